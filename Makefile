@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-BENCHMARKS ?= startup workflow listing search
+BENCHMARKS ?= benchmarks $(if $(ARGS),,benchmarks.workflow benchmarks.search)
 
 .PHONY: install demo test lint generate interop bench
 
@@ -33,5 +33,5 @@ interop: install
 bench: install
 	scripts/interop.sh --install python
 	status=0; for name in $(BENCHMARKS); do \
-		scripts/interop.sh --run python -m benchmarks.$$name || status=1; \
+		scripts/interop.sh --run python -m $$name $(ARGS) || status=1; \
 	done; exit $$status

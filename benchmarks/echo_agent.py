@@ -1,10 +1,14 @@
-"""The least that an agent on the official Python SDK can be: it says each prompt back."""
+"""The least that an agent on the official Python SDK can be: it says each prompt back.
+
+Told to "Count to N", it sends N chunks instead.
+"""
 
 import asyncio
+import re
 from uuid import uuid4
 
 import acp
-from acp.schema import AgentMessageChunk
+from acp.schema import AgentMessageChunk, TextContentBlock
 
 
 class EchoAgent:
@@ -18,6 +22,8 @@ class EchoAgent:
         return acp.NewSessionResponse(session_id=uuid4().hex)
 
     async def prompt(self, session_id, prompt, **_):
+        if count := re.fullmatch(r"Count to (\d+)", prompt[0].text):
+            prompt = (TextContentBlock(type="text", text=f"w{n} ") for n in range(int(count[1])))
         for block in prompt:
             chunk = AgentMessageChunk(session_update="agent_message_chunk", content=block)
             await self.client.session_update(session_id=session_id, update=chunk)

@@ -1,11 +1,13 @@
-"""Homes that are full of saved sessions, written straight to files."""
+"""Saved sessions of nod's in great number or of great length, written straight to files."""
 
 import json
 import random
+import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
-from itertools import accumulate
+from itertools import accumulate, count
 from pathlib import Path
+from uuid import uuid4
 
 from nod.record import FORMAT
 from nod.record.files import workspace_key
@@ -30,6 +32,26 @@ def fill(home: Path, workspace: Path, *, sessions: int, entries: int) -> None:
         with (folder / f"{session_id}.jsonl").open("w") as file:
             for seq, (kind, data) in facts:
                 print(json.dumps({"seq": seq, "time": time, "kind": kind, "data": data}), file=file)
+
+
+def lengthen(home: Path, session_id: str, times: int) -> str:
+    """Copy a session of one turn, with its calls made so many times over, and give the new id."""
+    [path] = home.glob(f"sessions/*/{session_id}.jsonl")
+    copy_id = uuid4().hex
+    lines = path.read_text().replace(session_id, copy_id).splitlines()
+    first, *_, last = (at for at, line in enumerate(lines) if '"kind":"step/start"' in line)
+    repeats = (
+        re.sub(r"call_(?=\d)", f"call_{repeat}_", line)
+        for repeat in range(times)
+        for line in lines[first:last]
+    )
+    steps = count(1)
+    with path.with_stem(copy_id).open("w") as file:
+        for seq, entry in enumerate(map(json.loads, [*lines[:first], *repeats, *lines[last:]])):
+            if entry["kind"] == "step/start":
+                entry["data"]["step"] = next(steps)
+            print(json.dumps(entry | {"seq": seq}, separators=(",", ":")), file=file)
+    return copy_id
 
 
 def _facts(session_id: str, workspace: Path, chance: random.Random) -> Iterator[tuple[str, dict]]:

@@ -1,4 +1,4 @@
-"""A chat-completions server on loopback that costs next to nothing beside the agent."""
+"""A chat-completions server on loopback. It runs in this process, so no agent pays for it."""
 
 import asyncio
 import json
@@ -6,9 +6,23 @@ import re
 import threading
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 
 Reply = Callable[[bytes], Awaitable[list[dict]]]
 """From a request's body, unparsed, to the deltas of its reply."""
+
+STALL: dict = {}
+"""As the last delta: say no more, and keep the stream open until the agent hangs up."""
+
+HEAD = b"HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\ntransfer-encoding: chunked\r\n\r\n"
+CHUNK = {
+    "object": "chat.completion.chunk",
+    "created": 1_800_000_000,
+    "model": "mock",
+    "service_tier": "default",
+    "system_fingerprint": "fp_0123456789",
+    "usage": None,
+}
 
 
 def tool_call(name: str, id_: str, **arguments: object) -> dict:
@@ -19,14 +33,17 @@ def tool_call(name: str, id_: str, **arguments: object) -> dict:
 @contextmanager
 def serving(reply: Reply) -> Iterator[str]:
     """Run the server in a thread, and give its base URL."""
-    loop = asyncio.new_event_loop()
+    loop, replies = asyncio.new_event_loop(), count()
 
     async def converse(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with suppress(asyncio.IncompleteReadError, ConnectionError):
             while True:
                 head = await reader.readuntil(b"\r\n\r\n")
                 size = re.search(rb"(?i)content-length: *(\d+)", head)
-                writer.write(_response(await reply(await reader.readexactly(int(size[1])))))
+                body = await reader.readexactly(int(size[1]) if size else 0)
+                # Encoded beforehand, and then sent with a system call each.
+                for piece in [HEAD, *_stream(next(replies), await reply(body), len(body) // 4)]:
+                    writer.write(piece)
         writer.close()
 
     server = loop.run_until_complete(asyncio.start_server(converse, "127.0.0.1", backlog=256))
@@ -38,10 +55,27 @@ def serving(reply: Reply) -> Iterator[str]:
         loop.call_soon_threadsafe(server.close)
 
 
-def _response(deltas: list[dict]) -> bytes:
-    finish = "tool_calls" if "tool_calls" in deltas[-1] else "stop"
-    choices = [*({"delta": delta} for delta in deltas), {"delta": {}, "finish_reason": finish}]
-    events = [json.dumps({"choices": [{"index": 0, **choice}]}) for choice in choices]
-    body = "".join(f"data: {event}\n\n" for event in [*events, "[DONE]"]).encode()
-    head = b"HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\ncontent-length: %d\r\n\r\n"
-    return head % len(body) + body
+def _stream(number: int, deltas: list[dict], tokens: int) -> Iterator[bytes]:
+    """Each delta is an event in an HTTP chunk of its own, in the shape that OpenAI sends."""
+
+    def event(**fields: object) -> bytes:
+        chunk = {"id": f"chatcmpl-{number:029}", **CHUNK, **fields}
+        return _frame(json.dumps(chunk, separators=(",", ":")))
+
+    def choice(delta: dict, finish: str | None = None) -> bytes:
+        only = {"index": 0, "delta": delta, "logprobs": None, "finish_reason": finish}
+        return event(choices=[only])
+
+    for delta in [{"role": "assistant", **deltas[0]}, *deltas[1:]]:
+        if delta is STALL:
+            return
+        yield choice(delta)
+    yield choice({}, "tool_calls" if "tool_calls" in deltas[-1] else "stop")
+    usage = {"prompt_tokens": tokens, "completion_tokens": len(deltas)}
+    yield event(choices=[], usage={**usage, "total_tokens": sum(usage.values())})
+    yield _frame("[DONE]") + b"0\r\n\r\n"
+
+
+def _frame(data: str) -> bytes:
+    event = f"data: {data}\n\n".encode()
+    return b"%x\r\n%s\r\n" % (len(event), event)

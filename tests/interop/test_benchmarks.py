@@ -1,32 +1,54 @@
-"""The benchmarks count what they say they count."""
+"""The benchmarks count what they say they count, and work that was not done is never fast."""
 
 import shlex
 import subprocess
 import sys
+from dataclasses import replace
 from functools import partial
 
 import pytest
 
 from benchmarks import agents
+from benchmarks.agents import NOD, Agent, launch_nod
 from benchmarks.driver import AgentError, spawn
-from benchmarks.measuring import Spread, interleaved, tree_cpu
+from benchmarks.measuring import CPU, Spread, interleaved, tree_cpu, tree_memory
+from benchmarks.results import Results, titles
+from benchmarks.rounds import measure
+from benchmarks.targets import TARGETS
+from benchmarks.workloads import CALLS, CHARACTERS, TOOLS, UPDATES, WORKLOADS
 
 BURN = """
 import sys, time
-while time.process_time() < 0.3: pass
+held = b"x" * 100 * 2**20
+while time.process_time() < 0.5: pass
 print(flush=True)
 sys.stdin.read()
 """
 
 
-def test_cpu_counts_both_ended_and_living_descendants():
+@pytest.fixture
+def bench(pytestconfig):
+    def run(*arguments):
+        command = [sys.executable, "-m", "benchmarks", "--runs", "1", "--steps", "10", *arguments]
+        return subprocess.run(command, cwd=pytestconfig.rootpath, capture_output=True, text=True)
+
+    return run
+
+
+def verdicts(results, workload):
+    lines = [target.judge(results)[0] for target in TARGETS if target.workload == workload]
+    return [line.split()[:2] for line in lines]
+
+
+def test_a_tree_has_the_cpu_of_all_descendants_and_the_memory_of_the_living():
     burn = shlex.join([sys.executable, "-c", BURN])
 
     with spawn(["sh", "-c", f"{burn} </dev/null; {burn}; true"]) as shell:
         assert [shell.process.stdout.readline() for _ in range(2)] == [b"\n", b"\n"]
 
         # The time of an ended child is rounded down to clock ticks.
-        assert 0.57 < tree_cpu(shell.process.pid) < 0.9
+        assert 0.97 < tree_cpu(shell.process.pid) < 1.45
+        assert 100 < tree_memory(shell.process.pid) < 150
 
 
 def test_trials_take_turns_and_the_first_round_is_dropped():
@@ -37,35 +59,65 @@ def test_trials_take_turns_and_the_first_round_is_dropped():
     assert results == {"a": Spread(3, 1, 8), "b": Spread(20, 10, 30)}
 
 
-def test_the_driver_runs_a_turn_and_raises_a_refusal(tmp_path):
-    block = {"type": "text", "text": "hi"}
+def test_every_row_is_measured_once_after_the_warm_up():
+    results = measure([NOD, agents.ECHO], dict.fromkeys(WORKLOADS, 1), steps=10)
 
-    with spawn(agents.official_echo()) as agent:
+    assert results.failures == {}
+    nod = {row: figures for row in titles(10) for [figures] in [results.samples[row]["nod"]]}
+    assert all(value > 0 for figures in nod.values() for value in figures.values())
+    assert nod["initialize"][CPU] < nod["first chunk"][CPU] <= nod["one turn"][CPU]
+    assert [nod[row][CALLS] for row in ("load", "load x10", "load x100")] == [10, 100, 1000]
+    assert nod["minimal request"][TOOLS] < nod["request"][TOOLS]
+    assert nod["minimal request"][CHARACTERS] < nod["request"][CHARACTERS]
+    assert results.samples["relay"]["echo"][0][UPDATES] == 1000
+
+
+def test_a_read_that_does_not_reach_the_model_is_a_failure():
+    results = measure([replace(NOD, read_tool="no_such_tool")], {"step": 1}, steps=10)
+
+    assert results.failures == {("step", "nod"): "read 1 did not bring the file to the model"}
+    assert verdicts(results, "step") == [["FAILED", "-"]]
+
+
+def test_an_agent_that_dies_is_no_fast_start():
+    dying = partial(launch_nod, command=["sh", "-c", "echo No luck >&2"])
+
+    results = measure([Agent("nod", dying)], {"start": 1}, steps=10)
+
+    assert "No luck" in results.failures["start", "nod"]
+    assert results.samples["initialize"] == {}
+
+
+def test_a_refusal_is_raised(tmp_path):
+    with spawn(agents.launch_echo(tmp_path, "")[0]) as agent:
         agent.request("initialize", protocolVersion=1)
-        session = agent.request("session/new", cwd=str(tmp_path), mcpServers=[])
 
-        assert agent.request("session/prompt", prompt=[block], **session) == {
-            "stopReason": "end_turn"
-        }
-        assert [note["params"]["update"]["content"] for note in agent.notifications] == [block]
         with pytest.raises(AgentError, match="-32601"):
             agent.request("session/nap")
 
 
-def test_an_agent_that_dies_is_no_fast_start():
-    with spawn(["true"]) as agent, pytest.raises(AgentError, match="stopped before"):
-        agent.request("initialize", protocolVersion=1)
+def test_an_agent_that_is_no_faster_and_calls_no_model_misses_and_fails(bench, tmp_path):
+    echo = shlex.join(map(str, agents.launch_echo(tmp_path, "")[0]))
 
-
-def test_the_startup_benchmark_fails_an_agent_that_is_no_faster(pytestconfig):
-    same = shlex.join(map(str, agents.official_echo()))
-
-    run = subprocess.run(
-        [sys.executable, "-m", "benchmarks.startup", "--runs", "1", "--agent", same],
-        cwd=pytestconfig.rootpath,
-        stdout=subprocess.PIPE,
-        text=True,
-    )
+    run = bench("--agents", "nod", "echo", "--only", "start", "step", "--nod", echo)
 
     assert run.returncode == 1
-    assert run.stdout.endswith("target 0.35 or less: MISSED\n")
+    assert "nod FAILED at step: the turn ended early" in run.stdout
+    [line] = [line for line in run.stdout.splitlines() if "CPU to initialize" in line]
+    assert line.split()[0] == "MISSED"
+
+
+def test_a_target_whose_peers_were_left_out_is_neither_met_nor_missed(bench):
+    run = bench("--agents", "nod", "--only", "step")
+
+    assert run.returncode == 0
+    assert "One step of a 10-read turn" in run.stdout
+    assert run.stdout.splitlines()[-1].split()[:2] == ["not", "run"]
+
+
+def test_a_load_that_grows_faster_than_its_record_misses():
+    results = Results(steps=200)
+    for row, cpu in {"load x1": 30, "load x10": 100, "load x100": 2000}.items():
+        results.add(row, "nod", {CPU: cpu})
+
+    assert verdicts(results, "long-load") == [["MISSED", "2"]]

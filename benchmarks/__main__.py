@@ -1,0 +1,51 @@
+"""Measure nod beside other agents, and judge it by its targets."""
+
+import argparse
+import shlex
+import sys
+from dataclasses import replace
+from functools import partial
+
+from benchmarks.agents import ECHO, NOD, PEERS, launch_nod
+from benchmarks.rounds import WARM_UP_STEPS, measure
+from benchmarks.targets import TARGETS
+from benchmarks.workloads import WORKLOADS
+
+AGENTS = {agent.name: agent for agent in (NOD, ECHO, *PEERS)}
+
+
+def parse() -> argparse.Namespace:
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+    add = parser.add_argument
+    add("--only", nargs="+", choices=WORKLOADS, default=WORKLOADS, help="workloads (default: all)")
+    add("--agents", nargs="+", choices=AGENTS, default=AGENTS, help="(default: all)")
+    add("--runs", type=int, help="rounds to count (default: 3 to 15, by workload)")
+    add("--steps", type=int, default=200, help="reads in a turn, which all sizes follow (200)")
+    add("--nod", type=shlex.split, default=(), metavar="COMMAND", help="run in place of `nod acp`")
+    options = parser.parse_args()
+    if options.steps < WARM_UP_STEPS or (options.runs is not None and options.runs < 1):
+        parser.error(f"--runs must be at least 1, and --steps at least {WARM_UP_STEPS}")
+    return options
+
+
+def main() -> int:
+    """Print the figures and the targets. Fail if a target is missed or a workload failed."""
+    options = parse()
+    agents = AGENTS | {NOD.name: replace(NOD, launch=partial(launch_nod, command=options.nod))}
+    runs = {
+        name: options.runs or WORKLOADS[name].runs for name in WORKLOADS if name in options.only
+    }
+    results = measure(
+        [agents[name] for name in agents if name in options.agents], runs, options.steps
+    )
+
+    print("Medians, with the lowest and the highest in brackets", *results.tables(), sep="\n")
+    for (workload, agent), complaint in results.failures.items():
+        print(f"\n{agent} FAILED at {workload}: {complaint}")
+    verdicts = dict(target.judge(results) for target in TARGETS if target.workload in runs)
+    print(f"\n{'Targets':11}{'figure':>7}{'at most':>8}", *verdicts, sep="\n")
+    return 0 if all(verdicts.values()) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
