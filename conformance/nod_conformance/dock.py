@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import TypeVar
 
 import anyio
-from anyio.abc import ByteStream
+
+from nod.rpc.descriptors import Descriptors
 
 T = TypeVar("T")
 
@@ -54,14 +55,13 @@ class Dock:
                 tasks.start_soon(greet, link)
 
 
-class StandIn(ByteStream):
+class StandIn(Descriptors):
     """The standard input and output of one stand-in process, and the means to command it."""
 
     def __init__(self, link: socket.socket, launch: bytes, descriptors: list[int]) -> None:
+        super().__init__(*descriptors)
         _, self.sign_in_variable, *self.args = os.fsdecode(launch).split("\0")
         self._link = link
-        self._input, self._output = descriptors
-        self._was_blocking = {each: os.get_blocking(each) for each in descriptors}
         self._is_dead = False
         self._logged = anyio.Event()
 
@@ -84,35 +84,14 @@ class StandIn(ByteStream):
         with suppress(ConnectionError):
             self._link.send(b"exit %d\n" % code)
 
-    async def receive(self, max_bytes: int = 256 * 1024) -> bytes:
-        await anyio.lowlevel.checkpoint()
-        os.set_blocking(self._input, False)
-        while True:
-            with suppress(BlockingIOError):
-                if chunk := os.read(self._input, max_bytes):
-                    return chunk
-                raise anyio.EndOfStream
-            if self._is_dead:
-                raise anyio.EndOfStream
-            with suppress(anyio.ClosedResourceError):
-                await anyio.wait_readable(self._input)
-
     async def send(self, item: bytes) -> None:
         if self._is_dead:
             raise anyio.BrokenResourceError
-        os.set_blocking(self._output, False)
-        rest = memoryview(item)
-        while rest:
-            try:
-                rest = rest[os.write(self._output, rest) :]
-            except BlockingIOError:
-                await anyio.wait_writable(self._output)
+        await super().send(item)
 
-    async def send_eof(self) -> None:
-        await self.aclose()
-
-    async def aclose(self) -> None:
-        while self._was_blocking:
-            descriptor, blocking = self._was_blocking.popitem()
-            os.set_blocking(descriptor, blocking)  # The client may share it with others.
-            os.close(descriptor)
+    async def _await_input(self) -> None:
+        """The client may keep the pipe open after it has killed the process."""
+        if self._is_dead:
+            raise anyio.EndOfStream
+        with suppress(anyio.ClosedResourceError):
+            await super()._await_input()

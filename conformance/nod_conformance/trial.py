@@ -134,6 +134,7 @@ class _Stage:
         self._trial.sign_ins.append(SignIn(args, variable, self._wires[-1].note(words)))
 
     async def _talk(self, stand_in: StandIn, client: Running, cwd: Path) -> None:
+        stand_in.unblock()
         wire = Wire(stand_in, self._scenario.name, self._bell)
         host = _Host(stand_in, wire, client, self._limits.patience, self._limits.patience)
         self._wires.append(wire)

@@ -1,0 +1,51 @@
+"""A stream over two file descriptors."""
+
+import os
+
+import anyio
+from anyio.abc import ByteStream
+
+
+class Descriptors(ByteStream):
+    """Owns both. They may be shared with a shell or a client, so closing restores their modes."""
+
+    def __init__(self, reading: int, writing: int) -> None:
+        self._input, self._output = reading, writing
+        self._was_blocking = {fd: os.get_blocking(fd) for fd in (reading, writing)}
+
+    def unblock(self) -> None:
+        """Call it before the first read or write."""
+        for fd in self._was_blocking:
+            os.set_blocking(fd, False)
+
+    async def receive(self, max_bytes: int = 256 * 1024) -> bytes:
+        await anyio.lowlevel.checkpoint()
+        while True:
+            try:
+                chunk = os.read(self._input, max_bytes)
+            except BlockingIOError:
+                await self._await_input()
+            else:
+                if not chunk:
+                    raise anyio.EndOfStream
+                return chunk
+
+    async def send(self, item: bytes) -> None:
+        rest = memoryview(item)
+        while rest:
+            try:
+                rest = rest[os.write(self._output, rest) :]
+            except BlockingIOError:
+                await anyio.wait_writable(self._output)
+
+    async def send_eof(self) -> None:
+        await self.aclose()
+
+    async def aclose(self) -> None:
+        while self._was_blocking:
+            fd, blocking = self._was_blocking.popitem()
+            os.set_blocking(fd, blocking)
+            os.close(fd)
+
+    async def _await_input(self) -> None:
+        await anyio.wait_readable(self._input)
