@@ -1,7 +1,6 @@
 """The keys and tokens that `nod login` keeps, in a file that only its owner can read."""
 
 import fcntl
-import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ import anyio
 from pydantic import ValidationError
 
 from nod import jsontext
+from nod.config.files import replace_file
 from nod.errors import SettingsError
 from nod.private import open_private
 from nod_protocol.base import problems
@@ -53,7 +53,8 @@ class CredentialFile:
             after = dict(before)
             yield after
             if list(after.items()) != list(before.items()):
-                self._write(after)
+                document = Credentials(format=FORMAT, providers=after)
+                replace_file(self._path, document.model_dump_json(indent=2))
 
     @property
     def _path(self) -> Path:
@@ -69,13 +70,3 @@ class CredentialFile:
                 except BlockingIOError:
                     await anyio.sleep(0.02)
         raise SettingsError(f"Another nod is holding {self._path}. Try again when it has ended.")
-
-    def _write(self, providers: dict[str, Credential]) -> None:
-        draft = self._path.with_suffix(".new")
-        draft.unlink(missing_ok=True)
-        with open_private(draft, "xb") as file:
-            document = Credentials(format=FORMAT, providers=providers)
-            file.write(document.model_dump_json(indent=2).encode() + b"\n")
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(self._path)

@@ -2,15 +2,14 @@
 
 import fcntl
 import json
-import os
-import shutil
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from nod.config.checks import checked
-from nod.config.files import read_document
+from nod.config.files import read_document, replace_file
 from nod.config.home import is_same_place, settings_file
 from nod.errors import SettingsError
 from nod.private import open_private
@@ -31,7 +30,8 @@ def editing_settings(home: Path, workspace: Path | None = None) -> Iterator[dict
             checked(document, source=str(path))
             yield document if workspace is None else _section(document, workspace)
             checked(document, source=f"The change to {path}")
-            _replace(path.resolve(), json.dumps(document, indent=2, ensure_ascii=False) + "\n")
+            mode = stat.S_IMODE(path.stat().st_mode) if path.exists() else 0o600
+            replace_file(path.resolve(), json.dumps(document, indent=2, ensure_ascii=False), mode)
     except OSError as error:
         raise SettingsError(f"{path} cannot be changed: {error.strerror}.") from None
 
@@ -40,15 +40,3 @@ def _section(document: dict[str, Any], workspace: Path) -> dict[str, Any]:
     sections: dict[str, dict[str, Any]] = document.setdefault("workspaces", {})
     spellings = [folder for folder in sections if is_same_place(folder, workspace)]
     return sections.setdefault(spellings[-1] if spellings else str(workspace), {})
-
-
-def _replace(path: Path, text: str) -> None:
-    draft = path.with_name(f".{path.name}.new")
-    with open_private(draft, "wb") as file:
-        # Half a surrogate pair, from a path that is not UTF-8, becomes its JSON escape.
-        file.write(text.encode(errors="backslashreplace"))
-        file.flush()
-        os.fsync(file.fileno())
-    if path.exists():
-        shutil.copymode(path, draft)
-    draft.replace(path)

@@ -1,4 +1,4 @@
-"""Reads the JSON files that people edit by hand."""
+"""Reads and replaces the JSON files that people edit by hand."""
 
 import json
 import os
@@ -10,24 +10,18 @@ from pydantic import BaseModel, ValidationError
 
 from nod.config.mistakes import Place, explain, syntax_fix
 from nod.errors import SettingsError
+from nod.private import open_private
 
 LARGEST_FILE = 1024 * 1024
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
 
-def read_json(path: Path, shape: type[Shape]) -> Shape | None:
-    """The file as a `shape`, or None if there is no such file.
-
-    Raises `SettingsError` with the file, the place and the fix. The error quotes keys but no
-    values, which may be secrets.
-    """
-    document = read_document(path)
-    return None if document is None else validated(document, shape, source=str(path))
-
-
 def read_document(path: Path) -> dict[str, Any] | None:
-    """The file's JSON object, or None if there is no such file. A blank file is an empty object."""
+    """The file's JSON object, or None if there is no such file. A blank file is an empty object.
+
+    A `SettingsError` names the place and the fix. It quotes no value, which may be a secret.
+    """
     try:
         document = json.loads(_read_bytes(path), object_pairs_hook=_without_repeats)
     except (FileNotFoundError, NotADirectoryError):
@@ -57,6 +51,19 @@ def validated(document: object, shape: type[Shape], *, source: str, at: Place = 
         return shape.model_validate(document)
     except ValidationError as error:
         raise SettingsError(f"{source}: {explain(error, shape, at)}") from None
+
+
+def replace_file(path: Path, text: str, mode: int = 0o600) -> None:
+    """A reader sees the old file or the new one, whole, even after a crash."""
+    draft = path.with_name(f".{path.name}.new")
+    draft.unlink(missing_ok=True)
+    with open_private(draft, "xb") as file:
+        # Half a surrogate pair, from a path that is not UTF-8, becomes its JSON escape.
+        file.write(f"{text}\n".encode(errors="backslashreplace"))
+        file.flush()
+        os.fsync(file.fileno())
+    draft.chmod(mode)
+    draft.replace(path)
 
 
 def _read_bytes(path: Path) -> bytes:

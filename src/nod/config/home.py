@@ -4,9 +4,14 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
+from nod.errors import SettingsError
 
-def default_home(environ: Mapping[str, str]) -> Path:
-    return Path(environ.get("NOD_HOME") or "~/.nod").expanduser().absolute()
+
+def default_home(environ: Mapping[str, str] = os.environ) -> Path:
+    folder = os.path.expanduser(environ.get("NOD_HOME") or "~/.nod")
+    if folder.startswith("~"):
+        raise SettingsError(f"{folder} is in the folder of no known user. Set NOD_HOME to a path.")
+    return Path(folder).absolute()
 
 
 def settings_file(folder: Path) -> Path:
