@@ -21,7 +21,7 @@ def test_a_form_takes_every_kind_of_question(world):
     content = {"colour": "Red", "more": ["Red", "Blue"], "name": "Ünï", "unasked": "x"}
     handlers = {"elicitation/create": lambda params: {"action": "accept", "content": content}}
     client, text = ask(world, SINGLE, MANY, FREE, handlers=handlers, elicitation={"form": {}})
-    assert text == "colour: Red\nmore: Red; Blue\nname: Ünï"
+    assert text == "Which colour? → Red\nWhich others? → Red; Blue\nWhat name? → Ünï"
     fields = client.received("elicitation/create")[0]["requestedSchema"]["properties"]
     assert [field["type"] for field in fields.values()] == ["string", "array", "string"]
     assert [each["const"] for each in fields["colour"]["oneOf"]] == ["Red", "Blue"]
@@ -37,7 +37,7 @@ def test_without_forms_a_single_choice_becomes_a_permission_request(world):
     client, text = ask(world, SINGLE, handlers={"session/request_permission": choose("option-2")})
     [asked] = client.received("session/request_permission")
     assert [option["name"] for option in asked["options"]] == ["Red", "Blue", "Skip"]
-    assert (asked["toolCall"]["title"], text) == ("Which colour?", "colour: Blue")
+    assert (asked["toolCall"]["title"], text) == ("Which colour?", "Which colour? → Blue")
 
 
 @pytest.mark.parametrize(
@@ -61,4 +61,4 @@ async def test_an_embedder_answers_by_callback_or_there_is_nobody(world):
         for session in sessions:
             await session.prompt("go")
     answered, alone = (world.results(session.id)[0]["text"] for session in sessions)
-    assert (answered, "There is nobody to ask" in alone) == ("name: nod", True)
+    assert (answered, "There is nobody to ask" in alone) == ("What name? → nod", True)

@@ -42,9 +42,10 @@ class AskUserQuestion(AskUserQuestionTool[Call]):
             id_: [answer] if isinstance(answer, str) else answer for id_, answer in answers.items()
         }
         return AskUserQuestionResult(
-            answers={id_: list(given[id_]) for id_ in ids if any(given.get(id_, ()))}
+            answers={id_: list(given[id_]) for id_ in ids if any(given.get(id_, ()))},
+            questions={each.id: each.question for each in questions},
         )
 
     def report(self, result: AskUserQuestionResult) -> Report:
-        lines = [f"{id_}: {'; '.join(answer)}" for id_, answer in result.answers.items()]
+        lines = [f"{result.questions[id_]} → {'; '.join(it)}" for id_, it in result.answers.items()]
         return Report(text="\n".join(lines) or f"The user chose not to answer. {_GO_ON}")

@@ -24,3 +24,5 @@ class AskUserQuestionResult(Model):
 
     answers: dict[str, list[str]]
     """By question id. A question that the user passed over is left out."""
+    questions: dict[str, str] = {}
+    """The words of each question, by its id."""
