@@ -61,6 +61,12 @@ async def test_the_callers_exception_comes_out_as_it_is(stub):
             raise KeyError
 
 
+async def test_a_misspelt_option_is_refused(stub):
+    with pytest.raises(TypeError, match="no option 'file'"):
+        async with stub(file=True):
+            pass
+
+
 @pytest.mark.parametrize(
     ("command", "error"), [(["no-such-agent"], FileNotFoundError), ("nod acp", TypeError)]
 )

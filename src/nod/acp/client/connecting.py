@@ -74,6 +74,9 @@ async def _serve(
     epitaph: Callable[[], Awaitable[str]],
     options: Options,
 ) -> AsyncIterator[AgentConnection]:
+    known = Options.__annotations__
+    for name in options.keys() - known.keys():
+        raise TypeError(f"There is no option {name!r}. They are: {', '.join(known)}.")
     files, terminals = options.get("files", False), options.get("terminals", False)
     stated = options.get("capabilities")
     capabilities = client_capabilities(client, stated, files=files, terminals=terminals)
