@@ -45,6 +45,36 @@ def test_arguments_and_piped_input_combine(world, arguments, prompt):
     ]
 
 
+def test_input_up_to_8_mib_is_taken_whole_and_more_is_refused(world):
+    world.script("Fine.")
+    most = "x" * 8 * 1024 * 1024
+    refused = world.run("ask", input=f"{most}x")
+    assert (refused.returncode, "over 8 MiB" in refused.stderr) == (1, True)
+    assert not world.home.exists()
+    taken = world.run("--context-limit", "9000000", "ask", "--json", input=most)
+    assert prompts(world, taken) == [most]
+
+
+@pytest.mark.parametrize("start", [["--log-file", "nod.log", "ask"], ["ask", "--log-file=nod.log"]])
+def test_diagnostics_go_to_the_log_file_alone(world, start):
+    world.settings()
+    (world.home / "mcp.json").write_text('{"mcpServers": {"gone": {"command": "false"}}}')
+    world.script("Hello.")
+    run, log = world.run(*start, "hi"), world.workspace / "nod.log"
+    assert "WARNING nod.mcp: gone has stopped" in log.read_text()
+    assert (run.stdout, "nod.mcp" in run.stderr) == ("Hello.\n", False)
+    assert log.stat().st_mode & 0o777 == 0o600
+
+
+def test_one_folders_allow_rules_do_not_follow_a_session_to_another(world):
+    world.settings(workspaces={str(world.root): {"permissions": {"allow": ["bash"]}}})
+    world.script("One.", call("bash", command="touch made"), "Two.")
+    resume = ["ask", "--resume", outcome(world.run("ask", "--json", "1")).session_id]
+    refused = world.run(*resume, "--allow", "edit", "2", cwd=world.root)
+    assert (refused.returncode, "start there" in refused.stderr) == (1, True)
+    assert world.run(*resume, "2", cwd=world.root).returncode == 3
+
+
 def test_input_that_never_closes_does_not_hang_it(world):
     world.script("Hello.")
     reading, writing = os.pipe()

@@ -73,14 +73,39 @@ def test_slash_commands_and_questions(world, terminal):
     other = world.script(call("ask_user_question", questions=[question]), "Blue it is.")
     world.script("Never.")
     screen = terminal().see(READY)
-    screen.enter(f"/nonsense\r/mode code\r/model {other}\rpick")
+    screen.enter(f"/nonsense\r/mode code\r/model {other}\r/model nonsense\rpick")
     screen.see("Answer:").enter("7")
     screen.see("Choose from 1 to 2:").enter("2")
     screen.see("Blue it is.").enter("/new\r/sessions\r/resume 1")
     screen.see("Blue it is.", times=2).see("code mode").enter("/quit")
     assert screen.end() == 0
     assert "There is no command /nonsense" in screen.text
-    assert [each["text"] for each in record(world, "tool/result")] == ["q: blue"]
+    assert "The model 'nonsense' names no provider" in screen.text
+    assert [each["text"] for each in record(world, "tool/result")] == ["Which? → blue"]
+
+
+def test_inner_calls_goals_and_empty_searches_are_told_once_and_truly(world, terminal):
+    world.write("a.txt", "")
+    code = "await read(file_path='a.txt')\nawait grep(pattern='zebra')\n6 * 7"
+    goal = call("create_goal", objective="Count")
+    done = call("update_goal", action="complete")
+    world.script([goal, call("run_code", code=code)], "Half.", done, "All.")
+    screen = terminal().see(READY)
+    screen.enter("go")
+    screen.see("● All.").type("\x04")
+    assert screen.end() == 0
+    assert [line for line in screen.text.partition("> go")[2].split("\n") if line][:-1] == [
+        "· Goal active, round 1 of 20: Count",
+        "▸ Run a program",
+        "  ✓ Read a.txt · 0 lines",
+        "  ✓ Search for zebra · No lines match.",
+        "✓ Run a program",
+        "  │ 42",
+        "● Half.",
+        "· Goal active, round 2 of 20: Count",
+        "· Goal complete, round 2 of 20: Count",
+        "● All.",
+    ]
 
 
 def test_no_control_sequence_and_with_no_color_no_colour(world, terminal):

@@ -1,12 +1,20 @@
 import json
+import shlex
+import subprocess
 
 import pytest
+
+from tests.support.client import NOD
 
 
 @pytest.mark.parametrize(
     ("arguments", "code", "words"),
     [
         ([], 2, "needs a terminal"),
+        (["sesions"], 2, "Did you mean sessions?"),
+        (["fix the bug"], 2, "nod ask"),
+        (["--allow", "bash", "schedule", "run", "--once"], 1, "only what its task may"),
+        (["ask", "--log-file", ".", "x"], 1, "Is a directory"),
         (["ask"], 2, "pipe it in"),
         (["ask", "--allow", "bash(", "x"], 2, "tool(pattern)"),
         (["ask", "--continue", "x"], 1, "no session to continue"),
@@ -18,8 +26,32 @@ def test_a_mistake_gets_advice_and_no_traceback(world, arguments, code, words):
     assert (run.returncode, words in run.stderr, "Traceback" in run.stderr) == (code, True, False)
 
 
+@pytest.mark.parametrize(
+    ("line", "code", "words"),
+    [
+        ("{nod} ask hi >&-", 0, ""),
+        ("{nod} ask hi <&- 2>&-", 0, "日本"),
+        ("{nod} login openai <&-", 1, "No key was given"),
+        ("PYTHONIOENCODING=latin-1 {nod} ask hi", 0, "日本"),
+        ("PYTHONIOENCODING=latin-1 {nod} doctor", 0, "✓ Model"),
+        ("mkdir gone; cd gone; rmdir ../gone; {nod} ask hi", 1, "folder has been deleted"),
+        ("NOD_HOME='~no-such-user/x' {nod} sessions list", 1, "Set NOD_HOME"),
+    ],
+)
+def test_an_odd_shell_costs_no_traceback(world, line, code, words):
+    world.script("日本")
+    command = ["bash", "-c", line.format(nod=shlex.join(NOD))]
+    run = subprocess.run(
+        command, cwd=world.workspace, env=world.env, input="", text=True, capture_output=True
+    )
+    assert (run.returncode, "Traceback" in run.stderr) == (code, False)
+    assert words in run.stdout + run.stderr
+
+
 def test_help_has_examples_and_the_shell_can_complete(world):
-    assert "Examples:\n" in world.run("--help").stdout
+    shown = world.run("--help").stdout
+    assert "Examples:\n" in shown
+    assert "..." not in shown.partition("Commands:")[2]
     asking = {"_NOD_COMPLETE": "complete_bash", "COMP_WORDS": "nod sessions ex", "COMP_CWORD": "2"}
     assert world.run(env=world.env | asking).stdout.split() == ["export"]
 

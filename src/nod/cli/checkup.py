@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from nod.cli import saved
 from nod.cli.flags import Flags
 from nod.cli.wording import count, folder
 from nod.config import load_settings, settings_warnings
 from nod.config.credentials import CredentialFile
+from nod.config.home import default_home
 from nod.config.mcp import configured_servers
 from nod.errors import SettingsError
 from nod.providers import Catalog, Connections, ModelError
@@ -30,7 +30,7 @@ class Check:
 
 
 async def examine(flags: Flags) -> list[Check]:
-    home, cwd = saved.home(), Path.cwd()
+    home, cwd = default_home(), Path.cwd()
     checks = list(_home(home))
     try:
         settings = load_settings(home, cwd, os.environ, flags.layer(cwd))

@@ -36,6 +36,9 @@ ResumeOption = Annotated[
     str | None,
     typer.Option("--resume", "-r", metavar="ID", help="Go on with that session."),
 ]
+LogFileOption = Annotated[
+    Path | None, typer.Option("--log-file", metavar="PATH", help="Add diagnostics to this file.")
+]
 
 
 @dataclass(frozen=True)
@@ -64,10 +67,10 @@ class Flags:
     def choosing(
         self,
         model: str | None,
-        mode: Literal["ask", "code"] | None,
-        allow: list[str] | None,
-        latest: bool,
-        resume: str | None,
+        mode: Literal["ask", "code"] | None = None,
+        allow: list[str] | None = None,
+        latest: bool = False,
+        resume: str | None = None,
     ) -> "Flags":
         """With the flags that may stand before the command or after it."""
         latest, resume = latest or self.latest, self.resume if resume is None else resume
@@ -84,16 +87,15 @@ class Flags:
             from nod.config import load_settings
             from nod.config.home import default_home
 
-            saved = load_settings(default_home(os.environ), cwd, os.environ, layer).permissions
+            saved = load_settings(default_home(), cwd, os.environ, layer).permissions
             layer["permissions"] = {"allow": [*saved.allow, *self.allow]}
         return layer
 
-    def agent(self, settings: dict[str, Any] | None = None, **options: Any) -> "Agent":
+    def agent(self, **options: Any) -> "Agent":
         from nod.agent import Agent
 
-        all_settings = self.layer(Path.cwd()) | (settings or {})
         options["model"] = options.get("model") or self.model
-        return Agent(directories=self.directories, settings=all_settings, **options)
+        return Agent(directories=self.directories, settings=self.layer(Path.cwd()), **options)
 
 
 def _rule(text: str) -> str:

@@ -9,6 +9,7 @@ import typer
 
 from nod.cli import saved
 from nod.cli.wording import age
+from nod.config.home import default_home
 from nod.record import Codec
 from nod.record.index import Index, Listing
 from nod.terminal import one_line, plain_json
@@ -51,30 +52,13 @@ def show(rows: Rows, limit: int, *, as_json: bool) -> bool:
     return bool(found)
 
 
-async def delete(ids: list[str]) -> None:
-    from nod.agent import Agent
-
-    async with Agent() as agent, aclosing(_index()) as index:
-        for session_id in ids:
-            family = [session_id]
-            for member in family:
-                children = await index.children(member)
-                family += [each.id for each in children if each.id not in family]
-            for member in family:
-                await agent.delete_session(member)
-            typer.echo(f"Deleted {one_line(session_id)}")
-
-
 async def _gather(rows: Rows, most: int) -> list[SessionRow]:
     found: list[SessionRow] = []
-    async with aclosing(_index()) as index, aclosing(rows(index)) as coming:
+    index = Index(saved.store(), Codec(), default_home() / "index.sqlite")
+    async with aclosing(index), aclosing(rows(index)) as coming:
         while len(found) < most and (row := await anext(coming, None)):
             found.append(row)
     return found
-
-
-def _index() -> Index:
-    return Index(saved.store(), Codec(), saved.home() / "index.sqlite")
 
 
 def _row(of: Listing, seq: int | None = None, excerpt: str | None = None) -> SessionRow:

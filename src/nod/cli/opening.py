@@ -1,19 +1,18 @@
 """The agent and the session that the flags of `nod` and `nod ask` choose."""
 
-import logging
 from typing import Any
 
 from nod.agent import Agent
 from nod.cli import saved
 from nod.cli.flags import Flags
-from nod.errors import SessionNotFound
+from nod.cli.logs import log_to
+from nod.config.home import is_same_place
+from nod.errors import NodError, SessionNotFound
 from nod.session import Session
 
 
 def terminal_agent(flags: Flags, **options: Any) -> Agent:
-    # A library's log line would land in the middle of the screen, with whatever text it holds.
-    logging.captureWarnings(True)
-    logging.getLogger().addHandler(logging.NullHandler())
+    log_to(None)
     return flags.agent(user_mcp=True, **options)
 
 
@@ -27,6 +26,9 @@ async def chosen_session(agent: Agent, flags: Flags) -> Session:
 
 async def reopen(agent: Agent, flags: Flags, session_id: str) -> Session:
     session = await agent.open_session(session_id)
+    if flags.allow and not is_same_place(session.cwd, agent.workspace):
+        await session.close()  # With --allow come this folder's saved rules, in place of its own.
+        raise NodError(f"That session works in {session.cwd}. To give it --allow, start there.")
     if flags.mode and flags.mode != session.mode:
         session.set_mode(flags.mode)
     return session

@@ -2,6 +2,7 @@
 
 import os
 import pkgutil
+import re
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -16,11 +17,17 @@ from nod.cli.flags import (
     AllowOption,
     ContinueOption,
     Flags,
+    LogFileOption,
     ModelOption,
     ModeOption,
     ResumeOption,
 )
+from nod.cli.logs import log_to
+from nod.cli.streams import prepare_streams
+from nod.errors import NodError
 from nod.version import __version__
+
+_FOR_A_PROMPT = 'For one answer, use: nod ask "PROMPT"'
 
 
 class _Commands(TyperGroup):
@@ -33,10 +40,16 @@ class _Commands(TyperGroup):
         module = import_module(f"{commands.__name__}.{cmd_name.replace('-', '_')}")
         module.app.rich_markup_mode = None
         command = typer.main.get_command(module.app)
-        command.name = cmd_name
+        command.name, command.short_help = cmd_name, re.split(r"(?<=\.)\s", command.help or "")[0]
         return command
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        names = self.list_commands(ctx)
+        if not (args[0] in names or args[0].startswith("-") or ctx.resilient_parsing):
+            from difflib import get_close_matches
+
+            near = [f"Did you mean {each}?" for each in get_close_matches(args[0], names, 1)]
+            ctx.fail(f"There is no command {args[0]!r}. {near[0] if near else _FOR_A_PROMPT}")
         name, command, rest = super().resolve_command(ctx, args)
         own = {option for each in getattr(command, "params", ()) for option in each.opts}
         for word in rest[: rest.index("--")] if "--" in rest else rest:
@@ -88,12 +101,20 @@ def root(
     preset: Annotated[
         str | None, typer.Option(metavar="NAME", help="The set of capabilities to offer.")
     ] = None,
+    log_file: LogFileOption = None,
     version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
 ) -> None:
     """A coding agent for the terminal and for editors. With no command, it is interactive."""
     if version:
         typer.echo(f"nod {__version__}")
         raise typer.Exit
+    prepare_streams()
+    try:
+        os.getcwd()
+    except FileNotFoundError:
+        raise NodError("The current folder has been deleted. Change to another.") from None
+    if log_file:
+        log_to(log_file)
     flags = Flags.parse(add_dir or [], no_additional_dirs, context_limit or [], preset)
     ctx.obj = flags.choosing(model, mode, allow, latest, resume)
     if (latest or resume is not None) and ctx.invoked_subcommand not in (None, "ask"):
@@ -104,7 +125,7 @@ def root(
 
 def _chat(ctx: typer.Context) -> None:
     if not (os.isatty(0) and sys.stdout.isatty()) or os.environ.get("TERM") == "dumb":
-        ctx.fail('The interactive agent needs a terminal. Without one, use: nod ask "PROMPT"')
+        ctx.fail(f"The interactive agent needs a terminal. {_FOR_A_PROMPT}")
 
     import anyio
 

@@ -1,8 +1,6 @@
 """The user's saved sessions, by an id or the start of one. Reading takes no lock."""
 
-import os
 from collections.abc import Sequence
-from pathlib import Path
 
 from nod.config.home import default_home
 from nod.errors import SessionNotFound
@@ -14,12 +12,8 @@ SHORT_ID = 8
 _SHORTEST_PREFIX = 4
 
 
-def home() -> Path:
-    return default_home(os.environ)
-
-
 def store() -> FileStore:
-    return FileStore(home() / "sessions")
+    return FileStore(default_home() / "sessions")
 
 
 def full_id(given: str) -> str:

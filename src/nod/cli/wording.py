@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from pydantic import ValidationError
 
 from nod.cli.diffs import diff_lines
+from nod.record.conversation import counted
 from nod_protocol.record import Code, CommandResult, ToolResult, Usage
 
 MARKS = {"info": "·", "warning": "!", "error": "✗"}
@@ -60,7 +61,7 @@ def count(number: int, noun: str) -> str:
 
 def tokens(usage: Usage) -> str:
     """Such as `12.3k in (87% cached) · 410 out`."""
-    read = usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens
+    read = counted(usage) - usage.output_tokens
     cached = f" ({usage.cache_read_tokens / read:.0%} cached)" if read else ""
     return f"{_rounded(read)} in{cached} · {_rounded(usage.output_tokens)} out"
 

@@ -134,9 +134,10 @@ def test_a_run_that_fails_says_why_and_stops_no_other(world):
     schedule(world, CREATE, cwd=gone)
     schedule(world, CREATE)
     gone.rmdir()
-    world.script("Done.")
+    model = world.script("Done.")
+    world.script()
 
-    result = world.run("schedule", "run", "--once")
+    result = world.run("--model", model, "schedule", "run", "--once")
 
     outcomes = {task: outcome for task, _, outcome in finished(result.stdout)}
     assert result.returncode == 1

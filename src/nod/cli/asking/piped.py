@@ -19,9 +19,9 @@ def gather_prompt(arguments: Sequence[str]) -> str:
     """The arguments, and then the input. With `-` among them, the input is read to its end."""
     given = os.fsencode(" ".join(word for word in arguments if word != "-"))
     piped = b""
-    if sys.stdin is not None and "-" in arguments:
+    if "-" in arguments:
         piped = read_input(sys.stdin.fileno(), None, None)
-    elif sys.stdin is not None and not sys.stdin.isatty():
+    elif not sys.stdin.isatty():
         first = FIRST_SECONDS if given else SILENT_SECONDS
         piped = read_input(sys.stdin.fileno(), first, SILENT_SECONDS)
     texts = (each.decode("utf-8-sig", "replace") for each in (given, piped))

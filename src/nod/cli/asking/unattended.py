@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from nod.cli import saved
 from nod.cli.flags import Flags
 from nod.config import Workspace, load_settings
+from nod.config.home import default_home
 from nod.errors import SettingsError
 from nod.permissions import Gate
 from nod.terminal import exact, one_line
@@ -37,11 +37,11 @@ class Unattended:
         for rules in (_narrow_rules(request, self.cwd), [request.tool]):
             layer = replace(self.flags, allow=(*self.flags.allow, *rules)).layer(self.cwd)
             try:
-                settings = load_settings(saved.home(), self.cwd, os.environ, layer)
+                settings = load_settings(default_home(), self.cwd, os.environ, layer)
             except SettingsError:
                 continue
             workspace = Workspace(self.cwd, tuple(map(Path.absolute, self.flags.directories)))
-            gate = Gate(settings, workspace, saved.home(), saved.home() / "outputs")
+            gate = Gate(settings, workspace, default_home(), default_home() / "outputs")
             decision = await gate.decide(request, _Nobody(), sensitive=True)
             if decision is not None and decision.allowed:
                 return rules

@@ -22,6 +22,7 @@ from nod.cli.flags import Flags
 from nod.cli.narration import Narrator
 from nod.cli.opening import chosen_session, discard_if_unused, terminal_agent
 from nod.cli.wording import folder
+from nod.config.home import default_home
 from nod.engine import Answers
 from nod.errors import NodError
 from nod.session import Session
@@ -43,7 +44,7 @@ class Chat:
         self.listed: list[str] = []
         """The sessions that `/sessions` numbered."""
         self._painter = Painter(sys.stdout)
-        self._editor = Editor(self, saved.home() / "history", slash.SlashCompleter(self))
+        self._editor = Editor(self, default_home() / "history", slash.SlashCompleter(self))
         self.transcript = Transcript(self._painter, self._editor.write)
         self._dialogs = Dialogs(self.transcript.print, self._read)
         self._one_dialog = anyio.Lock()

@@ -56,11 +56,13 @@ async def _help(chat: "Chat", rest: str) -> None:
 async def _model(chat: "Chat", rest: str) -> None:
     choices = chat.session.models
     if rest:
-        chat.session.set_model(_pick(rest, [each.id for each in choices]))
+        model = _pick(rest, [each.id for each in choices])
+        await chat.session._catalog.open(model).check()  # A slip must not be saved as the choice.
+        chat.session.set_model(model)
         return chat.note(f"The model is {model_name(chat.session.model)} from the next turn on.")
     names = [each.name + " (in use)" * (each.id == chat.session.model) for each in choices]
     _table(chat, {str(number): name for number, name in enumerate(names, start=1)})
-    return chat.note("Choose with /model NUMBER or /model provider/id.")
+    return chat.note(f"Choose with {'/model NUMBER or ' * bool(choices)}/model provider/id.")
 
 
 async def _mode(chat: "Chat", rest: str) -> None:

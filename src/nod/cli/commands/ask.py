@@ -4,7 +4,15 @@ from typing import Annotated
 
 import typer
 
-from nod.cli.flags import AllowOption, ContinueOption, Flags, ModelOption, ModeOption, ResumeOption
+from nod.cli.flags import (
+    AllowOption,
+    ContinueOption,
+    Flags,
+    LogFileOption,
+    ModelOption,
+    ModeOption,
+    ResumeOption,
+)
 
 app = typer.Typer(add_completion=False)
 
@@ -27,7 +35,8 @@ Exit codes:
 def ask(
     ctx: typer.Context,
     prompt: Annotated[
-        list[str] | None, typer.Argument(help="Piped input is added to it; - waits for its end.")
+        list[str] | None,
+        typer.Argument(metavar="PROMPT", help="Piped input is added to it; - waits for its end."),
     ] = None,
     model: ModelOption = None,
     mode: ModeOption = None,
@@ -38,14 +47,17 @@ def ask(
         bool, typer.Option("--json", help="Print the outcome as one JSON object.")
     ] = False,
     quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")] = False,
+    log_file: LogFileOption = None,
 ) -> None:
     """Run one turn, and print the answer.
 
     The answer goes to standard output, and progress to standard error.
     """
     from nod.cli.asking.piped import gather_prompt
+    from nod.cli.logs import log_to
 
     flags: Flags = ctx.obj.choosing(model, mode, allow, latest, resume)
+    log_to(log_file)
     text = gather_prompt(prompt or [])
 
     from nod.cli.asking import run

@@ -115,7 +115,7 @@ def _guide(folder: Path | None, destinations: "Destinations", plan: "Plan") -> N
     from nod_conformance.reports import Destinations
     from nod_conformance.standalone import OwnProcess
 
-    folder = (folder or default_home(os.environ) / "check-client").absolute()
+    folder = (folder or default_home() / "check-client").absolute()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not (destinations.json or destinations.junit or destinations.html):
         destinations = Destinations(json=folder / "report.json", html=folder / "report.html")

@@ -1,5 +1,7 @@
 """`nod doctor`."""
 
+import os
+
 import typer
 
 from nod.cli.flags import ModelOption
@@ -22,13 +24,11 @@ def doctor(ctx: typer.Context, model: ModelOption = None) -> None:
     It starts the approved MCP servers, and sends nothing to a model. A problem makes it exit
     with 1.
     """
-    import os
-
     import anyio
 
     from nod.cli.checkup import examine
 
-    checks = anyio.run(examine, ctx.obj.choosing(model, None, None, False, None))
+    checks = anyio.run(examine, ctx.obj.choosing(model))
     for check in checks:
         mark, colour = _MARKS[check.verdict]
         mark = mark if os.environ.get("NO_COLOR") else typer.style(mark, fg=colour)

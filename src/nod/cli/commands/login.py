@@ -27,6 +27,7 @@ app = typer.Typer(add_completion=False)
 
 @app.command()
 def login(
+    ctx: typer.Context,
     provider: Annotated[str | None, typer.Argument(help="Asked for if it is left out.")] = None,
     url: Annotated[
         str | None, typer.Option("--url", metavar="URL", help="The server, ending in /v1.")
@@ -39,14 +40,14 @@ def login(
 
     A key is read from a hidden prompt, or from standard input.
     """
-    log_in(provider, url=url, model=model)
+    log_in(provider, url=url, model=model or ctx.obj.model)
 
 
 def log_in(
     provider: str | None = None, *, url: str | None = None, model: str | None = None
 ) -> None:
     """Ask in the terminal for whatever is not given, and save it. Raises `NodError`."""
-    home = default_home(os.environ)
+    home = default_home()
     settings = load_settings(home, Path.cwd(), os.environ, {})
     catalog = Catalog(settings, home, os.environ, Connections())
     before = CredentialFile(home).read()

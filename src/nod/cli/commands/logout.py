@@ -1,6 +1,5 @@
 """`nod logout`."""
 
-import os
 from typing import Annotated
 
 import anyio
@@ -22,7 +21,7 @@ def logout(
     """Forget a saved key or sign-in."""
 
     async def forget() -> list[str]:
-        async with CredentialFile(default_home(os.environ)).editing() as saved:
+        async with CredentialFile(default_home()).editing() as saved:
             names = list(saved) if everywhere or provider is None else [provider]
             if saved and not everywhere and (len(names) > 1 or names[0] not in saved):
                 raise SettingsError(f"Name one of {', '.join(saved)}, or give --all.")

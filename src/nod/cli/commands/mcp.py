@@ -37,7 +37,7 @@ def list_servers() -> None:
     if mistakes:
         raise typer.Exit(1)
     if not servers:
-        user_file = default_home(os.environ) / USER_FILE
+        user_file = default_home() / USER_FILE
         typer.echo(plain(f"There are no servers in {PROJECT_FILE} or {user_file}."))
 
 
@@ -50,13 +50,13 @@ def approve(name: Name) -> None:
 
 @app.command()
 def reject(name: Name) -> None:
-    """Keep a server of the project from starting, and stop asking about it."""
+    """Keep a server of the project from starting, and from asking."""
     _answer(name, approved=False)
     typer.echo(f"Rejected {_line(name)}. New sessions will not start it.")
 
 
 def _configured() -> tuple[list[Configured], list[SettingsError]]:
-    home, cwd = default_home(os.environ), Path.cwd()
+    home, cwd = default_home(), Path.cwd()
     return configured_servers(cwd, load_settings(home, cwd, os.environ, {}), home)
 
 
@@ -67,7 +67,7 @@ def _answer(name: str, *, approved: bool) -> Configured:
         choices = f" It has: {', '.join(of_project)}." if of_project else ""
         absent = f"{Path.cwd() / PROJECT_FILE} has no usable server named {name!r}.{choices}"
         raise NodError("\n".join([absent, *map(str, mistakes)]))
-    save_answer(default_home(os.environ), Path.cwd(), of_project[name], approved=approved)
+    save_answer(default_home(), Path.cwd(), of_project[name], approved=approved)
     return of_project[name]
 
 

@@ -24,13 +24,15 @@ from nod.tools.schedule.timing import local_timezone
 from nod_protocol.record import TextPart, UserMessage
 from nod_protocol.tools.schedule import ScheduledRun
 
-app = typer.Typer(add_completion=False, help="Show and run the scheduled tasks.")
+app = typer.Typer(
+    add_completion=False, no_args_is_help=True, help="Show and run the scheduled tasks."
+)
 
 
 @app.command("list")
 def list_tasks() -> None:
     """Show the tasks of every workspace."""
-    tasks = Tasks(default_home(os.environ))
+    tasks = Tasks(default_home())
     table = timetable(tasks, anyio.run(tasks.all), local_timezone(os.environ))
     typer.echo(plain(described(table)))
 
@@ -44,11 +46,13 @@ def run(
     model: ModelOption = None,
 ) -> None:
     """Run each task when it is due, in a new session with nobody to ask."""
-    flags: Flags = ctx.obj
-    if flags.directories:
-        raise NodError("--add-dir cannot be used here: a run has only the folders of its task.")
-    home = default_home(os.environ)
-    performer = _Performer(Tasks(home), home, flags, model)
+    flags: Flags = ctx.obj.choosing(model)
+    if flags.directories or flags.allow or flags.mode:
+        raise NodError(
+            "A run may do only what its task may. Leave out --add-dir, --allow and --mode."
+        )
+    home = default_home()
+    performer = _Performer(Tasks(home), home, flags)
     work = partial(run_due, performer.tasks, performer.perform, once=once)
     if signal := anyio.run(until_signalled, work):
         raise typer.Exit(128 + signal)
@@ -60,7 +64,6 @@ class _Performer:
     tasks: Tasks
     home: Path
     flags: Flags
-    model: str | None
     has_failed: bool = False
 
     async def perform(self, saved: Saved) -> None:
@@ -83,7 +86,7 @@ class _Performer:
         workspace = Path(saved.task.workspace)
         current = load_settings(self.home, workspace, os.environ, self.flags.settings)
         settings = self.flags.settings | settings_for_run(saved.authority, current)
-        return Agent(workspace, home=self.home, model=self.model, settings=settings)
+        return Agent(workspace, home=self.home, model=self.flags.model, settings=settings)
 
     async def _note(self, task_id: str, run: ScheduledRun, **news: str) -> ScheduledRun:
         run = run.model_copy(update=news)

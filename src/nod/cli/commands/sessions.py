@@ -6,9 +6,10 @@ from typing import Annotated
 
 import typer
 
+from nod.config.home import default_home
 from nod.errors import NodError
 from nod.private import open_private
-from nod.terminal import is_attended, plain_json
+from nod.terminal import is_attended, one_line, plain_json
 
 _EPILOG = """\b
 Examples:
@@ -93,7 +94,7 @@ def export(
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write it to a file.")
     ] = None,
 ) -> None:
-    """Print a session's record as it is on disk, even one that cannot be opened."""
+    """Print a session's record as it is on disk. It may be damaged."""
     from nod.cli import saved
 
     content = saved.store().read(saved.full_id(session))
@@ -111,12 +112,20 @@ def delete(
     """Delete sessions for good, with those of their child agents."""
     import anyio
 
-    from nod.cli import listing, saved
+    from nod.agent import Agent
+    from nod.cli import saved
 
     ids = list(dict.fromkeys(map(saved.full_id, sessions)))
     if not yes and is_attended():
         typer.confirm(f"Delete {', '.join(ids)} for good?", abort=True, err=True)
-    anyio.run(listing.delete, ids)
+
+    async def delete_each() -> None:
+        async with Agent() as agent:
+            for session_id in ids:
+                await agent.delete_session(session_id)
+                typer.echo(f"Deleted {one_line(session_id)}")
+
+    anyio.run(delete_each)
 
 
 def _print_lines(lines: list[bytes]) -> None:
@@ -126,9 +135,8 @@ def _print_lines(lines: list[bytes]) -> None:
 
 
 def _save(path: Path, content: bytes) -> None:
-    from nod.cli import saved
 
-    if path.resolve().is_relative_to((saved.home() / "sessions").resolve()):
+    if path.resolve().is_relative_to((default_home() / "sessions").resolve()):
         raise NodError(f"{path} is among the records. Choose another place.")
     with open_private(path, "wb") as file:
         file.write(content)

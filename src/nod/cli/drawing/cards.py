@@ -37,7 +37,7 @@ def finished(activity: Activity, result: ToolResult, seen: Collection[FileChange
     call, failed = activity.call, has_failed(result)
     about = remark(result)
     if not about and call.card and call.card.kind in _SUMMED_UP:
-        about = "an image" if result.images else count(len(_rows(result.text)), "line")
+        about = "an image" if result.images else _gist(call.card.kind, result.text)
     title = words(one_line(activity.title), "" if activity.depth else "bold")
     if about:
         title = Text.assemble(title, (" · ", "dim"), (one_line(about, 300), "dim"), overflow="fold")
@@ -74,6 +74,12 @@ def arguments(call: RequestedCall) -> str:
         return json.dumps(parse_arguments(call.arguments), ensure_ascii=False)
     except ValueError:
         return call.arguments
+
+
+def _gist(kind: str, text: str) -> str:
+    """A search's only row may say that nothing was found. Rows in brackets are advice."""
+    rows = [row for row in _rows(text) if not (row.startswith("[") and row.endswith("]"))]
+    return rows[0] if kind == "search" and len(rows) == 1 else count(len(rows), "line")
 
 
 def _body(call: RequestedCall, result: ToolResult) -> Iterator[RenderableType]:

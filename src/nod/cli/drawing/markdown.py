@@ -15,6 +15,7 @@ from nod.terminal import plain
 
 # Without HTML, which rich would leave out: `List<T>` in a reply is text.
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"])
+_BLOCKS = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
 _PREVIEW_LINES = 60
 
 
@@ -64,7 +65,7 @@ class Draft:
         """Take out the blocks that no later text can change."""
         self.text = self.text.replace("\r", "")
         lines = self.text.split("\n")
-        tokens = _PARSER.parse("\n".join(lines[:-1]))
+        tokens = _BLOCKS.parse("\n".join(lines[:-1]))
         starts = [token.map[0] for token in tokens if token.level == 0 and token.map]
         if len(starts) > 1:
             self.text = "\n".join(lines[starts[-1] :])

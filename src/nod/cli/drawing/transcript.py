@@ -14,6 +14,8 @@ from nod.events import Event
 from nod.terminal import one_line
 from nod_protocol.record import FileChange
 
+_DRAWN_AS_ENTRIES = ("todo_write", "create_goal", "update_goal")
+
 
 class Transcript:
     def __init__(self, painter: Painter, write: Callable[[str], object]) -> None:
@@ -48,7 +50,7 @@ class Transcript:
             case beats.Opened(activity=activity):
                 self.print(cards.heading(activity, "▸", "accent"), is_card=True)
             case beats.Finished(activity=activity, result=result):
-                if result.code or result.name != "todo_write":  # The list itself has been drawn.
+                if result.code or result.name not in _DRAWN_AS_ENTRIES:
                     self.print(cards.finished(activity, result, self.approved), is_card=True)
                 self.approved = [each for each in self.approved if each not in result.changes]
             case beats.Planned(todos=todos):

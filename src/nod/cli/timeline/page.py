@@ -1,7 +1,7 @@
 """The HTML timeline: one file, with no script and nothing to fetch."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib.resources import files
 
 from jinja2 import Environment, StrictUndefined
@@ -12,6 +12,7 @@ from nod.cli.narration import words_of
 from nod.cli.timeline.steps import chapters, cost, seconds_between
 from nod.record.state import total_usage
 from nod.terminal import exact
+from nod.tools.sessions.links import Links
 from nod_protocol import Model, record
 from nod_protocol.record import Entry
 
@@ -27,7 +28,6 @@ class Row:
     """A label, and what unfolds under it."""
     code: str | None = None
     changes: Sequence[record.FileChange] = ()
-    superseded_by: int | None = None
 
 
 def page(entries: Sequence[Entry[Model]], lines: Sequence[bytes]) -> str:
@@ -48,7 +48,8 @@ def page(entries: Sequence[Entry[Model]], lines: Sequence[bytes]) -> str:
         start=entries[0],
         chapters=parts,
         steps=len(steps),
-        rows=_superseded(list(_rows(entries)), entries),
+        rows=list(_rows(entries)),
+        superseded_by=Links(entries).hidden_by,
         lines=[line.decode(errors="replace") for line in lines],
         usage=total_usage(list(entries)),
         cost=cost,
@@ -102,19 +103,3 @@ def _other(data: Model) -> Row:
         case record.ChildStart():
             return Row(title=f"{data.name}, session {data.session_id}")
     return Row()
-
-
-def _superseded(rows: list[Row], entries: Sequence[Entry[Model]]) -> list[Row]:
-    """A summary stands where its range begins, so a later one may supersede it in turn."""
-    standing: dict[int, int] = {}
-    for entry in entries:
-        if isinstance(entry.data, record.UserMessage) and (span := entry.data.supersedes):
-            for seq in [seq for seq, at in standing.items() if span.first <= at <= span.last]:
-                rows[seq] = replace(rows[seq], superseded_by=entry.seq)
-                del standing[seq]
-            standing[entry.seq] = span.first
-        elif isinstance(
-            entry.data, record.UserMessage | record.AssistantMessage | record.ToolResult
-        ):
-            standing[entry.seq] = entry.seq
-    return rows
