@@ -31,7 +31,7 @@ interop: install
 	scripts/interop.sh $(ARGS)
 
 bench: install
-	scripts/interop.sh --install python
+	scripts/interop.sh --install python dsh opencode deepagents
 	status=0; for name in $(BENCHMARKS); do \
 		scripts/interop.sh --run python -m $$name $(ARGS) || status=1; \
 	done; exit $$status

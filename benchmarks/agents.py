@@ -13,7 +13,8 @@ from benchmarks.driver import Command
 WINDOW = 10_000_000
 """Tokens. So many that no agent has cause to summarise."""
 
-PEERS_FOLDER = Path(__file__).with_name("peers")
+LONGEST_REPLY = 32_000
+HERE = Path(__file__).parent
 
 Launch = tuple[Command, dict[str, str]]
 
@@ -39,12 +40,50 @@ def launch_nod(home: Path, url: str, command: Command = (), **settings: str) -> 
 
 
 def launch_echo(home: Path, url: str) -> Launch:
-    return [_part("python") / "bin/python", Path(__file__).with_name("echo_agent.py")], {}
+    return [_part("python") / "bin/python", HERE / "echo_agent.py"], {}
+
+
+def launch_dsh(home: Path, url: str) -> Launch:
+    model = {"id": "mock", "contextWindow": WINDOW, "maxTokens": LONGEST_REPLY}
+    provider = {"api": "openai-completions", "baseURL": url, "apiKeyEnv": "KEY", "models": [model]}
+    choice = {"provider": "mock", "model": "mock"}
+    patch = [
+        {"id": "llm-pi-ai", "config": {"providers": {"mock": provider}}},
+        {"id": "acp", "config": choice},
+        {"id": "agent-default-model", "config": choice},
+        {"id": "session-telemetry-otel", "disabled": True},
+    ]
+    flags = ["--profile", "acp", "--patch", _save(home / "patch.yml", patch)]
+    env = {"DSH_HOME": str(home / "dsh"), "DSH_TELEMETRY_DISABLED": "1", "KEY": "none"}
+    return [_part("dsh") / "bin/dsh", *flags], env
+
+
+def launch_opencode(home: Path, url: str) -> Launch:
+    provider = {
+        "npm": "@ai-sdk/openai-compatible",
+        "options": {"baseURL": url, "apiKey": "none"},
+        "models": {"mock": {"limit": {"context": WINDOW, "output": LONGEST_REPLY}}},
+    }
+    settings = {"provider": {"mock": provider}, "model": "mock/mock", "share": "disabled"}
+    _save(home / ".config/opencode/opencode.json", settings)
+    unwanted = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS")
+    env = {"OPENCODE_PURE": "1", **{f"OPENCODE_DISABLE_{name}": "1" for name in unwanted}}
+    return [_part("opencode") / "node_modules/.bin/opencode", "acp"], env
+
+
+def launch_deepagents(home: Path, url: str) -> Launch:
+    script = HERE / "peers/deepagents_agent.py"
+    env = {"LANGSMITH_TRACING": "false"}
+    return [_part("deepagents") / "bin/python", script, url, str(WINDOW)], env
 
 
 NOD = Agent("nod", launch_nod)
 ECHO = Agent("echo", launch_echo)
-PEERS = ()
+PEERS = (
+    Agent("dsh", launch_dsh),
+    Agent("opencode", launch_opencode, path_argument="filePath"),
+    Agent("deepagents", launch_deepagents, read_tool="read_file"),
+)
 """The other agents that call a model and run tools."""
 
 

@@ -12,7 +12,10 @@ Reply = Callable[[bytes], Awaitable[list[dict]]]
 """From a request's body, unparsed, to the deltas of its reply."""
 
 STALL: dict = {}
-"""As the last delta: say no more, and keep the stream open until the agent hangs up."""
+"""As the last delta: the stream never ends, and has a word only every `STALL_SECONDS`."""
+
+STALL_SECONDS = 2
+"""An agent that notices a cancel only between chunks is thereby slow to answer, but does answer."""
 
 HEAD = b"HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\ntransfer-encoding: chunked\r\n\r\n"
 CHUNK = {
@@ -41,9 +44,15 @@ def serving(reply: Reply) -> Iterator[str]:
                 head = await reader.readuntil(b"\r\n\r\n")
                 size = re.search(rb"(?i)content-length: *(\d+)", head)
                 body = await reader.readexactly(int(size[1]) if size else 0)
+                deltas = await reply(body)
                 # Encoded beforehand, and then sent with a system call each.
-                for piece in [HEAD, *_stream(next(replies), await reply(body), len(body) // 4)]:
+                pieces = [HEAD, *_stream(next(replies), deltas, len(body) // 4)]
+                for piece in pieces:
                     writer.write(piece)
+                while deltas[-1] is STALL and not reader.at_eof():
+                    await asyncio.sleep(STALL_SECONDS)
+                    writer.write(pieces[-1])
+                    await writer.drain()
         writer.close()
 
     server = loop.run_until_complete(asyncio.start_server(converse, "127.0.0.1", backlog=256))

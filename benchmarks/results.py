@@ -50,7 +50,7 @@ class Results:
     def tables(self) -> Iterator[str]:
         for row, title in titles(self.steps).items():
             if agents := self.samples[row]:
-                units = dict.fromkeys(unit for rounds in agents.values() for unit in rounds[0])
+                units = max((rounds[0] for rounds in agents.values()), key=len)
                 yield f"\n{title}"
                 yield _line("", "runs", *units)
                 for agent, rounds in agents.items():

@@ -51,7 +51,7 @@ def cancel(trial: Trial) -> Rows:
 
 def load(trial: Trial) -> Rows:
     if trial.warm.hello.get("agentCapabilities", {}).get("loadSession"):
-        yield "load", _load(trial, _saved(trial, trial.steps))
+        yield "load", _load(trial, _saved(trial, trial.steps), trial.steps)
     else:
         yield "load", {CALLS: 0}
 
@@ -90,8 +90,8 @@ def growth(trial: Trial) -> Rows:
 def long_load(trial: Trial) -> Rows:
     for times in (1, 10, 100):
         session = homes.lengthen(trial.home() / ".nod", _saved(trial, trial.steps), times)
-        figures = _load(trial, session)
-        require(figures[CALLS] == trial.steps * times, f"it replayed {figures[CALLS]} calls")
+        figures = _load(trial, session, trial.steps * times)
+        trial.warm.driver.request("session/delete", sessionId=session)
         yield f"load x{times}", figures
 
 
@@ -150,7 +150,7 @@ def _saved(trial: Trial, steps: int) -> str:
     return trial.stage.saved[key]
 
 
-def _load(trial: Trial, session: str) -> Figures:
+def _load(trial: Trial, session: str, steps: int) -> Figures:
     """Load a short session, so that the code for it is warm, and then measure this one."""
     process = trial.warm
     process.load(_saved(trial, 3))
@@ -158,6 +158,8 @@ def _load(trial: Trial, session: str) -> Figures:
     process.load(session)
     figures = watch.read()
     calls = {update["toolCallId"] for update in process.driver.updates("tool_call")}
+    # A peer may replay less, and is then left out of the comparison.
+    require(len(calls) == steps or trial.agent.name != NOD.name, f"it replayed {len(calls)} calls")
     return {**figures, CALLS: len(calls)}
 
 

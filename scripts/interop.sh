@@ -1,9 +1,12 @@
 #!/usr/bin/env bash
 # Install the outside programs that nod is tested against, and run them cut off from the network.
 #
-#   scripts/interop.sh [PYTEST ARGS]        install every part, then run tests/interop
-#   scripts/interop.sh --install [PART...]  only install: python, conda, npm, toad, model (default: all)
+#   scripts/interop.sh [PYTEST ARGS]        install the tests' parts, then run tests/interop
+#   scripts/interop.sh --install [PART...]  only install (default: the tests' parts)
 #   scripts/interop.sh --run COMMAND...     run a command in isolation, with what is installed
+#
+# The tests' parts are python, conda, npm, toad and model. The benchmarks' peers are dsh, opencode
+# and deepagents, which are installed only by name.
 #
 # INTEROP_CACHE moves the installed parts from .interop/, so that checkouts can share them.
 set -euo pipefail
@@ -11,6 +14,7 @@ cd "$(dirname "$0")/.."
 
 python=$PWD/.venv/bin/python
 lists=$PWD/tests/interop
+peers=$PWD/benchmarks/peers
 cache=$(realpath -m "${INTEROP_CACHE:-.interop}")
 
 fail() {
@@ -28,12 +32,28 @@ declare -A folder=(
     [npm]=$cache/npm-$(fingerprint <"$lists/package.json")
     [toad]=$cache/toad-$(fingerprint <"$lists/clients/toad.txt")
     [model]=$cache/model-$(fingerprint <scripts/interop_model.py)
+    [dsh]=$cache/dsh-$("$python" -VV | cat - "$peers/dsh.txt" | fingerprint)
+    [opencode]=$cache/opencode-$(fingerprint <"$peers/opencode.json")
+    [deepagents]=$cache/deepagents-$("$python" -VV | cat - "$peers/deepagents.txt" | fingerprint)
 )
 
-install_python() {
+from_pypi() {
     "$python" -m venv "$1"
-    "$1/bin/pip" install --quiet --requirement "$lists/requirements.txt"
+    "$1/bin/pip" install --quiet --disable-pip-version-check --requirement "$2"
 }
+
+from_npm() {
+    install conda
+    mkdir "$1"
+    cp "$2" "$1/package.json"
+    (cd "$1" && PATH=${folder[conda]}/bin:$PATH npm install --no-audit --no-fund --loglevel=error)
+}
+
+install_python() { from_pypi "$1" "$lists/requirements.txt"; }
+install_npm() { from_npm "$1" "$lists/package.json"; }
+install_dsh() { from_pypi "$1" "$peers/dsh.txt"; }
+install_opencode() { from_npm "$1" "$peers/opencode.json"; }
+install_deepagents() { from_pypi "$1" "$peers/deepagents.txt"; }
 
 install_conda() {
     command -v micromamba >/dev/null || fail "micromamba is needed, to install Node and Ollama." \
@@ -41,13 +61,6 @@ install_conda() {
         "'Micromamba Installation' in the Mamba manual. Put it on PATH and run this again."
     micromamba create --quiet --yes --prefix "$1" \
         --override-channels --channel conda-forge --file "$lists/conda.txt"
-}
-
-install_npm() {
-    install conda
-    mkdir "$1"
-    cp "$lists/package.json" "$1"
-    (cd "$1" && PATH=${folder[conda]}/bin:$PATH npm install --no-audit --no-fund --loglevel=error)
 }
 
 install_toad() {
@@ -90,6 +103,10 @@ isolate() {
     "${unshare[@]}" true || fail "cannot make a network namespace." \
         "This needs Linux, util-linux's unshare, and either root or user namespaces."
 
+    local part places=()
+    for part in "${!folder[@]}"; do
+        places+=("INTEROP_${part^^}=${folder[$part]}")
+    done
     home=$(mktemp -d)
     trap 'rm -rf "$home"' EXIT
     # The environment starts empty, so that no key or proxy setting reaches an outside program.
@@ -97,10 +114,7 @@ isolate() {
         HOME="$home" LANG=C.UTF-8 TERM="${TERM:-dumb}" TMPDIR="${TMPDIR:-/tmp}" \
         PATH="$PWD/.venv/bin:${folder[npm]}/node_modules/.bin:${folder[conda]}/bin:$PATH" \
         DO_NOT_TRACK=1 OTEL_SDK_DISABLED=true OLLAMA_NO_CLOUD=1 NO_UPDATE_NOTIFIER=1 \
-        HF_HUB_DISABLE_TELEMETRY=1 \
-        INTEROP_PYTHON="${folder[python]}" INTEROP_CONDA="${folder[conda]}" \
-        INTEROP_NPM="${folder[npm]}" INTEROP_MODEL="${folder[model]}" \
-        INTEROP_TOAD="${folder[toad]}" \
+        HF_HUB_DISABLE_TELEMETRY=1 "${places[@]}" \
         "$python" scripts/interop_loopback.py "$@"
 }
 

@@ -115,6 +115,23 @@ def test_a_target_whose_peers_were_left_out_is_neither_met_nor_missed(bench):
     assert run.stdout.splitlines()[-1].split()[:2] == ["not", "run"]
 
 
+def test_a_load_is_compared_with_the_fastest_peer_that_replays_every_call():
+    results = Results(steps=200)
+    for agent, cpu, calls in ("nod", 10, 200), ("dsh", 1, 0), ("opencode", 500, 200):
+        results.add("load", agent, {CPU: cpu, CALLS: calls})
+    assert verdicts(results, "load") == [["met", "0.02"]]
+
+    results.add("load", "deepagents", {CPU: 50, CALLS: 200})
+    assert verdicts(results, "load") == [["MISSED", "0.2"]]
+
+
+def test_other_agents_do_not_start_outside_the_isolation(monkeypatch, tmp_path):
+    monkeypatch.delenv("INTEROP_OPENCODE")
+
+    with pytest.raises(SystemExit, match="only in isolation"):
+        agents.launch_opencode(tmp_path, "")
+
+
 def test_a_load_that_grows_faster_than_its_record_misses():
     results = Results(steps=200)
     for row, cpu in {"load x1": 30, "load x10": 100, "load x100": 2000}.items():
