@@ -84,7 +84,7 @@ async def test_a_key_in_the_url_stays_out_of_the_log_of_a_host_program(world, se
     async with agent(world, server, "chat/m", base_url=f"{server.base_url}?key=hush") as nod:
         await (await nod.new_session()).prompt("go")
 
-    assert "/chat/completions" in caplog.text
+    assert "send_request_headers" in caplog.text
     assert "hush" not in caplog.text
 
 

@@ -2,9 +2,11 @@
 
 from base64 import b64encode
 from dataclasses import dataclass, field
-from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
+from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlsplit
 
 from nod.errors import SettingsError
+
+_LEFT_AS_THEY_ARE = "%/?:@!$&'()*+,;=[]"
 
 
 @dataclass(frozen=True)
@@ -25,13 +27,21 @@ class Address:
         return f"{self._parts.scheme}://{self._parts.netloc.rpartition('@')[2]}"
 
     def url(self, path: str) -> str:
-        """`path` under this address. The user name and password go in `headers` instead."""
-        query = self._parts.query
-        return f"{self}{self._parts.path.rstrip('/')}{path}{'?' if query else ''}{query}"
+        """`path` under this address, in ASCII. A user name and password go in `headers`."""
+        parts = self._parts
+        rest = f"{parts.path.rstrip('/')}{path}{'?' if parts.query else ''}{parts.query}"
+        return f"{parts.scheme}://{self.host}{quote(rest, safe=_LEFT_AS_THEY_ARE)}"
+
+    @property
+    def host(self) -> str:
+        """With its port, if it has one."""
+        name, colon, port = self._parts.netloc.rpartition("@")[2].partition(":")
+        return name.encode("idna").decode() + colon + port
 
     @property
     def headers(self) -> dict[str, str]:
-        return {"authorization": f"Basic {self._basic}"} if self._parts.username else {}
+        login = {"authorization": f"Basic {self._basic}"} if self._parts.username else {}
+        return {"host": self.host, **login}
 
     @property
     def is_secure(self) -> bool:

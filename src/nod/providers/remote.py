@@ -5,7 +5,6 @@ from dataclasses import replace
 from nod.providers.access import Access, Pass
 from nod.providers.attachments import Attachments
 from nod.providers.body import Body
-from nod.providers.connections import read_start
 from nod.providers.model import LanguageModel, ModelError, Reply, Request, Show
 from nod.providers.refusals import LONGEST_BODY, Refusal
 from nod.providers.sse import LARGEST_EVENT
@@ -67,13 +66,13 @@ class RemoteModel(LanguageModel):
         idle = self._access.row.idle_seconds or IDLE_SECONDS
         exchange = self._access.connections.exchange(used.address, wire.path, body, headers, idle)
         async with exchange as response:
-            if not response.is_success:
-                words = await read_start(response, LONGEST_BODY)
-                raise Refusal.of_response(response.status_code, response.headers, words)
+            if not 200 <= response.status < 300:
+                words = await response.start(LONGEST_BODY)
+                raise Refusal.of_response(response.status, response.headers, words)
             if response.headers.get("content-type", "").startswith("application/json"):
-                await reader.read([await read_start(response, LARGEST_EVENT)], show)
+                await reader.read([await response.start(LARGEST_EVENT)], show)
                 return reader.reply()
-            return await read_stream(response.aiter_bytes(), reader, show, idle * _IDLES_IN_A_REPLY)
+            return await read_stream(response.chunks, reader, show, idle * _IDLES_IN_A_REPLY)
 
     def _learn(self, refusal: Refusal, request: Request, error: ModelError) -> ModelError:
         """Take in what a refusal tells of the model. If that changes the request, ask for a try."""
