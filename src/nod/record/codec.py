@@ -41,9 +41,9 @@ class Codec:
         time = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
         flag = {"ignorable": True} if kind.ignorable else {}
         line = jsontext.dumps({"seq": seq, "time": time, "kind": kind.name, "data": data, **flag})
-        if is_read_back:
-            return Entry(seq, time, kind.name, data, kind.ignorable), line + b"\n"
-        return self._entry(line, seq), line + b"\n"
+        if not is_read_back:
+            data = self._data(kind, _parsed(line)["data"])
+        return Entry(seq, time, kind.name, data, kind.ignorable), line + b"\n"
 
     def decode(
         self, content: bytes, source: object, first_seq: int = 0
@@ -66,32 +66,34 @@ class Codec:
         return entries, tail
 
     def _entry(self, line: bytes, seq: int) -> Entry[Model]:
-        try:
-            body = jsontext.loads(line)
-        except ValueError:
-            raise ValueError("it is damaged, and is not JSON.") from None
+        body = _parsed(line)
         if seq == 0:
             _check_format(body)
         envelope = Envelope.model_validate(body)
         if envelope.seq != seq:
             raise ValueError(f"its seq is {envelope.seq} where {seq} is due.")
-        return Entry(seq, envelope.time, envelope.kind, self._data(envelope), envelope.ignorable)
+        kind = self._by_name.get(envelope.kind)
+        if kind is None and not envelope.ignorable:
+            raise ValueError(
+                f"this version of nod does not know the kind {envelope.kind[:100]!r}. "
+                "Update nod, or open the session with the program that wrote it."
+            )
+        data = self._data(kind, envelope.data) if kind else envelope
+        return Entry(seq, envelope.time, envelope.kind, data, envelope.ignorable)
 
-    def _data(self, envelope: Envelope) -> Model:
-        """The entry's data as its kind; or the envelope itself, for a kind that may be ignored."""
-        if kind := self._by_name.get(envelope.kind):
-            data = envelope.data
-            if isinstance(code := data.get("code"), str) and code in ALIASES:
-                data = {**data, "code": ALIASES[code].value}
-            if kind in self._more:  # Its data may hold types, such as dates, that JSON lacks.
-                return kind.data.model_validate_json(jsontext.dumps(data))
-            return kind.data.model_validate(data)
-        if envelope.ignorable:
-            return envelope
-        raise ValueError(
-            f"this version of nod does not know the kind {envelope.kind[:100]!r}. "
-            "Update nod, or open the session with the program that wrote it."
-        )
+    def _data(self, kind: Kind, data: dict[str, Any]) -> Model:
+        if isinstance(code := data.get("code"), str) and code in ALIASES:
+            data = {**data, "code": ALIASES[code].value}
+        if kind in self._more:  # Its data may hold types, such as dates, that JSON lacks.
+            return kind.data.model_validate_json(jsontext.dumps(data))
+        return kind.data.model_validate(data)
+
+
+def _parsed(line: bytes) -> Any:
+    try:
+        return jsontext.loads(line)
+    except ValueError:
+        raise ValueError("it is damaged, and is not JSON.") from None
 
 
 def _check_format(body: Any) -> None:
