@@ -2,7 +2,6 @@
 """Run commands: one stub for each tool."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any, Generic
 
 from nod_protocol.tools.commands.models import (
@@ -175,15 +174,23 @@ class PwshTool(Tool[ShellArguments, CommandOutput, Call]):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class CommandsFamily(Generic[Call]):
     """All the tools of the capability. Leaving one out is a type error."""
 
-    bash: BashTool[Call]
-    job_kill: JobKillTool[Call]
-    job_list: JobListTool[Call]
-    job_output: JobOutputTool[Call]
-    pwsh: PwshTool[Call]
+    def __init__(
+        self,
+        *,
+        bash: "BashTool[Call]",
+        job_kill: "JobKillTool[Call]",
+        job_list: "JobListTool[Call]",
+        job_output: "JobOutputTool[Call]",
+        pwsh: "PwshTool[Call]",
+    ) -> None:
+        self.bash = bash
+        self.job_kill = job_kill
+        self.job_list = job_list
+        self.job_output = job_output
+        self.pwsh = pwsh
 
     def __iter__(self) -> Iterator[Tool[Any, Any, Call]]:
         return iter(vars(self).values())

@@ -2,7 +2,6 @@
 """Hand work to subagents: one stub for each tool."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any, Generic
 
 from nod_protocol.tools.delegation.models import (
@@ -72,12 +71,17 @@ class SubagentForkTool(Tool[SubagentForkArguments, SubagentResult, Call]):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class DelegationFamily(Generic[Call]):
     """All the tools of the capability. Leaving one out is a type error."""
 
-    subagent: SubagentTool[Call]
-    subagent_fork: SubagentForkTool[Call]
+    def __init__(
+        self,
+        *,
+        subagent: "SubagentTool[Call]",
+        subagent_fork: "SubagentForkTool[Call]",
+    ) -> None:
+        self.subagent = subagent
+        self.subagent_fork = subagent_fork
 
     def __iter__(self) -> Iterator[Tool[Any, Any, Call]]:
         return iter(vars(self).values())

@@ -2,7 +2,6 @@
 """Read and edit files: one stub for each tool."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any, Generic
 
 from nod_protocol.tools.files.models import (
@@ -208,16 +207,25 @@ class WriteTool(Tool[WriteArguments, WriteResult, Call]):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class FilesFamily(Generic[Call]):
     """All the tools of the capability. Leaving one out is a type error."""
 
-    edit: EditTool[Call]
-    glob: GlobTool[Call]
-    grep: GrepTool[Call]
-    read: ReadTool[Call]
-    read_image: ReadImageTool[Call]
-    write: WriteTool[Call]
+    def __init__(
+        self,
+        *,
+        edit: "EditTool[Call]",
+        glob: "GlobTool[Call]",
+        grep: "GrepTool[Call]",
+        read: "ReadTool[Call]",
+        read_image: "ReadImageTool[Call]",
+        write: "WriteTool[Call]",
+    ) -> None:
+        self.edit = edit
+        self.glob = glob
+        self.grep = grep
+        self.read = read
+        self.read_image = read_image
+        self.write = write
 
     def __iter__(self) -> Iterator[Tool[Any, Any, Call]]:
         return iter(vars(self).values())

@@ -2,7 +2,6 @@
 """Remember between sessions: one stub for each tool."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any, Generic
 
 from nod_protocol.tools.memory.models import (
@@ -123,14 +122,21 @@ class MemoryUpdateTool(Tool[MemoryUpdateArguments, SavedMemory, Call]):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class MemoryFamily(Generic[Call]):
     """All the tools of the capability. Leaving one out is a type error."""
 
-    memory_delete: MemoryDeleteTool[Call]
-    memory_list: MemoryListTool[Call]
-    memory_save: MemorySaveTool[Call]
-    memory_update: MemoryUpdateTool[Call]
+    def __init__(
+        self,
+        *,
+        memory_delete: "MemoryDeleteTool[Call]",
+        memory_list: "MemoryListTool[Call]",
+        memory_save: "MemorySaveTool[Call]",
+        memory_update: "MemoryUpdateTool[Call]",
+    ) -> None:
+        self.memory_delete = memory_delete
+        self.memory_list = memory_list
+        self.memory_save = memory_save
+        self.memory_update = memory_update
 
     def __iter__(self) -> Iterator[Tool[Any, Any, Call]]:
         return iter(vars(self).values())

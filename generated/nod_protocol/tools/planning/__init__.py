@@ -2,7 +2,6 @@
 """To-do list and goals: one stub for each tool."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any, Generic
 
 from nod_protocol.tools.planning.models import (
@@ -140,14 +139,21 @@ class UpdateGoalTool(Tool[UpdateGoalArguments, GetGoalResult, Call]):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class PlanningFamily(Generic[Call]):
     """All the tools of the capability. Leaving one out is a type error."""
 
-    create_goal: CreateGoalTool[Call]
-    get_goal: GetGoalTool[Call]
-    todo_write: TodoWriteTool[Call]
-    update_goal: UpdateGoalTool[Call]
+    def __init__(
+        self,
+        *,
+        create_goal: "CreateGoalTool[Call]",
+        get_goal: "GetGoalTool[Call]",
+        todo_write: "TodoWriteTool[Call]",
+        update_goal: "UpdateGoalTool[Call]",
+    ) -> None:
+        self.create_goal = create_goal
+        self.get_goal = get_goal
+        self.todo_write = todo_write
+        self.update_goal = update_goal
 
     def __iter__(self) -> Iterator[Tool[Any, Any, Call]]:
         return iter(vars(self).values())

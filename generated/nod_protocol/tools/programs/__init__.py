@@ -2,7 +2,6 @@
 """Run programs that call tools: one stub for each tool."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any, Generic
 
 from nod_protocol.tools.programs.models import CodeRunFailure, RunCodeArguments, RunCodeResult
@@ -43,11 +42,15 @@ class RunCodeTool(Tool[RunCodeArguments, RunCodeResult, Call]):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class ProgramsFamily(Generic[Call]):
     """All the tools of the capability. Leaving one out is a type error."""
 
-    run_code: RunCodeTool[Call]
+    def __init__(
+        self,
+        *,
+        run_code: "RunCodeTool[Call]",
+    ) -> None:
+        self.run_code = run_code
 
     def __iter__(self) -> Iterator[Tool[Any, Any, Call]]:
         return iter(vars(self).values())

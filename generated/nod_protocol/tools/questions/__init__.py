@@ -2,7 +2,6 @@
 """Ask the user questions: one stub for each tool."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any, Generic
 
 from nod_protocol.tools.questions.models import AskUserQuestionArguments, AskUserQuestionResult
@@ -68,11 +67,15 @@ class AskUserQuestionTool(Tool[AskUserQuestionArguments, AskUserQuestionResult, 
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class QuestionsFamily(Generic[Call]):
     """All the tools of the capability. Leaving one out is a type error."""
 
-    ask_user_question: AskUserQuestionTool[Call]
+    def __init__(
+        self,
+        *,
+        ask_user_question: "AskUserQuestionTool[Call]",
+    ) -> None:
+        self.ask_user_question = ask_user_question
 
     def __iter__(self) -> Iterator[Tool[Any, Any, Call]]:
         return iter(vars(self).values())

@@ -2,7 +2,6 @@
 """Schedule tasks: one stub for each tool."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any, Generic
 
 from nod_protocol.tools.schedule.models import (
@@ -162,15 +161,23 @@ class ScheduledTaskUpdateTool(Tool[ScheduledTaskUpdateArguments, Timetable, Call
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class ScheduleFamily(Generic[Call]):
     """All the tools of the capability. Leaving one out is a type error."""
 
-    scheduled_task_create: ScheduledTaskCreateTool[Call]
-    scheduled_task_delete: ScheduledTaskDeleteTool[Call]
-    scheduled_task_list: ScheduledTaskListTool[Call]
-    scheduled_task_pause: ScheduledTaskPauseTool[Call]
-    scheduled_task_update: ScheduledTaskUpdateTool[Call]
+    def __init__(
+        self,
+        *,
+        scheduled_task_create: "ScheduledTaskCreateTool[Call]",
+        scheduled_task_delete: "ScheduledTaskDeleteTool[Call]",
+        scheduled_task_list: "ScheduledTaskListTool[Call]",
+        scheduled_task_pause: "ScheduledTaskPauseTool[Call]",
+        scheduled_task_update: "ScheduledTaskUpdateTool[Call]",
+    ) -> None:
+        self.scheduled_task_create = scheduled_task_create
+        self.scheduled_task_delete = scheduled_task_delete
+        self.scheduled_task_list = scheduled_task_list
+        self.scheduled_task_pause = scheduled_task_pause
+        self.scheduled_task_update = scheduled_task_update
 
     def __iter__(self) -> Iterator[Tool[Any, Any, Call]]:
         return iter(vars(self).values())

@@ -2,7 +2,6 @@
 """Search earlier sessions: one stub for each tool."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any, Generic
 
 from nod_protocol.tools.sessions.models import (
@@ -177,15 +176,23 @@ class SessionTraceTool(Tool[SessionTraceArguments, SessionTraceResult, Call]):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class SessionsFamily(Generic[Call]):
     """All the tools of the capability. Leaving one out is a type error."""
 
-    session_event_read: SessionEventReadTool[Call]
-    session_event_search: SessionEventSearchTool[Call]
-    session_event_trace: SessionEventTraceTool[Call]
-    session_search: SessionSearchTool[Call]
-    session_trace: SessionTraceTool[Call]
+    def __init__(
+        self,
+        *,
+        session_event_read: "SessionEventReadTool[Call]",
+        session_event_search: "SessionEventSearchTool[Call]",
+        session_event_trace: "SessionEventTraceTool[Call]",
+        session_search: "SessionSearchTool[Call]",
+        session_trace: "SessionTraceTool[Call]",
+    ) -> None:
+        self.session_event_read = session_event_read
+        self.session_event_search = session_event_search
+        self.session_event_trace = session_event_trace
+        self.session_search = session_search
+        self.session_trace = session_trace
 
     def __iter__(self) -> Iterator[Tool[Any, Any, Call]]:
         return iter(vars(self).values())

@@ -2,7 +2,6 @@
 """Skills: one stub for each tool."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any, Generic
 
 from nod_protocol.tools.skills.models import (
@@ -114,13 +113,19 @@ class SkillInstallTool(Tool[SkillInstallArguments, SkillInstallResult, Call]):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class SkillsFamily(Generic[Call]):
     """All the tools of the capability. Leaving one out is a type error."""
 
-    skill: SkillTool[Call]
-    skill_create: SkillCreateTool[Call]
-    skill_install: SkillInstallTool[Call]
+    def __init__(
+        self,
+        *,
+        skill: "SkillTool[Call]",
+        skill_create: "SkillCreateTool[Call]",
+        skill_install: "SkillInstallTool[Call]",
+    ) -> None:
+        self.skill = skill
+        self.skill_create = skill_create
+        self.skill_install = skill_install
 
     def __iter__(self) -> Iterator[Tool[Any, Any, Call]]:
         return iter(vars(self).values())

@@ -2,7 +2,6 @@
 """Work in a team of agents: one stub for each tool."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any, Generic
 
 from nod_protocol.tools.teams.models import (
@@ -287,19 +286,31 @@ class WaitAgentTool(Tool[WaitAgentArguments, WaitAgentResult, Call]):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class TeamsFamily(Generic[Call]):
     """All the tools of the capability. Leaving one out is a type error."""
 
-    interrupt_agent: InterruptAgentTool[Call]
-    list_agents: ListAgentsTool[Call]
-    send_message: SendMessageTool[Call]
-    spawn_teammate: SpawnTeammateTool[Call]
-    team_task_create: TeamTaskCreateTool[Call]
-    team_task_get: TeamTaskGetTool[Call]
-    team_task_list: TeamTaskListTool[Call]
-    team_task_update: TeamTaskUpdateTool[Call]
-    wait_agent: WaitAgentTool[Call]
+    def __init__(
+        self,
+        *,
+        interrupt_agent: "InterruptAgentTool[Call]",
+        list_agents: "ListAgentsTool[Call]",
+        send_message: "SendMessageTool[Call]",
+        spawn_teammate: "SpawnTeammateTool[Call]",
+        team_task_create: "TeamTaskCreateTool[Call]",
+        team_task_get: "TeamTaskGetTool[Call]",
+        team_task_list: "TeamTaskListTool[Call]",
+        team_task_update: "TeamTaskUpdateTool[Call]",
+        wait_agent: "WaitAgentTool[Call]",
+    ) -> None:
+        self.interrupt_agent = interrupt_agent
+        self.list_agents = list_agents
+        self.send_message = send_message
+        self.spawn_teammate = spawn_teammate
+        self.team_task_create = team_task_create
+        self.team_task_get = team_task_get
+        self.team_task_list = team_task_list
+        self.team_task_update = team_task_update
+        self.wait_agent = wait_agent
 
     def __iter__(self) -> Iterator[Tool[Any, Any, Call]]:
         return iter(vars(self).values())

@@ -2,7 +2,6 @@
 """Web search and pages: one stub for each tool."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any, Generic
 
 from nod_protocol.tools.tool import Call, Tool, ToolSpec
@@ -78,12 +77,17 @@ class WebSearchTool(Tool[WebSearchArguments, WebSearchResult, Call]):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class WebFamily(Generic[Call]):
     """All the tools of the capability. Leaving one out is a type error."""
 
-    web_fetch: WebFetchTool[Call]
-    web_search: WebSearchTool[Call]
+    def __init__(
+        self,
+        *,
+        web_fetch: "WebFetchTool[Call]",
+        web_search: "WebSearchTool[Call]",
+    ) -> None:
+        self.web_fetch = web_fetch
+        self.web_search = web_search
 
     def __iter__(self) -> Iterator[Tool[Any, Any, Call]]:
         return iter(vars(self).values())

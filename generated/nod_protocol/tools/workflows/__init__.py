@@ -2,7 +2,6 @@
 """Run workflows of many agents: one stub for each tool."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any, Generic
 
 from nod_protocol.tools.tool import Call, Tool, ToolSpec
@@ -38,11 +37,15 @@ class WorkflowTool(Tool[WorkflowArguments, WorkflowResult, Call]):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class WorkflowsFamily(Generic[Call]):
     """All the tools of the capability. Leaving one out is a type error."""
 
-    workflow: WorkflowTool[Call]
+    def __init__(
+        self,
+        *,
+        workflow: "WorkflowTool[Call]",
+    ) -> None:
+        self.workflow = workflow
 
     def __iter__(self) -> Iterator[Tool[Any, Any, Call]]:
         return iter(vars(self).values())
