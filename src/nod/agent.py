@@ -1,26 +1,20 @@
-"""The composition root: the one place where the parts of a session are put together."""
+"""An agent: the sessions of one workspace."""
 
 import os
 import shutil
 import tempfile
-import uuid
-from contextlib import AsyncExitStack, suppress
-from contextlib import closing as closed
-from dataclasses import replace
+from contextlib import AsyncExitStack
 from functools import partial
 from pathlib import Path
-from typing import Any, Self, Unpack
+from typing import Self, Unpack
 
 import anyio
 
-from nod import tools as builtin
-from nod.background import Background
-from nod.config import Workspace, load_settings, settings_warnings
+from nod.assembly import Assembly
+from nod.config import Workspace, load_settings
 from nod.config.home import default_home
-from nod.engine import Editor, Lineage, Part, SessionContext, User
-from nod.engine.outlet import ChildOutlet
+from nod.engine import Part
 from nod.errors import NodError, SessionBusy, SettingsError
-from nod.instructions import ProjectInstructions
 from nod.options import (
     AgentOptions,
     Folder,
@@ -29,29 +23,9 @@ from nod.options import (
     check_options,
     check_parts,
 )
-from nod.permissions import Gate
-from nod.providers import Catalog, Connections
-from nod.record import (
-    FORMAT,
-    Codec,
-    FileStore,
-    MemoryStore,
-    Progress,
-    Record,
-    RecordFull,
-    Store,
-    closing,
-)
+from nod.record import Codec, FileStore, MemoryStore, Record
 from nod.record.index import Index, Page
 from nod.session import Session
-from nod.version import __version__
-from nod_protocol.record import (
-    Directories,
-    ModelChoice,
-    Parent,
-    SessionStart,
-    SystemPrompt,
-)
 from nod_protocol.settings import Settings
 
 
@@ -61,27 +35,34 @@ class Agent:
     def __init__(self, workspace: Folder = ".", **options: Unpack[AgentOptions]) -> None:
         check_options(options, AgentOptions)
         self.workspace = Path(os.path.abspath(workspace))
-        self._options = options
-        self._environ = dict(os.environ)
-        home = options["home"] if "home" in options else default_home(self._environ)
-        self._home = None if home is None else Path(os.path.abspath(home))
-        self._model = options.get("model")
-        self._parts: tuple[Part, ...] = (*options.get("tools", ()), *options.get("watchers", ()))
-        check_parts(self._parts)
-        self._codec = Codec(options.get("kinds", ()))
+        parts: tuple[Part, ...] = (*options.get("tools", ()), *options.get("watchers", ()))
+        check_parts(parts)
+        given = options["home"] if "home" in options else default_home(os.environ)
+        home = None if given is None else Path(os.path.abspath(given))
         store, index = options.get("store"), None
-        if store is None and self._home is not None:
-            store, index = FileStore(self._home / "sessions"), self._home / "index.sqlite"
-        self._store: Store = MemoryStore() if store is None else store
-        self._index = Index(self._store, self._codec, index)
-        self._connections = Connections()
+        if store is None and home is not None:
+            store, index = FileStore(home / "sessions"), home / "index.sqlite"
+        store = MemoryStore() if store is None else store
+        codec = Codec(options.get("kinds", ()))
+        self._index = Index(store, codec, index)
+        self._shared = Assembly(
+            workspace=self.workspace,
+            options=options,
+            parts=parts,
+            home=home,
+            environ=dict(os.environ),
+            store=store,
+            codec=codec,
+            index=self._index,
+        )
         self._sessions: dict[str, Session] = {}
         self._exit: AsyncExitStack | None = None
 
     async def __aenter__(self) -> Self:
         self._exit = stack = AsyncExitStack()
-        self._data = self._home or Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        self._tasks = await stack.enter_async_context(anyio.create_task_group())
+        shared = self._shared
+        shared.data = shared.home or Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        shared.tasks = await stack.enter_async_context(anyio.create_task_group())
         stack.push_async_callback(self._close_all)
         return self
 
@@ -98,7 +79,7 @@ class Agent:
     async def new_session(self, **options: Unpack[SessionOptions]) -> Session:
         """Start a session, and save it."""
         workspace, settings = self._place(options, self.workspace)
-        record = self._create_record(workspace)
+        record = self._shared.create_record(workspace)
         return await self._assemble(record, workspace, settings, options)
 
     async def open_session(self, session_id: str, **options: Unpack[SessionOptions]) -> Session:
@@ -108,7 +89,7 @@ class Agent:
         """
         self._require_open()
         if (old := self._sessions.get(session_id)) is None:
-            record = Record.open(self._store, self._codec, session_id)
+            record = self._shared.open_record(session_id)
         elif old._is_busy or old._is_closed:
             raise SessionBusy(f"The session {session_id} is busy: it is in the middle of a turn.")
         else:
@@ -135,8 +116,8 @@ class Agent:
             if session := self._sessions.get(session_id):
                 await session.close()
             children = await self._index.children(session_id)
-            self._store.delete(session_id)
-            shutil.rmtree(self._data / "outputs" / session_id, ignore_errors=True)
+            self._shared.store.delete(session_id)
+            shutil.rmtree(self._shared.outputs(session_id), ignore_errors=True)
             await self._index.forget(session_id)
             for child in children:
                 await self.delete_session(child.id)
@@ -150,8 +131,9 @@ class Agent:
         self._require_open()
         check_options(options, SessionOptions)
         cwd = _folder("cwd", options.get("cwd", default_cwd))
-        settings = load_settings(self._home, cwd, self._environ, as_settings(self._options))
-        given = [*self._options.get("directories", ()), *options.get("directories", ())]
+        shared = self._shared
+        settings = load_settings(shared.home, cwd, shared.environ, as_settings(shared.options))
+        given = [*shared.options.get("directories", ()), *options.get("directories", ())]
         more = [_folder("an additional directory", each) for each in given]
         more += [cwd / os.path.expanduser(each) for each in settings.additional_directories]
         return Workspace(cwd, tuple(dict.fromkeys(more))), settings
@@ -159,107 +141,16 @@ class Agent:
     async def _assemble(
         self, record: Record, workspace: Workspace, settings: Settings, options: SessionOptions
     ) -> Session:
-        given: dict[str, Any] = {**self._options, **options}
-        session_id = record.start.session_id
-        catalog = Catalog(settings, self._home, self._environ, self._connections)
-        outputs = self._data / "outputs" / session_id
-        context = SessionContext(
-            record=record,
-            index=self._index,
-            workspace=workspace,
-            settings=settings,
-            home=self._home,
-            data=self._data,
-            outputs=outputs,
-            environ=self._environ,
-            key_variables=catalog.key_variables(),
-            provider_secrets=catalog.secrets,
-            user=User(
-                approve=given.get("on_permission"),
-                ask=given.get("on_question"),
-                editor=options.get("editor", Editor()),
-            ),
-            gate=Gate(settings, workspace, self._home, outputs),
-            background=Background(self._tasks),
-            mcp_servers={**self._options.get("mcp_servers", {}), **options.get("mcp_servers", {})},
-            user_mcp=given.get("user_mcp", False),
-            open_child=partial(self._open_child, catalog),
-        )
-        forget = partial(self._sessions.pop, session_id, None)
-        session = self._sessions[session_id] = Session(context, catalog, self._model, forget)
+        context, catalog = self._shared.root(record, workspace, settings, options)
+        forget = partial(self._sessions.pop, context.id, None)
+        session = Session(context, catalog, self._shared.options.get("model"), forget)
+        self._sessions[context.id] = session
         try:
-            self._repair(record)
-            own = [os.path.abspath(each) for each in options.get("directories", ())]
-            _bring_up_to_date(context, session.model, given.get("system_prompt"), own)
-            self._equip(context)
-            for warning in settings_warnings(self._home, workspace.cwd):
-                context.warn(warning)
+            self._shared.ready(context, session.model, options)
         except BaseException:
             await session.close()
             raise
         return session
-
-    def _open_child(
-        self, catalog: Catalog, parent: Lineage, session_id: str | None = None
-    ) -> SessionContext:
-        """A child shares its parent's gate, user and settings, so it can never hold more."""
-        above = parent.session
-        model = above.model if above.model is self._model else catalog.open(above.model.id)
-        if session_id is None:
-            origin = Parent(session_id=above.id, call_id=parent.call_id)
-            record = self._create_record(above.workspace, origin)
-        else:
-            record = Record.open(self._store, self._codec, session_id)
-        child = replace(
-            above,
-            record=record,
-            parent=parent,
-            outputs=above.outputs / record.start.session_id,
-            outlet=ChildOutlet(record.start.session_id, lambda: above.outlet),
-            background=Background(self._tasks),
-            tools=dict(above.tools),
-            commands={},
-        )
-        child.model = model
-        try:
-            self._repair(record)
-            _bring_up_to_date(child, model.id, above.state.system_prompt, [])
-            self._equip(child)
-        except BaseException:
-            record.close()
-            raise
-        return child
-
-    def _repair(self, record: Record) -> None:
-        """Close what a crash left open, in the children too. On a full disk, a later turn does."""
-        progress = record.fold(Progress)
-        for child_id in progress.children:
-            with (
-                suppress(NodError),
-                closed(Record.open(self._store, self._codec, child_id)) as child,
-            ):
-                self._repair(child)
-        with suppress(RecordFull):
-            for entry in closing(progress):
-                record.append(entry)
-
-    def _create_record(self, workspace: Workspace, parent: Parent | None = None) -> Record:
-        start = SessionStart(
-            format=FORMAT,
-            session_id=uuid.uuid4().hex,
-            cwd=str(workspace.cwd),
-            workspace=str(self.workspace),
-            version=__version__,
-            parent=parent,
-        )
-        return Record.create(self._store, self._codec, start)
-
-    def _equip(self, context: SessionContext) -> None:
-        context.record.on_append = context.share
-        context.equip(ProjectInstructions(context), *builtin.equip(context))
-        context.equip(*self._parts)
-        if context.parent is None:  # Children may be thousands; a search catches up with them.
-            context.watchers.add(self._index, trusted=True)
 
     async def _close_all(self) -> None:
         with anyio.CancelScope(shield=True):
@@ -267,21 +158,7 @@ class Agent:
                 for session in list(self._sessions.values()):
                     closers.start_soon(session.close)
             await self._index.aclose()
-            await self._connections.aclose()
-
-
-def _bring_up_to_date(
-    context: SessionContext, model: str | None, prompt: str | SystemPrompt | None, paths: list[str]
-) -> None:
-    """Append whatever the options change."""
-    state = context.state
-    if state.model is None and model is not None:
-        context.append(ModelChoice(model=model))
-    if paths != state.directories:
-        context.append(Directories(paths=paths))
-    prompt = SystemPrompt(mode="append", text=prompt) if isinstance(prompt, str) else prompt
-    if prompt is not None and prompt != state.system_prompt:
-        context.append(prompt)
+            await self._shared.connections.aclose()
 
 
 def _folder(name: str, given: Folder) -> Path:

@@ -1,6 +1,6 @@
 """An open session."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import get_args
@@ -10,10 +10,12 @@ from pydantic import TypeAdapter
 
 from nod.engine import Command, SessionContext
 from nod.engine.commands import command_in
+from nod.engine.history import History
 from nod.engine.shaped import Shaped
 from nod.engine.summary import summarise_now
 from nod.engine.turn import answer
 from nod.errors import SessionBusy, SessionNotFound, SettingsError
+from nod.events import Event
 from nod.providers import Catalog, Choice, LanguageModel
 from nod.turn import Output, Result, Run, Turn
 from nod_protocol import Model
@@ -133,8 +135,11 @@ class Session:
             try:
                 await self._wind_down()
             finally:
-                self._context.record.close()
+                self._context.release()
                 self._on_close()
+
+    def _history(self) -> AsyncIterator[Event]:
+        return History(self._context.index).of(self.entries)
 
     def _answer(self, message: UserMessage, shaped: Shaped[Output] | None = None) -> Turn[Output]:
         name, rest = command_in(message) or ("", "")

@@ -62,12 +62,19 @@ class Watchers(Generic[Session]):
             for watchers in self._by_method.values():
                 watchers[:] = [each for each in watchers if each is not watcher]
 
+    def clear(self) -> None:
+        """The session has closed."""
+        self._by_method.clear()
+        del self._session
+
     def announce(self) -> None:
         """Say that the record has grown. It is the queue, so a slow watcher costs nothing."""
         self._changes.announce()
 
     async def catch_up(self) -> None:
         """Give the announced watchers a moment to hear the rest, before the session closes."""
+        if not self._heard:
+            return
         with anyio.move_on_after(_CATCH_UP_SECONDS):
             entries = self._record.entries
             await self._changes.until(

@@ -11,6 +11,7 @@ from nod.providers import ModelError
 from nod.testing import ScriptedModel
 from nod_protocol.record import ToolResult
 from tests.support.client import choose
+from tests.support.model_server import HttpError, ModelServer
 from tests.support.models import FunctionModel, facts, in_order, text_of
 from tests.support.world import call
 
@@ -126,6 +127,26 @@ def test_a_client_that_knows_subagents_gets_each_as_a_session(world):
     assert client.received("session/request_permission")[0]["sessionId"] == child
 
 
+def test_a_replay_shows_that_client_each_child_as_it_was(world):
+    def seen(client):
+        sent = [(each["sessionId"], each["update"]) for each in client.received("session/update")]
+        return [
+            (id_, update["sessionUpdate"], update.get("status"), update.get("content"))
+            for id_, update in sent
+            if id_ != client.session and update["sessionUpdate"] != "available_commands_update"
+        ]
+
+    children = {"outer": [delegate("inner"), "passed"], "inner": [WRITE, "written"]}
+    world.script(delegate("outer"), "ok", children=children)
+    live = world.session(subagents={})
+    live.prompt()
+    live.close()
+    (later := world.connect(subagents={})).load(live.session)
+
+    assert seen(later) == seen(live)
+    assert len({id_ for id_, *_ in seen(later)}) == 2
+
+
 @pytest.mark.parametrize("how", ["cancel", "close", "end of input"])
 @pytest.mark.parametrize("through", ["subagent", "teammate", "workflow"])
 def test_a_stop_reaches_every_descendant_and_its_commands(world, how, through):
@@ -193,9 +214,12 @@ async def test_finished_children_hold_no_memory_and_no_files(world):
     closed = []
     model = in_order([delegate("a")] * 5, *"12345", "ok")
     async with world.agent(model=model, watchers=[Tracks()]) as agent:
-        await (await agent.new_session()).prompt("go")
-        gc.collect()
-        assert [child() for child in closed] == [None] * 5
+        gc.disable()  # They must not wait for the collector, which runs seldom.
+        try:
+            await (await agent.new_session()).prompt("go")
+            assert [child() for child in closed] == [None] * 5
+        finally:
+            gc.enable()
         for path in world.home.glob("sessions/*/*.jsonl"):
             if world.record(path.stem)[0]["data"].get("parent"):
                 await (await agent.open_session(path.stem)).close()  # Its lock is free.
@@ -213,3 +237,31 @@ def test_after_a_kill_the_child_s_record_is_repaired_with_its_parent_s(world):
     [end] = world.record(client.session, "child/end")
     assert end["stop_reason"] == "interrupted"
     assert world.results(end["session_id"])[0]["code"] == "TOOL_OUTCOME_UNKNOWN"
+
+
+def test_after_a_kill_the_tokens_of_running_descendants_are_counted_once(world):
+    def costing(step, tokens):
+        return {"calls": [step], "usage": {"prompt_tokens": tokens}}
+
+    steps = costing(delegate("outer"), 1), costing(delegate("inner"), 20), costing(SLEEP, 300)
+    with ModelServer(*steps).serving(world):
+        client = world.session()
+        client.start_prompt()
+        client.until(lambda message: message.get("method") == "session/request_permission")
+        client.process.kill()
+        client.process.wait()
+        for _ in range(2):
+            (later := world.connect()).load(client.session)
+            later.close()
+
+    spent = world.record(client.session, "usage/side")
+    assert [each["usage"]["input_tokens"] for each in spent] == [320]
+
+
+async def test_a_child_need_not_learn_what_a_refusal_taught_its_parent(world):
+    refusal = HttpError(400, "Invalid schema for function 'read'")
+    with ModelServer(refusal, delegate("docs"), "found", "ok").serving(world) as server:
+        async with world.agent() as agent:
+            await (await agent.new_session()).prompt("go")
+
+    assert [b'"minLength"' in each.raw for each in server.requests] == [True, False, False, False]

@@ -623,6 +623,8 @@ class SideUsage(Model):
     """Tokens spent for this session outside its own steps."""
 
     purpose: str
+    child: str | None = None
+    """The id of the child that spent them."""
     model: str
     usage: Usage
 

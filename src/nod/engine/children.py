@@ -96,6 +96,7 @@ async def take_turn(
         end = TurnEnd(stop_reason="error", code=error.code, message=error.message)
     finally:
         entries = child.record.entries[first:]
-        parent.append(SideUsage(purpose="child", model=child.model.id, usage=total_usage(entries)))
+        usage = total_usage(entries)
+        parent.append(SideUsage(purpose="child", child=child.id, model=child.model.id, usage=usage))
         parent.append(ChildEnd(session_id=child.id, stop_reason=end.stop_reason))
     return ChildAnswer((final_words if end.stop_reason == "end_turn" else last_words)(entries), end)

@@ -201,7 +201,14 @@ class SessionContext:
         try:
             await self.wind_down()
         finally:
-            self.record.close()
+            self.release()
+
+    def release(self) -> None:
+        """Unlock the record, and drop what refers back here, so that memory is freed at once."""
+        self.record.close()
+        self.tools.clear()
+        self.commands.clear()
+        self.watchers.clear()
 
     def share(self, entry: Entry[Model]) -> None:
         """Pass a new entry on, to the turn's reader and to the watchers."""

@@ -60,7 +60,7 @@ class Overflows:
 
     def __init__(self, session: SessionContext) -> None:
         self._session = session
-        self._cuts = self._ever_deeper()
+        self._cuts = _ever_deeper(session)
 
     async def recover(self, error: ModelError) -> None:
         cut = next(self._cuts, None)
@@ -69,17 +69,17 @@ class Overflows:
             raise ModelError(Code.CONTEXT_LENGTH, f"{error.message} {advice}")
         await _summarise(self._session, cut, "overflow")
 
-    def _ever_deeper(self) -> Iterator[int]:
-        session = self._session
-        for share in (_KEPT, 0):
-            conversation = session.fold(Conversation)
-            cut = _cut(conversation, keep=share * min(session.window, _guessed(conversation)))
-            if _gain(conversation, cut):
-                yield cut
-        # Results that are too large even alone can go too. The user's own prompt cannot.
+
+def _ever_deeper(session: SessionContext) -> Iterator[int]:
+    for share in (_KEPT, 0):
         conversation = session.fold(Conversation)
-        if session.fold(Progress).has_replied and _gain(conversation, len(conversation.messages)):
-            yield len(conversation.messages)
+        cut = _cut(conversation, keep=share * min(session.window, _guessed(conversation)))
+        if _gain(conversation, cut):
+            yield cut
+    # Results that are too large even alone can go too. The user's own prompt cannot.
+    conversation = session.fold(Conversation)
+    if session.fold(Progress).has_replied and _gain(conversation, len(conversation.messages)):
+        yield len(conversation.messages)
 
 
 def _cut(conversation: Conversation, keep: float) -> int:

@@ -72,6 +72,10 @@ class LanguageModel(ABC):
     async def check(self) -> None:  # noqa: B027
         """Raise `ModelError` if no request could work, as without a key. Called before a turn."""
 
+    def for_child(self) -> "LanguageModel":
+        """The model of a child agent. One that keeps state for its conversation gives another."""
+        return self
+
     @abstractmethod
     async def reply(self, request: Request, show: Show) -> Reply:
         """Make one try at a reply, or raise `ModelError`."""

@@ -1,10 +1,11 @@
 """A model behind HTTP, in any of the wire formats."""
 
+from copy import copy
 from dataclasses import replace
 
 from nod.providers.access import Access, Pass
 from nod.providers.attachments import Attachments
-from nod.providers.body import Body
+from nod.providers.body import Body, Heads
 from nod.providers.model import LanguageModel, ModelError, Reply, Request, Show
 from nod.providers.refusals import LONGEST_BODY, Refusal
 from nod.providers.sse import LARGEST_EVENT
@@ -35,7 +36,17 @@ class RemoteModel(LanguageModel):
             options=row.options | known.options,
         )
         self._wire = WIRES[row.format or "chat"](target, self._attachments)
-        self._body = Body(self._wire)
+        self._heads = Heads()
+        self._body = Body(self._wire, self._heads)
+
+    def for_child(self) -> "RemoteModel":
+        """It starts with what refusals have taught this one, so that no child must learn it."""
+        child = copy(self)
+        child._attachments = Attachments(self.vision)
+        child._wire = type(self._wire)(self._wire.target, child._attachments)
+        child._wire.has_plain_tools = self._wire.has_plain_tools
+        child._body = Body(child._wire, self._heads)
+        return child
 
     async def check(self) -> None:
         self._access.find()
@@ -61,7 +72,7 @@ class RemoteModel(LanguageModel):
 
     async def _ask(self, request: Request, show: Show, used: Pass) -> Reply:
         wire, reader = self._wire, self._wire.reader()
-        body = (self._body if request.purpose == "step" else Body(wire)).encode(request)
+        body = (self._body if request.purpose == "step" else Body(wire, Heads())).encode(request)
         headers = {"content-type": "application/json", **wire.headers(used.key)}
         idle = self._access.row.idle_seconds or IDLE_SECONDS
         exchange = self._access.connections.exchange(used.address, wire.path, body, headers, idle)
@@ -93,9 +104,9 @@ class RemoteModel(LanguageModel):
             self.vision = self._attachments.vision
             return self._afresh(error)
         if not error.retries and self._attachments.end_trial(cured=False):
-            self._body = Body(self._wire)
+            self._body = Body(self._wire, self._heads)
         return error
 
     def _afresh(self, error: ModelError) -> ModelError:
-        self._body = Body(self._wire)
+        self._body = Body(self._wire, self._heads)
         return ModelError(Code.PROVIDER_ERROR, error.message, retries=6, retry_after=0)

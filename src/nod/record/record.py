@@ -33,6 +33,10 @@ class RecordFull(TurnError):
         )
 
 
+def _ignore(entry: Entry[Model]) -> None:
+    pass
+
+
 class Record:
     """The only state that a session has. Everything else is a fold of it."""
 
@@ -48,7 +52,7 @@ class Record:
         """Be as if just opened, without letting go of the lock."""
         self.opened_at = len(self.entries)
         """The `seq` of the first entry that this writer adds."""
-        self.on_append: Callable[[Entry[Model]], None] = lambda entry: None
+        self.on_append: Callable[[Entry[Model]], None] = _ignore
 
     @classmethod
     def create(cls, store: Store, codec: Codec, start: SessionStart) -> Self:
@@ -122,6 +126,7 @@ class Record:
         if self._log is not None:
             self._log.close()
             self._log = None
+        self.on_append = _ignore
 
     def _open_log(self) -> Log:
         if self._log is None:

@@ -31,8 +31,12 @@ class Thread:
 
     async def replay(self) -> None:
         family = Family(self.session.id, self._offers, live=False)
-        for entry in self.session.entries:
-            await self._send(family.of(entry))
+        if self._offers.subagents:
+            async for event in self.session._history():
+                await self._send(family.of(event))
+        else:
+            for entry in self.session.entries:
+                await self._send(family.of(entry))
         await self._send(family.leftovers())
 
     async def relay(self, turn: Turn) -> acp.StopReason:

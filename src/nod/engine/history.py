@@ -1,0 +1,39 @@
+"""A saved session as the events that it gave live, its children's included."""
+
+from collections import deque
+from collections.abc import AsyncIterator, Sequence
+from contextlib import suppress
+
+from nod.errors import NodError
+from nod.events import ChildEvent, Event
+from nod.record.index import Index
+from nod_protocol import Model
+from nod_protocol.record import ChildStart, Entry, TurnStart
+
+Entries = Sequence[Entry[Model]]
+
+
+class History:
+    """Each turn of a child follows the entry that started it, whole."""
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._turns: dict[str, deque[Entries]] = {}
+
+    async def of(self, entries: Entries) -> AsyncIterator[Event]:
+        for entry in entries:
+            yield entry
+            if isinstance(start := entry.data, ChildStart):
+                async for event in self.of(await self._next_turn(start.session_id)):
+                    yield ChildEvent(start.session_id, event)
+
+    async def _next_turn(self, child: str) -> Entries:
+        """Nothing for a child that has been deleted or damaged."""
+        if child not in self._turns:
+            self._turns[child] = deque()
+            with suppress(NodError, OSError):
+                entries = await self._index.read(child)
+                starts = [each.seq for each in entries if isinstance(each.data, TurnStart)]
+                ends = [*starts[1:], len(entries)]
+                self._turns[child] += (entries[a:b] for a, b in zip(starts, ends, strict=False))
+        return self._turns[child].popleft() if self._turns[child] else ()

@@ -1,0 +1,35 @@
+"""Closes what a crash left open in a record, and in those of its children."""
+
+from collections.abc import Callable
+from contextlib import closing as closed
+from contextlib import suppress
+
+from nod.errors import NodError
+from nod.record.record import Record, RecordFull
+from nod.record.repair import Progress, closing
+from nod.record.state import State, total_usage
+from nod_protocol.record import SideUsage, Usage
+
+
+def recover(record: Record, open_record: Callable[[str], Record]) -> None:
+    """On a full disk this does nothing, and leaves it to a later turn."""
+    progress = record.fold(Progress)
+    for child_id in progress.children:
+        with suppress(NodError), closed(open_record(child_id)) as child:
+            recover(child, open_record)
+            _charge(record, child)
+    with suppress(RecordFull):
+        for entry in closing(progress):
+            record.append(entry)
+
+
+def _charge(parent: Record, child: Record) -> None:
+    """Add the tokens that the child has spent and its parent's record lacks."""
+    id_, spent = child.start.session_id, total_usage(child.entries)
+    known = total_usage(
+        [it for it in parent.entries if isinstance(it.data, SideUsage) and it.data.child == id_]
+    )
+    owed = Usage(**{name: count - getattr(known, name) for name, count in spent})
+    if owed != Usage():
+        model = child.fold(State).model or ""
+        parent.append(SideUsage(purpose="child", child=id_, model=model, usage=owed))
