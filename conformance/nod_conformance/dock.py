@@ -16,6 +16,8 @@ from nod.rpc.descriptors import Descriptors
 
 T = TypeVar("T")
 
+_LONGEST_ADDRESS = 103  # On macOS. Linux takes four bytes more.
+
 
 async def when_readable(source: socket.socket | int, read: Callable[[], T]) -> T:
     while True:
@@ -29,6 +31,8 @@ class Dock:
 
     def __init__(self, folder: Path) -> None:
         address, stand_in = str(folder / "dock"), str(Path(__file__).with_name("stand_in.py"))
+        if len(os.fsencode(address)) > _LONGEST_ADDRESS:
+            raise ValueError(f"{folder.parent} is too long for a socket. Set a shorter TMPDIR.")
         words = shlex.join([sys.executable, "-I", "-S", stand_in, address])
         self.launcher = folder / "scripted-agent"
         self.launcher.write_bytes(os.fsencode(f'#!/bin/sh\nexec {words} "$@"\n'))

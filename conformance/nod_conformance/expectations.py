@@ -2,6 +2,7 @@
 
 import json
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -30,11 +31,9 @@ def checked(expected: dict[str, str]) -> dict[str, str]:
     return expected
 
 
-def as_expected(report: Report) -> str:
-    """A file that accepts every failure of `report`, and keeps the reasons that were given."""
-    lines = [
-        f"{grade.id} = {json.dumps(grade.expected_failure or 'Not fixed yet.', ensure_ascii=False)}"
-        for grade in report.requirements
-        if grade.status == "fail"
-    ]
+def as_expected(report: Report, earlier: Mapping[str, str]) -> str:
+    """A file that accepts every failure of `report`, and the `earlier` ones that are not stale."""
+    reasons = {each.id: "Not fixed yet." for each in report.requirements if each.status == "fail"}
+    reasons |= {id_: reason for id_, reason in earlier.items() if id_ not in report.stale}
+    lines = [f"{id_} = {json.dumps(why, ensure_ascii=False)}" for id_, why in reasons.items()]
     return "\n".join(["[failures]", *lines, ""])

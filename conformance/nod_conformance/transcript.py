@@ -12,6 +12,7 @@ Sender = Literal["client", "agent", "kit"]
 CLOSED = "The client closed the connection."
 OUTSTAYED = "The client stayed, and the kit stopped waiting."
 INTERRUPTED = "The kit sent the client SIGINT, as Ctrl-C does."
+FLOODED = "The client sends lines without end, and the kit stopped reading."
 DIED = "The agent exited with code 1."
 
 

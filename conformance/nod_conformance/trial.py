@@ -16,7 +16,7 @@ from nod_conformance.findings import Finding, SignIn, Trial
 from nod_conformance.offer import SIGN_IN_ARGS
 from nod_conformance.probe import open_turn, play
 from nod_conformance.scenarios import Scenario
-from nod_conformance.transcript import OUTSTAYED, Line
+from nod_conformance.transcript import FLOODED, OUTSTAYED, Line
 from nod_conformance.wire import Wire
 
 
@@ -82,6 +82,8 @@ class _Stage:
                 trial.error, trial.ending = str(error), "could not be started"
         if not trial.connected and not trial.error:
             trial.error = f"The client {trial.ending}, and never sent the agent a message."
+        if any(transcript.note(FLOODED) for transcript in trial.transcripts):
+            trial.error = FLOODED
         trial.seconds = anyio.current_time() - began
         return trial
 

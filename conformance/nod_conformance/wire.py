@@ -16,11 +16,17 @@ from anyio.abc import ByteStream
 from nod.rpc.framing import Framer
 from nod.rpc.outbox import Outbox
 from nod_conformance.bell import Bell
-from nod_conformance.transcript import CLOSED, Json, Line, Sender, Transcript, parse
+from nod_conformance.transcript import CLOSED, FLOODED, Json, Line, Sender, Transcript, parse
 
 _LONGEST_LINE = 64 * 1024 * 1024
 _MOST_PIECES = 500
+_MOST_UNPROVOKED = 2000
+"""Lines from the client, beyond one for each of the agent's."""
 _BROKEN = (anyio.BrokenResourceError, anyio.ClosedResourceError, OSError)
+
+
+class _Flood(Exception):
+    pass
 
 
 def encode(message: Json) -> bytes:
@@ -41,6 +47,7 @@ class Wire:
         self._requests: list[Line] = []
         self._answers: dict[int, Line] = {}
         self._pieces: list[bytes] = []
+        self._allowance = _MOST_UNPROVOKED
 
     def request(self, method: str, params: Any, id_: str | int | None = None) -> Line:
         id_ = next(self._ids) if id_ is None else id_
@@ -54,6 +61,7 @@ class Wire:
         self.write(encode({"id": request.body["id"], **outcome})).answers = request.number
 
     def write(self, raw: bytes) -> Line:
+        self._allowance += 1
         if self._held is None:
             self._outbox.put(raw + b"\n")
         else:
@@ -96,6 +104,8 @@ class Wire:
                     async for chunk in self._stream:
                         for raw in framer.feed(chunk):
                             self._receive(raw if isinstance(raw, bytes) else raw.head, on_call)
+            except _Flood:
+                self.note(FLOODED)
             finally:
                 self._give_up_pieces()
                 for rest in framer.end_line():
@@ -112,6 +122,9 @@ class Wire:
             await self._outbox.run()
 
     def _receive(self, raw: bytes, on_call: Callable[[Line], None]) -> None:
+        self._allowance -= 1
+        if self._allowance < 0:
+            raise _Flood
         if (message := self._assemble(raw)) is None:
             return
         line = self._record("client", message)

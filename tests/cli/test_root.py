@@ -32,6 +32,7 @@ def test_a_mistake_gets_advice_and_no_traceback(world, arguments, code, words):
         ("{nod} ask hi >&-", 0, ""),
         ("{nod} ask hi <&- 2>&-", 0, "日本"),
         ("{nod} login openai <&-", 1, "No key was given"),
+        (r"printf 'PNG\0' | {nod} ask hi", 1, "not UTF-8 text"),
         ("PYTHONIOENCODING=latin-1 {nod} ask hi", 0, "日本"),
         ("PYTHONIOENCODING=latin-1 {nod} doctor", 0, "✓ Model"),
         ("mkdir gone; cd gone; rmdir ../gone; {nod} ask hi", 1, "folder has been deleted"),

@@ -64,7 +64,9 @@ def test_a_project_can_adopt_the_kit_and_hears_of_stale_entries(cli, faulty, ref
     assert (accepted.returncode, accepted.report["stale"]) == (0, [])
     assert accepted.grades["fs-read-limit"]["status"] == "fail"
 
-    fixed = cli("--expected-failures", known, "--scenario=files", "--", *reference, "{agent}")
+    renewing = ["--expected-failures", known, "--write-expected", known, "--scenario=files"]
+    fixed = cli(*renewing, "--", *reference, "{agent}")
+    assert known.read_text() == '[failures]\nterminal-kill = "Überfällig"\n'
     assert (fixed.returncode, fixed.report["stale"]) == (0, ["fs-read-limit"])
     assert "STALE fs-read-limit" in fixed.stdout
 
@@ -94,6 +96,7 @@ def test_a_client_that_never_connects_is_an_error(cli, command, cause):
         (["--expected-failures=absent.toml", "--", "true", "{agent}"], "absent.toml"),
         (["--expected-failures=typo.toml", "--", "true", "{agent}"], "fs-raed"),
         (["--expected-failures=flat.toml", "--", "true", "{agent}"], "[failures]"),
+        (["--guided", "--scenario=files"], "in the chat"),
         (["--html=.", "--", "true", "{agent}"], "Cannot write"),
     ],
 )
@@ -103,6 +106,35 @@ def test_a_mistake_is_named_before_anything_runs(cli, tmp_path, arguments, cause
     done = cli(*arguments)
     assert (done.returncode, done.report) == (2, None)
     assert cause in done.stderr
+
+
+def test_a_client_that_sends_without_end_is_cut_off(cli):
+    done = cli("--scenario=minimal", "--patience=0.5", "--", "sh", "-c", "yes '{}' | {agent}")
+    assert done.grades["transport-only-messages"]["status"] == "fail"
+    assert "without end" in done.report["error"]
+
+
+def test_the_reports_are_written_though_nobody_reads_the_terminals(nod, reference, tmp_path):
+    command = [*nod, "check-client", "--scenario=files", "--html=page", "--", *reference, "{agent}"]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) as kit:
+        kit.stdout.close()
+    assert "fs-read" in (tmp_path / "page").read_text()
+
+
+def test_a_temporary_folder_that_is_too_deep_is_named(cli, tmp_path, monkeypatch):
+    (deep := tmp_path / ("x" * 100)).mkdir()
+    monkeypatch.setenv("TMPDIR", str(deep))
+    done = cli("--examples=0", "--", "true", "{agent}")
+    assert (done.returncode, "Set a shorter TMPDIR" in done.stderr) == (2, True)
+
+
+def test_the_guided_mode_says_that_it_is_for_an_editor_to_start(nod, tmp_path):
+    keys, terminal = os.openpty()
+    command = [*nod, "check-client", "--guided", f"--progress={tmp_path}"]
+    done = subprocess.run(command, stdin=terminal, capture_output=True, text=True)
+    os.close(keys)
+    os.close(terminal)
+    assert (done.returncode, "as a custom agent" in done.stderr) == (2, True)
 
 
 def test_scenarios_are_listed(cli):

@@ -1,5 +1,6 @@
 """One report, in four forms."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,7 +29,7 @@ class Destinations:
             except OSError as error:
                 raise ValueError(f"Cannot write {path}: {error.strerror}.") from None
 
-    def write(self, report: Report) -> None:
+    def write(self, report: Report, expected: Mapping[str, str] = {}) -> None:
         if self.json:
             self.json.write_text(report.model_dump_json(indent=2) + "\n", "utf-8")
         if self.junit:
@@ -36,4 +37,4 @@ class Destinations:
         if self.html:
             self.html.write_text(as_html(report), "utf-8")
         if self.expected and report.error is None:
-            self.expected.write_text(as_expected(report), "utf-8")
+            self.expected.write_text(as_expected(report, expected), "utf-8")

@@ -24,6 +24,8 @@ def gather_prompt(arguments: Sequence[str]) -> str:
     elif not sys.stdin.isatty():
         first = FIRST_SECONDS if given else SILENT_SECONDS
         piped = read_input(sys.stdin.fileno(), first, SILENT_SECONDS)
+    if b"\0" in piped:
+        raise NodError("The input is not UTF-8 text. Convert it, or name its file in the prompt.")
     texts = (each.decode("utf-8-sig", "replace") for each in (given, piped))
     if not (prompt := "\n\n".join(text for text in texts if text.strip())):
         raise typer.BadParameter("give one as an argument, or pipe it in.", param_hint="PROMPT")

@@ -3,6 +3,7 @@
 import os
 import shlex
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
@@ -44,13 +45,18 @@ def check_client(
     write_expected: Annotated[
         Path | None, _file("Write a file that accepts these failures.")
     ] = None,
-    timeout: Annotated[float, Option(min=1, help="Seconds for one start of the client.")] = 60,
+    timeout: Annotated[
+        float, Option(min=1, metavar="S", help="Seconds for one start of the client.")
+    ] = 60,
     patience: Annotated[
-        float | None, Option(min=0.1, help="Seconds for one answer.", show_default="timeout / 6")
+        float | None,
+        Option(min=0.1, metavar="S", help="Seconds for one answer.", show_default="timeout / 6"),
     ] = None,
-    jobs: Annotated[int | None, Option(min=1, help="Scenarios at once.")] = None,
-    seed: Annotated[int, Option(help="Seed of the generated traffic.")] = 0,
-    examples: Annotated[int, Option(min=0, help="Generated messages of each kind.")] = 5,
+    jobs: Annotated[int | None, Option(min=1, metavar="N", help="Scenarios at once.")] = None,
+    seed: Annotated[int, Option(metavar="N", help="Seed of the generated traffic.")] = 0,
+    examples: Annotated[
+        int, Option(min=0, metavar="N", help="Generated messages of each kind.")
+    ] = 5,
     guided: Annotated[
         bool, Option("--guided", help="Be an editor's agent, and guide its user in the chat.")
     ] = False,
@@ -88,8 +94,8 @@ def check_client(
         if not command:
             return _guide(progress, destinations, plan)
         report = anyio.run(_check, command, plan)
+        destinations.write(report, plan.expected)  # First, since standard output may have closed.
         _show(report)
-        destinations.write(report)
     except (ValueError, OSError) as error:
         _refuse(str(error))
     raise typer.Exit(_EXIT_CODES[report.verdict])
@@ -112,13 +118,18 @@ def _guide(folder: Path | None, destinations: "Destinations", plan: "Plan") -> N
 
     from nod.config.home import default_home
     from nod_conformance.guided import Guide
-    from nod_conformance.reports import Destinations
     from nod_conformance.standalone import OwnProcess
 
+    if plan.scenarios:
+        _refuse("With --guided, choose a scenario by sending its name in the chat.")
+    if sys.stdin.isatty():
+        _refuse("An editor starts --guided. Give it `nod check-client --guided` as a custom agent.")
     folder = (folder or default_home() / "check-client").absolute()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not (destinations.json or destinations.junit or destinations.html):
-        destinations = Destinations(json=folder / "report.json", html=folder / "report.html")
+        destinations = replace(
+            destinations, json=folder / "report.json", html=folder / "report.html"
+        )
     anyio.run(Guide(folder, destinations, plan.expected, OwnProcess(plan.limits.patience)).serve)
 
 
