@@ -107,17 +107,11 @@ class FileStore:
 
     def stamps(self) -> dict[str, int]:
         """For each record, a number that changes whenever its bytes do."""
-        stamps = {}
+        stamps: dict[str, int] = {}
         for key in _names(self._folder):
-            with suppress(OSError), os.scandir(self._folder / key) as files:
-                for file in files:
-                    if file.name.endswith(_SUFFIX):
-                        try:
-                            status = file.stat()
-                        except OSError:
-                            continue
-                        self._folders[session_id := file.name[: -len(_SUFFIX)]] = key
-                        stamps[session_id] = status.st_ctime_ns + status.st_size
+            with suppress(OSError):
+                stamps |= (found := _stamps_in(self._folder / key))
+                self._folders |= dict.fromkeys(found, key)
         return stamps
 
     def roll_stamp(self) -> int | None:
@@ -141,6 +135,22 @@ class FileStore:
         if session_id in self._folders:
             yield self._folders[session_id]
         yield from _names(self._folder)
+
+
+def _stamps_in(folder: Path) -> dict[str, int]:
+    """Every listing runs this over every record, so it is kept to one system call for each."""
+    stamps, descriptor = {}, os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        for name in os.listdir(descriptor):
+            if (session_id := name.removesuffix(_SUFFIX)) != name:
+                try:
+                    status = os.stat(name, dir_fd=descriptor)
+                except OSError:
+                    continue
+                stamps[session_id] = status.st_ctime_ns + status.st_size
+    finally:
+        os.close(descriptor)
+    return stamps
 
 
 def _names(folder: Path) -> list[str]:

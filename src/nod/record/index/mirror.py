@@ -72,9 +72,12 @@ class Mirror:
         roll, began = self._roll_stamp(), time.monotonic()
         saved = dict(self.db.execute("SELECT id, stamp FROM sessions"))
         stamps = self._stamping.stamps() if self._stamping else dict.fromkeys(self._store.ids())
-        seen = saved | self._unreadable
-        changed = [each for each in stamps.items() if not each[1] or each[1] != seen.get(each[0])]
-        self._index([*changed, *dict.fromkeys(saved.keys() - stamps.keys()).items()])
+        changed = []
+        for session_id, stamp in stamps.items():
+            differs = stamp != saved.pop(session_id, None)
+            if stamp is None or (differs and stamp != self._unreadable.get(session_id)):
+                changed.append((session_id, stamp))
+        self._index([*changed, *dict.fromkeys(saved).items()])  # What is left there is gone.
         self._roll, self._swept, self._lively = roll, began, self._written_lately()
 
     def glance(self) -> None:
