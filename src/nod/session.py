@@ -125,7 +125,7 @@ class Session:
     def cancel(self) -> None:
         """Stop the running turn, if there is one."""
         if self._run is not None:
-            self._run.stop.cancel()
+            self._run.cancel()
 
     async def close(self) -> None:
         """Stop all of the session's work, and let another process open it."""
@@ -163,8 +163,7 @@ class Session:
 
     @property
     def _is_busy(self) -> bool:
-        run = self._run
-        return run is not None and not run.ended.is_set() and not run.stop.cancel_called
+        return self._run is not None and self._run.is_going
 
     async def _ready_model(self) -> None:
         """A model stays open from turn to turn, since it keeps its encoded requests."""

@@ -55,11 +55,19 @@ class Run:
         after: "Run | None",
     ) -> None:
         self.session = session
-        self.stop = anyio.CancelScope()
+        self._beginning, self._stop = anyio.CancelScope(), anyio.CancelScope()
         self.outlet = Outlet(is_read=True)
         self.ended = anyio.Event()
         self.outcome: Result[Any] | Exception = Result("", "cancelled", Usage(), session.id)
         session.background.start(lambda: self._run(begin, work, after))
+
+    def cancel(self) -> None:
+        self._beginning.cancel()
+        self._stop.cancel()
+
+    @property
+    def is_going(self) -> bool:
+        return not self.ended.is_set() and not self._stop.cancel_called
 
     @property
     def is_the_caller(self) -> bool:
@@ -77,8 +85,10 @@ class Run:
             if after is not None:
                 await after.ended.wait()
             self.session.outlet = self.outlet.take_over(self.session.outlet)
-            await begin()
-            self.outcome = await self._take_turn(work)
+            with self._beginning:
+                await begin()
+            if not self._beginning.cancelled_caught:
+                self.outcome = await self._take_turn(work)
         except Exception as error:
             self.outcome = error
         finally:
@@ -88,7 +98,7 @@ class Run:
 
     async def _take_turn(self, work: Callable[[], Awaitable[StopReason]]) -> Result:
         first = len(self.session.record.entries)
-        end = await run_turn(self.session, work, self.stop)
+        end = await run_turn(self.session, work, self._stop)
         if end.stop_reason == "error":
             raise TurnError(end.code or Code.INTERNAL_ERROR, end.message or "")
         entries = self.session.record.entries[first:]
@@ -108,7 +118,7 @@ class Turn(Generic[Output]):
 
     def cancel(self) -> None:
         """Stop the turn. Its remaining events still come, and it ends as `cancelled`."""
-        self._run.stop.cancel()
+        self._run.cancel()
 
     async def result(self) -> Result[Output]:
         """Pass over the remaining events, and give the end."""

@@ -10,7 +10,7 @@ from nod.errors import SessionBusy
 from nod.providers import ModelError
 from nod.record import MemoryStore
 from nod_protocol.record import AssistantMessage, Opening, StepEnd, TurnEnd
-from tests.support.models import codes, facts, in_order, text_of
+from tests.support.models import FunctionModel, codes, facts, in_order, text_of
 from tests.support.world import call
 
 BUSY = ModelError("RATE_LIMITED", "Slow down.", retries=2, retry_after=0)
@@ -188,3 +188,14 @@ async def test_a_disk_that_fills_at_any_entry_lets_nothing_run_unrecorded(world,
         assert len(effects) == [entry.kind for entry in session.entries].count("tool/call")
         store.room = float("inf")
         assert (await session.prompt("again")).stop_reason == "end_turn"
+
+
+async def test_a_cancel_stops_a_model_that_hangs_in_its_check(world):
+    class Hangs(FunctionModel):
+        async def check(self):
+            session.cancel()
+            await anyio.sleep_forever()
+
+    async with world.agent(model=Hangs(lambda request: "never")) as agent:
+        session = await agent.new_session()
+        assert (await session.prompt("go")).stop_reason == "cancelled"
