@@ -1,17 +1,38 @@
 """The `nod` command."""
 
 import gc
+import os
 import sys
 
 
 def main() -> None:
     # Starting up makes many objects and no garbage, so collecting would only cost time.
     gc.set_threshold(100_000)
-    from nod.cli.root import app
-    from nod.errors import NodError
-    from nod.terminal import plain
-
     try:
+        _run()
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _run() -> None:
+    from nod.cli.streams import prepare_streams
+    from nod.errors import NodError
+
+    prepare_streams()
+    try:
+        os.getcwd()
+    except FileNotFoundError:
+        sys.exit("nod: The current folder has been deleted. Change to another.")
+    try:
+        if sys.argv[1:] == ["acp"]:  # As editors start it. typer would be a tenth of their wait.
+            from nod.cli.serving import serve_editor
+
+            sys.exit(serve_editor())
+
+        from nod.cli.root import app
+
         app(prog_name="nod")
     except (NodError, OSError) as error:
+        from nod.terminal import plain
+
         sys.exit(f"nod: {plain(str(error))}")

@@ -1,6 +1,5 @@
 """`nod acp`."""
 
-import logging
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -8,7 +7,6 @@ from typing import Annotated
 import typer
 
 from nod.cli.flags import Flags, ModelOption
-from nod.private import open_private
 
 app = typer.Typer(add_completion=False)
 
@@ -33,28 +31,11 @@ def acp(
         log_in()
         return
 
-    import anyio
+    if log_file and not log_file.is_absolute():
+        hint = f"must be an absolute path, such as {log_file.absolute()}"
+        raise typer.BadParameter(hint, param_hint="--log-file")
 
-    from nod.acp.server import serve
-    from nod.cli.signals import until_signalled
+    from nod.cli.serving import serve_editor
 
     flags: Flags = ctx.obj
-    _log_to(log_file)
-    if signal := anyio.run(until_signalled, partial(serve, partial(flags.agent, model=model))):
-        raise typer.Exit(128 + signal)
-
-
-def _log_to(path: Path | None) -> None:
-    """Never to standard error, which some clients do not drain."""
-    logging.captureWarnings(True)
-    logging.raiseExceptions = False
-    if path is None:
-        logging.getLogger().addHandler(logging.NullHandler())
-        return
-    if not path.is_absolute():
-        hint = f"must be an absolute path, such as {path.absolute()}"
-        raise typer.BadParameter(hint, param_hint="--log-file")
-    open_private(path, "ab").close()
-    line = "%(asctime)s %(levelname)s %(name)s: %(message)s"
-    logging.basicConfig(filename=path, encoding="utf-8", format=line)
-    logging.getLogger("nod").setLevel(logging.DEBUG)
+    raise typer.Exit(serve_editor(partial(flags.agent, model=model), log_file))
