@@ -45,10 +45,6 @@ def test_only_what_is_no_response_is_ever_refused(body):
     assert isinstance(message, expected)
 
 
-def test_deep_nesting_is_a_parse_error():
-    assert decode(b"[" * 100_000).error.code == -32700
-
-
 def test_a_line_as_windows_writes_it_is_read():
     line = b'\xef\xbb\xbf{"jsonrpc":"2.0","method":"m"}\r'
     assert decode(line) == Notification("m", None)

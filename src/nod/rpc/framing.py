@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 MAX_LINE_BYTES = 8 * 1024 * 1024
 
-_HEAD_BYTES = 4096
-_TAIL_BYTES = 128
+HEAD_BYTES = 4096
+TAIL_BYTES = 128
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Framer:
     def _extend(self, piece: bytes) -> Iterator[Oversize]:
         self._line += piece
         if self._dropping is None and len(self._line) > self._limit:
-            self._dropping = bytes(self._line[:_HEAD_BYTES])
+            self._dropping = bytes(self._line[:HEAD_BYTES])
             yield Oversize(self._dropping)
         if self._dropping is not None:
-            del self._line[:-_TAIL_BYTES]
+            del self._line[:-TAIL_BYTES]

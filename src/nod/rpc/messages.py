@@ -2,13 +2,14 @@
 
 import codecs
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from pydantic_core import from_json
 
-from nod import jsontext
-from nod.rpc.framing import MAX_LINE_BYTES, Oversize
+from nod import jsontext, untrusted
+from nod.rpc.framing import HEAD_BYTES, MAX_LINE_BYTES, TAIL_BYTES, Oversize
 from nod_protocol import ErrorCode, RpcError
 
 Id = str | int | float | None
@@ -67,7 +68,9 @@ def decode(line: bytes | Oversize) -> Message | Invalid | None:
     if isinstance(line, Oversize):
         return _oversize(line)
     try:
-        body = jsontext.loads(line.removeprefix(codecs.BOM_UTF8))
+        body = untrusted.loads(line.removeprefix(codecs.BOM_UTF8))
+    except untrusted.PastLimit as excess:
+        return refusal(line[:HEAD_BYTES], line[-TAIL_BYTES:], str(excess))
     except ValueError as error:
         return Invalid(None, RpcError(ErrorCode.PARSE_ERROR, f"The line is not JSON: {error}"))
     if not isinstance(body, dict):
@@ -109,20 +112,29 @@ def _response(body: dict[str, Any]) -> Response | None:
 
 def _oversize(line: Oversize) -> Response | Invalid | None:
     """A request is refused at once. A response is failed at its end, where its id may be."""
-    try:
-        start = from_json(line.head, allow_partial="trailing-strings")
-    except ValueError:
-        start = None
-    body = start if isinstance(start, dict) else {}
+    excess = f"is longer than the limit of {MAX_LINE_BYTES:,} bytes (8 MiB)"
+    refused = refusal(line.head, line.tail or b"", excess)
+    return refused if isinstance(refused, Response) == (line.tail is not None) else None
+
+
+def refusal(head: bytes, tail: bytes, excess: str) -> Response | Invalid:
+    """For a line past a limit. Its ends are read for an id, so that nobody is left waiting."""
+    body = _beginning(head.removeprefix(codecs.BOM_UTF8))
     id_ = body.get("id") if is_id(body.get("id")) else None
-    too_long = f"longer than the limit of {MAX_LINE_BYTES:,} bytes (8 MiB)"
-    if not _is_response(body):
-        return _invalid(id_, f"the line is {too_long}") if line.tail is None else None
-    if line.tail is None:
-        return None
-    if id_ is None and (last := _LAST_ID.search(line.tail)):
+    if id_ is None and (last := _LAST_ID.search(tail)):
         id_ = int(last[1])
-    return Response(id_, error=RpcError(ErrorCode.INVALID_REQUEST, f"The answer is {too_long}."))
+    if not _is_response(body):
+        return _invalid(id_, f"the line {excess}")
+    return Response(id_, error=RpcError(ErrorCode.INVALID_REQUEST, f"The answer {excess}."))
+
+
+def _beginning(head: bytes) -> dict[str, Any]:
+    for start in (head, head[: untrusted.MOST_DEPTH]):  # The shorter one cannot be too deep.
+        with suppress(ValueError):
+            # A number at the cut may have lost digits, and would name another request.
+            body = from_json(start.rstrip(b"0123456789.eE+-"), allow_partial="trailing-strings")
+            return body if isinstance(body, dict) else {}
+    return {}
 
 
 def _invalid(id_: Id, cause: str) -> Invalid:

@@ -19,6 +19,7 @@ from typing import Any, Protocol
 import anyio
 from anyio.abc import ByteReceiveStream, ByteSendStream, TaskGroup, TaskStatus
 
+from nod import untrusted
 from nod.changes import Changes
 from nod.rpc.framing import Framer, Oversize
 from nod.rpc.messages import (
@@ -36,9 +37,13 @@ from nod.rpc.outbox import Outbox
 from nod_protocol import ErrorCode, RpcError
 
 MAX_OPEN_REQUESTS = 1024
+MAX_HELD_BYTES = 64 * 1024 * 1024
+"""Of memory: for the open requests, and again for what is read ahead to find an answer."""
 
 _CANCEL = "$/cancel_request"
 _INBOX_BYTES = 1024 * 1024
+_MESSAGE_BYTES = 1024
+_VALUE_BYTES = 100
 _FLUSH_SECONDS = 2
 _STREAM_ERRORS = (anyio.BrokenResourceError, anyio.ClosedResourceError, OSError)
 
@@ -75,6 +80,7 @@ class Peer:
         self._calls: dict[Id, Response | None] = {}
         self._urgent: set[Id] = set()
         self._serving: dict[anyio.CancelScope, Id] = {}
+        self._serving_bytes = 0
         self._changes = Changes()
         self._answers = Changes()
         self._ended = False
@@ -159,10 +165,21 @@ class Peer:
             async for chunk in self._incoming:
                 for line in framer.feed(chunk):
                     self._receive(line)
-                await self._changes.until(lambda: self._inbox_bytes < _INBOX_BYTES or self._urgent)
+                    if self._inbox_bytes >= _INBOX_BYTES:
+                        await self._make_room()
         for line in framer.end_line():
             self._receive(line)
         self._stop_reading()
+
+    async def _make_room(self) -> None:
+        """Wait for the handlers to catch up, unless one of them waits for what is still unread."""
+        while True:
+            await self._changes.until(lambda: self._inbox_bytes < _INBOX_BYTES / 2 or self._urgent)
+            if self._inbox_bytes < MAX_HELD_BYTES:
+                return
+            late = RpcError(ErrorCode.INVALID_REQUEST, "Too many messages came before the answer.")
+            while self._urgent:
+                self._settle(Response(self._urgent.pop(), error=late))
 
     def _stop_reading(self) -> None:
         self._all_read = True
@@ -174,7 +191,7 @@ class Peer:
         if isinstance(message, Response) and message.id in self._urgent:
             self._settle(message)
         elif message is not None:
-            size = len(line if isinstance(line, bytes) else line.head)
+            size = _weight(line if isinstance(line, bytes) else line.head)
             self._inbox.append((message, size))
             self._inbox_bytes += size
             self._changes.announce()
@@ -193,15 +210,23 @@ class Peer:
                 case Response():
                     self._settle(message)
                     await anyio.lowlevel.checkpoint()  # The caller goes on before the next message.
-                case Request() if len(self._serving) < MAX_OPEN_REQUESTS:
-                    await requests.start(self._serve, message, handler)
-                case Request():
-                    busy = f"More than {MAX_OPEN_REQUESTS} requests are open. Wait for answers."
+                case Request() if excess := self._excess(size):
+                    busy = f"More than {excess} are open. Wait for answers."
                     error = RpcError(ErrorCode.INVALID_REQUEST, busy)
                     await self._send(Response(message.id, error=error))
+                case Request():
+                    await requests.start(self._serve, message, size, handler)
                 case Invalid():
                     _log.info("Refused a line: %s", message.error.message)
                     await self._send(Response(message.id, error=message.error))
+
+    def _excess(self, size: int) -> str | None:
+        """The limit that one more open request would pass."""
+        if len(self._serving) == MAX_OPEN_REQUESTS:
+            return f"{MAX_OPEN_REQUESTS:,} requests"
+        if self._serving_bytes + size > MAX_HELD_BYTES:
+            return f"{MAX_HELD_BYTES >> 20} MiB of requests"
+        return None
 
     def _settle(self, response: Response) -> None:
         if self._calls.get(response.id, response) is None:
@@ -224,12 +249,15 @@ class Peer:
             _hearing.reset(token)
             self._heard = None
 
-    async def _serve(self, request: Request, handler: Handler, *, task_status: TaskStatus) -> None:
+    async def _serve(
+        self, request: Request, size: int, handler: Handler, *, task_status: TaskStatus
+    ) -> None:
         follow_ups: list[Notification] = []
         _follow_ups.set(follow_ups)
         lines = _failure(request, ErrorCode.REQUEST_CANCELLED, "The request was cancelled.")
         scope = anyio.CancelScope()
         self._serving[scope] = request.id
+        self._serving_bytes += size
         task_status.started()
         try:
             with scope:
@@ -238,6 +266,14 @@ class Peer:
             self._outbox.put(lines)
         await self._outbox.drain()
         del self._serving[scope]
+        self._serving_bytes -= size
+
+
+def _weight(line: bytes) -> int:
+    """About how much memory a line's message takes."""
+    if len(line) <= _MESSAGE_BYTES:
+        return _MESSAGE_BYTES
+    return len(line) + _VALUE_BYTES * min(untrusted.marks(line), untrusted.MOST_VALUES)
 
 
 async def _answer(request: Request, handler: Handler, follow_ups: list[Notification]) -> bytes:

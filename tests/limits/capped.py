@@ -1,0 +1,92 @@
+"""The real `nod acp`, under caps that the system enforces on it and on all that it starts."""
+
+import json
+import os
+import resource
+from pathlib import Path
+
+from tests.support.model_server import ModelServer
+from tests.support.world import World, call
+
+MIB = 2**20
+GIB = 2**30
+MEMORY = 384 * MIB
+"""Of heap and stacks. Past it, an allocation fails."""
+SECONDS = 20
+"""Of CPU for one test, so that a loaded machine changes nothing. Past it, nod is killed."""
+FORMATS = ("chat", "responses", "anthropic")
+
+
+def nested(depth):
+    """JSON as text, since Python's own encoder would not go so deep."""
+    return "[" * depth + "]" * depth
+
+
+def cpu_seconds(pid):
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def status(pid, name):
+    """A figure of `/proc/<pid>/status`. Those of memory are in KiB."""
+    return int(Path(f"/proc/{pid}/status").read_text().partition(f"\n{name}:")[2].split()[0])
+
+
+class Capped:
+    """One process that serves many tests, each in a session of its own."""
+
+    def __init__(self, world: World, model: ModelServer):
+        self.world, self.model = world, model
+        row = {"base_url": model.base_url, "key_variable": ""}
+        self.settings = {
+            "providers": {name: {"format": name, **row} for name in FORMATS},
+            "models": [f"{name}/m" for name in FORMATS],
+            "web": {"allow_hosts": ["127.0.0.1"]},
+        }
+        world.env |= {"NOD_MODEL": "chat/m", "NOD_MCP_WAIT": "60"}
+        self.client = None
+
+    def begin(self):
+        """Start nod if it is not running, renew its allowance of time, and open a session."""
+        self.world.settings(**self.settings)
+        if self.client is None or self.client.process.poll() is not None:
+            self.client = self.world.connect()
+        pid = self.client.process.pid
+        seconds = round(cpu_seconds(pid)) + SECONDS
+        for limit, most in (("DATA", MEMORY), ("CPU", seconds), ("CORE", 0)):
+            name = getattr(resource, f"RLIMIT_{limit}")
+            resource.prlimit(pid, name, (most, resource.getrlimit(name)[1]))
+        self.client.new()
+
+    def end(self):
+        """Whatever the test did, the connection and the session still work."""
+        try:
+            self.client.seen.clear()
+            self.speak("chat")
+            self.model.play(lambda request: "Still here.")
+            assert self.client.prompt() == "end_turn"
+            assert self.client.text().endswith("Still here.")
+            self.client.call("session/delete", sessionId=self.client.session)
+        except BaseException:
+            self.client.process.kill()
+            self.client.process.wait()
+            raise
+        finally:
+            self.client.seen.clear()
+            self.model.requests.clear()
+
+    def speak(self, wire):
+        session = self.client.session
+        self.client.call(
+            "session/set_config_option", sessionId=session, configId="model", value=f"{wire}/m"
+        )
+
+    def use(self, tool, /, **arguments):
+        """The text that the model gets for one call."""
+        return self.result_of(call(tool, **arguments))
+
+    def result_of(self, asked, *between):
+        """`between` are the answers to the requests that the call makes of the model's server."""
+        self.model.play(asked, *between, "Done.")
+        assert self.client.prompt() == "end_turn"
+        return json.loads(self.model.requests[-1].raw)["messages"][-1]["content"]
