@@ -59,6 +59,7 @@ guard() {
     done
 }
 (set -m; guard &) <&@FD@ >/dev/null 2>&1
+@CAP@
 @MARK@=1 exec "$@" @FD@<&-
 """
 
@@ -83,10 +84,14 @@ class Guarded:
         while True:
             self._order(b"release\n")
             with anyio.move_on_after(pause):
-                return await anyio.wait_readable(
-                    self._lifeline
-                )  # The guard's end: it never writes.
+                return await anyio.wait_readable(self._lifeline)  # The guard has ended.
             pause = min(1.5 * pause, _SLOWEST_RECHECK_SECONDS)
+
+    async def has_left_any(self) -> bool:
+        """After the program's end, whether something that it started goes on running."""
+        with anyio.move_on_after(_PATIENCE_SECONDS) as patience:
+            await self.outlast()
+        return patience.cancelled_caught
 
     async def kill(self) -> None:
         """Kill whatever is left, and wait for the program's end. A cancel does not stop this."""
@@ -116,10 +121,11 @@ async def guarded(
     stdin: int = DEVNULL,
     stdout: int | IO[Any] = PIPE,
     stderr: int | IO[Any] = DEVNULL,
+    memory: int | None = None,
 ) -> AsyncIterator[Guarded]:
     """Run a program without a terminal. Leaving the block kills it and its descendants.
 
-    Raises `OSError` if it cannot be started.
+    Past `memory` bytes of heap, its allocations fail. Raises `OSError` if it cannot be started.
     """
     name, *arguments = command
     program = shutil.which(cwd / name if os.sep in name else name, path=env.get("PATH", os.defpath))
@@ -130,6 +136,7 @@ async def guarded(
         with far_end, anyio.CancelScope(shield=True):
             script = _GUARD.replace("@FD@", str(far_end.fileno()))
             script = script.replace("@MARK@", f"NOD_GUARD_{os.urandom(8).hex()}")
+            script = script.replace("@CAP@", f"ulimit -Sd {memory >> 10} 2>&-" if memory else "")
             process = await anyio.open_process(
                 # With these options, bash reads none of the user's start-up files or functions.
                 [find_bash(), "--norc", "-p", "-c", script, "nod-guard", program, *arguments],

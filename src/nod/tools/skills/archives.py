@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import io
 import lzma
 import os
 import posixpath
@@ -16,7 +17,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import Any
 
 from nod.tools.skills.limits import Allowance, Unfit
 
@@ -29,6 +30,10 @@ _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOF
 _CHUNK = 1024 * 1024
 _LONGEST_LINK = 4096
 _DEEPEST = 32
+_LONGEST_DIRECTORY = 4 * 1024 * 1024
+_LONGEST_HEADER = 64 * 1024
+_MOST_FIELDS = 100
+_LONG_LIST = "the archive's list of files is too long"
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,17 @@ class _Member:
     link: str | None = None
 
 
+class _Sparing(io.BufferedReader):
+    """The libraries read a zip's directory or a tar's header at once, and make it far larger."""
+
+    most: int | None = None
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        if self.most and size and size > self.most:
+            raise Unfit(_LONG_LIST)
+        return super().read(size)
+
+
 def is_archive(head: bytes) -> bool:
     """Judged by a file's first 512 bytes."""
     return head.startswith((b"PK", *_COMPRESSIONS)) or head[257:262] == b"ustar"
@@ -51,7 +67,7 @@ def unpack(archive: Path, folder: Path) -> None:
     """Every member is checked before the first is written."""
     Allowance().charge(archive.stat().st_size)
     try:
-        with archive.open("rb") as file, _members(file) as listed:
+        with _Sparing(io.FileIO(archive)) as file, _members(file) as listed:
             allowance, members = Allowance(), []
             for member in listed:
                 allowance.charge(member.size)
@@ -82,7 +98,7 @@ def _write(members: list[tuple[Path, _Member]]) -> None:
         (path if is_folder else path.parent).mkdir(parents=True, exist_ok=True)
         if member.open is not None:
             with member.open() as content, path.open("wb") as file:
-                shutil.copyfileobj(content, file)
+                shutil.copyfileobj(content, file, _LONGEST_HEADER)
             path.chmod(0o755 if member.mode & stat.S_IXUSR else 0o644)
     for path, member in members:
         if member.link is not None:
@@ -90,20 +106,23 @@ def _write(members: list[tuple[Path, _Member]]) -> None:
 
 
 @contextmanager
-def _members(file: IO[bytes]) -> Iterator[Iterator[_Member]]:
+def _members(file: _Sparing) -> Iterator[Iterator[_Member]]:
     head = file.read(8)
     file.seek(0)
     if head.startswith(b"PK"):
+        file.most = _LONGEST_DIRECTORY
         with zipfile.ZipFile(file) as zipped:
             yield (_of_zip(zipped, each) for each in zipped.infolist())
     else:
-        with _uncompressed(file, head) as plain, tarfile.open(fileobj=plain, mode="r:") as tar:
-            yield (_of_tar(tar, each) for each in tar)
+        with _uncompressed(file, head) as plain:
+            plain.most = _LONGEST_HEADER
+            with tarfile.open(fileobj=plain, mode="r:") as tar:
+                yield (_of_tar(tar, each) for each in tar)
 
 
 @contextmanager
-def _uncompressed(file: IO[bytes], head: bytes) -> Iterator[IO[bytes]]:
-    """Apart from reading the tar, which would hold a header of any size in memory."""
+def _uncompressed(file: _Sparing, head: bytes) -> Iterator[_Sparing]:
+    """Apart from reading the tar, so that what it skips counts too."""
     opener = next((way for mark, way in _COMPRESSIONS.items() if head.startswith(mark)), None)
     if opener is None:
         yield file
@@ -114,7 +133,8 @@ def _uncompressed(file: IO[bytes], head: bytes) -> Iterator[IO[bytes]]:
             allowance.charge(len(chunk), entries=0)
             plain.write(chunk)
         plain.seek(0)
-        yield plain
+        with _Sparing(io.FileIO(plain.fileno(), closefd=False)) as sparing:
+            yield sparing
 
 
 def _of_zip(zipped: zipfile.ZipFile, info: zipfile.ZipInfo) -> _Member:
@@ -131,6 +151,8 @@ def _of_zip(zipped: zipfile.ZipFile, info: zipfile.ZipInfo) -> _Member:
 
 
 def _of_tar(tar: tarfile.TarFile, info: tarfile.TarInfo) -> _Member:
+    if len(info.pax_headers) > _MOST_FIELDS:  # Every member has a copy of the shared ones.
+        raise Unfit(_LONG_LIST)
     if info.isfile():
         return _Member(info.name, max(info.size, 0), info.mode, partial(tar.extractfile, info))
     if info.isdir():

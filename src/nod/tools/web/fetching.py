@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-import anyio
-
 from nod.engine import Call
 from nod.engine.approval import Refused, permit
 from nod.errors import ToolError
@@ -67,12 +65,11 @@ class WebFetch(WebFetchTool[Call]):
 
     async def _fetch(self, url: str, call: Call) -> _Page:
         from nod.tools.web.download import checked_url, download
-        from nod.tools.web.markdown import as_text
+        from nod.tools.web.text import as_text
 
         allow_hosts = call.session.settings.web.allow_hosts
         page = await download(checked_url(url), allow_hosts, partial(self._permit_redirect, call))
-        text = await anyio.to_thread.run_sync(as_text, page, abandon_on_cancel=True)
-        return _Page(page.url, text)
+        return _Page(page.url, await as_text(page, call.session.command_environ))
 
     async def _permit_redirect(self, call: Call, old: "URL", new: "URL") -> None:
         """Permission for a URL reaches to the rest of its site, except where a rule says no."""

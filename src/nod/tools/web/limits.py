@@ -5,7 +5,10 @@ SECONDS = 30
 CONNECT_SECONDS = 10
 """For one of a host's addresses, so that there is time to try the next."""
 CONVERT_SECONDS = 10
-"""For making Markdown. A page that takes longer is given as plain text."""
+"""For making Markdown. A page past this, or past one of the next three, is given as plain text."""
+CONVERT_MEMORY = 256 * 1024 * 1024
+TAGS = 200_000
+MARKDOWN_BYTES = 10_000_000
 BODY_BYTES = 5_000_000
 """Before decompression, and after."""
 REDIRECTS = 5

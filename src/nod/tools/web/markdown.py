@@ -1,53 +1,40 @@
-"""Turns a downloaded page into text for the model."""
+"""A program that turns the HTML on its input into Markdown: `markdown.py URL CHARSET`.
+
+A small page can cost its parser any amount of time and memory, and only a process can be stopped.
+It imports nothing of nod, so that it starts quickly.
+"""
 
 import re
-import time
-import warnings
+import sys
 from contextlib import suppress
 from typing import Any
 from urllib.parse import urljoin
 
-from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
+from bs4 import BeautifulSoup, Tag
 from markdownify import ATX, MarkdownConverter
 
-from nod.errors import ToolError
-from nod.tools.web import limits
-from nod.tools.web.download import Download
-
-_HTML_TYPES = ("text/html", "application/xhtml+xml")
 _NOT_CONTENT = ["script", "style", "template", "svg", "iframe", "title"]
 _LANGUAGE = re.compile(r"\b(?:language|lang|highlight-source|highlight)-([\w+#-]+)")
 
-# They are advice to a programmer about what a page looks like, and would reach the user's stderr.
-warnings.filterwarnings("ignore", category=UnusualUsageWarning)
 
-
-def as_text(page: Download) -> str:
-    if page.media_type in _HTML_TYPES:
-        return _as_markdown(page)
-    try:
-        text = page.body.decode(page.charset or "utf-8", errors="replace")
-    except LookupError:
-        raise ToolError(f"{page.url} is in the unknown character set {page.charset!r}.") from None
-    if "\0" in text:
-        raise ToolError(f"{page.url} is binary data, not text. Look for a page in text.")
-    return text.removeprefix("\ufeff")
-
-
-def _as_markdown(page: Download) -> str:
-    soup = BeautifulSoup(page.body, "html.parser", from_encoding=page.charset)
+def as_markdown(html: bytes, url: str, charset: str | None) -> str:
+    soup = BeautifulSoup(html, "html.parser", from_encoding=charset)
     title = " ".join(soup.title.get_text().split()) if soup.title else ""
     heading = f"# {title}\n\n" if title and not soup.h1 else ""
     for tag in soup.find_all(_NOT_CONTENT):
         tag.extract()
-    base = _absolute(page.url, soup.base.get("href")) if soup.base else None
+    base = _absolute(url, soup.base.get("href")) if soup.base else None
     for name, attribute in (("a", "href"), ("img", "src")):
         for tag in soup.find_all(name):
-            tag[attribute] = _absolute(base or page.url, tag.get(attribute))
-    try:
-        return heading + _Converter().convert_soup(soup).strip()
-    except (RecursionError, TimeoutError):
-        return heading + soup.get_text("\n", strip=True)
+            tag[attribute] = _absolute(base or url, tag.get(attribute))
+    converter = _Converter(
+        heading_style=ATX,
+        bullets="-",
+        escape_asterisks=False,
+        escape_underscores=False,
+        table_infer_header=True,
+    )
+    return heading + converter.convert_soup(soup).strip()
 
 
 def _absolute(base: str, link: object) -> str:
@@ -60,21 +47,6 @@ def _absolute(base: str, link: object) -> str:
 
 
 class _Converter(MarkdownConverter):
-    def __init__(self) -> None:
-        super().__init__(
-            heading_style=ATX,
-            bullets="-",
-            escape_asterisks=False,
-            escape_underscores=False,
-            table_infer_header=True,
-        )
-        self._deadline = time.monotonic() + limits.CONVERT_SECONDS
-
-    def process_tag(self, node: Tag, parent_tags: Any = None) -> Any:
-        if time.monotonic() > self._deadline:
-            raise TimeoutError
-        return super().process_tag(node, parent_tags)  # type: ignore[misc]
-
     def convert_pre(self, el: Tag, text: str, parent_tags: Any) -> str:
         """With its language, in a fence longer than any inside it."""
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
@@ -85,3 +57,8 @@ class _Converter(MarkdownConverter):
         language = found[1] if (found := _LANGUAGE.search(classes)) else ""
         code = text.strip("\r\n")
         return f"\n\n{fence}{language}\n{code}\n{fence}\n\n" if code.strip() else ""
+
+
+if __name__ == "__main__":
+    markdown = as_markdown(sys.stdin.buffer.read(), sys.argv[1], sys.argv[2] or None)
+    sys.stdout.buffer.write(markdown.encode(errors="replace"))

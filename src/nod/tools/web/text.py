@@ -1,0 +1,67 @@
+"""Turns a downloaded page into text for the model."""
+
+import html
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+import anyio
+import anyio.to_thread
+
+from nod.errors import ToolError
+from nod.processes import guarded
+from nod.tools.web import limits
+from nod.tools.web.download import Download
+
+_HTML_TYPES = ("text/html", "application/xhtml+xml")
+_CONVERTER = Path(__file__).with_name("markdown.py")
+
+# What is not closed runs to the end, so that no part of a page is looked at twice.
+_CODE = re.compile(r"<(script|style)\b.*?(?:</\1\s*>|\Z)|<!--.*?(?:-->|\Z)", re.I | re.DOTALL)
+_TAGS = re.compile(r"(?:<[a-zA-Z/!?][^>]*+>?\s*+)++")
+
+
+async def as_text(page: Download, environ: Mapping[str, str]) -> str:
+    if page.media_type not in _HTML_TYPES:
+        return _decoded(page)
+    if page.body.count(b"<") <= limits.TAGS:
+        with anyio.move_on_after(limits.CONVERT_SECONDS):
+            if (markdown := await _as_markdown(page, environ)) is not None:
+                return markdown
+    return await anyio.to_thread.run_sync(_without_tags, page)
+
+
+async def _as_markdown(page: Download, environ: Mapping[str, str]) -> str | None:
+    """None if the page is too much for the converter."""
+    command = [sys.executable, "-P", str(_CONVERTER), page.url, page.charset or ""]
+    env = {**environ, "PYTHONPATH": os.pathsep.join(sys.path)}
+    markdown = bytearray()
+    with tempfile.TemporaryFile() as source:
+        source.write(page.body)
+        source.seek(0)
+        async with guarded(
+            command, cwd=Path("/"), env=env, stdin=source.fileno(), memory=limits.CONVERT_MEMORY
+        ) as converter:
+            assert converter.process.stdout is not None
+            async for piece in converter.process.stdout:
+                markdown += piece
+                if len(markdown) > limits.MARKDOWN_BYTES:
+                    return None
+            return markdown.decode() if await converter.process.wait() == 0 else None
+
+
+def _without_tags(page: Download) -> str:
+    return html.unescape(_TAGS.sub("\n", _CODE.sub("", _decoded(page)))).strip()
+
+
+def _decoded(page: Download) -> str:
+    try:
+        text = page.body.decode(page.charset or "utf-8", errors="replace")
+    except LookupError:
+        raise ToolError(f"{page.url} is in the unknown character set {page.charset!r}.") from None
+    if "\0" in text:
+        raise ToolError(f"{page.url} is binary data, not text. Look for a page in text.")
+    return text.removeprefix("\ufeff")
