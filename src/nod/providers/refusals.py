@@ -1,5 +1,6 @@
 """What a provider said when it refused, and what that means."""
 
+import math
 import re
 import time
 from collections.abc import Mapping
@@ -145,10 +146,16 @@ def _retry_after(headers: Mapping[str, str], body: bytes) -> float | None:
     from email.utils import parsedate_to_datetime
 
     with suppress(KeyError, ValueError):
-        return max(0, float(headers["retry-after-ms"]) / 1000)
+        return _wait(float(headers["retry-after-ms"]) / 1000)
     with suppress(KeyError, ValueError):
-        return max(0, float(headers["retry-after"]))
+        return _wait(float(headers["retry-after"]))
     with suppress(KeyError, ValueError, OverflowError):
-        return max(0, parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
+        return _wait(parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
     found = _RETRY_DELAY.search(body)
     return float(found[1]) if found else None
+
+
+def _wait(seconds: float) -> float:
+    if not math.isfinite(seconds):
+        raise ValueError(seconds)
+    return max(0, seconds)

@@ -131,9 +131,10 @@ def refusal(head: bytes, tail: bytes, excess: str) -> Response | Invalid:
 def _beginning(head: bytes) -> dict[str, Any]:
     for start in (head, head[: untrusted.MOST_DEPTH]):  # The shorter one cannot be too deep.
         with suppress(ValueError):
-            # A number at the cut may have lost digits, and would name another request.
-            body = from_json(start.rstrip(b"0123456789.eE+-"), allow_partial="trailing-strings")
-            return body if isinstance(body, dict) else {}
+            # The keys tell what it is. A value at the cut may be short, and so another's id.
+            keys = from_json(start, allow_partial="trailing-strings")
+            whole = from_json(start.rstrip(b"0123456789.eE+-"), allow_partial=True)
+            return dict.fromkeys(keys) | whole if isinstance(whole, dict) else {}
     return {}
 
 

@@ -88,11 +88,9 @@ def test_a_huge_line_is_read_in_bounded_memory(world):
         file.write(b"first\n" + b"x" * MIB)
         file.seek(160 * MIB)  # The hole takes no room on disk.
         file.write(b"\nthird\nfourth\n")
-    change = call("edit", file_path="huge", old_string="first", new_string="1")
-    whole, late, refused = play(world, read("huge"), read("huge", offset=4), change)
+    whole, late = play(world, read("huge"), read("huge", offset=4))
     assert whole["text"] == f"1\tfirst\n2\t{'x' * 2000}… [line cut]\n3\tthird\n4\tfourth"
     assert late["text"] == "4\tfourth"
-    assert_failed([refused], "larger than 16 MiB")
     assert peak_memory(world.clients[-1]) < 130 * MIB
 
 

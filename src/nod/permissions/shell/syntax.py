@@ -17,6 +17,9 @@ from nod.permissions.shell import heredocs
 from nod.permissions.shell.words import UNKNOWN, Words, split
 from nod.permissions.shell.wrappers import evaluates, is_inert
 
+MOST_OPERATORS = 2000
+"""After a mistake, the grammar's time and memory grow with the square of their number."""
+
 _SIMPLE = {
     "command",
     "declaration_command",
@@ -43,6 +46,9 @@ _COMPOUND = {
 }
 _OPERATORS = {";", "&", "&&", "||", "|", "|&", "(", ")", "$(", "<(", ">("}
 _KEYWORDS = {"!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until", "do", "done"}
+
+# The grammar looks characters up in a table of bytes, and a high one crashes the process.
+_AS_ASCII = bytes(range(128)) + b"." * 128
 
 _CONTROL_CHARACTER = re.compile(rb"[\x00-\x08\x0b-\x1f\x7f]")
 _BLANK = re.compile(rb"(?:[ \t\n]|(?<=[ \t])\\\n|\\\n(?=[ \t]))*")
@@ -74,7 +80,9 @@ def read_script(text: str) -> Script:
 
 def _read(source: bytes, redirects: Sequence[int] = ()) -> Script:
     """It is known only if a redirect from a file starts at each of `redirects`."""
-    root = Parser(_bash()).parse(source).root_node
+    if sum(map(source.count, b"|&;<>()")) > MOST_OPERATORS:
+        return Script(known=False)
+    root = Parser(_bash()).parse(source.translate(_AS_ASCII)).root_node
     reader = _Reader(source)
     for at in redirects:
         sign = root.descendant_for_byte_range(at, at + 1)

@@ -33,22 +33,32 @@ _UNATTENDED = {
 }
 _FORCING_COLOUR = ("FORCE_COLOR", "CLICOLOR_FORCE", "COLORTERM")
 _ROOM_FOR_NOTES = 250
+_CROWDED = (
+    f"\n[What it left running was killed, since {limits.LINGERING} earlier commands have left "
+    "processes behind. End some of those, or use run_in_background.]\n"
+)
 
 
 class Execution:
     def __init__(
-        self, session: SessionContext, command: str, cwd: Path, job_id: str | None = None
+        self,
+        session: SessionContext,
+        lingering: set["Execution"],
+        command: str,
+        cwd: Path,
+        job_id: str | None = None,
     ) -> None:
+        """`lingering` has the session's commands that have ended and left processes behind."""
         self.job_id = job_id
         self.running = True
         self._session = session
+        self._lingering = lingering
         self._command = command
         self._cwd = cwd
         path = session.outputs / f"command-{os.urandom(6).hex()}.txt"
         budget = min(session.settings.limits.tool_result or limits.TAIL, limits.TAIL)
-        self._output = Output(
-            path, max(budget - len(bytes(path)) - _ROOM_FOR_NOTES, budget // 4, 1)
-        )
+        keep = max(budget - len(bytes(path)) - _ROOM_FOR_NOTES, budget // 4, 1)
+        self._output = Output(path, keep, session.root.outputs)
         self._pipes = [Pipe(Blanker(session.secrets), self._print) for _ in ("stdout", "stderr")]
         self._changes = Changes()
         self._waiting = anyio.CancelScope()
@@ -128,11 +138,15 @@ class Execution:
                     self._has_begun = True
                     self._changes.announce()
                     await self._attend(shell, timeout)
-                    self._end()
-                    await self._outlast(shell)
+                    if len(self._lingering) < limits.LINGERING:
+                        self._end()
+                        await self._outlast(shell)
+                    elif await shell.has_left_any():
+                        self._print(_CROWDED)
         except OSError as error:
             self._failure = error
         finally:
+            self._lingering.discard(self)
             self._end()
 
     async def _attend(self, shell: Guarded, timeout: float | None) -> None:
@@ -158,6 +172,7 @@ class Execution:
 
     async def _outlast(self, shell: Guarded) -> None:
         """Stay with the children that the command left running, until they or the session end."""
+        self._lingering.add(self)
         async with anyio.create_task_group() as drains:
             for pipe in self._pipes:
                 drains.start_soon(pipe.discard)

@@ -44,6 +44,7 @@ class Jobs:
 
     session: SessionContext
     by_id: dict[str, Execution] = field(default_factory=dict)
+    lingering: set[Execution] = field(default_factory=set)
 
     async def start(
         self, command: str, cwd: Path, program: Sequence[str], timeout: float | None
@@ -52,7 +53,7 @@ class Jobs:
             raise ToolError(f"{limits.RUNNING_JOBS} jobs are running. Stop one with job_kill.")
         job_id = f"job-{len(self.session.fold(JobIds).given) + 1}"
         self.session.append(JobStart(job_id=job_id, command=command))
-        job = Execution(self.session, command, cwd, job_id)
+        job = Execution(self.session, self.lingering, command, cwd, job_id)
         await job.start(program, timeout)
         self.by_id[job_id] = job
         return job

@@ -9,4 +9,8 @@ SHOW_INTERVAL = 0.1
 SHOWN_AT_ONCE = 16 * 1024
 TAIL = 50_000
 OUTPUT_FILE = 64 * 1024 * 1024
+OUTPUT_FILES = 1024 * 1024 * 1024
+"""Together, in a session and its children."""
 RUNNING_JOBS = 32
+LINGERING = 32
+"""Commands that have ended, and whose processes live on."""

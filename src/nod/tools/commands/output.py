@@ -11,11 +11,13 @@ from nod.tools.commands import limits
 class Output:
     """Both streams as they arrived. The file is made only when they outgrow the memory."""
 
-    def __init__(self, path: Path, keep: int) -> None:
+    def __init__(self, path: Path, keep: int, shared: Path) -> None:
+        """The files in the folder `shared` have one limit between them."""
         self.size = 0
         self.saved: Path | None = None
         self._path = path
         self._keep = keep
+        self._shared = shared
         self._tail = bytearray()
         self._file: IO[bytes] | None = None
 
@@ -45,6 +47,7 @@ class Output:
 
     def _save(self, piece: bytes, *, first: bool) -> None:
         if first:
+            _make_room(self._shared)
             self._file = open_private(self._path, "wb")
             self.saved = self._path
         if self._file is not None:
@@ -54,3 +57,12 @@ class Output:
             if len(piece) > room:
                 self._file.write(b"\n[The file is full. Later output was not saved.]\n")
                 self.close()
+
+
+def _make_room(folder: Path) -> None:
+    """Delete the oldest outputs, until one more of any size fits."""
+    room = limits.OUTPUT_FILES - limits.OUTPUT_FILE
+    files = [(path.stat(), path) for path in folder.rglob("command-*.txt")]
+    for status, path in sorted(files, key=lambda file: -file[0].st_mtime_ns):
+        if (room := room - status.st_size) < 0:
+            path.unlink()

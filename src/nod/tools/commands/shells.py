@@ -45,7 +45,7 @@ class _Shell(Tool[ShellArguments, CommandOutput, Call]):
         timeout = arguments.timeout_ms / 1000 if arguments.timeout_ms else None
         if arguments.run_in_background:
             return (await self.jobs.start(command, cwd, program, timeout)).take_output()
-        execution = Execution(call.session, command, cwd)
+        execution = Execution(call.session, self.jobs.lingering, command, cwd)
         call.so_far = lambda: self.report(execution.take_output())
         await execution.start(program, timeout or limits.TIMEOUT)
         try:

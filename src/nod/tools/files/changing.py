@@ -6,11 +6,11 @@ may have changed while they thought about it.
 
 import os
 from dataclasses import dataclass
+from pathlib import Path
 
-from nod.blanking import PLACEHOLDER, loses_secret
 from nod.engine import Call, SessionContext
 from nod.errors import ToolError
-from nod.tools.files import diffs, disk, document, limits, replacing, seen
+from nod.tools.files import diffs, disk, document, large, limits, replacing, seen
 from nod.tools.files.line_ends import dress_like
 from nod_protocol.record import EditAccess, FileChange, Report
 from nod_protocol.tools.files import (
@@ -31,47 +31,45 @@ class _Plan:
     replacements: int = 0
 
     def __post_init__(self) -> None:
-        if loses_secret(self.before.data or b"", self.after, self.session.secrets):
-            raise ToolError(
-                f"{self.before.path} holds a secret that you see as {PLACEHOLDER}, and this change "
-                "would destroy it. Nothing was changed. Use edit on the text around it."
-            )
+        before = self.before
+        document.require_secrets_kept(self.session, before.path, before.data or b"", self.after)
 
     @property
     def change(self) -> FileChange:
         return diffs.describe(self.before.path, self.before.data, self.after, self.session.secrets)
 
-    @property
-    def access(self) -> EditAccess:
-        return EditAccess(path=str(self.before.path), change=self.change)
-
     async def carry_out(self) -> None:
         await document.save(self.session, self.before, self.after)
-        seen.remember(self.session, self.before.path, self.after)
+        large.remember(self.session, self.before.path, self.after)
 
 
 class Write(WriteTool[Call]):
     async def access(self, arguments: WriteArguments, call: Call) -> EditAccess:
-        return (await self._plan(arguments, call.session)).access
+        return _access(await self._plan(arguments, call.session))
 
     async def run(self, arguments: WriteArguments, call: Call) -> WriteResult:
         async with seen.claim(disk.locate(call.session, arguments.file_path)):
             plan = await self._plan(arguments, call.session)
             await plan.carry_out()
-        return WriteResult(created=plan.before.data is None, change=plan.change)
+        change = plan.change
+        return WriteResult(created=change.old_text is None, change=change)
 
     def report(self, result: WriteResult) -> Report:
         done = "Created" if result.created else "Replaced"
         return Report(text=f"{done} {result.change.path}.", changes=[result.change])
 
-    async def _plan(self, arguments: WriteArguments, session: SessionContext) -> _Plan:
-        before = await _open(session, arguments.file_path)
-        return _Plan(session, before, dress_like(before.data or b"", arguments.content.encode()))
+    async def _plan(self, arguments: WriteArguments, session: SessionContext) -> _Plan | large.Plan:
+        path, size = _locate(session, arguments.file_path)
+        content = arguments.content.encode()
+        if (size or 0) > limits.WHOLE_FILE:
+            return await large.plan_write(session, path, content)
+        before = await _open(session, path, size)
+        return _Plan(session, before, dress_like(before.data or b"", content))
 
 
 class Edit(EditTool[Call]):
     async def access(self, arguments: EditArguments, call: Call) -> EditAccess:
-        return (await self._plan(arguments, call.session)).access
+        return _access(await self._plan(arguments, call.session))
 
     async def run(self, arguments: EditArguments, call: Call) -> EditResult:
         async with seen.claim(disk.locate(call.session, arguments.file_path)):
@@ -84,26 +82,36 @@ class Edit(EditTool[Call]):
         where = f"in {count:,} places, from line" if count > 1 else "at line"
         return Report(text=f"Edited {change.path} {where} {change.line}.", changes=[change])
 
-    async def _plan(self, arguments: EditArguments, session: SessionContext) -> _Plan:
-        before = await _open(session, arguments.file_path)
+    async def _plan(self, arguments: EditArguments, session: SessionContext) -> _Plan | large.Plan:
+        path, size = _locate(session, arguments.file_path)
+        old, new = arguments.old_string.encode(), arguments.new_string.encode()
+        if (size or 0) > limits.WHOLE_FILE:
+            return await large.plan_edit(session, path, old, new, everywhere=arguments.replace_all)
+        before = await _open(session, path, size)
         if before.data is None:
             raise disk.missing(before.path)
         if not document.is_utf8(before.data):
             raise ToolError(f"{before.path} is not UTF-8 text. Change it with a command.")
-        old, new = arguments.old_string.encode(), arguments.new_string.encode()
         after, count = replacing.replace(before.data, old, new, everywhere=arguments.replace_all)
         return _Plan(session, before, after, count)
 
 
-async def _open(session: SessionContext, given: str) -> document.Document:
-    """A file that the session may change: a new one, or one that is as the session last saw it."""
+def _access(plan: _Plan | large.Plan) -> EditAccess:
+    change = plan.change
+    return EditAccess(path=change.path, change=change)
+
+
+def _locate(session: SessionContext, given: str) -> tuple[Path, int | None]:
+    """A file that is not read-only, and its size if it exists."""
     path = disk.locate(session, given)
     size = disk.size_of(path)
-    if size is not None and size > limits.WHOLE_FILE:
-        most = limits.WHOLE_FILE // limits.MIB
-        raise ToolError(f"{path} is larger than {most} MiB. Change it with a command.")
     if size is not None and not os.access(path, os.W_OK):
         raise ToolError(f"{path} is read-only. Ask the user whether it should change.")
+    return path, size
+
+
+async def _open(session: SessionContext, path: Path, size: int | None) -> document.Document:
+    """A file that the session may change: a new one, or one that is as the session last saw it."""
     found = await document.load(session, path, size)
     if found.data is not None:
         seen.require_seen(session, path, found.data)

@@ -2,6 +2,7 @@
 
 import os
 import stat
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -34,7 +35,13 @@ def missing(path: Path) -> ToolError:
     return ToolError(f"{path} does not exist. Check the path, or look for it with glob.")
 
 
-def replace(path: Path, data: bytes) -> None:
+def stamp(path: Path) -> bytes:
+    """It changes whenever the file does."""
+    status = path.stat()
+    return b"%d %d %d" % (status.st_ino, status.st_size, status.st_ctime_ns)
+
+
+def replace(path: Path, blocks: Iterable[bytes]) -> None:
     """Write all or nothing, behind any links, and keep the mode and the owner."""
     target = Path(os.path.realpath(path))
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -46,7 +53,7 @@ def replace(path: Path, data: bytes) -> None:
                 with suppress(PermissionError):
                     os.fchown(file.fileno(), old.st_uid, old.st_gid)
                 os.fchmod(file.fileno(), stat.S_IMODE(old.st_mode))
-            file.write(data)
+            file.writelines(blocks)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)

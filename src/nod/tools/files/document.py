@@ -7,6 +7,7 @@ from pathlib import Path
 
 import anyio.to_thread
 
+from nod.blanking import PLACEHOLDER, loses_secret
 from nod.engine import SessionContext
 from nod.errors import ToolError
 from nod.tools.files import disk, limits
@@ -57,7 +58,7 @@ async def save(session: SessionContext, document: Document, data: bytes) -> None
     path, write = document.path, session.user.editor.write
     try:
         if write is None or not document.for_editor or len(data) > limits.EDITOR_FILE:
-            await anyio.to_thread.run_sync(disk.replace, path, data)
+            await anyio.to_thread.run_sync(disk.replace, path, [data])
             return
         path.parent.mkdir(parents=True, exist_ok=True)
         await write(path, data.decode())
@@ -71,6 +72,14 @@ def require_text(path: Path, start: bytes) -> None:
         raise ToolError(
             f"{path} is a binary file, or text that is not UTF-8. "
             "Use read_image for an image, and a command for anything else."
+        )
+
+
+def require_secrets_kept(session: SessionContext, path: Path, before: bytes, after: bytes) -> None:
+    if loses_secret(before, after, session.secrets):
+        raise ToolError(
+            f"{path} holds a secret that you see as {PLACEHOLDER}, and this change would destroy "
+            "it. Nothing was changed. Use edit on the text around it."
         )
 
 
@@ -106,4 +115,4 @@ def _mend(path: Path, data: bytes) -> None:
     if path.is_file() and (saved := path.read_bytes()) != data:
         undoubled = saved.removeprefix(BOM_UTF8).replace(b"\r\r\n", LF)
         if plain(undoubled) == plain(data):
-            disk.replace(path, data)
+            disk.replace(path, [data])

@@ -11,7 +11,7 @@ SMALL_FILE = 256 * KIB
 EDITOR_FILE = MIB
 """Up to here, text goes through the editor: even escaped, it fits one protocol line."""
 WHOLE_FILE = 16 * MIB
-"""Up to here, a file is held in memory, and can be changed."""
+"""Up to here, a file is held in memory."""
 WHOLE_DIFF = 16 * KIB
 DIFF = 256 * KIB
 IMAGE = 20 * MIB
@@ -19,3 +19,5 @@ PATHS = 100
 MATCHES = 250
 MATCH_CHARACTERS = 500
 SEARCH_SECONDS = 60
+SEARCH_MEMORY = 256 * MIB
+PATTERN_CHARACTERS = 4096

@@ -1,7 +1,7 @@
 """Line ends and the byte-order mark: a model sees neither, and a file keeps both."""
 
+import io
 from codecs import BOM_UTF8
-from collections import defaultdict, deque
 
 LF, CRLF = b"\n", b"\r\n"
 
@@ -13,6 +13,10 @@ def plain(data: bytes) -> bytes:
 
 def usual_end(data: bytes) -> bytes:
     return CRLF if 2 * data.count(CRLF) > data.count(LF) else LF
+
+
+def is_all_crlf(data: bytes) -> bool:
+    return data.count(CRLF) == data.count(LF)
 
 
 def dress_like(old: bytes, new: bytes) -> bytes:
@@ -29,11 +33,21 @@ def carry_ends(old: bytes, new: bytes, otherwise: bytes) -> bytes:
     """
     if CRLF in new:
         return new
-    if CRLF not in old and otherwise == LF:
-        return new
-    ends: defaultdict[bytes, deque[bytes]] = defaultdict(deque)
-    for line in old.split(LF)[:-1]:
-        ends[line.removesuffix(b"\r")].append(CRLF if line.endswith(b"\r") else LF)
-    *lines, rest = new.split(LF)
-    ended = (line + (ends[line].popleft() if ends.get(line) else otherwise) for line in lines)
-    return b"".join(ended) + rest
+    is_uniform = is_all_crlf(old) if otherwise == CRLF else CRLF not in old
+    if is_uniform:
+        return new.replace(LF, otherwise)
+    # For each new line, whether it ends in CRLF at each of its places in `old`.
+    ends = {line[:-1]: bytearray() for line in io.BytesIO(new) if line.endswith(LF)}
+    for line in io.BytesIO(old):
+        if line.endswith(LF) and (bare := line[:-1].removesuffix(b"\r")) in ends:
+            ends[bare].append(line.endswith(CRLF))
+    carried = bytearray()
+    for line in io.BytesIO(new):
+        if not line.endswith(LF):
+            carried += line
+        elif left := ends[line[:-1]]:
+            carried += line[:-1] + (CRLF if left[0] else LF)
+            del left[:1]
+        else:
+            carried += line[:-1] + otherwise
+    return bytes(carried)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from nod.errors import ToolError
+from nod.tools.files import limits
 
 _MOST_CHOICES = 256
 _INNERMOST_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
@@ -18,6 +19,8 @@ class Pattern:
     """`*`, `?`, `[a-z]`, `{a,b}` and `**`. Without a slash, it matches a name at any depth."""
 
     def __init__(self, text: str, folder: Path) -> None:
+        if len(text) > limits.PATTERN_CHARACTERS:
+            raise ToolError(f"The pattern is over {limits.PATTERN_CHARACTERS:,} characters long.")
         if text.startswith(inside := f"{folder}/".replace("//", "/")):
             text = "./" + text.removeprefix(inside)
         if text.startswith(("/", "~/")) or ".." in text.split("/"):

@@ -1,6 +1,7 @@
 """Runs ripgrep, and hands over its output as it comes."""
 
 import shutil
+import signal
 import sysconfig
 import tempfile
 from collections.abc import Callable, Sequence
@@ -25,6 +26,10 @@ _ALWAYS = (
 _LONGEST_COMPLAINT = 2000
 
 
+class OutOfMemory(ToolError):
+    """ripgrep holds a whole line, unless it is told to map the files, which is slower."""
+
+
 def narrowed_to(pattern: Pattern | None) -> list[str]:
     """Options that spare ripgrep most files that cannot match. A type yields to ignore files."""
     if pattern is None or "" in pattern.endings or "." in pattern.endings:
@@ -43,7 +48,13 @@ async def run(
     folder, name = (target, "") if target.is_dir() else (target.parent, target.name)
     command = [_program(session), *_ALWAYS, *options, "--", f"./{name}"]
     with tempfile.TemporaryFile() as errors, anyio.move_on_after(limits.SEARCH_SECONDS):
-        async with guarded(command, cwd=folder, env=session.command_environ, stderr=errors) as rg:
+        async with guarded(
+            command,
+            cwd=folder,
+            env=session.command_environ,
+            stderr=errors,
+            memory=limits.SEARCH_MEMORY,
+        ) as rg:
             assert rg.process.stdout is not None
             rest = b""
             async for block in rg.process.stdout:
@@ -51,6 +62,9 @@ async def run(
                 if not all(map(take, pieces)):
                     return
             status = await rg.process.wait()
+        if status == -signal.SIGABRT:
+            most = limits.SEARCH_MEMORY // limits.MIB
+            raise OutOfMemory(f"The search took over {most} MiB of memory. Give a narrower path.")
         errors.seek(0)
         complaint = errors.read(_LONGEST_COMPLAINT).decode(errors="replace").strip()
         if status not in (0, 1) and (complaint or status != 2):

@@ -74,7 +74,11 @@ class Grep(GrepTool[Call]):
             f"--regexp={arguments.pattern}",
             *ripgrep.narrowed_to(include),
         ]
-        await ripgrep.run(session, options, target, b"\n", lines.take)
+        try:
+            await ripgrep.run(session, options, target, b"\n", lines.take)
+        except ripgrep.OutOfMemory:
+            lines = _Lines(session, folder, include)
+            await ripgrep.run(session, [*options, "--mmap"], target, b"\n", lines.take)
         found = sorted(lines.matches, key=lambda match: (match.path, match.line))
         count = _fitting(session, map(_line, found[: limits.MATCHES]))
         return GrepResult(matches=found[:count], truncated=count < len(found))

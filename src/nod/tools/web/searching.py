@@ -4,7 +4,7 @@ import html
 from collections.abc import Mapping
 from typing import Any
 
-from nod import jsontext
+from nod import untrusted
 from nod.engine import Call
 from nod.errors import ToolError
 from nod.tools.web import limits
@@ -27,7 +27,7 @@ class WebSearch(WebSearchTool[Call]):
         body = await _ask(service, arguments.query, call.session.environ)
         api = APIS[service.backend]
         try:
-            answer = jsontext.loads(body)
+            answer = untrusted.loads(body)
             hits = [_hit(each, api) for each in api.results(answer) if each.get("url")]
             failed = [str(name) for name, *_ in answer.get("unresponsive_engines", ())]
         except (ValueError, LookupError, TypeError, AttributeError):
