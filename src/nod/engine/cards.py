@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import chain, count
 from typing import Any
 
-from nod import jsontext
+from nod import untrusted
 from nod.engine.context import SessionContext
 from nod.record import Progress
 from nod_protocol.record import Card, RequestedCall
@@ -34,7 +34,12 @@ def prepare_calls(session: SessionContext, calls: Sequence[RequestedCall]) -> li
 
 def parse_arguments(text: str) -> dict[str, Any]:
     """Raises ValueError for anything but a JSON object. Some models write nothing for `{}`."""
-    arguments = jsontext.loads(text.encode(errors="replace")) if text.strip() else {}
+    try:
+        arguments = untrusted.loads(text.encode(errors="replace")) if text.strip() else {}
+        if len(text) > 2 * untrusted.MOST_RECORDED_DEPTH:
+            untrusted.require_shallow(arguments)
+    except untrusted.PastLimit as excess:
+        raise ValueError(f"the JSON {excess}") from None
     if not isinstance(arguments, dict):
         raise ValueError("the JSON is not an object")
     return arguments

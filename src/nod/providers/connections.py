@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import anyio
 
-from nod import jsontext
+from nod import untrusted
 from nod.providers.address import Address
 from nod.providers.model import ModelError
 from nod.version import __version__
@@ -104,7 +104,7 @@ class Connections:
         async with self.exchange(address, path, body, headers, CONNECT_SECONDS) as response:
             answer = await response.start(_LONGEST_ANSWER)
         try:
-            return response.status, jsontext.loads(answer)
+            return response.status, untrusted.loads(answer)
         except ValueError:
             return response.status, None
 

@@ -77,6 +77,9 @@ class RemoteModel(LanguageModel):
         idle = self._access.row.idle_seconds or IDLE_SECONDS
         exchange = self._access.connections.exchange(used.address, wire.path, body, headers, idle)
         async with exchange as response:
+            if response.headers.get("content-encoding", "identity").lower() != "identity":
+                told = f"answered {response.status} with a compressed body, which was not asked for"
+                raise ModelError(Code.PROVIDER_ERROR, f"{used.address} {told}.")
             if not 200 <= response.status < 300:
                 words = await response.start(LONGEST_BODY)
                 raise Refusal.of_response(response.status, response.headers, words)

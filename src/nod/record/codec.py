@@ -93,7 +93,7 @@ def _parsed(line: bytes) -> Any:
     try:
         return jsontext.loads(line)
     except ValueError:
-        raise ValueError("it is damaged, and is not JSON.") from None
+        raise ValueError("it is damaged: it is not JSON, or is nested too deeply.") from None
 
 
 def _check_format(body: Any) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 
 import anyio
 
-from nod import jsontext
+from nod import untrusted
 from nod.engine import Call, Lineage, Part, SessionContext
 from nod.engine.children import BRIEFING, from_parent, new_child, take_turn
 from nod.engine.shaped import Shaped
@@ -131,7 +131,7 @@ def _shaped(schema: Any) -> Shaped[Any]:
     validator = Draft202012Validator(schema, registry=Registry())  # No `$ref` is ever fetched.
 
     def parse(text: bytes) -> Any:
-        value = jsontext.loads(text)
+        untrusted.require_shallow(value := untrusted.loads(text))
         for problem in validator.iter_errors(value):
             raise ValueError(f"at {problem.json_path}: {problem.message[:300]}")
         return value

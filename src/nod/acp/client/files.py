@@ -44,8 +44,13 @@ class LocalFiles:
 def _read(path: Path, params: v1.ReadTextFileRequest) -> str:
     text = bytearray()
     with path.open("rb") as file:
-        rest = itertools.islice(file, max((params.line or 1) - 1, 0), None)
-        for line in itertools.islice(rest, params.limit):
+        for _ in range((params.line or 1) - 1):
+            while (piece := file.readline(MAX_LINE_BYTES)) and not piece.endswith(b"\n"):
+                pass
+            if not piece:
+                break
+        lines = iter(lambda: file.readline(MAX_LINE_BYTES + 1), b"")
+        for line in itertools.islice(lines, params.limit):
             text += line
             if len(text) > MAX_LINE_BYTES:
                 raise ValueError("it is too long for one message; read it with line and limit")

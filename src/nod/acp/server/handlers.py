@@ -19,6 +19,9 @@ from nod.turn import Turn
 from nod_protocol import ErrorCode, RpcError
 from nod_protocol.acp import v1 as acp
 
+MOST_SESSIONS = 500
+"""Each holds a descriptor, and a process usually has 1,024."""
+
 
 @dataclass
 class _Prompt:
@@ -174,6 +177,10 @@ class Server(acp.Agent):
         user = ClientUser(acp.RemoteClient(self._peer), self._offers)
         options = session_options(params, user)
         async with self._in_order:
+            is_open = getattr(params, "session_id", None) in self._threads
+            if len(self._threads) == MOST_SESSIONS and not is_open:
+                message = f"{MOST_SESSIONS} sessions are open. Close one with session/close."
+                raise RpcError(ErrorCode.INVALID_REQUEST, message)
             with as_rpc_errors():
                 if isinstance(params, acp.NewSessionRequest):
                     session = await self._agent.new_session(**options)

@@ -155,7 +155,9 @@ class _AnthropicReader(Reader):
         )
 
     def _start(self, index: int, block: Json) -> None:
-        self._blocks[index] = block
+        self._blocks[index] = self.kept(block)
+        if block["type"] == "text":
+            block["text"] = block.get("text") or ""
         if block["type"] == "tool_use":
             self._calls[index] = self.start_call(block.get("id"), block.get("name"))
         else:
@@ -168,6 +170,7 @@ class _AnthropicReader(Reader):
             self._calls[index].arguments.append(self.counted(piece))
         for field in ("text", "thinking", "signature"):
             if piece := delta.get(field):
+                piece = self.counted(piece) if field == "signature" else piece
                 self._pieces.setdefault((index, field), []).append(piece)
 
     def _count(self, holder: Json) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from nod import jsontext
+from nod import jsontext, untrusted
 from nod.events import ReasoningDelta, TextDelta
 from nod.providers.attachments import PDF, Attachment, data_url, file_name
 from nod.providers.model import Request
@@ -150,7 +150,7 @@ class _ChatReader(Reader):
         for detail in delta.get("reasoning_details") or ():
             self._take_detail(detail)
         if extra := delta.get("extra_content"):
-            self._native.setdefault("message", {})["extra_content"] = extra
+            self._native.setdefault("message", {})["extra_content"] = self.kept(extra)
 
     def _take_call(self, piece: Json) -> None:
         id_, function = piece.get("id"), piece.get("function") or {}
@@ -158,13 +158,14 @@ class _ChatReader(Reader):
         call = self._by_index.get(index)
         if call is None or (name and call.name and _is_another(piece, call)):
             call = self._by_index[index] = self.start_call(id_, name)
-        call.id, call.name = call.id or id_ or "", call.name or name or ""
+        call.id = call.id or self.counted(id_ or "")
+        call.name = call.name or self.counted(name or "")
         if arguments := function.get("arguments"):
             text = arguments if isinstance(arguments, str) else jsontext.dumps(arguments).decode()
             call.arguments.append(self.counted(text))
         if extra := piece.get("extra_content"):  # Gemini's thought signature
             place = next(place for place, each in enumerate(self.calls) if each is call)
-            self._native.setdefault("calls", {})[str(place)] = {"extra_content": extra}
+            self._native.setdefault("calls", {})[str(place)] = {"extra_content": self.kept(extra)}
 
     def _take_detail(self, detail: Json) -> None:
         """OpenRouter streams a signed block in pieces, and wants it back whole."""
@@ -174,10 +175,14 @@ class _ChatReader(Reader):
         is_alike = all(last.get(key) == detail.get(key) for key in ("type", "index"))
         # The index is optional, so text after a signature also starts a block.
         if field and is_alike and not (last.get("signature") and detail.get(field)):
-            text = (last.get(field) or "") + (detail.get(field) or "")
-            last.update({key: value for key, value in detail.items() if value}, **{field: text})
+            # Out of its block, the text has one reference, and Python extends it in place.
+            text = last.pop(field, None) or ""
+            text += self.counted(detail.pop(field, None) or "")
+            if news := {key: it for key, it in detail.items() if it and it != last.get(key)}:
+                last.update(self.kept(news))
+            last[field] = text
         else:
-            details.append(detail)
+            details.append(self.kept(detail))
 
     def _count(self, usage: Json) -> None:
         details = usage.get("prompt_tokens_details") or {}
@@ -199,5 +204,5 @@ def _is_another(piece: Json, call: CallDraft) -> bool:
         return True
     if str(piece["function"].get("arguments")).startswith("{"):
         with suppress(ValueError):
-            return isinstance(jsontext.loads("".join(call.arguments).encode()), dict)
+            return isinstance(untrusted.loads("".join(call.arguments).encode()), dict)
     return False

@@ -3,9 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
-from nod import jsontext
+from nod import jsontext, untrusted
 from nod.events import ReasoningDelta, TextDelta
 from nod.providers.model import ModelError, Reply, Show
 from nod.providers.refusals import RETRIES
@@ -13,12 +13,15 @@ from nod_protocol.record import Code, Native, RequestedCall, Usage
 
 Json = dict[str, Any]
 Finish = Literal["stop", "length", "refusal"]
+Kept = TypeVar("Kept")
 
 LONGEST_REPLY = 8_000_000
-"""In characters of text, reasoning and arguments."""
+"""In characters of text, reasoning, arguments, and all else that is kept."""
 MOST_CALLS = 1000
 
-_MALFORMED = (AttributeError, LookupError, TypeError, ValueError)
+_VALUE_CHARACTERS = 20  # Parsed, a value takes far more room than it did as text.
+_MOST_TOKENS = 2**40
+_MALFORMED = (AttributeError, LookupError, OverflowError, TypeError, ValueError)
 
 
 @dataclass
@@ -57,7 +60,10 @@ class Reader(ABC):
                 if data == b"[DONE]":
                     self.ended = True
                 elif data and not self.ended:
-                    self.take(jsontext.loads(data))
+                    self.take(untrusted.loads(data))
+        except untrusted.PastLimit as excess:
+            message = f"{self.provider} sent an event that {excess}."
+            failure = ModelError(Code.PROVIDER_ERROR, message)
         except _MALFORMED:
             failure = self._broken("sent an event that is cut short or malformed")
         except Exception as error:
@@ -71,6 +77,8 @@ class Reader(ABC):
     def reply(self) -> Reply:
         if self.finish is None:
             raise self._broken("ended its reply without finishing it")
+        if any(count > _MOST_TOKENS for _, count in self.usage):
+            self.usage = Usage()  # It cannot be true, and would stay in the session's totals.
         try:
             calls = [
                 RequestedCall(id=each.id, name=each.name, arguments="".join(each.arguments) or "{}")
@@ -94,8 +102,16 @@ class Reader(ABC):
     def start_call(self, id_: str | None, name: str | None) -> CallDraft:
         if len(self.calls) == MOST_CALLS:
             raise ModelError(Code.PROVIDER_ERROR, f"The reply went on past {MOST_CALLS:,} calls.")
-        self.calls.append(call := CallDraft(id_ or "", name or ""))
+        self.calls.append(call := CallDraft(self.counted(id_ or ""), self.counted(name or "")))
         return call
+
+    def kept(self, value: Kept) -> Kept:
+        """A part of an event that is recorded as it came."""
+        untrusted.require_shallow(value)
+        text = jsontext.dumps(value)
+        self._size += _VALUE_CHARACTERS * untrusted.marks(text)
+        self.counted(text.decode())
+        return value
 
     def counted(self, text: object) -> str:
         if not isinstance(text, str):

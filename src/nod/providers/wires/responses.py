@@ -88,6 +88,7 @@ class _ResponsesReader(Reader):
         super().__init__(provider, model)
         self._layout: list[Json | None] = []
         self._text: list[str] = []
+        self._foretold = 0  # Characters of arguments that were counted as deltas.
         self._has_refused = False
 
     def take(self, event: Json) -> None:
@@ -101,7 +102,7 @@ class _ResponsesReader(Reader):
             case "reasoning_summary_part.added" if event.get("summary_index"):
                 self.say(ReasoningDelta, "\n\n")
             case "function_call_arguments.delta":
-                self.counted(event["delta"])
+                self._foretold += len(self.counted(event["delta"]))
             case "output_item.done":
                 self._take_item(event["item"])
             case "completed" | "incomplete" as kind:
@@ -120,12 +121,14 @@ class _ResponsesReader(Reader):
     def _take_item(self, item: Json) -> None:
         if item["type"] == "function_call":
             call = self.start_call(item.get("call_id"), item.get("name"))
-            call.arguments.append(item.get("arguments") or "")
+            call.arguments.append(arguments := item.get("arguments") or "")
+            self.counted(arguments[self._foretold :])
+            self._foretold = max(self._foretold - len(arguments), 0)
             self._layout.append(None)
         elif item["type"] == "reasoning" and item.get("encrypted_content"):
-            self._layout.append(item)
+            self._layout.append(self.kept(item))
         elif item["type"] == "message" and self._text:
-            phase = {"phase": item["phase"]} if item.get("phase") else {}
+            phase = {"phase": self.counted(item["phase"])} if item.get("phase") else {}
             self._layout.append(_message("assistant", "".join(self._text)) | phase)
             self._text.clear()
 

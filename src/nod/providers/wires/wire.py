@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Any, ClassVar
 
-from nod import jsontext
+from nod import untrusted
 from nod.providers.attachments import Attachments
 from nod.providers.model import Request
 from nod.providers.wires.plain import plain_parameters
@@ -151,7 +151,7 @@ def call_name(call: RequestedCall | ToolResult) -> str:
 def call_input(call: RequestedCall) -> dict[str, Any]:
     """Providers refuse a conversation with arguments that are not a JSON object."""
     with suppress(ValueError):
-        if isinstance(value := jsontext.loads(call.arguments.encode(errors="replace")), dict):
+        if isinstance(value := untrusted.loads(call.arguments.encode(errors="replace")), dict):
             return value
     return {}
 

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from nod import jsontext
+from nod import untrusted
 from nod_protocol import Model
 from nod_protocol.record import BlobPart, Envelope, ImagePart, Native, RequestedCall, ToolOffer
 
@@ -43,7 +43,7 @@ def _texts(value: Any) -> Iterator[str]:
     elif isinstance(value, RequestedCall):
         arguments = value.arguments
         with suppress(ValueError):  # In JSON, `\n` would run into the word after it.
-            arguments = jsontext.loads(arguments.encode())
+            arguments = untrusted.loads(arguments.encode())
         yield from _texts([value.name, arguments])
     elif isinstance(value, ImagePart | BlobPart):
         yield value.uri or ""

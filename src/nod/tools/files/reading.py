@@ -28,9 +28,12 @@ class Read(ReadTool[Call]):
         path = disk.locate(session, arguments.file_path)
         size = disk.size_of(path)
         if size is not None and size > limits.WHOLE_FILE:
-            return await anyio.to_thread.run_sync(
+            stamp = disk.stamp(path)
+            page = await anyio.to_thread.run_sync(
                 _page_from_disk, path, arguments, session, abandon_on_cancel=True
             )
+            seen.remember(session, path, stamp)
+            return page
         data = (await document.load(session, path, size)).data
         if data is None:
             raise disk.missing(path)
