@@ -6,6 +6,7 @@ import sys
 import anyio
 
 import nod.acp
+from nod_protocol import RpcError
 from nod_protocol.acp import v1
 
 
@@ -38,4 +39,9 @@ async def main(text: str, command: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    anyio.run(main, sys.argv[1], sys.argv[2:])
+    if len(sys.argv) < 3:
+        sys.exit(__doc__)
+    try:
+        anyio.run(main, sys.argv[1], sys.argv[2:])
+    except (RpcError, OSError) as error:
+        sys.exit(str(error))

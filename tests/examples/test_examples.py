@@ -80,3 +80,16 @@ def test_the_minimal_client_drives_an_agent(world):
     done = run(world, "minimal_client.py", "Hello", *NOD, "acp")
     assert (done.stdout, done.stderr) == ("Not allowed, then.\n", "")
     assert not (world.workspace / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ([], "One prompt"),
+        (["Hi", "no-such-agent"], "no-such-agent"),
+        (["Hi", *NOD, "acp"], "login"),
+    ],
+)
+def test_the_minimal_client_says_what_went_wrong(world, arguments, words):
+    done = run(world, "minimal_client.py", *arguments)
+    assert (done.returncode, words in done.stderr, "Traceback" in done.stderr) == (1, True, False)

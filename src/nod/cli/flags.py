@@ -27,7 +27,9 @@ ModeOption = Annotated[
 ]
 AllowOption = Annotated[
     list[str] | None,
-    typer.Option("--allow", metavar="RULE", help="Run such calls unasked: edit, 'bash(git *)'."),
+    typer.Option(
+        "--allow", metavar="RULE", help="Run such calls unasked: edit, write, 'bash(git *)'."
+    ),
 ]
 ContinueOption = Annotated[
     bool, typer.Option("--continue", "-c", help="Go on with this folder's latest session.")

@@ -20,7 +20,7 @@ _EPILOG = """\b
 Examples:
   nod ask "where is the retry logic?"
   git diff | nod ask "review this change"
-  nod ask --allow edit --allow 'bash(pytest *)' "make the tests pass"
+  nod ask --allow edit --allow write --allow 'bash(pytest *)' "fix the tests"
   nod ask --continue --json "and the docs?"
 
 \b
