@@ -1,6 +1,8 @@
 import re
 import stat
 
+import pytest
+
 from nod import __version__
 from tests.cli.screen import HOSTILE, assert_harmless
 from tests.support.model_server import ModelServer
@@ -66,6 +68,27 @@ def test_ctrl_c_stops_a_command_or_a_prompt_and_gives_the_queue_back(world, term
     screen.see("Stopped.", times=2)
     codes = [each["code"] for each in record(world, "tool/result")]
     assert codes == ["ABORTED", "ABORTED_BEFORE_DISPATCH"]
+
+
+@pytest.mark.parametrize("command", [[], ["ask", "go"]])
+def test_what_other_calls_do_waits_until_an_open_question_is_answered(world, terminal, command):
+    slow = call("bash", command="until [ -e go ]; do sleep 0.05; done")
+    children = {
+        "works": [slow, call("bash", command="echo > worked"), "Worked."],
+        "asks": [call("write", file_path="a", content="x"), "Asked."],
+    }
+    starts = [call("subagent", description=name, prompt=name) for name in children]
+    world.script(starts, "Both.", children=children)
+    screen = terminal("--allow", "bash", *command)
+    if not command:
+        screen.see(READY).enter("go")
+    screen.see("Allow?")
+    world.write("go", "")
+    world.wait_for(world.workspace / "worked")
+    screen.enter("y")
+    before, _, after = screen.see("Both.").text.partition("Allow? [y/a/n] y")
+    assert "✓ works" not in before
+    assert "✓ works: $ until" in after
 
 
 def test_slash_commands_and_questions(world, terminal):

@@ -5,14 +5,12 @@ from typing import Any
 from nod.agent import Agent
 from nod.cli import saved
 from nod.cli.flags import Flags
-from nod.cli.logs import log_to
 from nod.config.home import is_same_place
 from nod.errors import NodError, SessionNotFound
 from nod.session import Session
 
 
 def terminal_agent(flags: Flags, **options: Any) -> Agent:
-    log_to(None)
     return flags.agent(user_mcp=True, **options)
 
 

@@ -23,8 +23,6 @@ from nod.cli.flags import (
     ResumeOption,
 )
 from nod.cli.logs import log_to
-from nod.cli.streams import prepare_streams
-from nod.errors import NodError
 from nod.version import __version__
 
 _FOR_A_PROMPT = 'For one answer, use: nod ask "PROMPT"'
@@ -108,13 +106,7 @@ def root(
     if version:
         typer.echo(f"nod {__version__}")
         raise typer.Exit
-    prepare_streams()
-    try:
-        os.getcwd()
-    except FileNotFoundError:
-        raise NodError("The current folder has been deleted. Change to another.") from None
-    if log_file:
-        log_to(log_file)
+    log_to(log_file)
     flags = Flags.parse(add_dir or [], no_additional_dirs, context_limit or [], preset)
     ctx.obj = flags.choosing(model, mode, allow, latest, resume)
     if (latest or resume is not None) and ctx.invoked_subcommand not in (None, "ask"):

@@ -3,11 +3,13 @@
 import os
 import sys
 import termios
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import anyio
 import typer
 
+from nod.cli.floor import Floor
 from nod.engine import Answers
 from nod_protocol.record import Approval, ApprovalRequest, Questionnaire
 
@@ -17,12 +19,17 @@ if TYPE_CHECKING:
     from nod.cli.drawing.dialogs import Dialogs
 
 
-async def approve(request: ApprovalRequest) -> Approval:
-    return await _dialogs().approve(request)
+@dataclass(frozen=True)
+class Attended:
+    floor: Floor
 
+    async def approve(self, request: ApprovalRequest) -> Approval:
+        async with self.floor.taken():
+            return await _dialogs().approve(request)
 
-async def question(questionnaire: Questionnaire) -> Answers:
-    return await _dialogs().question(questionnaire)
+    async def question(self, questionnaire: Questionnaire) -> Answers:
+        async with self.floor.taken():
+            return await _dialogs().question(questionnaire)
 
 
 def _dialogs() -> "Dialogs":

@@ -8,9 +8,11 @@ import anyio
 import typer
 
 from nod.agent import Agent
+from nod.cli.asking.attended import Attended
 from nod.cli.asking.progress import Progress
 from nod.cli.asking.unattended import Unattended
 from nod.cli.flags import Flags
+from nod.cli.floor import Floor
 from nod.cli.narration import Narrator
 from nod.cli.opening import chosen_session, discard_if_unused, terminal_agent
 from nod.cli.signals import until_signalled
@@ -26,7 +28,8 @@ FAILED, UNAPPROVED, CUT_SHORT = 1, 3, 4
 
 def ask(flags: Flags, prompt: str, *, as_json: bool, quiet: bool) -> int:
     streams = sys.stdout.isatty() and not as_json
-    turn = _OneTurn(flags, prompt, Progress(streams=streams, quiet=quiet), Unattended(flags))
+    floor = Floor(Progress(streams=streams, quiet=quiet).show)
+    turn = _OneTurn(flags, prompt, floor, Unattended(flags))
     signal = anyio.run(until_signalled, turn.run)
     outcome = turn.outcome()
     for advice in dict.fromkeys(turn.unattended.advice()):
@@ -46,7 +49,7 @@ def ask(flags: Flags, prompt: str, *, as_json: bool, quiet: bool) -> int:
 class _OneTurn:
     flags: Flags
     prompt: str
-    progress: Progress
+    floor: Floor
     unattended: Unattended
     narrator: Narrator = field(default_factory=Narrator)
     entries: list[Entry[Model]] = field(default_factory=list)
@@ -60,7 +63,7 @@ class _OneTurn:
         except (NodError, OSError) as error:
             self.error = error
             for beat in self.narrator.failed(error):
-                self.progress.show(beat)
+                self.floor.show(beat)
 
     def outcome(self) -> Outcome:
         ends = (each.data for each in reversed(self.entries) if isinstance(each.data, TurnEnd))
@@ -84,12 +87,12 @@ class _OneTurn:
             async with session.stream(self.prompt) as turn:
                 async for event in turn:
                     for beat in self.narrator.tell(event):
-                        self.progress.show(beat)
+                        self.floor.show(beat)
         finally:
             self.entries = list(session.entries[first:])
             for entry in self.entries:  # After a signal, the last ones have not been told.
                 for beat in self.narrator.tell(entry):
-                    self.progress.show(beat)
+                    self.floor.show(beat)
             with anyio.CancelScope(shield=True):
                 if await discard_if_unused(agent, session):
                     self.session_id = None
@@ -97,6 +100,5 @@ class _OneTurn:
     def _ways_to_the_user(self) -> dict[str, Any]:
         if not is_attended():
             return {"on_permission": self.unattended.approve}
-        from nod.cli.asking.attended import approve, question
-
-        return {"on_permission": approve, "on_question": question}
+        user = Attended(self.floor)
+        return {"on_permission": user.approve, "on_question": user.question}

@@ -19,6 +19,7 @@ from nod.cli.drawing.dialogs import Dialogs
 from nod.cli.drawing.paint import Margin, Painter, clipped, words
 from nod.cli.drawing.transcript import Transcript
 from nod.cli.flags import Flags
+from nod.cli.floor import Floor
 from nod.cli.narration import Narrator
 from nod.cli.opening import chosen_session, discard_if_unused, terminal_agent
 from nod.cli.wording import folder
@@ -47,7 +48,7 @@ class Chat:
         self._editor = Editor(self, default_home() / "history", slash.SlashCompleter(self))
         self.transcript = Transcript(self._painter, self._editor.write)
         self._dialogs = Dialogs(self.transcript.print, self._read)
-        self._one_dialog = anyio.Lock()
+        self._floor = Floor(self.transcript.show)
         self._queue: deque[str] = deque()
         self._changes = Changes()
         self._began: float | None = None
@@ -110,7 +111,7 @@ class Chat:
             return [""]
         spinner = _SPINNER[int(time.monotonic() / _FRAME_SECONDS) % len(_SPINNER)]
         parts: list[RenderableType] = [*self.transcript.unsettled(spinner)]
-        doing = "A question is waiting" if self._one_dialog.locked() else "Working"
+        doing = "A question is waiting" if self._floor.is_taken else "Working"
         state = f"{doing} · {time.monotonic() - self._began:.0f} s · Ctrl-C stops"
         parts += [""] if parts else []
         parts.append(Margin(f"{spinner} ", clipped([state], "dim"), "accent"))
@@ -158,7 +159,7 @@ class Chat:
                 async for event in turn:
                     for beat in self.transcript.narrator.tell(event):
                         if not isinstance(beat, beats.Prompted):  # It was shown when it was sent.
-                            self.transcript.show(beat)
+                            self._floor.show(beat)
 
     @contextmanager
     def _working(self) -> Iterator[None]:
@@ -191,11 +192,11 @@ class Chat:
     async def _approve(self, request: ApprovalRequest) -> Approval:
         if request.access.type == "edit" and request.access.change:
             self.transcript.approved.append(request.access.change)
-        async with self._one_dialog:
+        async with self._floor.taken():
             return await self._dialogs.approve(request)
 
     async def _question(self, questionnaire: Questionnaire) -> Answers:
-        async with self._one_dialog:
+        async with self._floor.taken():
             return await self._dialogs.question(questionnaire)
 
     async def _read(self, prompt: str, fresh: bool) -> str:
