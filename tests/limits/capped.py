@@ -1,6 +1,6 @@
 """The real `nod acp`, under caps that the system enforces on it and on all that it starts."""
 
-import json
+import itertools
 import os
 import resource
 from pathlib import Path
@@ -87,6 +87,7 @@ class Capped:
 
     def result_of(self, asked, *between):
         """`between` are the answers to the requests that the call makes of the model's server."""
-        self.model.play(asked, *between, "Done.")
+        steps = itertools.chain([asked], between, itertools.repeat("Done."))
+        self.model.play(lambda request: next(steps))
         assert self.client.prompt() == "end_turn"
-        return json.loads(self.model.requests[-1].raw)["messages"][-1]["content"]
+        return self.world.results(self.client.session)[-1]["text"]

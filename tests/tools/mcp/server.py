@@ -61,6 +61,9 @@ def call(id_, name, arguments, meta):
             send(id=id_, error={"code": -32000, "message": f"no: {os.environ.get('TOKEN')}"})
         case "flood":
             send(id=id_, result=text("x" * arguments["bytes"]))
+        case "verbatim":
+            result = Path(arguments["file"]).read_text()
+            print(f'{{"jsonrpc": "2.0", "id": {id_}, "result": {result}}}', flush=True)
         case _:
             send(id=id_, result=text(f"I am {name}"))
 

@@ -21,6 +21,8 @@ from nod_protocol.base import problems
 from nod_protocol.settings import McpServer, StdioServer
 
 _MOST_PAGES = 100
+_MOST_TOOLS = 1000
+_LONGEST_LIST = 4 * 1024 * 1024
 
 # The package and its HTTP client log URLs and what servers say, where secrets may be. Their lines
 # are dropped for nod's connections only, so an embedding program keeps its own.
@@ -64,12 +66,16 @@ class Connection:
         if self._client.server_capabilities.tools is None:
             return []
         tools: list[types.Tool] = []
-        cursor = None
+        cursor, size = None, 0
         try:
             for _ in range(_MOST_PAGES):
                 with self._asking():
                     page = await self._client.list_tools(cursor=cursor)
                 tools += page.tools
+                size += len(page.model_dump_json(exclude_none=True))
+                if len(tools) > _MOST_TOOLS or size > _LONGEST_LIST:
+                    most = f"{_MOST_TOOLS:,} tools or {_LONGEST_LIST >> 20} MiB"
+                    raise ValueError(f"Its list of tools has more than {most}")
                 if not (cursor := page.next_cursor):
                     return await anyio.to_thread.run_sync(list, map(Offer.of, tools))
             raise ValueError(f"Its list of tools has more than {_MOST_PAGES} pages")
@@ -81,10 +87,14 @@ class Connection:
         self, tool: str, arguments: dict[str, Any], show: Callable[[str], Awaitable[None]]
     ) -> types.CallToolResult:
         """Cancelling this tells the server to stop."""
+        showing = anyio.Lock(fast_acquire=True)
 
         async def advance(progress: float, total: float | None, message: str | None) -> None:
+            """Each report has a task of its own, so they must not queue up for a slow client."""
             count = f"{progress:g} of {total:g}" if total else f"{progress:g}"
-            await show(f"{message or count}\n")
+            if not showing.locked():
+                async with showing:
+                    await show(f"{message or count}\n")
 
         with self._asking():
             return await self._client.call_tool(tool, arguments, progress_callback=advance)

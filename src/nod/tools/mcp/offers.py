@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, Self
 
 from jsonschema import Draft202012Validator, SchemaError
@@ -55,6 +56,8 @@ def _fault(role: str, schema: dict[str, Any]) -> str | None:
         _dialect(schema).check_schema(schema, format_checker=None)
     except SchemaError as error:
         return f"its {role} schema is not valid JSON Schema at {error.json_path}."
+    except RecursionError:
+        return f"its {role} schema is nested too deeply."
     return None
 
 
@@ -62,7 +65,8 @@ def _misfits(value: Any, schema: dict[str, Any]) -> list[str]:
     # With a registry of its own, the validator fetches no address that a `$ref` names.
     errors = _dialect(schema)(schema, registry=Registry()).iter_errors(value)
     try:
-        found = [f"{each.json_path}: {each.message}".removeprefix("$: ") for each in errors]
+        first = list(islice(errors, _MOST_MISFITS))
     except (Unresolvable, re.error, RecursionError):
         return []  # A reference or a pattern that only the server can follow.
-    return [each.removeprefix("$.") for each in found[:_MOST_MISFITS]]
+    found = (f"{each.json_path}: {each.message}" for each in first)
+    return [each.removeprefix("$: ").removeprefix("$.") for each in found]

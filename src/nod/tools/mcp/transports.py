@@ -24,9 +24,9 @@ from mcp.shared.message import SessionMessage
 from nod import jsontext
 from nod.processes import Guarded, guarded
 from nod.rpc.framing import Framer, Oversize
+from nod.tools.mcp.screening import LARGEST_MESSAGE, ScreenedBody, screened
 from nod_protocol.settings import RemoteServer, StdioServer
 
-LARGEST_MESSAGE = 32 * 1024 * 1024
 _GRACE_SECONDS = 1
 _KEPT_STDERR_BYTES = 64 * 1024
 _PIPE_CLOSED = (anyio.BrokenResourceError, anyio.ClosedResourceError, OSError)
@@ -122,7 +122,7 @@ async def _dismiss(run: Guarded) -> None:
 def _parse(line: bytes) -> SessionMessage | None:
     """None for a banner or a log line, which many servers print among their messages."""
     try:
-        fields = jsontext.loads(line.decode("utf-8-sig", errors="replace").encode())
+        fields = jsontext.loads(screened(line.decode("utf-8-sig", errors="replace").encode()))
         return SessionMessage(types.jsonrpc_message_adapter.validate_python(fields, by_name=False))
     except ValueError:
         return None
@@ -161,6 +161,7 @@ class RemoteLine:
         )
 
     async def _note(self, response: httpx2.Response) -> None:
+        ScreenedBody.put_in(response)
         if response.request.method == "POST":
             status = f"It answered HTTP {response.status_code} {response.reason_phrase}."
             self._refusal = status if response.is_error else None
