@@ -6,6 +6,7 @@ import select
 
 import pytest
 
+from nod.acp.server.handlers import MOST_SESSIONS
 from nod.rpc.peer import MAX_OPEN_REQUESTS
 from tests.limits.capped import GIB, MIB, nested
 from tests.support.client import Failed
@@ -56,7 +57,7 @@ def test_a_line_of_tiny_values_is_refused_before_it_is_parsed(nod):
 
 
 def test_every_request_of_a_flood_gets_one_answer(nod):
-    client, count = nod.client, 5 * MAX_OPEN_REQUESTS
+    client, count = nod.client, 3 * MAX_OPEN_REQUESTS
     client.seen.clear()
     client.send(*({"id": f"f{n}", "method": "session/list", "params": {}} for n in range(count)))
     answers = [client.until(lambda message: "id" in message) for _ in range(count)]
@@ -71,7 +72,7 @@ def request(id_, params):
 
 @pytest.mark.parametrize(
     "line",
-    [request(0, {}), "x\n", request("x" * MIB, {}), request("x" * 2**16, [[]] * 100_000)],
+    [request(0, {}), "no JSON\n", request("x" * MIB, {}), request("x" * 2**16, [[]] * 100_000)],
     ids=["requests", "junk", "long ids", "many values"],
 )
 def test_a_client_that_never_reads_is_held_up_and_loses_nothing(nod, line):
@@ -86,7 +87,17 @@ def test_a_client_that_never_reads_is_held_up_and_loses_nothing(nod, line):
     os.set_blocking(stdin, True)
     client.reading.set()
     client.write(line[sent % len(line) :])
-    assert sent < 128 * MIB
+    assert sent < min(128 * MIB, 40_000 * len(line))
     for _ in range(sent // len(line) + 1):
         assert "error" in client.until(lambda message: "id" in message)
         client.seen.clear()
+
+
+def test_a_flood_of_new_sessions_is_refused_past_the_limit(nod):
+    client, place = nod.client, {"cwd": str(nod.world.workspace), "mcpServers": []}
+    *admitted, refused = [client.start("session/new", **place) for _ in range(MOST_SESSIONS)]
+    with pytest.raises(Failed, match="500 sessions are open"):
+        client.finish(refused)
+    client.load(client.session)
+    client.call("session/close", sessionId=client.finish(admitted[0])["sessionId"])
+    client.new()

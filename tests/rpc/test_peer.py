@@ -186,3 +186,23 @@ async def test_a_flood_of_open_requests_is_refused_past_the_limit():
         await far.send(*({"id": n, "method": "hang"} for n in range(MAX_OPEN_REQUESTS + 1)))
         answer = await far.read()
         assert (answer["id"], answer["error"]["code"]) == (MAX_OPEN_REQUESTS, -32600)
+
+
+async def test_large_requests_are_refused_past_their_limit_together(monkeypatch):
+    monkeypatch.setattr("nod.rpc.peer.MAX_HELD_BYTES", 2**20)
+    async with connected() as (_, _, far, _):
+        large = ({"id": n, "method": "hang", "params": "x" * 400_000} for n in range(3))
+        await far.send(*large, {"id": "small", "method": "echo"})
+        assert "More than 1 MiB of requests" in (await far.read())["error"]["message"]
+        assert await far.read() == {"jsonrpc": "2.0", "id": "small", "result": None}
+
+
+async def test_a_handler_does_not_wait_for_an_answer_behind_a_flood(monkeypatch, caplog):
+    monkeypatch.setattr("nod.rpc.peer.MAX_HELD_BYTES", 2 * 2**20)
+    async with connected() as (_, handler, far, _):
+        await far.send({"method": "ask_back"})
+        await far.read()
+        await far.send(*[{"method": "note"}] * 3000, {"id": "last", "method": "echo"})
+        assert (await far.read())["id"] == "last"
+    assert len(handler.heard) == 3000
+    assert "Too many messages came before the answer" in caplog.text

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from nod.processes import guarded
 from tests.support.tool_runs import eventually, is_alive, needs_proc, play, texts, turn
 from tests.support.world import call
 
@@ -108,3 +109,13 @@ def test_finished_commands_leave_no_descriptors_open(world):
     before = len(os.listdir(descriptors))
     client.prompt()
     eventually(lambda: len(os.listdir(descriptors)) <= before + 2)
+
+
+@needs_proc
+async def test_a_program_can_be_held_to_an_amount_of_memory(tmp_path):
+    async def status(memory):
+        command = ["dd", "if=/dev/zero", "of=/dev/null", "bs=32M", "count=1"]
+        async with guarded(command, cwd=tmp_path, env=os.environ, memory=memory) as run:
+            return await run.process.wait()
+
+    assert [await status(memory) for memory in (None, 64 << 20, 16 << 20)] == [0, 0, 1]

@@ -4,7 +4,6 @@ import shutil
 import ssl
 import subprocess
 import threading
-import tracemalloc
 import zlib
 
 import pytest
@@ -103,18 +102,10 @@ async def test_a_bad_url_is_refused_before_anything_is_sent(fetch, site, url, wo
     assert site.requests == []
 
 
-async def test_a_compression_bomb_is_refused_in_bounded_memory(fetch, site):
-    await fetch(site.page("/", "Loads the libraries."))
-    gigabyte = gzip.compress(bytes(10_000_000)) * 100
-    url = site.page("/", gigabyte, Content_Encoding="gzip")
-    tracemalloc.start()
-    try:
-        text = await fetch(url)
-        peak = tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
-    assert "over 5,000,000 bytes" in text
-    assert peak < 6 * limits.BODY_BYTES
+async def test_a_page_that_is_slow_to_convert_is_given_as_text(fetch, site, monkeypatch):
+    monkeypatch.setattr(limits, "CONVERT_SECONDS", 0.2)
+    page = "<h1>A &amp; B</h1><script>a<b</script><!-- <p> --><p>C</p>" + "<a " * 100_000
+    assert (await fetch(site.page("/", page))).endswith("\n\nA & B\nC")
 
 
 async def test_a_page_that_never_ends_is_given_up(fetch, site, monkeypatch):

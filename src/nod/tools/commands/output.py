@@ -25,13 +25,13 @@ class Output:
         piece = text.encode()
         fitted = self.size <= self._keep
         self.size += len(piece)
-        self._tail += piece
         if self.size > self._keep:
             try:
-                self._save(bytes(self._tail) if fitted else piece, first=fitted)
+                self._save(bytes(self._tail) + piece if fitted else piece, first=fitted)
             except OSError:  # A full disk must not stop the command.
                 self.close()
-            del self._tail[: -self._keep]
+        self._tail += piece[-self._keep :]
+        del self._tail[: -self._keep]
 
     def since(self, position: int, most: int | None = None) -> tuple[str, bool]:
         """What came after an earlier `size`, or the end of that; and whether some is missing."""

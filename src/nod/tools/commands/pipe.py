@@ -5,19 +5,22 @@ import os
 import sys
 import termios
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Self
 
 import anyio
 
 from nod.blanking import Blanker
 
-_PIECE = 64 * 1024
+_USUAL_PIPE = 64 * 1024
+_WIDE_PIPE = 1024 * 1024
 _DISCARD_INTERVAL = 0.01
 
 
 class Pipe:
     def __init__(self, blanker: Blanker, deliver: Callable[[str], None]) -> None:
         self.size = 0
+        self._width = _USUAL_PIPE
         self._blanker = blanker
         self._deliver = deliver
 
@@ -33,6 +36,8 @@ class Pipe:
     async def pump(self) -> None:
         while piece := await self._read():
             self._take(piece)
+            if len(piece) == self._width == _USUAL_PIPE:
+                self._widen()
 
     def finish(self) -> None:
         """Take what is in the pipe at this moment, and no more."""
@@ -47,7 +52,14 @@ class Pipe:
 
     async def _read(self) -> bytes:
         await anyio.wait_readable(self._reader)
-        return os.read(self._reader, _PIECE)
+        return os.read(self._reader, self._width)
+
+    def _widen(self) -> None:
+        """A command that fills its pipe is waiting for us. Larger reads cost far less a byte."""
+        self._width = _WIDE_PIPE
+        if sys.platform == "linux":
+            with suppress(OSError):
+                fcntl.fcntl(self._reader, fcntl.F_SETPIPE_SZ, _WIDE_PIPE)
 
     def _take(self, piece: bytes, *, final: bool = False) -> None:
         self.size += len(piece)

@@ -75,15 +75,14 @@ async def plan_edit(
     count, (at, line) = await anyio.to_thread.run_sync(_find, path, old)
     if not count:
         raise ToolError("old_string is not in the file. Read it again, and copy the text exactly.")
-    if count > 1 and not everywhere:
-        raise replacing.ambiguous(f"{line} and later")
-    replacing.require_room(path.stat().st_size, count * (len(new) - len(old)))
-
     with open(path, "rb") as file:
         file.seek(max(at - _AROUND, 0))
         lead = file.read(at - file.tell())
         rest = file.read(len(old) + _AROUND)[len(old) :]
     before, after = lead + old + rest, lead + new + rest
+    if not everywhere and (count > 1 or before.find(old, len(lead) + 1) >= 0):
+        raise replacing.ambiguous(f"{line} and later")
+    replacing.require_room(path.stat().st_size, count * (len(new) - len(old)))
     document.require_secrets_kept(session, path, before, after)
     change = diffs.describe(path, before, after, session.secrets)
     line += (change.line or 1) - 1 - lead.count(LF)

@@ -14,6 +14,7 @@ SKILL_FILE = "SKILL.md"
 LARGEST_TEXT = 1024 * 1024
 
 _LONGEST_FRONT_MATTER = 32_000
+_MOST_BRACKETS = 200  # Nested, they cost the YAML scanner seconds.
 _FENCE = re.compile(r"^---[ \t]*$", re.MULTILINE)
 _BARE_VALUE = re.compile(r"""^([\w-]+:)[ \t]+([^\s"'|>].*(?:\n[ \t]+\S.*)*)""", re.MULTILINE)
 _NAME = re.compile(r"\w[\w-]{0,63}")
@@ -82,6 +83,8 @@ def _front_matter(text: str) -> dict[str, Any]:
 
     if len(text) > _LONGEST_FRONT_MATTER:
         raise ValueError(f"its front matter is over {_LONGEST_FRONT_MATTER:,} characters")
+    if text.count("[") + text.count("{") > _MOST_BRACKETS:
+        raise ValueError(f"its front matter opens over {_MOST_BRACKETS} brackets")
     # Many authors write `description: Use when: ...`, which is YAML only once it is quoted.
     quoted = _BARE_VALUE.sub(lambda m: f"{m[1]} {json.dumps(m[2], ensure_ascii=False)}", text)
     places = []
