@@ -5,7 +5,6 @@ The only programs on the PATH are stubs that note their arguments, and a few wra
 
 import itertools
 import os
-import random
 import re
 import shlex
 import shutil
@@ -15,8 +14,9 @@ import pytest
 
 from nod.permissions.shell import UNKNOWN, analyse
 from nod.permissions.wildcards import overlap
+from tests.fuzz.drawing import draws
 
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "300"))
+ROUNDS = 600
 STUBS = ["aa", "bb", "cc"]
 WRAPPERS = ["bash", "sh", "env", "xargs", "nice", "timeout", "find"]
 STUB = """#!/bin/sh
@@ -38,7 +38,7 @@ FRAMES = [
     *["env %", "env -u W V=1 %", "nice -n 1 %", "timeout 9 %", "command %", "xargs %"],
     *["find f -exec % \\;", "bash -c @", "sh -ec @", "eval @", "bash <<<@", "trap @ EXIT"],
 ]
-NOISE = [*" \t\n\r\\'\"`$#;&|()<>{}!=*-2", "\\\n", "\\ ", "$(", "E\n", " aa ", "\n\\"]
+NOISE = [*" \t\n\r\\'\"`$#;&|()<>{}!=*-2", "\\\n", "\\ ", "$(", "E\n", " aa ", "\n\\", "é"]
 
 
 def command(draw, depth):
@@ -95,11 +95,9 @@ def stays_in_scratch(line):
     return "/" not in re.sub(r">/dev/null(?![^ \n;])|(?<![^ \n])\./\.\./bin/bb", "", line)
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_bash_runs_nothing_that_a_complete_analysis_left_out(run, seed):
-    draw = random.Random(seed)
+def test_bash_runs_nothing_that_a_complete_analysis_left_out(run):
     calls_checked = 0
-    for _ in range(ROUNDS):
+    for draw in draws(ROUNDS):
         line = damaged(draw, command(draw, 2))
         analysis = analyse(line)
         if not (analysis.is_complete or analysis.parts) or not stays_in_scratch(line):

@@ -1,0 +1,60 @@
+"""What the other tests here have found, each as one plain case."""
+
+import json
+
+import pytest
+
+from nod.permissions.shell import analyse
+from nod.providers import ModelError
+from nod.providers.refusals import Refusal
+from nod.providers.sse import EventSplitter
+from nod.providers.wires.wire import Exchange
+from nod.rpc.messages import refusal
+from nod_protocol.record import Usage
+from tests.fuzz.drawing import deep
+from tests.fuzz.test_replies import read, wire_of
+from tests.providers import streams
+from tests.support.model_server import chunk
+
+
+async def reply_to(wire, events):
+    return await read(wire, [f"data: {json.dumps(each)}\n\n".encode() for each in events])
+
+
+def test_a_high_character_does_not_crash_the_grammar():
+    assert analyse("a {\U0010ffff").reached[0][0] == "a"
+    assert analyse("a \U0010ffff é").parts == (("a", "\U0010ffff", "é"),)
+
+
+@pytest.mark.parametrize("head", [b'{"method": "m", "id": 12', b'{"method": "m", "id": "ab'])
+def test_an_id_that_is_cut_short_names_no_request(head):
+    assert refusal(head, b"", "is too long").id is None
+
+
+def test_an_event_whose_lines_end_in_cr_is_given_at_once():
+    assert EventSplitter().feed(b"data: a\r\r") == [b"a"]
+
+
+def test_a_byte_order_mark_counts_only_at_the_start_of_the_stream():
+    splitter = EventSplitter()
+    assert splitter.feed(b"\n") + splitter.feed(b"\xef\xbb\xbfdata: a\n\n") == []
+
+
+def test_a_wait_without_end_is_no_wait():
+    assert Refusal.of_response(429, {"retry-after": "inf"}, b"").retry_after is None
+
+
+async def test_a_count_of_tokens_that_cannot_be_true_is_dropped():
+    events = [chunk("stop"), {"usage": {"prompt_tokens": 10**400}}]
+    assert (await reply_to(wire_of("chat"), events)).usage == Usage()
+
+
+async def test_a_text_block_with_no_text_can_be_sent_back():
+    wire = wire_of("anthropic")
+    reply = await reply_to(wire, streams.anthropic([streams.THINKING], [{"type": "text"}]).events)
+    assert list(wire.items(Exchange(reply), is_new=False)) == []
+
+
+async def test_signed_state_that_is_too_deep_to_record_fails_its_reply():
+    with pytest.raises(ModelError, match="nested more than 100 deep"):
+        await reply_to(wire_of("chat"), [chunk("stop", extra_content=deep(195))])

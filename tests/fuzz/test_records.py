@@ -1,0 +1,107 @@
+"""A record that was cut, damaged or edited: opening it, repairing it and indexing it."""
+
+import json
+import shutil
+from collections import Counter
+from pathlib import Path
+
+from nod.acp.server.family import Family
+from nod.acp.server.handshake import Offers
+from nod.errors import RecordError
+from nod.record import Codec, FileStore
+from nod.record.index import Index
+from nod_protocol.acp.v1 import InitializeRequest
+from tests.fuzz.drawing import draws, text, with_bytes_damaged, with_values_damaged
+from tests.support.models import FunctionModel
+
+SESSIONS = Path(__file__).parents[1] / "fixtures/home-format-1/sessions"
+ROOT, CHILD = sorted(SESSIONS.glob("*/*.jsonl"))
+ENTRIES = [json.loads(line) for line in ROOT.read_bytes().split(b"\n")[:-1]]
+OFFERS = Offers.of(InitializeRequest(protocol_version=1))
+SHOP = Path(ENTRIES[0]["data"]["cwd"])
+
+
+def as_lines(entries):
+    lines = (json.dumps(entry | {"seq": seq}) + "\n" for seq, entry in enumerate(entries))
+    return "".join(lines).encode()
+
+
+def damaged(draw):
+    """Most damage keeps the numbering, which would otherwise stop the reading at once."""
+    entries = ENTRIES[: draw.randint(1, len(ENTRIES))]
+    for _ in range(draw.randrange(4)):
+        at, how = draw.randrange(len(entries)), draw.random()
+        if how < 0.3:
+            entries[at] = entries[at] | {"data": with_values_damaged(draw, entries[at]["data"])}
+        elif how < 0.7:
+            entries.insert(at + 1, draw.choice(ENTRIES))
+        elif at:
+            del entries[at]
+    content = as_lines(entries)
+    content = with_bytes_damaged(draw, content) if draw.random() < 0.15 else content
+    return content[: -draw.randint(1, 200)] if draw.random() < 0.3 else content
+
+
+def saved(world):
+    """The root's path in a copy of the fixture."""
+    shutil.copytree(SESSIONS, world.home / "sessions", dirs_exist_ok=True)
+    return world.record_path(ROOT.stem)
+
+
+async def opened(agent, world):
+    try:
+        return await agent.open_session(ROOT.stem, cwd=world.workspace)
+    except RecordError:
+        return None
+
+
+async def test_a_record_is_refused_untouched_or_loses_nothing_and_goes_on(world):
+    seen = Counter()
+    model = FunctionModel(lambda request: "Fine.")
+    async with world.agent(model=model, preset="minimal") as agent:
+        for draw in draws(60):
+            (path := saved(world)).write_bytes(content := damaged(draw))
+            if (session := await opened(agent, world)) is None:
+                assert path.read_bytes() == content
+                seen["refused"] += 1
+                continue
+            await session.close()
+            repaired = path.read_bytes()
+            assert repaired.startswith(content[: content.rfind(b"\n") + 1])
+
+            # Whatever a crash can leave gives a request in which each call has its result.
+            model.remembers = as_lines(ENTRIES).startswith(content)
+            session = await opened(agent, world)
+            assert path.read_bytes() == repaired
+            family = Family(session.id, OFFERS, live=False)
+            for entry in session.entries:
+                list(family.of(entry))
+            assert (await session.prompt("Go on.")).text == "Fine."
+            await session.close()
+            assert Codec().decode(path.read_bytes(), path) == (list(session.entries), b"")
+            model.requests.clear()
+            seen["opened"] += 1
+    assert seen.keys() == {"refused", "opened"}
+
+
+async def answers(index, words):
+    page = await index.list(SHOP, cwd=None, cursor=None)
+    found = [await index.search_entries(ROOT.stem, each) for each in words]
+    return page, [sorted(hit.seq for hit in each.hits) for each in found]
+
+
+async def test_an_index_that_has_followed_a_record_is_like_a_new_one(world):
+    path, store, hits = saved(world), FileStore(world.home / "sessions"), 0
+    path.with_name(CHILD.name).unlink()
+    for draw in draws(20):
+        follower, words = Index(store, Codec(), None), ["Ship", "goal", text(draw)]
+        for content in (damaged(draw), damaged(draw)):
+            for size in sorted([draw.randint(0, len(content)), len(content)]):
+                path.write_bytes(content[:size])
+                followed = await answers(follower, words)
+        newcomer = Index(store, Codec(), None)
+        assert followed == await answers(newcomer, words)
+        hits += len(followed[1][0])
+        await follower.aclose()
+        await newcomer.aclose()
+    assert hits > 0
