@@ -97,6 +97,7 @@ class FileStore:
         with closing(self.open(session_id)) as log:
             log.path.with_suffix(".torn").unlink(missing_ok=True)
             log.path.unlink()
+        self._folders.pop(session_id, None)
 
     def ids(self) -> Iterator[str]:
         for key in _names(self._folder):
