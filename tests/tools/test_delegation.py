@@ -133,7 +133,7 @@ def test_a_replay_shows_that_client_each_child_as_it_was(world):
         return [
             (id_, update["sessionUpdate"], update.get("status"), update.get("content"))
             for id_, update in sent
-            if id_ != client.session and update["sessionUpdate"] != "available_commands_update"
+            if id_ != client.session and update.get("status") != "in_progress"
         ]
 
     children = {"outer": [delegate("inner"), "passed"], "inner": [WRITE, "written"]}

@@ -66,7 +66,7 @@ PROMPT = st.lists(
 
 def screen(updates):
     """What an editor shows in the end: chunks joined, and each card as it was left."""
-    items, title = {}, None
+    items, latest = {}, {}
     for index, update in enumerate(json.loads(each.model_dump_json()) for each in updates):
         kind = update.pop("sessionUpdate")
         if kind in ("agent_message_chunk", "agent_thought_chunk"):
@@ -76,11 +76,11 @@ def screen(updates):
             items.setdefault(id_, {}).update(update)
         elif kind == "user_message_chunk":
             items[index] = update["content"]
-        elif kind == "session_info_update":
-            title = update
+        elif kind in ("session_info_update", "usage_update"):
+            latest[kind] = update
         elif kind not in ("available_commands_update", "notice"):  # Neither is history.
             items[index] = update
-    return [*items.values(), title]
+    return [*items.values(), latest]
 
 
 @settings(max_examples=60, phases=[Phase.generate])  # Shrinking whole sessions is too slow.

@@ -42,7 +42,8 @@ def end(result: ToolResult, card: Card | None) -> acp.ToolCallProgress:
         # Larger ones go to the model alone: a client may have the same limit on a line as nod.
         content += [acp.ToolContent(content=to_block(image)) for image in result.images]
     changed = [acp.ToolCallLocation(path=each.path, line=each.line) for each in result.changes]
-    facts = {**(result.details or {}), **result.model_dump(include={"code", "note"})}
+    told = {"code": result.code, "note": result.note}
+    facts = (result.details or {}) | {name: it for name, it in told.items() if it is not None}
     return acp.ToolCallProgress(
         tool_call_id=result.call_id,
         status="failed" if result.code else "completed",
@@ -84,6 +85,7 @@ def text(words: str) -> acp.ToolContent:
 
 def verbatim(words: str, language: str = "") -> acp.ToolContent:
     """A code block whose fence is longer than any run of backticks in it."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", words))])
+    runs = re.findall("`{3,}", words) if "```" in words else ()
+    fence = max(runs, key=len, default="``") + "`"
     body = words.removesuffix("\n")
     return text(f"{fence}{language}\n{body}\n{fence}")

@@ -17,6 +17,7 @@ from nod_protocol.acp import v1 as acp
 from nod_protocol.tools import TOOLS
 
 _PROGRESS_LINES = 10
+_OF_CHILDREN = record.ChildStart, record.ChildEnd
 
 
 class Family:
@@ -34,9 +35,10 @@ class Family:
 
     def of(self, event: Event) -> Iterator[acp.SessionNotification]:
         if not isinstance(event, ChildEvent):
-            yield from map(self._wrap, map(self._remember, self._updates.of(event)))
-            if isinstance(event, record.Entry):
-                yield from map(self._wrap, self._comings_and_goings(event.data))
+            for update in self._updates.of(event):
+                yield self._wrap(self._remember(update) if self._live else update)
+            if isinstance(event, record.Entry) and type(event.data) in _OF_CHILDREN:
+                yield from self._comings_and_goings(event.data)
         elif (start := self._working.get(event.session_id)) is None:
             return  # Written between the child's turns, such as the history that a fork copies.
         elif self._offers.subagents:
@@ -62,16 +64,19 @@ class Family:
         )
         return self._session_id, id_, [self._wrap(self._updates.start(call))]
 
-    def _comings_and_goings(self, data: Model) -> Iterator[Update]:
+    def _comings_and_goings(self, data: Model) -> Iterator[acp.SessionNotification]:
         match data:
             case record.ChildStart(session_id=child):
                 self._working[child] = data
                 if self._offers.subagents:
                     self._children[child] = Family(child, self._offers, live=self._live)
                     running = acp.RunningStateUpdate()
-                    yield acp.SubagentUpdate(session_id=child, title=data.name, state=running)
+                    update = acp.SubagentUpdate(session_id=child, title=data.name, state=running)
+                    yield self._wrap(update)
             case record.ChildEnd(session_id=child) if child in self._working:
-                yield from self._ended(child, data.stop_reason)
+                if child in self._children:
+                    yield from self._children[child].leftovers()
+                yield from map(self._wrap, self._ended(child, data.stop_reason))
 
     def _ended(self, child: str, reason: record.StopReason) -> Iterator[Update]:
         start = self._working.pop(child)
@@ -81,10 +86,8 @@ class Family:
                 acp.FailedStateUpdate() if is_failed else acp.IdleStateUpdate(stop_reason=reason)
             )
             yield acp.SubagentUpdate(session_id=child, state=state)
-        elif self._live and start.call_id in self._results:
-            yield self._results[
-                start.call_id
-            ]  # A teammate's progress had taken the result's place.
+        elif start.call_id in self._results:  # A teammate's progress had taken the result's place.
+            yield self._results[start.call_id]
         elif self._live:
             yield from self._line(start, "done" if reason == "end_turn" else f"stopped ({reason})")
 
@@ -101,7 +104,7 @@ class Family:
                 | record.InnerCall(call=step)
                 | record.InnerResult(result=step)
             ) if (id_ := f"{event.session_id}/{step.call_id}") in self._surfaced:
-                yield from self._updates.of_call(step.model_copy(update={"call_id": id_}))
+                yield from self._updates.of_fact(step.model_copy(update={"call_id": id_}))
 
     def _line(self, start: record.ChildStart, text: str) -> Iterator[Update]:
         (lines := self._progress[start.call_id]).append(f"{start.name}: {text}")

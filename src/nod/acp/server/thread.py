@@ -1,6 +1,7 @@
 """One open session, and the updates that its client gets."""
 
 from collections.abc import Iterable
+from itertools import chain
 
 import anyio
 
@@ -15,6 +16,7 @@ from nod_protocol.acp.v1.methods import SESSION_UPDATE
 from nod_protocol.record import ApprovalRequest
 
 _LAST_UPDATES_SECONDS = 5
+_REPLAYED_AT_ONCE = 32
 
 
 class Thread:
@@ -35,8 +37,10 @@ class Thread:
             async for event in self.session._history():
                 await self._send(family.of(event))
         else:
-            for entry in self.session.entries:
-                await self._send(family.of(entry))
+            entries = self.session.entries
+            for first in range(0, len(entries), _REPLAYED_AT_ONCE):
+                batch = entries[first : first + _REPLAYED_AT_ONCE]
+                await self._send(chain.from_iterable(map(family.of, batch)))
         await self._send(family.leftovers())
 
     async def relay(self, turn: Turn) -> acp.StopReason:

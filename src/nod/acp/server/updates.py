@@ -1,6 +1,7 @@
 """A session's events as ACP updates. The same code serves a live turn and a replay."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, ClassVar
 
 from nod.acp.server import cards
 from nod.acp.server.content import to_block
@@ -17,108 +18,137 @@ Update = acp.SessionUpdate
 
 
 class Updates:
-    """Feed it events in order. Live, the text has been streamed and the client has its prompt."""
+    """Feed it events in order.
+
+    Live, the text has been streamed and the client has its prompt. A replay leaves out what a
+    later update would only replace: that a call is in progress, and all usage but the last.
+    """
 
     def __init__(self, offers: Offers, *, live: bool) -> None:
         self._offers = offers
         self._live = live
+        self._seq = 0
         self._step = ""
         self._cards: dict[str, record.Card | None] = {}
         self._output: dict[str, str] = {}
         self._summary: list[record.Part] = []
+        self._usage: tuple[int, int] | None = None
 
-    def of(self, event: Event) -> Iterator[Update]:
+    def of(self, event: Event) -> Iterable[Update]:
         match event:
-            case TextDelta():
-                yield self._said(event.text)
-            case ReasoningDelta():
-                yield self._thought(event.text)
-            case CallOutput() if event.call_id in self._cards:
-                shown = (self._output.get(event.call_id, "") + event.text)[
-                    -_LIVE_OUTPUT_CHARACTERS:
-                ]
-                self._output[event.call_id] = shown
-                yield acp.ToolCallProgress(
-                    tool_call_id=event.call_id, content=[cards.verbatim(plain(shown))]
-                )
             case record.Entry():
-                yield from self._messages(event)
-                yield from self.of_call(event.data)
-                yield from self._notes(event)
-                yield from _usage(event.data)
+                self._seq = event.seq
+                return self.of_fact(event.data)
+            case TextDelta():
+                return [self._said(event.text)]
+            case ReasoningDelta():
+                return [self._thought(event.text)]
+            case CallOutput() if event.call_id in self._cards:
+                return [self._running(event)]
+        return ()
 
-    def leftovers(self) -> Iterator[Update]:
-        """A final status for the calls whose end could not be recorded, as on a full disk."""
-        while self._cards:
-            yield acp.ToolCallProgress(tool_call_id=self._cards.popitem()[0], status="failed")
-
-    def _messages(self, entry: record.Entry[Model]) -> Iterator[Update]:
-        match entry.data:
-            case record.StepStart():
-                self._step = str(entry.seq)
-            case record.UserMessage(source="summary", content=parts):
-                self._summary = parts
-            case record.UserMessage(source="context"):
-                pass
-            case record.UserMessage(source=source, content=parts) if (
-                source != "user" or not self._live
-            ):
-                meta = None if source == "user" else {"nod/source": source}
-                for block in map(to_block, parts):
-                    yield acp.UserMessageChunk(content=block, message_id=str(entry.seq), meta=meta)
-            case record.AssistantMessage() as reply:
-                if reply.reasoning and not self._live:
-                    yield self._thought(reply.reasoning)
-                if reply.text and not self._live:
-                    yield self._said(reply.text)
-                yield from map(self.start, reply.calls)
-
-    def of_call(self, data: Model) -> Iterator[Update]:
-        match data:
-            case record.InnerRequest(call=requested):
-                yield self.start(requested)
-            case (record.ToolCall() as call) | record.InnerCall(call=call):
-                yield acp.ToolCallProgress(tool_call_id=call.call_id, status="in_progress")
-            case (record.ToolResult() as result) | record.InnerResult(result=result):
-                self._output.pop(result.call_id, None)
-                if result.call_id in self._cards:
-                    yield cards.end(result, self._cards.pop(result.call_id))
-
-    def _notes(self, entry: record.Entry[Model]) -> Iterator[Update]:
-        match entry.data:
-            case record.Title(title=title):
-                yield acp.SessionInfoUpdate(title=title)
-            case record.TodoList(todos=todos):
-                plan = [acp.PlanEntry(priority="medium", **dict(todo)) for todo in todos]
-                yield acp.Plan(entries=plan)
-            case record.SummaryStart() if self._offers.compaction:
-                yield acp.CompactionUpdate(compaction_id=str(entry.seq), status="in_progress")
-            case record.SummaryEnd() as end if self._offers.compaction:
-                yield acp.CompactionUpdate(
-                    compaction_id=str(end.start),
-                    status=end.status,
-                    summary=list(map(to_block, self._summary)) if end.status == "completed" else [],
-                    error=end.message,
-                )
-            case record.StepEnd(code=str(code), message=str(why)) if (
-                self._live and self._offers.notices
-            ):
-                yield acp.Notice(severity="warning", title=code, description=why)
-            case record.Notice() as notice if self._live:
-                yield self._notice(notice, entry.seq)
-
-    def _notice(self, notice: record.Notice, seq: int) -> Update:
-        if self._offers.notices:
-            return acp.Notice(
-                severity=notice.severity, title=notice.title, description=notice.detail
-            )
-        # Beside the answer rather than in it, for a client that has no place for a notice.
-        words = acp.TextContent(text=f"{notice.title} {notice.detail or ''}".strip() + "\n")
-        return acp.AgentThoughtChunk(content=words, message_id=str(seq))
+    def of_fact(self, data: Model) -> Iterable[Update]:
+        show = self._SHOWN.get(type(data))
+        return show(self, data) if show else ()
 
     def start(self, call: record.RequestedCall) -> Update:
         self._cards[call.id] = call.card
         return cards.start(call)
+
+    def leftovers(self) -> Iterator[Update]:
+        """What was held back, and a final status for calls whose end could not be recorded."""
+        while self._cards:
+            yield acp.ToolCallProgress(tool_call_id=self._cards.popitem()[0], status="failed")
+        if self._usage and not self._live:
+            yield acp.UsageUpdate(used=self._usage[0], size=self._usage[1])
+
+    def _user_message(self, message: record.UserMessage) -> Iterator[Update]:
+        source = message.source
+        if source == "summary":
+            self._summary = message.content
+        elif source != "context" and not (source == "user" and self._live):
+            meta = None if source == "user" else {"nod/source": source}
+            for block in map(to_block, message.content):
+                yield acp.UserMessageChunk(content=block, message_id=str(self._seq), meta=meta)
+
+    def _step_start(self, _: record.StepStart) -> Iterable[Update]:
+        self._step = str(self._seq)
+        return ()
+
+    def _reply(self, reply: record.AssistantMessage) -> Iterator[Update]:
+        if reply.reasoning and not self._live:
+            yield self._thought(reply.reasoning)
+        if reply.text and not self._live:
+            yield self._said(reply.text)
+        yield from map(self.start, reply.calls)
+        yield from self._used(counted(reply.usage), reply.context_window)
+
+    def _call(self, call: record.ToolCall) -> Iterator[Update]:
+        if self._live:
+            yield acp.ToolCallProgress(tool_call_id=call.call_id, status="in_progress")
+
+    def _result(self, result: record.ToolResult) -> Iterator[Update]:
+        self._output.pop(result.call_id, None)
+        if result.call_id in self._cards:
+            yield cards.end(result, self._cards.pop(result.call_id))
+
+    def _step_end(self, end: record.StepEnd) -> Iterator[Update]:
+        if end.code and end.message and self._live and self._offers.notices:
+            yield acp.Notice(severity="warning", title=end.code, description=end.message)
+
+    def _todos(self, todos: record.TodoList) -> Iterator[Update]:
+        yield acp.Plan(entries=[acp.PlanEntry(priority="medium", **dict(it)) for it in todos.todos])
+
+    def _summary_start(self, _: record.SummaryStart) -> Iterator[Update]:
+        if self._offers.compaction:
+            yield acp.CompactionUpdate(compaction_id=str(self._seq), status="in_progress")
+
+    def _summary_end(self, end: record.SummaryEnd) -> Iterator[Update]:
+        if self._offers.compaction:
+            yield acp.CompactionUpdate(
+                compaction_id=str(end.start),
+                status=end.status,
+                summary=list(map(to_block, self._summary)) if end.status == "completed" else [],
+                error=end.message,
+            )
+        yield from self._used(end.tokens, end.context_window)
+
+    def _notice(self, notice: record.Notice) -> Iterator[Update]:
+        title, detail = notice.title, notice.detail
+        if self._live and self._offers.notices:
+            yield acp.Notice(severity=notice.severity, title=title, description=detail)
+        elif self._live:  # Beside the answer rather than in it, for want of a better place.
+            words = acp.TextContent(text=f"{title} {detail or ''}".strip() + "\n")
+            yield acp.AgentThoughtChunk(content=words, message_id=str(self._seq))
+
+    _SHOWN: ClassVar[dict[type[Model], Callable[["Updates", Any], Iterable[Update]]]] = {
+        record.UserMessage: _user_message,
+        record.StepStart: _step_start,
+        record.AssistantMessage: _reply,
+        record.ToolCall: _call,
+        record.ToolResult: _result,
+        record.InnerRequest: lambda self, inner: [self.start(inner.call)],
+        record.InnerCall: lambda self, inner: self._call(inner.call),
+        record.InnerResult: lambda self, inner: self._result(inner.result),
+        record.StepEnd: _step_end,
+        record.Title: lambda self, title: [acp.SessionInfoUpdate(title=title.title)],
+        record.TodoList: _todos,
+        record.SummaryStart: _summary_start,
+        record.SummaryEnd: _summary_end,
+        record.Notice: _notice,
+    }
+
+    def _used(self, tokens: int | None, window: int | None) -> Iterator[Update]:
+        if tokens and window:
+            self._usage = tokens, window
+            if self._live:
+                yield acp.UsageUpdate(used=tokens, size=window)
+
+    def _running(self, output: CallOutput) -> Update:
+        shown = (self._output.get(output.call_id, "") + output.text)[-_LIVE_OUTPUT_CHARACTERS:]
+        self._output[output.call_id] = shown
+        content: list[acp.ToolCallContent] = [cards.verbatim(plain(shown))]
+        return acp.ToolCallProgress(tool_call_id=output.call_id, content=content)
 
     def _said(self, text: str) -> Update:
         return acp.AgentMessageChunk(content=acp.TextContent(text=text), message_id=self._step)
@@ -126,11 +156,3 @@ class Updates:
     def _thought(self, text: str) -> Update:
         content = acp.TextContent(text=text)
         return acp.AgentThoughtChunk(content=content, message_id=f"{self._step}-thought")
-
-
-def _usage(data: Model) -> Iterator[Update]:
-    match data:
-        case record.AssistantMessage(context_window=int(size)) if used := counted(data.usage):
-            yield acp.UsageUpdate(used=used, size=size)
-        case record.SummaryEnd(tokens=int(used), context_window=int(size)):
-            yield acp.UsageUpdate(used=used, size=size)
