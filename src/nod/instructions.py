@@ -41,6 +41,9 @@ class _Given:
     def texts(self) -> dict[str, str]:
         return self.opening | {path: entry.data.text for path, entry in self.messages.items()}
 
+    def has(self, path: str) -> bool:
+        return path in self.opening or path in self.messages
+
     def apply(self, entry: Entry[Model]) -> None:
         match entry.data:
             case Instructions(place="opening") as file:
@@ -98,6 +101,8 @@ class ProjectInstructions(Watcher[SessionContext]):
         """Each file that the model does not have as it is. Record one before taking the next."""
         budget = session.settings.limits.project_instructions
         for path in dict.fromkeys(paths):
+            if not os.path.isfile(path) and not session.fold(_Given).has(str(path)):
+                continue
             others = session.fold(_Given).texts
             given = others.pop(str(path), "")
             used = sum(len(text.encode()) for text in others.values())

@@ -8,11 +8,14 @@ import sys
 # rest of a control sequence is only text, so a sequence split over two deltas is harmless too.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _SEQUENCE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)")
+_HARMLESS = b"\t\n" + bytes(range(0x20, 0x7F))
 _UNUSUAL = re.compile("[^\t\n -~]")
 
 
 def plain(text: str) -> str:
     """Without anything that a terminal would act on. Tabs and newlines stay."""
+    if text.isascii() and not text.encode().translate(None, _HARMLESS):  # Quicker than a search.
+        return text
     return _UNSAFE.sub("", _SEQUENCE.sub("", text))
 
 

@@ -13,8 +13,10 @@ def project_root(cwd: Path) -> Path:
 
 def files_down_to(folder: Path, top: Path) -> list[Path]:
     """Where instructions for `folder` may be, from the most general to the most particular."""
-    above = reversed((folder, *folder.parents))
-    return [each / NAME for each in above if each.is_relative_to(top)]
+    depth, parts = len(top.parts), folder.parts
+    if parts[:depth] != top.parts:
+        return []
+    return [top.joinpath(*parts[depth:end], NAME) for end in range(depth, len(parts) + 1)]
 
 
 def read_instructions(path: Path, most_bytes: int | None) -> tuple[str, bool]:

@@ -5,7 +5,7 @@ at start-up and for each request than the exchange itself.
 """
 
 import math
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterable, AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -19,8 +19,6 @@ from nod.version import __version__
 from nod_protocol.record import Code
 
 if TYPE_CHECKING:
-    import httpcore
-
     from nod.providers.routes import Route
 
 CONNECT_SECONDS = 10
@@ -66,9 +64,10 @@ class Connections:
         """POST `body`, or GET without one. Any failure of the network is a `ModelError`."""
         import httpcore
 
+        timeouts = {"connect": CONNECT_SECONDS, "read": idle_seconds, "write": idle_seconds}
         try:
-            request = _request(address, path, body, headers, idle_seconds)
             route = self._route(address)
+            request = route.request(address, path, body, {**_HEADERS, **headers}, timeouts)
             connection = await route.take()
         except (ImportError, OSError, TypeError, ValueError) as error:
             advice = "Check the URL, and the proxy and certificate variables."
@@ -78,7 +77,8 @@ class Connections:
         try:
             answer = await connection.handle_async_request(request)
             named = {n.decode().lower(): value.decode("latin-1") for n, value in answer.headers}
-            yield Response(answer.status, named, answer.aiter_stream())
+            assert isinstance(answer.stream, AsyncIterable)
+            yield Response(answer.status, named, aiter(answer.stream))
         except (httpcore.ConnectError, httpcore.ConnectTimeout, httpcore.ProxyError) as error:
             cause = str(error) or "it did not answer"
             message = f"Cannot connect to {address}: {cause}. Check the URL and the network."
@@ -118,18 +118,3 @@ class Connections:
 
             self._routes[server] = Route(address)
         return self._routes[server]
-
-
-def _request(
-    address: Address, path: str, body: bytes | None, headers: Mapping[str, str], idle: float
-) -> "httpcore.Request":
-    import httpcore
-
-    length = {} if body is None else {"content-length": str(len(body))}
-    return httpcore.Request(
-        "GET" if body is None else "POST",
-        address.url(path),
-        headers=[*{**_HEADERS, **address.headers, **headers, **length}.items()],
-        content=body,
-        extensions={"timeout": {"connect": CONNECT_SECONDS, "read": idle, "write": idle}},
-    )

@@ -2,6 +2,7 @@
 
 import os
 import ssl
+from collections.abc import Mapping
 from urllib.parse import unquote, urlsplit
 
 import httpcore
@@ -24,6 +25,27 @@ class Route:
             keepalive_expiry=_KEPT_SECONDS,
         )
         self._idle: list[Connection] = []
+        self._targets: dict[tuple[Address, str], tuple[httpcore.URL, dict[str, str]]] = {}
+
+    def request(
+        self,
+        address: Address,
+        path: str,
+        body: bytes | None,
+        headers: Mapping[str, str],
+        timeouts: Mapping[str, float],
+    ) -> httpcore.Request:
+        if (address, path) not in self._targets:
+            self._targets[address, path] = httpcore.URL(address.url(path)), address.headers
+        url, own = self._targets[address, path]
+        length = {} if body is None else {"content-length": str(len(body))}
+        return httpcore.Request(
+            "GET" if body is None else "POST",
+            url,
+            headers=[*{**own, **headers, **length}.items()],
+            content=body,
+            extensions={"timeout": timeouts},
+        )
 
     async def take(self) -> Connection:
         """A connection for one request at a time. A new one connects when it is first used."""

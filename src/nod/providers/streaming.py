@@ -66,15 +66,16 @@ class _Arrivals:
         return taken
 
     async def collect(self, chunks: AsyncIterator[bytes], seconds: float) -> None:
-        size = 0
+        size, waiting = 0, self._waiting
         try:
             with anyio.move_on_after(seconds):
                 async for chunk in chunks:
                     if (size := size + len(chunk)) > LONGEST_STREAM:
                         raise _endless(f"{LONGEST_STREAM // 2**20} MiB")
-                    self._waiting += chunk
-                    self._changes.announce()
-                    if len(self._waiting) > _WAITING_BYTES:
+                    if not waiting:
+                        self._changes.announce()
+                    waiting += chunk
+                    if len(waiting) > _WAITING_BYTES:
                         await self._changes.until(lambda: not self._waiting)
                 return
             raise _endless(f"{seconds:g} seconds")
