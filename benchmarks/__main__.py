@@ -19,7 +19,7 @@ def parse() -> argparse.Namespace:
     add = parser.add_argument
     add("--only", nargs="+", choices=WORKLOADS, default=WORKLOADS, help="workloads (default: all)")
     add("--agents", nargs="+", choices=AGENTS, default=AGENTS, help="(default: all)")
-    add("--runs", type=int, help="rounds to count (default: 3 to 15, by workload)")
+    add("--runs", type=int, help="rounds to count (default: 3; 11 for nod's starts)")
     add("--steps", type=int, default=200, help="reads in a turn, which all sizes follow (200)")
     add("--nod", type=shlex.split, default=(), metavar="COMMAND", help="run in place of `nod acp`")
     options = parser.parse_args()
@@ -32,17 +32,13 @@ def main() -> int:
     """Print the figures and the targets. Fail if a target is missed or a workload failed."""
     options = parse()
     agents = AGENTS | {NOD.name: replace(NOD, launch=partial(launch_nod, command=options.nod))}
-    runs = {
-        name: options.runs or WORKLOADS[name].runs for name in WORKLOADS if name in options.only
-    }
-    results = measure(
-        [agents[name] for name in agents if name in options.agents], runs, options.steps
-    )
+    chosen = [agent for name, agent in agents.items() if name in options.agents]
+    results = measure(chosen, options.only, options.steps, options.runs)
 
     print("Medians, with the lowest and the highest in brackets", *results.tables(), sep="\n")
     for (workload, agent), complaint in results.failures.items():
         print(f"\n{agent} FAILED at {workload}: {complaint}")
-    verdicts = dict(target.judge(results) for target in TARGETS if target.workload in runs)
+    verdicts = dict(target.judge(results) for target in TARGETS if target.workload in options.only)
     print(f"\n{'Targets':11}{'figure':>7}{'at most':>8}", *verdicts, sep="\n")
     return 0 if all(verdicts.values()) else 1
 

@@ -14,7 +14,7 @@ Reply = Callable[[bytes], Awaitable[list[dict]]]
 STALL: dict = {}
 """As the last delta: the stream never ends, and has a word only every `STALL_SECONDS`."""
 
-STALL_SECONDS = 2
+STALL_SECONDS = 1
 """An agent that notices a cancel only between chunks is thereby slow to answer, but does answer."""
 
 HEAD = b"HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\ntransfer-encoding: chunked\r\n\r\n"

@@ -15,7 +15,9 @@ from benchmarks.trial import TEXT, Process, Trial, require
 Rows = Iterator[tuple[str, Figures]]
 
 CHARACTERS, TOOLS, UPDATES, CALLS = "characters", "tools", "updates", "calls replayed"
+USUAL_RUNS = 3
 CANCELS = 5
+FIRST_LOAD_STEPS = 3
 FEW_SESSIONS = 100
 
 
@@ -88,6 +90,7 @@ def growth(trial: Trial) -> Rows:
 
 
 def long_load(trial: Trial) -> Rows:
+    trial.close()  # So that the garbage of a long turn is not collected during a load.
     for times in (1, 10, 100):
         session = homes.lengthen(trial.home() / ".nod", _saved(trial, trial.steps), times)
         figures = _load(trial, session, trial.steps * times)
@@ -109,23 +112,26 @@ def listing(trial: Trial) -> Rows:
 class Workload:
     run: Callable[[Trial], Rows]
     agents: tuple[str, ...]
-    runs: int
-    """How many rounds it takes part in, unless `--runs` says otherwise."""
+    runs: int = USUAL_RUNS
+    """Rounds for nod and the echo agent, which start quickly. A peer has the usual at most."""
+
+    def rounds(self, agent: str) -> int:
+        return self.runs if agent in (NOD.name, ECHO.name) else min(self.runs, USUAL_RUNS)
 
 
 FULL = (NOD.name, *(peer.name for peer in PEERS))
 
 # In this order, so that what fills a process's memory comes after what it could slow down.
 WORKLOADS = {
-    "start": Workload(start, (*FULL, ECHO.name), runs=7),
+    "start": Workload(start, (*FULL, ECHO.name), runs=11),
     "request": Workload(request, FULL, runs=1),
-    "cancel": Workload(cancel, FULL, runs=3),
-    "load": Workload(load, FULL, runs=3),
-    "step": Workload(step, FULL, runs=3),
-    "relay": Workload(relay, (*FULL, ECHO.name), runs=3),
-    "growth": Workload(growth, (NOD.name,), runs=3),
-    "long-load": Workload(long_load, (NOD.name,), runs=3),
-    "listing": Workload(listing, (NOD.name,), runs=15),
+    "cancel": Workload(cancel, FULL),
+    "load": Workload(load, FULL),
+    "step": Workload(step, FULL),
+    "relay": Workload(relay, (*FULL, ECHO.name)),
+    "growth": Workload(growth, (NOD.name,)),
+    "long-load": Workload(long_load, (NOD.name,)),
+    "listing": Workload(listing, (NOD.name,), runs=11),
 }
 
 
@@ -140,20 +146,21 @@ def _first_request(process: Process) -> Figures:
 
 def _saved(trial: Trial, steps: int) -> str:
     """A session of reads from a process that has ended, so that no load finds it in memory."""
-    key = trial.agent.name, steps
-    if key not in trial.stage.saved:
+    saved, name = trial.stage.saved, trial.agent.name
+    if missing := [size for size in (FIRST_LOAD_STEPS, steps) if (name, size) not in saved]:
         with trial.start() as process:
-            session = process.new_session()
-            read_files(trial.agent, process, session, range(steps))
+            for size in missing:
+                session = process.new_session()
+                read_files(trial.agent, process, session, range(size))
+                saved[name, size] = session
             settle(process.pid)
-        trial.stage.saved[key] = session
-    return trial.stage.saved[key]
+    return saved[name, steps]
 
 
 def _load(trial: Trial, session: str, steps: int) -> Figures:
     """Load a short session, so that the code for it is warm, and then measure this one."""
     process = trial.warm
-    process.load(_saved(trial, 3))
+    process.load(trial.stage.saved[trial.agent.name, FIRST_LOAD_STEPS])
     watch = process.stopwatch()
     process.load(session)
     figures = watch.read()

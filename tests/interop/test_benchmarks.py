@@ -60,7 +60,7 @@ def test_trials_take_turns_and_the_first_round_is_dropped():
 
 
 def test_every_row_is_measured_once_after_the_warm_up():
-    results = measure([NOD, agents.ECHO], dict.fromkeys(WORKLOADS, 1), steps=10)
+    results = measure([NOD, agents.ECHO], WORKLOADS, steps=10, runs=1)
 
     assert results.failures == {}
     nod = {row: figures for row in titles(10) for [figures] in [results.samples[row]["nod"]]}
@@ -73,7 +73,7 @@ def test_every_row_is_measured_once_after_the_warm_up():
 
 
 def test_a_read_that_does_not_reach_the_model_is_a_failure():
-    results = measure([replace(NOD, read_tool="no_such_tool")], {"step": 1}, steps=10)
+    results = measure([replace(NOD, read_tool="no_such_tool")], ["step"], steps=10, runs=1)
 
     assert results.failures == {("step", "nod"): "read 1 did not bring the file to the model"}
     assert verdicts(results, "step") == [["FAILED", "-"]]
@@ -82,7 +82,7 @@ def test_a_read_that_does_not_reach_the_model_is_a_failure():
 def test_an_agent_that_dies_is_no_fast_start():
     dying = partial(launch_nod, command=["sh", "-c", "echo No luck >&2"])
 
-    results = measure([Agent("nod", dying)], {"start": 1}, steps=10)
+    results = measure([Agent("nod", dying)], ["start"], steps=10, runs=1)
 
     assert "No luck" in results.failures["start", "nod"]
     assert results.samples["initialize"] == {}
