@@ -9,7 +9,7 @@ from nod.providers import ModelError
 from nod.providers.refusals import Refusal
 from nod.providers.sse import EventSplitter
 from nod.providers.wires.wire import Exchange
-from nod.rpc.messages import refusal
+from nod.rpc.messages import decode, refusal
 from nod_protocol.record import Usage
 from tests.fuzz.drawing import deep
 from tests.fuzz.test_replies import read, wire_of
@@ -58,3 +58,7 @@ async def test_a_text_block_with_no_text_can_be_sent_back():
 async def test_signed_state_that_is_too_deep_to_record_fails_its_reply():
     with pytest.raises(ModelError, match="nested more than 100 deep"):
         await reply_to(wire_of("chat"), [chunk("stop", extra_content=deep(195))])
+
+
+def test_an_escape_that_only_begins_like_half_a_pair_is_not_json():
+    assert decode(rb'{"jsonrpc": "2.0", "method": "\ud83\d"}').error.code == -32700

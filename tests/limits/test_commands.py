@@ -55,7 +55,7 @@ def test_commands_cannot_leave_processes_behind_without_end(nod):
     assert states == f"{limits.LINGERING}\n[exit code 0]"
 
 
-@pytest.mark.parametrize("piece", ["a|", "a=(", ">", "$("])
+@pytest.mark.parametrize("piece", ["a|", "a=(", "$(", "$${"])
 def test_a_command_that_would_overwhelm_the_grammar_goes_to_the_user(nod, monkeypatch, piece):
     nod.world.settings(**nod.settings, permissions={"allow": ["bash(a*)"]})
     nod.client.new()

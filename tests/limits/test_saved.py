@@ -31,7 +31,7 @@ def test_a_deep_record_is_refused_and_hides_no_other(nod):
     assert path.read_bytes() == before
 
 
-@pytest.mark.parametrize("depth", [100_000])
+@pytest.mark.parametrize("depth", [100_000, 900, 199])
 def test_deep_settings_are_refused_by_their_files_name(nod, depth):
     """Python's parser takes the lesser depths, but what comes after it would not."""
     row = f'{{"base_url": "{nod.model.base_url}", "options": {{"a": {nested(depth)}}}}}'

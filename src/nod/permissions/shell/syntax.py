@@ -7,18 +7,13 @@ named here count as known, and every byte between two nodes must be a blank.
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from itertools import pairwise
 
-import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
-from nod.permissions.shell import heredocs
+from nod.permissions.shell import grammar, heredocs
 from nod.permissions.shell.words import UNKNOWN, Words, split
 from nod.permissions.shell.wrappers import evaluates, is_inert
-
-MOST_OPERATORS = 2000
-"""After a mistake, the grammar's time and memory grow with the square of their number."""
 
 _SIMPLE = {
     "command",
@@ -46,9 +41,6 @@ _COMPOUND = {
 }
 _OPERATORS = {";", "&", "&&", "||", "|", "|&", "(", ")", "$(", "<(", ">("}
 _KEYWORDS = {"!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until", "do", "done"}
-
-# The grammar looks characters up in a table of bytes, and a high one crashes the process.
-_AS_ASCII = bytes(range(128)) + b"." * 128
 
 _CONTROL_CHARACTER = re.compile(rb"[\x00-\x08\x0b-\x1f\x7f]")
 _BLANK = re.compile(rb"(?:[ \t\n]|(?<=[ \t])\\\n|\\\n(?=[ \t]))*")
@@ -80,9 +72,8 @@ def read_script(text: str) -> Script:
 
 def _read(source: bytes, redirects: Sequence[int] = ()) -> Script:
     """It is known only if a redirect from a file starts at each of `redirects`."""
-    if sum(map(source.count, b"|&;<>()")) > MOST_OPERATORS:
+    if (root := grammar.parse(source)) is None:
         return Script(known=False)
-    root = Parser(_bash()).parse(source.translate(_AS_ASCII)).root_node
     reader = _Reader(source)
     for at in redirects:
         sign = root.descendant_for_byte_range(at, at + 1)
@@ -93,11 +84,6 @@ def _read(source: bytes, redirects: Sequence[int] = ()) -> Script:
     except RecursionError:
         reader.require(False)
     return reader.script
-
-
-@cache
-def _bash() -> Language:
-    return Language(tree_sitter_bash.language())
 
 
 @dataclass
