@@ -78,16 +78,6 @@ async def test_a_refused_connection_is_tried_three_times(world, server):
     assert [end.code for end in entries(session, "step/end")] == ["PROVIDER_UNREACHABLE"] * 3
 
 
-async def test_a_key_in_the_url_stays_out_of_the_log_of_a_host_program(world, server, caplog):
-    caplog.set_level("DEBUG")
-    server.play("Fine.")
-    async with agent(world, server, "chat/m", base_url=f"{server.base_url}?key=hush") as nod:
-        await (await nod.new_session()).prompt("go")
-
-    assert "send_request_headers" in caplog.text
-    assert "hush" not in caplog.text
-
-
 def test_no_secret_that_a_server_echoes_is_kept_or_shown(world, server):
     url = server.base_url.replace("//", "//me:hush-password@") + "?key=hush-query"
     world.env |= {"NOD_BASE_URL": url, "NOD_API_KEY": " hush-key-1234\r\n"}

@@ -18,7 +18,8 @@ class Address:
         try:
             parts = urlsplit(url.strip())
             if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
-                return cls(parts)
+                (address := cls(parts)).url("")  # A host name that cannot be encoded raises.
+                return address
         except ValueError:
             pass
         raise SettingsError("The base URL must look like http://localhost:11434/v1.")
@@ -30,18 +31,11 @@ class Address:
         """`path` under this address, in ASCII. A user name and password go in `headers`."""
         parts = self._parts
         rest = f"{parts.path.rstrip('/')}{path}{'?' if parts.query else ''}{parts.query}"
-        return f"{parts.scheme}://{self.host}{quote(rest, safe=_LEFT_AS_THEY_ARE)}"
-
-    @property
-    def host(self) -> str:
-        """With its port, if it has one."""
-        name, colon, port = self._parts.netloc.rpartition("@")[2].partition(":")
-        return name.encode("idna").decode() + colon + port
+        return f"{parts.scheme}://{self._ascii_host}{quote(rest, safe=_LEFT_AS_THEY_ARE)}"
 
     @property
     def headers(self) -> dict[str, str]:
-        login = {"authorization": f"Basic {self._basic}"} if self._parts.username else {}
-        return {"host": self.host, **login}
+        return {"authorization": f"Basic {self._basic}"} if self._parts.username else {}
 
     @property
     def is_secure(self) -> bool:
@@ -60,6 +54,12 @@ class Address:
             word = parts.password or parts.username
             found |= {word, unquote(word), self._basic}
         return found - {""}
+
+    @property
+    def _ascii_host(self) -> str:
+        host = self._parts.netloc.rpartition("@")[2]
+        name, colon, port = host.partition(":")
+        return host if host.isascii() else name.encode("idna").decode() + colon + port
 
     @property
     def _basic(self) -> str:

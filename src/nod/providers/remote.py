@@ -81,12 +81,12 @@ class RemoteModel(LanguageModel):
                 told = f"answered {response.status} with a compressed body, which was not asked for"
                 raise ModelError(Code.PROVIDER_ERROR, f"{used.address} {told}.")
             if not 200 <= response.status < 300:
-                words = await response.start(LONGEST_BODY)
+                words = await response.take_start(LONGEST_BODY)
                 raise Refusal.of_response(response.status, response.headers, words)
             if response.headers.get("content-type", "").startswith("application/json"):
-                await reader.read([await response.start(LARGEST_EVENT)], show)
+                await reader.read([await response.take_start(LARGEST_EVENT)], show)
                 return reader.reply()
-            return await read_stream(response.chunks, reader, show, idle * _IDLES_IN_A_REPLY)
+            return await read_stream(response, reader, show, idle * _IDLES_IN_A_REPLY)
 
     def _learn(self, refusal: Refusal, request: Request, error: ModelError) -> ModelError:
         """Take in what a refusal tells of the model. If that changes the request, ask for a try."""

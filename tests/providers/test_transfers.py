@@ -7,11 +7,14 @@ import subprocess
 import threading
 import tracemalloc
 from base64 import b64encode
-from contextlib import suppress
+from contextlib import aclosing, suppress
 
+import anyio
 import pytest
 
 from nod.errors import TurnError
+from nod.providers import Catalog, Connections, Request
+from nod_protocol.settings import Settings
 from tests.providers.streams import agent
 from tests.support.model_server import Json, ModelServer, chunk
 from tests.support.world import call
@@ -53,13 +56,13 @@ async def test_a_certificate_is_held_against_the_name(world, sealed):
     url = sealed.base_url.replace("http:", "https:")
 
     assert await say(world, sealed, url.replace("127.0.0.1", "localhost")) == ["Sealed."]
-    with pytest.raises(TurnError, match="CERTIFICATE_VERIFY_FAILED"):
+    with pytest.raises(TurnError, match="PROVIDER_UNREACHABLE.*certificate"):
         await say(world, sealed, url)
 
 
 async def test_plain_http_goes_to_the_proxy_with_its_password(world, server, monkeypatch):
     proxy = server.base_url.removesuffix("/v1").replace("//", "//ann:p%40ss@")
-    monkeypatch.setenv("HTTP_PROXY", proxy)
+    monkeypatch.setenv("http_proxy", proxy)
     server.play("Proxied.")
 
     assert await say(world, server, "http://modèle.test/été 1/v1") == ["Proxied."]
@@ -95,7 +98,7 @@ async def test_tls_goes_through_one_tunnel_of_the_proxy(world, sealed, monkeypat
     assert asked == [b"CONNECT model.test:443 HTTP/1.1"]
 
 
-@pytest.mark.parametrize(("host", "no_proxy"), [("127.0.0.1", ""), ("127.1", "a.test,127.1")])
+@pytest.mark.parametrize(("host", "no_proxy"), [("127.0.0.1", ""), ("m.localhost", "m.localhost")])
 async def test_this_machine_and_no_proxy_go_direct(world, server, monkeypatch, host, no_proxy):
     monkeypatch.setenv("ALL_PROXY", server.base_url.removesuffix("/v1"))
     monkeypatch.setenv("NO_PROXY", no_proxy)
@@ -131,3 +134,34 @@ async def test_the_bodies_of_earlier_requests_are_freed_without_the_collector(wo
             gc.enable()
 
     assert held < 10 * 300_000
+
+
+@pytest.mark.parametrize("variable", ["HTTPS_PROXY", "SSL_CERT_FILE"])
+async def test_a_broken_variable_is_named_without_its_password(
+    world, sealed, monkeypatch, variable
+):
+    monkeypatch.setenv(variable, "http://ann:hush@[")
+    url = sealed.base_url.replace("http://127.0.0.1", "https://m.localhost")
+    with pytest.raises(TurnError, match="the proxy and certificate variables") as failure:
+        await say(world, sealed, url)
+    assert "hush" not in str(failure.value)
+
+
+async def test_a_reader_that_falls_behind_holds_the_stream_back_and_loses_nothing(world, server):
+    words = [f"{number:0999} " for number in range(3000)]
+    server.play({"text": words})
+    pieces = []
+
+    async def show(delta):
+        pieces.append(delta.text)
+        await anyio.sleep(0.05)
+
+    row = {"base_url": server.base_url, "key_variable": ""}
+    async with aclosing(Connections()) as connections:
+        catalog = Catalog(
+            Settings.model_validate({"providers": {"own": row}}), None, {}, connections
+        )
+        await catalog.open("own/m").reply(Request(system="", messages=[]), show)
+
+    assert "".join(pieces) == "".join(words)
+    assert max(map(len, pieces)) < 300_000
