@@ -1,5 +1,6 @@
 """The bytes of a request. What earlier steps have encoded is kept."""
 
+import io
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -31,30 +32,32 @@ class Body:
         self._wire = wire
         self._heads = heads
         self._opening: tuple[str, Sequence[ToolOffer]] | None = None
-        self._settled: tuple[Message, ...] = ()
-        self._head = b""
-        self._items = bytearray()
+        self._settled: list[Message] = []
+        self._settled_end = 0
+        self._buffer = io.BytesIO()  # It gives its bytes without a copy, which a bytearray cannot.
 
     def encode(self, request: Request) -> bytes:
-        wire, messages = self._wire, tuple(request.messages)
+        wire, buffer, settled = self._wire, self._buffer, self._settled
         # Both comparisons are quick, since they meet the same objects as at the last step.
-        if (opening := (request.system, request.tools)) != self._opening:
-            self._opening, self._settled = opening, ()
-            self._head = self._heads.encode(wire, request)
-        if not self._settled or messages[: len(self._settled)] != self._settled:
-            self._settled = ()
-            self._items = bytearray(_listed(wire.preamble(request)))
+        opening, older = (request.system, request.tools), list(request.messages[: len(settled)])
+        if opening != self._opening or older != settled:
+            settled.clear()
+            buffer.seek(0)
+            buffer.writelines([self._heads.encode(wire, request), _listed(wire.preamble(request))])
+            self._opening, self._settled_end = opening, buffer.tell()
 
-        exchanges = _exchanges(messages[len(self._settled) :])
+        buffer.seek(self._settled_end)
+        exchanges = _exchanges(request.messages[len(settled) :])
         for exchange in exchanges[: -wire.newest]:
-            self._items += _listed(wire.items(exchange, is_new=False))
-            self._settled += tuple(exchange)
+            self._settled_end += buffer.write(_listed(wire.items(exchange, is_new=False)))
+            settled.extend(exchange)
         is_step = request.purpose == "step"  # No other request is worth the price of caching.
         newest = (wire.items(exchange, is_new=is_step) for exchange in exchanges[-wire.newest :])
         last = b"".join(map(_listed, newest)).removesuffix(b",")
         closing = {k: v for k, v in wire.closing(request).items() if k not in wire.target.options}
-        end = b"," + jsontext.dumps(closing)[1:] if closing else b"}"
-        return b"".join([self._head, self._items, last, b"]", end])
+        buffer.writelines([last, b"]", b"," + jsontext.dumps(closing)[1:] if closing else b"}"])
+        buffer.truncate()
+        return buffer.getvalue()
 
 
 def _exchanges(messages: Sequence[Message]) -> list[Exchange]:
