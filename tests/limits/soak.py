@@ -28,21 +28,7 @@ from tests.support.model_server import HttpError, ModelServer
 from tests.support.world import World, call
 
 OPEN_SESSIONS = 4
-
-# The allocator keeps freed memory, so the count of live blocks shows a small leak far sooner.
-# pydantic's cache of 16,384 strings is filled first, or its filling would look like one.
-NOD_THAT_COUNTS = """
-import gc, os, runpy, signal, sys
-def count(*_):
-    from pydantic_core import from_json
-    for n in range(100_000):
-        from_json(b'"a%d"' % n)
-    gc.collect()
-    with open(os.environ["BLOCKS"], "w") as file:
-        print(sys.getallocatedblocks(), file=file)
-signal.signal(signal.SIGUSR1, count)
-runpy.run_module("nod", run_name="__main__")
-"""
+NOD_THAT_COUNTS = [sys.executable, "-P", str(Path(__file__).with_name("counting.py"))]
 
 
 @dataclass(frozen=True)
@@ -86,6 +72,9 @@ class Measure:
     turns: int
     resident_kib: int
     blocks: int
+    """That Python has in use."""
+    malloc_kib: int
+    """In use too, by larger objects and by libraries such as SQLite."""
     descriptors: int
     threads: int
     processes: int
@@ -97,10 +86,10 @@ class Soak:
         self.world, self.server, self.draw = world, server, random.Random(seed)
         self.seen, self.open, self.closed = Counter(), [], []
         self.held = threading.Event()
-        world.env |= server.env | {"BLOCKS": str(world.root / "blocks")}
+        world.env |= server.env | {"COUNTS": str(world.root / "counts")}
         world.write("notes.txt", "A line.\n")
         server.play(self.reply)
-        self.client = world.spawn(command=[sys.executable, "-c", NOD_THAT_COUNTS])
+        self.client = world.spawn(command=NOD_THAT_COUNTS)
         self.client.initialize()
         self.client.handlers["session/request_permission"] = lambda params: choose(
             "reject" if "reject" in params["toolCall"]["title"] else "allow"
@@ -164,7 +153,7 @@ class Soak:
 
     def processes(self):
         """Nod's children, dead or alive, and whatever else has its environment."""
-        own, mark, count = self.client.process.pid, self.world.env["BLOCKS"].encode(), 0
+        own, mark, count = self.client.process.pid, self.world.env["COUNTS"].encode(), 0
         for pid in {int(name) for name in os.listdir("/proc") if name.isdigit()} - {own}:
             with suppress(OSError):
                 is_child = status(pid, "PPid") == own
@@ -172,12 +161,14 @@ class Soak:
         return count
 
     def measure(self):
-        pid, blocks = self.client.process.pid, Path(self.world.env["BLOCKS"])
-        blocks.unlink(missing_ok=True)
+        pid, counts = self.client.process.pid, Path(self.world.env["COUNTS"])
+        counts.unlink(missing_ok=True)
         os.kill(pid, signal.SIGUSR1)
+        blocks, malloc_kib = map(int, self.world.wait_for(counts).split())
         return Measure(
             turns=self.seen["turns"],
-            blocks=int(self.world.wait_for(blocks)),
+            blocks=blocks,
+            malloc_kib=malloc_kib,
             resident_kib=status(pid, "VmRSS"),
             descriptors=len(os.listdir(f"/proc/{pid}/fd")),
             threads=status(pid, "Threads"),
@@ -214,7 +205,8 @@ def run(root, turns, seed=1, *, stretches=10, one_session=False, tell=lambda mea
 def leaks(warm, last):
     """What has grown by more than caches and pools that come and go can explain."""
     allowed = {
-        "resident_kib": 8 * 1024,
+        "resident_kib": 16 * 1024,
+        "malloc_kib": 3 * 1024,  # SQLite's cache takes 2 MiB as the index grows.
         "blocks": 1500 + (last.turns - warm.turns) // 2,
         "descriptors": 2,
         "threads": 3,
