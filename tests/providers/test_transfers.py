@@ -136,11 +136,12 @@ async def test_the_bodies_of_earlier_requests_are_freed_without_the_collector(wo
     assert held < 10 * 300_000
 
 
+@pytest.mark.parametrize("value", ["http://ann:hush@[", "htp://ann:hush@localhost"])
 @pytest.mark.parametrize("variable", ["HTTPS_PROXY", "SSL_CERT_FILE"])
 async def test_a_broken_variable_is_named_without_its_password(
-    world, sealed, monkeypatch, variable
+    world, sealed, monkeypatch, variable, value
 ):
-    monkeypatch.setenv(variable, "http://ann:hush@[")
+    monkeypatch.setenv(variable, value)
     url = sealed.base_url.replace("http://127.0.0.1", "https://m.localhost")
     with pytest.raises(TurnError, match="the proxy and certificate variables") as failure:
         await say(world, sealed, url)
@@ -165,3 +166,11 @@ async def test_a_reader_that_falls_behind_holds_the_stream_back_and_loses_nothin
 
     assert "".join(pieces) == "".join(words)
     assert max(map(len, pieces)) < 300_000
+
+
+async def test_a_refusal_whose_body_never_comes_keeps_its_status(world, server, monkeypatch, capfd):
+    monkeypatch.setattr("nod.providers.transfer._START_SECONDS", 0.1)
+    server.play(Json(b"", 401, {"content-length": 9, "HTTP/x": "y"}))
+    with pytest.raises(TurnError, match="PROVIDER_AUTH"):
+        await say(world, server, server.base_url)
+    assert capfd.readouterr().err == ""

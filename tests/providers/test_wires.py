@@ -276,3 +276,18 @@ async def test_a_kept_prefix_gives_the_bytes_of_a_fresh_encoding(server, wire):
 
     sent = [each.raw for each in server.requests]
     assert sent[: len(steps)] == sent[len(steps) :]
+
+
+@pytest.mark.parametrize("words", ["Invalid signature in thinking block", "Bad image"])
+async def test_a_fork_leaves_out_what_was_refused_of_its_parent(world, server, words):
+    fork = calls("anthropic", '{"prompt": "Go left"}', "c2", "subagent_fork")
+    done = says("anthropic")
+    server.play(calls("anthropic"), HttpError(400, words), fork, done, done)
+    async with agent(world, server, "anthropic/m") as nod:
+        await (await nod.new_session()).prompt([PICTURE])
+
+    refused, parent, child = (each.body["messages"][:2] for each in server.requests[1:4])
+    assert refused != parent
+    assert [[block["type"] for block in it["content"]] for it in child] == [
+        [block["type"] for block in it["content"]] for it in parent
+    ]

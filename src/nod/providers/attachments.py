@@ -41,6 +41,11 @@ class Attachments:
         self._withheld: set[str] = set()
         self._on_trial: set[str] = set()
 
+    def for_child(self) -> "Attachments":
+        child = Attachments(self.vision)
+        child._withheld = set(self._withheld)
+        return child
+
     def sort(self, parts: Sequence[Part]) -> list[str | Attachment]:
         """Each part as text, or as an image or a PDF to be sent as it is."""
         return [each for each in map(self._sort, parts) if each]

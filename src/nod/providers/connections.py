@@ -1,9 +1,12 @@
 """The HTTP connections of one agent. libcurl is loaded at the first request."""
 
+import asyncio
 import math
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, closing
 from typing import TYPE_CHECKING, Any
+
+import anyio.to_thread
 
 from nod import untrusted
 from nod.providers.address import Address
@@ -42,7 +45,7 @@ class Connections:
         self._pool = self._pool or new_pool()
         sent = {**_HEADERS, **headers}
         with closing(Transfer(self._pool, address, path, body, sent, idle_seconds)) as transfer:
-            await transfer.wait()
+            await transfer.wait_for_answer()
             yield transfer
 
     async def fetch(
@@ -59,4 +62,5 @@ class Connections:
     async def aclose(self) -> None:
         pool, self._pool = self._pool, None
         if pool is not None:
-            await pool.aclose()
+            # It blocks until a lookup that was given up has ended. No transfer is left in it.
+            await anyio.to_thread.run_sync(lambda: asyncio.run(pool.aclose()))

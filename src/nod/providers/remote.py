@@ -27,7 +27,6 @@ class RemoteModel(LanguageModel):
         self.context_window = known.window or self.context_window
         self.vision = known.vision is not False
         self._access = access
-        self._attachments = Attachments(self.vision)
         target = Target(
             id=id_,
             provider=access.name,
@@ -35,16 +34,14 @@ class RemoteModel(LanguageModel):
             max_output_tokens=known.max_output_tokens,
             options=row.options | known.options,
         )
-        self._wire = WIRES[row.format or "chat"](target, self._attachments)
+        self._wire = WIRES[row.format or "chat"](target, Attachments(self.vision))
         self._heads = Heads()
         self._body = Body(self._wire, self._heads)
 
     def for_child(self) -> "RemoteModel":
         """It starts with what refusals have taught this one, so that no child must learn it."""
         child = copy(self)
-        child._attachments = Attachments(self.vision)
-        child._wire = type(self._wire)(self._wire.target, child._attachments)
-        child._wire.has_plain_tools = self._wire.has_plain_tools
+        child._wire = self._wire.for_child()
         child._body = Body(child._wire, self._heads)
         return child
 
@@ -60,7 +57,7 @@ class RemoteModel(LanguageModel):
         except ModelError as error:
             failure = error
         else:
-            self._attachments.end_trial(cured=True)
+            self._wire.attachments.end_trial(cured=True)
             return reply
         raise ModelError(
             failure.code,
@@ -103,10 +100,10 @@ class RemoteModel(LanguageModel):
             return self._afresh(error)
         elif refusal.is_about_signed_state and self._wire.disown(request.messages):
             return self._afresh(error)  # As after a change of key, or a summary.
-        elif self._attachments.blame(refusal, request.messages):
-            self.vision = self._attachments.vision
+        elif self._wire.attachments.blame(refusal, request.messages):
+            self.vision = self._wire.attachments.vision
             return self._afresh(error)
-        if not error.retries and self._attachments.end_trial(cured=False):
+        if not error.retries and self._wire.attachments.end_trial(cured=False):
             self._body = Body(self._wire, self._heads)
         return error
 

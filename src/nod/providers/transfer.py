@@ -5,7 +5,8 @@ The clients written in Python spend more on each chunk of a reply than all the r
 
 import asyncio
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
 
 import anyio
 import pycurl
@@ -16,6 +17,7 @@ from nod.providers.model import ModelError
 from nod_protocol.record import Code
 
 CONNECT_SECONDS = 10
+_START_SECONDS = 10
 _WAITING_BYTES = 256 * 1024
 _KEPT_CONNECTIONS = 128
 
@@ -30,6 +32,7 @@ _UNREACHED = {
     pycurl.E_OPERATION_TIMEDOUT,
     pycurl.E_PEER_FAILED_VERIFICATION,
     pycurl.E_SSL_CONNECT_ERROR,
+    97,  # CURLE_PROXY, a failed SOCKS handshake, for which pycurl has no name.
 }
 _ILL_SET = {pycurl.E_URL_MALFORMAT, pycurl.E_COULDNT_RESOLVE_PROXY, pycurl.E_SSL_CACERT_BADFILE}
 
@@ -56,7 +59,7 @@ class Transfer:
         self.headers: dict[str, str] = {}
         """With names in lower case."""
         self._pool, self._address, self._idle_seconds = pool, address, idle_seconds
-        self._is_paused = False
+        self._is_paused = self._is_refused = False
         self._waiting = bytearray()
         self._changes = Changes()
         self._curl = _request(address, path, body, headers)
@@ -69,20 +72,13 @@ class Transfer:
     def has_ended(self) -> bool:
         return self._done.done()
 
-    async def wait(self) -> None:
-        """For some of the body, or a good end. A failure comes after the bytes before it."""
-        if not self._is_ready():
-            with anyio.move_on_after(self._idle_seconds) as silence:
-                await self._changes.until(self._is_ready)
-            if silence.cancelled_caught:
-                message = f"{self._address} was silent for {self._idle_seconds:g} seconds."
-                raise ModelError(Code.PROVIDER_ERROR, message, retries=1)
-        if not self._waiting and (error := self._done.exception()):
-            raise _failure(self._address, *error.args)
+    async def wait_for_answer(self) -> None:
+        """For the first of the body, or only the head of a refusal, whose body may never come."""
+        await self._until(lambda: self._waiting or self._is_refused)
 
     async def take(self) -> bytes:
         """All of the body that has come since the last take; nothing once it has ended."""
-        await self.wait()
+        await self._until(lambda: self._waiting)
         taken = bytes(self._waiting)
         self._waiting.clear()
         if self._is_paused and not self.has_ended:
@@ -93,7 +89,7 @@ class Transfer:
     async def take_start(self, most: int) -> bytes:
         """The body, or its first `most` bytes, or what came of it in a few seconds."""
         body = bytearray()
-        with anyio.move_on_after(CONNECT_SECONDS):
+        with anyio.move_on_after(_START_SECONDS):
             while len(body) <= most and (piece := await self.take()):
                 body += piece
         return bytes(body[:most])
@@ -103,15 +99,26 @@ class Transfer:
             self._pool.remove_handle(self._curl)
         self._curl.close()
 
-    def _is_ready(self) -> bool:
-        return bool(self._waiting) or self.has_ended
+    async def _until(self, has_come: Callable[[], object]) -> None:
+        """Return when it has, or at a good end. A failure comes after the bytes before it."""
+        if not (has_come() or self.has_ended):
+            with anyio.move_on_after(self._idle_seconds) as silence:
+                await self._changes.until(lambda: has_come() or self.has_ended)
+            if silence.cancelled_caught:
+                message = f"{self._address} was silent for {self._idle_seconds:g} seconds."
+                raise ModelError(Code.PROVIDER_ERROR, message, retries=1)
+        if not has_come() and (error := self._done.exception()):
+            raise _failure(self._address, *error.args)
 
     def _take_header(self, line: bytes) -> None:
         name, colon, value = line.decode("latin-1").partition(":")
-        if name.startswith("HTTP/"):  # A proxy's own answer may come first.
-            self.status, self.headers = int(name.split()[1]), {}
+        if found := re.match(rb"HTTP/[\d.]+ +(\d{3})", line):  # A proxy's own may come first.
+            self.status, self.headers = int(found[1]), {}
         elif colon:
             self.headers[name.lower()] = value.strip()
+        elif self.status >= 400:
+            self._is_refused = True
+            self._changes.announce()
 
     def _take_chunk(self, chunk: bytes) -> int | None:
         if not self._waiting:
@@ -154,7 +161,7 @@ def _request(
 
 
 def _failure(address: Address, number: int, cause: str) -> ModelError:
-    if number in _ILL_SET:  # The cause is left out, since it may quote a proxy's password.
+    if number in _ILL_SET or "://" in cause:  # A proxy's URL may hold a password.
         advice = "Check the URL, and the proxy and certificate variables."
         message = f"Cannot set up a connection to {address} (curl error {number}). {advice}"
         return ModelError(Code.PROVIDER_UNREACHABLE, message)

@@ -4,9 +4,10 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, field
 from hashlib import sha256
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from nod import untrusted
 from nod.providers.attachments import Attachments
@@ -16,7 +17,6 @@ from nod.providers.wires.reader import Json, Reader
 from nod_protocol.record import (
     AssistantMessage,
     Message,
-    Native,
     RequestedCall,
     ToolOffer,
     ToolResult,
@@ -63,7 +63,13 @@ class Wire(ABC):
         self.attachments = attachments
         self.has_plain_tools = False
         """Set once the provider has refused a tool's schema."""
-        self._disowned: dict[int, Native] = {}
+        self._disowned: frozenset[str] = frozenset()
+
+    def for_child(self) -> Self:
+        """With all that this one has learned, which each then adds to alone."""
+        child = copy(self)
+        child.attachments = self.attachments.for_child()
+        return child
 
     @staticmethod
     def headers(key: str | None) -> dict[str, str]:
@@ -99,7 +105,7 @@ class Wire(ABC):
     def native(self, reply: AssistantMessage) -> Json:
         """What came with the reply to be sent back. Only the model that signed it can read it."""
         native, target = reply.native, self.target
-        if id(native) in self._disowned:
+        if native and self._disowned and native.model_dump_json() in self._disowned:
             return {}
         if native and (native.provider, native.data.get("model")) == (
             target.provider,
@@ -111,9 +117,7 @@ class Wire(ABC):
     def disown(self, messages: Iterable[Message]) -> bool:
         """Stop sending back what these replies came with. Returns whether there was anything."""
         replies = [each for each in messages if isinstance(each, AssistantMessage)]
-        found = {
-            id(each.native): each.native for each in replies if each.native and self.native(each)
-        }
+        found = {it.native.model_dump_json() for it in replies if it.native and self.native(it)}
         self._disowned |= found
         return bool(found)
 
