@@ -57,6 +57,7 @@ class Session:
         self._on_close = on_close
         self._run: Run | None = None
         self._is_closed = False
+        self._released: anyio.Event | None = None
 
     @property
     def id(self) -> str:
@@ -131,12 +132,16 @@ class Session:
         """Stop all of the session's work, and let another process open it."""
         if self._run is not None and self._run.is_the_caller:
             raise SessionBusy("A session cannot be closed from inside its turn. Use `cancel`.")
-        if not self._is_closed:
+        if self._released is not None:
+            await self._released.wait()
+        elif not self._is_closed:
+            self._released = anyio.Event()
             try:
                 await self._wind_down()
             finally:
                 self._context.release()
                 self._on_close()
+                self._released.set()
 
     def _history(self) -> AsyncIterator[Event]:
         return History(self._context.index).of(self.entries)

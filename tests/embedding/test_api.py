@@ -240,3 +240,18 @@ async def test_closing_a_session_from_its_own_turn_is_refused_and_does_not_hang(
     ) as agent:
         await (session := await agent.new_session()).prompt("go")
     assert "cannot be closed from inside" in model.requests[-1].messages[-1].text
+
+
+async def test_deleting_a_session_waits_for_a_close_that_has_begun(world):
+    class Lingers(nod.Watcher):
+        async def on_session_closing(self, fact, session):
+            closing.set()
+            await anyio.wait_all_tasks_blocked()
+
+    closing = anyio.Event()
+    async with world.agent(watchers=[Lingers()]) as agent, anyio.create_task_group() as tasks:
+        session = await agent.new_session()
+        tasks.start_soon(session.close)
+        await closing.wait()
+        await agent.delete_session(session.id)
+        assert not (await agent.list_sessions()).sessions
