@@ -57,6 +57,12 @@ async def test_an_edit_keeps_the_line_ends_and_shows_its_place(world, play):
     assert path.read_bytes() == b"f\r\n" * 20_000 + b"one\r\n2\r\n3\r\n" + b"f\r\n" * 20_000
 
 
+async def test_an_edit_finds_lines_that_end_otherwise_than_the_first(world, play):
+    path = world.write("a", f"{FILLER}one\r\ntwo\r\n")
+    await play(edit("one\ntwo", "1\n2"))
+    assert path.read_bytes() == f"{FILLER}1\r\n2\r\n".encode()
+
+
 async def test_what_cannot_work_is_refused_and_the_file_is_kept(world, play):
     path = world.write("a", content := f"{FILLER}K={KEY}\naaa\n")
     results = await play(

@@ -18,5 +18,6 @@ def equip(session: SessionContext) -> Iterator[Part]:
         job_list=JobList(jobs),
         job_kill=JobKill(jobs),
     )
-    has_pwsh = shutil.which("pwsh", path=session.environ.get("PATH"))
+    path = session.environ.get("PATH")
+    has_pwsh = "pwsh" in session.tools if session.parent else shutil.which("pwsh", path=path)
     yield from (tool for tool in family if has_pwsh or tool is not family.pwsh)

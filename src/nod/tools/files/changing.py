@@ -40,7 +40,7 @@ class _Plan:
 
     async def carry_out(self) -> None:
         await document.save(self.session, self.before, self.after)
-        large.remember(self.session, self.before.path, self.after)
+        seen.remember_changed(self.session, self.before.path, self.after)
 
 
 class Write(WriteTool[Call]):

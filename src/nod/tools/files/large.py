@@ -36,7 +36,7 @@ class Plan:
         except OSError as error:
             raise ToolError(f"{self.path} could not be written: {error.strerror}.") from None
         with open(self.path, "rb") as file:
-            remember(self.session, self.path, file.read(limits.WHOLE_FILE + 1))
+            seen.remember_changed(self.session, self.path, file.read(limits.WHOLE_FILE + 1))
 
     def _checked_blocks(self) -> Iterator[bytes]:
         """Copying takes long enough for another program to write meanwhile, as to a log."""
@@ -45,11 +45,6 @@ class Plan:
             raise ToolError(
                 f"{self.path} is being changed by another program. It is left as it is."
             )
-
-
-def remember(session: SessionContext, path: Path, data: bytes) -> None:
-    """After a change, which may have made a file large or small."""
-    seen.remember(session, path, disk.stamp(path) if len(data) > limits.WHOLE_FILE else data)
 
 
 async def plan_write(session: SessionContext, path: Path, content: bytes) -> Plan:
@@ -65,15 +60,15 @@ async def plan_write(session: SessionContext, path: Path, content: bytes) -> Pla
 
 
 async def plan_edit(
-    session: SessionContext, path: Path, old: bytes, new: bytes, *, everywhere: bool
+    session: SessionContext, path: Path, given: bytes, replacement: bytes, *, everywhere: bool
 ) -> Plan:
-    """The line ends of the file's start are taken for those of the whole."""
     stamp, start = _open(session, path)
-    replacing.require_different(old, new)
-    if usual_end(start) == CRLF and b"\r" not in old + new:
-        old, new = old.replace(LF, CRLF), new.replace(LF, CRLF)
-    count, (at, line) = await anyio.to_thread.run_sync(_find, path, old)
-    if not count:
+    replacing.require_different(given, replacement)
+    for old, new in _spellings(given, replacement, usual_end(start)):  # noqa: B007
+        count, (at, line) = await anyio.to_thread.run_sync(_find, path, old)
+        if count:
+            break
+    else:
         raise ToolError("old_string is not in the file. Read it again, and copy the text exactly.")
     with open(path, "rb") as file:
         file.seek(max(at - _AROUND, 0))
@@ -88,6 +83,14 @@ async def plan_edit(
     line += (change.line or 1) - 1 - lead.count(LF)
     change = change.model_copy(update={"line": line})
     return Plan(session, path, stamp, change, partial(_replaced, path, old, new), count)
+
+
+def _spellings(old: bytes, new: bytes, usual: bytes) -> list[tuple[bytes, bytes]]:
+    """With the line ends of the file's start, and then with the others, which it may also have."""
+    if b"\r" in old + new:
+        return [(old, new)]
+    ends = [usual, LF if usual == CRLF else CRLF] if LF in old else [usual]
+    return [(old.replace(LF, end), new.replace(LF, end)) for end in ends]
 
 
 def _open(session: SessionContext, path: Path) -> tuple[bytes, bytes]:

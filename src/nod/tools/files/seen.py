@@ -11,6 +11,7 @@ import anyio
 
 from nod.engine import SessionContext
 from nod.errors import ToolError
+from nod.tools.files import disk, limits
 from nod.tools.files.line_ends import plain
 from nod_protocol import Model
 from nod_protocol.record import Entry, FileSeen
@@ -33,6 +34,11 @@ def remember(session: SessionContext, path: Path, data: bytes) -> None:
     real, digest = os.path.realpath(path), _digest(data)
     if session.fold(Seen).digests.get(real) != digest:
         session.append(FileSeen(path=real, digest=digest))
+
+
+def remember_changed(session: SessionContext, path: Path, data: bytes) -> None:
+    """A change may have made a file large, which is known by its stamp, or small."""
+    remember(session, path, disk.stamp(path) if len(data) > limits.WHOLE_FILE else data)
 
 
 def require_seen(session: SessionContext, path: Path, data: bytes) -> None:
