@@ -69,6 +69,12 @@ def settle(pid: int) -> None:
             return
 
 
+def rest(pid: int) -> None:
+    """Wait for work that an agent puts off, as nod does its index, and then for quiet."""
+    time.sleep(1.5)
+    settle(pid)
+
+
 def tree_cpu(pid: int) -> float:
     """Give the CPU seconds used so far by a process and its descendants, living or ended."""
     # Linux brings another process's clock up to date only when it blocks, or at a timer tick.

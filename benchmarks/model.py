@@ -45,7 +45,7 @@ def serving(reply: Reply) -> Iterator[str]:
                 size = re.search(rb"(?i)content-length: *(\d+)", head)
                 body = await reader.readexactly(int(size[1]) if size else 0)
                 deltas = await reply(body)
-                # Encoded beforehand, and then sent with a system call each.
+                # Encoded beforehand, and then written one by one with no pause.
                 pieces = [HEAD, *_stream(next(replies), deltas, len(body) // 4)]
                 for piece in pieces:
                     writer.write(piece)

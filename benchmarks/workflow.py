@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks import agents
 from benchmarks.driver import spawn
-from benchmarks.measuring import tree_cpu
+from benchmarks.measuring import tree_cpu, tree_memory
 from benchmarks.model import serving, tool_call
 
 CHILDREN, AT_ONCE, LATENCY = 1000, 50, 0.2
@@ -43,7 +43,15 @@ def open_records(pid: int) -> int:
 
 
 def main() -> int:
-    with TemporaryDirectory() as folder, serving(reply) as url:
+    samples: list[float] = []
+
+    async def sample_and_reply(body: bytes) -> list[dict]:
+        """The sandbox's process ends with the workflow, so it is weighed as the last child runs."""
+        if b'"Task %d"' % (CHILDREN - 1) in body[-1000:]:
+            samples.append(tree_memory(pid) - mib(pid, "VmRSS"))
+        return await reply(body)
+
+    with TemporaryDirectory() as folder, serving(sample_and_reply) as url:
         env = {"HOME": folder, "NOD_HOME": f"{folder}/home", "NOD_BASE_URL": url, "NOD_MODEL": "m"}
         with spawn(agents.nod(), cwd=Path(folder), env=env) as agent:
             pid = agent.process.pid
@@ -62,6 +70,7 @@ def main() -> int:
             seconds, cpu = time.perf_counter() - started, tree_cpu(pid) - cpu
             peak, after, records = mib(pid, "VmHWM"), mib(pid, "VmRSS"), open_records(pid)
 
+    peak += max(samples)
     ideal = CHILDREN / AT_ONCE * LATENCY
     met = seconds / ideal <= MOST_TIME and peak <= MOST_MIB and records == 1
     print(__doc__)

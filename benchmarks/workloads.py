@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from benchmarks import homes
 from benchmarks.agents import ECHO, NOD, PEERS
-from benchmarks.measuring import Figures, Spread, settle
+from benchmarks.measuring import WALL, Figures, Spread, Stopwatch, rest, settle
 from benchmarks.model import STALL
 from benchmarks.reading import read_files
 from benchmarks.trial import TEXT, Process, Trial, require
@@ -25,8 +25,7 @@ def start(trial: Trial) -> Rows:
     process = trial.warm
     yield "initialize", process.to_initialize
     yield "first chunk", process.to_first_chunk
-    settle(process.pid)
-    yield "one turn", process.since_spawn.read()
+    yield "one turn", _at_rest(process.since_spawn)
 
 
 def request(trial: Trial) -> Rows:
@@ -61,8 +60,9 @@ def load(trial: Trial) -> Rows:
 def step(trial: Trial) -> Rows:
     process = trial.warm
     session = process.new_session()
-    settle(process.pid)
-    yield "step", *read_files(trial.agent, process, session, range(trial.steps))
+    watch = process.stopwatch()
+    read_files(trial.agent, process, session, range(trial.steps))
+    yield "step", _at_rest(watch, per=trial.steps)
 
 
 def relay(trial: Trial) -> Rows:
@@ -133,6 +133,13 @@ WORKLOADS = {
     "long-load": Workload(long_load, (NOD.name,)),
     "listing": Workload(listing, (NOD.name,), runs=11),
 }
+
+
+def _at_rest(watch: Stopwatch, per: int = 1) -> Figures:
+    """The wall time until now, with the CPU and the memory once nothing is left to do."""
+    wall = watch.read(per)[WALL]
+    rest(watch.pid)
+    return watch.read(per) | {WALL: wall}
 
 
 def _first_request(process: Process) -> Figures:
