@@ -114,6 +114,18 @@ def wire_of(name):
     return WIRES[name](target, Attachments(True))
 
 
+class Arrived:
+    """A response whose body is taken in just these pieces, which a socket could not promise."""
+
+    has_ended = True
+
+    def __init__(self, chunks):
+        self._chunks = filter(None, chunks)
+
+    async def take(self):
+        return next(self._chunks, b"")
+
+
 async def read(wire, chunks):
     """The reply as the engine would record it."""
     shown = {True: "", False: ""}
@@ -121,11 +133,7 @@ async def read(wire, chunks):
     async def show(delta):
         shown[isinstance(delta, TextDelta)] += delta.text
 
-    async def arriving():
-        for each in chunks:
-            yield each
-
-    reply = await read_stream(arriving(), wire.reader(), show, 60)
+    reply = await read_stream(Arrived(chunks), wire.reader(), show, 60)
     return AssistantMessage(
         model="p/m", text=shown[True], reasoning=shown[False], context_window=1, **vars(reply)
     )

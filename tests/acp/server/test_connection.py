@@ -43,7 +43,7 @@ def test_a_call_before_initialize_names_the_cause(world):
     [
         (b"{nope", None, -32700, "not JSON"),
         (b'"\xff"', None, -32700, "not JSON"),
-        (b"[" * 100_000, None, -32700, "recursion"),
+        (b"[" * 100_000, None, -32600, "nested more than 200 deep"),
         (b"[]", None, -32600, "one JSON object"),
         (b'{"id":99,"method":"session/list"}', 99, -32600, "jsonrpc"),
         (b'{"jsonrpc":"2.0","id":[],"method":"x"}', None, -32600, "id must be"),
