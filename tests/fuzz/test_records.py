@@ -1,9 +1,12 @@
 """A record that was cut, damaged or edited: opening it, repairing it and indexing it."""
 
+import codecs
 import json
 import shutil
 from collections import Counter
 from pathlib import Path
+
+import pytest
 
 from nod.acp.server.family import Family
 from nod.acp.server.handshake import Offers
@@ -22,8 +25,11 @@ SHOP = Path(ENTRIES[0]["data"]["cwd"])
 
 
 def as_lines(entries):
-    lines = (json.dumps(entry | {"seq": seq}) + "\n" for seq, entry in enumerate(entries))
-    return "".join(lines).encode()
+    return b"".join(as_line(entry | {"seq": seq}) + b"\n" for seq, entry in enumerate(entries))
+
+
+def as_line(entry):
+    return json.dumps(entry, separators=(",", ":")).encode()
 
 
 def damaged(draw):
@@ -40,6 +46,40 @@ def damaged(draw):
     content = as_lines(entries)
     content = with_bytes_damaged(draw, content) if draw.random() < 0.15 else content
     return content[: -draw.randint(1, 200)] if draw.random() < 0.3 else content
+
+
+def outcome(line, seq):
+    try:
+        return Codec().decode(line + b"\n", "record", seq)
+    except RecordError as error:
+        return str(error)
+
+
+def test_a_line_reads_the_same_in_nods_own_layout_and_in_another():
+    seen = Counter()
+    for draw in draws(3000):
+        entry, how = draw.choice(ENTRIES[1:]), draw.random()
+        line = as_line(with_values_damaged(draw, entry) if how < 0.6 else entry)
+        line = with_bytes_damaged(draw, line) if how > 0.6 else line
+        if not line.startswith(codecs.BOM_UTF8):
+            assert (own := outcome(line, entry["seq"])) == outcome(b" " + line, entry["seq"])
+            seen[type(own)] += 1
+    assert min(seen[str], seen[tuple]) > 100
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        '"tool/call","data":{"call_id":"c","name":"n","arguments":{"a":NaN}}',
+        '"tool/call","data":{"call_id":"c","name":"n","arguments":{"a":-Infinity}}',
+        '"step/end","data":{"code":"TOOL_ABORTED"}',
+        '"step/end","data":{},"kind":"turn/end"',
+        '"step/end","data":{},"ignorable":1',
+    ],
+)
+def test_what_a_single_pass_would_let_through_reads_the_same_too(rest):
+    line = f'{{"seq":1,"time":"t","kind":{rest}}}'.encode()
+    assert outcome(line, 1) == outcome(b" " + line, 1)
 
 
 def saved(world):

@@ -1,11 +1,13 @@
 """Entries to lines and back. What cannot be read in full is refused, never guessed at."""
 
 import codecs
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
+from functools import cache
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from nod import jsontext
 from nod.errors import RecordError, SettingsError
@@ -15,6 +17,9 @@ from nod_protocol.record import KINDS, Entry, Envelope, Kind, SessionStart
 from nod_protocol.record.codes import ALIASES
 
 FORMAT = 1
+
+_OWN_LAYOUT = re.compile(rb'{"seq":[1-9]\d*,"time":"[^"]*","kind":"([ -~]*?)"')
+_OLD_CODES = tuple(ALIASES)
 
 
 class Codec:
@@ -41,9 +46,9 @@ class Codec:
         time = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
         flag = {"ignorable": True} if kind.ignorable else {}
         line = jsontext.dumps({"seq": seq, "time": time, "kind": kind.name, "data": data, **flag})
-        if not is_read_back:
-            data = self._data(kind, _parsed(line)["data"])
-        return Entry(seq, time, kind.name, data, kind.ignorable), line + b"\n"
+        if is_read_back:
+            return Entry(seq, time, kind.name, data, kind.ignorable), line + b"\n"
+        return self._entry(line, seq), line + b"\n"
 
     def decode(
         self, content: bytes, source: object, first_seq: int = 0
@@ -66,6 +71,23 @@ class Codec:
         return entries, tail
 
     def _entry(self, line: bytes, seq: int) -> Entry[Model]:
+        return self._in_one_pass(line, seq) or self._step_by_step(line, seq)
+
+    def _in_one_pass(self, line: bytes, seq: int) -> Entry[Model] | None:
+        """At half the cost, for a line that is sound and laid out as `encode` does it."""
+        head = _OWN_LAYOUT.match(line)
+        if head is None or (kind := self._by_name.get(head[1].decode())) is None:
+            return None
+        if b"NaN" in line or b"Infinity" in line:  # This parser would take them for numbers.
+            return None
+        try:
+            entry = _reader(kind.data)(line, strict=True)
+        except ValidationError:
+            return None
+        is_plain = entry.kind == kind.name and vars(entry.data).get("code") not in _OLD_CODES
+        return entry if entry.seq == seq and is_plain else None
+
+    def _step_by_step(self, line: bytes, seq: int) -> Entry[Model]:
         body = _parsed(line)
         if seq == 0:
             _check_format(body)
@@ -87,6 +109,11 @@ class Codec:
         if kind in self._more:  # Its data may hold types, such as dates, that JSON lacks.
             return kind.data.model_validate_json(jsontext.dumps(data))
         return kind.data.model_validate(data)
+
+
+@cache
+def _reader(data: type[Model]) -> Callable[..., Entry[Model]]:
+    return TypeAdapter(Entry[data]).validator.validate_json  # type: ignore[valid-type]
 
 
 def _parsed(line: bytes) -> Any:

@@ -8,11 +8,13 @@ from nod.errors import NodError
 from nod.record.record import Record, RecordFull
 from nod.record.repair import Progress, closing
 from nod.record.state import State, total_usage
-from nod_protocol.record import SideUsage, Usage
+from nod_protocol.record import SideUsage, TurnEnd, TurnStart, Usage
 
 
 def recover(record: Record, open_record: Callable[[str], Record]) -> None:
     """On a full disk this does nothing, and leaves it to a later turn."""
+    if not _is_in_turn(record):
+        return
     progress = record.fold(Progress)
     for child_id in progress.children:
         with suppress(NodError), closed(open_record(child_id)) as child:
@@ -21,6 +23,12 @@ def recover(record: Record, open_record: Callable[[str], Record]) -> None:
     with suppress(RecordFull):
         for entry in closing(progress):
             record.append(entry)
+
+
+def _is_in_turn(record: Record) -> bool:
+    """Read from the end, so that a record that was closed well needs no fold to be opened."""
+    marks = (it.data for it in reversed(record.entries) if isinstance(it.data, TurnStart | TurnEnd))
+    return isinstance(next(marks, None), TurnStart)
 
 
 def _charge(parent: Record, child: Record) -> None:
