@@ -57,6 +57,7 @@ class Session:
         self._on_close = on_close
         self._run: Run | None = None
         self._is_closed = False
+        self._closer: int | None = None
         self._released: anyio.Event | None = None
 
     @property
@@ -130,8 +131,11 @@ class Session:
 
     async def close(self) -> None:
         """Stop all of the session's work, and let another process open it."""
-        if self._run is not None and self._run.is_the_caller:
-            raise SessionBusy("A session cannot be closed from inside its turn. Use `cancel`.")
+        if self._waits_for_the_caller:
+            raise SessionBusy(
+                "A session cannot be closed from inside its turn or its watchers. "
+                "Use `cancel`, or close it from another task."
+            )
         if self._released is not None:
             await self._released.wait()
         elif not self._is_closed:
@@ -170,6 +174,12 @@ class Session:
     def _is_busy(self) -> bool:
         return self._run is not None and self._run.is_going
 
+    @property
+    def _waits_for_the_caller(self) -> bool:
+        in_turn = self._run is not None and self._run.is_the_caller
+        in_closing = self._closer == anyio.get_current_task().id
+        return in_turn or in_closing or self._context.background.has_the_caller
+
     async def _ready_model(self) -> None:
         """A model stays open from turn to turn, since it keeps its encoded requests."""
         if isinstance(self._chosen, LanguageModel):
@@ -192,7 +202,11 @@ class Session:
         with anyio.CancelScope(shield=True):
             if self._run is not None:
                 await self._run.ended.wait()
-        await self._context.wind_down()
+        self._closer = anyio.get_current_task().id
+        try:
+            await self._context.wind_down()
+        finally:
+            self._closer = None
 
 
 def _title(message: UserMessage) -> str:

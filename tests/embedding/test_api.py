@@ -242,6 +242,25 @@ async def test_closing_a_session_from_its_own_turn_is_refused_and_does_not_hang(
     assert "cannot be closed from inside" in model.requests[-1].messages[-1].text
 
 
+@pytest.mark.parametrize("method", ["on_entry", "on_session_closing"])
+async def test_closing_a_session_from_its_own_watcher_is_refused_and_does_not_hang(world, method):
+    refusals = []
+
+    async def leave(self, fact, context):
+        with pytest.raises(nod.SessionBusy) as refusal:
+            await session.close()
+        refusals.append(str(refusal.value))
+
+    class Leaves(nod.Watcher):
+        pass
+
+    setattr(Leaves, method, leave)
+    async with world.agent("ok", watchers=[Leaves()]) as agent:
+        session = await agent.new_session()
+        assert (await session.prompt("go")).text == "ok"
+    assert "cannot be closed from inside" in refusals[0]
+
+
 async def test_deleting_a_session_waits_for_a_close_that_has_begun(world):
     class Lingers(nod.Watcher):
         async def on_session_closing(self, fact, session):
