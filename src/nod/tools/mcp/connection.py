@@ -14,6 +14,7 @@ from mcp.shared.exceptions import ConnectionClosedError, SessionNotFoundError
 from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic import ValidationError
 
+from nod.errors import first_cause
 from nod.tools.mcp.offers import Offer
 from nod.tools.mcp.transports import LocalLine, RemoteLine
 from nod.version import __version__
@@ -99,10 +100,9 @@ class Connection:
         with self._asking():
             return await self._client.call_tool(tool, arguments, progress_callback=advance)
 
-    def explain(self, error: BaseException | None) -> str:
+    def explain(self, error: Exception | None) -> str:
         """A line on what went wrong, and then the server's stderr. Both may hold secrets."""
-        while isinstance(error, BaseExceptionGroup):
-            error = error.exceptions[0]
+        error = error and first_cause(error)
         match error:
             case None | ConnectionClosedError():
                 cause = "The connection closed"
