@@ -26,7 +26,8 @@ def test_initialize_loads_nothing_heavy(world):
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert json.loads(done.stdout)["result"]["protocolVersion"] == 1
     assert "nod.rpc" in loaded
-    assert not loaded & {"httpx", "jsonschema", "rich", "sqlite3", "nod.engine", "mcp", "typer"}
+    heavy = {"httpx", "jsonschema", "mcp", "nod.engine", "pycurl", "rich", "sqlite3", "typer"}
+    assert not loaded & heavy
 
 
 def test_a_call_before_initialize_names_the_cause(world):
