@@ -88,6 +88,27 @@ async def test_two_agents_cannot_silently_overwrite_each_other(world):
     assert (path.read_text(), facts(session, ToolResult)[-1].code) == ("theirs", "TOOL_FAILED")
 
 
+@pytest.mark.parametrize(("is_edited", "left"), [(True, "parent's"), (False, "fork's")])
+async def test_a_fork_may_overwrite_only_what_its_own_history_shows(world, is_edited, left):
+    path, read = world.write("f", "old"), call("read", file_path="f")
+    edit = [call("write", file_path="f", content="parent's")] * is_edited
+    overwrite = call("write", file_path="f", content="fork's")
+    model = in_order(read, [*edit, delegate("a", "subagent_fork")], overwrite, "tried", "done")
+    async with world.agent(model=model, mode="code") as agent:
+        await (await agent.new_session()).prompt("go")
+    assert path.read_text() == left
+
+
+def test_children_without_a_description_are_told_apart_by_their_prompts(world):
+    asks = [call("subagent", prompt="Mend\nthe docs"), call("subagent", prompt="Test " * 20)]
+    world.script(asks, "ok", children={"Mend": [WRITE, "no"], "Test": [WRITE, "no"]})
+    client = world.session()
+    client.handlers["session/request_permission"] = choose("reject")
+    client.prompt()
+    titles = {each["toolCall"]["title"] for each in client.received("session/request_permission")}
+    assert titles == {"Mend the docs: Write new.txt", f"{'Test ' * 7}Test…: Write new.txt"}
+
+
 def test_a_plain_client_sees_progress_and_is_asked_in_the_child_s_name(world):
     world.script(delegate("docs"), "ok", children={"docs": [WRITE, "written"]})
     client = world.session()

@@ -30,7 +30,8 @@ from nod_protocol.record import (
 MOST_DEPTH = 3
 BRIEFING = (
     "Another agent gave you this task, and cannot answer questions. "
-    "It gets only your last message, so put the whole result there."
+    "It gets only your last message, so put the whole result there. "
+    "What you leave running is stopped when you end."
 )
 
 _FORKED = {kind.name for kind in KINDS if kind.forked}
@@ -44,10 +45,12 @@ def new_child(parent: Lineage) -> SessionContext:
 
 def fork(parent: SessionContext, child: SessionContext) -> None:
     """Give `child` the messages of `parent`'s last request, and the notes that go with them."""
-    for entry in parent.record.entries:
+    conversation = parent.fold(Conversation)
+    # No later notes: the fork must not count as having read a file that it was never shown.
+    for entry in parent.record.entries[: conversation.places[-1].seq]:
         if entry.kind in _FORKED:
             child.record.append(entry.data, is_read_back=True)
-    *asked, _reply = parent.fold(Conversation).messages
+    *asked, _reply = conversation.messages
     for message in asked:
         child.append(_as_copy(message))
 

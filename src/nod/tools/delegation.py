@@ -9,6 +9,7 @@ from nod.engine.children import BRIEFING, fork, from_parent, new_child, take_tur
 from nod.engine.turn import answer
 from nod.errors import ToolError
 from nod.record.state import last_words
+from nod.terminal import one_line
 from nod_protocol.record import Report
 from nod_protocol.tools.delegation import (
     DelegationFamily,
@@ -21,6 +22,7 @@ from nod_protocol.tools.delegation import (
 
 # In the prompt, since a fork's system prompt must stay its parent's for the cache to be hit.
 _FORK_NOTE = "(You are a fork of the agent above. Do only this task, and end with its result.)"
+_LONGEST_NAME = 40
 
 
 def equip(session: SessionContext) -> Iterable[Part]:
@@ -35,17 +37,22 @@ class _ShowsAnswer:
 
 class Subagent(_ShowsAnswer, SubagentTool[Call]):
     async def run(self, arguments: SubagentArguments, call: Call) -> SubagentResult:
-        parent = Lineage(call.session, call.id, arguments.description or "subagent", BRIEFING)
+        parent = Lineage(call.session, call.id, _name(arguments), BRIEFING)
         async with aclosing(new_child(parent)) as child:
             return await _delegate(child, arguments.prompt, call)
 
 
 class SubagentFork(_ShowsAnswer, SubagentForkTool[Call]):
     async def run(self, arguments: SubagentForkArguments, call: Call) -> SubagentResult:
-        parent = Lineage(call.session, call.id, arguments.description or "fork")
+        parent = Lineage(call.session, call.id, _name(arguments))
         async with aclosing(new_child(parent)) as child:
             fork(call.session, child)
             return await _delegate(child, f"{arguments.prompt}\n\n{_FORK_NOTE}", call)
+
+
+def _name(arguments: SubagentArguments | SubagentForkArguments) -> str:
+    """The user must be able to tell which of several children is asking."""
+    return arguments.description or one_line(arguments.prompt, _LONGEST_NAME) or "subagent"
 
 
 async def _delegate(child: SessionContext, prompt: str, call: Call) -> SubagentResult:
