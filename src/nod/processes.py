@@ -155,5 +155,24 @@ async def guarded(
             await running.kill()
 
 
+@asynccontextmanager
+async def tethered(pid: int) -> AsyncIterator[None]:
+    """For a process that a library has started and ends: kill it if nod dies within the block."""
+    with anyio.CancelScope(shield=True):
+        guard = await anyio.open_process(
+            [find_bash(), "--norc", "-p", "-c", f"read || kill -KILL {pid}", "nod-guard"],
+            cwd="/",
+            stdout=DEVNULL,
+            stderr=DEVNULL,
+            start_new_session=True,
+        )
+    async with guard:
+        try:
+            yield
+        finally:
+            with suppress(ProcessLookupError):
+                guard.kill()
+
+
 def find_bash() -> str:
     return shutil.which("bash") or "/bin/bash"

@@ -1,4 +1,7 @@
 import json
+import os
+import signal
+from pathlib import Path
 
 import pytest
 
@@ -6,6 +9,7 @@ import nod
 from nod_protocol.record import Report
 from tests.support.client import choose
 from tests.support.models import in_order
+from tests.support.tool_runs import eventually, is_alive, needs_proc
 from tests.support.world import call
 
 GATHER = """
@@ -102,6 +106,28 @@ def test_a_cancel_stops_a_busy_program_and_keeps_its_output(world):
     [result] = world.results(client.session)
     assert result["code"] == "ABORTED"
     assert result["details"]["code_run"] == {"kind": "abort", "output": "working\n"}
+
+
+@needs_proc
+def test_a_busy_program_does_not_outlive_a_nod_that_is_killed(world):
+    world.script(call("run_code", code="while True: pass", timeout_ms=600_000))
+    client = world.session()
+    client.start_prompt()
+
+    def busy():
+        """The children that have computed for a fifth of a second, so are past their start."""
+        lists = Path(f"/proc/{client.process.pid}/task").glob("*/children")
+        pids = [pid for each in lists for pid in each.read_text().split()]
+        return [pid for pid in pids if int(Path(f"/proc/{pid}/stat").read_text().split()[13]) > 20]
+
+    eventually(busy)
+    [worker] = busy()
+    client.process.kill()
+    try:
+        eventually(lambda: not is_alive(worker))
+    finally:
+        if is_alive(worker):
+            os.kill(int(worker), signal.SIGKILL)
 
 
 async def test_a_program_gets_past_neither_a_guard_nor_the_blanking_of_keys(world, monkeypatch):

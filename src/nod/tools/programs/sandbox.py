@@ -12,6 +12,7 @@ from nod import jsontext
 from nod.changes import Changes
 from nod.engine import Call
 from nod.errors import ToolError
+from nod.processes import tethered
 from nod.record import RecordFull
 from nod_protocol.record import Code, Report
 from nod_protocol.tools.programs import CodeRunFailure
@@ -101,9 +102,11 @@ class Sandbox:
             max_suspensions=_MOST_SUSPENSIONS,
         )
         async with monty.AsyncMonty(max_processes=1) as pool, pool.checkout(limits=limits) as vm:
-            return await vm.feed_run(
-                code, external_lookup=lookup, print_callback=lambda _, text: self.print(text)
-            )
+            assert vm.worker_pid is not None
+            async with tethered(vm.worker_pid):  # A worker that is computing misses nod's end.
+                return await vm.feed_run(
+                    code, external_lookup=lookup, print_callback=lambda _, text: self.print(text)
+                )
 
     async def _bridge(
         self, tasks: TaskGroup, function: Function, /, *args: Any, **kwargs: Any
