@@ -18,8 +18,8 @@ from nod_protocol.record.codes import ALIASES
 
 FORMAT = 1
 
-_OWN_LAYOUT = re.compile(rb'{"seq":[1-9]\d*,"time":"[^"]*","kind":"([ -~]*?)"')
-_OLD_CODES = tuple(ALIASES)
+_OWN_LAYOUT = re.compile(rb'{"seq":[1-9]\d*,"time":"[^"]*","kind":"([^"]*)"')
+_OWN_KINDS = {kind.name.encode(): kind for kind in KINDS}
 
 
 class Codec:
@@ -71,21 +71,7 @@ class Codec:
         return entries, tail
 
     def _entry(self, line: bytes, seq: int) -> Entry[Model]:
-        return self._in_one_pass(line, seq) or self._step_by_step(line, seq)
-
-    def _in_one_pass(self, line: bytes, seq: int) -> Entry[Model] | None:
-        """At half the cost, for a line that is sound and laid out as `encode` does it."""
-        head = _OWN_LAYOUT.match(line)
-        if head is None or (kind := self._by_name.get(head[1].decode())) is None:
-            return None
-        if b"NaN" in line or b"Infinity" in line:  # This parser would take them for numbers.
-            return None
-        try:
-            entry = _reader(kind.data)(line, strict=True)
-        except ValidationError:
-            return None
-        is_plain = entry.kind == kind.name and vars(entry.data).get("code") not in _OLD_CODES
-        return entry if entry.seq == seq and is_plain else None
+        return _in_one_pass(line, seq) or self._step_by_step(line, seq)
 
     def _step_by_step(self, line: bytes, seq: int) -> Entry[Model]:
         body = _parsed(line)
@@ -109,6 +95,21 @@ class Codec:
         if kind in self._more:  # Its data may hold types, such as dates, that JSON lacks.
             return kind.data.model_validate_json(jsontext.dumps(data))
         return kind.data.model_validate(data)
+
+
+def _in_one_pass(line: bytes, seq: int) -> Entry[Model] | None:
+    """The quick way, for a sound line of one of nod's kinds that is laid out as `encode` does."""
+    head = _OWN_LAYOUT.match(line)
+    if head is None or (kind := _OWN_KINDS.get(head[1])) is None:
+        return None
+    if b"NaN" in line or b"Infinity" in line:  # This parser would take them for numbers.
+        return None
+    try:
+        entry = _reader(kind.data)(line, strict=True)
+    except ValidationError:
+        return None
+    is_plain = entry.kind == kind.name and vars(entry.data).get("code") not in ALIASES
+    return entry if entry.seq == seq and is_plain else None
 
 
 @cache
