@@ -93,6 +93,7 @@ class Agent:
         elif old._is_busy or old._is_closed:
             raise SessionBusy(f"The session {session_id} is busy: it is in the middle of a turn.")
         else:
+            old._require_outside()
             record = old._context.record
         try:
             workspace, settings = self._place(options, Path(record.start.cwd))
@@ -159,6 +160,14 @@ class Agent:
                     closers.start_soon(session.close)
             await self._index.aclose()
             await self._shared.connections.aclose()
+
+
+async def discard_if_unused(agent: Agent, session: Session) -> bool:
+    """A session without a turn would only clutter the list."""
+    is_unused = all(entry.kind != "turn/start" for entry in session.entries)
+    if is_unused:
+        await agent.delete_session(session.id)
+    return is_unused
 
 
 def _folder(name: str, given: Folder) -> Path:

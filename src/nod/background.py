@@ -17,13 +17,7 @@ class Background:
     def __init__(self, group: TaskGroup) -> None:
         self._group = group
         self._scopes: set[anyio.CancelScope] = set()
-        self._task_ids: set[int] = set()
         self._changes = Changes()
-
-    @property
-    def has_the_caller(self) -> bool:
-        """Whether the task that asks is one of these, and so could not wait for `stop`."""
-        return anyio.get_current_task().id in self._task_ids
 
     def sibling(self) -> "Background":
         """Another set in the same task group."""
@@ -45,7 +39,6 @@ class Background:
         await self._changes.until(all_have_ended)
 
     async def _run(self, work: Callable[[], Awaitable[object]], scope: anyio.CancelScope) -> None:
-        self._task_ids.add(task_id := anyio.get_current_task().id)
         try:
             with scope:
                 await work()
@@ -53,5 +46,4 @@ class Background:
             _log.exception("A background task failed")
         finally:
             self._scopes.discard(scope)
-            self._task_ids.discard(task_id)
             self._changes.announce()

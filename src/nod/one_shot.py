@@ -5,7 +5,7 @@ from typing import Unpack
 import anyio
 import anyio.from_thread
 
-from nod.agent import Agent
+from nod.agent import Agent, discard_if_unused
 from nod.options import AgentOptions, Folder
 from nod.session import Prompt
 from nod.turn import Output, Result
@@ -22,7 +22,11 @@ def ask(
 
     async def turn() -> Result[Output]:
         async with Agent(workspace, **options) as agent:
-            return await (await agent.new_session()).prompt(prompt, output=output)
+            session = await agent.new_session()
+            try:
+                return await session.prompt(prompt, output=output)
+            finally:
+                await discard_if_unused(agent, session)
 
     # In a thread of its own, so that it works in a notebook and installs no signal handler.
     with anyio.from_thread.start_blocking_portal() as portal:

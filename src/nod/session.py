@@ -57,7 +57,6 @@ class Session:
         self._on_close = on_close
         self._run: Run | None = None
         self._is_closed = False
-        self._closer: int | None = None
         self._released: anyio.Event | None = None
 
     @property
@@ -131,11 +130,7 @@ class Session:
 
     async def close(self) -> None:
         """Stop all of the session's work, and let another process open it."""
-        if self._waits_for_the_caller:
-            raise SessionBusy(
-                "A session cannot be closed from inside its turn or its watchers. "
-                "Use `cancel`, or close it from another task."
-            )
+        self._require_outside()
         if self._released is not None:
             await self._released.wait()
         elif not self._is_closed:
@@ -146,6 +141,15 @@ class Session:
                 self._context.release()
                 self._on_close()
                 self._released.set()
+
+    def _require_outside(self) -> None:
+        """Closing waits for the turn and for the watchers, so neither can wait for it."""
+        in_turn = self._run is not None and self._run.is_the_caller
+        if in_turn or self._context.watchers.have_the_caller:
+            raise SessionBusy(
+                "A session cannot be closed from inside its turn or its watchers. "
+                "Use `cancel`, or leave it to the code that opened the session."
+            )
 
     def _history(self) -> AsyncIterator[Event]:
         return History(self._context.index).of(self.entries)
@@ -174,12 +178,6 @@ class Session:
     def _is_busy(self) -> bool:
         return self._run is not None and self._run.is_going
 
-    @property
-    def _waits_for_the_caller(self) -> bool:
-        in_turn = self._run is not None and self._run.is_the_caller
-        in_closing = self._closer == anyio.get_current_task().id
-        return in_turn or in_closing or self._context.background.has_the_caller
-
     async def _ready_model(self) -> None:
         """A model stays open from turn to turn, since it keeps its encoded requests."""
         if isinstance(self._chosen, LanguageModel):
@@ -202,11 +200,7 @@ class Session:
         with anyio.CancelScope(shield=True):
             if self._run is not None:
                 await self._run.ended.wait()
-        self._closer = anyio.get_current_task().id
-        try:
-            await self._context.wind_down()
-        finally:
-            self._closer = None
+        await self._context.wind_down()
 
 
 def _title(message: UserMessage) -> str:

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
 from functools import partial
 from typing import Any, Generic, TypeVar
@@ -23,6 +24,7 @@ Fact = TypeVar("Fact", bound=Model)
 _CATCH_UP_SECONDS = 2
 
 _log = logging.getLogger("nod.watchers")
+_within: ContextVar[frozenset[object]] = ContextVar("within", default=frozenset())
 
 
 class WatcherFailed(TurnError):
@@ -41,7 +43,13 @@ class Watchers(Generic[Session]):
         self._background = background
         self._by_method: dict[str, list[Watcher[Session]]] = {}
         self._heard: dict[int, int] = {}  # For each announced watcher: the next `seq` it is due.
+        self._open_calls: set[object] = set()
         self._changes = Changes()
+
+    @property
+    def have_the_caller(self) -> bool:
+        """Whether the code that asks was started by a call to a watcher that has yet to return."""
+        return not self._open_calls.isdisjoint(_within.get())
 
     def add(self, watcher: Watcher[Session], *, trusted: bool = False) -> None:
         """A `trusted` watcher changes nothing that is announced to it, and so needs no copies."""
@@ -106,11 +114,22 @@ class Watchers(Generic[Session]):
     async def wait_on(self, fact: Model) -> None:
         for watcher, hear in self._hearers(WAITED[type(fact)]):
             try:
-                await hear(fact, self._session)
+                with self._calling():
+                    await hear(fact, self._session)
             except TurnError:
                 raise
             except Exception:
                 _log.exception("The watcher %r failed", watcher)
+
+    @contextmanager
+    def _calling(self) -> Iterator[None]:
+        self._open_calls.add(call := object())
+        token = _within.set(_within.get() | {call})
+        try:
+            yield
+        finally:
+            _within.reset(token)
+            self._open_calls.remove(call)
 
     def _hearers(self, method: str) -> list[tuple[object, Callable[..., Awaitable[Any]]]]:
         return [(each, getattr(each, method)) for each in self._by_method.get(method, ())]
@@ -121,9 +140,12 @@ class Watchers(Generic[Session]):
             while True:
                 await self._changes.until(lambda: self._heard[key] < len(entries))
                 entry = entries[self._heard[key]]
-                if not trusted:
+                if trusted:
+                    await watcher.on_entry(entry, self._session)
+                else:
                     entry = replace(entry, data=entry.data.model_copy(deep=True))
-                await watcher.on_entry(entry, self._session)
+                    with self._calling():
+                        await watcher.on_entry(entry, self._session)
                 self._heard[key] += 1
                 self._changes.announce()
         except Exception:

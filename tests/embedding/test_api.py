@@ -1,5 +1,6 @@
 """The public Python API, used as a host program would."""
 
+import asyncio
 import os
 import signal
 import subprocess
@@ -39,6 +40,13 @@ def test_ask_blocks_and_leaves_no_trace(world, capfd):
     assert (os.getcwd(), dict(os.environ), signal.getsignal(signal.SIGINT)) == before
     assert [path.name for path in world.root.rglob("*") if path.is_file()] == ["settings.json"]
     assert capfd.readouterr() == ("", "")
+
+
+def test_ask_saves_a_session_only_if_it_had_a_turn(world):
+    with pytest.raises(nod.TurnError, match="NO_CREDENTIALS"):
+        nod.ask("go", workspace=world.workspace, home=world.home)
+    result = nod.ask("go", workspace=world.workspace, home=world.home, model=ScriptedModel(["Hi"]))
+    assert [path.stem for path in world.home.glob("sessions/*/*")] == [result.session_id]
 
 
 async def test_ask_works_where_an_event_loop_is_running():
@@ -243,22 +251,44 @@ async def test_closing_a_session_from_its_own_turn_is_refused_and_does_not_hang(
 
 
 @pytest.mark.parametrize("method", ["on_entry", "on_session_closing"])
-async def test_closing_a_session_from_its_own_watcher_is_refused_and_does_not_hang(world, method):
-    refusals = []
+@pytest.mark.parametrize("how", ["close", "close in a task", "reopen", "delete"])
+async def test_a_watcher_that_would_wait_for_its_own_session_s_close_is_refused(world, method, how):
+    refused = anyio.Event()
+    ways = {
+        "close": lambda: session.close(),
+        "close in a task": lambda: asyncio.gather(session.close()),
+        "reopen": lambda: agent.open_session(session.id),
+        "delete": lambda: agent.delete_session(session.id),
+    }
 
     async def leave(self, fact, context):
-        with pytest.raises(nod.SessionBusy) as refusal:
-            await session.close()
-        refusals.append(str(refusal.value))
+        with pytest.raises(nod.SessionBusy):
+            await ways[how]()
+        refused.set()
 
     class Leaves(nod.Watcher):
         pass
 
     setattr(Leaves, method, leave)
-    async with world.agent("ok", watchers=[Leaves()]) as agent:
+    async with world.agent(watchers=[Leaves()]) as agent:
         session = await agent.new_session()
-        assert (await session.prompt("go")).text == "ok"
-    assert "cannot be closed from inside" in refusals[0]
+        await anyio.wait_all_tasks_blocked()
+        await session.close()
+    assert refused.is_set()
+
+
+async def test_a_watcher_may_leave_the_close_to_a_task_that_it_does_not_wait_for(world):
+    class Leaves(nod.Watcher):
+        async def on_entry(self, entry, context):
+            if entry.kind == "session/mode":
+                tasks.start_soon(session.close)
+
+    async with world.agent(watchers=[Leaves()]) as agent:
+        async with anyio.create_task_group() as tasks:
+            (session := await agent.new_session()).set_mode("code")
+            await anyio.wait_all_tasks_blocked()
+        with pytest.raises(nod.SessionNotFound, match="closed"):
+            await session.prompt("go")
 
 
 async def test_deleting_a_session_waits_for_a_close_that_has_begun(world):

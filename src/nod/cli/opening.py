@@ -32,14 +32,6 @@ async def reopen(agent: Agent, flags: Flags, session_id: str) -> Session:
     return session
 
 
-async def discard_if_unused(agent: Agent, session: Session) -> bool:
-    """A session without a turn would only clutter the list."""
-    is_unused = all(entry.kind != "turn/start" for entry in session.entries)
-    if is_unused:
-        await agent.delete_session(session.id)
-    return is_unused
-
-
 async def _latest(agent: Agent) -> str:
     page = await agent.list_sessions(cwd=agent.workspace)
     # One without a title has had no prompt: an editor opens such sessions ahead of need.

@@ -7,14 +7,14 @@ from typing import Any
 import anyio
 import typer
 
-from nod.agent import Agent
+from nod.agent import Agent, discard_if_unused
 from nod.cli.asking.attended import Attended
 from nod.cli.asking.progress import Progress
 from nod.cli.asking.unattended import Unattended
 from nod.cli.flags import Flags
 from nod.cli.floor import Floor
 from nod.cli.narration import Narrator
-from nod.cli.opening import chosen_session, discard_if_unused, terminal_agent
+from nod.cli.opening import chosen_session, terminal_agent
 from nod.cli.signals import until_signalled
 from nod.errors import NodError, TurnError
 from nod.record.state import last_words, total_usage

@@ -10,6 +10,7 @@ import anyio
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from nod.agent import discard_if_unused
 from nod.changes import Changes
 from nod.cli import beats, saved
 from nod.cli.chat import slash
@@ -21,7 +22,7 @@ from nod.cli.drawing.transcript import Transcript
 from nod.cli.flags import Flags
 from nod.cli.floor import Floor
 from nod.cli.narration import Narrator
-from nod.cli.opening import chosen_session, discard_if_unused, terminal_agent
+from nod.cli.opening import chosen_session, terminal_agent
 from nod.cli.wording import folder
 from nod.config.home import default_home
 from nod.engine import Answers
