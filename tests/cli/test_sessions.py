@@ -30,6 +30,13 @@ async def test_an_open_session_is_listed_found_shown_and_exported_unchanged(worl
     assert not path.exists()
 
 
+def test_a_summary_that_was_asked_for_is_reported_once(world):
+    world.script("One.", "A summary.")
+    world.run("ask", "Hello")
+    shown = world.run("ask", "--continue", "/compact")
+    assert (shown.stdout + shown.stderr).lower().count("summarised") == 1
+
+
 async def test_the_timeline_keeps_text_as_text_and_marks_what_is_superseded(world):
     calls = [call(MARKUP, x=MARKUP), call("write", file_path="<img src=y>", content=MARKUP)]
     first = {"text": MARKUP, "reasoning": MARKUP, "calls": calls}

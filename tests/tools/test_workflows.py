@@ -10,7 +10,7 @@ SQUARES = """
 import asyncio
 phase("Square")
 answers = await asyncio.gather(*[agent(str(n), label=f"n{n}") for n in range(args["count"])])
-log("summing")
+log("summing", len(answers))
 sum(int(answer) for answer in answers)
 """
 
@@ -52,7 +52,7 @@ async def test_children_run_at_once_up_to_the_cap(world, arguments, cap):
         return square(request)
 
     result = await result_of(world, SQUARES, child, args={"count": 20}, **arguments)
-    assert result.text == "## Square\nsumming\n2470\n[Agents: 20 ran, 0 reused, 0 failed]"
+    assert result.text == "## Square\nsumming 20\n2470\n[Agents: 20 ran, 0 reused, 0 failed]"
     assert max(peaks) == cap
 
 

@@ -26,7 +26,7 @@ class Narrator:
         self._agent = agent
         self._within = within
         self._seq = -1
-        self._streamed = False
+        self._streamed = self._summary_was_asked = False
         self._failure: str | None = None
         self._notices: set[str] = set()
         self._calls: dict[str, Activity] = {}
@@ -116,9 +116,10 @@ class Narrator:
             case record.Goal():
                 state = f"{data.status.replace('_', ' ')}, round {data.round} of {data.max_rounds}"
                 yield Note(f"Goal {state}: {data.reason or data.objective}")
-            case record.SummaryStart():
+            case record.SummaryStart(reason=reason):
+                self._summary_was_asked = reason == "requested"  # Then a notice tells of its end.
                 yield Note("Summarising the older part of the conversation…")
-            case record.SummaryEnd(status="completed"):
+            case record.SummaryEnd(status="completed") if not self._summary_was_asked:
                 yield Note("Summarised. The record still has all of it.")
             case record.SummaryEnd(status="failed"):
                 yield Note(f"Summarising failed: {data.message}", "warning")

@@ -46,8 +46,8 @@ class Workflow(WorkflowTool[Call]):
             {**tool_functions(call, arguments.script), "agent": crew.agent},
             {
                 "args": arguments.args,
-                "phase": lambda title: sandbox.print(f"## {title}\n"),
-                "log": lambda text: sandbox.print(f"{text}\n"),
+                "phase": partial(_say, sandbox, "##"),
+                "log": partial(_say, sandbox),
             },
         )
         call.session.append(WorkflowEnd(workflow=name, call_id=call.id))
@@ -118,6 +118,10 @@ class _Crew:
             session.append(WorkflowAnswer(workflow=self.workflow, task=task, value=value))
             self.counts["ran"] += 1
             return value
+
+
+def _say(sandbox: Sandbox, *parts: object) -> None:
+    sandbox.print(" ".join(map(str, parts)) + "\n")
 
 
 def _shaped(schema: Any) -> Shaped[Any]:

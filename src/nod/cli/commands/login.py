@@ -74,7 +74,8 @@ def log_in(
     elif default:
         typer.echo(plain(f"New sessions still use {default}, by your settings or environment."))
     else:
-        typer.echo(f"Its server listed no model. Name one: nod login {name} --model ID")
+        typer.echo("Its server could not be reached, or listed no model.")
+        typer.echo(f"Sign in again when it has one, or name one: nod login {name} --model ID")
     if access.key_in_environment:
         typer.echo(f"{access.row.key_variable} is set, and wins over the saved key.")
 
