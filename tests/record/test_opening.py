@@ -7,7 +7,7 @@ import pytest
 import nod
 from nod.errors import RecordError, SessionBusy, SessionNotFound
 from nod.record import Codec, MemoryStore
-from nod_protocol.record import ToolResult
+from nod_protocol.record import Opening, ToolOffer, ToolResult
 from tests.support.models import FunctionModel, codes, facts
 from tests.support.world import call
 
@@ -159,3 +159,19 @@ async def test_an_id_is_never_a_path_or_a_pattern(world, saved, name):
     async with world.agent() as agent:
         with pytest.raises(SessionNotFound):
             await agent.open_session(name)
+
+
+def test_copied_openings_that_follow_one_another_each_keep_their_own_bytes():
+    def tools(*keys):
+        return [ToolOffer(name="t", description="é", parameters=dict.fromkeys(keys, 1))]
+
+    shared, codec = tools("a", "b"), Codec()
+    for opening in (
+        Opening(sections={"role": "one"}, tools=shared),
+        Opening(sections={"role": "one"}, tools=shared),
+        Opening(sections={"role": "two"}, tools=shared),
+        Opening(sections={"role": "two"}, tools=tools("b", "a")),
+    ):
+        copied, written = (codec.encode(1, opening, is_read_back=it)[1] for it in (True, False))
+        assert copied.partition(b'"kind"')[2] == written.partition(b'"kind"')[2]
+        assert json.loads(copied).keys() == json.loads(written).keys()

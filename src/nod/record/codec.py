@@ -11,9 +11,10 @@ from pydantic import TypeAdapter, ValidationError
 
 from nod import jsontext
 from nod.errors import RecordError, SettingsError
+from nod.record.openings import opening_json
 from nod_protocol import Model
 from nod_protocol.base import problems
-from nod_protocol.record import KINDS, Entry, Envelope, Kind, SessionStart
+from nod_protocol.record import KINDS, Entry, Envelope, Kind, Opening, SessionStart
 from nod_protocol.record.codes import ALIASES
 
 FORMAT = 1
@@ -44,8 +45,12 @@ class Codec:
         if kind is None:
             raise TypeError(f"{type(data).__name__} is no kind of entry that this agent knows")
         time = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-        flag = {"ignorable": True} if kind.ignorable else {}
-        line = jsontext.dumps({"seq": seq, "time": time, "kind": kind.name, "data": data, **flag})
+        head = {"seq": seq, "time": time, "kind": kind.name}
+        if is_read_back and isinstance(data, Opening):
+            line = b'%s,"data":%s}' % (jsontext.dumps(head)[:-1], opening_json(data))
+        else:
+            flag = {"ignorable": True} if kind.ignorable else {}
+            line = jsontext.dumps({**head, "data": data, **flag})
         if is_read_back:
             return Entry(seq, time, kind.name, data, kind.ignorable), line + b"\n"
         return self._entry(line, seq), line + b"\n"

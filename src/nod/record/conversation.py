@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from nod.record.openings import opening_json
 from nod_protocol import Model
 from nod_protocol.record import (
     AssistantMessage,
@@ -81,7 +82,7 @@ class Conversation:
                 # As ACP has it: what was refused is not sent again, or every later turn would be.
                 self._keep(list(zip(*self._before_turn, strict=True)))
             case Opening() as opening:
-                self.opening_tokens = len(opening.model_dump_json()) // CHARACTERS_PER_TOKEN
+                self.opening_tokens = len(opening_json(opening).decode()) // CHARACTERS_PER_TOKEN
 
     def _add_reply(self, seq: int, reply: AssistantMessage) -> None:
         self._calls = {call.id: index for index, call in enumerate(reply.calls)}
