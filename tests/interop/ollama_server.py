@@ -11,11 +11,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 MODEL = "smollm2"
+GREEDY = {"temperature": 0}
+"""For every request, or replies differ from run to run. In a Modelfile it is not enough."""
 
 # ChatML. Ollama refuses a request with tools unless the template mentions .Tools and .ToolCalls.
 MODELFILE = '''FROM {weights}
 PARAMETER stop "<|im_end|>"
-PARAMETER temperature 0
 PARAMETER num_predict 64
 TEMPLATE """{template}"""
 '''
