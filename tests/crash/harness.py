@@ -163,16 +163,20 @@ def work_and_kill(client, rng):
 def check_replay(killed, reopened):
     replayed = {each["toolCallId"]: each for each in reopened.calls()}
     assert all(each["status"] in FINAL for each in replayed.values())
-    for told in killed.updates("tool_call", "tool_call_update"):
-        if "/" in told["toolCallId"]:  # A child's call, shown only to ask about it.
-            continue
+    for told in own_updates(killed, "tool_call", "tool_call_update"):
         assert told["toolCallId"] in replayed, told
         if told.get("status") in FINAL:
             assert told.items() <= replayed[told["toolCallId"]].items(), told
-    asked_after = itertools.pairwise(killed.updates("agent_message_chunk", "tool_call"))
+    asked_after = itertools.pairwise(own_updates(killed, "agent_message_chunk", "tool_call"))
     whole = [said for said, then in asked_after if "content" in said and "title" in then]
     message_ids = {each["messageId"] for each in reopened.updates("agent_message_chunk")}
-    assert {said["messageId"] for said in whole} <= message_ids
+    for said in whole:
+        assert said["messageId"] in message_ids, said
+
+
+def own_updates(client, *kinds):
+    """Without a child's calls. They are shown only to ask about them, even in mid-reply."""
+    return [each for each in client.updates(*kinds) if "/" not in each.get("toolCallId", "")]
 
 
 def check_records(world, before, records):
