@@ -53,7 +53,7 @@ class Bridge:
         try:
             params = json.loads(body or "null")
         except ValueError:
-            self.client.write(b"{" + body.replace(b"\n", b"") + b"\n")
+            self.client.write(b"{," + body.replace(b"\n", b"") + b"\n")  # No body can mend it.
             outcome = self.client.until(lambda message: "error" in message)["error"]["code"]
         else:
             outcome = self.send(self.grounded(params, is_live=zlib.crc32(body) % 4 > 0))
