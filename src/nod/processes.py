@@ -138,8 +138,7 @@ async def guarded(
             script = script.replace("@MARK@", f"NOD_GUARD_{os.urandom(8).hex()}")
             script = script.replace("@CAP@", f"ulimit -Sd {memory >> 10} 2>&-" if memory else "")
             process = await anyio.open_process(
-                # With these options, bash reads none of the user's start-up files or functions.
-                [find_bash(), "--norc", "-p", "-c", script, "nod-guard", program, *arguments],
+                [*_as_guard(script), program, *arguments],
                 cwd=cwd,
                 env=env,
                 stdin=stdin,
@@ -160,7 +159,7 @@ async def tethered(pid: int) -> AsyncIterator[None]:
     """For a process that a library has started and ends: kill it if nod dies within the block."""
     with anyio.CancelScope(shield=True):
         guard = await anyio.open_process(
-            [find_bash(), "--norc", "-p", "-c", f"read || kill -KILL {pid}", "nod-guard"],
+            _as_guard(f"read || kill -KILL {pid}"),
             cwd="/",
             stdout=DEVNULL,
             stderr=DEVNULL,
@@ -172,6 +171,11 @@ async def tethered(pid: int) -> AsyncIterator[None]:
         finally:
             with suppress(ProcessLookupError):
                 guard.kill()
+
+
+def _as_guard(script: str) -> list[str]:
+    """With these options, bash reads none of the user's start-up files or functions."""
+    return [find_bash(), "--norc", "-p", "-c", script, "nod-guard"]
 
 
 def find_bash() -> str:
