@@ -3,6 +3,7 @@ import pytest
 
 from nod.providers import ModelError
 from nod_protocol.record import ToolResult
+from tests.support.model_server import ModelServer
 from tests.support.models import FunctionModel, facts, text_of
 from tests.support.world import call
 
@@ -116,6 +117,33 @@ async def test_after_a_cancel_finished_children_are_reused_but_not_after_an_end(
         await session.prompt("and once more")
     assert "".join(asked) == "0123" + "34" + "01234"
     assert facts(session, ToolResult)[1].text.endswith("30\n[Agents: 2 ran, 3 reused, 0 failed]")
+
+
+def test_after_a_kill_finished_children_are_reused(world):
+    asked = []
+
+    def model(request):
+        last = request.body["messages"][-1]
+        if last["role"] == "tool":
+            return "done"
+        if not last["content"].isdigit():
+            return call("workflow", script=SQUARES, args={"count": 5}, concurrency=1)
+        asked.append(last["content"])
+        if len(asked) == 4:
+            killed.process.kill()
+        return str(int(last["content"]) ** 2)
+
+    with ModelServer(model).serving(world):
+        killed = world.session()
+        with pytest.raises(EOFError):
+            killed.prompt()
+        killed.process.wait()
+        (client := world.connect()).load(killed.session)
+        client.prompt()
+    assert "".join(asked) == "0123" + "34"
+    lost, rerun = world.results(killed.session)
+    assert lost["code"] == "TOOL_OUTCOME_UNKNOWN"
+    assert rerun["text"].endswith("30\n[Agents: 2 ran, 3 reused, 0 failed]")
 
 
 def test_phases_and_children_show_as_progress(world):

@@ -149,6 +149,20 @@ async def test_the_team_and_its_board_are_there_after_a_reopen(world):
     assert results(model, "ann") == ["task-1 (pending, revision 1): s"]
 
 
+def test_the_board_is_there_after_a_kill(world):
+    tasks = [call("team_task_create", subject="s"), call("write", file_path="f", content="x")]
+    world.script(*tasks, call("team_task_get", task_id="task-1"), "done")
+    killed = world.session()
+    killed.handlers["session/request_permission"] = lambda params: None
+    killed.start_prompt()
+    killed.until(lambda message: message.get("method") == "session/request_permission")
+    killed.process.kill()
+    killed.process.wait()
+    (client := world.connect()).load(killed.session)
+    client.prompt()
+    assert world.results(killed.session)[-1]["text"] == "task-1 (pending, revision 1): s"
+
+
 async def test_limits_and_roles_give_clear_errors(world):
     async def hang(request):
         await anyio.sleep_forever()
