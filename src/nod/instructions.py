@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from nod.blanking import blank
+from nod.base.redaction import redact
 from nod.config.instructions import NAME, files_down_to, project_root, read_instructions
 from nod.engine import SessionContext
 from nod_protocol import Model
@@ -133,7 +133,7 @@ class ProjectInstructions(Watcher[SessionContext]):
         if was_cut:
             advice = "Raise the limit with --context-limit project_instructions=BYTES."
             self._report(session, path, f"has been cut to {most_bytes} bytes. {advice}")
-        return blank(text, session.secrets)
+        return redact(text, session.secrets)
 
     def _report(self, session: SessionContext, path: Path, problem: str) -> str:
         if path not in self._reported:

@@ -5,14 +5,14 @@ from typing import Any
 from pydantic import BaseModel, RootModel
 from pydantic_core import to_jsonable_python
 
-from nod.blanking import blank
+from nod.base.redaction import redact
 from nod.engine.context import SessionContext
 from nod.private import open_private
 
 
 def fit(session: SessionContext, text: str) -> str:
     """`text`, or its head and tail around the path of a file that holds it all."""
-    text = blank(text, session.secrets)
+    text = redact(text, session.secrets)
     budget = session.settings.limits.tool_result
     whole = text.encode(errors="replace")
     if budget is None or len(whole) <= budget:
@@ -39,7 +39,7 @@ def plain(session: SessionContext, value: Any) -> Any:
         case list():
             return [plain(session, item) for item in value]
         case str():
-            return blank(value, session.secrets)
+            return redact(value, session.secrets)
         case None | int() | float():
             return value
     return plain(session, to_jsonable_python(value))

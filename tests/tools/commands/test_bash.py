@@ -6,7 +6,7 @@ from pathlib import Path
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nod.blanking import Blanker
+from nod.base.redaction import StreamRedactor
 from tests.support.client import choose
 from tests.support.tool_runs import (
     MIB,
@@ -146,9 +146,9 @@ def test_a_secret_is_in_no_update_record_or_file_even_when_printed_in_parts(worl
 
 @given(st.lists(st.sampled_from([SECRET, "sk-", "s", "é", "y"])), st.integers(1, 25))
 def test_where_a_stream_is_cut_makes_no_difference(words, size):
-    data, blanker = "".join(words).encode(), Blanker({SECRET, "s"})
-    text = "".join(blanker.feed(data[at : at + size]) for at in range(0, len(data), size))
-    assert text + blanker.feed(b"", final=True) == data.decode().replace(SECRET, "[secret]")
+    data, redactor = "".join(words).encode(), StreamRedactor({SECRET, "s"})
+    text = "".join(redactor.feed(data[at : at + size]) for at in range(0, len(data), size))
+    assert text + redactor.feed(b"", final=True) == data.decode().replace(SECRET, "[secret]")
 
 
 def test_pwsh_is_offered_only_where_it_is_installed(world):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import anyio
 
-from nod.blanking import Blanker
+from nod.base.redaction import StreamRedactor
 from nod.changes import Changes
 from nod.engine import Call, SessionContext
 from nod.errors import ToolError
@@ -59,7 +59,9 @@ class Execution:
         budget = min(session.settings.limits.tool_result or limits.TAIL, limits.TAIL)
         keep = max(budget - len(bytes(path)) - _ROOM_FOR_NOTES, budget // 4, 1)
         self._output = Output(path, keep, session.root.outputs)
-        self._pipes = [Pipe(Blanker(session.secrets), self._print) for _ in ("stdout", "stderr")]
+        self._pipes = [
+            Pipe(StreamRedactor(session.secrets), self._print) for _ in ("stdout", "stderr")
+        ]
         self._changes = Changes()
         self._waiting = anyio.CancelScope()
         self._grace = anyio.CancelScope()

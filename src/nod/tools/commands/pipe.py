@@ -10,7 +10,7 @@ from typing import Self
 
 import anyio
 
-from nod.blanking import Blanker
+from nod.base.redaction import StreamRedactor
 
 _USUAL_PIPE = 64 * 1024
 _WIDE_PIPE = 1024 * 1024
@@ -18,10 +18,10 @@ _DISCARD_INTERVAL = 0.01
 
 
 class Pipe:
-    def __init__(self, blanker: Blanker, deliver: Callable[[str], None]) -> None:
+    def __init__(self, redactor: StreamRedactor, deliver: Callable[[str], None]) -> None:
         self.size = 0
         self._width = _USUAL_PIPE
-        self._blanker = blanker
+        self._redactor = redactor
         self._deliver = deliver
 
     def __enter__(self) -> Self:
@@ -63,4 +63,4 @@ class Pipe:
 
     def _take(self, piece: bytes, *, final: bool = False) -> None:
         self.size += len(piece)
-        self._deliver(self._blanker.feed(piece, final=final))
+        self._deliver(self._redactor.feed(piece, final=final))

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from nod.blanking import blank
+from nod.base.redaction import redact
 from nod.tools.files import limits
 from nod.tools.files.line_ends import LF, plain
 from nod_protocol.record import FileChange
@@ -13,10 +13,10 @@ _CONTEXT_BYTES = 2 * limits.KIB
 
 
 def describe(path: Path, old: bytes | None, new: bytes, secrets: Collection[str]) -> FileChange:
-    new = _blanked(new, secrets)  # First, since a secret that is cut is no longer found.
+    new = _redacted(new, secrets)  # First, since a secret that is cut is no longer found.
     if old is None:
         return FileChange(path=str(path), new_text=_text(new), line=1)
-    old = _blanked(old, secrets)
+    old = _redacted(old, secrets)
     if plain(old) != plain(new):  # Else the line ends are the very change.
         old, new = plain(old), plain(new)
     head = _shared(old, new)
@@ -39,8 +39,8 @@ def _shared(one: bytes, other: bytes) -> int:
     return low
 
 
-def _blanked(data: bytes, secrets: Collection[str]) -> bytes:
-    return blank(data.decode(errors="surrogateescape"), secrets).encode(errors="surrogateescape")
+def _redacted(data: bytes, secrets: Collection[str]) -> bytes:
+    return redact(data.decode(errors="surrogateescape"), secrets).encode(errors="surrogateescape")
 
 
 def _text(data: bytes) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import anyio.to_thread
 
-from nod.blanking import PLACEHOLDER, loses_secret
+from nod.base.redaction import PLACEHOLDER, loses_secret
 from nod.engine import SessionContext
 from nod.errors import ToolError
 from nod.tools.files import disk, limits

@@ -11,7 +11,7 @@ from pathlib import Path
 import anyio.from_thread
 import anyio.to_thread
 
-from nod.blanking import PLACEHOLDER
+from nod.base.redaction import PLACEHOLDER
 from nod.engine import SessionContext
 from nod.errors import ToolError
 from nod.tools.files import diffs, disk, document, limits, replacing, seen

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import anyio.to_thread
 
-from nod.blanking import blank_cut
+from nod.base.redaction import redact_cut
 from nod.engine import Call, SessionContext
 from nod.errors import ToolError
 from nod.tools.files import disk, document, limits, seen
@@ -75,7 +75,7 @@ def _page(
             return ReadResult(path=str(path), first_line=first, lines=lines, next_offset=number)
         if room < 0:  # Even one line is over the budget.
             start = line.encode()[: room - len(_CUT.encode())].decode(errors="ignore")
-            line = blank_cut(start, session.secrets) + _CUT
+            line = redact_cut(start, session.secrets) + _CUT
         lines.append(line)
     if not lines and first > 1:
         raise ToolError(f"{path} ends at line {skipped:,}. Give a lower offset.")
@@ -86,7 +86,7 @@ def _lines(file: io.BufferedIOBase, secrets: Collection[str]) -> Iterator[str]:
     while raw := file.readline(_LINE_BYTES):
         line = raw.decode(errors="replace").removesuffix("\n").removesuffix("\r")
         if len(line) > limits.LINE_CHARACTERS:
-            line = blank_cut(line[: limits.LINE_CHARACTERS], secrets) + _CUT
+            line = redact_cut(line[: limits.LINE_CHARACTERS], secrets) + _CUT
         yield line
         if not raw.endswith(b"\n"):
             _skip(file, 1)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from pathlib import Path
 
-from nod.blanking import blank_cut
+from nod.base.redaction import redact_cut
 from nod.engine import Call, SessionContext
 from nod.errors import ToolError
 from nod.tools.files import disk, document, limits, ripgrep
@@ -134,7 +134,7 @@ class _Lines:
         if self._path is not None:
             number, _, text = rest.removesuffix(b"\r").decode(errors="replace").partition(":")
             if note := _CUT_NOTE.search(text):
-                text = blank_cut(text[: note.start()], self.session.secrets) + note[0]
+                text = redact_cut(text[: note.start()], self.session.secrets) + note[0]
             self.matches.append(LineMatch(path=self._path, line=int(number), text=text))
         return len(self.matches) <= limits.MATCHES
 

@@ -7,16 +7,16 @@ PLACEHOLDER = "[secret]"
 _SHORTEST_SECRET = 8  # A placeholder such as "ollama" is no secret, and would blank out real words.
 
 
-def blank(text: str, secrets: Collection[str]) -> str:
+def redact(text: str, secrets: Collection[str]) -> str:
     for secret in sorted(secrets, key=len, reverse=True):
         if len(secret) >= _SHORTEST_SECRET:
             text = text.replace(secret, PLACEHOLDER)
     return text
 
 
-def blank_cut(start: str, secrets: Collection[str]) -> str:
+def redact_cut(start: str, secrets: Collection[str]) -> str:
     """For a text whose end was cut off, perhaps in the middle of a secret."""
-    return Blanker(secrets).feed(start.encode())
+    return StreamRedactor(secrets).feed(start.encode())
 
 
 def loses_secret(old: bytes, new: bytes, secrets: Collection[str]) -> bool:
@@ -25,7 +25,7 @@ def loses_secret(old: bytes, new: bytes, secrets: Collection[str]) -> bool:
     return PLACEHOLDER.encode() in new and any(new.count(each) < old.count(each) for each in hidden)
 
 
-class Blanker:
+class StreamRedactor:
     """Turns a stream into text without secrets, wherever its pieces happen to be cut."""
 
     def __init__(self, secrets: Collection[str]) -> None:
@@ -34,7 +34,7 @@ class Blanker:
         self._held = ""
 
     def feed(self, piece: bytes, *, final: bool = False) -> str:
-        text = blank(self._held + self._decoder.decode(piece, final), self._secrets)
+        text = redact(self._held + self._decoder.decode(piece, final), self._secrets)
         awaited = () if final else (each for each in self._secrets if len(each) >= _SHORTEST_SECRET)
         safe = min((_possible_start(text, secret) for secret in awaited), default=len(text))
         self._held = text[safe:]
