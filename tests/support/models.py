@@ -12,6 +12,8 @@ from tests.support.world import replies
 class FunctionModel(LanguageModel):
     """Replies with `decide(request)`: a step as in `replies`, or an exception to raise."""
 
+    may_reply_empty = True
+
     def __init__(self, decide, context_window=128_000, remembers=True):
         self.decide = decide
         self.context_window = context_window

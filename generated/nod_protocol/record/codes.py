@@ -43,6 +43,8 @@ class Code(StrEnum):
     """The provider asked nod to slow down."""
     PROVIDER_ERROR = "PROVIDER_ERROR"
     """The provider refused the request, or its reply broke off."""
+    EMPTY_REPLY = "EMPTY_REPLY"
+    """The model replied with no text and no call. nod asks twice more, and then the turn fails."""
     INVALID_ANSWER = "INVALID_ANSWER"
     """An answer of a given shape was asked for, and the model did not give one after two corrections."""
     INTERRUPTED = "INTERRUPTED"

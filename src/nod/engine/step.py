@@ -8,6 +8,7 @@ import anyio.lowlevel
 
 from nod.engine.cards import prepare_calls
 from nod.engine.context import SessionContext
+from nod.engine.empty_replies import EmptyReplies
 from nod.engine.retries import Retries
 from nod.engine.summary import Overflows
 from nod.events import Delta, TextDelta
@@ -26,7 +27,7 @@ from nod_protocol.record import (
 
 async def ask_model(session: SessionContext) -> AssistantMessage:
     """Start a step and record its reply. A try that fails is a step of its own, with its code."""
-    retries, overflows = Retries(), Overflows(session)
+    retries, overflows, empty = Retries(), Overflows(session), EmptyReplies(session)
     while True:
         await anyio.lowlevel.checkpoint()
         await session.outlet.drain()
@@ -46,7 +47,8 @@ async def ask_model(session: SessionContext) -> AssistantMessage:
             draft.record_cut()
             raise
         else:
-            return draft.record(reply)
+            if not empty.ask_again(message := draft.record(reply)):
+                return message
 
 
 async def _request(session: SessionContext) -> Request:

@@ -23,6 +23,8 @@ class ScriptedModel(LanguageModel):
     A child agent gets the replies in `children` whose key is found in its prompt.
     """
 
+    may_reply_empty = True
+
     def __init__(self, script: Path | Replies, children: Mapping[str, Replies] = {}) -> None:
         self.id = f"script/{script if isinstance(script, Path) else 'inline'}"
         self._source = script

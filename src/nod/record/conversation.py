@@ -86,7 +86,7 @@ class Conversation:
 
     def _add_reply(self, seq: int, reply: AssistantMessage) -> None:
         self._calls = {call.id: index for index, call in enumerate(reply.calls)}
-        if reply.text or reply.calls:  # Providers refuse an empty message.
+        if reply.text.strip() or reply.calls:  # Providers refuse an empty message.
             self._add(seq, reply)
         if reply.finish != "cut":
             self.unanswered = False
