@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 BENCHMARKS ?= benchmarks $(if $(ARGS),,benchmarks.workflow benchmarks.search)
 
-.PHONY: install demo test lint generate interop bench
+.PHONY: install demo test lint generate interop bench eval
 
 install: .venv/installed
 
@@ -35,3 +35,8 @@ bench: install
 	status=0; for name in $(BENCHMARKS); do \
 		scripts/interop.sh --run python -m $$name $(ARGS) || status=1; \
 	done; exit $$status
+
+# Without MODEL, on a small local model and with no network.
+eval: install
+	scripts/interop.sh --install npm $(if $(MODEL),,model)
+	scripts/interop.sh $(if $(MODEL),--online,--run) python -m evaluation $(if $(MODEL),--model $(MODEL)) $(ARGS)

@@ -4,6 +4,7 @@
 #   scripts/interop.sh [PYTEST ARGS]        install the tests' parts, then run tests/interop
 #   scripts/interop.sh --install [PART...]  only install (default: the tests' parts)
 #   scripts/interop.sh --run COMMAND...     run a command in isolation, with what is installed
+#   scripts/interop.sh --online COMMAND...  the same, with your network and environment
 #
 # The tests' parts are python, conda, npm, toad and model. The benchmarks' peers are dsh, opencode
 # and deepagents, which are installed only by name.
@@ -96,6 +97,11 @@ install_under_lock() (
     install "$@"
 )
 
+places=(PATH="$PWD/.venv/bin:${folder[npm]}/node_modules/.bin:${folder[conda]}/bin:$PATH")
+for part in "${!folder[@]}"; do
+    places+=("INTEROP_${part^^}=${folder[$part]}")
+done
+
 isolate() {
     # Anyone but a privileged root needs a user namespace to own a network namespace.
     local unshare=(unshare --net)
@@ -103,16 +109,11 @@ isolate() {
     "${unshare[@]}" true || fail "cannot make a network namespace." \
         "This needs Linux, util-linux's unshare, and either root or user namespaces."
 
-    local part places=()
-    for part in "${!folder[@]}"; do
-        places+=("INTEROP_${part^^}=${folder[$part]}")
-    done
     home=$(mktemp -d)
     trap 'rm -rf "$home"' EXIT
     # The environment starts empty, so that no key or proxy setting reaches an outside program.
     "${unshare[@]}" env -i \
         HOME="$home" LANG=C.UTF-8 TERM="${TERM:-dumb}" TMPDIR="${TMPDIR:-/tmp}" \
-        PATH="$PWD/.venv/bin:${folder[npm]}/node_modules/.bin:${folder[conda]}/bin:$PATH" \
         DO_NOT_TRACK=1 OTEL_SDK_DISABLED=true OLLAMA_NO_CLOUD=1 NO_UPDATE_NOTIFIER=1 \
         HF_HUB_DISABLE_TELEMETRY=1 "${places[@]}" \
         "$python" scripts/interop_loopback.py "$@"
@@ -121,6 +122,7 @@ isolate() {
 case ${1:-} in
     --install) install_under_lock "${@:2}" ;;
     --run) isolate "${2:?--run needs a command}" "${@:3}" ;;
+    --online) env "${places[@]}" "${2:?--online needs a command}" "${@:3}" ;;
     *)
         install_under_lock
         # As `testpaths`, the folder gives way to any test file that the caller names.

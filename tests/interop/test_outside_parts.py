@@ -8,8 +8,6 @@ from pathlib import Path
 
 import httpx
 
-from tests.interop.ollama_server import GREEDY
-
 ECHO_AGENT = Path(__file__).parents[2] / "benchmarks/echo_agent.py"
 
 
@@ -53,7 +51,6 @@ def test_ollama_answers_a_request_that_offers_tools(ollama):
         "model": ollama.model,
         "messages": [{"role": "user", "content": "What is the capital of France?"}],
         "tools": [{"type": "function", "function": {"name": "read", "parameters": {}}}],
-        **GREEDY,
     }
 
     reply = httpx.post(f"{ollama.base_url}/chat/completions", json=request, timeout=None)

@@ -5,7 +5,6 @@ import pytest
 from nod.events import TextDelta
 from nod.providers.script import ScriptedModel
 from nod_protocol.record import SystemPrompt
-from tests.interop.ollama_server import GREEDY
 from tests.providers.streams import PICTURE, entries
 from tests.support.world import call, replies
 
@@ -17,7 +16,7 @@ PROVIDERS = {"as-chat": "chat", "as-responses": "responses", "as-anthropic": "an
 
 @pytest.fixture(autouse=True)
 def _settings(world, ollama):
-    models = {ollama.model: {"max_output_tokens": 4, "options": GREEDY}}
+    models = {ollama.model: {"max_output_tokens": 4}}
     rows = {
         name: {"format": wire, "base_url": ollama.base_url, "models": models}
         for name, wire in PROVIDERS.items()
