@@ -25,6 +25,7 @@ from nod.options import (
 )
 from nod.record import Codec, FileStore, MemoryStore, Record
 from nod.record.index import Index, Page
+from nod.record.owners import NOBODY, PERSONAL
 from nod.session import Session
 from nod_protocol.settings import Settings
 
@@ -55,6 +56,7 @@ class Agent:
             codec=codec,
             index=self._index,
         )
+        self._owner = PERSONAL if options.get("personal") else NOBODY
         self._sessions: dict[str, Session] = {}
         self._exit: AsyncExitStack | None = None
 
@@ -79,7 +81,7 @@ class Agent:
     async def new_session(self, **options: Unpack[SessionOptions]) -> Session:
         """Start a session, and save it."""
         workspace, settings = self._place(options, self.workspace)
-        record = self._shared.create_record(workspace)
+        record = self._shared.create_record(workspace, self._owner)
         return await self._assemble(record, workspace, settings, options)
 
     async def open_session(self, session_id: str, **options: Unpack[SessionOptions]) -> Session:
@@ -142,7 +144,7 @@ class Agent:
     async def _assemble(
         self, record: Record, workspace: Workspace, settings: Settings, options: SessionOptions
     ) -> Session:
-        context, catalog = self._shared.root(record, workspace, settings, options)
+        context, catalog = self._shared.root(record, self._owner, workspace, settings, options)
         forget = partial(self._sessions.pop, context.id, None)
         session = Session(context, catalog, self._shared.options.get("model"), forget)
         self._sessions[context.id] = session

@@ -15,14 +15,16 @@ from nod.config import Workspace, settings_warnings
 from nod.engine import Editor, Lineage, Part, SessionContext, User
 from nod.engine.outlet import ChildOutlet
 from nod.instructions import ProjectInstructions
-from nod.options import AgentOptions, SessionOptions
+from nod.options import AgentOptions, SessionOptions, is_guard
 from nod.permissions import Gate
 from nod.providers import Catalog, Connections
 from nod.record import FORMAT, Codec, Record, Store
+from nod.record.folders import as_hex
 from nod.record.index import Index
+from nod.record.owners import session_owner
 from nod.record.recovery import recover
 from nod.version import __version__
-from nod_protocol.record import Directories, ModelChoice, Parent, SessionStart, SystemPrompt
+from nod_protocol.record import Directories, ModelChoice, Owner, Parent, SessionStart, SystemPrompt
 from nod_protocol.settings import Settings
 
 
@@ -44,14 +46,19 @@ class Assembly:
     """Set, like `tasks`, when the agent is opened."""
     tasks: TaskGroup = field(init=False)
 
-    def create_record(self, workspace: Workspace, parent: Parent | None = None) -> Record:
+    def create_record(
+        self, workspace: Workspace, owner: Owner, parent: Parent | None = None
+    ) -> Record:
+        session_id = uuid.uuid4().hex
         start = SessionStart(
             format=FORMAT,
-            session_id=uuid.uuid4().hex,
+            session_id=session_id,
             cwd=str(workspace.cwd),
+            cwd_hex=as_hex(workspace.cwd),
             workspace=str(self.workspace),
             version=__version__,
             parent=parent,
+            owner=session_owner(owner, session_id),
         )
         return Record.create(self.store, self.codec, start)
 
@@ -62,7 +69,12 @@ class Assembly:
         return self.data / "outputs" / session_id
 
     def root(
-        self, record: Record, workspace: Workspace, settings: Settings, options: SessionOptions
+        self,
+        record: Record,
+        caller: Owner,
+        workspace: Workspace,
+        settings: Settings,
+        options: SessionOptions,
     ) -> tuple[SessionContext, Catalog]:
         """A session with no tools yet, and its models. Nothing is written before `ready`."""
         given: dict[str, Any] = {**self.options, **options}
@@ -70,6 +82,7 @@ class Assembly:
         outputs = self.outputs(record.start.session_id)
         context = SessionContext(
             record=record,
+            owner=record.start.owner or session_owner(caller, record.start.session_id),
             index=self.index,
             workspace=workspace,
             settings=settings,
@@ -88,6 +101,7 @@ class Assembly:
             background=Background(self.tasks),
             mcp_servers={**self.options.get("mcp_servers", {}), **options.get("mcp_servers", {})},
             user_mcp=given.get("user_mcp", False),
+            has_own_guards=any(map(is_guard, self.parts)),
             open_child=self._child,
         )
         return context, catalog
@@ -107,7 +121,7 @@ class Assembly:
         above = parent.session
         if session_id is None:
             origin = Parent(session_id=above.id, call_id=parent.call_id)
-            record = self.create_record(above.workspace, origin)
+            record = self.create_record(above.workspace, above.owner, origin)
         else:
             record = self.open_record(session_id)
         child = replace(

@@ -63,8 +63,9 @@ class ProjectInstructions(Watcher[SessionContext]):
 
     def __init__(self, session: SessionContext) -> None:
         self._cwd = session.workspace.cwd
-        homes = [Path(session.environ.get("HOME", "/")), session.home] if session.home else []
-        self._own = [home / NAME for home in homes]
+        home = session.personal_home
+        folders = [Path(session.environ.get("HOME", "/")), home] if home else []
+        self._own = [folder / NAME for folder in folders]
         self._reported: set[Path] = set()
 
     @cached_property

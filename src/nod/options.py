@@ -58,6 +58,8 @@ class AgentOptions(_SharedOptions, total=False):
     """Which built-in tools are offered."""
     settings: Mapping[str, Any]
     """As in the settings file, and stronger than every other layer."""
+    personal: bool
+    """Sessions are the machine user's, with their instructions, skills, memories and chats."""
     user_mcp: bool
     """Also start the servers of the user's own `mcp.json`."""
     home: Folder | None
@@ -89,6 +91,16 @@ def check_parts(parts: Iterable[object]) -> None:
         for name in dir(type(part)) if isinstance(part, Watcher) else ():
             if name.startswith("on_") and not hasattr(Watcher, name):
                 raise TypeError(f"{type(part).__name__}.{name} is not a fact that can be watched.")
+
+
+def is_guard(part: object) -> bool:
+    """Whether a tool or watcher of the embedding program can stop or change a built-in call."""
+    if isinstance(part, tools.Tool) and part.spec.name in tools.TOOLS:
+        return True
+    checks = ("on_tool_before", "on_tool_after", "on_request_prepare")
+    return isinstance(part, Watcher) and any(
+        getattr(type(part), name) is not getattr(Watcher, name) for name in checks
+    )
 
 
 def as_settings(options: AgentOptions) -> dict[str, Any]:

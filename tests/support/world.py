@@ -82,9 +82,11 @@ class World:
         return subprocess.run([*NOD, *args], input=input, text=True, capture_output=True, **options)
 
     def agent(self, *steps, **options):
-        """An agent in this process, playing `steps` unless it is given a model."""
+        """The user's own agent in this process, playing `steps` unless it is given a model."""
         model = {"model": ScriptedModel(replies(*steps))} if steps else {}
-        return nod.Agent(self.workspace, **{"home": self.home, **model, **options})
+        return nod.Agent(
+            self.workspace, **{"home": self.home, "personal": True, **model, **options}
+        )
 
     def wait_for(self, path):
         """The line that a command writes to `path`."""

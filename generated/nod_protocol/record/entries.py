@@ -52,6 +52,7 @@ KINDS: tuple[Kind, ...] = (
     Kind("todo/list", models.TodoList),
     Kind("goal/state", models.Goal),
     Kind("session/start", models.SessionStart),
+    Kind("session/folder", models.FolderMove, ignorable=True),
     Kind("session/model", models.ModelChoice),
     Kind("session/mode", models.ModeChoice),
     Kind("session/title", models.Title, ignorable=True),

@@ -445,6 +445,23 @@ class ReviewVerdict(Model):
     reason: str
 
 
+class Owner(Model):
+    """Whose a session is. Only sessions of one owner share memories, searches and scheduled tasks."""
+
+    type: Literal["personal", "user", "nobody"]
+    """The machine's user, a user whom the embedding program names, or nobody."""
+    name: str | None = None
+    """The named user. For nobody, the id of the root session."""
+
+
+class FolderMove(Model):
+    """The session's folder is gone, and the session belongs to another from here on."""
+
+    cwd: str
+    cwd_hex: Annotated[str | None, Field(pattern="^([0-9a-f]{2})+$")] = None
+    """The bytes of `cwd`, if they are not UTF-8."""
+
+
 class Parent(Model):
     """The call that started a child session."""
 
@@ -738,12 +755,16 @@ class SessionStart(Model):
     session_id: str
     cwd: str
     """The folder that the session was made in."""
+    cwd_hex: Annotated[str | None, Field(pattern="^([0-9a-f]{2})+$")] = None
+    """The bytes of `cwd`, if they are not UTF-8."""
     workspace: str
     """The primary workspace of the process that made it."""
     version: str
     """The version of nod that made it."""
     parent: Parent | None = None
     """Set when another session started this one."""
+    owner: Owner | None = None
+    """Absent in the records of nod 0.1."""
 
 
 class ToolAfter(Model):

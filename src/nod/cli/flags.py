@@ -97,7 +97,8 @@ class Flags:
         from nod.agent import Agent
 
         options["model"] = options.get("model") or self.model
-        return Agent(directories=self.directories, settings=self.layer(Path.cwd()), **options)
+        settings = self.layer(Path.cwd())
+        return Agent(personal=True, directories=self.directories, settings=settings, **options)
 
 
 def _rule(text: str) -> str:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 def _plain_agent() -> "Agent":
     from nod.agent import Agent
 
-    return Agent()
+    return Agent(personal=True)
 
 
 def serve_editor(make: Callable[[], "Agent"] = _plain_agent, log_file: Path | None = None) -> int:

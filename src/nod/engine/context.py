@@ -22,6 +22,7 @@ from nod_protocol.record import (
     Entry,
     Mode,
     Notice,
+    Owner,
     Questionnaire,
     SessionClosing,
     TextPart,
@@ -91,8 +92,10 @@ class Children(Protocol):
 @dataclass(eq=False, kw_only=True)
 class SessionContext:
     record: Record
+    owner: Owner
+    """Whose memories, tasks and earlier sessions it can reach. A child has its parent's."""
     index: Index
-    """All the saved sessions."""
+    """All the saved sessions, of every owner."""
     workspace: Workspace
     settings: Settings
     home: Path | None
@@ -113,6 +116,8 @@ class SessionContext:
     """The servers that the client or the embedding program gave."""
     user_mcp: bool
     """Whether the servers of the user's own `mcp.json` join them, as in the terminal."""
+    has_own_guards: bool
+    """Whether the embedding program checks calls itself, which no other process can do for it."""
     open_child: Children
     parent: Lineage | None = None
     turn_tasks: Background = field(init=False)
@@ -134,6 +139,11 @@ class SessionContext:
     @property
     def id(self) -> str:
         return self.record.start.session_id
+
+    @property
+    def personal_home(self) -> Path | None:
+        """The home, if the session may use the machine user's own instructions and skills."""
+        return self.home if self.owner.type == "personal" else None
 
     @property
     def state(self) -> State:

@@ -86,7 +86,9 @@ class _Performer:
         workspace = Path(saved.task.workspace)
         current = load_settings(self.home, workspace, os.environ, self.flags.settings)
         settings = self.flags.settings | settings_for_run(saved.authority, current)
-        return Agent(workspace, home=self.home, model=self.flags.model, settings=settings)
+        return Agent(
+            workspace, personal=True, home=self.home, model=self.flags.model, settings=settings
+        )
 
     async def _note(self, task_id: str, run: ScheduledRun, **news: str) -> ScheduledRun:
         run = run.model_copy(update=news)

@@ -120,7 +120,7 @@ def delete(
         typer.confirm(f"Delete {', '.join(ids)} for good?", abort=True, err=True)
 
     async def delete_each() -> None:
-        async with Agent() as agent:
+        async with Agent(personal=True) as agent:
             for session_id in ids:
                 await agent.delete_session(session_id)
                 typer.echo(f"Deleted {one_line(session_id)}")

@@ -56,9 +56,9 @@ class Shelf:
         """Where new skills go."""
         if scope == "project":
             return self._session.workspace.cwd / ".nod" / "skills"
-        if self._session.home is None:
-            raise ToolError("This agent has no user folder. Use the scope `project`.")
-        return self._session.home / "skills"
+        if (home := self._session.personal_home) is None:
+            raise ToolError("This session has no user folder. Use the scope `project`.")
+        return home / "skills"
 
     def vacancy(self, name: str, scope: Scope) -> Path:
         """The folder for a new skill. It replaces nothing, and no other skill would hide it."""
@@ -86,7 +86,7 @@ class Shelf:
     def _places(self) -> Iterator[Path]:
         """The first to have a name wins it."""
         yield from self._project_places()
-        if self._session.home is not None:
+        if self._session.personal_home is not None:
             yield self.place("user")
             yield Path(os.path.expanduser("~/.agents/skills"))
 

@@ -1,0 +1,25 @@
+"""A working folder's path in a record. JSON cannot hold a name that is not UTF-8."""
+
+import os
+from pathlib import Path
+
+from nod import jsontext
+from nod_protocol.record import FolderMove, SessionStart
+
+
+def as_text(value: object) -> str:
+    """The text as JSON gives it back: bytes that are not UTF-8 have become U+FFFD."""
+    text = str(value)
+    return text if text.isascii() else str(jsontext.loads(jsontext.dumps(text)))
+
+
+def as_hex(path: Path) -> str | None:
+    """The exact bytes of a path, if `as_text` loses any."""
+    return None if as_text(path) == str(path) else os.fsencode(path).hex()
+
+
+def folder_of(entry: SessionStart | FolderMove, *guesses: Path) -> Path:
+    """The folder that an entry names. nod 0.1 kept only its text, hence the `guesses`."""
+    if entry.cwd_hex is not None:
+        return Path(os.fsdecode(bytes.fromhex(entry.cwd_hex)))
+    return next((each for each in guesses if as_text(each) == entry.cwd), Path(entry.cwd))
