@@ -18,6 +18,7 @@ STALL_SECONDS = 1
 """An agent that notices a cancel only between chunks is thereby slow to answer, but does answer."""
 
 HEAD = b"HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\ntransfer-encoding: chunked\r\n\r\n"
+NOT_FOUND = b"HTTP/1.1 404 Not Found\r\ncontent-length: 0\r\n\r\n"
 CHUNK = {
     "object": "chat.completion.chunk",
     "created": 1_800_000_000,
@@ -44,6 +45,9 @@ def serving(reply: Reply) -> Iterator[str]:
                 head = await reader.readuntil(b"\r\n\r\n")
                 size = re.search(rb"(?i)content-length: *(\d+)", head)
                 body = await reader.readexactly(int(size[1]) if size else 0)
+                if head.startswith(b"GET "):
+                    writer.write(NOT_FOUND)
+                    continue
                 deltas = await reply(body)
                 # Encoded beforehand, and then written one by one with no pause.
                 pieces = [HEAD, *_stream(next(replies), deltas, len(body) // 4)]

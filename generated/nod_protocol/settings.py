@@ -90,7 +90,7 @@ class ModelRow(Model):
         extra="forbid",
     )
     window: Annotated[int | None, Field(ge=1)] = None
-    """Its context window in tokens, if not 128,000."""
+    """Its context window in tokens, if not what the server tells or nod knows."""
     vision: bool | None = None
     """False if it takes no images."""
     max_output_tokens: Annotated[int | None, Field(ge=1)] = None
@@ -180,6 +180,8 @@ class ProviderRow(Model):
     """Its models by id. The selector offers them."""
     options: dict[str, Any] = {}
     """More fields for the body of every request. Null removes a field."""
+    max_tools: Annotated[int | None, Field(ge=1)] = None
+    """The most tools that one request may hold, if not 128. The `anthropic` format has no cap."""
     idle_seconds: Annotated[float | None, Field(gt=0.0)] = None
     """How long it may stay silent, if not 300. A whole reply may take 12 times as long."""
 

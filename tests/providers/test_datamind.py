@@ -128,7 +128,8 @@ def test_two_processes_share_one_renewal(world, datamind):
 def test_the_device_sign_in_leaves_a_working_model(world):
     offer = {"device_code": "d", "user_code": "AB-12", "verification_uri": "PAGE", "interval": 0}
     pending = Json({"error": "authorization_pending"}, 400)
-    with ModelServer(Json(offer), pending, TOKENS, Json({"data": [{"id": "oda"}]}), "Hi") as server:
+    with ModelServer(Json(offer), pending, TOKENS, "Hi") as server:
+        server.pages["/v1/models"] = Json({"data": [{"id": "oda"}]})
         done = world.run("login", "datamind", "--url", server.base_url)
         assert world.run("ask", "go").stdout.strip() == "Hi"
 

@@ -31,14 +31,15 @@ def test_a_key_saved_by_another_process_serves_the_next_turn(world):
 
 def test_a_server_supplies_the_default_model_and_its_key_goes_to_no_other(world):
     listing = Json({"data": [{"id": "text-embedder"}, {"id": "local-7b"}]})
-    with ModelServer(listing, "Hi") as server, ModelServer("Ho") as other:
+    with ModelServer("Hi") as server, ModelServer("Ho") as other:
+        server.pages["/v1/models"] = listing
         world.run("login", "custom", "--url", server.base_url, input="its-own-key")
         assert world.run("ask", "go").stdout.strip() == "Hi"
         world.env |= other.env
         assert world.run("ask", "go").stdout.strip() == "Ho"
 
-    assert server.requests[1].body["model"] == "local-7b"
-    assert server.requests[1].headers["authorization"] == "Bearer its-own-key"
+    assert server.requests[0].body["model"] == "local-7b"
+    assert server.requests[0].headers["authorization"] == "Bearer its-own-key"
     assert "authorization" not in other.requests[0].headers
 
 

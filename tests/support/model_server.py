@@ -8,6 +8,9 @@ A step is one of `tests.support.world.replies` (a text, a `call`, a list of call
 with `text`, `reasoning`, `calls`, and here also `usage` and `finish`), an `HttpError`, a `Json`, or
 `Events`. A text may be a list of pieces, among which a `threading.Event` holds the stream open
 until it is set. One function in place of the steps is asked for the step of each request.
+
+A GET takes no step: it is answered from `pages`, by its path, or with 404, and is kept in `probes`.
+So is a POST to a path in `pages`. A page is a `Json`, or a function from the request to one.
 """
 
 import itertools
@@ -69,6 +72,8 @@ def chunk(finish=None, **delta):
 class ModelServer:
     def __init__(self, *steps):
         self.requests = []
+        self.probes = []
+        self.pages = {}
         self._ids = itertools.count(1)
         self._closing = threading.Event()
         self._arrival = threading.Condition()
@@ -105,7 +110,11 @@ class ModelServer:
         with self._arrival:
             assert self._arrival.wait_for(lambda: len(self.requests) >= count, timeout=60)
 
-    def _answer(self, request):
+    def _answer(self, request, method):
+        if method == "GET" or request.path in self.pages:
+            self.probes.append(request)
+            page = self.pages.get(request.path, HttpError(404, "There is no such page."))
+            return page(request) if callable(page) else page
         with self._arrival:
             self.requests.append(request)
             self._arrival.notify_all()
@@ -154,7 +163,7 @@ class _Handler(BaseHTTPRequestHandler):
         if len(raw) < size:
             raise ConnectionResetError("The client died in mid-request.")
         answer = self.server.model._answer(
-            Received(self.path, headers, raw, self.client_address[1])
+            Received(self.path, headers, raw, self.client_address[1]), self.command
         )
         if isinstance(answer, Events):
             self._begin(200, {"content-type": "text/event-stream", "transfer-encoding": "chunked"})

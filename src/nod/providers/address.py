@@ -2,11 +2,13 @@
 
 from base64 import b64encode
 from dataclasses import dataclass, field
-from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlsplit
+from ipaddress import ip_address
+from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlencode, urlsplit
 
 from nod.errors import SettingsError
 
 _LEFT_AS_THEY_ARE = "%/?:@!$&'()*+,;=[]"
+_LOCAL_DOMAINS = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,20 @@ class Address:
         return f"{parts.scheme}://{self._ascii_host}{quote(rest, safe=_LEFT_AS_THEY_ARE)}"
 
     @property
+    def has_known_root(self) -> bool:
+        path = self._parts.path.rstrip("/")
+        return not path or path.endswith("/v1")
+
+    @property
+    def root(self) -> "Address":
+        """Above `/v1`, where a local server has the paths of its own."""
+        return Address(self._parts._replace(path=self._parts.path.rstrip("/").removesuffix("/v1")))
+
+    def with_query(self, **fields: str) -> "Address":
+        query = "&".join(filter(None, [self._parts.query, urlencode(fields)]))
+        return Address(self._parts._replace(query=query))
+
+    @property
     def headers(self) -> dict[str, str]:
         return {"authorization": f"Basic {self._basic}"} if self._parts.username else {}
 
@@ -44,6 +60,15 @@ class Address:
     @property
     def is_loopback(self) -> bool:
         return self._parts.hostname in ("localhost", "127.0.0.1", "::1")
+
+    @property
+    def is_local(self) -> bool:
+        """Whether it is this machine or a private network, as far as its spelling shows."""
+        host = self._parts.hostname or ""
+        try:
+            return not ip_address(host).is_global
+        except ValueError:
+            return not self.is_secure or "." not in host or host.endswith(_LOCAL_DOMAINS)
 
     @property
     def secrets(self) -> set[str]:

@@ -29,6 +29,8 @@ class Connections:
         self._pool: AsyncCurlMulti | None = None
         self.failed_renewal = -math.inf, ""
         """When the renewal of a sign-in last failed, and why."""
+        self.server_kinds: dict[tuple[Address, str], str | None] = {}
+        """For a server and a model: the kind of probe that told its window, or None if none did."""
 
     @asynccontextmanager
     async def exchange(
@@ -49,10 +51,15 @@ class Connections:
             yield transfer
 
     async def fetch(
-        self, address: Address, path: str, body: bytes | None, headers: Mapping[str, str]
+        self,
+        address: Address,
+        path: str,
+        body: bytes | None,
+        headers: Mapping[str, str],
+        seconds: float = _ANSWER_SECONDS,
     ) -> tuple[int, Any]:
         """A short exchange: its status, and its JSON or None."""
-        async with self.exchange(address, path, body, headers, _ANSWER_SECONDS) as response:
+        async with self.exchange(address, path, body, headers, seconds) as response:
             answer = await response.take_start(_LONGEST_ANSWER)
         try:
             return response.status, untrusted.loads(answer)

@@ -66,7 +66,9 @@ class LanguageModel(ABC):
 
     id: str = "custom"
     context_window: int = 128_000
-    """In tokens. A model may lower it when its provider says better."""
+    """In tokens. It is settled by `check`, and lowered when a refusal states a smaller one."""
+    max_tools: int | None = None
+    """The provider's cap on the tools of one request. None if it has no known cap."""
     vision: bool = True
 
     async def check(self) -> None:  # noqa: B027

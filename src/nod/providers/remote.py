@@ -10,10 +10,12 @@ from nod.providers.model import LanguageModel, ModelError, Reply, Request, Show
 from nod.providers.refusals import LONGEST_BODY, Refusal
 from nod.providers.sse import LARGEST_EVENT
 from nod.providers.streaming import read_stream
+from nod.providers.window import Window
 from nod.providers.wires import WIRES, Target
 from nod_protocol.record import Code
 from nod_protocol.settings import ModelRow
 
+DEFAULT_MAX_TOOLS = 128
 IDLE_SECONDS = 300
 _IDLES_IN_A_REPLY = 12
 
@@ -25,7 +27,9 @@ class RemoteModel(LanguageModel):
         known = row.models.get(name, ModelRow())
         self.id = id_
         self.context_window = known.window or self.context_window
+        self.max_tools = row.max_tools or (None if row.format == "anthropic" else DEFAULT_MAX_TOOLS)
         self.vision = known.vision is not False
+        self._window = Window(access, name)
         self._access = access
         target = Target(
             id=id_,
@@ -46,7 +50,10 @@ class RemoteModel(LanguageModel):
         return child
 
     async def check(self) -> None:
-        self._access.find()
+        used = self._access.find()
+        idle = self._access.row.idle_seconds or IDLE_SECONDS
+        if tokens := await self._window.changed(used.address, self._wire.headers(used.key), idle):
+            self.context_window = tokens
 
     async def reply(self, request: Request, show: Show) -> Reply:
         used = self._access.find()

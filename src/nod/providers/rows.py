@@ -61,6 +61,12 @@ _BUILT_IN: dict[str, dict[str, Any]] = {
 }
 
 
+def is_at_vendor(row: ProviderRow) -> bool:
+    """Whether it is a built-in hosted provider at its own address."""
+    vendors = (each.get("base_url") for each in _BUILT_IN.values() if "key_variable" in each)
+    return row.base_url is not None and row.base_url.rstrip("/") in vendors
+
+
 def in_force(settings: Settings, environ: Mapping[str, str]) -> dict[str, ProviderRow]:
     """The built-in rows under the user's changes, then the user's own."""
     rows = dict(_built_in())

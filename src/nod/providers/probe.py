@@ -1,0 +1,118 @@
+"""The context window that a server has in force for a model, asked of the server itself."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from nod import jsontext
+from nod.providers.address import Address
+from nod.providers.connections import Connections
+from nod.providers.model import ModelError
+from nod_protocol.record import Code
+
+PROBE_SECONDS = 3
+
+OLLAMA, LLAMA_CPP, LM_STUDIO, OTHER = "Ollama", "llama.cpp", "LM Studio", "The server"
+
+# vLLM and SGLang; OpenRouter and Together; Groq; Mistral.
+_LISTED_AS = ("max_model_len", "context_length", "context_window", "max_context_length")
+_OTHER_SHAPE = (AttributeError, LookupError, TypeError)
+
+
+@dataclass(frozen=True)
+class Served:
+    """A window in tokens, and the kind of server that told it."""
+
+    tokens: int
+    server: str
+
+
+@dataclass(frozen=True)
+class WindowProbe:
+    """Asks one server about one model. Only a server that has shown its kind is sent a POST."""
+
+    connections: Connections
+    address: Address
+    model: str
+    headers: Mapping[str, str] = field(repr=False)
+    load_seconds: float
+    """How long the server may take to load the model, as the first request would make it do."""
+
+    async def ask(self) -> Served | None:
+        """None if the server does not tell. One that has none of the paths is asked only once."""
+        kinds: dict[str, Callable[[], Awaitable[Any]]] = {OTHER: self._listed}
+        if self.address.has_known_root:
+            kinds |= {OLLAMA: self._ollama, LLAMA_CPP: self._llama_cpp, LM_STUDIO: self._lm_studio}
+        known, key = self.connections.server_kinds, (self.address, self.model)
+        if key in known:
+            if (kind := known[key]) is None:
+                return None
+            kinds = {kind: kinds[kind]} | kinds
+        try:
+            for kind, ask in kinds.items():
+                with suppress(*_OTHER_SHAPE):
+                    if type(tokens := await ask()) is int and tokens > 0:
+                        known[key] = kind
+                        return Served(tokens, kind)
+        except ModelError:
+            return None  # It is down or busy, which the request itself will report.
+        known[key] = None
+        return None
+
+    async def _listed(self) -> Any:
+        listing = await self._get(self.address, "/models")
+        models = listing if isinstance(listing, list) else listing["data"]
+        entry = {each["id"]: each for each in models}[self.model]
+        return next(filter(None, map(entry.get, _LISTED_AS)), None)
+
+    async def _ollama(self) -> Any:
+        """Only a loaded model shows its window, and another client may have loaded it otherwise."""
+        root = self.address.root
+        if not isinstance((await self._get(root, "/api/ps"))["models"], list):
+            return None
+        await self._load(root, "/api/generate", {"model": self.model, "stream": False})
+        names = {self.model.lower(), f"{self.model.lower()}:latest"}
+        loaded = (await self._get(root, "/api/ps"))["models"]
+        found = (each["context_length"] for each in loaded if each["name"].lower() in names)
+        return next(found, None)
+
+    async def _llama_cpp(self) -> Any:
+        """The window of one slot. In router mode, asking about a model loads it."""
+        root = self.address.root
+        props = await self._get(root, "/props")
+        if props.get("role") == "router":
+            props = await self._get(root.with_query(model=self.model), "/props", self.load_seconds)
+        return props["default_generation_settings"]["n_ctx"]
+
+    async def _lm_studio(self) -> Any:
+        """A request loads the model as the user has set it up, and lets it be unloaded again."""
+        if not (loaded := await self._lm_studio_instances()):
+            ask = {"messages": [{"role": "user", "content": "Hi"}], "max_tokens": 1}
+            await self._load(self.address, "/chat/completions", {"model": self.model, **ask})
+            loaded = await self._lm_studio_instances()
+        return loaded[0]["config"]["context_length"]
+
+    async def _lm_studio_instances(self) -> list[Any]:
+        """Raises `LookupError` if the server has no such model."""
+        models = (await self._get(self.address.root, "/api/v1/models"))["models"]
+        instances = [each for model in models for each in model["loaded_instances"]]
+        named = [each for each in instances if each["id"] == self.model]
+        return named or {each["key"]: each["loaded_instances"] for each in models}[self.model]
+
+    async def _get(self, address: Address, path: str, seconds: float | None = None) -> Any:
+        seconds = seconds or PROBE_SECONDS
+        status, answer = await self.connections.fetch(address, path, None, self.headers, seconds)
+        if status == 503:
+            raise _not_ready()
+        return answer if status == 200 else None
+
+    async def _load(self, address: Address, path: str, fields: dict[str, Any]) -> None:
+        body, headers = jsontext.dumps(fields), {**self.headers, "content-type": "application/json"}
+        status, _ = await self.connections.fetch(address, path, body, headers, self.load_seconds)
+        if status != 200:
+            raise _not_ready()
+
+
+def _not_ready() -> ModelError:
+    return ModelError(Code.PROVIDER_ERROR, "The server has not loaded the model.")
