@@ -293,6 +293,8 @@ class ReadAccess(Model):
     type: Literal["read"] = "read"
     path: str
     """Absolute, with links not yet resolved."""
+    real_path: str | None = None
+    """Where `path` leads. nod fills it in before the call is judged."""
 
 
 class EditAccess(Model):
@@ -301,6 +303,8 @@ class EditAccess(Model):
     type: Literal["edit"] = "edit"
     path: str
     """Absolute, with links not yet resolved."""
+    real_path: str | None = None
+    """Where `path` leads. nod fills it in before the call is judged."""
     change: FileChange | None = None
 
 

@@ -1,6 +1,7 @@
 """The turn loop and the tool pipeline. Nothing here knows ACP, or any particular tool."""
 
 from nod.engine.context import Answers, Command, Editor, Lineage, Part, SessionContext, User
+from nod.engine.locations import Location
 from nod.engine.tool import Call, Outcome, Tool, Watcher
 
 __all__ = [
@@ -9,6 +10,7 @@ __all__ = [
     "Command",
     "Editor",
     "Lineage",
+    "Location",
     "Outcome",
     "Part",
     "SessionContext",

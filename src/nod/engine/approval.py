@@ -10,7 +10,17 @@ from nod.engine.consult import consult
 from nod.engine.context import SessionContext
 from nod.engine.tool import Call, Tool
 from nod.errors import ToolError
-from nod_protocol.record import Approval, ApprovalRequest, Code, Decision, Mode, ToolAccess
+from nod_protocol.record import (
+    Approval,
+    ApprovalRequest,
+    Code,
+    CommandAccess,
+    Decision,
+    EditAccess,
+    Mode,
+    ReadAccess,
+    ToolAccess,
+)
 
 _log = logging.getLogger("nod.engine")
 
@@ -37,6 +47,12 @@ async def permit(tool: Tool, arguments: Any, raw: dict[str, Any], call: Call) ->
     """Return if the call may run with these, its final, arguments. Else raise `Refused`."""
     session = call.session
     access = await tool.access(arguments, call)
+    location = None
+    if isinstance(access, ReadAccess | EditAccess):
+        location = call.locate(access.path)
+        access = access.model_copy(update={"real_path": str(location.real)})
+    elif isinstance(access, CommandAccess):
+        location = call.locate(access.cwd)
     shown = card(session, tool.spec, raw)
     if session.parent is not None:
         shown = shown.model_copy(update={"title": f"{session.parent.name}: {shown.title}"})
@@ -53,6 +69,8 @@ async def permit(tool: Tool, arguments: Any, raw: dict[str, Any], call: Call) ->
         session.append(decision)
         if not decision.allowed:
             raise Refused(decision)
+        if location is not None:  # The user or the review may have taken a long time.
+            location.require_unmoved()
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,12 @@
 """What a tool gets when it is called."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from nod.engine.context import SessionContext
+from nod.engine.locations import Location
 from nod.events import CallOutput
 from nod_protocol import record, tools
 from nod_protocol.record import Report, ToolResult
@@ -29,6 +31,15 @@ class Call:
     """Call another tool. It takes the whole pipeline, and stays out of the conversation."""
     so_far: Callable[[], Report] | None = None
     """A tool may set this to say what it had done, should it be stopped."""
+    _locations: dict[str, Location] = field(default_factory=dict, init=False, repr=False)
+
+    def locate(self, path: str | Path) -> Location:
+        """Where a path leads. A call resolves it once, so the gate judges the path that is used."""
+        known, workspace = self._locations, self.session.workspace
+        if (path := str(path)) not in known:
+            found = Location.of(workspace.absolute(path), workspace)
+            known[path] = known.setdefault(str(found.given), found)
+        return known[path]
 
     async def show(self, text: str) -> None:
         """Show the user the next piece of running output. It is not recorded."""

@@ -106,10 +106,10 @@ class Gate:
 
     def _act(self, request: ApprovalRequest) -> Act:
         match request.access:
-            case ReadAccess(path=path):
-                return Reading(request.tool, Target.of(path), self._places)
-            case EditAccess(path=path):
-                return Editing(request.tool, Target.of(path), self._places)
+            case ReadAccess(path=path, real_path=resolved):
+                return Reading(request.tool, Target.of(path, resolved), self._places)
+            case EditAccess(path=path, real_path=resolved):
+                return Editing(request.tool, Target.of(path, resolved), self._places)
             case CommandAccess() as access:
                 return Running(request.tool, access, self._places)
             case FetchAccess(url=url):

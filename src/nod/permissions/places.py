@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from nod.config import Workspace
+from nod.config import Workspace, resolve
 
 PROTECTED = (".git", ".nod", ".mcp.json", "AGENTS.md", ".agents/skills")
 """These decide what runs or what nod is told, wherever they are."""
@@ -12,7 +12,7 @@ PROTECTED = (".git", ".nod", ".mcp.json", "AGENTS.md", ".agents/skills")
 
 def real(path: str | Path) -> str:
     """The path with its links resolved. Paths here end in a slash, so a folder is a prefix."""
-    return slashed(os.path.realpath(path))
+    return slashed(resolve(path))
 
 
 def slashed(path: str | Path) -> str:
@@ -27,8 +27,9 @@ class Target:
     real: str
 
     @classmethod
-    def of(cls, path: str | Path) -> "Target":
-        return cls(slashed(path), real(path))
+    def of(cls, path: str | Path, resolved: str | None = None) -> "Target":
+        """`resolved` is where the call that will use the path has found it to lead."""
+        return cls(slashed(path), slashed(resolved) if resolved else real(path))
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,13 +10,16 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 import anyio
+import anyio.to_thread
 
+from nod.config import resolve
 from nod.config.rules import Rule
-from nod.permissions.places import PROTECTED, Places, real
+from nod.permissions.places import PROTECTED, Places
 from nod_protocol.record import (
     ApprovalRequest,
     CommandAccess,
     EditAccess,
+    FileChange,
     ReadAccess,
     ReviewVerdict,
     ToolAccess,
@@ -55,8 +58,9 @@ async def review(
     consult: Callable[[str, str], Awaitable[str]],
 ) -> ReviewVerdict:
     """Whatever goes wrong, the verdict is `ask`."""
-    action = _action(request)
-    if len(_json(action)) > LONGEST_ACTION:  # The harm could be in any part that was cut.
+    action = await _action(request)
+    # The harm could be in any part that was cut.
+    if action is None or len(_json(action)) > LONGEST_ACTION:
         return _doubt("The action is too long to review.")
     facts = {
         "workspace": places.roots,
@@ -75,21 +79,29 @@ async def review(
     return _verdict(answer)
 
 
-def _action(request: ApprovalRequest) -> dict[str, Any]:
-    """What would happen, without the agent's own account of it, such as a `description`."""
+async def _action(request: ApprovalRequest) -> dict[str, Any] | None:
+    """What would happen, without the agent's own account of it, such as a `description`.
+
+    None for a change that spans too much text to compare: a diff's cost grows with its square.
+    """
     access = request.access
-    action = {"tool": request.tool, **access.model_dump(exclude={"change"})}
+    action = {"tool": request.tool, **access.model_dump(exclude={"change", "real_path"})}
     if isinstance(access, ReadAccess | EditAccess):
-        action["path"] = real(access.path).removesuffix("/") or "/"
+        action["path"] = access.real_path or resolve(access.path)
     if isinstance(access, CommandAccess):
-        action["cwd"] = real(access.cwd).removesuffix("/") or "/"
-    if isinstance(access, EditAccess) and access.change:
-        texts = (access.change.old_text or "", access.change.new_text)
-        before, after = (text.splitlines() for text in texts)
-        action["diff"] = "\n".join(difflib.unified_diff(before, after, lineterm=""))
+        action["cwd"] = resolve(access.cwd)
+    if isinstance(access, EditAccess) and (change := access.change):
+        if max(len(change.old_text or ""), len(change.new_text)) > LONGEST_ACTION:
+            return None
+        action["diff"] = await anyio.to_thread.run_sync(_diff, change, abandon_on_cancel=True)
     elif isinstance(access, EditAccess | ToolAccess):
         action["arguments"] = request.arguments
     return action
+
+
+def _diff(change: FileChange) -> str:
+    before, after = (change.old_text or "").splitlines(), change.new_text.splitlines()
+    return "\n".join(difflib.unified_diff(before, after, lineterm=""))
 
 
 def _within_budget(messages: Sequence[str]) -> list[str]:

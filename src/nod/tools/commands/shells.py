@@ -34,14 +34,14 @@ class _Shell(Tool[ShellArguments, CommandOutput, Call]):
     async def access(self, arguments: ShellArguments, call: Call) -> CommandAccess:
         if "\0" in arguments.command:
             raise ToolError("A command cannot hold a NUL character. Write it as an escape.")
-        cwd = call.session.workspace.absolute(arguments.workdir or ".")
+        cwd = call.locate(arguments.workdir or ".").given
         if not cwd.is_dir():
             raise ToolError(f"{cwd} is not a folder. Give another workdir, or make it first.")
         return CommandAccess(shell=self.shell, command=arguments.command, cwd=str(cwd))
 
     async def run(self, arguments: ShellArguments, call: Call) -> CommandOutput:
         command, program = arguments.command, self.program(arguments.command)
-        cwd = call.session.workspace.absolute(arguments.workdir or ".")
+        cwd = call.locate(arguments.workdir or ".").real
         timeout = arguments.timeout_ms / 1000 if arguments.timeout_ms else None
         if arguments.run_in_background:
             return (await self.jobs.start(command, cwd, program, timeout)).take_output()
