@@ -41,13 +41,23 @@ marked() {
         ps -AEww -o pid= -o command= | awk '/@MARK@[=]/ { print $1 }'
     fi
 }
+group_of() {
+    if [ -d /proc/self ]; then
+        read -r stat < /proc/$1/stat && set -- ${stat##*) } && echo $3
+    else
+        echo $(ps -o pgid= -p $1)
+    fi
+}
+all_groups() {
+    { echo $$; for pid in $(marked); do group_of $pid; done; } | sort -u
+}
 guard() {
     trap '' HUP INT TERM
     PATH=/usr/bin:/bin:$PATH
     cd /
     while read -r order; do
         case $order in
-            terminate) for leader in $$ $(marked | grep -vx $$); do kill -TERM -- -$leader; done ;;
+            terminate) for group in $(all_groups); do kill -TERM -- -$group; done ;;
             release) kill -0 -- -$$ || [ "$(marked)" ] || exit ;;
         esac
     done
@@ -130,7 +140,9 @@ async def guarded(
     name, *arguments = command
     program = shutil.which(cwd / name if os.sep in name else name, path=env.get("PATH", os.defpath))
     if program is None:
-        raise FileNotFoundError(errno.ENOENT, "No such program", name)
+        raise FileNotFoundError(
+            errno.ENOENT, "No such program" + " on PATH" * (os.sep not in name), name
+        )
     lifeline, far_end = socket.socketpair()
     with lifeline:
         with far_end, anyio.CancelScope(shield=True):

@@ -72,7 +72,8 @@ def test_a_command_has_no_input_no_terminal_no_keys_and_a_clean_slate(world):
         bash("--version 2>/dev/null"),
     )
     outputs = ["1", "none", "[] cat cat 1\nkept", "y", "�\0a"]
-    assert texts(results) == [*(f"{each}\n[exit code 0]" for each in outputs), "[exit code 127]"]
+    assert texts(results)[:-1] == [f"{each}\n[exit code 0]" for each in outputs]
+    assert texts(results)[-1].startswith("[exit code 127.")
 
 
 def test_what_cannot_run_says_why(world):

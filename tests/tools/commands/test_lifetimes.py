@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import signal
+import time
 
 import pytest
 
@@ -119,3 +121,44 @@ async def test_a_program_can_be_held_to_an_amount_of_memory(tmp_path):
             return await run.process.wait()
 
     assert [await status(memory) for memory in (None, 64 << 20, 16 << 20)] == [0, 0, 1]
+
+
+SAVES_ON_TERM = """
+trap 'seq 100000; sleep 0.4; echo saved >> saved; exit' TERM
+echo $$ >> pids
+sleep 100 & wait
+"""
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        bash("bash daemon.sh &"),
+        bash("(set -m; (bash daemon.sh &) &)"),  # Its group's leader has gone, as a daemon's has.
+        bash("bash daemon.sh", run_in_background=True),
+    ],
+    ids=["child", "daemon", "job"],
+)
+def test_a_close_lets_what_still_runs_save_its_work_and_then_kills_the_rest(world, start):
+    world.write("daemon.sh", SAVES_ON_TERM)
+    play(world, start, bash("trap '' TERM; sleep 100 & echo $! > stubborn"))
+    world.wait_for(world.workspace / "pids")
+    client = world.clients[-1]
+    client.call("session/close", sessionId=client.session)
+    assert (world.workspace / "saved").read_text() == "saved\n"
+    assert not living(world)
+    eventually(lambda: not is_alive(int((world.workspace / "stubborn").read_text())))
+
+
+@pytest.mark.parametrize("work", ["true", "seq 100000"], ids=["ends", "fills its pipe"])
+def test_the_time_for_which_nod_is_suspended_does_not_time_a_command_out(world, work):
+    command = f"kill -STOP $PPID; echo > stopped; {work}; exit 7"
+    world.script(bash(f"sleep 0.1; {command}", timeout_ms=2000), "done")
+    client = world.session()
+    prompt = client.start_prompt()
+    client.until(lambda message: message.get("method") == "session/request_permission")
+    world.wait_for(world.workspace / "stopped")
+    time.sleep(2.2)
+    client.process.send_signal(signal.SIGCONT)
+    client.finish(prompt)
+    assert texts(world.results(client.session))[0].endswith("[exit code 7]")

@@ -33,6 +33,8 @@ class CommandOutput(Model):
     )
     output: str
     """Both streams, as they arrived. Of a long output, the end."""
+    redrawn: int | None = None
+    """How many lines the command drew over, as a progress bar does. They are left out."""
     running: bool
     job_id: str | None = None
     command_result: CommandResult

@@ -4,19 +4,23 @@ import errno
 import os
 import signal
 import time
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import anyio
 
-from nod.base.redaction import StreamRedactor
+from nod.base.redaction import StreamRedactor, redact
 from nod.changes import Changes
 from nod.engine import Call, SessionContext
 from nod.errors import ToolError
 from nod.processes import Guarded, guarded
+from nod.system.login_path import with_login_path
+from nod.system.timeouts import move_on_after_running
 from nod.tools.commands import limits
 from nod.tools.commands.output import Output
 from nod.tools.commands.pipe import Pipe
+from nod.tools.commands.screen import Screen
 from nod_protocol.record import CommandResult
 from nod_protocol.tools.commands import CommandOutput
 
@@ -34,7 +38,7 @@ _UNATTENDED = {
 _FORCING_COLOUR = ("FORCE_COLOR", "CLICOLOR_FORCE", "COLORTERM")
 _ROOM_FOR_NOTES = 250
 _CROWDED = (
-    f"\n[What it left running was killed, since {limits.LINGERING} earlier commands have left "
+    f"\n[What it left running was stopped, since {limits.LINGERING} earlier commands have left "
     "processes behind. End some of those, or use run_in_background.]\n"
 )
 
@@ -59,13 +63,17 @@ class Execution:
         budget = min(session.settings.limits.tool_result or limits.TAIL, limits.TAIL)
         keep = max(budget - len(bytes(path)) - _ROOM_FOR_NOTES, budget // 4, 1)
         self._output = Output(path, keep, session.root.outputs)
-        self._pipes = [
-            Pipe(StreamRedactor(session.secrets), self._print) for _ in ("stdout", "stderr")
-        ]
         self._changes = Changes()
+        hide = partial(redact, secrets=session.secrets)
+        self._pipes = [
+            Pipe(
+                StreamRedactor(session.secrets), Screen(self._output, hide), self._changes.announce
+            )
+            for _ in ("stdout", "stderr")
+        ]
         self._waiting = anyio.CancelScope()
         self._grace = anyio.CancelScope()
-        self._reported = 0
+        self._reported = self._output.cursor()
         self._started = time.monotonic()
         self._ended: float | None = None
         self._has_begun = self._timed_out = False
@@ -74,7 +82,9 @@ class Execution:
 
     async def start(self, program: Sequence[str], timeout: float | None) -> None:
         """Return once the command runs. Raises `ToolError` if it cannot."""
-        self._task = self._session.background.start(lambda: self._run(program, timeout))
+        environ = await with_login_path(self._session.command_environ)
+        self._started = time.monotonic()
+        self._task = self._session.background.start(lambda: self._run(program, environ, timeout))
         with anyio.CancelScope(shield=True):
             await self._changes.until(lambda: self._has_begun or not self.running)
         if self._failure is not None:
@@ -84,14 +94,16 @@ class Execution:
 
     async def follow(self, call: Call) -> None:
         """Show the output until the end. A slow reader skips some, and holds nothing up."""
-        shown = self._reported
+        shown = self._output.cursor(self._reported.position)
         while True:
-            await self._changes.until(lambda: self._output.size > shown or not self.running)  # noqa: B023
+            await self._changes.until(
+                lambda: self._output.size > shown.position or not self.running
+            )
             if not self.running:
                 return
-            text, skipped = self._output.since(shown, limits.SHOWN_AT_ONCE)
-            shown = self._output.size
-            await call.show(f"\n[…]\n{text}" if skipped else text)
+            back = "\r" if shown.rewound else ""
+            text, skipped = self._output.read(shown, limits.SHOWN_AT_ONCE)
+            await call.show(f"\n[…]\n{text}" if skipped else back + text)
             with anyio.move_on_after(limits.SHOW_INTERVAL):
                 await self._changes.until(lambda: not self.running)
 
@@ -104,11 +116,14 @@ class Execution:
 
     def take_output(self) -> CommandOutput:
         """The output that no result has had yet."""
-        text, truncated = self._output.since(self._reported)
-        self._reported = self._output.size
-        result = self.result(truncated=truncated)
+        text, truncated = self._output.read(self._reported)
+        frames, self._output.frames = self._output.frames, 0
         return CommandOutput(
-            output=text, running=self.running, job_id=self.job_id, command_result=result
+            output=text,
+            redrawn=frames or None,
+            running=self.running,
+            job_id=self.job_id,
+            command_result=self.result(truncated=truncated),
         )
 
     def result(self, *, truncated: bool = False) -> CommandResult:
@@ -127,8 +142,10 @@ class Execution:
             output_file=str(saved) if saved else None,
         )
 
-    async def _run(self, program: Sequence[str], timeout: float | None) -> None:
-        environ = self._session.command_environ | _UNATTENDED | {"PWD": str(self._cwd)}
+    async def _run(
+        self, program: Sequence[str], environ: dict[str, str], timeout: float | None
+    ) -> None:
+        environ = environ | _UNATTENDED | {"PWD": str(self._cwd)}
         environ = {name: value for name, value in environ.items() if name not in _FORCING_COLOUR}
         try:
             with self._pipes[0] as out, self._pipes[1] as err:
@@ -139,12 +156,12 @@ class Execution:
                     err.writer.close()
                     self._has_begun = True
                     self._changes.announce()
-                    await self._attend(shell, timeout)
-                    if len(self._lingering) < limits.LINGERING:
-                        self._end()
+                    try:
+                        await self._attend(shell, timeout)
                         await self._outlast(shell)
-                    elif await shell.has_left_any():
-                        self._print(_CROWDED)
+                    except anyio.get_cancelled_exc_class():  # The session is closing.
+                        await self._dismiss(shell)
+                        raise
         except OSError as error:
             self._failure = error
         finally:
@@ -155,18 +172,14 @@ class Execution:
         async with anyio.create_task_group() as pumps:
             for pipe in self._pipes:
                 pumps.start_soon(pipe.pump)
-            try:
-                with self._waiting, anyio.move_on_after(timeout) as clock:
+            async with move_on_after_running(timeout) as clock:
+                with self._waiting:
                     await shell.process.wait()
-                if shell.process.returncode is None:
-                    self._timed_out = clock.cancelled_caught
-                    with self._grace:
-                        await shell.terminate(limits.GRACE)
-                    await shell.kill()
-            except anyio.get_cancelled_exc_class():  # The session is closing.
-                with anyio.CancelScope(shield=True):
-                    await shell.terminate(limits.HASTY_GRACE)
-                raise
+            if shell.process.returncode is None:
+                self._timed_out = clock.cancelled_caught
+                with self._grace:
+                    await shell.terminate(limits.GRACE)
+                await shell.kill()
             pumps.cancel_scope.cancel()
         self._status = shell.process.returncode
         for pipe in self._pipes:
@@ -174,16 +187,25 @@ class Execution:
 
     async def _outlast(self, shell: Guarded) -> None:
         """Stay with the children that the command left running, until they or the session end."""
-        self._lingering.add(self)
+        if len(self._lingering) < limits.LINGERING:
+            self._end()
+            self._lingering.add(self)
+            await self._discarding_output(shell.outlast)
+        elif await shell.has_left_any():
+            self._output.add(_CROWDED)
+            await self._dismiss(shell)
+
+    async def _dismiss(self, shell: Guarded) -> None:
+        """Give what still runs the time to save its work. Leaving `guarded` kills the rest."""
+        with anyio.CancelScope(shield=True):
+            await self._discarding_output(lambda: shell.terminate(limits.GRACE))
+
+    async def _discarding_output(self, wait: Callable[[], Awaitable[None]]) -> None:
         async with anyio.create_task_group() as drains:
             for pipe in self._pipes:
                 drains.start_soon(pipe.discard)
-            await shell.outlast()
+            await wait()
             drains.cancel_scope.cancel()
-
-    def _print(self, text: str) -> None:
-        self._output.add(text)
-        self._changes.announce()
 
     def _end(self) -> None:
         self.running = False

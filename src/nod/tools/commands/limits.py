@@ -2,9 +2,9 @@
 
 TIMEOUT = 120
 GRACE = 2
-"""Between terminate and kill, on a timeout and for `job_kill`."""
+"""Between terminate and kill, on a timeout, for `job_kill` and when the session closes."""
 HASTY_GRACE = 0.2
-"""The same, while the user waits: on a cancel, and when the session closes."""
+"""The same, on a cancel, while the user waits."""
 SHOW_INTERVAL = 0.1
 SHOWN_AT_ONCE = 16 * 1024
 TAIL = 50_000

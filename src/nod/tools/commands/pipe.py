@@ -11,6 +11,7 @@ from typing import Self
 import anyio
 
 from nod.base.redaction import StreamRedactor
+from nod.tools.commands.screen import Screen
 
 _USUAL_PIPE = 64 * 1024
 _WIDE_PIPE = 1024 * 1024
@@ -18,11 +19,14 @@ _DISCARD_INTERVAL = 0.01
 
 
 class Pipe:
-    def __init__(self, redactor: StreamRedactor, deliver: Callable[[str], None]) -> None:
+    def __init__(
+        self, redactor: StreamRedactor, screen: Screen, on_text: Callable[[], None]
+    ) -> None:
         self.size = 0
         self._width = _USUAL_PIPE
         self._redactor = redactor
-        self._deliver = deliver
+        self._screen = screen
+        self._on_text = on_text
 
     def __enter__(self) -> Self:
         self._reader, writer = os.pipe()
@@ -52,7 +56,8 @@ class Pipe:
 
     async def _read(self) -> bytes:
         await anyio.wait_readable(self._reader)
-        return os.read(self._reader, self._width)
+        # Redrawing is slow, so it gets small pieces, and the event loop runs between them.
+        return os.read(self._reader, _USUAL_PIPE if self._screen.has_controls else self._width)
 
     def _widen(self) -> None:
         """A command that fills its pipe is waiting for us. Larger reads cost far less a byte."""
@@ -63,4 +68,5 @@ class Pipe:
 
     def _take(self, piece: bytes, *, final: bool = False) -> None:
         self.size += len(piece)
-        self._deliver(self._redactor.feed(piece, final=final))
+        self._screen.feed(self._redactor.feed(piece, final=final), final=final)
+        self._on_text()

@@ -3,6 +3,8 @@
 from nod_protocol.record import CommandResult, Report
 from nod_protocol.tools.commands import CommandOutput
 
+_NOT_FOUND = 127
+
 
 def report(result: CommandOutput) -> Report:
     facts = result.command_result
@@ -12,6 +14,10 @@ def report(result: CommandOutput) -> Report:
         lines.append(
             f"[Only the end is shown. {where if facts.output_file else 'It was not saved.'}]"
         )
+    if result.redrawn:
+        lines.append(
+            f"[The command drew over {result.redrawn:,} of its lines. `| cat -v` would show them.]"
+        )
     if result.output:
         lines.append(result.output.removesuffix("\n"))
     status = state(facts, running=result.running)
@@ -20,6 +26,8 @@ def report(result: CommandOutput) -> Report:
         lines.append(f"[{result.job_id}: {status}.{advice}]")
     elif facts.timed_out:
         lines.append(f"[{status}. Raise timeout_ms, or use run_in_background.]")
+    elif facts.exit_code == _NOT_FOUND:
+        lines.append(f"[{status}. If a program is installed but not on PATH, give its full path.]")
     else:
         lines.append(f"[{status}]")
     return Report(text="\n".join(lines), details={"command_result": facts.model_dump()})

@@ -12,6 +12,8 @@ import anyio.to_thread
 from nod.changes import Changes
 from nod.config.mcp import Configured, expand
 from nod.errors import SettingsError, ToolError
+from nod.system.login_path import with_login_path
+from nod.system.timeouts import move_on_after_running
 from nod.tools.mcp.secrets import Secrets
 
 if TYPE_CHECKING:
@@ -58,7 +60,8 @@ class Server:
         if self.state != "starting":
             return
         module = await anyio.to_thread.run_sync(import_module, f"{__package__}.connection")
-        connection: Connection = module.Connection(self._entry, self._cwd, self._environ())
+        environ = await with_login_path(self._environ())
+        connection: Connection = module.Connection(self._entry, self._cwd, environ)
         try:
             with anyio.fail_after(START_SECONDS) as starting:
                 async with connection.open():
@@ -96,8 +99,9 @@ class Server:
                 "It is started again at the user's next prompt."
             )
         try:
-            with anyio.fail_after(CALL_SECONDS):
+            async with move_on_after_running(CALL_SECONDS):
                 return await connection.call(tool, arguments, show)
+            raise TimeoutError
         except Exception as error:
             raise ToolError(
                 f"The call to the MCP server {self.name} failed. {self._safe(connection, error)}\n"

@@ -1,0 +1,1 @@
+"""What nod needs of the operating system."""
