@@ -8,6 +8,7 @@ from typing import get_args
 import anyio
 from pydantic import TypeAdapter
 
+from nod.base.redaction import redact
 from nod.engine import Command, SessionContext
 from nod.engine.commands import command_in
 from nod.engine.history import History
@@ -160,8 +161,9 @@ class Session:
             return Turn(self._start(partial(summarise_now, self._context, rest.strip())))
 
         async def work() -> StopReason:
-            if self._context.state.title is None and (title := _title(message)):
-                self._context.append(Title(title=title))
+            context = self._context
+            if context.state.title is None and (title := _title(message, context.secrets)):
+                context.append(Title(title=title))
             return await (shaped.answer if shaped else answer)(self._context, message)
 
         return Turn(self._start(work), shaped)
@@ -203,7 +205,8 @@ class Session:
         await self._context.wind_down()
 
 
-def _title(message: UserMessage) -> str:
+def _title(message: UserMessage, secrets: set[str]) -> str:
     texts = (part.text for part in message.content if isinstance(part, TextPart))
-    line = " ".join(next(texts, "").strip().partition("\n")[0][: 4 * _LONGEST_TITLE].split())
+    first = redact(next(texts, "").strip().partition("\n")[0], secrets)
+    line = " ".join(first[: 4 * _LONGEST_TITLE].split())
     return line if len(line) <= _LONGEST_TITLE else line[: _LONGEST_TITLE - 1] + "…"

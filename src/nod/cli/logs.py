@@ -1,9 +1,19 @@
 """Diagnostics go to a file or nowhere: a line on standard error would land amid the screen."""
 
 import logging
+import os
 from pathlib import Path
 
+from nod.base.redaction import redact
+from nod.base.secret_values import secrets_of
 from nod.private import open_private
+
+
+class _RedactingFormatter(logging.Formatter):
+    """A traceback repeats its error's words, and people attach logs to bug reports."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return redact(super().format(record), secrets_of(os.environ.items()))
 
 
 def log_to(path: Path | None) -> None:
@@ -13,6 +23,6 @@ def log_to(path: Path | None) -> None:
     if path is not None:
         open_private(path, "ab").close()
         handler = logging.FileHandler(path, encoding="utf-8", errors="backslashreplace")
-        handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
+        handler.setFormatter(_RedactingFormatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
         logging.getLogger("nod").setLevel(logging.DEBUG)
     logging.getLogger().addHandler(handler)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from nod.base.redaction import redact
 from nod.engine.cards import card
 from nod.engine.consult import consult
 from nod.engine.context import SessionContext
@@ -100,4 +101,5 @@ class _Asking:
             return None
 
     async def review(self, system: str, prompt: str) -> str:
+        prompt = redact(prompt, self.session.secrets, urls=False)  # A watcher may have added one.
         return await consult(self.session, "review", system, prompt)

@@ -8,8 +8,10 @@ from typing import Any, Literal, Protocol, TypeAlias, TypeVar
 import anyio
 
 from nod.background import Background
+from nod.base.secret_values import could_be_secret, secrets_of
 from nod.config import Workspace
 from nod.engine.outlet import Outlet
+from nod.engine.redacting import redact_entry
 from nod.permissions import Gate
 from nod.providers import LanguageModel
 from nod.record import Fold, Record, State
@@ -124,7 +126,7 @@ class SessionContext:
     """Tasks that are stopped before the running turn ends."""
     commands: dict[str, Command] = field(default_factory=dict)
     secrets: set[str] = field(default_factory=set)
-    """Texts that are blanked out of every result."""
+    """Texts that are redacted from what is recorded, and so from what the model reads."""
     tools: dict[str, Tool[Any, Any, Any]] = field(default_factory=dict)
     """A change reaches the model at the start of the next turn."""
     outlet: Outlet = field(default_factory=Outlet)
@@ -135,6 +137,8 @@ class SessionContext:
     def __post_init__(self) -> None:
         self.watchers = Watchers(self, self.record, self.background)
         self.turn_tasks = self.background.sibling()
+        if self.parent is None:  # A child shares its parent's set.
+            self.secrets |= secrets_of(self.environ.items())
 
     @property
     def id(self) -> str:
@@ -173,7 +177,7 @@ class SessionContext:
 
     def learn_secrets(self) -> None:
         """Take note of the providers' keys, which a sign-in may have changed."""
-        self.secrets |= self.provider_secrets()
+        self.secrets.update(filter(could_be_secret, self.provider_secrets()))
 
     def equip(self, *parts: Part) -> None:
         for part in parts:
@@ -187,8 +191,8 @@ class SessionContext:
         return self.record.fold(shape)
 
     def append(self, data: Model) -> Entry[Model]:
-        """Write one fact to the record."""
-        return self.record.append(data)
+        """Write one fact to the record, without its secrets."""
+        return self.record.append(redact_entry(data, self.secrets))
 
     def tell(self, text: str, source: Literal["context", "goal"] = "context") -> None:
         """Add a message from nod. The model reads it in its next request."""

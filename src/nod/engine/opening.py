@@ -7,6 +7,7 @@ within a turn, and they change between turns only where an entry says so.
 import platform
 
 from nod.engine.context import Lineage, SessionContext
+from nod.engine.redacting import redact_entry
 from nod_protocol.record import Opening, PromptAssemble, ToolOffer
 
 _ROLE = """\
@@ -22,6 +23,7 @@ You are nod, a coding agent. You work in the user's project with the tools that 
 
 async def settle_opening(session: SessionContext) -> None:
     opening = _inherited(session.parent) if session.parent else await _assembled(session)
+    opening = redact_entry(opening, session.secrets)
     if opening != session.state.opening:
         session.record.append(opening, is_read_back=session.parent is not None)
 

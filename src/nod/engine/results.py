@@ -35,7 +35,9 @@ def plain(session: SessionContext, value: Any) -> Any:
         case RootModel():
             return plain(session, value.root)
         case BaseModel() | dict():
-            return {str(name): plain(session, field) for name, field in dict(value).items()}
+            return {
+                plain(session, str(key)): plain(session, item) for key, item in dict(value).items()
+            }
         case list():
             return [plain(session, item) for item in value]
         case str():

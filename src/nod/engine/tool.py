@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from nod.base.redaction import redact
 from nod.engine.context import SessionContext
 from nod.engine.locations import Location
 from nod.events import CallOutput
@@ -43,7 +44,7 @@ class Call:
 
     async def show(self, text: str) -> None:
         """Show the user the next piece of running output. It is not recorded."""
-        await self.session.outlet.send(CallOutput(self.id, text))
+        await self.session.outlet.send(CallOutput(self.id, redact(text, self.session.secrets)))
 
 
 Tool: TypeAlias = tools.Tool[Any, Any, Call]

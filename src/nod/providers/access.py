@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from nod.base.redaction import MIN_REDACTED_CHARACTERS, redact
+from nod.base.secret_values import could_be_secret
 from nod.config.credentials import CredentialFile
 from nod.errors import SettingsError
 from nod.providers.address import Address
@@ -13,7 +15,6 @@ from nod.providers.rows import CUSTOM
 from nod_protocol.record import Code
 from nod_protocol.settings import Credential, ProviderRow
 
-_SHORTEST_SECRET = 4
 _LONGEST_MESSAGE = 1000
 
 
@@ -28,12 +29,10 @@ class Pass:
     def secrets(self) -> set[str]:
         return self.address.secrets | ({self.key} if self.key else set())
 
-    def scrub(self, text: str) -> str:
-        """A server's words, fit for a record: short, on one line, and with no secret."""
-        for secret in sorted(self.secrets, key=len, reverse=True):
-            if len(secret) >= _SHORTEST_SECRET:
-                text = text.replace(secret, "[secret]")
-        text = " ".join(text.split())
+    def fit_for_record(self, text: str) -> str:
+        """A server's words: short, on one line, and with no secret."""
+        secrets = [each for each in self.secrets if could_be_secret(each, MIN_REDACTED_CHARACTERS)]
+        text = " ".join(redact(text, secrets).split())
         if len(text) > _LONGEST_MESSAGE:  # The advice is at the end.
             text = f"{text[: _LONGEST_MESSAGE - 200]} … {text[-200:]}"
         return text

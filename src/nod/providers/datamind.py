@@ -32,7 +32,7 @@ class DataMind(Access):
     def judge(self, refusal: Refusal, used: Pass) -> ModelError:
         usual = super().judge(refusal, used)
         # The code is recorded, so it too must be clean of whatever the server echoed.
-        code = re.sub("[^A-Z0-9]+", "_", used.scrub(refusal.code).upper())[:64]
+        code = re.sub("[^A-Z0-9]+", "_", used.fit_for_record(refusal.code).upper())[:64]
         code = code.strip("_").removeprefix("DATAMIND_")
         said = refusal.said("DataMind")
         if code in RENEWABLE:
@@ -74,7 +74,7 @@ class DataMind(Access):
                     try:
                         tokens = await service.refresh(old.refresh_token)
                     except ModelError as error:
-                        cause = refused.scrub(error.message)
+                        cause = refused.fit_for_record(error.message)
                         self.connections.failed_renewal = anyio.current_time(), cause
                         raise SettingsError(cause) from None
                 saved[self.name] = old.model_copy(update=tokens.model_dump())

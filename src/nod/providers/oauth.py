@@ -80,7 +80,7 @@ class SignInService:
         words = (
             answer.get("error_description") or refusal.words or refusal.code or "no reason given"
         )
-        message = Pass(self.address, grant).scrub(f"The sign-in service refused: {words}")
+        message = Pass(self.address, grant).fit_for_record(f"The sign-in service refused: {words}")
         return ModelError(Code.DATAMIND_AUTH, message)
 
 

@@ -68,7 +68,7 @@ class RemoteModel(LanguageModel):
             return reply
         raise ModelError(
             failure.code,
-            used.scrub(failure.message),
+            used.fit_for_record(failure.message),
             retries=failure.retries,
             retry_after=failure.retry_after,
             remedy=failure.remedy,

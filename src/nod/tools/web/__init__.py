@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from nod.base.secret_values import could_be_secret
 from nod.engine import Part, SessionContext
 from nod.tools.web.fetching import WebFetch
 from nod.tools.web.searching import WebSearch
@@ -13,6 +14,6 @@ def equip(session: SessionContext) -> Iterator[Part]:
     service = session.settings.web.search
     if service and (variable := key_variable(service)):
         session.key_variables.add(variable)
-        if key := session.environ.get(variable, "").strip():
+        if could_be_secret(key := session.environ.get(variable, "").strip()):
             session.secrets.add(key)
     yield from WebFamily(web_search=WebSearch(), web_fetch=WebFetch())

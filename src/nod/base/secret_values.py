@@ -1,0 +1,144 @@
+"""Tells secret values from ordinary ones, by their names, their place in a URL and their look."""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from urllib.parse import quote, unquote
+
+MIN_SECRET_CHARACTERS = 8
+MIN_PASSWORD_CHARACTERS = 6
+MAX_WORD_LETTERS = 15
+MAX_URL_SECRET_CHARACTERS = 4096
+
+_NAME_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+# These match a name in lower case, with `_` between its words.
+_PASSWORD_NAME = re.compile(r"(?:passw(?:or)?d|passphrase|(?:^|_)pass|_pwd)(?:_|$)")
+_KEY_NAME = re.compile(
+    r"(?:token|secret|(?:api|access|secret|private|license)key"
+    r"|(?:^|_)(?:key|keys|auth|authorization|bearer|credentials?|cookie|jwt|pat|sig|signature))"
+    r"(?:_|$)"
+)
+_HARMLESS_NAME = re.compile(
+    r"(?:^|_)(?:public|publishable|sort|cache|partition|idempotency|page|next|continuation)_"
+    r"(?:key|token)"
+    r"|_(?:file|path|dir|sock|url|uri|endpoint|host|domain|region|name|user|username|type|mode"
+    r"|method|provider|algorithm|header|prefix|command|cmd|helper|ttl|expiry|timeout|limit|length"
+    r"|enabled|bindings)$"
+    r"|(?<!secret)_id$"
+)
+_WORD = re.compile(rf"[^\W\d_]{{1,{MAX_WORD_LETTERS}}}")
+_RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+=-]{20,}")
+_STAND_IN = re.compile(
+    r"\$\w+$|\$[{(]|%[s(]|%\w+%$|#?\{|[*.…x]+$|\[\w+\]$"
+    r"|(?:(?:my|your|the|some|db|api|access|test|dev|example)[_-]?)*"
+    r"(?:pass(?:w(?:or)?d)?|pwd?|secret|token|key)(?:[_-]?here)?$"
+    r"|(?:admin|change[_-]?me|example|guest|postgres|root|test|user)$",
+    re.IGNORECASE,
+)
+
+_SPAN = f"{{0,{MAX_URL_SECRET_CHARACTERS}}}"
+AUTHORITY = rf"[^\s/\"'<>`\\]{_SPAN}"
+VALUE = rf"[^\s&#?\"'<>`\\(){{}}\[\],;]{_SPAN}"
+_USER = re.compile(rf"://(?P<user>{AUTHORITY})@")
+_PORT = re.compile(r"\d+[?#,;)\]]")
+_PARAMETER = re.compile(
+    rf"[?&](?:amp;)?(?P<name>[\w.-]{{3,64}}+)=(?=[^&\s]{{6}})(?P<value>{VALUE})"
+)
+
+
+@lru_cache(maxsize=1024)
+def is_secret_name(name: str) -> bool:
+    """By whole words, so that `GIT_AUTHOR_NAME`, `MAX_TOKENS` and `SSH_AUTH_SOCK` are not."""
+    words = _words(name)
+    marked = _PASSWORD_NAME.search(words) or _KEY_NAME.search(words)
+    return bool(marked) and not _HARMLESS_NAME.search(words)
+
+
+def could_be_secret(value: str, shortest: int = MIN_SECRET_CHARACTERS) -> bool:
+    """Not if it is an ordinary word or a small number: those turn up in other text."""
+    is_word = _WORD.fullmatch(value) and value in (value.lower(), value.upper(), value.title())
+    return not is_word and len(value) >= (MIN_SECRET_CHARACTERS if value.isdigit() else shortest)
+
+
+def looks_random(value: str) -> bool:
+    return _RANDOM.fullmatch(value) is not None
+
+
+def is_secret_variable(name: str, value: str) -> bool:
+    """Whether it is, or holds, a credential. That may be too plain a word to be redacted."""
+    return (is_secret_name(name) and not _is_path(value)) or any(_secrets_of(name, value))
+
+
+def secrets_of(variables: Iterable[tuple[str, str]]) -> set[str]:
+    """The texts to redact for these names and values, in each way that they may be spelt."""
+    return {
+        spelling
+        for name, value in variables
+        for secret in _secrets_of(name, value.strip())
+        for spelling in spellings(secret)
+    }
+
+
+def spellings(secret: str) -> set[str]:
+    """As it is, line by line, and as it reads in a URL, in JSON, and in JSON within JSON."""
+    forms = {secret}
+    if "\n" in secret:
+        pieces = (each.strip("\"',") for each in secret.split())
+        forms |= {each for each in pieces if could_be_secret(each) and re.search(r"\d", each)}
+    for _ in range(2):
+        forms |= {
+            json.dumps(each, ensure_ascii=way)[1:-1] for each in forms for way in (True, False)
+        }
+    return forms | {quote(secret, safe="", errors="replace")}
+
+
+def url_secrets(text: str) -> list[tuple[int, int]]:
+    """Where `text` has a password or a key inside a URL, in order."""
+    found: list[tuple[int, int]] = []
+    if "@" in text:
+        for match in _USER.finditer(text):
+            user, _, password = match["user"].partition(":")
+            if looks_random(user):
+                found.append((match.start("user"), match.start("user") + len(user)))
+            if password and password != user and not _PORT.match(password) and _is_real(password):
+                found.append((match.end("user") - len(password), match.end("user")))
+    if "=" in text and ("?" in text or "&" in text):
+        for match in _PARAMETER.finditer(text):
+            if not is_secret_name(match["name"]):
+                continue
+            value = match["value"].rstrip(".:")
+            if could_be_secret(value, _shortest(match["name"])) and _is_real(value):
+                found.append((match.start("value"), match.start("value") + len(value)))
+    return sorted(found)
+
+
+def _secrets_of(name: str, value: str) -> Iterator[str]:
+    for start, end in url_secrets(value):
+        found = {value[start:end], unquote(value[start:end])}
+        yield from (each for each in found if could_be_secret(each, MIN_PASSWORD_CHARACTERS))
+    if "webhook" in name.lower():  # Its URL's path is its key.
+        yield from filter(looks_random, value.split("/"))
+    if is_secret_name(name) and not _is_path(value):
+        scheme = re.fullmatch(r"(?i:bearer|basic|token|key) +(\S+)", value)
+        if could_be_secret(secret := scheme[1] if scheme else value, _shortest(name)):
+            yield secret
+
+
+def _is_real(value: str) -> bool:
+    """Not `${PASSWORD}` or `your-password`, as in a template or a manual."""
+    return not _STAND_IN.match(value)
+
+
+def _is_path(value: str) -> bool:
+    return value.startswith(("/", "~/")) and os.path.exists(os.path.expanduser(value))
+
+
+def _shortest(name: str) -> int:
+    is_password = _PASSWORD_NAME.search(_words(name))
+    return MIN_PASSWORD_CHARACTERS if is_password else MIN_SECRET_CHARACTERS
+
+
+def _words(name: str) -> str:
+    return "_".join(_NAME_PART.findall(name)).lower()
