@@ -83,15 +83,15 @@ async def test_each_failed_try_is_a_step_with_its_code(world):
         assert (await session.prompt("once more")).text == "fine"
 
 
-async def test_no_retry_once_text_has_been_shown(world):
+async def test_text_that_broke_off_is_discarded_and_asked_for_again(world):
     async def fail():
         raise BUSY
 
-    async with world.agent(model=(model := in_order({"text": "Half", "then": fail}))) as agent:
-        session = await agent.new_session()
-        with pytest.raises(nod.TurnError):
-            await session.prompt("go")
-    assert (len(model.requests), facts(session, AssistantMessage)[0].text) == (1, "Half")
+    model = in_order({"text": "Half", "then": fail}, "Whole")
+    async with world.agent(model=model) as agent:
+        assert (await (session := await agent.new_session()).prompt("go")).text == "Whole"
+    assert model.requests[0].messages == model.requests[1].messages
+    assert facts(session, AssistantMessage)[0].discarded
 
 
 async def test_the_calls_of_a_reply_that_hit_the_token_limit_never_run(world):

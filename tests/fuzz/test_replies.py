@@ -134,9 +134,8 @@ async def read(wire, chunks):
         shown[isinstance(delta, TextDelta)] += delta.text
 
     reply = await read_stream(Arrived(chunks), wire.reader(), show, 60)
-    return AssistantMessage(
-        model="p/m", text=shown[True], reasoning=shown[False], context_window=1, **vars(reply)
-    )
+    rest = {name: getattr(reply, name) for name in ("calls", "finish", "usage", "native")}
+    return AssistantMessage(model="p/m", text=shown[True], reasoning=shown[False], **rest)
 
 
 @pytest.mark.parametrize("name", WRITERS)

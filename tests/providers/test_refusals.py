@@ -41,7 +41,7 @@ def failed(code):
         (Events([HANG_UP]), "PROVIDER_ERROR", 5),
         (Events(["{not JSON"]), "PROVIDER_ERROR", 5),
         (Events([chunk(content=7)]), "PROVIDER_ERROR", 5),
-        (Events([chunk(content="Shown once"), HANG_UP]), "PROVIDER_ERROR", 1),
+        (Events([chunk(content="Shown once"), HANG_UP]), "PROVIDER_ERROR", 5),
     ],
 )
 async def test_a_failure_has_its_code_and_bounded_tries(world, server, reply, code, tries):

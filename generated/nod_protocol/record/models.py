@@ -226,6 +226,8 @@ class AssistantMessage(Model):
     reasoning: str = ""
     calls: Annotated[list[RequestedCall], Field(validate_default=True)] = []
     finish: Finish
+    discarded: bool | None = None
+    """True if it broke off and is to be asked for again. It was shown, but it is no answer and the model never reads it back."""
     usage: Usage
     context_window: Annotated[int | None, Field(ge=0)] = None
     """The model's window, in tokens, as known at the time."""

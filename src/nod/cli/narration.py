@@ -82,6 +82,8 @@ class Narrator:
                     yield beats.Said(data.text)
                 self._streamed = False
                 yield beats.Replied()
+                if data.discarded and data.text:
+                    yield Note("That reply broke off, and is discarded.", "warning")
                 for call in data.calls:
                     self._calls[call.id] = Activity(call, self._within, self._agent)
             case record.TodoList():

@@ -26,6 +26,8 @@ async def consult(session: SessionContext, purpose: Purpose, system: str, prompt
             await retries.recover(error)
         else:
             session.append(SideUsage(purpose=purpose, model=session.model.id, usage=reply.usage))
+            if reply.finish == "window":
+                raise ModelError(Code.CONTEXT_LENGTH, f"The {purpose} filled the model's window.")
             if reply.finish != "stop":
                 raise ModelError(Code.PROVIDER_ERROR, f"The {purpose} ended early: {reply.finish}.")
             return "".join(pieces)

@@ -28,8 +28,7 @@ class EmptyReplies:
         session = self._session
         if reply.finish != "stop" or reply.calls or reply.text.strip():
             return False
-        is_meant = getattr(session.model, "may_reply_empty", False)
-        if is_meant or not _owes_answer(session.fold(Conversation).messages):
+        if session.model.may_reply_empty or not _owes_answer(session.fold(Conversation).messages):
             return False
         session.append(StepEnd(code=Code.EMPTY_REPLY, message="The model's reply was empty."))
         if (reminder := next(self._reminders, None)) is None:

@@ -9,10 +9,11 @@ import anyio.lowlevel
 from nod.engine.cards import prepare_calls
 from nod.engine.context import SessionContext
 from nod.engine.empty_replies import EmptyReplies
+from nod.engine.opening import settle_opening
 from nod.engine.retries import Retries
 from nod.engine.summary import Overflows
 from nod.events import Delta, TextDelta
-from nod.providers import ModelError, Reply, Request
+from nod.providers import ModelError, Reply, Request, RequestChanged
 from nod.record import Conversation, Progress
 from nod_protocol.record import (
     AssistantMessage,
@@ -24,10 +25,14 @@ from nod_protocol.record import (
     Usage,
 )
 
+MAX_PAUSES = 10
+
+_WINDOW_FULL = "The model's context window filled in the middle of its reply."
+
 
 async def ask_model(session: SessionContext) -> AssistantMessage:
     """Start a step and record its reply. A try that fails is a step of its own, with its code."""
-    retries, overflows, empty = Retries(), Overflows(session), EmptyReplies(session)
+    tries = _Tries(session)
     while True:
         await anyio.lowlevel.checkpoint()
         await session.outlet.drain()
@@ -37,18 +42,68 @@ async def ask_model(session: SessionContext) -> AssistantMessage:
         try:
             reply = await session.model.reply(request, draft.show)
         except ModelError as error:
-            draft.record_cut()
-            session.append(StepEnd(code=error.code, message=error.message))
-            if draft.text:
-                raise  # Another try would show the text twice.
-            await (overflows if error.code == Code.CONTEXT_LENGTH else retries).recover(error)
-            session.learn_secrets()
+            draft.record_cut(discarded=_may_be_tried_again(error))
+            await tries.recover(error)
         except BaseException:
             draft.record_cut()
             raise
         else:
-            if not empty.ask_again(message := draft.record(reply)):
+            if message := await tries.accept(reply, draft):
                 return message
+
+
+def _may_be_tried_again(error: ModelError) -> bool:
+    is_mendable = isinstance(error, RequestChanged) or error.code == Code.CONTEXT_LENGTH
+    return bool(is_mendable or error.retries or error.remedy)
+
+
+class _Tries:
+    """What follows each try. Every way to another one is bounded."""
+
+    def __init__(self, session: SessionContext) -> None:
+        self._session = session
+        self._retries = Retries()
+        self._overflows = Overflows(session)
+        self._empty = EmptyReplies(session)
+        self._pauses = 0
+        self._room = session.window, session.model.max_tools
+
+    async def recover(self, error: ModelError) -> None:
+        """End the step, and return when it is time for another. Or else raise."""
+        self._session.append(StepEnd(code=error.code, message=error.message))
+        has_new_opening = await self._refit_opening()
+        if error.code != Code.CONTEXT_LENGTH:
+            await self._retries.recover(error)
+        elif not has_new_opening:
+            await self._overflows.recover(error)
+        self._session.learn_secrets()
+
+    async def accept(self, reply: Reply, draft: "_Draft") -> AssistantMessage | None:
+        """Record the reply. None if its step has been ended, and another is due."""
+        session = self._session
+        if reply.finish == "window" and self._overflows.can_make_room:
+            draft.record_cut(discarded=True, usage=reply.usage)
+            await self.recover(ModelError(Code.CONTEXT_LENGTH, _WINDOW_FULL))
+            return None
+        message = draft.record(reply)
+        if reply.finish == "window":
+            session.warn(_WINDOW_FULL, "Send less, or choose a model with more room.")
+        if reply.finish == "pause" and not message.calls:
+            if (pauses := self._pauses + 1) > MAX_PAUSES:
+                told = f"The provider paused the reply {pauses} times. Prompt again to go on."
+                raise ModelError(Code.PROVIDER_ERROR, told)
+            self._pauses = pauses
+            session.append(StepEnd())
+            return None
+        return None if self._empty.ask_again(message) else message
+
+    async def _refit_opening(self) -> bool:
+        """Offer tools to suit a window or a cap that a refusal has told. True if that helped."""
+        session, before = self._session, self._session.fold(Conversation).opening_tokens
+        if (room := (session.window, session.model.max_tools)) != self._room:
+            self._room = room
+            await settle_opening(session)
+        return session.fold(Conversation).opening_tokens < before
 
 
 async def _request(session: SessionContext) -> Request:
@@ -83,15 +138,17 @@ class _Draft:
             await self.session.outlet.send(delta)
 
     def record(self, reply: Reply) -> AssistantMessage:
+        finish = {"pause": "stop", "window": "length"}.get(reply.finish, reply.finish)
         # The calls of a reply that did not end by itself may be half made.
-        calls = prepare_calls(self.session, reply.calls) if reply.finish == "stop" else []
-        return self._append(
-            calls=calls, finish=reply.finish, usage=reply.usage, native=reply.native
-        )
+        calls = prepare_calls(self.session, reply.calls) if finish == "stop" else []
+        message = self._append(calls=calls, finish=finish, usage=reply.usage, native=reply.native)
+        for warning in reply.warnings:
+            self.session.warn(warning)
+        return message
 
-    def record_cut(self) -> None:
-        if self.text or self.reasoning:
-            self._append(finish="cut", usage=Usage())
+    def record_cut(self, *, discarded: bool = False, usage: Usage | None = None) -> None:
+        if self.text or self.reasoning or usage:
+            self._append(finish="cut", usage=usage or Usage(), discarded=discarded or None)
 
     def _append(self, **fields: Any) -> AssistantMessage:
         message = AssistantMessage(

@@ -61,11 +61,21 @@ class Overflows:
     def __init__(self, session: SessionContext) -> None:
         self._session = session
         self._cuts = _ever_deeper(session)
+        self._cut: int | None = None
+
+    @property
+    def can_make_room(self) -> bool:
+        if self._cut is None:
+            self._cut = next(self._cuts, None)
+        return self._cut is not None
 
     async def recover(self, error: ModelError) -> None:
-        cut = next(self._cuts, None)
+        cut, self._cut = self._cut or next(self._cuts, None), None
         if cut is None:
-            advice = "Summarising cannot make it fit. Send less, or choose a model with more room."
+            advice = (
+                "Summarising cannot make it fit. Send less, start the server with a larger "
+                "context, or choose a model with more room."
+            )
             raise ModelError(Code.CONTEXT_LENGTH, f"{error.message} {advice}")
         await _summarise(self._session, cut, "overflow")
 

@@ -2,7 +2,7 @@
 
 from nod.providers.catalog import Catalog, Choice
 from nod.providers.connections import Connections
-from nod.providers.model import LanguageModel, ModelError, Reply, Request, Show
+from nod.providers.model import LanguageModel, ModelError, Reply, Request, RequestChanged, Show
 
 __all__ = [
     "Catalog",
@@ -12,5 +12,6 @@ __all__ = [
     "ModelError",
     "Reply",
     "Request",
+    "RequestChanged",
     "Show",
 ]

@@ -13,6 +13,8 @@ Show = Callable[[Delta], Awaitable[None]]
 """Takes each piece of a reply. The reply's text and reasoning are exactly what it was given."""
 
 Purpose = Literal["step", "summary", "review"]
+Finish = Literal["stop", "length", "refusal", "pause", "window"]
+"""After `pause` the model wants to go on. With `window`, the context window filled in mid-reply."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,9 +37,11 @@ class Reply:
 
     calls: Sequence[RequestedCall] = ()
     """The engine replaces an id that is empty or that the session has used."""
-    finish: Literal["stop", "length", "refusal"] = "stop"
+    finish: Finish = "stop"
     usage: Usage = field(default_factory=Usage)
     native: Native | None = None
+    warnings: Sequence[str] = ()
+    """For the user: why the model refused, say, or what had to be left out of the request."""
 
 
 class ModelError(TurnError):
@@ -61,6 +65,10 @@ class ModelError(TurnError):
         """What makes one more try worthwhile, such as renewing a sign-in. It is used once."""
 
 
+class RequestChanged(ModelError):
+    """A request was refused, and the model will write the next one otherwise. No wait is needed."""
+
+
 class LanguageModel(ABC):
     """One model, in one session's use. Only `reply` is required."""
 
@@ -70,6 +78,8 @@ class LanguageModel(ABC):
     max_tools: int | None = None
     """The provider's cap on the tools of one request. None if it has no known cap."""
     vision: bool = True
+    may_reply_empty: bool = False
+    """Whether a reply with no text and no call is meant. Otherwise it is asked for again."""
 
     async def check(self) -> None:  # noqa: B027
         """Raise `ModelError` if no request could work, as without a key. Called before a turn."""

@@ -70,7 +70,7 @@ class Conversation:
             case UserMessage() | ToolResult() as message:
                 self._add(entry.seq, message)
                 self.unanswered = True
-            case AssistantMessage() as reply:
+            case AssistantMessage() as reply if not reply.discarded:
                 self._add_reply(entry.seq, reply)
             case StepStart():
                 self._waiting = []
@@ -88,6 +88,8 @@ class Conversation:
         self._calls = {call.id: index for index, call in enumerate(reply.calls)}
         if reply.text.strip() or reply.calls:  # Providers refuse an empty message.
             self._add(seq, reply)
+        elif reply.finish == "length":  # As in a long call. Untold, the model would write it again.
+            self._add(seq, reply.model_copy(update={"text": "…"}))
         if reply.finish != "cut":
             self.unanswered = False
             self._unguessed = max(0, counted(reply.usage) - self.opening_tokens - self._guessed)

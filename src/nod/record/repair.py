@@ -89,7 +89,7 @@ class Progress:
 
     def _follow_calls(self, data: Model) -> None:
         match data:
-            case AssistantMessage(calls=calls):
+            case AssistantMessage(calls=calls) if not data.discarded:
                 self._open(calls, inner=False)
                 self.has_replied = True
             case InnerRequest(call=call):

@@ -1,5 +1,6 @@
 """What holds for a session now: the latest of each fact that a later one replaces."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from nod_protocol import Model
@@ -38,7 +39,7 @@ class State:
 
     def apply(self, entry: Entry[Model]) -> None:
         match entry.data:
-            case AssistantMessage():
+            case AssistantMessage() as reply if not reply.discarded:
                 self.replies += 1
                 self._is_beginning = False
             case TurnStart():
@@ -78,11 +79,15 @@ def total_usage(entries: list[Entry[Model]]) -> Usage:
 
 def last_words(entries: list[Entry[Model]]) -> str:
     """The last text that the model wrote in `entries`."""
-    said = (each.data.text for each in reversed(entries) if isinstance(each.data, AssistantMessage))
-    return next(filter(None, said), "")
+    return next(filter(str.strip, _texts_from_last(entries)), "")
 
 
 def final_words(entries: list[Entry[Model]]) -> str:
     """The text of the last reply in `entries`, even if it has none."""
-    said = (each.data.text for each in reversed(entries) if isinstance(each.data, AssistantMessage))
-    return next(said, "")
+    return next(_texts_from_last(entries), "")
+
+
+def _texts_from_last(entries: list[Entry[Model]]) -> Iterator[str]:
+    for entry in reversed(entries):
+        if isinstance(entry.data, AssistantMessage) and not entry.data.discarded:
+            yield entry.data.text

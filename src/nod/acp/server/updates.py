@@ -80,6 +80,8 @@ class Updates:
             yield self._thought(reply.reasoning)
         if reply.text and not self._live:
             yield self._said(reply.text)
+        if reply.text and reply.discarded:  # ACP has no way to take text back.
+            yield self._said("\n\n[That reply broke off, and is discarded.]\n\n")
         yield from map(self.start, reply.calls)
         yield from self._used(counted(reply.usage), reply.context_window)
 
