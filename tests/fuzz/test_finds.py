@@ -8,7 +8,7 @@ from nod.permissions.shell import analyse
 from nod.providers import ModelError
 from nod.providers.refusals import Refusal
 from nod.providers.sse import EventSplitter
-from nod.providers.wires.wire import Exchange
+from nod.providers.wires.history import Exchange
 from nod.rpc.messages import decode, refusal
 from nod_protocol.record import Usage
 from tests.fuzz.drawing import deep

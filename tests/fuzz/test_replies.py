@@ -12,7 +12,7 @@ from nod.providers.refusals import Refusal
 from nod.providers.sse import EventSplitter
 from nod.providers.streaming import read_stream
 from nod.providers.wires import WIRES, Target
-from nod.providers.wires.wire import Exchange
+from nod.providers.wires.history import Exchange
 from nod.record import Codec
 from nod_protocol.record import AssistantMessage, Code
 from tests.fuzz.drawing import (

@@ -1,11 +1,15 @@
 """Which images and files a model is sent, and the words that stand in for the others."""
 
-import re
 from collections.abc import Iterator, Sequence
+from copy import copy
+from dataclasses import dataclass
 from urllib.parse import unquote
 
+import anyio.to_thread
+
 from nod.images import SIGNATURES
-from nod.providers.refusals import Refusal
+from nod.providers.adaptations import Adaptations, AttachmentPlace
+from nod.providers.resizing import MAX_DECODED_PIXELS, FittedImage, TooManyPixels, fit_image
 from nod_protocol.record import (
     BlobPart,
     DocumentPart,
@@ -21,75 +25,111 @@ from nod_protocol.record import (
 Attachment = ImagePart | BlobPart
 PDF = "application/pdf"
 
-_ABOUT_IMAGES = re.compile(r"image|vision|multi-?modal", re.IGNORECASE)
-_NO_VISION = re.compile(
-    r"(not|n't|that) support (image|vision|multi)|not a multi|only supported by certain models"
-    r"|(image input|vision|images) (is|are) not supported",
-    re.IGNORECASE,
-)
+
+@dataclass(frozen=True)
+class SentAttachment:
+    place: AttachmentPlace
+    part: Attachment
+    """As it is in the record."""
+    image: FittedImage | None
+    """None for a PDF, and for an image that nod cannot decode: the provider may know better."""
 
 
 class Attachments:
-    """A refused attachment stays in the conversation, and would fail every later request.
-
-    Providers word that refusal in too many ways to list. So any bad request that had attachments
-    is tried without them, and they stay out if that was the cure.
-    """
+    """The record keeps each attachment as it was given. What is sent is decided here."""
 
     def __init__(self, vision: bool) -> None:
         self.vision = vision
-        self._withheld: set[str] = set()
-        self._on_trial: set[str] = set()
+        self._fitted: dict[tuple[str, int], FittedImage | TooManyPixels | None] = {}
 
     def for_child(self) -> "Attachments":
-        child = Attachments(self.vision)
-        child._withheld = set(self._withheld)
-        return child
+        return copy(self)  # They share the images that have been fitted.
 
-    def sort(self, parts: Sequence[Part]) -> list[str | Attachment]:
-        """Each part as text, or as an image or a PDF to be sent as it is."""
-        return [each for each in map(self._sort, parts) if each]
+    async def prepare(self, messages: Sequence[Message], adaptations: Adaptations) -> None:
+        """Do the slow part of `resolve`, off the event loop."""
+        for _, part in _attachments(messages) if self.vision else ():
+            key = part.data, adaptations.max_image_side
+            if _is_image(part) and key not in self._fitted:
+                self._fitted[key] = await anyio.to_thread.run_sync(
+                    fit_image, *key, abandon_on_cancel=True
+                )
 
-    def blame(self, refusal: Refusal, messages: Sequence[Message]) -> bool:
-        """Withhold the attachments of `messages`, if they may be why they were refused."""
-        names_them = _ABOUT_IMAGES.search(refusal.words) and refusal.status in (404, 500)
-        if not names_them and refusal.status not in (400, 413, 415, 422):
-            return False
-        sent = {
-            each.data for each in self.sort(list(_parts(messages))) if not isinstance(each, str)
-        }
-        if sent and _NO_VISION.search(refusal.words):
-            self.vision = False
-        elif sent:
-            self._on_trial |= sent
-        return bool(sent)
+    def resolve(
+        self, message: UserMessage | ToolResult, index: int, adaptations: Adaptations
+    ) -> UserMessage | ToolResult:
+        """The message with each attachment as it is to be sent, or with words in its place."""
+        if not any(_attachments([message])):
+            return message
+        parts = [
+            each
+            for place, part in enumerate(_parts(message))
+            for each in self._resolve(part, index, place, adaptations)
+        ]
+        if isinstance(message, UserMessage):
+            return message.model_copy(update={"content": parts})
+        notes = [part.text for part in parts if isinstance(part, TextPart)]
+        images = [part for part in parts if isinstance(part, ImagePart)]
+        text = "\n".join([message.text, *notes])
+        return message.model_copy(update={"text": text, "images": images})
 
-    def end_trial(self, *, cured: bool) -> bool:
-        """Returns whether any attachment is to be sent again."""
-        tried, self._on_trial = self._on_trial, set()
-        if cured:
-            self._withheld |= tried
-        return bool(tried) and not cured
+    def sent(self, messages: Sequence[Message], adaptations: Adaptations) -> list[SentAttachment]:
+        """Those that go with a request, oldest first."""
+        return [
+            SentAttachment(place, part, self._image(part, adaptations))
+            for place, part in _attachments(messages)
+            if not self._why_left_out(part, place, adaptations)
+        ]
 
-    def _sort(self, part: Part) -> str | Attachment:
-        match part:
-            case TextPart():
-                return part.text
-            case LinkPart():
-                return f"[{part.name}]({part.uri})"
-            case DocumentPart():
-                return f'<document uri="{part.uri}">\n{part.text}\n</document>'
+    def _resolve(self, part: Part, index: int, place: int, adaptations: Adaptations) -> list[Part]:
+        if not isinstance(part, Attachment):
+            return [part]
+        if reason := self._why_left_out(part, (index, place, part.data), adaptations):
+            what = "An image" if isinstance(part, ImagePart) else "A file"
+            facts = ", ".join(filter(None, [part.mime_type, (part.uri or "")[:300]]))
+            return [TextPart(text=f"[{what} ({facts}) is left out: {reason}.]")]
+        if not (image := self._image(part, adaptations)):
+            return [part]
+        fitted = ImagePart(mime_type=image.mime_type, data=image.data, uri=part.uri)
+        if image.size == image.original_size:
+            return [fitted]
+        note = "[This image is scaled down from {}x{} to {}x{} pixels.]"
+        return [fitted, TextPart(text=note.format(*image.original_size, *image.size))]
+
+    def _image(self, part: Attachment, adaptations: Adaptations) -> FittedImage | None:
+        fitted = self._fitted.get((part.data, adaptations.max_image_side))
+        return fitted if isinstance(fitted, FittedImage) else None
+
+    def _why_left_out(
+        self, part: Attachment, place: AttachmentPlace, adaptations: Adaptations
+    ) -> str | None:
+        fitted = self._fitted.get((part.data, adaptations.max_image_side))
         if not self.vision:
-            reason = "this model takes only text"
-        elif part.mime_type != PDF and part.mime_type not in SIGNATURES:
-            reason = "this model does not take its type"
-        elif part.data in self._withheld or part.data in self._on_trial:
-            reason = "the provider refused a request that held it"
-        else:
-            return part
-        what = "An image" if isinstance(part, ImagePart) else "A file"
-        facts = ", ".join(filter(None, [part.mime_type, (part.uri or "")[:300]]))
-        return f"[{what} ({facts}) is left out: {reason}.]"
+            return "this model takes only text"
+        if isinstance(fitted, TooManyPixels):
+            return f"it has more than {MAX_DECODED_PIXELS:,} pixels"
+        if not fitted and part.mime_type != PDF and part.mime_type not in SIGNATURES:
+            return "this model does not take its type"
+        if part.data in adaptations.refused_attachments:
+            return "the provider refused a request that held it"
+        if place in adaptations.dropped_attachments:
+            return "the request was too large with it, and the oldest go first"
+        return None
+
+
+def texts_and_attachments(parts: Sequence[Part]) -> list[str | Attachment]:
+    """Links and documents become text."""
+    return [each for each in map(_text_or_attachment, parts) if each]
+
+
+def _text_or_attachment(part: Part) -> str | Attachment:
+    match part:
+        case TextPart():
+            return part.text
+        case LinkPart():
+            return f"[{part.name}]({part.uri})"
+        case DocumentPart():
+            return f'<document uri="{part.uri}">\n{part.text}\n</document>'
+    return part
 
 
 def data_url(attachment: Attachment) -> str:
@@ -100,9 +140,18 @@ def file_name(attachment: Attachment) -> str:
     return unquote((attachment.uri or "").rpartition("/")[2]) or "attachment.pdf"
 
 
-def _parts(messages: Sequence[Message]) -> Iterator[Part]:
-    for message in messages:
-        if isinstance(message, UserMessage):
-            yield from message.content
-        elif isinstance(message, ToolResult):
-            yield from message.images
+def _is_image(part: Attachment) -> bool:
+    return isinstance(part, ImagePart) or (part.mime_type or "").startswith("image/")
+
+
+def _parts(message: Message) -> Sequence[Part]:
+    if isinstance(message, UserMessage):
+        return message.content
+    return message.images if isinstance(message, ToolResult) else ()
+
+
+def _attachments(messages: Sequence[Message]) -> Iterator[tuple[AttachmentPlace, Attachment]]:
+    for index, message in enumerate(messages):
+        for place, part in enumerate(_parts(message)):
+            if isinstance(part, Attachment):
+                yield (index, place, part.data), part

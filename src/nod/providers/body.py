@@ -7,7 +7,7 @@ from typing import Any
 from nod import jsontext
 from nod.providers.model import Request
 from nod.providers.wires import Exchange, Wire
-from nod_protocol.record import AssistantMessage, Message, ToolOffer
+from nod_protocol.record import AssistantMessage, Message
 
 
 class Heads:
@@ -18,9 +18,9 @@ class Heads:
         self._head = b""
 
     def encode(self, wire: Wire, request: Request) -> bytes:
-        key = request.system, request.tools, request.purpose, wire.target, wire.has_plain_tools
+        key = request.system, request.tools, request.purpose, wire.target, wire.adaptations
         if key != self._key:
-            fields = {**_present(wire.opening(request) | wire.target.options), wire.list_name: []}
+            fields = {**wire.head(request), wire.list_name: []}
             self._key, self._head = key, jsontext.dumps(fields).removesuffix(b"]}")
         return self._head
 
@@ -31,30 +31,38 @@ class Body:
     def __init__(self, wire: Wire, heads: Heads) -> None:
         self._wire = wire
         self._heads = heads
-        self._opening: tuple[str, Sequence[ToolOffer]] | None = None
+        self._opening: object = None
         self._settled: list[Message] = []
         self._settled_end = 0
+        self.fresh: Sequence[Message] = ()
+        """The messages that the last request had to encode."""
         self._buffer = io.BytesIO()  # It gives its bytes without a copy, which a bytearray cannot.
 
-    def encode(self, request: Request) -> bytes:
+    async def encode(self, request: Request) -> bytes:
         wire, buffer, settled = self._wire, self._buffer, self._settled
         # Both comparisons are quick, since they meet the same objects as at the last step.
-        opening, older = (request.system, request.tools), list(request.messages[: len(settled)])
-        if opening != self._opening or older != settled:
+        adaptations = wire.adaptations
+        opening = request.system, request.tools, adaptations, wire.attachments.vision
+        if opening != self._opening or list(request.messages[: len(settled)]) != settled:
             settled.clear()
             buffer.seek(0)
             buffer.writelines([self._heads.encode(wire, request), _listed(wire.preamble(request))])
             self._opening, self._settled_end = opening, buffer.tell()
 
+        self.fresh = request.messages[len(settled) :]
+        await wire.attachments.prepare(self.fresh, adaptations)
         buffer.seek(self._settled_end)
-        exchanges = _exchanges(request.messages[len(settled) :])
+        exchanges = _exchanges(self.fresh)
         for exchange in exchanges[: -wire.newest]:
-            self._settled_end += buffer.write(_listed(wire.items(exchange, is_new=False)))
+            items = wire.encode(exchange, len(settled), is_new=False)
+            self._settled_end += buffer.write(_listed(items))
             settled.extend(exchange)
         is_step = request.purpose == "step"  # No other request is worth the price of caching.
-        newest = (wire.items(exchange, is_new=is_step) for exchange in exchanges[-wire.newest :])
-        last = b"".join(map(_listed, newest)).removesuffix(b",")
-        closing = {k: v for k, v in wire.closing(request).items() if k not in wire.target.options}
+        last, index = b"", len(settled)
+        for exchange in exchanges[-wire.newest :]:
+            last += _listed(wire.encode(exchange, index, is_new=is_step))
+            index += len(list(exchange))
+        last, closing = last.removesuffix(b","), wire.tail(request)
         buffer.writelines([last, b"]", b"," + jsontext.dumps(closing)[1:] if closing else b"}"])
         buffer.truncate()
         return buffer.getvalue()
@@ -74,7 +82,3 @@ def _exchanges(messages: Sequence[Message]) -> list[Exchange]:
 
 def _listed(items: Iterable[Any]) -> bytes:
     return b"".join(jsontext.dumps(item) + b"," for item in items)
-
-
-def _present(fields: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if value is not None}

@@ -9,35 +9,23 @@ from dataclasses import dataclass
 from typing import Any
 
 from nod import jsontext
+from nod.providers import advice, overflows
 from nod.providers.model import ModelError
 from nod_protocol.record import Code
 
 LONGEST_BODY = 64 * 1024
 RETRIES = 4
+MAX_BUSY_RETRIES = 6
+"""For a server that answers, but is busy or failing. The waits add up to over 20 seconds."""
 
-_OVERFLOW = re.compile(
-    r"context.length.exceeded|maximum context length|(prompt|input) is too long|request_too_large"
-    r"|exceeds? (the )?(\w+'s )?(available |maximum )?context|input token count.{0,40}exceeds"
-    r"|maximum (prompt|model) length|exceeded model token limit|reduce the length of the messages"
-    r"|(greater|longer) than the (model's )?context|context (size|window) (has been )?exceeded",
-    re.IGNORECASE,
-)
-_STATED_WINDOW = re.compile(
-    r"(?:maximum (?:context|prompt|model) length (?:is|of)|tokens >|\+ \d+ >|tokens allowed"
-    r"|context (?:size|length|window)(?: of| is)?|token limit:|configured limit of)"
-    r" \(?(\d[\d,]{2,10})",
-    re.IGNORECASE,
-)
-_STATED_OUTPUT_LIMIT = re.compile(r"max_tokens: \d+ > (\d{1,9})")
-_SIGNED_STATE = re.compile(
-    r"signature|encrypted.content|thinking. block|item .*reasoning", re.IGNORECASE
-)
-_TOOL_SCHEMA = re.compile(
-    r"function_?declaration|input_schema|invalid schema for function", re.IGNORECASE
-)
 _BAD_KEY = re.compile(r"API key not valid|pass a valid API key")  # Gemini's, with a 400
-_OUT_OF_CREDIT = re.compile(r"insufficient_quota|billing_hard_limit")
 _RETRY_DELAY = re.compile(rb'"retryDelay": ?"(\d{1,9}(?:\.\d+)?)s"')  # Gemini's, in the body
+_WAIT_IN_WORDS = re.compile(
+    r"(?:try again|retry) (?:in|after) ((?:\d{1,9}(?:\.\d{1,12})? ?[hms][a-z]{0,11} ?){1,3})",
+    re.IGNORECASE,
+)
+_SECONDS = {"ms": 0.001, "mil": 0.001, "s": 1, "m": 60, "h": 3600}
+_MAX_SEARCHED_CHARACTERS = 8000
 
 # An error inside a stream has no status of its own.
 _BAD_REQUEST = re.compile(r"^invalid_|image|_policy|data_residency")
@@ -50,6 +38,8 @@ _STATUS_OF_KIND = {
     "rate_limit_error": 429,
     "rate_limit_exceeded": 429,
     "insufficient_quota": 429,
+    "request_too_large": 413,
+    "overloaded_error": 529,
 }
 
 
@@ -61,6 +51,8 @@ class Refusal(Exception):
     code: str
     words: str
     retry_after: float | None = None
+    details: str = ""
+    """Fields beside the words that help to tell what is meant, such as `param`."""
 
     @classmethod
     def of_response(cls, status: int, headers: Mapping[str, str], body: bytes) -> "Refusal":
@@ -68,38 +60,45 @@ class Refusal(Exception):
             document = jsontext.loads(body)
         except ValueError:
             document = body.decode(errors="replace")
-        return cls(status, *_told(document), _retry_after(headers, body))
+        code, words, details = _told(document)
+        wait = _retry_after(headers, body)
+        return cls(status, code, words, _wait_in(words) if wait is None else wait, details)
 
     @classmethod
     def of_event(cls, event: Any) -> "Refusal":
-        code, words = _told(event)
-        if re.fullmatch("[45][0-9][0-9]", code):
-            return cls(int(code), code, words)
-        usual = 400 if _BAD_REQUEST.search(code) else 500
-        return cls(_STATUS_OF_KIND.get(code, usual), code, words)
+        code, words, details = _told(event)
+        usual = _STATUS_OF_KIND.get(code, 400 if _BAD_REQUEST.search(code) else 500)
+        status = int(code) if re.fullmatch("[45][0-9][0-9]", code) else usual
+        return cls(status, code, words, _wait_in(words), details)
+
+    @property
+    def text(self) -> str:
+        """All that it said, to search in."""
+        return f"{self.code} {self.words[:_MAX_SEARCHED_CHARACTERS]} {self.details}"
+
+    def says(self, pattern: str) -> bool:
+        return bool(re.search(pattern, self.text, re.IGNORECASE))
+
+    def figure(self, pattern: str) -> int | None:
+        """The number in whichever group of `pattern` matches."""
+        found = re.search(pattern, self.text, re.IGNORECASE)
+        return int(found[found.lastindex or 0]) if found else None
 
     @property
     def is_overflow(self) -> bool:
-        said = f"{self.code} {self.words}"
-        return self.status == 413 or (self.status != 429 and bool(_OVERFLOW.search(said)))
+        return self.has_too_many_bytes or self.has_too_many_tokens
+
+    @property
+    def has_too_many_tokens(self) -> bool:
+        return overflows.has_too_many_tokens(self.status, self.text)
+
+    @property
+    def has_too_many_bytes(self) -> bool:
+        return overflows.has_too_many_bytes(self.status, self.text)
 
     @property
     def stated_window(self) -> int | None:
-        found = _STATED_WINDOW.search(self.words)
-        return int(found[1].replace(",", "")) if found else None
-
-    @property
-    def stated_output_limit(self) -> int | None:
-        found = _STATED_OUTPUT_LIMIT.search(self.words)
-        return int(found[1]) if found else None
-
-    @property
-    def is_about_signed_state(self) -> bool:
-        return self.status == 400 and bool(_SIGNED_STATE.search(f"{self.code} {self.words}"))
-
-    @property
-    def is_about_tool_schema(self) -> bool:
-        return self.status == 400 and bool(_TOOL_SCHEMA.search(self.words))
+        return overflows.stated_window(self.text) if self.has_too_many_tokens else None
 
     def said(self, provider: str) -> str:
         said = f"{provider} answered {self.status}: {self.words or self.code or 'no reason given'}"
@@ -111,22 +110,22 @@ class Refusal(Exception):
             return ModelError(Code.CONTEXT_LENGTH, said)
         if self.status == 401 or _BAD_KEY.search(said):
             return ModelError(Code.PROVIDER_AUTH, f"{said} {key_advice}")
-        if self.status == 404 or self.status < 400:
-            advice = "Check the base URL, and the model (--model or NOD_MODEL)."
-            return ModelError(Code.PROVIDER_ERROR, f"{said} {advice}")
-        if self.status == 429 and not _OUT_OF_CREDIT.search(self.code):
-            wait = f" It asks for {self.retry_after:.0f} seconds." if self.retry_after else ""
-            return ModelError(
-                Code.RATE_LIMITED, said + wait, retries=RETRIES, retry_after=self.retry_after
-            )
+        if cure := advice.advice_for_words(self.text):
+            return ModelError(Code.PROVIDER_ERROR, f"{said} {cure}")
+        wait = self.retry_after
+        if self.status == 429:
+            said += f" It asks for {wait:.0f} seconds." if wait and wait >= 1 else ""
+            return ModelError(Code.RATE_LIMITED, said, retries=MAX_BUSY_RETRIES, retry_after=wait)
         # OpenRouter's 402 names a wait when only the requests in flight are over the budget.
-        is_passing = self.status == 408 or (self.status == 402 and self.retry_after is not None)
-        retries = RETRIES if self.status >= 500 or is_passing else 0
-        return ModelError(Code.PROVIDER_ERROR, said, retries=retries, retry_after=self.retry_after)
+        if self.status >= 500 or self.status == 408 or (self.status == 402 and wait is not None):
+            return ModelError(Code.PROVIDER_ERROR, said, retries=MAX_BUSY_RETRIES, retry_after=wait)
+        if self.code == "tool_use_failed":  # Groq's, when it cannot parse what the model wrote.
+            return ModelError(Code.PROVIDER_ERROR, said, retries=RETRIES)
+        return ModelError(Code.PROVIDER_ERROR, f"{said} {advice.advice_for_status(self.status)}")
 
 
-def _told(document: Any) -> tuple[str, str]:
-    """The code and the words, from the many shapes that servers give them."""
+def _told(document: Any) -> tuple[str, str, str]:
+    """The code, the words and the details, from the many shapes that servers give them."""
     match document:
         case [first, *_]:
             return _told(first)
@@ -138,8 +137,18 @@ def _told(document: Any) -> tuple[str, str]:
             if isinstance(metadata := document.get("metadata"), dict):  # OpenRouter
                 told = [words, metadata.get("error_type"), metadata.get("raw")]
                 words = ": ".join(str(each) for each in told if each)
-            return str(code), str(words)
-    return "", str(document)
+            names = (name for name in ("type", "param", "n_ctx") if document.get(name))
+            details = " ".join(f"{name}: {document[name]!s:.200}" for name in names)
+            return str(code)[:200], str(words), details
+    return "", str(document), ""
+
+
+def _wait_in(words: str) -> float | None:
+    """As in "Please try again in 1m2.5s", "in 20ms" or "retry after 3 seconds"."""
+    if not (found := _WAIT_IN_WORDS.search(words)):
+        return None
+    parts = re.findall(r"([\d.]+) ?(ms|mil|[hms])", found[1].lower())
+    return sum(float(number) * _SECONDS[unit] for number, unit in parts)
 
 
 def _retry_after(headers: Mapping[str, str], body: bytes) -> float | None:

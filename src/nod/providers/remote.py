@@ -6,6 +6,7 @@ from dataclasses import replace
 from nod.providers.access import Access, Pass
 from nod.providers.attachments import Attachments
 from nod.providers.body import Body, Heads
+from nod.providers.learning import Learner
 from nod.providers.model import LanguageModel, ModelError, Reply, Request, Show
 from nod.providers.refusals import LONGEST_BODY, Refusal
 from nod.providers.sse import LARGEST_EVENT
@@ -39,6 +40,7 @@ class RemoteModel(LanguageModel):
             options=row.options | known.options,
         )
         self._wire = WIRES[row.format or "chat"](target, Attachments(self.vision))
+        self._learner = Learner(self._wire)
         self._heads = Heads()
         self._body = Body(self._wire, self._heads)
 
@@ -46,10 +48,12 @@ class RemoteModel(LanguageModel):
         """It starts with what refusals have taught this one, so that no child must learn it."""
         child = copy(self)
         child._wire = self._wire.for_child()
+        child._learner = self._learner.for_child(child._wire)
         child._body = Body(child._wire, self._heads)
         return child
 
     async def check(self) -> None:
+        self._learner.start_turn()
         used = self._access.find()
         idle = self._access.row.idle_seconds or IDLE_SECONDS
         if tokens := await self._window.changed(used.address, self._wire.headers(used.key), idle):
@@ -57,16 +61,20 @@ class RemoteModel(LanguageModel):
 
     async def reply(self, request: Request, show: Show) -> Reply:
         used = self._access.find()
+        self._learner.before(request)
         try:
             reply = await self._ask(request, show, used)
         except Refusal as refusal:
-            failure = self._learn(refusal, request, self._access.judge(refusal, used))
+            failure = self._learner.refused(request, refusal, self._access.judge(refusal, used))
+            self.context_window = min(self.context_window, refusal.stated_window or 2**63)
+            self.max_tools = self._wire.adaptations.max_tools or self.max_tools
+            self.vision = self._wire.attachments.vision
         except ModelError as error:
             failure = error
         else:
-            self._wire.attachments.end_trial(cured=True)
-            return reply
-        raise ModelError(
+            reply = self._learner.replied(request, reply, self._body.fresh)
+            return replace(reply, warnings=list(map(used.fit_for_record, reply.warnings)))
+        raise type(failure)(
             failure.code,
             used.fit_for_record(failure.message),
             retries=failure.retries,
@@ -76,7 +84,8 @@ class RemoteModel(LanguageModel):
 
     async def _ask(self, request: Request, show: Show, used: Pass) -> Reply:
         wire, reader = self._wire, self._wire.reader()
-        body = (self._body if request.purpose == "step" else Body(wire, Heads())).encode(request)
+        encoder = self._body if request.purpose == "step" else Body(wire, Heads())
+        body = await encoder.encode(request)
         headers = {"content-type": "application/json", **wire.headers(used.key)}
         idle = self._access.row.idle_seconds or IDLE_SECONDS
         exchange = self._access.connections.exchange(used.address, wire.path, body, headers, idle)
@@ -91,29 +100,3 @@ class RemoteModel(LanguageModel):
                 await reader.read([await response.take_start(LARGEST_EVENT)], show)
                 return reader.reply()
             return await read_stream(response, reader, show, idle * _IDLES_IN_A_REPLY)
-
-    def _learn(self, refusal: Refusal, request: Request, error: ModelError) -> ModelError:
-        """Take in what a refusal tells of the model. If that changes the request, ask for a try."""
-        is_too_long = error.code == Code.CONTEXT_LENGTH and refusal.status != 413
-        if is_too_long:
-            self.context_window = min(self.context_window, refusal.stated_window or 2**63)
-        elif error.remedy or error.code == Code.PROVIDER_AUTH:
-            pass
-        elif (most := refusal.stated_output_limit) and most != self._wire.target.max_output_tokens:
-            self._wire.target = replace(self._wire.target, max_output_tokens=most)
-            return self._afresh(error)
-        elif refusal.is_about_tool_schema and not self._wire.has_plain_tools:
-            self._wire.has_plain_tools = True
-            return self._afresh(error)
-        elif refusal.is_about_signed_state and self._wire.disown(request.messages):
-            return self._afresh(error)  # As after a change of key, or a summary.
-        elif self._wire.attachments.blame(refusal, request.messages):
-            self.vision = self._wire.attachments.vision
-            return self._afresh(error)
-        if not error.retries and self._wire.attachments.end_trial(cured=False):
-            self._body = Body(self._wire, self._heads)
-        return error
-
-    def _afresh(self, error: ModelError) -> ModelError:
-        self._body = Body(self._wire, self._heads)
-        return ModelError(Code.PROVIDER_ERROR, error.message, retries=6, retry_after=0)

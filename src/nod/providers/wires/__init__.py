@@ -2,9 +2,10 @@
 
 from nod.providers.wires.anthropic import Anthropic
 from nod.providers.wires.chat import Chat
+from nod.providers.wires.history import Exchange
 from nod.providers.wires.reader import Reader
 from nod.providers.wires.responses import Responses
-from nod.providers.wires.wire import Exchange, Target, Wire
+from nod.providers.wires.wire import Target, Wire
 
 WIRES: dict[str, type[Wire]] = {"chat": Chat, "responses": Responses, "anthropic": Anthropic}
 

@@ -2,19 +2,22 @@
 
 from collections.abc import Iterator
 
+from nod import jsontext
 from nod.events import ReasoningDelta, TextDelta
-from nod.providers.attachments import PDF, Attachment
-from nod.providers.model import Request
+from nod.providers.attachments import PDF, Attachment, texts_and_attachments
+from nod.providers.model import Finish, Request
 from nod.providers.refusals import Refusal
-from nod.providers.wires.reader import CallDraft, Finish, Json, Reader
-from nod.providers.wires.wire import Exchange, Wire, call_input, call_name, without_last_thoughts
+from nod.providers.wires.history import Exchange
+from nod.providers.wires.reader import CallDraft, Json, Reader
+from nod.providers.wires.wire import Wire, call_input, call_name, without_last_thoughts
 from nod_protocol.record import AssistantMessage, ToolResult, Usage, UserMessage
 
 _MAX_TOKENS = 16_384
 _BREAKPOINT = {"cache_control": {"type": "ephemeral"}}
 _FINISHES: dict[str, Finish] = {
     "max_tokens": "length",
-    "model_context_window_exceeded": "length",
+    "model_context_window_exceeded": "window",
+    "pause_turn": "pause",
     "schema_enforcement_failed": "length",
     "refusal": "refusal",
 }
@@ -31,6 +34,8 @@ class Anthropic(Wire):
     # The cache is searched only 20 blocks back from a breakpoint, and one step can add more. So
     # the end of the last request is marked as well as the end of this one.
     newest = 2
+    resumes_replies = True
+    needs_safe_keys = True
 
     @staticmethod
     def headers(key: str | None) -> dict[str, str]:
@@ -62,7 +67,7 @@ class Anthropic(Wire):
         ]
         for message in exchange.answers:
             if isinstance(message, UserMessage):
-                blocks += map(_block, self.attachments.sort(message.content))
+                blocks += map(_block, texts_and_attachments(message.content))
         blocks = list(filter(_says_something, blocks)) or [_block("(empty)")]
         if is_new:
             blocks[-1] |= _BREAKPOINT
@@ -89,7 +94,7 @@ class Anthropic(Wire):
         return without_last_thoughts(blocks, _is_thinking)
 
     def _result(self, result: ToolResult, exchange: Exchange) -> Json:
-        blocks = map(_block, [result.text, *self.attachments.sort(result.images)])
+        blocks = [_block(result.text), *map(_block, result.images)]
         return {
             "type": "tool_result",
             "tool_use_id": self.call_id(result.call_id, exchange),
@@ -127,12 +132,17 @@ class _AnthropicReader(Reader):
                 self._extend(event["index"], event["delta"])
             case "content_block_start":
                 self._start(event["index"], event["content_block"])
+            case "content_block_stop" if call := self._calls.get(event["index"]):
+                # Servers that copy the format may give the input whole, in the block's start.
+                given = self._blocks[event["index"]].get("input") or {}
+                call.arguments = call.arguments or [jsontext.dumps(given).decode()]
             case "message_start":
                 self._count(event["message"])
             case "message_delta":
                 self._count(event)
                 if reason := event["delta"].get("stop_reason"):
                     self.finish = _FINISHES.get(reason, "stop")
+                    self._explain(reason, event["delta"].get("stop_details") or {})
             case "message_stop":
                 self.ended = True
             case "error" | None if event.get("error"):
@@ -153,6 +163,14 @@ class _AnthropicReader(Reader):
             if is_signed
             else {}
         )
+
+    def _explain(self, reason: str, details: Json) -> None:
+        if reason == "refusal" and (details.get("category") or details.get("explanation")):
+            category = f" ({details['category']})" if details.get("category") else ""
+            told = f"The provider refused{category}. {details.get('explanation') or ''}"
+            self.warnings = [told.strip()]
+        elif reason == "schema_enforcement_failed":
+            self.warnings = ["The provider stopped the reply, which did not fit a tool's schema."]
 
     def _start(self, index: int, block: Json) -> None:
         self._blocks[index] = self.kept(block)

@@ -1,20 +1,27 @@
 """OpenAI's chat completions, as the many servers that copy it really speak it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from typing import Any
 
-from nod import jsontext, untrusted
+from nod import jsontext
 from nod.events import ReasoningDelta, TextDelta
-from nod.providers.attachments import PDF, Attachment, data_url, file_name
-from nod.providers.model import Request
+from nod.providers.attachments import PDF, Attachment, data_url, file_name, texts_and_attachments
+from nod.providers.model import Finish, Request
 from nod.providers.refusals import Refusal
-from nod.providers.wires.reader import CallDraft, Finish, Json, Reader, usage_within
-from nod.providers.wires.wire import Exchange, Wire, call_arguments, call_name
-from nod_protocol.record import AssistantMessage, ToolOffer, ToolResult, UserMessage
+from nod.providers.wires.history import Exchange
+from nod.providers.wires.pieces import Kind
+from nod.providers.wires.reader import CallDraft, Json, Reader, usage_within
+from nod.providers.wires.wire import Wire, call_arguments, call_name
+from nod_protocol.record import AssistantMessage, ToolOffer, ToolResult
 
 # Any other reason is an ordinary end. Gemini ends a reply that has calls with "stop".
-_FINISHES: dict[str, Finish] = {"length": "length", "content_filter": "refusal"}
+_FINISHES: dict[str, Finish] = {
+    "length": "length",
+    "model_length": "window",  # Mistral
+    "model_context_window_exceeded": "window",
+    "content_filter": "refusal",
+    "refusal": "refusal",
+}
 _FAILURES = {"error", "abort", "aborted", "insufficient_system_resource", "function_call_filter"}
 
 # Gemini refuses a reply whose first call has no signature, and takes this in place of one.
@@ -23,10 +30,16 @@ _UNSIGNED = {"google": {"thought_signature": "skip_thought_signature_validator"}
 
 class Chat(Wire):
     path = "/chat/completions"
+    results_hold_images = False
+    sends_reasoning_as_text = True
+
+    @property
+    def output_field(self) -> str:
+        is_new = self.adaptations.uses_max_completion_tokens
+        return "max_completion_tokens" if is_new else "max_tokens"
 
     def opening(self, request: Request) -> Json:
         target = self.target
-        limit = "max_completion_tokens" if target.provider == "openai" else "max_tokens"
         # OpenRouter places Claude's cache breakpoints when it is asked to.
         is_claude = target.provider == "openrouter" and "anthropic/" in target.model
         is_cached = is_claude and request.purpose == "step"
@@ -34,32 +47,28 @@ class Chat(Wire):
             "model": target.model,
             "stream": True,
             "stream_options": {"include_usage": True},
-            limit: target.max_output_tokens,
+            self.output_field: target.max_output_tokens,
             "cache_control": {"type": "ephemeral"} if is_cached else None,
             "tools": list(map(self._function, self.tools(request))) or None,
         }
 
     def preamble(self, request: Request) -> Iterable[Json]:
-        return [{"role": "system", "content": request.system}] if request.system else []
+        if not request.system:
+            return []
+        if self.adaptations.system_as_user:
+            return [self._user([request.system]), {"role": "assistant", "content": "Understood."}]
+        return [{"role": "system", "content": request.system}]
 
     def items(self, exchange: Exchange, *, is_new: bool) -> Iterator[Json]:
         if exchange.reply:
             yield self._assistant(exchange.reply, exchange)
-        # A result can hold only text, and nothing may come between two results.
-        images: list[str | Attachment] = []
-        for result in (each for each in exchange.answers if isinstance(each, ToolResult)):
-            id_ = self.call_id(result.call_id, exchange)
-            parts = self.attachments.sort(result.images)
-            text = "\n".join([result.text, *(each for each in parts if isinstance(each, str))])
-            name = {"name": call_name(result)} if self.target.provider == "gemini" else {}
-            yield {"role": "tool", "tool_call_id": id_, "content": text, **name}
-            if sent := [each for each in parts if not isinstance(each, str)]:
-                images += [f"From the result of {result.name} ({id_}):", *sent]
-        if images:
-            yield self._user(images)
         for message in exchange.answers:
-            if isinstance(message, UserMessage):
-                yield self._user(self.attachments.sort(message.content))
+            if isinstance(message, ToolResult):
+                id_ = self.call_id(message.call_id, exchange)
+                name = {"name": call_name(message)} if self.target.provider == "gemini" else {}
+                yield {"role": "tool", "tool_call_id": id_, "content": message.text, **name}
+            else:
+                yield self._user(texts_and_attachments(message.content))
 
     def reader(self) -> Reader:
         return _ChatReader(self.target.provider, self.target.model)
@@ -70,19 +79,24 @@ class Chat(Wire):
             "description": tool.description,
             "parameters": tool.parameters,
         }
-        if self.has_plain_tools and not tool.parameters["properties"]:
+        is_gemini = "gemini" in f"{self.target.provider} {self.target.model}"
+        if is_gemini and self.adaptations.all_tools_plain and not tool.parameters["properties"]:
             del function["parameters"]
         return {"type": "function", "function": function}
 
     def _assistant(self, reply: AssistantMessage, exchange: Exchange) -> Json:
         native = self.native(reply)
         message: Json = {"role": "assistant", "content": reply.text, **native.get("message", {})}
-        if field := native.get("reasoning_field"):
+        field = None if self.adaptations.reasoning == "never" else native.get("reasoning_field")
+        if field == "content":  # Mistral's
+            thought = {"type": "thinking", "thinking": [self._part(reply.reasoning)]}
+            message["content"] = [thought, *map(self._part, filter(None, [reply.text]))]
+        elif field:
             message[field] = reply.reasoning
-        elif self.target.provider == "deepseek":  # It refuses a reply without the field.
-            message["reasoning_content"] = ""
+        if self.adaptations.reasoning == "always":  # DeepSeek refuses a reply without the field.
+            message["reasoning_content"] = reply.reasoning if field else ""
         if reply.calls:
-            message["content"] = reply.text or None
+            message["content"] = message["content"] or None
             message["tool_calls"] = [
                 {
                     "id": self.call_id(call.id, exchange),
@@ -126,11 +140,14 @@ class _ChatReader(Reader):
             self._count(usage)
         for choice in (event.get("choices") or ())[:1]:
             self._take_delta(choice.get("delta") or choice.get("message") or {})
+            self.ended |= "message" in choice and "delta" not in choice  # It did not stream.
             if reason := choice.get("finish_reason"):
                 kind = reason.partition(":")[0]  # Gemini adds a detail: "content_filter: OTHER".
                 if kind in _FAILURES:
                     raise Refusal.of_event(choice.get("error") or f"it gave up ({reason})")
                 self.finish = "refusal" if self._has_refused else _FINISHES.get(kind, "stop")
+                if kind == "content_filter":
+                    self.warnings = [f"The provider's filter stopped the reply ({reason:.200})."]
 
     def native(self) -> Json:
         return self._native
@@ -141,7 +158,7 @@ class _ChatReader(Reader):
                 self.say(ReasoningDelta, reasoning)
                 self._native["reasoning_field"] = field
                 break
-        self.say(TextDelta, delta.get("content"))
+        self._take_content(delta.get("content"), TextDelta)
         if refusal := delta.get("refusal"):
             self.say(TextDelta, refusal)
             self._has_refused = True
@@ -151,6 +168,20 @@ class _ChatReader(Reader):
             self._take_detail(detail)
         if extra := delta.get("extra_content"):
             self._native.setdefault("message", {})["extra_content"] = self.kept(extra)
+
+    def _take_content(self, content: Any, kind: Kind) -> None:
+        """A text, or a list of parts, in which a thought holds the same again."""
+        if not isinstance(content, list):
+            return self.say(kind, content)
+        for part in content:
+            if isinstance(part, str):
+                self.say(kind, part)
+            elif part.get("type") == "thinking":
+                self._take_content(part.get("thinking"), ReasoningDelta)
+                self._native["reasoning_field"] = "content"
+            else:
+                self.say(kind, part.get("text"))
+        return None
 
     def _take_call(self, piece: Json) -> None:
         id_, function = piece.get("id"), piece.get("function") or {}
@@ -202,7 +233,4 @@ def _is_another(piece: Json, call: CallDraft) -> bool:
         return bool(id_ != call.id)
     if piece.get("index") is None:
         return True
-    if str(piece["function"].get("arguments")).startswith("{"):
-        with suppress(ValueError):
-            return isinstance(untrusted.loads("".join(call.arguments).encode()), dict)
-    return False
+    return str(piece["function"].get("arguments")).startswith("{") and call.has_whole_arguments

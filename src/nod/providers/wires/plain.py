@@ -29,7 +29,7 @@ class _Walk:
             return None
         schema = schema if isinstance(schema, dict) else {}
         if isinstance(reference := schema.get("$ref"), str):
-            return self.plain(self._follow(reference) | _without(schema, "$ref"), depth + 1)
+            return self.plain(follow(self._root, reference) | _without(schema, "$ref"), depth + 1)
         for keyword in ("anyOf", "oneOf", "allOf"):
             choices = (each for each in _listed(schema.get(keyword)) if isinstance(each, dict))
             if first := next((each for each in choices if each.get("type") != "null"), None):
@@ -56,11 +56,13 @@ class _Walk:
         required = [name for name in properties if name in _listed(schema.get("required"))]
         return {"properties": properties, "required": required} if properties else None
 
-    def _follow(self, reference: str) -> Json:
-        found: Any = self._root
-        for name in reference.split("/")[1:]:
-            found = found.get(name) if isinstance(found, dict) else None
-        return found if isinstance(found, dict) else {}
+
+def follow(root: Json, reference: str) -> Json:
+    """The schema that a local `$ref` names, or one that takes anything."""
+    found: Any = root
+    for name in reference.split("/")[1:]:
+        found = found.get(name) if isinstance(found, dict) else None
+    return found if isinstance(found, dict) else {}
 
 
 def _listed(value: Any) -> list[Any]:

@@ -2,17 +2,18 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from nod import jsontext, untrusted
-from nod.events import ReasoningDelta, TextDelta
-from nod.providers.model import ModelError, Reply, Show
+from nod.events import TextDelta
+from nod.providers.model import Finish, ModelError, Reply, Show
 from nod.providers.refusals import RETRIES
+from nod.providers.wires.pieces import Kind, SurrogateJoiner, ThinkTags
 from nod_protocol.record import Code, Native, RequestedCall, Usage
 
 Json = dict[str, Any]
-Finish = Literal["stop", "length", "refusal"]
 Kept = TypeVar("Kept")
 
 LONGEST_REPLY = 8_000_000
@@ -30,6 +31,12 @@ class CallDraft:
     name: str = ""
     arguments: list[str] = field(default_factory=list)
 
+    @property
+    def has_whole_arguments(self) -> bool:
+        with suppress(ValueError):
+            return isinstance(untrusted.loads("".join(self.arguments).encode()), dict)
+        return False
+
 
 class Reader(ABC):
     """Builds one reply from its events."""
@@ -41,7 +48,11 @@ class Reader(ABC):
         self.finish: Finish | None = None
         self.usage = Usage()
         self.calls: list[CallDraft] = []
-        self._unshown: list[tuple[type[TextDelta | ReasoningDelta], list[str]]] = []
+        self.warnings: list[str] = []
+        self._unshown: list[tuple[Kind, list[str]]] = []
+        self._surrogates = SurrogateJoiner()
+        self._think_tags = ThinkTags()
+        self._has_text = False
         self._size = 0
 
     @abstractmethod
@@ -60,7 +71,7 @@ class Reader(ABC):
                 if data == b"[DONE]":
                     self.ended = True
                 elif data and not self.ended:
-                    self.take(untrusted.loads(data))
+                    self.take(untrusted.loads(self._surrogates.join(data)))
         except untrusted.PastLimit as excess:
             message = f"{self.provider} sent an event that {excess}."
             failure = ModelError(Code.PROVIDER_ERROR, message)
@@ -68,6 +79,8 @@ class Reader(ABC):
             failure = self._broken("sent an event that is cut short or malformed")
         except Exception as error:
             failure = error
+        if self.ended or self.finish:
+            self._queue(self._think_tags.flush())
         unshown, self._unshown = self._unshown, []
         for kind, pieces in unshown:
             await show(kind("".join(pieces)))
@@ -75,7 +88,7 @@ class Reader(ABC):
             raise failure
 
     def reply(self) -> Reply:
-        if self.finish is None:
+        if self.finish is None and not (self.ended and self.looks_whole()):
             raise self._broken("ended its reply without finishing it")
         if any(count > _MOST_TOKENS for _, count in self.usage):
             self.usage = Usage()  # It cannot be true, and would stay in the session's totals.
@@ -90,14 +103,29 @@ class Reader(ABC):
         native = (
             Native(provider=self.provider, data={"model": self.model, **data}) if data else None
         )
-        return Reply(calls=calls, finish=self.finish, usage=self.usage, native=native)
+        finish = self.finish or "stop"
+        return Reply(
+            calls=calls, finish=finish, usage=self.usage, native=native, warnings=self.warnings
+        )
 
-    def say(self, kind: type[TextDelta | ReasoningDelta], text: str | None) -> None:
-        if not text:
-            return
-        if not self._unshown or self._unshown[-1][0] is not kind:
-            self._unshown.append((kind, []))
-        self._unshown[-1][1].append(self.counted(text))
+    def looks_whole(self) -> bool:
+        """For a stream that was properly ended, by a server that gave no reason for it."""
+        has_whole_calls = all(call.has_whole_arguments for call in self.calls)
+        return has_whole_calls and (self._has_text or bool(self.calls))
+
+    def say(self, kind: Kind, text: str | None) -> None:
+        if text:
+            text = self.counted(text)
+            self._queue(self._think_tags.split(text) if kind is TextDelta else [(kind, text)])
+
+    def _queue(self, pieces: list[tuple[Kind, str]]) -> None:
+        for kind, text in pieces:
+            if not text:
+                continue
+            if not self._unshown or self._unshown[-1][0] is not kind:
+                self._unshown.append((kind, []))
+                self._has_text |= kind is TextDelta
+            self._unshown[-1][1].append(text)
 
     def start_call(self, id_: str | None, name: str | None) -> CallDraft:
         if len(self.calls) == MOST_CALLS:

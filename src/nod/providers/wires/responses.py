@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from nod.events import ReasoningDelta, TextDelta
-from nod.providers.attachments import PDF, Attachment, data_url, file_name
+from nod.providers.attachments import PDF, Attachment, data_url, file_name, texts_and_attachments
 from nod.providers.model import Request
 from nod.providers.refusals import Refusal
+from nod.providers.wires.history import Exchange
 from nod.providers.wires.reader import Json, Reader, usage_within
 from nod.providers.wires.wire import (
-    Exchange,
     Wire,
     call_arguments,
     call_name,
@@ -20,6 +20,10 @@ from nod_protocol.record import AssistantMessage, ToolResult
 class Responses(Wire):
     path = "/responses"
     list_name = "input"
+
+    @property
+    def output_field(self) -> str:
+        return "max_output_tokens"
 
     def opening(self, request: Request) -> Json:
         # A strict tool, which is the default, may have no optional argument.
@@ -43,10 +47,10 @@ class Responses(Wire):
                 yield {
                     "type": "function_call_output",
                     "call_id": self.call_id(message.call_id, exchange),
-                    "output": _content([message.text, *self.attachments.sort(message.images)]),
+                    "output": _content([message.text, *message.images]),
                 }
             else:
-                yield _message("user", _content(self.attachments.sort(message.content)))
+                yield _message("user", _content(texts_and_attachments(message.content)))
 
     def reader(self) -> Reader:
         return _ResponsesReader(self.target.provider, self.target.model)
@@ -118,7 +122,14 @@ class _ResponsesReader(Reader):
         )
         return {"items": self._layout} if matters else {}
 
+    def looks_whole(self) -> bool:
+        return super().looks_whole() and not self._foretold
+
     def _take_item(self, item: Json) -> None:
+        if item["type"] == "message" and not self._text:  # From a server that sent no deltas.
+            for text in filter(None, (part.get("text") for part in item.get("content") or ())):
+                self.say(TextDelta, text)
+                self._text.append(text)
         if item["type"] == "function_call":
             call = self.start_call(item.get("call_id"), item.get("name"))
             call.arguments.append(arguments := item.get("arguments") or "")
@@ -147,4 +158,6 @@ class _ResponsesReader(Reader):
             self.finish = "refusal"
         else:
             self.finish = "stop" if is_whole and not reason else "length"
+        if reason and reason != "max_output_tokens":
+            self.warnings = [f"The provider stopped the reply ({reason:.200})."]
         self.ended = True

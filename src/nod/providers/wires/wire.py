@@ -5,26 +5,30 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any, ClassVar, Self
 
 from nod import untrusted
+from nod.providers.adaptations import Adaptations
 from nod.providers.attachments import Attachments
 from nod.providers.model import Request
-from nod.providers.wires.plain import plain_parameters
+from nod.providers.wires.history import Exchange, shaped
 from nod.providers.wires.reader import Json, Reader
+from nod.providers.wires.tool_schemas import offered_tools
 from nod_protocol.record import (
     AssistantMessage,
     Message,
     RequestedCall,
     ToolOffer,
     ToolResult,
-    UserMessage,
 )
 
 # What every provider accepts.
 _SAFE_ID = re.compile(r"[A-Za-z0-9_-]{1,40}")
+_STRICT_ID = re.compile(r"[A-Za-z0-9]{9}")
+_OUTPUT_FIELDS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
+_SIGNED_KEYS = {"blocks", "items", "message", "calls"}
 _UNSAFE_IN_NAME = re.compile(r"[^A-Za-z0-9_-]")
 
 
@@ -39,34 +43,22 @@ class Target:
     options: Json
 
 
-@dataclass(frozen=True)
-class Exchange:
-    """A reply and all that came before the next one. Each is encoded without the others."""
-
-    reply: AssistantMessage | None
-    answers: list[UserMessage | ToolResult] = field(default_factory=list)
-
-    def __iter__(self) -> Iterator[Message]:
-        if self.reply:
-            yield self.reply
-        yield from self.answers
-
-
 class Wire(ABC):
     path: ClassVar[str]
     list_name: ClassVar[str] = "messages"
     newest: ClassVar[int] = 1
     """How many exchanges at the end are encoded afresh for each request."""
+    results_hold_images: ClassVar[bool] = True
+    resumes_replies: ClassVar[bool] = False
+    needs_safe_keys: ClassVar[bool] = False
+    sends_reasoning_as_text: ClassVar[bool] = False
 
     def __init__(self, target: Target, attachments: Attachments) -> None:
         self.target = target
         self.attachments = attachments
-        self.has_plain_tools = False
-        """Set once the provider has refused a tool's schema."""
-        self._disowned: frozenset[str] = frozenset()
+        self.adaptations = Adaptations()
 
     def for_child(self) -> Self:
-        """With all that this one has learned, which each then adds to alone."""
         child = copy(self)
         child.attachments = self.attachments.for_child()
         return child
@@ -79,13 +71,58 @@ class Wire(ABC):
     def opening(self, request: Request) -> Json:
         """The fields before the messages. One that is None is left out."""
 
-    def tools(self, request: Request) -> Iterable[ToolOffer]:
-        if not self.has_plain_tools:
-            return request.tools
-        return [
-            tool.model_copy(update={"parameters": plain_parameters(tool.parameters)})
-            for tool in request.tools
+    @property
+    def output_field(self) -> str:
+        """The name of the limit on a reply's tokens."""
+        return "max_tokens"
+
+    def head(self, request: Request) -> Json:
+        """The opening as it is sent: under the user's options, and adapted to the server."""
+        adaptations = self.adaptations
+        fields = self._adapted(self.opening(request) | self.target.options)
+        limits = adaptations.max_output_tokens, adaptations.affordable_output_tokens
+        if most := min(filter(None, limits), default=None):
+            for name in fields.keys() & _OUTPUT_FIELDS or [self.output_field]:
+                asked = fields.get(name)
+                fields[name] = min(asked, most) if isinstance(asked, int) else most
+        return fields
+
+    def tail(self, request: Request) -> Json:
+        """The closing as it is sent."""
+        fields = self.closing(request).items()
+        return self._adapted({name: it for name, it in fields if name not in self.target.options})
+
+    def output_limit(self, request: Request) -> int | None:
+        limits = map(self.head(request).get, _OUTPUT_FIELDS)
+        return next((each for each in limits if isinstance(each, int)), None)
+
+    def _adapted(self, fields: Json) -> Json:
+        for path in self.adaptations.omitted_fields:
+            name, _, member = path.partition(".")
+            if not member:
+                fields.pop(name, None)
+            elif isinstance(inner := fields.get(name), dict):
+                fields[name] = {key: it for key, it in inner.items() if key != member} or None
+        return {name: value for name, value in fields.items() if value is not None}
+
+    def tools(self, request: Request) -> list[ToolOffer]:
+        return offered_tools(request.tools, self.adaptations, needs_safe_keys=self.needs_safe_keys)
+
+    def encode(self, exchange: Exchange, index: int, *, is_new: bool) -> Iterator[Json]:
+        """The items of an exchange whose first message is the request's `index`th."""
+        answers = [
+            self.attachments.resolve(message, place, self.adaptations)
+            for place, message in enumerate(exchange.answers, index + bool(exchange.reply))
         ]
+        *earlier, last = shaped(
+            Exchange(exchange.reply, answers),
+            self.adaptations,
+            results_hold_images=self.results_hold_images,
+            resumes=self.resumes_replies,
+        )
+        for each in earlier:
+            yield from self.items(each, is_new=False)
+        yield from self.items(last, is_new=is_new)
 
     def preamble(self, request: Request) -> Iterable[Json]:
         """The items before the conversation."""
@@ -105,7 +142,8 @@ class Wire(ABC):
     def native(self, reply: AssistantMessage) -> Json:
         """What came with the reply to be sent back. Only the model that signed it can read it."""
         native, target = reply.native, self.target
-        if native and self._disowned and native.model_dump_json() in self._disowned:
+        omitted = self.adaptations.omitted_signed_state
+        if native and omitted and native.model_dump_json() in omitted:
             return {}
         if native and (native.provider, native.data.get("model")) == (
             target.provider,
@@ -114,12 +152,15 @@ class Wire(ABC):
             return native.data
         return {}
 
-    def disown(self, messages: Iterable[Message]) -> bool:
-        """Stop sending back what these replies came with. Returns whether there was anything."""
-        replies = [each for each in messages if isinstance(each, AssistantMessage)]
-        found = {it.native.model_dump_json() for it in replies if it.native and self.native(it)}
-        self._disowned |= found
-        return bool(found)
+    def signed_states(self, messages: Iterable[Message]) -> set[str]:
+        """The JSON of the signed state that goes back with these messages."""
+        return {
+            each.native.model_dump_json()
+            for each in messages
+            if isinstance(each, AssistantMessage)
+            and each.native
+            and self.native(each).keys() & _SIGNED_KEYS
+        }
 
     @staticmethod
     def laid_out(
@@ -134,9 +175,15 @@ class Wire(ABC):
 
     def call_id(self, id_: str, exchange: Exchange) -> str:
         """A model gets its own ids back as they were. Another's may be too long or too odd."""
+        if self.adaptations.strict_history:
+            return id_ if _STRICT_ID.fullmatch(id_) else _hashed(id_)[:9]
         if _SAFE_ID.fullmatch(id_) or (exchange.reply and exchange.reply.model == self.target.id):
             return id_
-        return f"call_{sha256(id_.encode(errors='replace')).hexdigest()[:32]}"
+        return f"call_{_hashed(id_)[:32]}"
+
+
+def _hashed(id_: str) -> str:
+    return sha256(id_.encode(errors="replace")).hexdigest()
 
 
 def without_last_thoughts(items: Iterable[Json], is_thought: Callable[[Json], bool]) -> list[Json]:

@@ -1,0 +1,45 @@
+"""The ways in which requests are written to suit one server. `learning` finds them out."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+MAX_IMAGE_SIDE_PIXELS = 8000
+
+AttachmentPlace = tuple[int, int, str]
+"""The index of a message in its request, that of a part in the message, and the part's data."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Adaptations:
+    # The history
+    strict_history: bool = False
+    """Mistral's rules: no user message straight after a result, and call ids of nine characters."""
+    calls_without_text: bool = False
+    calls_as_text: bool = False
+    """For a chat template that has no place for calls and results."""
+    system_as_user: bool = False
+    reasoning: Literal["as_received", "always", "never"] = "as_received"
+    """When a reply goes back with its reasoning as text."""
+    omitted_signed_state: frozenset[str] = frozenset()
+    """The JSON of each `Native` that is no longer sent back."""
+
+    # The fields of the body
+    omitted_fields: frozenset[str] = frozenset()
+    """Each a name, or `name.member`."""
+    uses_max_completion_tokens: bool = False
+    max_output_tokens: int | None = None
+    affordable_output_tokens: int | None = None
+    """It lasts for one turn, since the user may buy credit."""
+
+    # The tools
+    max_tools: int | None = None
+    all_tools_plain: bool = False
+    plain_tools: frozenset[str] = frozenset()
+    omitted_tools: frozenset[str] = frozenset()
+
+    # Images and files
+    max_image_side: int = MAX_IMAGE_SIDE_PIXELS
+    refused_attachments: frozenset[str] = frozenset()
+    """By their data."""
+    dropped_attachments: frozenset[AttachmentPlace] = frozenset()
+    """The oldest, where a request could not hold them all."""

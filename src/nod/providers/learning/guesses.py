@@ -1,0 +1,124 @@
+"""Refusals that do not say what to change. Each guess is tried alone, and kept only if it works.
+
+Whatever was refused stays in the conversation, and would fail every later request too.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from nod.providers.attachments import PDF, SentAttachment
+from nod.providers.learning.change import Change, leave_out_tools
+from nod.providers.learning.rules import ALL_TOOLS_PLAIN, STRICT_HISTORY, TOOL_SCHEMA
+from nod.providers.model import Request
+from nod.providers.refusals import Refusal
+from nod.providers.resizing import SAFE_SIDE_PIXELS
+from nod.providers.wires import Wire
+from nod.providers.wires.tool_schemas import is_from_mcp
+from nod_protocol.record import AssistantMessage, ToolResult, UserMessage
+
+_MAX_TOOL_GUESSES = 8
+_UNEXPLAINED = r"provider returned error|invalid argument"
+_IMAGE_COUNT = r"(?:at most|up to|maximum of) (\d{1,4}) image"
+_TOO_MANY_IMAGES = rf"{_IMAGE_COUNT}|too many images|number of images|too much media"
+
+
+def guesses(refusal: Refusal, request: Request, wire: Wire, accepted: set[str]) -> list[Change]:
+    """Least loss first. `accepted` has the data of the attachments that the server has taken."""
+    sent = wire.attachments.sent(request.messages, wire.adaptations)
+    if refusal.has_too_many_bytes or refusal.says(_TOO_MANY_IMAGES):
+        return list(_fewer_attachments(sent, refusal.figure(_IMAGE_COUNT)))
+    if refusal.is_overflow:
+        return []
+    if refusal.says(TOOL_SCHEMA):
+        return list(_fewer_tools(request, wire))
+    found: list[Change] = []
+    is_bad_request = refusal.status in (400, 415, 422)
+    if is_bad_request and refusal.says(rf"\brole|order|template|{_UNEXPLAINED}"):
+        found += _stricter_history(request)
+    has_mcp_tools = any(is_from_mcp(tool.name) for tool in request.tools)
+    if is_bad_request and has_mcp_tools and refusal.says(f"tool|function|schema|{_UNEXPLAINED}"):
+        found.append(ALL_TOOLS_PLAIN)
+    undecodable = {each.part.data for each in sent if not each.image and each.part.mime_type != PDF}
+    if undecodable and (is_bad_request or refusal.status == 500):
+        found.append(_without(undecodable))
+    names_them = refusal.status in (404, 500) and refusal.says("image|vision|multi-?modal")
+    if is_bad_request or names_them:
+        found += _other_attachments(sent, request, accepted)
+    return [change for place, change in enumerate(found) if change not in found[:place]]
+
+
+def _stricter_history(request: Request) -> Iterator[Change]:
+    has_calls = any(isinstance(each, ToolResult) for each in request.messages)
+    has_odd_order = any(
+        isinstance(first, ToolResult) and (first.images or isinstance(second, UserMessage))
+        for first, second in pairwise([*request.messages, None])
+    )
+    is_mixed = len({it.model for it in request.messages if isinstance(it, AssistantMessage)}) > 1
+    if has_odd_order or (has_calls and is_mixed):
+        yield STRICT_HISTORY
+
+
+def _fewer_tools(request: Request, wire: Wire) -> Iterator[Change]:
+    """One MCP tool at a time, or else one server's, and at last all."""
+    names = [tool.name for tool in wire.tools(request) if is_from_mcp(tool.name)]
+    groups: dict[str, set[str]] = {}
+    for name in names:
+        group = name if len(names) <= _MAX_TOOL_GUESSES else name.split("__")[1]
+        groups.setdefault(group, set()).add(name)
+    yield from map(leave_out_tools, list(groups.values())[:_MAX_TOOL_GUESSES])
+    if len(groups) > 1:
+        yield leave_out_tools(set(names))
+
+
+def _fewer_attachments(sent: Sequence[SentAttachment], most: int | None) -> Iterator[Change]:
+    count = max(1, len(sent) - most) if most else 1
+    while count < len(sent):
+        yield _without_oldest(sent[:count])
+        count = max(count + 1, min(count * 3 // 2, len(sent) - 1))
+    if any(each.image for each in sent):  # The newest is too large even alone.
+        yield _smaller(SAFE_SIDE_PIXELS)
+        yield (smallest := _smaller(SAFE_SIDE_PIXELS // 2))
+        if len(sent) > 1:
+            fewer = _without_oldest(sent[:-1])
+            yield Change(fewer.fields | smallest.fields, fewer.how, fewer.warning)
+    if sent:
+        yield _without_oldest(sent)
+
+
+def _other_attachments(
+    sent: Sequence[SentAttachment], request: Request, accepted: set[str]
+) -> Iterator[Change]:
+    images = [each.image for each in sent if each.image]
+    if any(
+        max(image.size) > SAFE_SIDE_PIXELS
+        or len(image.data) > SAFE_SIDE_PIXELS**2 // 2
+        or image.mime_type not in ("image/png", "image/jpeg")
+        for image in images
+    ):
+        yield _smaller(SAFE_SIDE_PIXELS)
+    replies = [n for n, each in enumerate(request.messages) if isinstance(each, AssistantMessage)]
+    everything = {each.part.data for each in sent}
+    files = {each.part.data for each in sent if each.part.mime_type == PDF}
+    older = {each.part.data for each in sent if replies and each.place[0] < replies[-1]}
+    untried = everything - accepted
+    suspects = [files & untried, older & untried, untried - older, untried, everything]
+    yield from map(_without, filter(None, suspects))
+
+
+def _smaller(side: int) -> Change:
+    return Change({"max_image_side": side}, "with smaller images")
+
+
+def _without(data: set[str]) -> Change:
+    warning = f"The provider refused {_counted(len(data))}. The model is told so in its place."
+    return Change({"refused_attachments": data}, f"without {_counted(len(data))}", warning)
+
+
+def _without_oldest(oldest: Sequence[SentAttachment]) -> Change:
+    how = f"without {_counted(len(oldest))}, oldest first"
+    warning = f"The request was too large, so the model goes {how}."
+    return Change({"dropped_attachments": {each.place for each in oldest}}, how, warning)
+
+
+def _counted(count: int) -> str:
+    return "an attachment" if count == 1 else f"{count} attachments"

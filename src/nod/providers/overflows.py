@@ -1,0 +1,68 @@
+"""The words in which servers say that a request is too long."""
+
+import re
+
+_TOO_MANY_TOKENS = re.compile(
+    "|".join(
+        [
+            # OpenAI, and OpenRouter's `error_type`
+            r"context.length.exceeded",
+            # OpenAI's chat, OpenRouter, DeepSeek, Mistral, vLLM, Ollama and xAI
+            r"maximum (context|prompt|model) length",
+            # Anthropic, Bedrock and Ollama
+            r"(prompt|input) (is )?too long",
+            # OpenAI's Responses, Anthropic with `max_tokens`, llama.cpp and Ollama
+            r"exceeds? (the )?(\w+'s )?(available |maximum )?context",
+            r"context (size|window) (has been )?exceeded|context window exceeds",
+            # Gemini
+            r"input token count.{0,40}exceeds",
+            # Groq
+            r"reduce the length of the messages",
+            # vLLM and LM Studio
+            r"context length (is|of) only|(greater|longer) than the (model's )?context|>= n_ctx",
+            r"reached context length of|exceeds? the max_model_len",
+            # The servers behind routers
+            r"maximum allowed input length|exceeded model token limit|range of input length",
+            r"prompt token count of \d+ exceeds|prompt exceeds max length",
+        ]
+    ),
+    re.IGNORECASE,
+)
+_TOO_MANY_BYTES = re.compile(
+    r"request_too_large|(payload size|decoded body) exceeds|entity too large", re.IGNORECASE
+)
+_WINDOW = re.compile(
+    r"(?:maximum (?:context|prompt|model|allowed input) length(?: is| of)?|tokens >|\+ \d+ >"
+    r"|context (?:size|length|window)(?: of| is)?(?: only)?|tokens allowed|token limit:|n_ctx:?"
+    r"|(?:configured|exceeds the) limit of|for model with|should be \[1,|max_model_len(?: of)?)"
+    r" \(?(\d[\d,]{2,10})",
+    re.IGNORECASE,
+)
+# OpenAI's 429 and Groq's 413. A request that only has to wait has "Used" between the two figures.
+_TOKENS_A_MINUTE = re.compile(
+    r"tokens per min.{0,20}Limit:? (\d{1,12}), Requested:? (\d{1,12})", re.IGNORECASE
+)
+
+
+def has_too_many_tokens(status: int, words: str) -> bool:
+    if _rate_limit_passed_alone(words):
+        return True
+    return status != 429 and bool(_TOO_MANY_TOKENS.search(words))
+
+
+def has_too_many_bytes(status: int, words: str) -> bool:
+    is_said = status == 413 or bool(_TOO_MANY_BYTES.search(words))
+    return is_said and not has_too_many_tokens(status, words)
+
+
+def stated_window(words: str) -> int | None:
+    if limit := _rate_limit_passed_alone(words):
+        return limit
+    found = _WINDOW.search(words)
+    return int(found[1].replace(",", "")) if found else None
+
+
+def _rate_limit_passed_alone(words: str) -> int | None:
+    """A limit of tokens a minute that no wait would bring this request within."""
+    found = _TOKENS_A_MINUTE.search(words)
+    return int(found[1]) if found and int(found[2]) > int(found[1]) else None
