@@ -270,13 +270,11 @@ class Envelope(Model):
     """A reader that does not know the kind may pass over the entry."""
 
 
-class FileSeen(Model):
-    """The session has read or written a file, and may change it while it stays the same."""
+class LineRange(Model):
+    """Lines of a file, counted from 1, with both ends included."""
 
-    path: str
-    """Absolute, with links resolved."""
-    digest: str
-    """SHA-256 of the content, without a byte-order mark and with LF line ends."""
+    first: Annotated[int, Field(ge=1)]
+    last: Annotated[int, Field(ge=1)]
 
 
 class Instructions(Model):
@@ -712,6 +710,21 @@ class ChildEnd(Model):
 
     session_id: str
     stop_reason: StopReason
+
+
+class FileSeen(Model):
+    """The session has read or written a file, and may change it while it stays the same."""
+
+    path: str
+    """Absolute, with links resolved."""
+    digest: str
+    """SHA-256 of the content, without a byte-order mark and with LF line ends."""
+    call_id: str | None = None
+    """The call that read or changed it."""
+    known: list[LineRange] | None = None
+    """After a change: the lines that the model knows. After a read it is absent, and the call's result shows them."""
+    since: str | None = None
+    """The oldest earlier call that `known` rests on."""
 
 
 class Outcome(Model):

@@ -1,14 +1,18 @@
 """`write` and `edit`, on disk."""
 
+import fcntl
 import os
 import resource
 import stat
 
 import anyio
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from nod.engine import Editor
+from nod.system import file_writes
+from nod.tools.files import disk, limits
 from nod.tools.files.replacing import replace
 from nod_protocol.record import Approval
 from tests.support.client import choose
@@ -212,3 +216,54 @@ async def test_of_two_sessions_that_change_one_file_at_once_one_is_refused(world
     failures = [each for one in sessions for each in world.results(one.id) if "code" in each]
     assert_failed(failures, "has changed since")
     assert path.read_text() == "old and new"
+
+
+@pytest.mark.parametrize("name", ["utf-16-le", "utf-16-be"])
+def test_utf16_is_read_searched_edited_and_written_as_utf16(world, name):
+    edited, written = (world.write(each, "\ufeffone\r\ntwö 😀\r\n".encode(name)) for each in "ab")
+    broken = world.write("broken", "\ufeffone".encode(name) + b"!")
+    shown, found, *_, refused = play(
+        world,
+        *(read("a"), call("grep", pattern="twö", path="a"), edit("a", "twö", "2\n3")),
+        *(read("b"), write("b", "née\n"), read("broken"), edit("broken", "one", "two")),
+    )
+    assert (shown["text"], found["text"]) == ("1\tone\n2\ttwö 😀", "a:2:twö 😀")
+    assert edited.read_bytes() == "\ufeffone\r\n2\r\n3 😀\r\n".encode(name)
+    assert written.read_bytes() == "\ufeffnée\r\n".encode(name)
+    assert_failed([refused], "not UTF-8")
+    assert broken.read_bytes().endswith(b"!")
+
+
+def test_an_edit_changes_both_names_of_a_hard_link_and_clears_an_old_draft(world):
+    os.link(world.write("a", "one"), other := world.root / "other")
+    world.write(".nod-0123456789ab.tmp", "left by a power cut")
+    play(world, read("a"), edit("a", "one", "two"))
+    assert (other.read_text(), os.listdir(world.workspace)) == ("two", ["a"])
+
+
+@pytest.mark.parametrize("step", [edit("a", "one", "two"), write("new", "two")], ids=["old", "new"])
+async def test_what_another_program_saves_while_the_draft_is_written_stays(
+    world, monkeypatch, step
+):
+    def write_file(path, blocks, check):
+        def slowly():
+            yield from blocks
+            path.write_text("own")
+
+        file_writes.write_file(path, slowly(), check)
+
+    world.write("a", "one")
+    monkeypatch.setattr(disk, "write_file", write_file)
+    async with world.agent(read("a"), step, "done", settings={"permission_mode": "code"}) as agent:
+        await (session := await agent.new_session()).prompt("go")
+    assert_failed(world.results(session.id)[1:], "being changed by another program")
+    assert (world.workspace / step["arguments"]["file_path"]).read_text() == "own"
+
+
+async def test_a_folder_that_stays_locked_is_named(world, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_LOCK_SECONDS", 0.05)
+    fcntl.flock(held := os.open(world.workspace, os.O_RDONLY), fcntl.LOCK_EX)
+    async with world.agent(write("a", "x"), "done", settings={"permission_mode": "code"}) as agent:
+        await (session := await agent.new_session()).prompt("go")
+    os.close(held)
+    assert_failed(world.results(session.id), f"keeps {world.workspace} locked")

@@ -72,7 +72,7 @@ async def test_what_cannot_work_is_refused_and_the_file_is_kept(world, play):
         edit("e", "x" * 9, replace_all=True),
         call("write", file_path="a", content="K=[secret]"),
     )
-    causes = "not in the file", "lines 1 and", "lines 20002 and", "would add", "holds a secret"
+    causes = "not in the file", "lines 1 and", "lines 20002 and", "would add", "too large for you"
     assert_failed(results, *causes)
     assert path.read_text() == content
 
@@ -99,3 +99,19 @@ async def test_a_file_stays_known_as_edits_make_it_small_and_large_again(world, 
     path = world.write("a", "x" * 101)
     await play(edit("x" * 101, "x" * 50), edit("x" * 50, "x" * 101), edit("x" * 101, "end"))
     assert path.read_text() == "end"
+
+
+async def test_utf16_is_read_in_blocks_and_never_edited_as_utf8(world, play):
+    content = f"{FILLER}😀 ünï\r\nend".encode("utf-16")
+    path = world.write("a", content)
+    late, edited = await play(call("read", file_path="a", offset=20_001), edit("e", "x"))
+    assert late["text"] == "20001\t😀 ünï\n20002\tend"
+    assert_failed([edited], "not UTF-8")
+    assert path.read_bytes() == content
+
+
+async def test_utf8_is_not_put_into_a_file_of_another_encoding(world, play):
+    path = world.write("a", f"{FILLER}café one".encode("cp1252"))
+    refused, _ = await play(edit("one", "é"), edit("one", "two"))
+    assert_failed([refused], "not UTF-8")
+    assert path.read_bytes() == f"{FILLER}café two".encode("cp1252")

@@ -67,7 +67,7 @@ def test_what_is_not_a_text_file_gets_a_clear_error(world):
     os.mkfifo(world.workspace / "pipe")
     (world.workspace / "loop").symlink_to("loop")
     world.write("binary", PNG)
-    world.write("utf16", "hi".encode("utf-16"))
+    world.write("utf16", "hi".encode("utf-16-le"))
     causes = {
         "nope": "does not exist",
         ".": "is a folder",

@@ -78,11 +78,12 @@ def test_odd_files_and_names_are_searched_like_plain_ones(world):
     world.write("binary", b"hit\0")
     world.write("crlf", b"\xef\xbb\xbfhit\r\n")
     world.write("late binary", b"hit\n" + b"x\n" * 100_000 + b"\0hit\n")
-    world.write("long", "hit" + "é" * MIB)
+    world.write("own/long", "hit" + "é" * MIB)  # After it, ripgrep would look further for a NUL.
+    world.write(".ignore", "own")
     os.mkfifo(world.workspace / "pipe")
-    whole, long = texts(play(world, grep("^hit$"), grep("hité")))
+    whole, long = texts(play(world, grep("^hit$"), grep("hité", path="own")))
     assert whole == "a:1\nb:1:hit\ncrlf:1:hit\nlate binary:1:hit"
-    assert long.startswith("long:1:hité")
+    assert long.startswith("own/long:1:hité")
     assert len(long) < 600
 
 

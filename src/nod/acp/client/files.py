@@ -1,6 +1,7 @@
 """The `fs/` methods, on the local disk."""
 
 import itertools
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
@@ -9,6 +10,7 @@ import anyio
 
 from nod.acp.client.workspace import Workspace
 from nod.rpc import MAX_LINE_BYTES
+from nod.system.file_writes import write_file
 from nod_protocol import ErrorCode, RpcError
 from nod_protocol.acp import v1
 
@@ -59,4 +61,6 @@ def _read(path: Path, params: v1.ReadTextFileRequest) -> str:
 
 def _write(path: Path, text: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(text.encode())
+    if path.exists() and not os.access(path, os.W_OK):
+        raise ValueError("it is read-only")
+    write_file(path, [text.encode()])

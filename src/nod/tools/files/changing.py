@@ -1,18 +1,21 @@
 """The tools `write` and `edit`.
 
-Each works out its change twice: for the user to approve, and again when it is made, since the file
-may have changed while they thought about it.
+Each works out its change twice: for the user to approve, and again under the file's lock, since the
+file may have changed while they thought about it.
 """
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
+from functools import partial
 
-from nod.engine import Call, SessionContext
+from nod.engine import Call, Location
 from nod.errors import ToolError
-from nod.tools.files import diffs, disk, document, large, limits, replacing, seen
+from nod.tools.files import diffs, disk, document, encoding, large, limits, locks, replacing, seen
+from nod.tools.files.document import Document
 from nod.tools.files.line_ends import dress_like
-from nod_protocol.record import EditAccess, FileChange, Report
+from nod.tools.files.reading import ROOM_FOR_NOTES, page_size
+from nod_protocol.record import EditAccess, FileChange, LineRange, Report
 from nod_protocol.tools.files import (
     EditArguments,
     EditResult,
@@ -22,58 +25,69 @@ from nod_protocol.tools.files import (
     WriteTool,
 )
 
+_USE_EDIT = "Use edit. If all of the file should go, delete it first."
+
+
+@dataclass(frozen=True)
+class _Content:
+    """A file's new text, and what the model will know of it."""
+
+    data: bytes
+    known: list[LineRange]
+    since: str | None = None
+    replacements: int = 0
+
 
 @dataclass(frozen=True)
 class _Plan:
-    session: SessionContext
-    before: document.Document
-    after: bytes
-    replacements: int = 0
-
-    def __post_init__(self) -> None:
-        before = self.before
-        document.require_secrets_kept(self.session, before.path, before.data or b"", self.after)
+    call: Call
+    before: Document
+    after: _Content
+    encoded: bytes
+    digest: str
+    change: FileChange
 
     @property
-    def change(self) -> FileChange:
-        return diffs.describe(self.before.path, self.before.data, self.after, self.session.secrets)
+    def replacements(self) -> int:
+        return self.after.replacements
 
     async def carry_out(self) -> None:
-        await document.save(self.session, self.before, self.after)
-        seen.remember_changed(self.session, self.before.path, self.after)
+        path = self.before.path
+        await document.save(self.call.session, self.before, self.encoded)
+        digest = large.digest(path) if len(self.encoded) > limits.WHOLE_FILE else self.digest
+        seen.remember_change(self.call, path, digest, self.after.known, self.after.since)
 
 
 class Write(WriteTool[Call]):
     async def access(self, arguments: WriteArguments, call: Call) -> EditAccess:
-        return _access(await self._plan(arguments, call.session))
+        return _access(await self._plan(arguments, call))
 
     async def run(self, arguments: WriteArguments, call: Call) -> WriteResult:
-        async with seen.claim(disk.locate(call.session, arguments.file_path)):
-            plan = await self._plan(arguments, call.session)
+        async with locks.locked(call.locate(arguments.file_path)):
+            plan = await self._plan(arguments, call)
             await plan.carry_out()
-        change = plan.change
-        return WriteResult(created=change.old_text is None, change=change)
+        return WriteResult(created=plan.change.old_text is None, change=plan.change)
 
     def report(self, result: WriteResult) -> Report:
         done = "Created" if result.created else "Replaced"
         return Report(text=f"{done} {result.change.path}.", changes=[result.change])
 
-    async def _plan(self, arguments: WriteArguments, session: SessionContext) -> _Plan | large.Plan:
-        path, size = _locate(session, arguments.file_path)
-        content = arguments.content.encode()
+    async def _plan(self, arguments: WriteArguments, call: Call) -> _Plan:
+        path, size = _locate(call, arguments.file_path)
         if (size or 0) > limits.WHOLE_FILE:
-            return await large.plan_write(session, path, content)
-        before = await _open(session, path, size)
-        return _Plan(session, before, dress_like(before.data or b"", content))
+            raise ToolError(f"{path} is too large for you to see whole. {_USE_EDIT}")
+        content = arguments.content.encode()
+        written = partial(_written, content, page_size(call.session))
+        return await _plan(call, path, size, len(content), written)
 
 
 class Edit(EditTool[Call]):
     async def access(self, arguments: EditArguments, call: Call) -> EditAccess:
-        return _access(await self._plan(arguments, call.session))
+        return _access(await self._plan(arguments, call))
 
     async def run(self, arguments: EditArguments, call: Call) -> EditResult:
-        async with seen.claim(disk.locate(call.session, arguments.file_path)):
-            plan = await self._plan(arguments, call.session)
+        async with locks.locked(call.locate(arguments.file_path)):
+            plan = await self._plan(arguments, call)
             await plan.carry_out()
         return EditResult(replacements=plan.replacements, change=plan.change)
 
@@ -82,37 +96,81 @@ class Edit(EditTool[Call]):
         where = f"in {count:,} places, from line" if count > 1 else "at line"
         return Report(text=f"Edited {change.path} {where} {change.line}.", changes=[change])
 
-    async def _plan(self, arguments: EditArguments, session: SessionContext) -> _Plan | large.Plan:
-        path, size = _locate(session, arguments.file_path)
+    async def _plan(self, arguments: EditArguments, call: Call) -> _Plan | large.Plan:
+        path, size = _locate(call, arguments.file_path)
         old, new = arguments.old_string.encode(), arguments.new_string.encode()
+        everywhere = arguments.replace_all
         if (size or 0) > limits.WHOLE_FILE:
-            return await large.plan_edit(session, path, old, new, everywhere=arguments.replace_all)
-        before = await _open(session, path, size)
-        if before.data is None:
-            raise disk.missing(before.path)
-        if not document.is_utf8(before.data):
-            raise ToolError(f"{before.path} is not UTF-8 text. Change it with a command.")
-        after, count = replacing.replace(before.data, old, new, everywhere=arguments.replace_all)
-        return _Plan(session, before, after, count)
+            return await large.plan_edit(call, path, old, new, everywhere=everywhere)
+        added = len(new) * ((size or 1) // len(old) if everywhere else 1)
+        return await _plan(call, path, size, added, partial(_edited, old, new, everywhere))
+
+
+def _written(content: bytes, page: int, before: Document, knowledge: seen.Knowledge) -> _Content:
+    if unknown := knowledge.first_unknown(before.data or b""):
+        raise _unseen(before.path, *unknown, page)
+    data = dress_like(before.data or b"", content)
+    return _Content(data, seen.every_line(data))
+
+
+def _edited(
+    old: bytes, new: bytes, everywhere: bool, before: Document, knowledge: seen.Knowledge
+) -> _Content:
+    if before.data is None:
+        raise disk.missing(before.path)
+    data, count = replacing.replace(before.data, old, new, everywhere=everywhere)
+    return _Content(data, knowledge.after_edit(before.data, data), knowledge.since, count)
+
+
+def _unseen(path: Location, number: int, line: bytes, page: int) -> ToolError:
+    if len(line) > page - ROOM_FOR_NOTES - len(str(number)) - 1:
+        return ToolError(f"Line {number} of {path} is too long for you to see whole. {_USE_EDIT}")
+    is_long = len(line.decode().rstrip("\n")) > limits.LINE_CHARACTERS
+    return ToolError(
+        f"write would replace text of {path} that you have not seen, from line {number}. "
+        f"Use edit, or read it first with offset={number}{', limit=1' * is_long}."
+    )
+
+
+async def _plan(
+    call: Call,
+    path: Location,
+    size: int | None,
+    added: int,
+    make: Callable[[Document, seen.Knowledge], _Content],
+) -> _Plan:
+    """A change to a new file, or to one that is as the session last found it.
+
+    It adds at most `added` bytes.
+    """
+    session = call.session
+    before = await document.load(session, path, size)
+    is_new = before.data is None
+    knowledge = seen.Knowledge(path, None) if is_new else seen.Knowledge.of(call, path)
+
+    def work() -> _Plan:
+        if before.data is not None:
+            knowledge.require_current(seen.digest(before.data))
+        if not encoding.is_valid(before.saved or b""):
+            raise encoding.not_valid(path)
+        after = make(before, knowledge)
+        document.require_secrets_kept(session, path, before.data or b"", after.data)
+        change = diffs.describe(path.given, before.data, after.data, session.secrets)
+        encoded = encoding.encode_like(before.saved or b"", after.data)
+        return _Plan(call, before, after, encoded, seen.digest(after.data), change)
+
+    read = sum(map(len, knowledge.pages))
+    return await disk.compute(len(before.data or b"") + added + read, work)
 
 
 def _access(plan: _Plan | large.Plan) -> EditAccess:
-    change = plan.change
-    return EditAccess(path=change.path, change=change)
+    return EditAccess(path=plan.change.path, change=plan.change)
 
 
-def _locate(session: SessionContext, given: str) -> tuple[Path, int | None]:
+def _locate(call: Call, given: str) -> tuple[Location, int | None]:
     """A file that is not read-only, and its size if it exists."""
-    path = disk.locate(session, given)
+    path = call.locate(given)
     size = disk.size_of(path)
-    if size is not None and not os.access(path, os.W_OK):
+    if size is not None and not os.access(path.real, os.W_OK):
         raise ToolError(f"{path} is read-only. Ask the user whether it should change.")
     return path, size
-
-
-async def _open(session: SessionContext, path: Path, size: int | None) -> document.Document:
-    """A file that the session may change: a new one, or one that is as the session last saw it."""
-    found = await document.load(session, path, size)
-    if found.data is not None:
-        seen.require_seen(session, path, found.data)
-    return found

@@ -19,15 +19,20 @@ def describe(path: Path, old: bytes | None, new: bytes, secrets: Collection[str]
     old = _redacted(old, secrets)
     if plain(old) != plain(new):  # Else the line ends are the very change.
         old, new = plain(old), plain(new)
-    head = _shared(old, new)
+    head, tail = shared_ends(old, new)
     line = old.count(LF, 0, head) + 1
     if max(len(old), len(new)) > limits.WHOLE_DIFF:
-        tail = _shared(old[head:][::-1], new[head:][::-1])
         before = old[max(head - _CONTEXT_BYTES, 0) : head].split(LF)[-_CONTEXT_LINES - 1 :]
         after = old[len(old) - tail :][:_CONTEXT_BYTES].split(LF)[: _CONTEXT_LINES + 1]
         start, spare = head - len(LF.join(before)), tail - len(LF.join(after))
         old, new = old[start : len(old) - spare], new[start : len(new) - spare]
     return FileChange(path=str(path), old_text=_text(old), new_text=_text(new), line=line)
+
+
+def shared_ends(old: bytes, new: bytes) -> tuple[int, int]:
+    """The lengths of their common start, and of the common end of the rest."""
+    head = _shared(old, new)
+    return head, _shared(old[head:][::-1], new[head:][::-1])
 
 
 def _shared(one: bytes, other: bytes) -> int:

@@ -1,25 +1,24 @@
 """Files as they are on disk."""
 
-import os
 import stat
-from collections.abc import Iterable
-from contextlib import suppress
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
 
-from nod.engine import SessionContext
+import anyio.to_thread
+
+from nod.engine import Location
 from nod.errors import ToolError
+from nod.system.file_writes import remove_drafts, write_file
+from nod.tools.files import limits
+
+T = TypeVar("T")
 
 
-def locate(session: SessionContext, given: str) -> Path:
-    if "\0" in given:
-        raise ToolError("A path cannot hold a NUL character. Correct it.")
-    return session.workspace.absolute(given)
-
-
-def size_of(path: Path) -> int | None:
+def size_of(path: Location) -> int | None:
     """None if there is no such file. What is not a regular file is refused, and never opened."""
     try:
-        status = path.stat()
+        status = path.real.stat()
     except FileNotFoundError:
         return None
     except OSError as error:
@@ -31,32 +30,43 @@ def size_of(path: Path) -> int | None:
     return status.st_size
 
 
-def missing(path: Path) -> ToolError:
+def missing(path: Location) -> ToolError:
     return ToolError(f"{path} does not exist. Check the path, or look for it with glob.")
 
 
-def stamp(path: Path) -> bytes:
+def stamp(path: Location) -> str:
     """It changes whenever the file does."""
-    status = path.stat()
-    return b"%d %d %d" % (status.st_ino, status.st_size, status.st_ctime_ns)
+    status = path.real.stat()
+    return f"{status.st_ino} {status.st_size} {status.st_ctime_ns}"
 
 
-def replace(path: Path, blocks: Iterable[bytes]) -> None:
-    """Write all or nothing, behind any links, and keep the mode and the owner."""
-    target = Path(os.path.realpath(path))
-    target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".nod-{os.urandom(6).hex()}.tmp")
+async def compute(size: int, work: Callable[[], T]) -> T:
+    """Do `work`, which changes nothing, in a thread unless its `size` bytes are few."""
+    if size <= limits.SMALL_FILE:
+        return work()
+    return await anyio.to_thread.run_sync(work, abandon_on_cancel=True)
+
+
+async def replace(
+    path: Location, blocks: Iterable[bytes], is_unchanged: Callable[[], bool]
+) -> None:
+    """The caller holds the lock. Other programs take none, so the file is checked once more."""
+
+    def check() -> None:
+        if not is_unchanged():
+            raise ToolError(f"{path} is being changed by another program. It is left as it is.")
+
+    def write() -> None:
+        remove_drafts(path.real.parent)
+        write_file(path.real, blocks, check)
+
+    with writing(path):
+        await anyio.to_thread.run_sync(write)
+
+
+@contextmanager
+def writing(path: Location) -> Iterator[None]:
     try:
-        with open(draft, "xb") as file:
-            with suppress(FileNotFoundError):
-                old = target.stat()
-                with suppress(PermissionError):
-                    os.fchown(file.fileno(), old.st_uid, old.st_gid)
-                os.fchmod(file.fileno(), stat.S_IMODE(old.st_mode))
-            file.writelines(blocks)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    except BaseException:
-        draft.unlink(missing_ok=True)
-        raise
+        yield
+    except OSError as error:
+        raise ToolError(f"{path} could not be written: {error.strerror}.") from None

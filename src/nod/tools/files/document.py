@@ -1,81 +1,71 @@
 """A text file as the user has it: on disk, or with unsaved changes in the editor."""
 
-import os
 from codecs import BOM_UTF8
 from dataclasses import dataclass
-from pathlib import Path
-
-import anyio.to_thread
+from functools import partial
 
 from nod.base.redaction import PLACEHOLDER, loses_secret
-from nod.engine import SessionContext
+from nod.engine import Location, SessionContext
 from nod.errors import ToolError
-from nod.tools.files import disk, limits
+from nod.tools.files import disk, encoding, limits
 from nod.tools.files.line_ends import LF, dress_like, plain
-
-SNIFFED = 8 * limits.KIB
 
 
 @dataclass(frozen=True)
 class Document:
-    path: Path
+    path: Location
+    saved: bytes | None
+    """The bytes on disk. None if there is no such file."""
     data: bytes | None
-    """None if there is no such file."""
+    """The user's text, as UTF-8 if it was UTF-16. None if the editor has no such file either."""
     for_editor: bool
     """Whether it may go through the editor."""
 
 
-async def load(session: SessionContext, path: Path, size: int | None) -> Document:
+async def load(session: SessionContext, path: Location, size: int | None) -> Document:
     """`size` is the file's on disk, and must be small enough to hold."""
-    if size is None:
-        saved = None
-    elif size <= limits.SMALL_FILE:
-        saved = _read(path)
-    else:
-        saved = await anyio.to_thread.run_sync(_read, path)
+    saved, data = (None, None) if size is None else await disk.compute(size, partial(_read, path))
     editor = session.user.editor
-    if not (editor.read or editor.write) or not _suits_editor(session, path, saved or b""):
-        return Document(path, saved, for_editor=False)
+    if not (editor.read or editor.write) or not _suits_editor(path, saved or b""):
+        return Document(path, saved, data, for_editor=False)
     if editor.read is None:
-        return Document(path, saved, for_editor=True)
+        return Document(path, saved, data, for_editor=True)
     try:
-        text = await editor.read(path)
+        text = await editor.read(path.given)
     except ToolError:
         if saved is not None:
             raise
         text = None
+    path.require_unmoved()  # The editor has followed the links itself.
     # Editors say "no such file" with any error, or with an empty text, so the disk decides.
     if text is None or (saved is None and not text):
         # A file that the editor does not know of is still not ours to overwrite unread.
-        return Document(path, saved, for_editor=saved is None)
+        return Document(path, saved, data, for_editor=saved is None)
     buffer = text.encode(errors="replace")
     if saved is not None:
-        buffer = saved if _is_copy(buffer, saved) else dress_like(saved, buffer)
-    return Document(path, buffer, for_editor=True)
+        buffer = await disk.compute(len(buffer), partial(_as_saved, buffer, saved))
+    return Document(path, saved, buffer, for_editor=True)
 
 
 async def save(session: SessionContext, document: Document, data: bytes) -> None:
+    """`data` is in the file's own encoding. The caller holds the file's lock."""
     path, write = document.path, session.user.editor.write
-    try:
-        if write is None or not document.for_editor or len(data) > limits.EDITOR_FILE:
-            await anyio.to_thread.run_sync(disk.replace, path, [data])
-            return
-        path.parent.mkdir(parents=True, exist_ok=True)
-        await write(path, data.decode())
-        await anyio.to_thread.run_sync(_mend, path, data)
-    except OSError as error:
-        raise ToolError(f"{path} could not be written: {error.strerror}.") from None
+    if write is None or not document.for_editor or len(data) > limits.EDITOR_FILE:
+        await disk.replace(path, [data], lambda: _on_disk(path) == document.saved)
+        return
+    await write(path.given, data.decode())
+    with disk.writing(path):
+        saved = _on_disk(path)
+    # If the editor saved our text with other line ends or another mark, put that right.
+    if saved is not None and saved != data:
+        undoubled = saved.removeprefix(BOM_UTF8).replace(b"\r\r\n", LF)
+        if plain(undoubled) == plain(data):
+            await disk.replace(path, [data], lambda: _on_disk(path) == saved)
 
 
-def require_text(path: Path, start: bytes) -> None:
-    if b"\0" in start[:SNIFFED]:
-        raise ToolError(
-            f"{path} is a binary file, or text that is not UTF-8. "
-            "Use read_image for an image, and a command for anything else."
-        )
-
-
-def require_secrets_kept(session: SessionContext, path: Path, before: bytes, after: bytes) -> None:
+def require_secrets_kept(
+    session: SessionContext, path: Location, before: bytes, after: bytes
+) -> None:
     if loses_secret(before, after, session.secrets):
         raise ToolError(
             f"{path} holds a secret that you see as {PLACEHOLDER}, and this change would destroy "
@@ -83,36 +73,26 @@ def require_secrets_kept(session: SessionContext, path: Path, before: bytes, aft
         )
 
 
-def is_utf8(data: bytes) -> bool:
-    try:
-        data.decode()
-    except UnicodeDecodeError:
-        return False
-    return True
+def _read(path: Location) -> tuple[bytes, bytes]:
+    with open(path.real, "rb") as file:
+        encoding.require_text(path, start := file.read(encoding.SNIFFED))
+        saved = start + file.read()
+    return saved, encoding.as_utf8(saved)
 
 
-def _read(path: Path) -> bytes:
-    with open(path, "rb") as file:
-        start = file.read(SNIFFED)
-        require_text(path, start)
-        return start + file.read() if len(start) == SNIFFED else start
+def _on_disk(path: Location) -> bytes | None:
+    return path.real.read_bytes() if path.real.is_file() else None
 
 
-def _suits_editor(session: SessionContext, path: Path, saved: bytes) -> bool:
+def _suits_editor(path: Location, saved: bytes) -> bool:
     """Editors serve their project's text, and refuse other paths, such as nod's output files."""
-    inside = any(map(Path(os.path.normpath(path)).is_relative_to, session.workspace.roots))
-    return inside and len(saved) <= limits.EDITOR_FILE and is_utf8(saved)
+    inside = any(map(path.given.is_relative_to, path.workspace.roots))
+    is_small_utf8 = len(saved) <= limits.EDITOR_FILE and encoding.name_of(saved) == encoding.UTF8
+    return inside and is_small_utf8 and encoding.is_valid(saved)
 
 
-def _is_copy(copy: bytes, original: bytes) -> bool:
-    """Whether they differ only in what editors lose: the mark, line ends and the last newline."""
-    copy, original = plain(copy), plain(original)
-    return original in (copy, copy + LF) or original.replace(b"\r", LF) in (copy, copy + LF)
-
-
-def _mend(path: Path, data: bytes) -> None:
-    """If the editor saved our text with other line ends or another mark, put that right."""
-    if path.is_file() and (saved := path.read_bytes()) != data:
-        undoubled = saved.removeprefix(BOM_UTF8).replace(b"\r\r\n", LF)
-        if plain(undoubled) == plain(data):
-            disk.replace(path, [data])
+def _as_saved(buffer: bytes, saved: bytes) -> bytes:
+    """An editor's text with what editors lose: the mark, line ends and the last newline."""
+    copy, original = plain(buffer), plain(saved)
+    is_copy = original in (copy, copy + LF) or original.replace(b"\r", LF) in (copy, copy + LF)
+    return saved if is_copy else dress_like(saved, buffer)

@@ -16,10 +16,10 @@ class ReadImage(ReadImageTool[Call]):
     async def access(self, arguments: ReadImageArguments, call: Call) -> ReadAccess:
         if not call.session.model.vision:
             raise ToolError("This model cannot see images. Go on without it, or tell the user.")
-        return ReadAccess(path=str(disk.locate(call.session, arguments.file_path)))
+        return ReadAccess(path=str(call.locate(arguments.file_path)))
 
     async def run(self, arguments: ReadImageArguments, call: Call) -> ReadImageResult:
-        path = disk.locate(call.session, arguments.file_path)
+        path = call.locate(arguments.file_path)
         if (size := disk.size_of(path)) is None:
             raise disk.missing(path)
         if size > limits.IMAGE:
@@ -27,7 +27,7 @@ class ReadImage(ReadImageTool[Call]):
             raise ToolError(
                 f"{path} is larger than {most} MiB. Make a smaller copy, and read that."
             )
-        data = await anyio.to_thread.run_sync(path.read_bytes)
+        data = await anyio.to_thread.run_sync(path.real.read_bytes)
         if mime_type := image_type(data):
             image = ImagePart(mime_type=mime_type, data=b64encode(data).decode())
             return ReadImageResult(path=str(path), image=image)

@@ -1,4 +1,4 @@
-"""Changes to a file that is too large to hold. It is read and written a block at a time.
+"""Edits of a file that is too large to hold. It is read and written a block at a time.
 
 Hashing it at every read would take seconds, so the session knows it by its stamp instead.
 """
@@ -11,11 +11,10 @@ from pathlib import Path
 import anyio.from_thread
 import anyio.to_thread
 
-from nod.base.redaction import PLACEHOLDER
-from nod.engine import SessionContext
+from nod.engine import Call, Location
 from nod.errors import ToolError
-from nod.tools.files import diffs, disk, document, limits, replacing, seen
-from nod.tools.files.line_ends import CRLF, LF, dress_like, usual_end
+from nod.tools.files import diffs, disk, document, encoding, limits, replacing, seen
+from nod.tools.files.line_ends import CRLF, LF, usual_end
 from nod_protocol.record import FileChange
 
 _AROUND = 2 * limits.WHOLE_DIFF  # More than a diff shows, so no secret is shown cut in two.
@@ -23,66 +22,55 @@ _AROUND = 2 * limits.WHOLE_DIFF  # More than a diff shows, so no secret is shown
 
 @dataclass(frozen=True)
 class Plan:
-    session: SessionContext
-    path: Path
-    stamp: bytes
+    call: Call
+    path: Location
+    digest: str
     change: FileChange
     blocks: Callable[[], Iterable[bytes]]
-    replacements: int = 0
+    replacements: int
 
     async def carry_out(self) -> None:
-        try:
-            await anyio.to_thread.run_sync(disk.replace, self.path, self._checked_blocks())
-        except OSError as error:
-            raise ToolError(f"{self.path} could not be written: {error.strerror}.") from None
-        with open(self.path, "rb") as file:
-            seen.remember_changed(self.session, self.path, file.read(limits.WHOLE_FILE + 1))
-
-    def _checked_blocks(self) -> Iterator[bytes]:
-        """Copying takes long enough for another program to write meanwhile, as to a log."""
-        yield from self.blocks()
-        if disk.stamp(self.path) != self.stamp:
-            raise ToolError(
-                f"{self.path} is being changed by another program. It is left as it is."
-            )
+        await disk.replace(self.path, self.blocks(), lambda: digest(self.path) == self.digest)
+        after = await anyio.to_thread.run_sync(_digest_of_any_size, self.path)
+        seen.remember_change(self.call, self.path, after, known=[])
 
 
-async def plan_write(session: SessionContext, path: Path, content: bytes) -> Plan:
-    stamp, start = _open(session, path)
-    if PLACEHOLDER.encode() in content:
-        for secret in (each.encode(errors="replace") for each in session.secrets if each):
-            count, _ = await anyio.to_thread.run_sync(_find, path, secret)
-            document.require_secrets_kept(session, path, secret if count else b"", content)
-    after = dress_like(start, content)
-    shown = {"old_text": f"[{path.stat().st_size:,} bytes are not shown]"}
-    change = diffs.describe(path, None, after, session.secrets).model_copy(update=shown)
-    return Plan(session, path, stamp, change, lambda: [after])
+def digest(path: Location) -> str:
+    return seen.digest(disk.stamp(path).encode())
 
 
 async def plan_edit(
-    session: SessionContext, path: Path, given: bytes, replacement: bytes, *, everywhere: bool
+    call: Call, path: Location, given: bytes, replacement: bytes, *, everywhere: bool
 ) -> Plan:
-    stamp, start = _open(session, path)
+    session, real = call.session, path.real
+    with open(real, "rb") as file:
+        encoding.require_text(path, start := file.read(encoding.SNIFFED))
+    seen.Knowledge.of(call, path).require_current(stamp := digest(path))
+    # ASCII is the same in the older encodings, so only other text needs the whole file checked.
+    if encoding.name_of(start) != encoding.UTF8 or not (
+        replacement.isascii() or await anyio.to_thread.run_sync(_is_utf8, real)
+    ):
+        raise encoding.not_valid(path)
     replacing.require_different(given, replacement)
     for old, new in _spellings(given, replacement, usual_end(start)):  # noqa: B007
-        count, (at, line) = await anyio.to_thread.run_sync(_find, path, old)
+        count, (at, line) = await anyio.to_thread.run_sync(_find, real, old)
         if count:
             break
     else:
         raise ToolError("old_string is not in the file. Read it again, and copy the text exactly.")
-    with open(path, "rb") as file:
+    with open(real, "rb") as file:
         file.seek(max(at - _AROUND, 0))
         lead = file.read(at - file.tell())
         rest = file.read(len(old) + _AROUND)[len(old) :]
     before, after = lead + old + rest, lead + new + rest
     if not everywhere and (count > 1 or before.find(old, len(lead) + 1) >= 0):
         raise replacing.ambiguous(f"{line} and later")
-    replacing.require_room(path.stat().st_size, count * (len(new) - len(old)))
+    replacing.require_room(real.stat().st_size, count * (len(new) - len(old)))
     document.require_secrets_kept(session, path, before, after)
-    change = diffs.describe(path, before, after, session.secrets)
+    change = diffs.describe(path.given, before, after, session.secrets)
     line += (change.line or 1) - 1 - lead.count(LF)
     change = change.model_copy(update={"line": line})
-    return Plan(session, path, stamp, change, partial(_replaced, path, old, new), count)
+    return Plan(call, path, stamp, change, partial(_replaced, real, old, new), count)
 
 
 def _spellings(old: bytes, new: bytes, usual: bytes) -> list[tuple[bytes, bytes]]:
@@ -93,12 +81,20 @@ def _spellings(old: bytes, new: bytes, usual: bytes) -> list[tuple[bytes, bytes]
     return [(old.replace(LF, end), new.replace(LF, end)) for end in ends]
 
 
-def _open(session: SessionContext, path: Path) -> tuple[bytes, bytes]:
-    """The stamp and the start of a file that is as the session last saw it."""
-    with open(path, "rb") as file:
-        document.require_text(path, start := file.read(document.SNIFFED))
-    seen.require_seen(session, path, stamp := disk.stamp(path))
-    return stamp, start
+def _digest_of_any_size(path: Location) -> str:
+    """An edit may have made the file small."""
+    is_large = path.real.stat().st_size > limits.WHOLE_FILE
+    return digest(path) if is_large else seen.digest(path.real.read_bytes())
+
+
+def _is_utf8(path: Path) -> bool:
+    try:
+        with open(path, encoding=encoding.UTF8) as file:
+            while file.read(limits.SMALL_FILE):
+                anyio.from_thread.check_cancelled()
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 def _find(path: Path, wanted: bytes) -> tuple[int, tuple[int, int]]:

@@ -10,9 +10,9 @@ from itertools import accumulate
 from pathlib import Path
 
 from nod.base.redaction import redact_cut
-from nod.engine import Call, SessionContext
+from nod.engine import Call, Location, SessionContext
 from nod.errors import ToolError
-from nod.tools.files import disk, document, limits, ripgrep
+from nod.tools.files import disk, encoding, limits, ripgrep
 from nod.tools.files.patterns import Pattern
 from nod.tools.files.reading import page_size
 from nod_protocol.record import ReadAccess, Report
@@ -33,11 +33,11 @@ _BINARY_NOTE = re.compile(rb'binary file .*\(found "\\0" byte around offset \d+\
 
 class Glob(GlobTool[Call]):
     async def access(self, arguments: GlobArguments, call: Call) -> ReadAccess:
-        return ReadAccess(path=str(disk.locate(call.session, arguments.path or ".")))
+        return ReadAccess(path=str(call.locate(arguments.path or ".")))
 
     async def run(self, arguments: GlobArguments, call: Call) -> GlobResult:
         session = call.session
-        folder = disk.locate(session, arguments.path or ".")
+        folder = call.locate(arguments.path or ".").given
         if not folder.is_dir():
             raise ToolError(f"{folder} is not a folder. Give another path.")
         newest = _Newest(session, folder, Pattern(arguments.pattern, folder))
@@ -55,15 +55,16 @@ class Glob(GlobTool[Call]):
 
 class Grep(GrepTool[Call]):
     async def access(self, arguments: GrepArguments, call: Call) -> ReadAccess:
-        return ReadAccess(path=str(disk.locate(call.session, arguments.path or ".")))
+        return ReadAccess(path=str(call.locate(arguments.path or ".")))
 
     async def run(self, arguments: GrepArguments, call: Call) -> GrepResult:
         session = call.session
         if "\0" in arguments.pattern:
             raise ToolError("A pattern cannot hold a NUL character. Only text is searched.")
-        folder = target = disk.locate(session, arguments.path or ".")
+        location = call.locate(arguments.path or ".")
+        folder = target = location.given
         if not target.is_dir():
-            _require_text_file(target)
+            _require_text_file(location)
             folder = target.parent
         include = Pattern(arguments.include, folder) if arguments.include else None
         lines = _Lines(session, folder, include)
@@ -145,11 +146,11 @@ class _Lines:
         return None if self.session.gate.hides(path) else _shown(self.session, path)
 
 
-def _require_text_file(path: Path) -> None:
+def _require_text_file(path: Location) -> None:
     if disk.size_of(path) is None:
         raise disk.missing(path)
-    with open(path, "rb") as file:
-        document.require_text(path, file.read(document.SNIFFED))
+    with open(path.real, "rb") as file:
+        encoding.require_text(path, file.read(encoding.SNIFFED))
 
 
 def _shown(session: SessionContext, path: Path) -> str:

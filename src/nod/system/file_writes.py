@@ -1,0 +1,154 @@
+"""Writes a user's file, all or nothing, and keeps what the file has besides its content.
+
+The content goes to a draft, which is then renamed over the file. Where a new file could not stand
+in for the old one, as with a second hard link, the finished draft is copied into the old one.
+
+A guard process outlives a killed nod, and removes the draft or finishes the copy. On Linux a draft
+has no name until it is complete, so even a power cut leaves none.
+"""
+
+import errno
+import os
+import re
+import stat
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+from nod.processes import find_bash
+
+_DRAFT = re.compile(r"\.nod-[0-9a-f]{12}\.tmp")
+_BLOCK_BYTES = 1024 * 1024
+
+
+def write_file(
+    path: Path, blocks: Iterable[bytes], check: Callable[[], None] = lambda: None
+) -> None:
+    """`path` has its links resolved. `check` runs at the last moment, and may raise to stop it."""
+    name = path.with_name(f".nod-{os.urandom(6).hex()}.tmp")
+    try:
+        old = path.stat()
+    except FileNotFoundError:
+        old = None
+    with _guard('rm -f -- "$1"', name), _draft(name, old) as draft:
+        draft.writelines(blocks)
+        draft.flush()
+        can_rename = old is None or _copy_metadata(path, old, draft.fileno())
+        os.fsync(draft.fileno())
+        if not (can_rename and _rename(draft, name, path, check)):
+            _copy_into(draft.fileno(), path, check)
+
+
+def remove_drafts(folder: Path) -> None:
+    """Those that were left when a guard was killed too. Nobody may be writing in the folder."""
+    with suppress(OSError):
+        for name in filter(_DRAFT.fullmatch, os.listdir(folder)):
+            (folder / name).unlink()
+
+
+@contextmanager
+def _draft(name: Path, old: os.stat_result | None) -> Iterator[IO[bytes]]:
+    try:
+        file: IO[bytes] = open(_create(name, 0o600 if old else 0o666), "wb")  # noqa: SIM115
+    except PermissionError:
+        if old is None:
+            raise
+        file = tempfile.TemporaryFile()  # noqa: SIM115  Its folder is read-only, the file is not.
+    try:
+        with file:
+            yield file
+    finally:
+        with suppress(OSError):
+            name.unlink()
+
+
+def _create(name: Path, mode: int) -> int:
+    if os.path.isdir("/proc/self/fd"):  # It is named by way of this folder.
+        with suppress(OSError, AttributeError):  # Not every system and file system can.
+            return os.open(name.parent, os.O_TMPFILE | os.O_RDWR, mode)
+    return os.open(name, os.O_CREAT | os.O_EXCL | os.O_RDWR, mode)
+
+
+def _copy_metadata(path: Path, old: os.stat_result, draft: int) -> bool:
+    """Whether the draft now has all that the file has. An access list is an extended attribute."""
+    if old.st_nlink > 1 or not hasattr(os, "listxattr") or not os.access(path.parent, os.W_OK):
+        return False
+    try:
+        os.fchown(draft, old.st_uid, old.st_gid)
+        wanted, inherited = _attributes(path), _attributes(draft)
+        for key in inherited.keys() - wanted.keys():
+            os.removexattr(draft, key)
+        for key, value in wanted.items() - inherited.items():
+            os.setxattr(draft, key, value)
+        os.fchmod(draft, stat.S_IMODE(old.st_mode))
+    except OSError:
+        return False
+    return True
+
+
+def _attributes(file: Path | int) -> dict[str, bytes]:
+    try:
+        return {key: os.getxattr(file, key) for key in os.listxattr(file)}
+    except OSError as error:
+        if error.errno != errno.ENOTSUP:
+            raise
+        return {}
+
+
+def _rename(draft: IO[bytes], name: Path, path: Path, check: Callable[[], None]) -> bool:
+    """False for a file that is a mount point, as one that is shared with a container is."""
+    if not name.exists():
+        # Only with a `dir_fd` does Python ask for the link to be followed. It has no other use.
+        os.link(f"/proc/self/fd/{draft.fileno()}", name, src_dir_fd=draft.fileno())
+    check()
+    try:
+        name.replace(path)
+    except OSError as error:
+        if error.errno not in (errno.EBUSY, errno.EXDEV):
+            raise
+        return False
+    return True
+
+
+def _copy_into(draft: int, path: Path, check: Callable[[], None]) -> None:
+    """The file first grows to its new size, so a full disk is met while that can be undone."""
+    os.lseek(draft, 0, os.SEEK_SET)
+    with open(os.open(path, os.O_WRONLY | os.O_NOFOLLOW), "wb") as file:
+        target = file.fileno()
+        check()
+        old_size, size = os.fstat(target).st_size, os.fstat(draft).st_size
+        with _guard(f'cat <&{draft} >"$1"', path, draft) as dismiss:
+            try:
+                _copy(draft, target, old_size, size)
+            except OSError:
+                os.ftruncate(target, old_size)
+                dismiss()
+                raise
+            _copy(draft, target, 0, min(old_size, size))
+            os.ftruncate(target, size)
+        os.fsync(target)
+
+
+def _copy(source: int, target: int, start: int, end: int) -> None:
+    while start < end:
+        start += os.pwrite(target, os.pread(source, min(end - start, _BLOCK_BYTES), start), start)
+
+
+@contextmanager
+def _guard(command: str, path: Path, *descriptors: int) -> Iterator[Callable[[], None]]:
+    """Run `command` on `path` if the block fails or nod dies in it, unless it is dismissed."""
+    with subprocess.Popen(
+        [find_bash(), "--norc", "-c", f"read || {command}", "nod-guard", path],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        cwd="/",
+        env={"PATH": os.environ.get("PATH", os.defpath)},
+        pass_fds=descriptors,
+        start_new_session=True,
+    ) as guard:
+        yield guard.kill
+        guard.kill()

@@ -1,0 +1,76 @@
+"""Text files are UTF-8, or UTF-16 with a byte-order mark. The tools work on both as UTF-8."""
+
+import io
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from typing import IO, Any
+
+from nod.engine import Location
+from nod.errors import ToolError
+from nod.tools.files import limits
+
+SNIFFED = 8 * limits.KIB
+UTF8 = "utf-8"
+_BY_MARK = {BOM_UTF16_LE: "utf-16-le", BOM_UTF16_BE: "utf-16-be"}
+
+
+def name_of(start: bytes) -> str:
+    return _BY_MARK.get(start[:2], UTF8)
+
+
+def require_text(path: Location, start: bytes) -> None:
+    if b"\0" in as_utf8(start[:SNIFFED]):
+        raise ToolError(
+            f"{path} is a binary file, or text that is not UTF-8. "
+            "Use read_image for an image, and a command for anything else."
+        )
+
+
+def is_valid(saved: bytes) -> bool:
+    """Whether the model is shown every character as it is."""
+    try:
+        saved.decode(name_of(saved))
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+def not_valid(path: Location) -> ToolError:
+    return ToolError(f"{path} is not UTF-8 text. Change it with a command.")
+
+
+def as_utf8(saved: bytes) -> bytes:
+    """The mark of UTF-16 becomes that of UTF-8."""
+    name = name_of(saved)
+    return saved if name == UTF8 else saved.decode(name, errors="replace").encode()
+
+
+def encode_like(saved: bytes, data: bytes) -> bytes:
+    name = name_of(saved)
+    return data if name == UTF8 else data.decode().encode(name)
+
+
+def utf8_stream(file: io.BufferedReader) -> io.BufferedReader:
+    """`as_utf8`, for a file that is too large to hold."""
+    name = name_of(file.peek(2))
+    if name == UTF8:
+        return file
+    text = io.TextIOWrapper(file, name, errors="replace", newline="")
+    return io.BufferedReader(_Utf8Stream(text), limits.SMALL_FILE)
+
+
+class _Utf8Stream(io.RawIOBase):
+    def __init__(self, text: IO[str]) -> None:
+        self._text, self._rest = text, b""
+
+    def readable(self) -> bool:
+        return True
+
+    def close(self) -> None:
+        self._text.close()
+        super().close()
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._rest or self._text.read(len(buffer)).encode()
+        block, self._rest = data[: len(buffer)], data[len(buffer) :]
+        buffer[: len(block)] = block
+        return len(block)
