@@ -43,10 +43,14 @@ class Kind:
 
 
 READ = call("read", file_path="notes.txt")
+EDITS = [
+    call("edit", file_path="notes.txt", old_string=old, new_string=new, replace_all=True)
+    for old, new in (("A line", "Another"), ("Another", "A line"))
+]
 KINDS = {
     "talk": Kind(25, {"reasoning": "Well.", "text": ["One, ", "two."]}),
     "read": Kind(25, [READ] * 3),
-    "write": Kind(6, [READ, call("write", file_path="notes.txt", content="A line.\n" * 200)]),
+    "write": Kind(6, [READ, *EDITS]),
     "search": Kind(3, call("grep", pattern="line")),
     "command": Kind(8, call("bash", command="seq 100")),
     "leftover": Kind(1, call("bash", command="sleep 600 &")),
@@ -87,7 +91,7 @@ class Soak:
         self.seen, self.open, self.closed = Counter(), [], []
         self.held = threading.Event()
         world.env |= server.env | {"COUNTS": str(world.root / "counts")}
-        world.write("notes.txt", "A line.\n")
+        world.write("notes.txt", "A line.\n" * 200)
         server.play(self.reply)
         self.client = world.spawn(command=NOD_THAT_COUNTS)
         self.client.initialize()

@@ -33,7 +33,7 @@ def end_of(path):
 
 def test_a_file_of_a_gibibyte_is_read_searched_and_changed(nod, huge):
     path, file = huge(LINE, b"the needle\n"), {"file_path": "huge.log"}
-    assert "you have not read it" in nod.use("write", **file, content="")
+    assert "you have not read it" in nod.use("edit", **file, old_string="x", new_string="")
     assert nod.use("read", **file, limit=1).startswith(f"1\t{LINE.decode()}[There is more.")
     assert nod.use("read", **file, offset=LINES + 1) == f"{LINES + 1}\tthe needle"
     assert nod.use("grep", pattern="needle") == f"huge.log:{LINES + 1}:the needle"
@@ -42,8 +42,7 @@ def test_a_file_of_a_gibibyte_is_read_searched_and_changed(nod, huge):
     assert edited == f"Edited {path} at line {LINES + 1}."
     assert (path.stat().st_size, end_of(path)) == (GIB + 6, LINE[-24:] + b"a pin\n")
 
-    assert nod.use("write", **file, content="Short.") == f"Replaced {path}."
-    assert path.read_bytes() == b"Short."
+    assert "too large for you to see whole" in nod.use("write", **file, content="Short.")
 
 
 def test_a_gibibyte_with_no_line_ends_is_read_and_searched(nod, huge):
@@ -62,11 +61,11 @@ def test_an_edit_cannot_multiply_a_file(nod):
     assert path.read_bytes() == b"a" * MIB
 
 
-def test_many_lines_with_mixed_ends_are_written_over(nod):
+def test_many_lines_with_mixed_ends_are_edited(nod):
     path = nod.world.write("b.txt", b"lf\n" + b"".join(b"%d\r\n" % n for n in range(700_000)))
     nod.use("read", file_path="b.txt")
-    nod.use("write", file_path="b.txt", content="7\nlf\nnew\n")
-    assert path.read_bytes() == b"7\r\nlf\nnew\r\n"
+    nod.use("edit", file_path="b.txt", old_string="lf\n0\n", new_string="0\nlf\nnew\n")
+    assert path.read_bytes().startswith(b"0\r\nlf\nnew\r\n1\r\n")
 
 
 def test_a_long_pattern_is_refused_before_its_braces_are_expanded(nod):
