@@ -12,7 +12,7 @@ import subprocess
 
 import pytest
 
-from nod.permissions.shell import UNKNOWN, analyse
+from nod.permissions.shell import UNKNOWN, analyse, mentions
 from nod.permissions.wildcards import overlap
 from tests.fuzz.drawing import draws
 
@@ -106,6 +106,6 @@ def test_bash_runs_nothing_that_a_complete_analysis_left_out(run):
         for call in calls:
             assert any(foresees(words, call) for words in analysis.reached), (line, call)
         if made_a_file:
-            assert analysis.written or not analysis.is_complete, line
+            assert mentions(line).written, line
         calls_checked += len(calls) * analysis.is_complete
     assert calls_checked > ROUNDS / 10

@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from nod.config.rules import Rule
+from nod.permissions.command_files import CommandFiles
 from nod.permissions.command_patterns import CommandPattern
 from nod.permissions.path_patterns import PathPattern
 from nod.permissions.places import Places, Target, real
-from nod.permissions.shell import UNKNOWN, Analysis, analyse
+from nod.permissions.shell import Analysis, analyse
 from nod.permissions.url_patterns import Address, url_matches
 from nod.permissions.wildcards import matches
 from nod_protocol.record import CommandAccess
@@ -104,6 +105,14 @@ class Reading(FileAct):
     verb = "reading"
 
 
+class ReadingSecret(Reading):
+    """No grant for its folder covers it, and its own covers nothing else."""
+
+    @property
+    def grant(self) -> Grant:
+        return Grant(ReadingSecret, (self.target.real,), f"reading {Path(self.target.real)}")
+
+
 class Editing(FileAct):
     kin = ("edit", "write")
     verb = "editing"
@@ -141,11 +150,12 @@ class Running(Act):
         outside = "" if self.places.is_inside(self.folder) else ", outside the workspace"
         return f"Runs in {Path(self.folder)}{outside}."
 
-    @property
-    def written(self) -> list[Target]:
-        """Where its redirects lead, if it stays in its folder."""
-        names = (os.path.expanduser(each.replace(UNKNOWN, "_")) for each in self.analysis.written)
-        return [Target.of(os.path.join(self.access.cwd, name)) for name in names]
+    @cached_property
+    def files(self) -> CommandFiles:
+        return CommandFiles(self.access.command, self.access.cwd)
+
+    def holds(self, text: str) -> bool:
+        return text in self.access.command
 
     def is_bound_by(self, rule: Rule) -> bool:
         is_own_shell = rule.pattern is not None and rule.tool == self.access.shell
@@ -198,6 +208,9 @@ class Calling(Act):
         if len(self.subject or "") > _LONGEST_SUBJECT_SHOWN:
             words = f"this exact call of {self.tool}"
         return Grant(Calling, (self.tool, self.subject or ""), words)
+
+    def holds(self, text: str) -> bool:
+        return text in str(self.arguments)
 
     def restricted_by_pattern(self, pattern: str) -> bool:
         """Any of the arguments may be the one that is meant."""

@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Literal, Protocol
 
 import anyio
+import anyio.to_thread
 
 from nod.config import Workspace
 from nod.permissions.acts import Act, Calling, Editing, Fetching, Grant, Reading, Running
-from nod.permissions.path_patterns import PathPattern
 from nod.permissions.places import Places, Target
 from nod.permissions.policy import Policy
+from nod.permissions.restrictions import Question, Restrictions
 from nod.permissions.review import review
 from nod.permissions.searches import Search
 from nod.permissions.url_patterns import Address
@@ -56,12 +58,6 @@ class _Ruling:
     reason: str | None = None
 
 
-@dataclass(frozen=True)
-class _Question:
-    reason: str | None = None
-    grantable: bool = True
-
-
 class Gate:
     """Lives as long as a root session is open, and serves its children too."""
 
@@ -70,6 +66,7 @@ class Gate:
     ) -> None:
         """`outputs` holds the session's own overflowed results, which it may always read."""
         self._places = Places.of(workspace, home, outputs)
+        self._home = home
         self._policy = Policy(settings.permissions)
         self._grants: list[Grant] = []
         self._one_question = anyio.Lock()
@@ -78,36 +75,44 @@ class Gate:
         self, request: ApprovalRequest, circumstances: Circumstances, *, sensitive: bool
     ) -> Decision | None:
         """None lets a call run with nothing to record: it is harmless, and no rule names it."""
-        act = self._act(request)
-        outcome = self._restriction(act)
-        if outcome is None and sensitive and not self._is_plain_read(act):
-            outcome = self._standing_leave(act) or await self._by_mode(act, request, circumstances)
-        if isinstance(outcome, _Question):
+        restrictions = self._restrictions()
+        act = self._act(request, restrictions)
+        judge = partial(self._unasked, act, restrictions, sensitive)
+        if isinstance(act, Running):  # A long command under many rules can take seconds.
+            outcome = await anyio.to_thread.run_sync(judge, abandon_on_cancel=True)
+        else:
+            outcome = judge()
+        if outcome == "open":
+            outcome = await self._by_mode(act, request, circumstances)
+        if isinstance(outcome, Question):
             outcome = await self._ask(outcome, act, request, circumstances)
-        if isinstance(act, Reading) and (outcome is None or outcome.allowed):
-            _search.set(Search.of(act, self._policy))
-        return Decision(call_id=request.call_id, **vars(outcome)) if outcome else None
+        ruling = outcome if isinstance(outcome, _Ruling) else None
+        if isinstance(act, Reading) and (ruling is None or ruling.allowed):
+            _search.set(Search.of(act, self._policy, restrictions))
+        return Decision(call_id=request.call_id, **vars(ruling)) if ruling else None
 
     def hides(self, path: Path) -> bool:
         """Whether a search must leave out `path`, which it found below an allowed folder."""
         search = _search.get(None)
-        if search is None or search.places is not self._places:
+        if search is None or search.act.places is not self._places:
             here = Reading("read", Target.of(self._places.roots[0]), self._places)
-            _search.set(search := Search.of(here, self._policy))
+            _search.set(search := Search.of(here, self._policy, self._restrictions()))
         return search.hides(path)
 
     def restricts_read(self, path: Path) -> bool:
-        """Whether a deny or ask rule on reading names `path`, or what it resolves to."""
-        return self._restriction(Reading("read", Target.of(path), self._places)) is not None
+        """Whether it is a secret file, or a deny or ask rule on reading names it."""
+        target = Target.of(path)
+        is_named = self._policy.restricts(Reading("read", target, self._places))
+        return is_named or self._restrictions().keeps_secret("read", target)
 
     def restricts_fetch(self, tool: str, url: str) -> bool:
         """Whether a deny or ask rule names `url`, to which an allowed fetch is redirected."""
-        return self._restriction(Fetching(tool, Address.of(url))) is not None
+        return self._policy.restricts(Fetching(tool, Address.of(url)))
 
-    def _act(self, request: ApprovalRequest) -> Act:
+    def _act(self, request: ApprovalRequest, restrictions: Restrictions) -> Act:
         match request.access:
             case ReadAccess(path=path, real_path=resolved):
-                return Reading(request.tool, Target.of(path, resolved), self._places)
+                return restrictions.reading(request.tool, Target.of(path, resolved))
             case EditAccess(path=path, real_path=resolved):
                 return Editing(request.tool, Target.of(path, resolved), self._places)
             case CommandAccess() as access:
@@ -117,30 +122,20 @@ class Gate:
             case access:
                 return Calling(request.tool, access.subject, request.arguments)
 
-    def _is_plain_read(self, act: Act) -> bool:
-        return isinstance(act, Reading) and self._places.is_readable(act.target.real)
+    def _restrictions(self) -> Restrictions:
+        return Restrictions(self._policy, self._places, self._home, self._grants)
 
-    def _restriction(self, act: Act) -> _Ruling | _Question | None:
-        """What holds whatever the mode, and before any allow rule."""
+    def _unasked(
+        self, act: Act, restrictions: Restrictions, sensitive: bool
+    ) -> _Ruling | Question | Literal["free", "open"]:
+        """What the rules and grants make of it. What they leave `open` is up to the mode."""
         if rule := self._policy.denying(act):
             return _Ruling(False, "rule", f"The rule {rule} in the settings denies this call.")
-        if rule := self._policy.asking(act):
-            return _Question(f"The rule {rule} asks about this call.", grantable=False)
-        if rule := self._policy.in_doubt(act):
-            return _Question(f"nod cannot tell whether the rule {rule} applies to this command.")
-        if isinstance(act, Editing) and self._is_protected_from(act):
-            return _Question(_protected(act.target), grantable=False)
-        return None
-
-    def _is_protected_from(self, act: Editing) -> bool:
-        """Only an allow rule that spells out a protected name lifts the protection."""
-        naming = [
-            rule
-            for rule in self._policy.allow
-            if rule.pattern and act.is_bound_by(rule)
-            if PathPattern.of(rule.pattern, self._places).names_protected
-        ]
-        return self._places.is_protected(act.target) and not self._policy.allowing(act, naming)
+        if question := restrictions.question(act, sensitive=sensitive):
+            return question
+        if not sensitive or (type(act) is Reading and self._places.is_readable(act.target.real)):
+            return "free"
+        return self._standing_leave(act) or "open"
 
     def _standing_leave(self, act: Act) -> _Ruling | None:
         if rules := self._policy.allowing(act):
@@ -153,14 +148,11 @@ class Gate:
 
     async def _by_mode(
         self, act: Act, request: ApprovalRequest, circumstances: Circumstances
-    ) -> _Ruling | _Question:
+    ) -> _Ruling | Question:
         if circumstances.mode == "ask":
-            return _Question()
+            return Question()
         if isinstance(act, Editing) and self._places.is_inside(act.target.real):
             return _Ruling(True, "mode")
-        for target in act.written if isinstance(act, Running) else ():
-            if self._places.is_protected(target):
-                return _Question(_protected(target))
         restrictions = [*self._policy.deny, *self._policy.ask]
         verdict = await review(
             request, circumstances.user_words, self._places, restrictions, circumstances.review
@@ -170,10 +162,10 @@ class Gate:
             return _Ruling(True, "review", grounds)
         if verdict.decision == "deny":
             return _Ruling(False, "review", f"The automatic review denied this call: {grounds}")
-        return _Question(f"The automatic review did not settle this call: {grounds}")
+        return Question(f"The automatic review did not settle this call: {grounds}")
 
     async def _ask(
-        self, question: _Question, act: Act, request: ApprovalRequest, circumstances: Circumstances
+        self, question: Question, act: Act, request: ApprovalRequest, circumstances: Circumstances
     ) -> _Ruling:
         grant = act.grant if question.grantable else None
         if grant and (ruling := self._granted(act)):
@@ -190,10 +182,6 @@ class Gate:
             unanswered = "This call needs the user's approval, and none was given."
             return _Ruling(False, "default", f"{reason} {unanswered}".lstrip())
         return _Ruling(answer.decision != "reject", "user", answer.note)
-
-
-def _protected(target: Target) -> str:
-    return f"{Path(target.real)} is protected: it decides what runs, or what nod is told."
 
 
 def _sentence(text: str) -> str:

@@ -60,12 +60,6 @@ class Places:
     def is_readable(self, path: str) -> bool:
         return self.is_inside(path) or path.startswith(self.outputs)
 
-    def is_protected(self, target: Target) -> bool:
-        """By the name that it is given or has, or as the far end of a protected link."""
-        ends = tuple(real(root + name).casefold() for root in self.roots for name in PROTECTED)
-        is_far_end = target.real.casefold().startswith(ends)
-        return is_far_end or any(map(self.names_protected, (target.given, target.real)))
-
     def names_protected(self, path: str) -> bool:
         below = path.removeprefix(self.roots[0]).removeprefix(self.given_roots[0])
         names = f"/{below}".casefold()

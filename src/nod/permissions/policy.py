@@ -19,6 +19,9 @@ class Policy:
     def asking(self, act: Act) -> Rule | None:
         return next(filter(act.is_restricted_by, self.ask), None)
 
+    def restricts(self, act: Act) -> bool:
+        return bool(self.denying(act) or self.asking(act))
+
     def in_doubt(self, act: Act) -> Rule | None:
         """A deny or ask rule of which it cannot be told whether it holds."""
         return next(filter(act.might_be_restricted_by, (*self.deny, *self.ask)), None)

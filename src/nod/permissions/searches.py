@@ -5,34 +5,38 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from nod.config.rules import Rule
-from nod.permissions.acts import Reading
+from nod.permissions.acts import Reading, ReadingSecret
 from nod.permissions.path_patterns import PathPattern
-from nod.permissions.places import Places, Target, real
+from nod.permissions.places import Target, real
 from nod.permissions.policy import Policy
+from nod.permissions.restrictions import Restrictions
 
 
 @dataclass
 class Search:
-    places: Places
-    folder: str
-    """The resolved folder that the search was allowed."""
+    act: Reading
+    """What the search was allowed."""
     hiding: list[PathPattern]
+    restrictions: Restrictions
     _resolved: dict[str, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, act: Reading, policy: Policy) -> "Search":
+    def of(cls, act: Reading, policy: Policy, restrictions: Restrictions) -> "Search":
         """An ask rule hides files too, unless it is the one that the user has just answered."""
         unasked = [rule for rule in policy.ask if not act.is_restricted_by(rule)]
         rules: list[Rule] = list(filter(act.is_bound_by, [*policy.deny, *unasked]))
         hiding = [PathPattern.of(rule.pattern, act.places) for rule in rules if rule.pattern]
-        return cls(act.places, act.target.real, hiding)
+        return cls(act, hiding, restrictions)
 
     def hides(self, path: Path) -> bool:
-        target = Target(f"{path}/", self._resolve(str(path)))
-        allowed = self.places.covers(self.folder, target.real)
-        if not (allowed or self.places.is_readable(target.real)):
+        target, places = Target(f"{path}/", self._resolve(str(path))), self.act.places
+        allowed = places.covers(self.act.target.real, target.real)
+        if not (allowed or places.is_readable(target.real)):
             return True
-        return any(pattern.restricts(target) for pattern in self.hiding)
+        if any(pattern.restricts(target) for pattern in self.hiding):
+            return True
+        was_asked_for = allowed and isinstance(self.act, ReadingSecret)
+        return not was_asked_for and self.restrictions.keeps_secret(self.act.tool, target)
 
     def _resolve(self, path: str) -> str:
         """This runs for every file found, so each folder is resolved only once."""

@@ -18,8 +18,6 @@ class Analysis:
     """The commands as written, if the line does nothing but run them. Else there are none."""
     reached: tuple[Words, ...] = (ANYTHING,)
     """All that it may run: its parts, and what they run in turn."""
-    written: tuple[str, ...] = ()
-    """The files that it redirects output to."""
 
     @property
     def is_complete(self) -> bool:
@@ -33,7 +31,6 @@ def analyse(command: str) -> Analysis:
         return Analysis()
     line = read_script(command)
     reached: list[Words] = []
-    written: list[str] = []
     waiting: deque[Iterable[Words | str]] = deque()
 
     def note(commands: list[Words], *, known: bool = True) -> None:
@@ -50,11 +47,9 @@ def analyse(command: str) -> Analysis:
             if isinstance(wrapped, str):
                 script = read_script(wrapped.replace(UNKNOWN, "$_"))
                 note(script.commands, known=script.known and UNKNOWN not in wrapped)
-                written += script.written
             else:
                 note([wrapped])
     return Analysis(
         parts=tuple(line.commands) if line.known and line.only_commands else (),
         reached=tuple(dict.fromkeys(reached)),
-        written=(*line.written, *written),
     )

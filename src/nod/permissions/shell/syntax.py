@@ -52,8 +52,6 @@ _LOOP = re.compile(r"for +[a-z_][a-z\d_]* +(in .*?)[ \t]*[;\n]\s*", re.DOTALL | 
 class Script:
     commands: list[Words] = field(default_factory=list)
     """The simple commands, substituted ones included."""
-    written: list[str] = field(default_factory=list)
-    """The files that output is redirected to."""
     known: bool = True
     """Whether all its syntax is known. If not, it may run more than `commands`."""
     only_commands: bool = True
@@ -162,7 +160,6 @@ class _Reader:
         name = "".join(target.words)
         if name != "/dev/null" and not operator.endswith("&"):
             self.script.only_commands = False
-            self.script.written += [name] if ">" in operator else []
 
     def _text(self, node: Node, children: Sequence[Node], end: int | None = None) -> str:
         """The node's source. Substitutions and redirects are visited, and stood in for."""

@@ -1,0 +1,114 @@
+"""What sends a call to the user whatever the mode, and before any broad allow rule."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from nod.base.redaction import PLACEHOLDER
+from nod.config.rules import Rule
+from nod.permissions.acts import Act, Calling, Editing, Grant, Reading, ReadingSecret, Running
+from nod.permissions.path_patterns import PathPattern
+from nod.permissions.places import Places, Target
+from nod.permissions.policy import Policy
+from nod.permissions.protected import ProtectedPaths
+from nod.permissions.secret_files import SecretFiles, spells_secret
+from nod.permissions.shell import mentions
+
+
+@dataclass(frozen=True)
+class Question:
+    reason: str | None = None
+    grantable: bool = True
+
+
+class Restrictions:
+    """For one call: it remembers what it saw on the disk."""
+
+    def __init__(
+        self, policy: Policy, places: Places, home: Path | None, grants: Sequence[Grant]
+    ) -> None:
+        self._policy = policy
+        self._places = places
+        self._grants = grants
+        self._protected = ProtectedPaths(places, home)
+        self._secret = SecretFiles(places)
+
+    def question(self, act: Act, *, sensitive: bool) -> Question | None:
+        if rule := self._policy.asking(act):
+            return Question(f"The rule {rule} asks about this call.", grantable=False)
+        if rule := self._policy.in_doubt(act):
+            return Question(f"nod cannot tell whether the rule {rule} applies to this command.")
+        if isinstance(act, Editing) and self._is_protected(act):
+            return Question(_protected(act.target), grantable=False)
+        if isinstance(act, ReadingSecret) and not self._is_spelt_out(act):
+            return Question(_secret(act.target))
+        if isinstance(act, Running) and (reason := next(self._about_files(act), None)):
+            return Question(reason)
+        if sensitive and isinstance(act, Running | Calling) and act.holds(PLACEHOLDER):
+            return Question(f"It holds {PLACEHOLDER}, which may stand for text that was redacted.")
+        return None
+
+    def reading(self, tool: str, target: Target) -> Reading:
+        kind = ReadingSecret if self._secret.includes(target) else Reading
+        return kind(tool, target, self._places)
+
+    def keeps_secret(self, tool: str, target: Target) -> bool:
+        """Whether it is a secret file that the user has not let this tool read."""
+        act = self.reading(tool, target)
+        is_secret = isinstance(act, ReadingSecret)
+        return is_secret and not (
+            self._is_spelt_out(act) or any(map(act.is_covered_by, self._grants))
+        )
+
+    def _is_spelt_out(self, act: Reading) -> bool:
+        rules = self._policy.allow
+        naming = [
+            rule for rule in rules if rule.pattern and spells_secret(rule.pattern, act.target)
+        ]
+        return bool(self._policy.allowing(act, naming))
+
+    def _is_protected(self, act: Editing) -> bool:
+        """Only an allow rule that spells out a protected name lifts the protection."""
+        if not self._protected.includes(act.target):
+            return False
+        naming = [
+            rule
+            for rule in self._policy.allow
+            if rule.pattern and act.is_bound_by(rule)
+            if PathPattern.of(rule.pattern, self._places).names_protected
+        ]
+        return not self._policy.allowing(act, naming)
+
+    def _about_files(self, act: Running) -> Iterator[str]:
+        """A command is not a way round what holds for the file tools."""
+        files = act.files
+        for kin, targets in ((Reading.kin, files.named), (Editing.kin, files.written)):
+            for rule in (*self._policy.deny, *self._policy.ask):
+                if rule.tool in kin and rule.pattern and targets:
+                    pattern = PathPattern.of(rule.pattern, self._places)
+                    for target in filter(pattern.restricts, targets):
+                        yield f"It names {Path(target.given)}, which the rule {rule} restricts."
+        covering = self._policy.allowing(act, [rule for rule in self._policy.allow if rule.pattern])
+        for target in files.written:
+            is_protected = self._is_protected(Editing("write", target, self._places))
+            if is_protected and not _spell(covering, target):
+                yield _protected(target)
+        for target in files.named:
+            if self.keeps_secret("read", target) and not _spell(covering, target):
+                yield _secret(target)
+
+
+def _spell(rules: Sequence[Rule], target: Target) -> bool:
+    """Whether one of the rules that allow a command has the file's name in it."""
+    name = os.path.basename(target.given.removesuffix("/"))
+    spelt = (each for rule in rules for each in mentions(rule.pattern or "").fragments)
+    return name in map(os.path.basename, spelt)
+
+
+def _protected(target: Target) -> str:
+    return f"{Path(target.real)} is protected: it decides what runs, or what nod is told."
+
+
+def _secret(target: Target) -> str:
+    return f"{Path(target.real)} may hold secrets, which would go to the model."

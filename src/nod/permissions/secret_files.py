@@ -1,0 +1,120 @@
+"""The one list of secret files, and the ways in which a path can lead to one."""
+
+import os
+import re
+import stat
+from collections.abc import Iterable
+from functools import cache, cached_property, lru_cache
+
+from nod.permissions.places import Places, Target
+from nod.permissions.wildcards import path_expression
+
+SECRET_FILES = """
+    .env .env.* .env-* .env_* *.env .envrc .dev.vars
+    id_rsa* id_dsa* id_ecdsa* id_ed25519* *.pem *.key *.p8 *.p12 *.pfx *.ppk *.jks *.keystore *.kdbx
+    .netrc _netrc .git-credentials .npmrc .pypirc .pgpass .my.cnf .htpasswd .s3cfg .vault-token
+    credentials.json .credentials.json client_secret*.json service-account*.json
+    secrets.json secrets.toml secrets.yaml secrets.yml *.tfstate *.tfstate.backup
+    .bash_history .zsh_history fish_history .psql_history .mysql_history
+    .aws/credentials .azure/*token* .kube/config kubeconfig .docker/config.json .nod/mcp.json
+    .cargo/credentials* .gem/credentials .m2/settings.xml .terraform.d/credentials*
+    .config/gh/hosts.yml .config/git/credentials .config/rclone/rclone.conf .codex/auth.json
+    huggingface/token huggingface/stored_tokens proc/*/environ
+""".split()  # noqa: SIM905
+"""How a secret file's path ends."""
+
+SECRET_FOLDERS = """
+    .ssh .gnupg .password-store .aws/sso .aws/cli .config/gcloud .local/share/keyrings
+    Library/Keychains
+""".split()  # noqa: SIM905
+"""All below these is secret."""
+
+_PUBLIC = re.compile(
+    r"/(?:[^/]*[._-])?(?:example|sample|template|tmpl|tpl|dist|defaults|schema)(?:\.[^/]*)?/$"
+    r"|\.(?:pub|md|py|js|ts)/$|/\.ssh/(?:config|known_hosts|authorized_keys)/$",
+    re.IGNORECASE,
+)
+"""Templates, public halves, and code that is merely named like a secret."""
+
+_PRIVATE_KEY = re.compile(rb"\s*-----BEGIN [A-Z ]*PRIVATE KEY")
+_SNIFFED_BYTES = 64
+_MAX_CERTIFICATES_BYTES = 1024 * 1024
+
+
+class SecretFiles:
+    """For one call: it remembers what it saw on the disk."""
+
+    def __init__(self, places: Places) -> None:
+        self._places = places
+
+    def includes(self, target: Target) -> bool:
+        """By the name that it is given or has, by its content, or as a secret file's other name."""
+        path = target.real.removesuffix("/")
+        try:
+            status = os.stat(path)
+        except (OSError, ValueError):
+            return any(map(has_secret_name, (target.given, target.real)))
+        if stat.S_ISDIR(status.st_mode):  # A folder named `.env` is a virtual environment.
+            return any(map(_pattern(folders=True).search, (target.given, target.real)))
+        is_regular = stat.S_ISREG(status.st_mode)
+        if any(map(has_secret_name, {target.given, target.real})):
+            return not (is_regular and path.endswith(".pem") and _holds_only_certificates(path))
+        if _PUBLIC.search(target.real):
+            return False
+        if (status.st_dev, status.st_ino) in self._identities:
+            return True
+        has_no_suffix = "." not in os.path.basename(path)  # As `ssh-keygen -f deploy` names a key.
+        return is_regular and has_no_suffix and bool(_PRIVATE_KEY.match(_start(path)))
+
+    @cached_property
+    def _identities(self) -> set[tuple[int, int]]:
+        """Of the secret files at the top of the roots and the user's folder, which may be links."""
+        found = set()
+        for folder in {*self._places.roots, os.path.expanduser("~/")}:
+            try:
+                paths = _secret_names_in(folder, os.stat(folder).st_mtime_ns)
+            except OSError:
+                continue
+            statuses = (os.stat(path) for path in paths if os.path.isfile(path))
+            found |= {(each.st_dev, each.st_ino) for each in statuses}
+        return found
+
+
+def has_secret_name(path: str) -> bool:
+    """For a path that ends in a slash."""
+    is_named = _pattern(folders=False).search(path) or _pattern(folders=True).search(path)
+    return bool(is_named) and not _PUBLIC.search(path)
+
+
+def spells_secret(pattern: str, target: Target) -> bool:
+    """Whether a rule's pattern names a secret file as such: `*.pem` does, and `tests/**` not."""
+    readings = (f"/{each.strip('/')}/" for each in (pattern, pattern.replace("*", "")))
+    is_own_name = os.path.basename(pattern) == os.path.basename(target.real.removesuffix("/"))
+    return is_own_name or any(map(has_secret_name, readings))
+
+
+@cache
+def _pattern(*, folders: bool) -> re.Pattern[str]:
+    names: Iterable[str] = SECRET_FOLDERS if folders else SECRET_FILES
+    choices = "|".join(map(path_expression, names))
+    return re.compile(f"/(?:{choices}){'' if folders else '$'}", re.IGNORECASE)
+
+
+@lru_cache(maxsize=64)
+def _secret_names_in(folder: str, changed_at: int) -> list[str]:
+    return [folder + name for name in os.listdir(folder) if has_secret_name(f"/{name}/")]
+
+
+def _holds_only_certificates(path: str) -> bool:
+    data = _start(path, _MAX_CERTIFICATES_BYTES)
+    kinds = set(re.findall(rb"-----BEGIN ([A-Z\d ]+)", data))
+    is_whole = len(data) < _MAX_CERTIFICATES_BYTES
+    return is_whole and bool(kinds) and kinds <= {b"CERTIFICATE", b"PUBLIC KEY"}
+
+
+def _start(path: str, size: int = _SNIFFED_BYTES) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            return file.read(size)
+    except OSError:
+        return b""
