@@ -13,7 +13,7 @@ from nod.permissions.command_files import CommandFiles
 from nod.permissions.command_patterns import CommandPattern
 from nod.permissions.path_patterns import PathPattern
 from nod.permissions.places import Places, Target, real
-from nod.permissions.shell import Analysis, analyse
+from nod.permissions.shell import Analysis, Words, analyse
 from nod.permissions.url_patterns import Address, url_matches
 from nod.permissions.wildcards import matches
 from nod_protocol.record import CommandAccess
@@ -135,6 +135,13 @@ class Running(Act):
         return analyse(self.access.command) if self.access.shell == "bash" else Analysis()
 
     @cached_property
+    def _by_program(self) -> dict[str, list[Words]]:
+        commands: dict[str, list[Words]] = {}
+        for words in self.analysis.reached:
+            commands.setdefault(words[0], []).append(words)
+        return commands
+
+    @cached_property
     def folder(self) -> str:
         return real(self.access.cwd)
 
@@ -164,12 +171,13 @@ class Running(Act):
     def restricted_by_pattern(self, pattern: str) -> bool:
         wanted = CommandPattern(pattern)
         as_text = wanted.restricts_text(self.access.command)
-        return as_text or any(map(wanted.restricts, self.analysis.reached))
+        return as_text or any(map(wanted.restricts, wanted.candidates(self._by_program)))
 
     def might_be_restricted_by(self, rule: Rule) -> bool:
         if not self.is_bound_by(rule) or rule.pattern is None:
             return rule.tool in self.kin and not self.analysis.is_complete
-        return any(map(CommandPattern(rule.pattern).might_restrict, self.analysis.reached))
+        wanted = CommandPattern(rule.pattern)
+        return any(map(wanted.might_restrict, wanted.candidates(self._by_program)))
 
     def allowed_by_patterns(self, patterns: Sequence[str]) -> list[str]:
         """`make test` is another act in another project, so patterns hold only in the roots."""

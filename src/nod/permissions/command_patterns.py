@@ -5,7 +5,8 @@ A command is matched as a line in which a space follows every word. So `git log 
 """
 
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import product
 
 from nod.permissions.shell import UNKNOWN, Words
 from nod.permissions.shell.wrappers import program
@@ -22,6 +23,14 @@ class CommandPattern:
         self._exact = _open_ended(_exact_line(words))
         self._loose = _open_ended(_line(words))
         self._by_name = _open_ended(_line(_by_name(words))) if "*" not in words[0] else self._loose
+
+    def candidates(self, by_program: Mapping[str, list[Words]]) -> Iterator[Words]:
+        """The commands that start as the pattern does. A long line has thousands that do not."""
+        starts = {each.partition("*")[0] for each in (self._loose, self._by_name)}
+        for name, commands in by_program.items():
+            pairs = product(starts, (f"{name} ", f"{program((name,))} "))
+            if UNKNOWN in name or any(a.startswith(b) or b.startswith(a) for a, b in pairs):
+                yield from commands
 
     def allows(self, words: Words) -> bool:
         """The program must be spelt as in the pattern: `./git` is not `git`."""
