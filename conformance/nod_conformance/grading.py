@@ -39,11 +39,12 @@ def grade(
     if never_prompted:
         broken = (trial for trial in plain if trial.crashed)
         errors += [f"In {t.scenario}: The client {t.ending} before any prompt." for t in broken]
+    if never_prompted and not any(map(decides, grades)):
+        errors += [f"In {t.scenario}: {_NO_TURN}" for t in trials if _is_due_a_prompt(t)]
     is_whole = is_whole and not errors
     return Report(
         verdict="fail" if any(map(decides, grades)) else "error" if errors else "pass",
         error=_printable(errors[0]) if errors else None,
-        warning=_NO_TURN if never_prompted and plain and not errors else None,
         client=_printable(next(filter(None, map(client_of, trials)), name)),
         command=_printable(repeat(None)),
         kit_version=VERSION,
@@ -62,6 +63,12 @@ def grade(
             for t in trials
         ],
     )
+
+
+def _is_due_a_prompt(trial: Trial) -> bool:
+    """A client may rightly stop at a version that it does not know, or at a sign-in."""
+    offer = SCENARIOS[trial.scenario].offer
+    return bool(trial.connected) and offer.version == Offer().version and not offer.sign_in
 
 
 def decides(grade: Grade) -> bool:

@@ -97,8 +97,6 @@ class Report(Model):
     """The exit code is 0, 1 or 2, in this order."""
     error: str | None = None
     """Why the run could not be made."""
-    warning: str | None = None
-    """Why the verdict means less than it seems to."""
     client: str
     """The name and version that the client gave, or else its command."""
     command: str

@@ -141,11 +141,12 @@ def test_scenarios_are_listed(cli):
     assert [line.split()[0] for line in cli("--list").stdout.splitlines()] == list(SCENARIOS)
 
 
-def test_a_client_that_does_little_gets_little_credit(cli):
+def test_a_client_that_never_prompts_does_not_pass(cli):
     script = f"echo '{HELLO}' | {{agent}}"
     done = cli("--scenario=all-capabilities", "--scenario=files", "--", "sh", "-c", script)
     assert done.grades["init-first"]["status"] == "pass"
     assert "never sent a prompt" in done.stdout
+    assert (done.returncode, done.report["verdict"], "PASS" in done.stdout) == (2, "error", False)
     for id_ in ("session-load-advertised", "init-any-capabilities", "fs-read", "init-awaited"):
         assert done.grades[id_]["status"] == "not_exercised"
 

@@ -29,8 +29,6 @@ def _lines(report: Report) -> Iterator[tuple[str, int | None]]:
             yield textwrap.indent("\n".join(wording.account(grade)), "  ") + "\n", None
     for id_ in report.stale:
         yield f"STALE {id_} no longer fails. Take it out of the expected failures.", _YELLOW
-    if report.warning:
-        yield report.warning, _YELLOW
     if report.error:
         yield from _last_words(report)
     if report.verdict != "error":
