@@ -6,11 +6,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, Generic, ParamSpec, TypeVar, get_type_hints, overload
 
-import anyio.to_thread
 from pydantic import BaseModel, ConfigDict, RootModel, create_model
 from pydantic_core import to_json
 
 from nod.engine import Call
+from nod.system.threads import in_thread
 from nod_protocol.record import Report, ToolKind
 from nod_protocol.tools import Tool, ToolSpec
 
@@ -57,7 +57,7 @@ class FunctionTool(Tool[BaseModel, Any, Call], Generic[P, R]):
         bound = partial(function, **given, **dict.fromkeys(self._call_parameters, call))
         if inspect.iscoroutinefunction(function):
             return await bound()
-        value = await anyio.to_thread.run_sync(bound, abandon_on_cancel=True)
+        value = await in_thread(bound, abandon_on_cancel=True)
         return await value if inspect.isawaitable(value) else value  # Async, under a decorator.
 
     def report(self, result: Any) -> Report:
