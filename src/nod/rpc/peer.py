@@ -11,7 +11,7 @@ that handler it would wait for ever, so it goes ahead.
 import itertools
 import logging
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from contextvars import ContextVar
 from typing import Any, Protocol
@@ -21,7 +21,7 @@ from anyio.abc import ByteReceiveStream, ByteSendStream, TaskGroup, TaskStatus
 
 from nod import untrusted
 from nod.changes import Changes
-from nod.rpc.framing import Framer, Oversize
+from nod.rpc.framing import MAX_LINE_BYTES, Framer, Oversize
 from nod.rpc.messages import (
     Id,
     Invalid,
@@ -110,10 +110,17 @@ class Peer:
         """Tell the other side. Waits while it is far behind with reading."""
         await self._send(Notification(method, params))
 
-    async def notify_all(self, method: str, many_params: Iterable[Any]) -> None:
-        """Like `notify` for each, except that a cancel cannot come between them."""
+    async def notify_all(
+        self, method: str, many_params: Iterable[Any], shorten: Callable[[Any], Iterable[Any]]
+    ) -> None:
+        """Like `notify` for each, except that a cancel cannot come between them.
+
+        `shorten` gives what to send in place of params that would pass the limit on a line.
+        """
         for params in many_params:
-            self._outbox.put(encode(Notification(method, params)))
+            if len(line := encode(Notification(method, params))) > MAX_LINE_BYTES:
+                line = b"".join(encode(Notification(method, each)) for each in shorten(params))
+            self._outbox.put(line)
         await self._outbox.drain()
 
     def notify_after_response(self, method: str, params: Any = None) -> None:

@@ -9,6 +9,7 @@ from nod.acp.server import selectors
 from nod.acp.server.content import to_parts
 from nod.acp.server.errors import as_rpc_errors, invalid
 from nod.acp.server.handshake import Offers, greeting
+from nod.acp.server.line_limit import LimitedChannel
 from nod.acp.server.setup import Setup, absolute, session_options
 from nod.acp.server.thread import Thread
 from nod.acp.server.user import ClientUser
@@ -174,7 +175,7 @@ class Server(acp.Agent):
             await self._threads.popitem()[1].session.close()
 
     async def _open(self, params: Setup) -> Thread:
-        user = ClientUser(acp.RemoteClient(self._peer), self._offers)
+        user = ClientUser(acp.RemoteClient(LimitedChannel(self._peer)), self._offers)
         options = session_options(params, user)
         async with self._in_order:
             is_open = getattr(params, "session_id", None) in self._threads

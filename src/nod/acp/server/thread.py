@@ -8,6 +8,7 @@ import anyio
 from nod.acp.server import selectors
 from nod.acp.server.family import Family
 from nod.acp.server.handshake import Offers
+from nod.acp.server.line_limit import within_limit
 from nod.rpc import Peer
 from nod.session import Session
 from nod.turn import Turn
@@ -82,7 +83,7 @@ class Thread:
             await self._send(self._live.of(event))
 
     async def _send(self, notifications: Iterable[acp.SessionNotification]) -> None:
-        await self._peer.notify_all(SESSION_UPDATE.name, notifications)
+        await self._peer.notify_all(SESSION_UPDATE.name, notifications, within_limit)
 
     def _wrap(self, update: acp.SessionUpdate) -> acp.SessionNotification:
         return acp.SessionNotification(session_id=self.session.id, update=update)

@@ -9,6 +9,7 @@ import anyio.lowlevel
 
 from nod.acp.server import cards, questions
 from nod.acp.server.handshake import Offers
+from nod.acp.server.line_limit import fits
 from nod.acp.server.thread import Thread
 from nod.engine import Answers, Editor
 from nod.errors import ToolError
@@ -110,7 +111,7 @@ def _subject(request: ApprovalRequest, call_id: str) -> acp.ToolCallUpdate:
         content.append(cards.text(request.reason))
     if request.grant:
         content.append(cards.text(f"“Allow for this session” covers {request.grant}."))
-    return acp.ToolCallUpdate(
+    subject = acp.ToolCallUpdate(
         tool_call_id=call_id,
         name=request.tool,
         title=request.card.title,
@@ -120,3 +121,4 @@ def _subject(request: ApprovalRequest, call_id: str) -> acp.ToolCallUpdate:
         locations=cards.locations(request.card),
         raw_input=request.arguments,
     )
+    return subject if fits(subject) else subject.model_copy(update={"raw_input": None})

@@ -1,0 +1,72 @@
+"""Keeps what nod sends within 8 MiB a line, since a client may have the same limit as nod."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from nod import jsontext
+from nod.rpc import MAX_LINE_BYTES, Peer
+from nod_protocol import ErrorCode, RpcError
+from nod_protocol.acp import v1 as acp
+
+_ENVELOPE_BYTES = 1024
+_PIECE_CHARACTERS = MAX_LINE_BYTES // 8
+"""JSON takes up to six bytes for a character."""
+_SHORTEST_CUT = 256
+_CUT = "\n[The rest is too long to show. The session's record has it.]"
+
+
+def fits(params: Any) -> bool:
+    return len(jsontext.dumps(params)) <= MAX_LINE_BYTES - _ENVELOPE_BYTES
+
+
+def within_limit(notification: acp.SessionNotification) -> Iterator[Any]:
+    """What to send for an update that is too long: a message in pieces, and any other cut short."""
+    params = jsontext.loads(jsontext.dumps(notification))
+    update = params["update"]
+    match update:
+        case {"content": {"type": "text", "text": text} as block}:
+            for at in range(0, len(text), _PIECE_CHARACTERS):
+                piece = block | {"text": text[at : at + _PIECE_CHARACTERS]}
+                yield params | {"update": update | {"content": piece}}
+        case _:
+            update.pop("rawInput", None)  # Cut, it would pass for the real arguments.
+            most = _PIECE_CHARACTERS
+            while not fits(shorter := _cut(params, most)) and most > _SHORTEST_CUT:
+                most //= 8
+            if not fits(shorter):
+                shorter["update"].pop("rawOutput", None)
+            yield shorter if fits(shorter) else _cut(shorter, _SHORTEST_CUT // 8)
+
+
+def _cut(value: Any, most: int) -> Any:
+    """With at most `most` items in a list, and about as many characters in a string."""
+    match value:
+        case str() if len(value) > max(most, _SHORTEST_CUT):
+            return value[: max(most, _SHORTEST_CUT)] + _CUT
+        case list():
+            return [_cut(each, most) for each in value[:most]]
+        case {"type": "image", "data": str(data)} | {
+            "type": "resource",
+            "resource": {"blob": str(data)},
+        } if len(data) > most:
+            return {"type": "text", "text": "[An attachment that is too large to show.]"}
+        case dict():
+            return {key: _cut(each, most) for key, each in value.items()}
+    return value
+
+
+@dataclass(frozen=True)
+class LimitedChannel:
+    """A request cannot be cut, so one that is too long fails here and is never sent."""
+
+    peer: Peer
+
+    async def request(self, method: str, params: Any) -> Any:
+        if not fits(params):
+            message = f"The request would be over {MAX_LINE_BYTES >> 20} MiB, so it was not sent."
+            raise RpcError(ErrorCode.INVALID_REQUEST, message)
+        return await self.peer.request(method, params)
+
+    async def notify(self, method: str, params: Any) -> None:
+        await self.peer.notify(method, params)
