@@ -6,7 +6,6 @@ import subprocess
 
 import pytest
 
-from nod.cli.asking.piped import read_input
 from nod_protocol.record import Outcome
 from tests.cli.screen import HOSTILE, assert_harmless
 from tests.support.client import NOD, PATIENCE
@@ -75,18 +74,39 @@ def test_one_folders_allow_rules_do_not_follow_a_session_to_another(world):
     assert world.run(*resume, "2", cwd=world.root).returncode == 3
 
 
-def test_input_that_never_closes_does_not_hang_it(world):
+def test_input_that_is_slow_to_come_is_waited_for_with_a_note_and_no_byte_is_lost(world):
     world.script("Hello.")
-    reading, writing = os.pipe()
-    try:
-        run = world.run("ask", "hi", input=None, stdin=reading)
-        os.write(writing, b"half")
-        assert read_input(reading, None, 0.01) == b"half"
-    finally:
-        os.close(reading)
-        os.close(writing)
-    assert (run.returncode, run.stdout) == (0, "Hello.\n")
-    assert "Standard input was silent" in run.stderr
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    command = [*NOD, "ask", "--json", "hi"]
+    with subprocess.Popen(command, cwd=world.workspace, env=world.env, **pipes) as run:
+        assert b"Waiting for standard input" in run.stderr.readline()
+        printed, _ = run.communicate(b"late caf\xe9", timeout=PATIENCE)
+    done = subprocess.CompletedProcess(command, run.returncode, printed)
+    assert (done.returncode, prompts(world, done)) == (0, ["hi\n\nlate caf\\xe9"])
+
+
+WRITE = call("write", file_path="made", content="x")
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        call("subagent", prompt="work"),
+        call("spawn_teammate", name="mate", prompt="work"),
+        call("workflow", script="await agent('work')"),
+        call("run_code", code="try: await write(file_path='made', content='x')\nexcept: pass"),
+    ],
+    ids=lambda start: start["name"],
+)
+def test_a_denial_for_want_of_a_user_is_no_success_however_deep_it_lies(world, start):
+    world.script(start, "Done.", "Done.", children={"work": [WRITE, "All is well."]})
+    run = world.run("ask", "go")
+    assert (run.returncode, "--allow 'write(./made)'" in run.stderr) == (3, True)
+
+
+def test_a_goal_that_runs_out_of_rounds_is_no_success(world):
+    world.script(call("create_goal", objective="Count", max_rounds=1), "Half.")
+    assert world.run("ask", "go").returncode == 4
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ from nod.record.state import last_words, total_usage
 from nod.session import Session
 from nod.terminal import is_attended, plain, plain_json
 from nod_protocol import Model
-from nod_protocol.record import Entry, Outcome, TurnEnd
+from nod_protocol.record import Entry, Goal, Outcome, TurnEnd
 
 FAILED, UNAPPROVED, CUT_SHORT = 1, 3, 4
 
@@ -42,7 +42,10 @@ def ask(flags: Flags, prompt: str, *, as_json: bool, quiet: bool) -> int:
         return 128 + signal
     if outcome.stop_reason != "end_turn":
         return FAILED if outcome.stop_reason == "error" else CUT_SHORT
-    return UNAPPROVED if outcome.unapproved else 0
+    if outcome.unapproved:
+        return UNAPPROVED
+    goals = [each.data for each in turn.entries if isinstance(each.data, Goal)]
+    return CUT_SHORT if goals and goals[-1].status == "out_of_rounds" else 0
 
 
 @dataclass

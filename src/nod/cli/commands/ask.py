@@ -36,7 +36,7 @@ def ask(
     ctx: typer.Context,
     prompt: Annotated[
         list[str] | None,
-        typer.Argument(metavar="PROMPT", help="Piped input is added to it; - waits for its end."),
+        typer.Argument(metavar="PROMPT", help="Piped input is added to it; - reads a terminal."),
     ] = None,
     model: ModelOption = None,
     mode: ModeOption = None,
