@@ -154,3 +154,53 @@ def test_phases_and_children_show_as_progress(world):
     progress = str([each for each in client.updates("tool_call_update") if "status" not in each])
     assert ("## Survey" in progress, "scout: done" in progress) == (True, True)
     assert client.calls()[0]["title"] == "Workflow: tour"
+
+
+FAILS_LATE = """
+answers = [await agent(task) for task in args]
+print(answers)
+1 / 0
+"""
+TASKS = {
+    "a": call("read", file_path="a.txt"),
+    "b": call("read", file_path="b.txt"),
+    "search": call("grep", pattern="old|new"),
+    "writes": call("write", file_path="out.txt", content="made"),
+}
+
+
+@pytest.mark.parametrize(
+    ("change", "asked_again", "has_new_text"),
+    [
+        (lambda world: None, [], False),
+        (lambda world: world.write("a.txt", "new"), ["a", "search"], True),
+        (lambda world: world.write("deep/c.txt", "new"), ["search"], True),
+        (lambda world: (world.workspace / "deep/c.txt").unlink(), ["search"], False),
+        (lambda world: (world.workspace / "b.txt").unlink(), ["b", "search"], False),
+        (lambda world: world.write(".git/index", ""), [], False),
+    ],
+    ids=["nothing", "a file", "another", "a deletion", "its deletion", "git status"],
+)
+async def test_a_failed_workflow_reuses_only_answers_whose_files_are_unchanged(
+    world, change, asked_again, has_new_text
+):
+    for name in ("a.txt", "b.txt", "deep/c.txt", ".git/index"):
+        world.write(name, "old")
+    asked = []
+
+    async def child(request):
+        if isinstance(last := request.messages[-1], ToolResult):
+            await anyio.sleep(0.02)
+            return last.text
+        asked.append(task := text_of(request.messages[0]))
+        return TASKS[task]
+
+    model = model_for(call("workflow", script=FAILS_LATE, args=list(TASKS)), child)
+    async with world.agent(model=model, mode="code") as agent:
+        await (session := await agent.new_session()).prompt("go")
+        asked.clear()
+        change(world)
+        await anyio.sleep(0.02)
+        await session.prompt("again")
+    assert asked == asked_again
+    assert ("new" in facts(session, ToolResult)[1].text) == has_new_text

@@ -79,13 +79,19 @@ class ChildStart(Model):
 
 
 class WorkflowAnswer(Model):
-    """A child of a workflow has answered. The same workflow reuses this until it has once run to its end."""
+    """A child of a workflow has answered. The same workflow reuses this until it has once run to its end, or the files change."""
 
     workflow: str
     """Its name, or a digest of its script."""
     task: str
     """A digest of the prompt and the schema, and which such task it is."""
     value: Any
+    call_id: str | None = None
+    """The run that it is part of."""
+    files: dict[str, str] = {}
+    """By path: the time at which the child last read or changed that file."""
+    only_files: bool = False
+    """Whether the child made calls, and each was on one of `files`."""
 
 
 class WorkflowEnd(Model):

@@ -18,8 +18,8 @@ from nod.engine.shaped import Shaped
 from nod.engine.turn import answer
 from nod.tools.programs.functions import tool_functions
 from nod.tools.programs.sandbox import Sandbox, describe
-from nod_protocol import Model
-from nod_protocol.record import Entry, Report, ToolResult, WorkflowAnswer, WorkflowEnd
+from nod.tools.workflows.reuse import reusable_answers, sources_of
+from nod_protocol.record import Report, WorkflowAnswer, WorkflowEnd
 from nod_protocol.tools.workflows import (
     WorkflowArguments,
     WorkflowResult,
@@ -40,7 +40,8 @@ class Workflow(WorkflowTool[Call]):
     async def run(self, arguments: WorkflowArguments, call: Call) -> WorkflowResult:
         sandbox = Sandbox(call, seconds=_COMPUTING_SECONDS)
         name = arguments.name or _digest(arguments.script)
-        crew = _Crew(call, sandbox, name, anyio.Semaphore(arguments.concurrency))
+        earlier = await reusable_answers(call.session, name)
+        crew = _Crew(call, sandbox, name, earlier, anyio.Semaphore(arguments.concurrency))
         value = await sandbox.run(
             arguments.script,
             {**tool_functions(call, arguments.script), "agent": crew.agent},
@@ -60,29 +61,14 @@ class Workflow(WorkflowTool[Call]):
 
 
 @dataclass
-class _Unfinished:
-    """The answers so far, by task, of each workflow that has not run to its end."""
-
-    answers: dict[str, dict[str, Any]] = field(default_factory=dict)
-    _ending: WorkflowEnd | None = None
-
-    def apply(self, entry: Entry[Model]) -> None:
-        match entry.data:
-            case WorkflowAnswer(workflow=workflow, task=task, value=value):
-                self.answers.setdefault(workflow, {})[task] = value
-            case WorkflowEnd() as end:
-                self._ending = end
-            case ToolResult(call_id=id_, code=None) if self._ending and self._ending.call_id == id_:
-                self.answers.pop(self._ending.workflow, None)
-
-
-@dataclass
 class _Crew:
     """The children of one run."""
 
     call: Call
     sandbox: Sandbox
     workflow: str
+    earlier: dict[str, Any]
+    """The answers to reuse, by task."""
     places: anyio.Semaphore
     counts: Counter[str] = field(default_factory=Counter)
     asked: Counter[str] = field(default_factory=Counter)
@@ -98,10 +84,9 @@ class _Crew:
         # By content and not by order, which depends on which of the earlier children was quicker.
         self.asked[content := _digest([prompt, schema])] += 1
         task = f"{content}-{self.asked[content]}"
-        earlier = self.call.session.fold(_Unfinished).answers.get(self.workflow, {})
-        if task in earlier:
+        if task in self.earlier:
             self.counts["reused"] += 1
-            return earlier[task]
+            return self.earlier[task]
         async with self.places:
             return await self._run(task, name, prompt, shaped)
 
@@ -115,7 +100,17 @@ class _Crew:
                 self.sandbox.print(f"[{name} failed: {said.failure[:300]}]\n")
                 return None
             value = shaped.value if shaped else said.text
-            session.append(WorkflowAnswer(workflow=self.workflow, task=task, value=value))
+            files, only_files = sources_of(child.record.entries)
+            session.append(
+                WorkflowAnswer(
+                    workflow=self.workflow,
+                    task=task,
+                    value=value,
+                    call_id=self.call.id,
+                    files=files,
+                    only_files=only_files,
+                )
+            )
             self.counts["ran"] += 1
             return value
 

@@ -1,0 +1,129 @@
+"""Which answers of a workflow that did not finish still hold when it is run again."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from nod.engine import SessionContext
+from nod.system.threads import in_thread
+from nod_protocol import Model
+from nod_protocol.record import (
+    AssistantMessage,
+    Code,
+    Entry,
+    ToolResult,
+    WorkflowAnswer,
+    WorkflowEnd,
+)
+
+MAX_CHECKED_FILES = 200_000
+
+_ONE_FILE_TOOLS = ("read", "read_image", "write", "edit")
+_CLOCK_LAG_SECONDS = 0.01
+"""The system stamps files from a clock that may be this far behind."""
+
+
+async def reusable_answers(session: SessionContext, workflow: str) -> dict[str, Any]:
+    """By task. What a run changed while it ran is its own work, and spoils none of its answers."""
+    unfinished = session.fold(_Unfinished)
+    if not (answers := unfinished.answers.get(workflow)):
+        return {}
+    workspace, stopped = session.workspace, dict(unfinished.stopped)
+    roots = [workspace.cwd, *workspace.additional]
+    return await in_thread(_still_true, dict(answers), stopped, roots, session.data)
+
+
+def sources_of(entries: Sequence[Entry[Model]]) -> tuple[dict[str, str], bool]:
+    """When a child last used each file that it named, and whether that is all that it did."""
+    replies = (each.data for each in entries if isinstance(each.data, AssistantMessage))
+    paths = {
+        call.id: call.card.path if call.card and call.name in _ONE_FILE_TOOLS else None
+        for reply in replies
+        for call in reply.calls
+    }
+    files = {
+        path: entry.time
+        for entry in entries
+        if isinstance(entry.data, ToolResult) and (path := paths.get(entry.data.call_id))
+    }
+    return files, bool(paths) and all(paths.values())
+
+
+@dataclass
+class _Unfinished:
+    """The answers so far, by task, of each workflow that has not run to its end."""
+
+    answers: dict[str, dict[str, tuple[WorkflowAnswer, str]]] = field(default_factory=dict)
+    """Each with the time at which it was given."""
+    stopped: dict[str | None, str] = field(default_factory=dict)
+    """By call: the last time at which that run is known to have been going."""
+    _ending: WorkflowEnd | None = None
+
+    def apply(self, entry: Entry[Model]) -> None:
+        match entry.data:
+            case WorkflowAnswer() as answer:
+                self.answers.setdefault(answer.workflow, {})[answer.task] = answer, entry.time
+                if answer.call_id:
+                    self.stopped[answer.call_id] = entry.time
+            case WorkflowEnd() as end:
+                self._ending = end
+            case ToolResult(call_id=id_, code=None) if self._ending and self._ending.call_id == id_:
+                self.answers.pop(self._ending.workflow, None)
+            case ToolResult(call_id=id_, code=code) if id_ in self.stopped:
+                if code != Code.TOOL_OUTCOME_UNKNOWN:  # That one is written on reopening.
+                    self.stopped[id_] = entry.time
+
+
+def _still_true(
+    answers: dict[str, tuple[WorkflowAnswer, str]],
+    stopped: dict[str | None, str],
+    roots: Sequence[Path],
+    nods_own: Path,
+) -> dict[str, Any]:
+    is_needed = not all(answer.only_files for answer, _ in answers.values())
+    newest = _newest_change(roots, nods_own) if is_needed else 0
+
+    def holds(answer: WorkflowAnswer, given: str) -> bool:
+        if any(_changed(path) > _seconds(used) + 0.001 for path, used in answer.files.items()):
+            return False
+        stop = _seconds(stopped.get(answer.call_id, given))
+        return answer.only_files or newest < stop - _CLOCK_LAG_SECONDS
+
+    return {task: answer.value for task, (answer, given) in answers.items() if holds(answer, given)}
+
+
+def _newest_change(roots: Sequence[Path], nods_own: Path) -> float:
+    newest = 0.0
+    for count, path in enumerate(path for root in roots for path in _walk(root, nods_own)):
+        if count == MAX_CHECKED_FILES:
+            return float("inf")
+        with suppress(OSError):  # A folder's own time tells of what has gone from it.
+            newest = max(newest, os.stat(path).st_ctime)
+    return newest
+
+
+def _walk(root: Path, nods_own: Path) -> Iterator[str]:
+    """Of `.git`, only what a commit or a checkout changes: a mere `git status` writes there too."""
+    for parent, folders, files in os.walk(root):
+        names = [*files, "", *([".git/logs/HEAD", ".git/HEAD"] if ".git" in folders else [])]
+        yield from (os.path.join(parent, name) for name in names)
+        folders[:] = [each for each in folders if each != ".git" and Path(parent, each) != nods_own]
+
+
+def _changed(path: str) -> float:
+    try:
+        return max(os.stat(path).st_ctime, os.lstat(path).st_ctime)
+    except OSError:
+        return float("inf")
+
+
+def _seconds(time: str) -> float:
+    """An entry's time, which is cut to a millisecond."""
+    try:
+        return datetime.fromisoformat(time).timestamp()
+    except (ValueError, OverflowError):
+        return 0
