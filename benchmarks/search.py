@@ -16,6 +16,7 @@ from benchmarks import homes
 from benchmarks.measuring import interleaved
 from nod.record import Codec, FileStore
 from nod.record.index import Index
+from nod.record.owners import UNRECORDED
 
 TARGET = 3
 QUERIES = ("word200000", "word20000", "word1000", "word10", "word1", "word10 word1000")
@@ -31,7 +32,7 @@ def cpu(work: Callable[[], object]) -> float:
 
 async def cpu_of_search(index: Index, query: str, workspace: Path) -> float:
     began = time.process_time()
-    await index.search(query, cwd=workspace)
+    await index.search(query, owners=[UNRECORDED], cwd=workspace)
     return (time.process_time() - began) * 1000
 
 

@@ -45,6 +45,7 @@ __all__ = [
     "ToolError",
     "Turn",
     "TurnError",
+    "UserSessions",
     "Watcher",
     "__version__",
     "ask",
@@ -54,7 +55,7 @@ __all__ = [
 logging.getLogger(__name__).addHandler(logging.NullHandler())
 
 if TYPE_CHECKING:
-    from nod.agent import Agent
+    from nod.agent import Agent, UserSessions
     from nod.engine import Answers, Call, Editor, SessionContext, Tool, Watcher
     from nod.errors import (
         NodError,
@@ -79,7 +80,7 @@ else:
     __getattr__ = lazy_names(
         __name__,
         {
-            "nod.agent": "Agent",
+            "nod.agent": "Agent UserSessions",
             "nod.engine": "Answers Call Editor SessionContext Tool Watcher",
             "nod.errors": "NodError RecordError SessionBusy SessionNotFound SettingsError "
             "ToolError TurnError",

@@ -1,7 +1,6 @@
 """An agent: the sessions of one workspace."""
 
 import os
-import shutil
 import tempfile
 from contextlib import AsyncExitStack
 from functools import partial
@@ -9,12 +8,13 @@ from pathlib import Path
 from typing import Self, Unpack
 
 import anyio
+from anyio import to_thread
 
 from nod.assembly import Assembly
 from nod.config import Workspace, load_settings
 from nod.config.home import default_home
 from nod.engine import Part
-from nod.errors import NodError, SessionBusy, SettingsError
+from nod.errors import FolderGone, NodError, RecordError, SessionBusy, SettingsError
 from nod.options import (
     AgentOptions,
     Folder,
@@ -24,9 +24,22 @@ from nod.options import (
     check_parts,
 )
 from nod.record import Codec, FileStore, MemoryStore, Record
+from nod.record.deletion import (
+    as_deletion_error,
+    delete_history,
+    delete_outputs,
+    delete_record,
+    descendants,
+    locked,
+)
+from nod.record.folders import as_hex, as_text, current_folder
 from nod.record.index import Index, Page
-from nod.record.owners import NOBODY, PERSONAL
+from nod.record.owners import NOBODY, PERSONAL, UNRECORDED, may_open, session_owner, visible_keys
+from nod.record.partial import read_owner
+from nod.record.store import not_saved
 from nod.session import Session
+from nod.tools.database import Database
+from nod_protocol.record import FolderMove, Owner
 from nod_protocol.settings import Settings
 
 
@@ -35,11 +48,11 @@ class Agent:
 
     def __init__(self, workspace: Folder = ".", **options: Unpack[AgentOptions]) -> None:
         check_options(options, AgentOptions)
-        self.workspace = Path(os.path.abspath(workspace))
+        self.workspace = _absolute(workspace)
         parts: tuple[Part, ...] = (*options.get("tools", ()), *options.get("watchers", ()))
         check_parts(parts)
         given = options["home"] if "home" in options else default_home(os.environ)
-        home = None if given is None else Path(os.path.abspath(given))
+        home = None if given is None else _absolute(given)
         store, index = options.get("store"), None
         if store is None and home is not None:
             store, index = FileStore(home / "sessions"), home / "index.sqlite"
@@ -78,27 +91,53 @@ class Agent:
     def is_open(self) -> bool:
         return self._exit is not None
 
+    def for_user(self, name: str) -> "UserSessions":
+        """The sessions of one of your program's users, who share nothing with any other."""
+        if not isinstance(name, str) or not name.strip() or as_text(name) != name:
+            raise SettingsError(f"A user's name must be text that is not blank, unlike {name!r}.")
+        return UserSessions(self, Owner(type="user", name=name))
+
     async def new_session(self, **options: Unpack[SessionOptions]) -> Session:
         """Start a session, and save it."""
-        workspace, settings = self._place(options, self.workspace)
-        record = self._shared.create_record(workspace, self._owner)
-        return await self._assemble(record, workspace, settings, options)
+        return await self._new(self._owner, options)
 
     async def open_session(self, session_id: str, **options: Unpack[SessionOptions]) -> Session:
         """Open a saved session, and close any turn that a crash left open in it.
 
         If this agent has it open already, it is opened afresh, and the old object is closed.
         """
-        self._require_open()
+        return await self._open(self._owner, session_id, options)
+
+    async def list_sessions(self, *, cwd: Folder | None = None, cursor: str | None = None) -> Page:
+        """One page of the workspace's saved sessions, or of those made in `cwd`, newest first."""
+        return await self._list(self._owner, cwd, cursor)
+
+    async def delete_session(self, session_id: str) -> None:
+        """Close a session if this agent has it open, and delete it and its children for good."""
+        await self._delete(self._owner, session_id)
+
+    async def _new(self, caller: Owner, options: SessionOptions) -> Session:
+        workspace, settings = self._place(options, self.workspace)
+        record = self._shared.create_record(workspace, caller)
+        return await self._assemble(record, caller, workspace, settings, options)
+
+    async def _open(self, caller: Owner, session_id: str, options: SessionOptions) -> Session:
+        await self._require_owner(caller, session_id)
         if (old := self._sessions.get(session_id)) is None:
-            record = self._shared.open_record(session_id)
+            record = await self._shared.load_record(session_id)
         elif old._is_busy or old._is_closed:
             raise SessionBusy(f"The session {session_id} is busy: it is in the middle of a turn.")
         else:
             old._require_outside()
             record = old._context.record
         try:
-            workspace, settings = self._place(options, Path(record.start.cwd))
+            folder = current_folder(record.entries, self.workspace)
+            is_gone = not os.path.isdir(folder)
+            if is_gone and "cwd" not in options:
+                raise FolderGone(folder)
+            workspace, settings = self._place(options, folder)
+            if is_gone:
+                record.append(FolderMove(cwd=str(workspace.cwd), cwd_hex=as_hex(workspace.cwd)))
         except BaseException:
             if old is None:
                 record.close()
@@ -106,24 +145,50 @@ class Agent:
         if old is not None:
             await old._wind_down()
             record.start_afresh()
-        return await self._assemble(record, workspace, settings, options)
+        return await self._assemble(record, caller, workspace, settings, options)
 
-    async def list_sessions(self, *, cwd: Folder | None = None, cursor: str | None = None) -> Page:
-        """One page of the workspace's saved sessions, or of those made in `cwd`, newest first."""
-        folder = None if cwd is None else Path(os.path.abspath(cwd))
-        return await self._index.list(self.workspace, cwd=folder, cursor=cursor)
+    async def _list(self, caller: Owner, cwd: Folder | None, cursor: str | None) -> Page:
+        owners = visible_keys(caller)
+        if caller == NOBODY and self._shared.options.get("store") is not None:
+            owners += (UNRECORDED,)  # In a program's own store, none of these is the terminal's.
+        folder = None if cwd is None else _absolute(cwd)
+        return await self._index.list(self.workspace, owners=owners, cwd=folder, cursor=cursor)
 
-    async def delete_session(self, session_id: str) -> None:
-        """Close a session if this agent has it open, and delete it and its children for good."""
-        with anyio.CancelScope(shield=True):
+    async def _delete(self, caller: Owner, session_id: str, *, was_used: bool = True) -> None:
+        """The record outlasts its children and files, so a deletion that fails can be repeated."""
+        shared = self._shared
+        with anyio.CancelScope(shield=True), as_deletion_error(session_id):
+            owner = await self._require_owner(caller, session_id)
             if session := self._sessions.get(session_id):
                 await session.close()
-            children = await self._index.children(session_id)
-            self._shared.store.delete(session_id)
-            shutil.rmtree(self._shared.outputs(session_id), ignore_errors=True)
-            await self._index.forget(session_id)
-            for child in children:
-                await self.delete_session(child.id)
+            with locked(shared.store, session_id):
+                family = [session_id, *await descendants(shared.store, self._index, session_id)]
+                for member in reversed(family):
+                    if child := self._sessions.get(member):
+                        await child.close()
+                    await to_thread.run_sync(delete_outputs, shared.store, shared.data, member)
+                    if member != session_id:
+                        delete_record(shared.store, member)
+                if was_used and shared.home is not None:
+                    await to_thread.run_sync(delete_history, shared.store, shared.home, session_id)
+            delete_record(shared.store, session_id)
+            await self._index.forget(*family)
+            if was_used and (owner is None or owner.type == "nobody"):
+                await Database(shared.data).delete_owner(session_owner(NOBODY, session_id))
+
+    async def _require_owner(self, caller: Owner, session_id: str) -> Owner | None:
+        """The recorded owner. It takes no lock, so a stranger cannot tell that a session exists."""
+        self._require_open()
+        if session := self._sessions.get(session_id):
+            owner = session._context.record.start.owner
+        else:
+            try:
+                owner = await to_thread.run_sync(read_owner, self._shared.store, session_id)
+            except OSError as error:
+                raise RecordError(f"Cannot open the session {session_id}: {error}.") from error
+        if not may_open(caller, owner):
+            raise not_saved(session_id)
+        return owner
 
     def _require_open(self) -> None:
         if not self.is_open:
@@ -142,9 +207,14 @@ class Agent:
         return Workspace(cwd, tuple(dict.fromkeys(more))), settings
 
     async def _assemble(
-        self, record: Record, workspace: Workspace, settings: Settings, options: SessionOptions
+        self,
+        record: Record,
+        caller: Owner,
+        workspace: Workspace,
+        settings: Settings,
+        options: SessionOptions,
     ) -> Session:
-        context, catalog = self._shared.root(record, self._owner, workspace, settings, options)
+        context, catalog = self._shared.root(record, caller, workspace, settings, options)
         forget = partial(self._sessions.pop, context.id, None)
         session = Session(context, catalog, self._shared.options.get("model"), forget)
         self._sessions[context.id] = session
@@ -164,15 +234,45 @@ class Agent:
             await self._shared.connections.aclose()
 
 
+class UserSessions:
+    """An agent's methods for one named user. They find that user's sessions and no others."""
+
+    def __init__(self, agent: Agent, owner: Owner) -> None:
+        self._agent = agent
+        self._owner = owner
+
+    async def new_session(self, **options: Unpack[SessionOptions]) -> Session:
+        return await self._agent._new(self._owner, options)
+
+    async def open_session(self, session_id: str, **options: Unpack[SessionOptions]) -> Session:
+        return await self._agent._open(self._owner, session_id, options)
+
+    async def list_sessions(self, *, cwd: Folder | None = None, cursor: str | None = None) -> Page:
+        return await self._agent._list(self._owner, cwd, cursor)
+
+    async def delete_session(self, session_id: str) -> None:
+        await self._agent._delete(self._owner, session_id)
+
+
 async def discard_if_unused(agent: Agent, session: Session) -> bool:
-    """A session without a turn would only clutter the list."""
+    """A session without a turn would only clutter the list. What was typed stays in the history."""
     is_unused = all(entry.kind != "turn/start" for entry in session.entries)
     if is_unused:
-        await agent.delete_session(session.id)
+        await agent._delete(agent._owner, session.id, was_used=False)
     return is_unused
 
 
 def _folder(name: str, given: Folder) -> Path:
     if not os.path.isdir(given):
         raise SettingsError(f"{name} must be a folder, and {os.fspath(given)!r} is not one.")
-    return Path(os.path.abspath(given))
+    return _absolute(given)
+
+
+def _absolute(path: Folder) -> Path:
+    try:
+        return Path(os.path.abspath(path))
+    except FileNotFoundError:
+        raise SettingsError(
+            f"The current folder has been deleted, so the path {os.fspath(path)!r} leads nowhere. "
+            "Change to another folder, or give an absolute path."
+        ) from None

@@ -18,7 +18,7 @@ from nod.instructions import ProjectInstructions
 from nod.options import AgentOptions, SessionOptions, is_guard
 from nod.permissions import Gate
 from nod.providers import Catalog, Connections
-from nod.record import FORMAT, Codec, Record, Store
+from nod.record import FORMAT, Codec, Conversation, Progress, Record, State, Store
 from nod.record.folders import as_hex
 from nod.record.index import Index
 from nod.record.owners import session_owner
@@ -64,6 +64,12 @@ class Assembly:
 
     def open_record(self, session_id: str) -> Record:
         return Record.open(self.store, self.codec, session_id)
+
+    async def load_record(self, session_id: str) -> Record:
+        """`open_record` for a root, whose record may be long."""
+        return await Record.load(
+            self.store, self.codec, session_id, (State, Progress, Conversation)
+        )
 
     def outputs(self, session_id: str) -> Path:
         return self.data / "outputs" / session_id

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 
@@ -11,6 +12,14 @@ class NodError(Exception):
 
 class SettingsError(NodError):
     """A setting, an option or a configuration file cannot be used."""
+
+
+class FolderGone(SettingsError):
+    """A saved session's folder has been renamed or deleted."""
+
+    def __init__(self, folder: Path, advice: str = "Give `cwd` to go on in another.") -> None:
+        super().__init__(f"The session's folder {str(folder)!r} no longer exists. {advice}")
+        self.folder = folder
 
 
 class SessionNotFound(NodError):

@@ -13,6 +13,7 @@ from nod.acp.server.handshake import Offers
 from nod.errors import RecordError
 from nod.record import Codec, FileStore
 from nod.record.index import Index
+from nod.record.owners import UNRECORDED
 from nod_protocol.acp.v1 import InitializeRequest
 from tests.fuzz.drawing import draws, text, with_bytes_damaged, with_values_damaged
 from tests.support.models import FunctionModel
@@ -125,7 +126,7 @@ async def test_a_record_is_refused_untouched_or_loses_nothing_and_goes_on(world)
 
 
 async def answers(index, words):
-    page = await index.list(SHOP, cwd=None, cursor=None)
+    page = await index.list(SHOP, owners=[UNRECORDED], cwd=None, cursor=None)
     found = [await index.search_entries(ROOT.stem, each) for each in words]
     return page, [sorted(hit.seq for hit in each.hits) for each in found]
 

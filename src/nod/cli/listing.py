@@ -12,16 +12,19 @@ from nod.cli.wording import age
 from nod.config.home import default_home
 from nod.record import Codec
 from nod.record.index import Index, Listing
+from nod.record.owners import PERSONAL, visible_keys
 from nod.terminal import one_line, plain_json
 from nod_protocol.record import SessionRow
 
 Rows = Callable[[Index], AsyncGenerator[SessionRow]]
 
+_OWNERS = visible_keys(PERSONAL)
+
 
 async def newest(index: Index) -> AsyncGenerator[SessionRow]:
     cursor = None
     while True:
-        page = await index.list(Path.cwd(), cwd=None, cursor=cursor)
+        page = await index.list(Path.cwd(), owners=_OWNERS, cwd=None, cursor=cursor)
         for listing in page.sessions:
             yield _row(listing)
         if (cursor := page.next_cursor) is None:
@@ -32,7 +35,7 @@ def matching(query: str) -> Rows:
     async def rows(index: Index) -> AsyncGenerator[SessionRow]:
         offset: int | None = 0
         while offset is not None:
-            found = await index.search(query, cwd=Path.cwd(), offset=offset)
+            found = await index.search(query, cwd=Path.cwd(), owners=_OWNERS, offset=offset)
             for hit in found.hits:
                 yield _row(hit.session, hit.seq, hit.snippet)
             offset = found.next_offset

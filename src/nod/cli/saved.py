@@ -1,10 +1,13 @@
 """The user's saved sessions, by an id or the start of one. Reading takes no lock."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from nod.config.home import default_home
 from nod.errors import SessionNotFound
 from nod.record import Codec, FileStore
+from nod.record.owners import PERSONAL, may_open
+from nod.record.partial import read_owner
 from nod_protocol import Model
 from nod_protocol.record import Entry
 
@@ -16,11 +19,21 @@ def store() -> FileStore:
     return FileStore(default_home() / "sessions")
 
 
+def ids_starting(prefix: str) -> list[str]:
+    """Of the sessions that the machine's user may open, which a named user's are not."""
+    records, ids = store(), []
+    for id_ in sorted(set(records.ids())):
+        with suppress(SessionNotFound):
+            if id_.startswith(prefix) and may_open(PERSONAL, read_owner(records, id_)):
+                ids.append(id_)
+    return ids
+
+
 def full_id(given: str) -> str:
-    ids = set(store().ids())
-    if given in ids:
+    fitting = ids_starting(given)
+    if given in fitting:
         return given
-    fitting = sorted(id_ for id_ in ids if id_.startswith(given) and len(given) >= _SHORTEST_PREFIX)
+    fitting = fitting if len(given) >= _SHORTEST_PREFIX else []
     if len(fitting) > 1:
         raise SessionNotFound(f"{given!r} is the start of several ids: {', '.join(fitting[:5])}.")
     if not fitting:

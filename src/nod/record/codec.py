@@ -19,6 +19,7 @@ from nod_protocol.record.codes import ALIASES
 
 FORMAT = 1
 
+_LINES_PER_CHECKPOINT = 64
 _OWN_LAYOUT = re.compile(rb'{"seq":[1-9]\d*,"time":"[^"]*","kind":"([^"]*)"')
 _OWN_KINDS = {kind.name.encode(): kind for kind in KINDS}
 
@@ -56,15 +57,21 @@ class Codec:
         return self._entry(line, seq), line + b"\n"
 
     def decode(
-        self, content: bytes, source: object, first_seq: int = 0
+        self,
+        content: bytes,
+        source: object,
+        first_seq: int = 0,
+        checkpoint: Callable[[], None] = lambda: None,
     ) -> tuple[list[Entry[Model]], bytes]:
-        """The entries in `content`, and the half-written line after them, if there is one."""
-        *lines, tail = content.removeprefix(codecs.BOM_UTF8).split(b"\n")
-        if _is_json(tail):  # Whole, and only its newline is missing.
-            lines.append(tail)
-            tail = b""
+        """The entries in `content`, and the half-written line after them, if there is one.
+
+        `checkpoint` is called now and then, and may raise to stop the work.
+        """
+        lines, tail = split_lines(content)
         entries: list[Entry[Model]] = []
         for number, line in enumerate(lines, start=first_seq + 1):
+            if number % _LINES_PER_CHECKPOINT == 0:
+                checkpoint()
             try:
                 if line.strip():
                     entries.append(self._entry(line, first_seq + len(entries)))
@@ -100,6 +107,13 @@ class Codec:
         if kind in self._more:  # Its data may hold types, such as dates, that JSON lacks.
             return kind.data.model_validate_json(jsontext.dumps(data))
         return kind.data.model_validate(data)
+
+
+def split_lines(content: bytes) -> tuple[list[bytes], bytes]:
+    """The whole lines of a record, and the half-written one after them."""
+    *lines, tail = content.removeprefix(codecs.BOM_UTF8).split(b"\n")
+    # A last line may be whole, with only its newline missing.
+    return ([*lines, tail], b"") if _is_json(tail) else (lines, tail)
 
 
 def _in_one_pass(line: bytes, seq: int) -> Entry[Model] | None:

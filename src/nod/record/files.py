@@ -1,16 +1,20 @@
 """The default store: `<folder>/<workspace key>/<session id>.jsonl`."""
 
+import errno
 import fcntl
 import hashlib
 import os
 import re
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import BinaryIO
 
-from nod.errors import SessionBusy, SessionNotFound
+from nod.errors import NodError, SessionBusy
 from nod.private import make_private_folder, open_private
+from nod.record.store import not_saved
 
 _ID = re.compile(r"[\w-]{1,128}", re.ASCII)
 _SUFFIX = ".jsonl"
@@ -23,38 +27,35 @@ def workspace_key(cwd: Path) -> str:
 
 
 class FileLog:
-    """A record file, locked for as long as it is open. The system unlocks it if we die."""
+    """A record file, locked for as long as it is open. The system unlocks it if we die.
+
+    The lock stops only nod. If another program deletes the file, `sync` saves it again. If one
+    changes it, nothing more is written.
+    """
 
     def __init__(self, path: Path, flags: int = 0) -> None:
         self.path = path
-        self._fd = os.open(path, os.O_RDWR | os.O_APPEND | flags, 0o600)
-        try:
-            fcntl.flock(self._fd, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            os.close(self._fd)
-            raise SessionBusy(
-                f"The session {path.stem} is busy: it is open elsewhere. Close it there first."
-            ) from None
+        self._fd = _open_locked(path, flags)
         self._size = os.fstat(self._fd).st_size
         self._is_listed = False
+        self._writing = threading.Lock()  # `sync` runs in a thread, and may copy the file.
 
     def __str__(self) -> str:
         return str(self.path)
 
     def read(self) -> bytes:
-        return self.path.read_bytes()
+        return _read_all(self._fd)
 
     def append(self, data: bytes) -> None:
-        rest = memoryview(data)
-        try:
-            while rest:
-                rest = rest[os.write(self._fd, rest) :]
-        except OSError:
-            os.ftruncate(self._fd, self._size)  # Or the next entry would join half a line.
-            raise
-        self._size += len(data)
+        with self._writing:
+            if os.fstat(self._fd).st_size != self._size:
+                raise self._changed()
+            _append_all(self._fd, data, self._size)
+            self._size += len(data)
 
     def sync(self) -> None:
+        if not _is_at(self._fd, self.path):
+            self._save_again()
         os.fsync(self._fd)
         if not self._is_listed:
             folder = os.open(self.path.parent, os.O_RDONLY)
@@ -75,6 +76,66 @@ class FileLog:
     def close(self) -> None:
         os.close(self._fd)
 
+    def _save_again(self) -> None:
+        """Move on to the file that is at the path now, if there is none or an earlier copy."""
+        with self._writing:
+            if _is_at(self._fd, self.path):  # Another thread was quicker.
+                return
+            make_private_folder(self.path.parent)
+            try:
+                new = _open_locked(self.path, os.O_CREAT)
+            except NodError:
+                raise self._changed() from None
+            try:
+                ours, theirs = self.read(), _read_all(new)
+                if not ours.startswith(theirs):
+                    raise self._changed()
+                _append_all(new, ours[len(theirs) :], len(theirs))
+                os.dup2(new, self._fd, inheritable=False)
+            finally:
+                os.close(new)
+            self._is_listed = False
+
+    def _changed(self) -> OSError:
+        return OSError(errno.ESTALE, "Another program has changed the file", str(self.path))
+
+
+def _open_locked(path: Path, flags: int) -> int:
+    descriptor = os.open(path, os.O_RDWR | os.O_APPEND | flags, 0o600)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        os.close(descriptor)
+        raise SessionBusy(
+            f"The session {path.stem} is busy: it is open elsewhere. Close it there first."
+        ) from None
+    if not _is_at(descriptor, path):  # The last holder of the lock has just deleted it.
+        os.close(descriptor)
+        raise not_saved(path.stem)
+    return descriptor
+
+
+def _is_at(descriptor: int, path: Path) -> bool:
+    with suppress(FileNotFoundError):
+        return os.path.samestat(os.fstat(descriptor), os.stat(path))
+    return False
+
+
+def _read_all(descriptor: int) -> bytes:
+    with open(descriptor, "rb", buffering=0, closefd=False) as file:
+        file.seek(0)
+        return file.read()
+
+
+def _append_all(descriptor: int, data: bytes, size: int) -> None:
+    rest = memoryview(data)
+    try:
+        while rest:
+            rest = rest[os.write(descriptor, rest) :]
+    except OSError:
+        os.ftruncate(descriptor, size)  # Or the next entry would join half a line.
+        raise
+
 
 class FileStore:
     def __init__(self, folder: Path) -> None:
@@ -89,9 +150,12 @@ class FileStore:
         return FileLog(self._find(session_id))
 
     def read(self, session_id: str, offset: int = 0) -> bytes:
-        with self._find(session_id).open("rb") as file:
+        with self.reader(session_id) as file:
             file.seek(offset)
             return file.read()
+
+    def reader(self, session_id: str) -> BinaryIO:
+        return self._find(session_id).open("rb")
 
     def delete(self, session_id: str) -> None:
         with closing(self.open(session_id)) as log:
@@ -130,7 +194,7 @@ class FileStore:
             for key in self._places(session_id):
                 if (path := self._folder / key / f"{session_id}{_SUFFIX}").is_file():
                     return path
-        raise SessionNotFound(f"No session {session_id[:200]!r} is saved.")
+        raise not_saved(session_id)
 
     def _places(self, session_id: str) -> Iterator[str]:
         if session_id in self._folders:

@@ -1,10 +1,12 @@
 """A working folder's path in a record. JSON cannot hold a name that is not UTF-8."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from nod import jsontext
-from nod_protocol.record import FolderMove, SessionStart
+from nod_protocol import Model
+from nod_protocol.record import Entry, FolderMove, SessionStart
 
 
 def as_text(value: object) -> str:
@@ -23,3 +25,11 @@ def folder_of(entry: SessionStart | FolderMove, *guesses: Path) -> Path:
     if entry.cwd_hex is not None:
         return Path(os.fsdecode(bytes.fromhex(entry.cwd_hex)))
     return next((each for each in guesses if as_text(each) == entry.cwd), Path(entry.cwd))
+
+
+def current_folder(entries: Sequence[Entry[Model]], *guesses: Path) -> Path:
+    """The folder that a session was made in, or that it was last moved to."""
+    kinds = ("session/start", "session/folder")
+    latest = next(each.data for each in reversed(entries) if each.kind in kinds)
+    assert isinstance(latest, SessionStart | FolderMove)
+    return folder_of(latest, *guesses)

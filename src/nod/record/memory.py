@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from nod.errors import SessionBusy, SessionNotFound
+from nod.errors import SessionBusy
+from nod.record.store import not_saved
 
 
 @dataclass
@@ -55,5 +56,5 @@ class MemoryStore:
 
     def _find(self, session_id: str) -> _MemoryLog:
         if session_id not in self._logs:
-            raise SessionNotFound(f"No session {session_id[:200]!r} is saved.")
+            raise not_saved(session_id)
         return self._logs[session_id]

@@ -1,10 +1,13 @@
 """A record that is open for writing."""
 
-from collections.abc import Callable
+import errno
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Protocol, Self, TypeVar
 
 import anyio.to_thread
+from anyio.from_thread import check_cancelled
 
 from nod.errors import SessionNotFound, TurnError
 from nod.record.codec import Codec
@@ -29,8 +32,21 @@ class RecordFull(TurnError):
         super().__init__(
             Code.RECORD_FAILED,
             f"The session's record cannot be written: {error}. "
-            "nod has stopped, so that nothing runs unrecorded. Free some space and try again.",
+            f"nod has stopped, so that nothing runs unrecorded. {_advice(error)}",
         )
+
+
+def _advice(error: OSError) -> str:
+    match error.errno:
+        case errno.ENOSPC | errno.EDQUOT | errno.EFBIG:
+            return "Free some space and try again."
+        case errno.EROFS | errno.EACCES | errno.EPERM:
+            return "That place is read-only. Make it writable, or set NOD_HOME to one that is."
+        case errno.ENOTDIR | errno.EEXIST:
+            return "A file is in the way. Set NOD_HOME to a folder."
+        case errno.ESTALE:
+            return "Close the session and open it again, to go on from what the file holds."
+    return "Mend that and try again."
 
 
 def _ignore(entry: Entry[Model]) -> None:
@@ -71,20 +87,32 @@ class Record:
     @classmethod
     def open(cls, store: Store, codec: Codec, session_id: str) -> Self:
         """Take the lock, read every entry, and only then deal with a half-written end."""
-        log = store.open(session_id)
-        try:
+        with _opening(store, session_id) as log:
             content = log.read()
             entries, tail = codec.decode(content, log)
-            if tail:
-                log.set_aside(tail)
-            elif not content.endswith(b"\n"):
-                log.append(b"\n")
-        except BaseException as error:
-            log.close()
-            if isinstance(error, OSError):
-                raise RecordFull(error) from error
-            raise
+            _end_last_line(log, content, tail)
         return cls(log, codec, entries)
+
+    @classmethod
+    async def load(
+        cls, store: Store, codec: Codec, session_id: str, folds: Iterable[type[Fold]] = ()
+    ) -> Self:
+        """`open`, with the reading in a thread. The `folds` are computed there too."""
+
+        def read() -> tuple[bytes, bytes]:
+            content = store.read(session_id)
+            record.entries, tail = codec.decode(content, log, checkpoint=check_cancelled)
+            record.start_afresh()
+            for shape in folds:
+                check_cancelled()
+                record.fold(shape)
+            return content, tail
+
+        with _opening(store, session_id) as log:
+            record = cls(log, codec, [])
+            content, tail = await anyio.to_thread.run_sync(read)
+            _end_last_line(log, content, tail)
+        return record
 
     @property
     def start(self) -> SessionStart:
@@ -132,3 +160,24 @@ class Record:
         if self._log is None:
             raise SessionNotFound(f"The session {self.start.session_id} has been closed.")
         return self._log
+
+
+@contextmanager
+def _opening(store: Store, session_id: str) -> Iterator[Log]:
+    """A locked log, which stays open unless the block fails."""
+    try:
+        log = store.open(session_id)
+        try:
+            yield log
+        except BaseException:
+            log.close()
+            raise
+    except OSError as error:
+        raise RecordFull(error) from error
+
+
+def _end_last_line(log: Log, content: bytes, tail: bytes) -> None:
+    if tail:
+        log.set_aside(tail)
+    elif not content.endswith(b"\n"):
+        log.append(b"\n")

@@ -4,6 +4,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Protocol
 
+from nod.errors import SessionNotFound
+
+
+def not_saved(session_id: str) -> SessionNotFound:
+    """The error for an unknown id, and for another owner's, which must look the same."""
+    return SessionNotFound(f"No session {session_id[:200]!r} is saved.")
+
 
 class Log(Protocol):
     """One session's bytes, held by their only writer. A failure to write is an `OSError`."""
@@ -26,7 +33,7 @@ class Log(Protocol):
 class Store(Protocol):
     """Raises `SessionNotFound` for an unknown id, and `SessionBusy` for a second writer.
 
-    The index calls `read` and `ids` in a thread.
+    `read` and `ids` are called in a thread.
     """
 
     def create(self, session_id: str, cwd: Path) -> Log: ...

@@ -2,6 +2,7 @@ import pytest
 
 from nod.record import Codec, FileStore
 from nod.record.index import Index
+from nod.record.owners import UNRECORDED
 
 
 class PlainStore:
@@ -35,7 +36,7 @@ def index(open_index):
 @pytest.fixture
 def listed(world):
     async def listed(index):
-        page = await index.list(world.workspace, cwd=None, cursor=None)
+        page = await index.list(world.workspace, owners=[UNRECORDED], cwd=None, cursor=None)
         return [each.id for each in page.sessions]
 
     return listed
@@ -44,6 +45,9 @@ def listed(world):
 @pytest.fixture
 def found(world):
     async def found(index, query):
-        return [hit.session.id for hit in (await index.search(query, cwd=world.workspace)).hits]
+        return [
+            hit.session.id
+            for hit in (await index.search(query, owners=[UNRECORDED], cwd=world.workspace)).hits
+        ]
 
     return found

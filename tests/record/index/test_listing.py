@@ -4,6 +4,7 @@ import pytest
 
 from nod.errors import SettingsError
 from nod.record import MemoryStore
+from nod.record.owners import UNRECORDED
 from tests.support.client import Failed
 from tests.support.records import save
 
@@ -21,7 +22,9 @@ async def test_lists_the_workspaces_root_sessions_newest_first(world, index, lis
     save(world, "child", parent="old")
 
     assert await listed(index) == ["served", "old"]
-    [old] = (await index.list(other, cwd=world.workspace, cursor=None)).sessions
+    [old] = (
+        await index.list(other, owners=[UNRECORDED], cwd=world.workspace, cursor=None)
+    ).sessions
     assert (old.id, old.title, old.directories) == ("old", "Old", ("/a",))
 
 
@@ -42,7 +45,7 @@ async def test_a_cursor_is_not_shifted_by_new_sessions_or_a_rebuild(world, index
         save(world, id_)
     seen, cursor = [], None
     for added in range(3):
-        page = await index.list(world.workspace, cwd=None, cursor=cursor)
+        page = await index.list(world.workspace, owners=[UNRECORDED], cwd=None, cursor=cursor)
         seen, cursor = seen + [each.id for each in page.sessions], page.next_cursor
         save(world, f"new{added}", time="2022-01-01T00:00:00.000Z")
         (world.home / "index.sqlite").unlink()
@@ -53,7 +56,7 @@ async def test_a_cursor_is_not_shifted_by_new_sessions_or_a_rebuild(world, index
 @pytest.mark.parametrize("cursor", ["", "50", "é", "WzEsMl0=", "e30="])
 async def test_refuses_a_cursor_that_it_did_not_give(world, index, cursor):
     with pytest.raises(SettingsError, match="cursor"):
-        await index.list(world.workspace, cwd=None, cursor=cursor)
+        await index.list(world.workspace, owners=[UNRECORDED], cwd=None, cursor=cursor)
 
 
 async def test_works_on_a_store_in_memory_and_writes_no_file(world):

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from nod.record import Codec, MemoryStore
 from nod.record.index import Index
+from nod.record.owners import UNRECORDED
 from tests.support.records import lines, said
 
 TEXTS = {
@@ -33,7 +34,7 @@ def index_of(**sessions):
 
 async def search(index, query, **options):
     try:
-        return await index.search(query, cwd=Path("/"), **options)
+        return await index.search(query, owners=[UNRECORDED], cwd=Path("/"), **options)
     finally:
         await index.aclose()
 

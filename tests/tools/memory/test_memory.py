@@ -142,7 +142,7 @@ def test_a_file_that_cannot_be_read_is_refused_and_left_alone(world, is_newer, w
     path = world.home / "saved.sqlite"
     if is_newer:
         with closing(sqlite3.connect(path)) as db:
-            db.executescript("CREATE TABLE memories (other); PRAGMA user_version = 2")
+            db.executescript("CREATE TABLE memories (other); PRAGMA user_version = 99")
     else:
         path.write_bytes(b"nonsense" * 100)
     before = path.read_bytes()

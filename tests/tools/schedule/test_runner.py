@@ -38,8 +38,10 @@ def finished(output):
 def run_once(world, *steps):
     world.script(*steps, "Done.")
     runner = world.run("schedule", "run", "--once", cwd=world.root)
-    assert (runner.returncode, runner.stderr) == (0, "")
-    return finished(runner.stdout)
+    runs = finished(runner.stdout)
+    has_failed = any(outcome != "end_turn" for _, _, outcome in runs)
+    assert (runner.returncode, runner.stderr) == (has_failed, "")
+    return runs
 
 
 def codes_in_a_run(world, *steps):
@@ -60,13 +62,12 @@ def runner(world, *args):
 def test_missed_runs_collapse_into_one_unattended_session_in_the_tasks_workspace(world):
     schedule(world, CREATE)
 
-    [(task, session, outcome)] = run_once(world, SENSITIVE)
+    [(task, session, outcome)] = run_once(world, call("memory_list"))
 
     assert (task, outcome) == ("schedule-1", "end_turn")
     assert world.record(session, "session/start")[0]["cwd"] == str(world.workspace)
     prompt = world.record(session, "user/message")[0]
     assert (prompt["source"], prompt["content"][0]["text"]) == ("schedule", "Tidy up")
-    assert world.results(session)[0]["code"] == "PERMISSION_DENIED"
     assert run_once(world) == []
     assert f"session {session}, end_turn" in world.run("schedule", "list").stdout
 

@@ -42,7 +42,7 @@ class ScheduledRun(Model):
     """The runner that took it."""
     session_id: str | None = None
     outcome: str
-    """`running`, `interrupted`, the turn's stop reason, or `failed` and the cause."""
+    """`running`, `interrupted`, the turn's stop reason, or `failed` or `denied` and the cause."""
 
 
 class ScheduledTaskDeleteArguments(Model):
@@ -111,6 +111,8 @@ class Timetable(Model):
     """The tasks that a call is about."""
 
     tasks: list[ScheduledTask]
+    unreadable: list[str] | None = None
+    """What is wrong with each task that cannot be read."""
     now: str
     """The current time, in ISO 8601."""
     runner_alive: bool

@@ -31,7 +31,7 @@ app = typer.Typer(
 def _ids(incomplete: str) -> list[str]:
     from nod.cli import saved
 
-    return sorted(id_ for id_ in saved.store().ids() if id_.startswith(incomplete))
+    return saved.ids_starting(incomplete)
 
 
 Id = Annotated[

@@ -3,10 +3,13 @@
 import logging
 import os
 import sqlite3
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
+
+import anyio.from_thread
 
 from nod.errors import NodError
 from nod.private import make_private_folder
@@ -14,6 +17,7 @@ from nod.record.codec import Codec
 from nod.record.index.mirror import Mirror
 from nod.record.index.tables import connect
 from nod.record.store import Store
+from nod.system.sqlite import is_locked
 
 Answer = TypeVar("Answer")
 
@@ -23,37 +27,58 @@ _log = logging.getLogger("nod.index")
 
 
 class Cache:
-    """A file that fails is made anew. If that does not help, the index moves into memory."""
+    """A file that fails is made anew. If that does not help, the index moves into memory.
+
+    It is used in worker threads.
+    """
 
     def __init__(self, store: Store, codec: Codec, path: Path | None) -> None:
         self._store = store
         self._codec = codec
         self._path = path
+        self._has_given_up = False
         self._mirror: Mirror | None = None
         self._inode: int | None = None
+        self._lock = threading.RLock()  # asyncio's own cancel leaves a thread running.
 
     def use(self, work: Callable[[Mirror], Answer]) -> Answer:
         """Do `work`, which may be started again on empty tables."""
-        if self._path is None:
-            return work(self._in_memory())
-        for _ in range(_TRIES):
+        with self._lock:
+            if self._path is not None and not self._has_given_up:
+                for _ in range(_TRIES):
+                    try:
+                        return work(self._in_file(self._path))
+                    except NodError:
+                        raise
+                    except Exception as error:  # Damage that SQLite misses can raise anything.
+                        anyio.from_thread.check_cancelled()
+                        _log.info("The index %s cannot be used: %s", self._path, error)
+                        if is_locked(error):
+                            break
+                        self._discard(self._path)
+                self.close()
+                self._has_given_up = True
             try:
-                return work(self._in_file(self._path))
-            except NodError:
-                raise
-            except Exception as error:  # Damage that SQLite does not see can raise anything.
-                _log.info("The index %s cannot be used: %s", self._path, error)
-                if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
-                    break
-                self._discard(self._path)
-        self.close()
-        self._path = None
-        return work(self._in_memory())
+                return work(self._in_memory())
+            except sqlite3.Error as error:
+                anyio.from_thread.check_cancelled()
+                raise NodError(
+                    f"Sessions cannot be listed or searched with SQLite {sqlite3.sqlite_version}: "
+                    f"{error}. nod needs a build with FTS5."
+                ) from error
+
+    def forget(self, session_ids: Sequence[str]) -> None:
+        """Leave no word of these deleted sessions. A file that cannot be cleaned is deleted."""
+        with suppress(NodError):
+            self.use(lambda mirror: mirror.forget(session_ids))
+        if self._path is not None and self._has_given_up and self._path.is_file():
+            _delete(self._path)
 
     def close(self) -> None:
-        if self._mirror is not None:
-            self._mirror.db.close()
-            self._mirror = None
+        with self._lock:
+            if self._mirror is not None:
+                self._mirror.db.close()
+                self._mirror = None
 
     def _in_memory(self) -> Mirror:
         self._mirror = self._mirror or Mirror(connect(None), self._store, self._codec)
@@ -73,8 +98,13 @@ class Cache:
     def _discard(self, path: Path) -> None:
         with suppress(OSError):
             if _inode(path) == self._inode:  # Or another process has replaced it already.
-                path.unlink()
+                _delete(path)
         self.close()
+
+
+def _delete(path: Path) -> None:
+    Path(f"{path}-journal").unlink(missing_ok=True)
+    path.unlink(missing_ok=True)
 
 
 def _inode(path: Path) -> int | None:

@@ -1,16 +1,21 @@
 """The index, as the event loop sees it. SQLite is loaded on first use, and runs in a thread."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import anyio
 import anyio.to_thread
+from anyio.from_thread import check_cancelled
 
-from nod.errors import SessionNotFound
+from nod.errors import NodError, SessionNotFound
 from nod.record.codec import Codec
+from nod.record.folders import folder_of
 from nod.record.index.answers import Found, Listing, Page
+from nod.record.owners import owner_key
+from nod.record.partial import read_range, read_start
 from nod.record.store import Store
 from nod_protocol import Model
 from nod_protocol.record import Entry, Watcher
@@ -22,12 +27,14 @@ if TYPE_CHECKING:
 Answer = TypeVar("Answer")
 
 _BATCH_SECONDS = 1
+_CLOSING_SECONDS = 0.5  # What is not indexed by then is left to the next question.
 
 
 class Index(Watcher[Any]):
     """Knows every record in a store. It watches the open sessions, and can be rebuilt at will.
 
-    Watching only spreads the work out. Each question first catches up with the records.
+    Watching only spreads the work out. Each question first catches up with the records, and finds
+    only those whose owner's key is among its `owners`.
     """
 
     def __init__(self, store: Store, codec: Codec, path: Path | None) -> None:
@@ -48,22 +55,33 @@ class Index(Watcher[Any]):
                 self._batching.add(session.id)
                 session.background.start(partial(self._follow_soon, session.id))
 
-    async def list(self, workspace: Path, *, cwd: Path | None, cursor: str | None) -> Page:
+    async def list(
+        self, workspace: Path, *, owners: Sequence[str], cwd: Path | None, cursor: str | None
+    ) -> Page:
         """Root sessions, newest first: those made in `cwd` if it is given, and otherwise those
         made in `workspace` or by a process started there. A bad cursor is a `SettingsError`."""
         from nod.record.index.questions import page
 
-        question = partial(page, place=cwd or workspace, cursor=cursor, or_workspace=cwd is None)
+        question = partial(
+            page, place=cwd or workspace, owners=owners, cursor=cursor, or_workspace=cwd is None
+        )
         return await self._ask(question, sweep=cursor is None)
 
-    async def find(self, session_id: str, *, cwd: Path | None = None) -> Listing:
-        """One session, root or child. With `cwd`, one made elsewhere is `SessionNotFound` too."""
+    async def find(self, session_id: str, *, within: tuple[Path, Sequence[str]] | None) -> Listing:
+        """One session, root or child. Outside `within`, a folder and owners, it is not found."""
         from nod.record.index.questions import find
 
-        listing = await self._ask(partial(find, session_id=session_id, cwd=cwd), about=session_id)
+        listing = await self._ask(
+            partial(find, session_id=session_id, within=within), about=session_id
+        )
         if listing is None:
             raise SessionNotFound(f"No readable session {session_id[:200]!r} is saved here.")
         return listing
+
+    async def was_made_in(self, session_id: str, cwd: Path, owners: Sequence[str]) -> bool:
+        """From the record's first line alone, so nothing has to be indexed."""
+        start = await anyio.to_thread.run_sync(read_start, self._store, session_id)
+        return start is not None and owner_key(start.owner) in owners and folder_of(start) == cwd
 
     async def children(self, session_id: str) -> Sequence[Listing]:
         """The sessions that this one started, oldest first, whether or not it is still saved."""
@@ -72,13 +90,21 @@ class Index(Watcher[Any]):
         return await self._ask(partial(children, session_id=session_id))
 
     async def search(
-        self, query: str, *, cwd: Path, without: str | None = None, offset: int = 0
+        self,
+        query: str,
+        *,
+        cwd: Path,
+        owners: Sequence[str],
+        without: str | None = None,
+        offset: int = 0,
     ) -> Found:
         """The sessions made in `cwd` where a message or the title holds every word of `query`,
         each with its best entry. `without` is the id of a session to leave out."""
         from nod.record.index.questions import best_sessions
 
-        question = partial(best_sessions, query=query, cwd=cwd, without=without, offset=offset)
+        question = partial(
+            best_sessions, query=query, cwd=cwd, owners=owners, without=without, offset=offset
+        )
         return await self._ask(question)
 
     async def search_entries(
@@ -101,20 +127,31 @@ class Index(Watcher[Any]):
     async def read(self, session_id: str) -> Sequence[Entry[Model]]:
         """A session's whole entries, from its record, even while it is open elsewhere."""
         entries, _ = await anyio.to_thread.run_sync(
-            lambda: self._codec.decode(self._store.read(session_id), session_id)
+            lambda: self._codec.decode(self._store.read(session_id), session_id, 0, check_cancelled)
         )
         return entries
 
-    async def forget(self, session_id: str) -> None:
-        """The session has been deleted from the store."""
-        await self._use(lambda mirror: mirror.follow([session_id]))
+    async def read_range(
+        self, session_id: str, first: int, end: int
+    ) -> tuple[Sequence[Entry[Model]], int]:
+        """Some of a session's entries, and how many it has. The others are not parsed."""
+        return await anyio.to_thread.run_sync(
+            read_range, self._store, self._codec, session_id, first, end
+        )
+
+    async def forget(self, *session_ids: str) -> None:
+        """These sessions have been deleted from the store. Erase their words."""
+        async with self._one_at_a_time:
+            self._grown.difference_update(session_ids)
+            await anyio.to_thread.run_sync(self._opened().forget, session_ids)
 
     async def aclose(self) -> None:
         """The agent is closing."""
-        await self._follow()
+        with anyio.move_on_after(_CLOSING_SECONDS):
+            await self._follow()
         async with self._one_at_a_time:
             if self._cache is not None:
-                self._cache.close()
+                await anyio.to_thread.run_sync(self._cache.close)
 
     async def _follow_soon(self, session_id: str) -> None:
         try:
@@ -125,7 +162,8 @@ class Index(Watcher[Any]):
 
     async def _follow(self) -> None:
         if self._grown:
-            await self._use(lambda mirror: None)
+            with suppress(NodError):  # The next question will tell of it.
+                await self._use(lambda mirror: None)
 
     async def _ask(
         self, question: Callable[[Any], Answer], *, about: str | None = None, sweep: bool = False
@@ -143,17 +181,21 @@ class Index(Watcher[Any]):
 
     async def _use(self, work: Callable[["Mirror"], Answer]) -> Answer:
         """Do `work` in a thread, after indexing what the open sessions have added."""
-        from nod.record.index.cache import Cache
 
         def catch_up_and_work(mirror: "Mirror") -> Answer:
             mirror.follow(grown)
             return work(mirror)
 
         async with self._one_at_a_time:
-            self._cache = self._cache or Cache(self._store, self._codec, self._path)
             grown, self._grown = self._grown, set()
             try:
-                return await anyio.to_thread.run_sync(self._cache.use, catch_up_and_work)
+                return await anyio.to_thread.run_sync(self._opened().use, catch_up_and_work)
             except anyio.get_cancelled_exc_class():
                 self._grown |= grown
                 raise
+
+    def _opened(self) -> "Cache":
+        from nod.record.index.cache import Cache
+
+        self._cache = self._cache or Cache(self._store, self._codec, self._path)
+        return self._cache

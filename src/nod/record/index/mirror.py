@@ -5,9 +5,8 @@ is still where it was. So several processes can share the work, and none indexes
 """
 
 import logging
-import sqlite3
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Protocol, runtime_checkable
@@ -18,11 +17,13 @@ from nod import jsontext
 from nod.errors import NodError
 from nod.record.codec import Codec
 from nod.record.index.reading import Bookmark, Reading, read_on
-from nod.record.index.tables import rowids, transaction
+from nod.record.index.tables import erase_removed, remove_session, rowids
 from nod.record.index.words import spaced, text_of
+from nod.record.owners import owner_key
 from nod.record.store import Store
+from nod.system.sqlite import Connection
 from nod_protocol import Model
-from nod_protocol.record import Directories, Entry, SessionStart, Title
+from nod_protocol.record import Directories, Entry, FolderMove, SessionStart, Title
 
 _SLICE_SECONDS = 0.2  # Of reading, between one transaction and the next.
 _SWEEP_SECONDS = 30
@@ -56,7 +57,7 @@ class _Change:
 class Mirror:
     """One connection, and what it has seen of the store. It is used in a worker thread."""
 
-    def __init__(self, db: sqlite3.Connection, store: Store, codec: Codec) -> None:
+    def __init__(self, db: Connection, store: Store, codec: Codec) -> None:
         self.db = db
         self._store = store
         self._stamping = store if isinstance(store, Stamping) else None
@@ -92,6 +93,11 @@ class Mirror:
         """Look at these records."""
         self._index([(session_id, None) for session_id in session_ids])
 
+    def forget(self, session_ids: Iterable[str]) -> None:
+        """These records have been deleted. Leave none of their words."""
+        self.follow(session_ids)
+        erase_removed(self.db)
+
     def _roll_stamp(self) -> int | None:
         return self._stamping.roll_stamp() if self._stamping else None
 
@@ -110,7 +116,7 @@ class Mirror:
                 if change := self._read(*due.pop()):
                     changes.append(change)
             if changes:
-                with transaction(self.db, writing=True):
+                with self.db.transaction(writing=True):
                     for change in changes:
                         if self._saved(change.session_id)[1] == change.before:
                             self._write(change)
@@ -147,7 +153,7 @@ class Mirror:
         entries = change.reading.entries if change.reading else []
         if change.reading is None or (entries and entries[0].seq == 0):
             self._remove(change.session_id)
-        if change.reading is None:
+        if change.reading is None or not self._is_stored(change.session_id, change.reading):
             return
         self.db.execute("INSERT OR IGNORE INTO sessions (id) VALUES (?)", (change.session_id,))
         [number] = self._numbers(change.session_id)
@@ -157,25 +163,33 @@ class Mirror:
         first, _ = rowids(number)
         self.db.executemany(
             "INSERT INTO entries (rowid, said, noted, kind) VALUES (?, ?, ?, ?)",
-            [
-                (
-                    first + entry.seq,
-                    *((text, "") if entry.kind in _SAID else ("", text)),
-                    entry.kind,
-                )
-                for entry in entries
-                if (text := spaced(text_of(entry.data)))
-            ],
+            _rows(first, entries),
         )
+
+    def _is_stored(self, session_id: str, reading: Reading) -> bool:
+        """Another process may have deleted and erased the session since it was read."""
+        if reading.entries and reading.entries[0].seq == 0:
+            try:
+                self._store.read(session_id, reading.bookmark.size)
+            except (NodError, OSError):
+                return False
+        return True
 
     def _remove(self, session_id: str) -> None:
         for number in self._numbers(session_id):
-            self.db.execute("DELETE FROM entries WHERE rowid BETWEEN ? AND ?", rowids(number))
-            self.db.execute("DELETE FROM sessions WHERE number = ?", (number,))
+            remove_session(self.db, number)
 
     def _numbers(self, session_id: str) -> list[int]:
         rows = self.db.execute("SELECT number FROM sessions WHERE id = ?", (session_id,))
         return [number for (number,) in rows]
+
+
+def _rows(first: int, entries: list[Entry[Model]]) -> Iterator[tuple[int, str, str, str]]:
+    for entry in entries:
+        anyio.from_thread.check_cancelled()
+        if text := spaced(text_of(entry.data)):
+            said, noted = (text, "") if entry.kind in _SAID else ("", text)
+            yield first + entry.seq, said, noted, entry.kind
 
 
 def _facts(entries: list[Entry[Model]]) -> dict[str, str | None]:
@@ -184,9 +198,12 @@ def _facts(entries: list[Entry[Model]]) -> dict[str, str | None]:
     for entry in entries:
         facts["updated"] = entry.time
         match entry.data:
-            case SessionStart(cwd=cwd, workspace=workspace, parent=parent):
-                parent_id = parent.session_id if parent else None
-                facts |= {"cwd": cwd, "workspace": workspace, "parent": parent_id}
+            case SessionStart() as start:
+                facts |= {"cwd": start.cwd, "cwd_hex": start.cwd_hex, "workspace": start.workspace}
+                facts["parent"] = start.parent.session_id if start.parent else None
+                facts["owner"] = owner_key(start.owner)
+            case FolderMove(cwd=cwd, cwd_hex=cwd_hex):
+                facts |= {"cwd": cwd, "cwd_hex": cwd_hex}
             case Title(title=title):
                 facts["title"] = title
             case Directories(paths=paths):

@@ -2,38 +2,49 @@
 
 import base64
 from collections.abc import Sequence
-from sqlite3 import Connection
+from pathlib import Path
 from typing import Any
 
 from nod import jsontext
 from nod.errors import SettingsError
+from nod.record.folders import as_hex, as_text
 from nod.record.index.answers import Found, Hit, Listing, Page
-from nod.record.index.tables import SEQ_BITS, rowids, transaction
+from nod.record.index.tables import SEQ_BITS, rowids
 from nod.record.index.words import MARK, phrases, snippet, spaced
+from nod.system.sqlite import Connection
 
 PAGE_SIZE = 50
 HITS_PER_PAGE = 10
 
 _LISTING = "sessions.id, cwd, title, updated, directories, parent"
+_IN_FOLDER = "(cwd = :cwd AND (cwd_hex IS NULL OR cwd_hex = :cwd_hex))"
+_OWNED = "(owner IN (:owner, :also) OR (:owner = 'nobody' AND owner GLOB 'nobody:*'))"
 
 
-def page(db: Connection, place: object, cursor: str | None, *, or_workspace: bool) -> Page:
+def page(
+    db: Connection, place: Path, owners: Sequence[str], cursor: str | None, *, or_workspace: bool
+) -> Page:
     """A cursor names the last session that was shown, so that newer ones do not shift it."""
-    after = "" if cursor is None else "AND (updated, id) < (?, ?)"
+    updated, id_ = (None, None) if cursor is None else _read_cursor(cursor)
+    after = "" if cursor is None else "AND (updated, id) < (:updated, :id)"
+    served = "OR (workspace = :cwd AND workspace != cwd)" if or_workspace else ""
     rows = db.execute(
         f"""SELECT {_LISTING} FROM sessions
-        WHERE parent IS NULL AND ? IN (cwd, {"workspace" if or_workspace else "cwd"}) {after}
+        WHERE parent IS NULL AND ({_IN_FOLDER} {served}) AND {_OWNED} {after}
         ORDER BY updated DESC, id DESC LIMIT {PAGE_SIZE + 1}""",
-        (_as_recorded(place), *(() if cursor is None else _read_cursor(cursor))),
+        {**_scope(place, owners), "updated": updated, "id": id_},
     ).fetchall()
     shown = [_listing(*row) for row in rows[:PAGE_SIZE]]
     return Page(shown, _cursor(shown[-1]) if len(rows) > PAGE_SIZE else None)
 
 
-def find(db: Connection, session_id: str, cwd: object | None) -> Listing | None:
+def find(
+    db: Connection, session_id: str, within: tuple[Path, Sequence[str]] | None
+) -> Listing | None:
+    scope = f"AND {_IN_FOLDER} AND {_OWNED}" if within else ""
     row = db.execute(
-        f"SELECT {_LISTING} FROM sessions WHERE id = ? AND cwd = coalesce(?, cwd)",
-        (session_id, cwd and _as_recorded(cwd)),
+        f"SELECT {_LISTING} FROM sessions WHERE id = :id {scope}",
+        {"id": as_text(session_id), **(_scope(*within) if within else {})},
     ).fetchone()
     return _listing(*row) if row else None
 
@@ -46,16 +57,16 @@ def children(db: Connection, session_id: str) -> list[Listing]:
 
 
 def best_sessions(
-    db: Connection, query: str, cwd: object, without: str | None, offset: int
+    db: Connection, query: str, cwd: Path, owners: Sequence[str], without: str | None, offset: int
 ) -> Found:
     """Notes are left out: every session has much the same ones."""
     matching = _Matching(db, query, "said")
     return matching.found(
         f"""SELECT entries.rowid, min({matching.rank}) AS best, {_LISTING}
         FROM entries CROSS JOIN sessions ON number = entries.rowid >> {SEQ_BITS}
-        WHERE {matching.condition} AND cwd = :cwd AND sessions.id IS NOT :without
+        WHERE {matching.condition} AND {_IN_FOLDER} AND {_OWNED} AND sessions.id IS NOT :without
         GROUP BY number ORDER BY best, updated DESC, number""",
-        {"cwd": _as_recorded(cwd), "without": without},
+        {**_scope(cwd, owners), "without": without},
         offset,
     )
 
@@ -86,7 +97,7 @@ class _Matching:
 
     def __init__(self, db: Connection, query: str, *columns: str) -> None:
         self._db = db
-        query = _as_recorded(query).strip()
+        query = as_text(query).strip()
         if words := phrases(query):
             self._sought = f"{{{' '.join(columns)}}}: ({words})"
             self.condition, self.rank = "entries MATCH :sought", "rank"
@@ -99,7 +110,7 @@ class _Matching:
 
     def found(self, ranking: str, parameters: dict[str, Any], offset: int) -> Found:
         """One page of `ranking`, whose rows hold a rowid, a rank and a listing."""
-        with transaction(self._db, writing=False):
+        with self._db.transaction(writing=False):
             rows = self._db.execute(
                 f"{ranking} LIMIT {HITS_PER_PAGE + 1} OFFSET :offset",
                 {"sought": self._sought, "offset": offset, **parameters},
@@ -114,13 +125,8 @@ class _Matching:
         rows = self._db.execute(
             f"""SELECT rowid, kind, {self._marked} FROM entries
             WHERE {self.condition} AND rowid BETWEEN :first AND :last
-            AND +rowid IN (SELECT value FROM json_each(:rowids))""",
-            {
-                "sought": self._sought,
-                "first": min(sessions),
-                "last": max(sessions),
-                "rowids": str(list(sessions)),
-            },
+            AND +rowid IN ({", ".join(map(str, sessions))})""",
+            {"sought": self._sought, "first": min(sessions), "last": max(sessions)},
         )
         shown = {rowid: (kind, snippet(marked)) for rowid, kind, marked in rows}
         return [
@@ -136,10 +142,9 @@ def _listing(
     return Listing(id_, cwd, title, updated, more, parent)
 
 
-def _as_recorded(value: object) -> str:
-    """A path that is not UTF-8 has lost its odd bytes in the record."""
-    text = str(value)
-    return text if text.isascii() else str(jsontext.loads(jsontext.dumps(text)))
+def _scope(cwd: Path, owners: Sequence[str]) -> dict[str, str | None]:
+    """The parameters of `_IN_FOLDER` and `_OWNED`. An owner has one key or two."""
+    return {"cwd": as_text(cwd), "cwd_hex": as_hex(cwd), "owner": owners[0], "also": owners[-1]}
 
 
 def _cursor(last: Listing) -> str:

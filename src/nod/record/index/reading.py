@@ -4,6 +4,8 @@ import zlib
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from anyio.from_thread import check_cancelled
+
 from nod.record.codec import Codec
 from nod.record.store import Store
 from nod_protocol import Model
@@ -34,7 +36,7 @@ def read_on(store: Store, codec: Codec, session_id: str, bookmark: Bookmark) -> 
     known = bookmark.size - bookmark.last_line
     if zlib.crc32(content[:known]) != bookmark.checksum:
         return read_on(store, codec, session_id, Bookmark())
-    entries, torn = codec.decode(content[known:], session_id, bookmark.next_seq)
+    entries, torn = codec.decode(content[known:], session_id, bookmark.next_seq, check_cancelled)
     whole = content.removesuffix(torn)
     last_line = whole.rstrip().rfind(b"\n") + 1
     moved = Bookmark(

@@ -1,11 +1,11 @@
 """The index's tables, and the opening of its file."""
 
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-VERSION = 1
+from nod.system.sqlite import Connection
+
+VERSION = 2
 """Raise it when the tables change, or the words that are taken from an entry."""
 
 SEQ_BITS = 32
@@ -13,34 +13,37 @@ SEQ_BITS = 32
 
 _PATIENCE_SECONDS = 10
 
-_SCHEMA = """
+# 2 also covers letters with two accents, and came with SQLite 3.27.
+_DIACRITICS = 2 if sqlite3.sqlite_version_info >= (3, 27) else 1
+
+_SCHEMA = f"""
 CREATE TABLE sessions (
-    number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE,
-    cwd TEXT, workspace TEXT, parent TEXT, title TEXT, directories TEXT DEFAULT '[]', updated TEXT,
+    number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, owner TEXT, cwd TEXT, cwd_hex TEXT,
+    workspace TEXT, parent TEXT, title TEXT, directories TEXT DEFAULT '[]', updated TEXT,
     stamp INTEGER, next_seq INTEGER, last_line INTEGER, size INTEGER, checksum INTEGER
 );
 CREATE INDEX by_age ON sessions (updated, id);
 CREATE INDEX by_parent ON sessions (parent) WHERE parent IS NOT NULL;
 CREATE VIRTUAL TABLE entries USING fts5 (
-    said, noted, kind UNINDEXED, tokenize = 'unicode61 remove_diacritics 2'
-)
+    said, noted, kind UNINDEXED, tokenize = 'unicode61 remove_diacritics {_DIACRITICS}'
+);
+CREATE TABLE removals (number INTEGER PRIMARY KEY AUTOINCREMENT)
 """
 
 
-def connect(path: Path | None) -> sqlite3.Connection:
+def connect(path: Path | None) -> Connection:
     """Open the tables in a file, or in memory. Raises `sqlite3.Error` for another version's.
 
     The journal is SQLite's plain one. A write-ahead log has side files that outlive a deleted
     database, and would be shared by mistake with the next one of its name.
     """
-    db = sqlite3.connect(
-        path or ":memory:", _PATIENCE_SECONDS, isolation_level=None, check_same_thread=False
-    )
+    db = Connection(path, _PATIENCE_SECONDS)
     try:
+        db.interrupt_on_cancel()
         db.execute("PRAGMA synchronous = NORMAL")
-        if _version(db) == 0:
+        if db.version == 0:
             _create(db)
-        if _version(db) != VERSION:
+        if db.version != VERSION:
             raise sqlite3.DatabaseError("another version of nod made it")
     except BaseException:
         db.close()
@@ -48,25 +51,40 @@ def connect(path: Path | None) -> sqlite3.Connection:
     return db
 
 
-@contextmanager
-def transaction(db: sqlite3.Connection, *, writing: bool) -> Iterator[None]:
-    db.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
-    with db:
-        yield
-
-
 def rowids(number: int) -> tuple[int, int]:
     """The first and the last rowid that a session's entries can have."""
     return number << SEQ_BITS, (number + 1 << SEQ_BITS) - 1
 
 
-def _create(db: sqlite3.Connection) -> None:
-    with transaction(db, writing=True):
-        if _version(db) == 0:  # Another process may have been quicker.
+def remove_session(db: Connection, number: int) -> None:
+    """Delete a session's rows. If it had words of its own, `erase_removed` has work to do."""
+    db.execute(
+        """INSERT INTO removals SELECT NULL FROM entries WHERE rowid BETWEEN ? AND ?
+        AND (said != '' OR kind = 'session/system_prompt') LIMIT 1""",
+        rowids(number),
+    )
+    db.execute("DELETE FROM entries WHERE rowid BETWEEN ? AND ?", rowids(number))
+    db.execute("DELETE FROM sessions WHERE number = ?", (number,))
+
+
+def erase_removed(db: Connection) -> None:
+    """Rid the file of the bytes of removed sessions. It takes time in proportion to the file.
+
+    FTS5 deletes by adding markers that spell each word again, and even `optimize` may keep those.
+    SQLite in turn leaves old bytes in free pages and in the unused parts of others.
+    """
+    [(last,)] = db.execute("SELECT max(number) FROM removals")
+    if last is not None:
+        with db.transaction(writing=True):
+            db.execute("INSERT INTO entries (entries) VALUES ('rebuild')")
+        db.execute("VACUUM")
+        with db.transaction(writing=True):
+            db.execute("DELETE FROM removals WHERE number <= ?", (last,))
+
+
+def _create(db: Connection) -> None:
+    with db.transaction(writing=True):
+        if db.version == 0:  # Another process may have been quicker.
             for statement in _SCHEMA.split(";"):
                 db.execute(statement)
             db.execute(f"PRAGMA user_version = {VERSION}")
-
-
-def _version(db: sqlite3.Connection) -> int:
-    return int(db.execute("PRAGMA user_version").fetchone()[0])

@@ -23,13 +23,17 @@ from nod_protocol.tools.memory import (
 
 
 def equip(session: SessionContext) -> Iterator[Part]:
+    save = Save(is_shared=session.owner.type != "nobody")
     yield from MemoryFamily(
-        memory_save=Save(), memory_list=List(), memory_update=Update(), memory_delete=Delete()
+        memory_save=save, memory_list=List(), memory_update=Update(), memory_delete=Delete()
     )
     yield Recall()
 
 
 class Save(MemorySaveTool[Call]):
+    def __init__(self, *, is_shared: bool) -> None:
+        self._reach = "" if is_shared else " Only this session can see it."
+
     async def access(self, arguments: MemorySaveArguments, call: Call) -> Access | None:
         return _access(arguments.scope, arguments)
 
@@ -37,7 +41,7 @@ class Save(MemorySaveTool[Call]):
         return await Memories(call.session).save(arguments.content, arguments.scope)
 
     def report(self, result: SavedMemory) -> Report:
-        return Report(text=f"Saved as {result.id} ({result.scope}).")
+        return Report(text=f"Saved as {result.id} ({result.scope}).{self._reach}")
 
 
 class List(MemoryListTool[Call]):

@@ -1,4 +1,4 @@
-"""The memories that one workspace can see: its own, and the user's."""
+"""The memories that a session can see: its owner's, for this workspace or for all."""
 
 import os
 import unicodedata
@@ -6,11 +6,12 @@ from typing import Any
 
 from nod.engine import SessionContext
 from nod.errors import ToolError
+from nod.record.owners import owner_key
 from nod.tools.database import Connection, Database
 from nod_protocol.tools.memory import SavedMemory
 
 _VISIBLE = """SELECT 'memory-' || number AS id, workspace, content FROM memories
-    WHERE (workspace IS NULL OR workspace = ?)"""
+    WHERE owner = ? AND (workspace IS NULL OR workspace = ?)"""
 _WITH_ID = "WHERE 'memory-' || number = ?"
 
 
@@ -19,6 +20,7 @@ class Memories:
 
     def __init__(self, session: SessionContext) -> None:
         self._database = Database(session.data)
+        self._owner = owner_key(session.owner)
         self._workspace = os.fsencode(session.workspace.cwd.resolve())
 
     async def matching(self, query: str = "") -> list[SavedMemory]:
@@ -39,7 +41,8 @@ class Memories:
         def save(db: Connection) -> SavedMemory:
             same = "AND workspace IS ? AND content = ?"
             if not self._select(db, same, *values):
-                db.execute("INSERT INTO memories (workspace, content) VALUES (?, ?)", values)
+                insert = "INSERT INTO memories (owner, workspace, content) VALUES (?, ?, ?)"
+                db.execute(insert, (self._owner, *values))
             return self._select(db, same, *values)[0]
 
         return await self._database.change(save, create=True)
@@ -66,7 +69,7 @@ class Memories:
         raise ToolError(f"There is no memory {id_[:100]!r} here. Use an id from memory_list.")
 
     def _select(self, db: Connection, more: str, *values: Any) -> list[SavedMemory]:
-        rows = db.execute(f"{_VISIBLE} {more}", (self._workspace, *values))
+        rows = db.execute(f"{_VISIBLE} {more}", (self._owner, self._workspace, *values))
         return [
             SavedMemory(id=id_, scope="workspace" if workspace else "user", content=content)
             for id_, workspace, content in rows

@@ -23,6 +23,8 @@ class Recall(Watcher[SessionContext]):
 
 
 async def _recalled(session: SessionContext) -> str:
+    if session.owner.type == "nobody":  # It is new, and can have only its own.
+        return ""
     try:
         memories = await Memories(session).matching()
     except (ToolError, OSError) as error:

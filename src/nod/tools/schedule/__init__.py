@@ -1,6 +1,7 @@
 """Prompts that `nod schedule run` sends later, each in a new and unattended session."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from datetime import datetime
 
 from nod.engine import Call, Part, SessionContext
@@ -49,23 +50,29 @@ class _ShowsTimetable:
 
 class Create(_ShowsTimetable, ScheduledTaskCreateTool[Call]):
     async def access(self, arguments: ScheduledTaskCreateArguments, call: Call) -> Access:
+        _require_runnable(call.session)
         _drafted(arguments, call.session)  # So that nobody is asked about a call that must fail.
         return _access(arguments)
 
     async def run(self, arguments: ScheduledTaskCreateArguments, call: Call) -> Timetable:
         session, tasks = call.session, _tasks(call)
-        task = await tasks.add(Saved(_drafted(arguments, session), authority_of(session)))
+        draft = _drafted(arguments, session)
+        task = await tasks.add(
+            Saved(draft, authority_of(session), session.owner, session.workspace.cwd)
+        )
         return timetable(tasks, [task], task.timing.timezone)
 
 
 class List(_ShowsTimetable, ScheduledTaskListTool[Call]):
     async def run(self, arguments: ScheduledTaskListArguments, call: Call) -> Timetable:
         tasks = _tasks(call)
-        return timetable(tasks, await tasks.all(), local_timezone(call.session.environ))
+        rows, timezone = await tasks.all(), local_timezone(call.session.environ)
+        return timetable(tasks, [each.task for each in rows.saved], timezone, rows.unreadable)
 
 
 class Update(_ShowsTimetable, ScheduledTaskUpdateTool[Call]):
     async def access(self, arguments: ScheduledTaskUpdateArguments, call: Call) -> Access:
+        _require_runnable(call.session)
         _updated(await _tasks(call).get(arguments.id), arguments)
         return _access(arguments)
 
@@ -75,6 +82,8 @@ class Update(_ShowsTimetable, ScheduledTaskUpdateTool[Call]):
 
 class Pause(_ShowsTimetable, ScheduledTaskPauseTool[Call]):
     async def access(self, arguments: ScheduledTaskPauseArguments, call: Call) -> Access:
+        if not arguments.paused:
+            _require_runnable(call.session)
         await _tasks(call).get(arguments.id)
         return _access(arguments)
 
@@ -88,7 +97,7 @@ class Pause(_ShowsTimetable, ScheduledTaskPauseTool[Call]):
 
 class Delete(ScheduledTaskDeleteTool[Call]):
     async def access(self, arguments: ScheduledTaskDeleteArguments, call: Call) -> Access:
-        await _tasks(call).get(arguments.id)
+        await _tasks(call).require(arguments.id)
         return _access(arguments)
 
     async def run(self, arguments: ScheduledTaskDeleteArguments, call: Call) -> ScheduledTaskGone:
@@ -105,13 +114,26 @@ def _access(arguments: Model) -> Access:
 
 
 def _tasks(call: Call) -> Tasks:
-    return Tasks(call.session.data, call.session.workspace.cwd)
+    return Tasks(call.session.data, call.session.owner, call.session.workspace.cwd)
+
+
+def _require_runnable(session: SessionContext) -> None:
+    """A run is another process, which has only the home to go by."""
+    if session.home is None:
+        raise ToolError("This agent keeps nothing once it closes, so a task would never run.")
+    if session.has_own_guards:
+        raise ToolError(
+            "The program that runs this session checks calls itself, and a scheduled run would "
+            "escape those checks. No task can be set to run from here."
+        )
 
 
 async def _take_over(call: Call, id_: str, edit: Callable[[Saved], Saved]) -> Timetable:
     """A session that changes what runs must not borrow the permissions of the task's maker."""
     tasks, own = _tasks(call), authority_of(call.session)
-    task = await tasks.change(id_, lambda old: Saved(edit(old).task, narrowed(old.authority, own)))
+    task = await tasks.change(
+        id_, lambda old: replace(edit(old), authority=narrowed(old.authority, own))
+    )
     return timetable(tasks, [task], task.timing.timezone)
 
 

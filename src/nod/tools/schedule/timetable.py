@@ -1,5 +1,7 @@
 """Tasks as the model and the user see them."""
 
+from collections.abc import Sequence
+
 from nod.tools.schedule.tasks import Tasks
 from nod.tools.schedule.timing import clock, written
 from nod_protocol.tools.schedule import ScheduledTask, Timetable
@@ -10,11 +12,14 @@ _NO_RUNNER = (
 )
 
 
-def timetable(tasks: Tasks, shown: list[ScheduledTask], timezone: str) -> Timetable:
+def timetable(
+    tasks: Tasks, shown: list[ScheduledTask], timezone: str, unreadable: Sequence[str] = ()
+) -> Timetable:
     return Timetable(
         tasks=[
             task.model_copy(update={"next_run": None}) if task.paused else task for task in shown
         ],
+        unreadable=list(unreadable) or None,
         now=written(clock(), timezone),
         runner_alive=tasks.runners.any_waiting(),
     )
@@ -22,7 +27,9 @@ def timetable(tasks: Tasks, shown: list[ScheduledTask], timezone: str) -> Timeta
 
 def described(table: Timetable) -> str:
     runner = "A runner is alive." if table.runner_alive else _NO_RUNNER
-    tasks = [_described(task) for task in table.tasks] or ["No tasks are scheduled."]
+    tasks = [*map(_described, table.tasks), *(table.unreadable or ())] or [
+        "No tasks are scheduled."
+    ]
     return "\n".join([*tasks, f"It is now {table.now}. {runner}"])
 
 

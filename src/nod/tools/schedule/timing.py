@@ -3,11 +3,13 @@
 import os
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from nod.errors import ToolError
 from nod_protocol.tools.schedule import Timing
 
+_CLOCK_TOLERANCE = timedelta(minutes=5)  # A clock that is set back by less repeats no run.
 _CRON_FIELDS = 5
 _CRON_NAMES = {
     "@hourly": "0 * * * *",
@@ -57,6 +59,23 @@ def next_run(timing: Timing, due: datetime, now: datetime) -> str | None:
     else:
         moment = _moment(timing.at or "", zone)
     return written(moment, timing.timezone) if moment and moment > now else None
+
+
+def corrected(timing: Timing, planned: str, now: datetime) -> str | None:
+    """The next run, if the `planned` one is later than a right clock could have made it."""
+    due = datetime.fromisoformat(planned)
+    latest = None if timing.at else next_run(timing, due, now + _CLOCK_TOLERANCE)
+    is_put_off = latest is not None and datetime.fromisoformat(latest) < due
+    return next_run(timing, due, now) if is_put_off else None
+
+
+@lru_cache(maxsize=4096)  # A runner reads every task each second.
+def check_timing(timing: Timing, planned: str | None) -> None:
+    """Raises `ToolError`, `ValueError` or `ArithmeticError` for saved times that cannot be used."""
+    due = datetime.fromisoformat(planned) if planned else clock()
+    if due.tzinfo is None:
+        raise ValueError("next_run has no offset")
+    next_run(timing, due, clock())
 
 
 def _next_by_cron(cron: str, zone: ZoneInfo, now: datetime) -> datetime | None:

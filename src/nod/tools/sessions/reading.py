@@ -9,7 +9,7 @@ import anyio.to_thread
 from nod.engine import Call, SessionContext
 from nod.errors import NodError, ToolError
 from nod.tools.sessions.links import Links, back, onward
-from nod.tools.sessions.visible import heading, saved, visible
+from nod.tools.sessions.visible import heading, require_visible, saved, visible
 from nod_protocol import Model
 from nod_protocol.record import Entry, Envelope, Report
 from nod_protocol.tools.sessions import (
@@ -30,11 +30,11 @@ _LINKS_SHOWN = 40
 
 class EventRead(SessionEventReadTool[Call]):
     async def run(self, arguments: SessionEventReadArguments, call: Call) -> SessionEventReadResult:
-        entries = await _entries(call.session, arguments.session_id, arguments.seq)
-        first = max(0, arguments.seq - (arguments.before or 0))
-        wanted = entries[first : arguments.seq + (arguments.after or 0) + 1]
+        seq = arguments.seq
+        first, end = max(0, seq - (arguments.before or 0)), seq + (arguments.after or 0) + 1
+        wanted, count = await _entries(call.session, arguments.session_id, seq, first, end)
         return SessionEventReadResult(
-            entries=[_envelope(entry) for entry in wanted], last_seq=len(entries) - 1
+            entries=[_envelope(entry) for entry in wanted], last_seq=count - 1
         )
 
     def report(self, result: SessionEventReadResult) -> Report:
@@ -47,7 +47,7 @@ class EventTrace(SessionEventTraceTool[Call]):
         self, arguments: SessionEventTraceArguments, call: Call
     ) -> SessionEventTraceResult:
         seq = arguments.seq
-        entries = await _entries(call.session, arguments.session_id, seq)
+        entries, _ = await _entries(call.session, arguments.session_id, seq)
         links = await anyio.to_thread.run_sync(Links, entries)
 
         def named(seqs: Iterable[int]) -> list[EntryLink]:
@@ -102,21 +102,28 @@ class Trace(SessionTraceTool[Call]):
 
 
 async def _entries(
-    session: SessionContext, session_id: str | None, seq: int
-) -> Sequence[Entry[Model]]:
-    """A visible session's entries, of which `seq` is one."""
+    session: SessionContext,
+    session_id: str | None,
+    seq: int,
+    first: int = 0,
+    end: int | None = None,
+) -> tuple[Sequence[Entry[Model]], int]:
+    """A visible session's entries, all or from `first` to `end`, and their count. `seq` is one."""
     entries: Sequence[Entry[Model]]
     if not session_id or session_id == session.id:
-        entries = tuple(session.record.entries)
+        entries, count = session.record.entries[first:end], len(session.record.entries)
     else:
-        await visible(session, session_id)
+        await require_visible(session, session_id)
         try:
-            entries = await session.index.read(session_id)
+            if end is None:
+                count = len(entries := await session.index.read(session_id))
+            else:
+                entries, count = await session.index.read_range(session_id, first, end)
         except NodError as error:
             raise ToolError(str(error)) from None
-    if seq >= len(entries):
-        raise ToolError(f"There is no such entry. Give a seq from 0 to {len(entries) - 1}.")
-    return entries
+    if seq >= count:
+        raise ToolError(f"There is no such entry. Give a seq from 0 to {count - 1}.")
+    return entries, count
 
 
 def _envelope(entry: Entry[Model]) -> Envelope:

@@ -3,6 +3,7 @@
 from nod.engine import Call, SessionContext
 from nod.errors import ToolError
 from nod.record.index import Hit
+from nod.record.owners import visible_keys
 from nod.tools.sessions.visible import heading, saved, visible
 from nod_protocol.record import KINDS, AssistantMessage, Report
 from nod_protocol.tools.sessions import (
@@ -23,6 +24,7 @@ class Search(SessionSearchTool[Call]):
         found = await session.index.search(
             arguments.query,
             cwd=session.workspace.cwd,
+            owners=visible_keys(session.owner),
             without=session.id,
             offset=arguments.offset or 0,
         )

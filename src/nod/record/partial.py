@@ -1,0 +1,45 @@
+"""Reads a few entries of a saved record without parsing the rest. It takes no lock."""
+
+import codecs
+import io
+from typing import BinaryIO
+
+from nod.errors import RecordError
+from nod.record.codec import Codec, split_lines
+from nod.record.files import FileStore
+from nod.record.store import Store
+from nod_protocol import Model
+from nod_protocol.record import Entry, Owner, SessionStart
+
+
+def read_start(store: Store, session_id: str) -> SessionStart | None:
+    """The first entry; None if it is damaged."""
+    with _reader(store, session_id) as lines:
+        first = next((each for each in lines if each.removeprefix(codecs.BOM_UTF8).strip()), b"")
+    try:
+        [entry], _ = Codec().decode(first, session_id)
+    except RecordError:
+        return None
+    assert isinstance(entry.data, SessionStart)
+    return entry.data
+
+
+def read_owner(store: Store, session_id: str) -> Owner | None:
+    """None if the record names no owner, or if its first line is damaged."""
+    start = read_start(store, session_id)
+    return start.owner if start else None
+
+
+def read_range(
+    store: Store, codec: Codec, session_id: str, first: int, end: int
+) -> tuple[list[Entry[Model]], int]:
+    """The entries from `first` up to `end`, and how many the record has in all."""
+    lines = [line for line in split_lines(store.read(session_id))[0] if line.strip()]
+    entries, _ = codec.decode(b"\n".join([*lines[first:end], b""]), session_id, first)
+    return entries, len(lines)
+
+
+def _reader(store: Store, session_id: str) -> BinaryIO:
+    if isinstance(store, FileStore):
+        return store.reader(session_id)
+    return io.BytesIO(store.read(session_id))
