@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 from nod.cli.flags import Flags
+from nod.cli.saved_checks import database_problems, record_problems
 from nod.cli.wording import count, folder
 from nod.config import load_settings, settings_warnings
 from nod.config.credentials import CredentialFile
@@ -31,7 +32,7 @@ class Check:
 
 async def examine(flags: Flags) -> list[Check]:
     home, cwd = default_home(), Path.cwd()
-    checks = list(_home(home))
+    checks = [*_home(home), *await _saved(home)]
     try:
         settings = load_settings(home, cwd, os.environ, flags.layer(cwd))
         checks.append(Check("fine", "Settings", "They are valid."))
@@ -60,6 +61,12 @@ def _home(home: Path) -> Iterator[Check]:
         CredentialFile(home).read()
     except SettingsError as error:
         yield Check("problem", "Sign-ins", str(error))
+
+
+async def _saved(home: Path) -> list[Check]:
+    checks = [Check("problem", "Sessions", each) for each in record_problems(home)]
+    checks += [Check("problem", "Saved", each) for each in await database_problems(home)]
+    return checks or [Check("fine", "Saved", "Sessions, memories and tasks can all be read.")]
 
 
 async def _model(catalog: Catalog, given: str | None) -> Check:

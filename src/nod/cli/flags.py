@@ -38,6 +38,9 @@ ResumeOption = Annotated[
     str | None,
     typer.Option("--resume", "-r", metavar="ID", help="Go on with that session."),
 ]
+HereOption = Annotated[
+    bool, typer.Option("--here", help="With --resume: go on in this folder, not the session's.")
+]
 LogFileOption = Annotated[
     Path | None, typer.Option("--log-file", metavar="PATH", help="Add diagnostics to this file.")
 ]
@@ -52,6 +55,7 @@ class Flags:
     allow: tuple[str, ...] = ()
     latest: bool = False
     resume: str | None = None
+    here: bool = False
 
     @classmethod
     def parse(
@@ -73,6 +77,7 @@ class Flags:
         allow: list[str] | None = None,
         latest: bool = False,
         resume: str | None = None,
+        here: bool = False,
     ) -> "Flags":
         """With the flags that may stand before the command or after it."""
         latest, resume = latest or self.latest, self.resume if resume is None else resume
@@ -80,7 +85,7 @@ class Flags:
             raise typer.BadParameter("give it or --resume, not both.", param_hint="--continue")
         rules = (*self.allow, *map(_rule, allow or ()))
         chosen = replace(self, model=model or self.model, mode=mode or self.mode, allow=rules)
-        return replace(chosen, latest=latest, resume=resume)
+        return replace(chosen, latest=latest, resume=resume, here=here or self.here)
 
     def layer(self, cwd: Path) -> dict[str, Any]:
         """The flags as settings. `--allow` adds to the saved rules, where a layer would replace."""

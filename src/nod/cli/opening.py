@@ -2,11 +2,14 @@
 
 from typing import Any
 
+import anyio.to_thread
+
 from nod.agent import Agent
 from nod.cli import saved
 from nod.cli.flags import Flags
 from nod.config.home import is_same_place
-from nod.errors import NodError, SessionNotFound
+from nod.errors import FolderGone, NodError, SessionNotFound
+from nod.options import SessionOptions
 from nod.session import Session
 
 
@@ -16,14 +19,21 @@ def terminal_agent(flags: Flags, **options: Any) -> Agent:
 
 async def chosen_session(agent: Agent, flags: Flags) -> Session:
     if flags.resume is not None:
-        return await reopen(agent, flags, saved.full_id(flags.resume))
+        return await reopen(agent, flags, saved.full_id(flags.resume), here=flags.here)
+    if flags.here:
+        raise NodError("--here goes with --resume ID.")
     if flags.latest:
         return await reopen(agent, flags, await _latest(agent))
     return await agent.new_session()
 
 
-async def reopen(agent: Agent, flags: Flags, session_id: str) -> Session:
-    session = await agent.open_session(session_id)
+async def reopen(agent: Agent, flags: Flags, session_id: str, *, here: bool = False) -> Session:
+    options: SessionOptions = {"cwd": agent.workspace} if here else {}
+    try:
+        session = await agent.open_session(session_id, **options)
+    except FolderGone as error:
+        command = f"nod --resume {session_id[: saved.SHORT_ID]} --here"
+        raise FolderGone(error.folder, f"To go on in the current folder: {command}") from None
     if flags.allow and not is_same_place(session.cwd, agent.workspace):
         await session.close()  # With --allow come this folder's saved rules, in place of its own.
         raise NodError(f"That session works in {session.cwd}. To give it --allow, start there.")
@@ -35,6 +45,10 @@ async def reopen(agent: Agent, flags: Flags, session_id: str) -> Session:
 async def _latest(agent: Agent) -> str:
     page = await agent.list_sessions(cwd=agent.workspace)
     # One without a title has had no prompt: an editor opens such sessions ahead of need.
-    if (latest := next((each for each in page.sessions if each.title), None)) is None:
+    latest = next((each for each in page.sessions if each.title), None)
+    await anyio.to_thread.run_sync(
+        saved.refuse_later_damage, agent.workspace, latest.id if latest else None
+    )
+    if latest is None:
         raise SessionNotFound(f"There is no session to continue in {agent.workspace}.")
     return latest.id

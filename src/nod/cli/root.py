@@ -17,6 +17,7 @@ from nod.cli.flags import (
     AllowOption,
     ContinueOption,
     Flags,
+    HereOption,
     LogFileOption,
     ModelOption,
     ModeOption,
@@ -83,6 +84,7 @@ def root(
     allow: AllowOption = None,
     latest: ContinueOption = False,
     resume: ResumeOption = None,
+    here: HereOption = False,
     add_dir: Annotated[
         list[Path] | None,
         typer.Option(
@@ -108,9 +110,9 @@ def root(
         raise typer.Exit
     log_to(log_file)
     flags = Flags.parse(add_dir or [], no_additional_dirs, context_limit or [], preset)
-    ctx.obj = flags.choosing(model, mode, allow, latest, resume)
-    if (latest or resume is not None) and ctx.invoked_subcommand not in (None, "ask"):
-        ctx.fail("--continue and --resume go with nod itself, or with nod ask.")
+    ctx.obj = flags.choosing(model, mode, allow, latest, resume, here)
+    if (latest or here or resume is not None) and ctx.invoked_subcommand not in (None, "ask"):
+        ctx.fail("--continue, --resume and --here go with nod itself, or with nod ask.")
     if ctx.invoked_subcommand is None:
         _chat(ctx)
 

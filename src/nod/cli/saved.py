@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from nod.config.home import default_home
 from nod.errors import SessionNotFound
 from nod.record import Codec, FileStore
-from nod.record.owners import PERSONAL, may_open
-from nod.record.partial import read_owner
+from nod.record.owners import PERSONAL, may_open, owner_key, visible_keys
+from nod.record.partial import read_owner, read_start
 from nod_protocol import Model
 from nod_protocol.record import Entry
 
@@ -41,6 +42,18 @@ def full_id(given: str) -> str:
             f"No session {given[:200]!r} is saved. `nod sessions list` shows those that are."
         )
     return fitting[0]
+
+
+def refuse_later_damage(cwd: Path, latest: str | None) -> None:
+    """Listings leave out a record that cannot be read, so `latest` may not be the folder's last."""
+    records = store()
+    for id_ in records.written_after(latest, cwd):
+        with suppress(SessionNotFound):
+            start = read_start(records, id_)
+            if start and (start.parent or owner_key(start.owner) not in visible_keys(PERSONAL)):
+                continue
+            if b'"session/title"' in (content := records.read(id_)):
+                Codec().decode(content, f"the latest session, {id_}")
 
 
 def read(session_id: str) -> tuple[Sequence[Entry[Model]], list[bytes]]:

@@ -27,7 +27,9 @@ _OWN_KINDS = {kind.name.encode(): kind for kind in KINDS}
 class Codec:
     """Knows nod's own kinds of entry, and any that an embedding program adds."""
 
-    def __init__(self, more_kinds: Iterable[Kind] = ()) -> None:
+    def __init__(self, more_kinds: Iterable[Kind] = (), *, pass_unknown: bool = False) -> None:
+        """With `pass_unknown`, every entry counts as ignorable: for looking, not for going on."""
+        self._pass_unknown = pass_unknown
         self._more = tuple(more_kinds)
         kinds = (*KINDS, *self._more)
         if taken := {kind.name for kind in KINDS} & {kind.name for kind in self._more}:
@@ -93,7 +95,7 @@ class Codec:
         if envelope.seq != seq:
             raise ValueError(f"its seq is {envelope.seq} where {seq} is due.")
         kind = self._by_name.get(envelope.kind)
-        if kind is None and not envelope.ignorable:
+        if kind is None and not (envelope.ignorable or self._pass_unknown):
             raise ValueError(
                 f"this version of nod does not know the kind {envelope.kind[:100]!r}. "
                 "Update nod, or open the session with the program that wrote it."

@@ -170,6 +170,14 @@ class FileStore:
                     self._folders[session_id := name[: -len(_SUFFIX)]] = key
                     yield session_id
 
+    def written_after(self, session_id: str | None, cwd: Path) -> Iterator[str]:
+        """The sessions made in `cwd` whose files changed after that of `session_id`, if given."""
+        since = self._find(session_id).stat().st_mtime_ns if session_id else 0
+        for path in (self._folder / workspace_key(cwd)).glob(f"*{_SUFFIX}"):
+            with suppress(FileNotFoundError):
+                if path.stat().st_mtime_ns > since:
+                    yield path.stem
+
     def stamps(self) -> dict[str, int]:
         """For each record, a number that changes whenever its bytes do."""
         stamps: dict[str, int] = {}

@@ -16,6 +16,7 @@ from nod.cli import beats, saved
 from nod.cli.chat import slash
 from nod.cli.chat.editor import Editor
 from nod.cli.chat.figures import figures
+from nod.cli.chat.history import SessionHistory
 from nod.cli.drawing.dialogs import Dialogs
 from nod.cli.drawing.paint import Margin, Painter, clipped, words
 from nod.cli.drawing.transcript import Transcript
@@ -46,7 +47,8 @@ class Chat:
         self.listed: list[str] = []
         """The sessions that `/sessions` numbered."""
         self._painter = Painter(sys.stdout)
-        self._editor = Editor(self, default_home() / "history", slash.SlashCompleter(self))
+        history = SessionHistory(default_home(), lambda: self.session.id)
+        self._editor = Editor(self, history, slash.SlashCompleter(self))
         self.transcript = Transcript(self._painter, self._editor.write)
         self._dialogs = Dialogs(self.transcript.print, self._read)
         self._floor = Floor(self.transcript.show)

@@ -6,14 +6,13 @@ Finished text is printed above it, into the terminal's own scrollback.
 import os
 import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import Protocol
 
 from prompt_toolkit import ANSI, Application
 from prompt_toolkit.buffer import Buffer
 from prompt_toolkit.completion import Completer
 from prompt_toolkit.filters import Condition, has_completions
-from prompt_toolkit.history import FileHistory
+from prompt_toolkit.history import History
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.layout import (
     AnyContainer,
@@ -32,7 +31,6 @@ from prompt_toolkit.styles import Style
 from prompt_toolkit.widgets import SearchToolbar
 
 from nod.cli.chat.reply import ReplyLine
-from nod.private import open_private
 from nod.terminal import plain
 
 _STYLE = {
@@ -61,12 +59,11 @@ class Host(Protocol):
 
 
 class Editor:
-    def __init__(self, host: Host, history: Path, completer: Completer) -> None:
-        open_private(history, "ab").close()
+    def __init__(self, host: Host, history: History, completer: Completer) -> None:
         self._host = host
         self._unprinted: list[str] = []
         self.draft = Buffer(
-            history=FileHistory(history),
+            history=history,
             completer=completer,
             complete_while_typing=Condition(lambda: self.draft.text.startswith("/")),
         )

@@ -8,6 +8,7 @@ from nod.cli.flags import (
     AllowOption,
     ContinueOption,
     Flags,
+    HereOption,
     LogFileOption,
     ModelOption,
     ModeOption,
@@ -43,6 +44,7 @@ def ask(
     allow: AllowOption = None,
     latest: ContinueOption = False,
     resume: ResumeOption = None,
+    here: HereOption = False,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print the outcome as one JSON object.")
     ] = False,
@@ -56,7 +58,7 @@ def ask(
     from nod.cli.asking.piped import gather_prompt
     from nod.cli.logs import log_to
 
-    flags: Flags = ctx.obj.choosing(model, mode, allow, latest, resume)
+    flags: Flags = ctx.obj.choosing(model, mode, allow, latest, resume, here)
     log_to(log_file)
     text = gather_prompt(prompt or [])
 

@@ -19,7 +19,7 @@ Examples:
 
 @app.command(epilog=_EPILOG)
 def doctor(ctx: typer.Context, model: ModelOption = None) -> None:
-    """Check settings, credentials, MCP servers and programs.
+    """Check settings, credentials, saved data, MCP servers and programs.
 
     It starts the approved MCP servers, and sends nothing to a model. A problem makes it exit
     with 1.
