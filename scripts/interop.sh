@@ -6,8 +6,8 @@
 #   scripts/interop.sh --run COMMAND...     run a command in isolation, with what is installed
 #   scripts/interop.sh --online COMMAND...  the same, with your network and environment
 #
-# The tests' parts are python, conda, npm, toad and model. The benchmarks' peers are dsh, opencode
-# and deepagents, which are installed only by name.
+# The tests' parts are python, conda, llama, npm, toad and model. The benchmarks' peers are dsh,
+# opencode and deepagents, which are installed only by name.
 #
 # INTEROP_CACHE moves the installed parts from .interop/, so that checkouts can share them.
 set -euo pipefail
@@ -30,6 +30,7 @@ fingerprint() { sha256sum | cut -c-12; }
 declare -A folder=(
     [python]=$cache/python-$("$python" -VV | cat - "$lists/requirements.txt" | fingerprint)
     [conda]=$cache/conda-$(fingerprint <"$lists/conda.txt")
+    [llama]=$cache/llama-$(fingerprint <"$lists/llama.txt")
     [npm]=$cache/npm-$(fingerprint <"$lists/package.json")
     [toad]=$cache/toad-$(fingerprint <"$lists/clients/toad.txt")
     [model]=$cache/model-$(fingerprint <scripts/interop_model.py)
@@ -56,13 +57,16 @@ install_dsh() { from_pypi "$1" "$peers/dsh.txt"; }
 install_opencode() { from_npm "$1" "$peers/opencode.json"; }
 install_deepagents() { from_pypi "$1" "$peers/deepagents.txt"; }
 
-install_conda() {
+from_conda() {
     command -v micromamba >/dev/null || fail "micromamba is needed, to install Node and Ollama." \
         "Get it from your package manager (for one, 'brew install micromamba'), or follow" \
         "'Micromamba Installation' in the Mamba manual. Put it on PATH and run this again."
     micromamba create --quiet --yes --prefix "$1" \
-        --override-channels --channel conda-forge --file "$lists/conda.txt"
+        --override-channels --channel conda-forge --file "$2"
 }
+
+install_conda() { from_conda "$1" "$lists/conda.txt"; }
+install_llama() { from_conda "$1" "$lists/llama.txt"; }
 
 install_toad() {
     install conda
@@ -90,7 +94,7 @@ install() {
 }
 
 install_under_lock() (
-    (($#)) || set -- python conda npm toad model
+    (($#)) || set -- python conda llama npm toad model
     mkdir -p "$cache"
     exec 9>"$cache/lock"
     flock 9

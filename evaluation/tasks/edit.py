@@ -12,9 +12,7 @@ TASKS = [
     Task(
         "edit-typo",
         "Fix the typo 'recieve' in README.md.",
-        {
-            "README.md": "# Inbox\n\nYou will recieve a mail each morning.\n\nIt lists the open orders.\n"
-        },
+        {"README.md": "# Inbox\n\nYou will recieve a mail each morning.\n\nIt lists orders.\n"},
         "sed -i s/recieve/receive/ README.md",
     ),
     Task(

@@ -28,7 +28,10 @@ TASKS = [
         "run-tests",
         "Run the tests with pytest. How many pass?",
         {
-            "test_numbers.py": "import pytest\n\n\n@pytest.mark.parametrize('n', range(13))\ndef test_small(n):\n    assert n < 20\n"
+            "test_numbers.py": (
+                "import pytest\n\n\n@pytest.mark.parametrize('n', range(13))\n"
+                "def test_small(n):\n    assert n < 20\n"
+            )
         },
         "pytest -q -p no:cacheprovider",
         answer=r"\b13\b|thirteen",
@@ -43,9 +46,7 @@ TASKS = [
     Task(
         "run-argument",
         "Run python convert.py 451 and report the result.",
-        {
-            "convert.py": "import sys\n\nprint(round((int(sys.argv[1]) - 32) * 5 / 9, 1), 'Celsius')\n"
-        },
+        {"convert.py": "import sys\n\nprint(round((int(sys.argv[1]) - 32) * 5 / 9, 1), 'C')\n"},
         "python convert.py 451",
         answer=r"232\.8",
     ),

@@ -23,9 +23,7 @@ TASKS = [
     Task(
         "two-turns-title",
         ("What is the title of the page in index.html?", "Change the title to Harbour News."),
-        {
-            "index.html": "<html>\n<head><title>Old Bulletin</title></head>\n<body><p>Welcome.</p></body>\n</html>\n"
-        },
+        {"index.html": "<head><title>Old Bulletin</title></head>\n<p>Welcome.</p>\n"},
         "sed -i 's/Old Bulletin/Harbour News/' index.html",
     ),
     Task(

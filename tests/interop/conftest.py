@@ -11,7 +11,7 @@ from tests.interop.ollama_server import serve
 
 PARTS = {
     part: Path(folder)
-    for part in ("python", "conda", "npm", "model")
+    for part in ("python", "conda", "llama", "npm", "model")
     if (folder := os.environ.get(f"INTEROP_{part.upper()}"))
 }
 
