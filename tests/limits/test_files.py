@@ -64,8 +64,8 @@ def test_an_edit_cannot_multiply_a_file(nod):
 def test_many_lines_with_mixed_ends_are_edited(nod):
     path = nod.world.write("b.txt", b"lf\n" + b"".join(b"%d\r\n" % n for n in range(700_000)))
     nod.use("read", file_path="b.txt")
-    nod.use("edit", file_path="b.txt", old_string="lf\n0\n", new_string="0\nlf\nnew\n")
-    assert path.read_bytes().startswith(b"0\r\nlf\nnew\r\n1\r\n")
+    nod.use("edit", file_path="b.txt", old_string="lf\n0\n1\n", new_string="0\nlf\nnew\n")
+    assert path.read_bytes().startswith(b"0\r\nlf\nnew\r\n2\r\n")
 
 
 def test_a_long_pattern_is_refused_before_its_braces_are_expanded(nod):

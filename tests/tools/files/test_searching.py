@@ -30,11 +30,22 @@ def grep(pattern, **more):
         ("src/**/[b-c].p?", "src/b.py src/x/c.py"),
         ("{a.py,src/x/*.{ts,js}}", "a.py src/x/d.ts"),
         ("x/*", ""),
+        ("app/[lang]/(shop)/**", "app/[lang]/(shop)/[id].tsx"),
+        (r"app/\[lang\]/\(shop\)/*", "app/[lang]/(shop)/[id].tsx"),
+        ("[id].*", "src/x/d.ts app/[lang]/(shop)/[id].tsx"),
+        ("[[]id].tsx", "app/[lang]/(shop)/[id].tsx"),
         ("*a" * 40 + "b", ""),
     ],
 )
 def test_a_pattern_matches_as_in_a_shell(pattern, matched):
-    paths = ["a.py", "src/b.py", "src/x/c.py", "src/x/d.ts", "a" * 200]
+    paths = [
+        "a.py",
+        "src/b.py",
+        "src/x/c.py",
+        "src/x/d.ts",
+        "a" * 200,
+        "app/[lang]/(shop)/[id].tsx",
+    ]
     assert list(filter(Pattern(pattern, Path("/top")).matches, paths)) == matched.split()
 
 

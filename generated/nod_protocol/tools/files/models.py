@@ -50,6 +50,8 @@ class GlobResult(Model):
     """Relative to the working folder if they are in it, else absolute."""
     truncated: bool
     """Whether more files match."""
+    note: str | None = None
+    """What the search passed over, where that may matter."""
 
 
 class GrepArguments(Model):
@@ -144,3 +146,5 @@ class GrepResult(Model):
     matches: list[LineMatch]
     truncated: bool
     """Whether more lines match."""
+    note: str | None = None
+    """What the search passed over, where that may matter."""

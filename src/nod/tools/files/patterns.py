@@ -3,6 +3,7 @@
 import fnmatch
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import Path
 
 from nod.errors import ToolError
@@ -10,6 +11,7 @@ from nod.tools.files import limits
 
 _MOST_CHOICES = 256
 _INNERMOST_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_ESCAPE = re.compile(r"\\(\W)")
 
 _Steps = Sequence[re.Pattern[str] | None]
 """What each name in a path must match. None stands for any number of folders."""
@@ -26,7 +28,11 @@ class Pattern:
         if text.startswith(("/", "~/")) or ".." in text.split("/"):
             raise ToolError("The pattern leads out of the folder. Give that place as path.")
         choices = _expand(text)
-        self._choices = list(map(_steps, choices))
+        names = list(map(_names, choices))
+        self._choices = [[None if name == "**" else _step(name) for name in each] for each in names]
+        shared = takewhile(_is_one_folder, zip(*(each[:-1] for each in names), strict=False))
+        self.prefix = "".join(f"{each[0]}/" for each in shared)
+        """Every file that matches is in this folder."""
         self.endings = {re.split(r"[^\w.]", choice)[-1] for choice in choices}
         """The name of every file that matches ends in one of these."""
 
@@ -50,7 +56,7 @@ def _expand(text: str) -> list[str]:
     return done
 
 
-def _steps(text: str) -> _Steps:
+def _names(text: str) -> list[str]:
     names = [name for name in text.split("/") if name not in ("", ".")]
     if "/" not in text:
         names.insert(0, "**")
@@ -58,7 +64,18 @@ def _steps(text: str) -> _Steps:
         names.append("**")
     if names[-1] == "**":
         names.append("*")
-    return [None if name == "**" else re.compile(fnmatch.translate(name)) for name in names]
+    return names
+
+
+def _is_one_folder(names: Sequence[str]) -> bool:
+    return len(set(names)) == 1 and not re.search(r"[*?[\\\0]", names[0])
+
+
+def _step(name: str) -> re.Pattern[str]:
+    """Brackets are a range, or else themselves, as in the folder `[lang]` of a web framework."""
+    escaped = _ESCAPE.sub(lambda found: f"[{found[1]}]" if found[1] in "*?[" else found[1], name)
+    readings = {escaped, name.replace("[", "[[]")}
+    return re.compile("|".join(map(fnmatch.translate, readings)))
 
 
 def _walk(steps: _Steps, names: Sequence[str]) -> bool:

@@ -1,13 +1,12 @@
 """Runs ripgrep, and hands over its output as it comes."""
 
+import os
 import shutil
 import signal
 import sysconfig
 import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
-
-import anyio
 
 from nod.engine import SessionContext
 from nod.errors import ToolError
@@ -17,7 +16,6 @@ from nod.tools.files.patterns import Pattern
 
 _ALWAYS = (
     "--no-config",
-    "--no-require-git",
     "--hidden",
     "--glob=!.git",
     "--null",
@@ -37,17 +35,24 @@ def narrowed_to(pattern: Pattern | None) -> list[str]:
     return [*(f"--type-add=wanted:*{ending}" for ending in pattern.endings), "--type=wanted"]
 
 
+def name_in(piece: bytes) -> str:
+    return os.fsdecode(piece).removeprefix("./")
+
+
 async def run(
     session: SessionContext,
     options: Sequence[str],
-    target: Path,
+    folder: Path,
+    names: Sequence[str],
     separator: bytes,
     take: Callable[[bytes], bool],
-) -> None:
-    """Give `take` each piece of the output until it says False. Paths in it start with `./`."""
-    folder, name = (target, "") if target.is_dir() else (target.parent, target.name)
-    command = [_program(session), *_ALWAYS, *options, "--", f"./{name}"]
-    with tempfile.TemporaryFile() as errors, anyio.move_on_after(limits.SEARCH_SECONDS):
+) -> bool:
+    """Search `names` in `folder`, and give `take` each piece of the output until it says False.
+
+    The empty name is the folder itself. The result is False if something could not be read.
+    """
+    command = [_program(session), *_ALWAYS, *options, "--", *(f"./{name}" for name in names)]
+    with tempfile.TemporaryFile() as errors:
         async with guarded(
             command,
             cwd=folder,
@@ -60,7 +65,7 @@ async def run(
             async for block in rg.process.stdout:
                 *pieces, rest = (rest + block).split(separator)
                 if not all(map(take, pieces)):
-                    return
+                    return True
             status = await rg.process.wait()
         if status == -signal.SIGABRT:
             most = limits.SEARCH_MEMORY // limits.MIB
@@ -69,8 +74,7 @@ async def run(
         complaint = errors.read(_LONGEST_COMPLAINT).decode(errors="replace").strip()
         if status not in (0, 1) and (complaint or status != 2):
             raise ToolError(f"The search failed: {complaint or f'ripgrep ended with {status}'}")
-        return
-    raise ToolError(f"The search took over {limits.SEARCH_SECONDS} s. Give a narrower path.")
+        return status != 2
 
 
 def _program(session: SessionContext) -> str:

@@ -3,18 +3,17 @@
 import heapq
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import accumulate
-from pathlib import Path
 
 from nod.base.redaction import redact_cut
 from nod.engine import Call, Location, SessionContext
 from nod.errors import ToolError
 from nod.tools.files import disk, encoding, limits, ripgrep
-from nod.tools.files.patterns import Pattern
 from nod.tools.files.reading import page_size
+from nod.tools.files.search_scope import Scope, Search
 from nod_protocol.record import ReadAccess, Report
 from nod_protocol.tools.files import (
     GlobArguments,
@@ -36,21 +35,19 @@ class Glob(GlobTool[Call]):
         return ReadAccess(path=str(call.locate(arguments.path or ".")))
 
     async def run(self, arguments: GlobArguments, call: Call) -> GlobResult:
-        session = call.session
-        folder = call.locate(arguments.path or ".").given
-        if not folder.is_dir():
+        folder = call.locate(arguments.path or ".")
+        if not folder.real.is_dir():
             raise ToolError(f"{folder} is not a folder. Give another path.")
-        newest = _Newest(session, folder, Pattern(arguments.pattern, folder))
-        options = ["--files", *ripgrep.narrowed_to(newest.pattern)]
-        await ripgrep.run(session, options, folder, b"\0", newest.take)
-        found = sorted(newest.heap, key=lambda each: (-each[0], each[1]))
-        paths = [_shown(session, folder / name) for _, name in found]
-        count = _fitting(session, paths[: limits.PATHS])
-        return GlobResult(paths=paths[:count], truncated=count < len(paths))
+        newest = _Newest(scope := Scope.of(call.session, folder, arguments.pattern))
+        note = await Search(scope, newest, ["--files"], ["--files"]).run()
+        folder.require_unmoved()
+        paths = list(map(scope.shown, newest.names()))
+        count = _fitting(call.session, paths[: limits.PATHS], note)
+        return GlobResult(paths=paths[:count], truncated=count < len(paths), note=note)
 
     def report(self, result: GlobResult) -> Report:
         more = ["[Older files match too. Narrow the pattern or the path.]"] * result.truncated
-        return Report(text="\n".join(result.paths + more) or "No files match.")
+        return _report(result.paths + more or ["No files match."], result.note)
 
 
 class Grep(GrepTool[Call]):
@@ -58,56 +55,57 @@ class Grep(GrepTool[Call]):
         return ReadAccess(path=str(call.locate(arguments.path or ".")))
 
     async def run(self, arguments: GrepArguments, call: Call) -> GrepResult:
-        session = call.session
+        session, target = call.session, call.locate(arguments.path or ".")
         if "\0" in arguments.pattern:
             raise ToolError("A pattern cannot hold a NUL character. Only text is searched.")
-        location = call.locate(arguments.path or ".")
-        folder = target = location.given
-        if not target.is_dir():
-            _require_text_file(location)
-            folder = target.parent
-        include = Pattern(arguments.include, folder) if arguments.include else None
-        lines = _Lines(session, folder, include)
+        if target.real.is_dir():
+            scope = Scope.of(session, target, arguments.include)
+        else:
+            _require_text_file(target)
+            scope = Scope.of_file(session, target)
+        matching = ["--crlf", f"--regexp={arguments.pattern}"]
         options = [
-            *("--line-number", "--with-filename", "--no-heading", "--crlf"),
+            *("--line-number", "--with-filename", "--no-heading", *matching),
             *(f"--max-columns={limits.MATCH_CHARACTERS}", "--max-columns-preview"),
             f"--max-count={limits.MATCHES + 1}",
-            f"--regexp={arguments.pattern}",
-            *ripgrep.narrowed_to(include),
         ]
-        try:
-            await ripgrep.run(session, options, target, b"\n", lines.take)
-        except ripgrep.OutOfMemory:
-            lines = _Lines(session, folder, include)
-            await ripgrep.run(session, [*options, "--mmap"], target, b"\n", lines.take)
+        lines = _Lines(scope)
+        note = await Search(scope, lines, options, ["--files-with-matches", *matching]).run()
+        target.require_unmoved()
         found = sorted(lines.matches, key=lambda match: (match.path, match.line))
-        count = _fitting(session, map(_line, found[: limits.MATCHES]))
-        return GrepResult(matches=found[:count], truncated=count < len(found))
+        count = _fitting(session, map(_line, found[: limits.MATCHES]), note)
+        return GrepResult(matches=found[:count], truncated=count < len(found), note=note)
 
     def report(self, result: GrepResult) -> Report:
         more = ["[More lines match. Narrow the pattern, the path or include.]"] * result.truncated
-        return Report(text="\n".join([*map(_line, result.matches), *more]) or "No lines match.")
+        return _report([*map(_line, result.matches), *more] or ["No lines match."], result.note)
 
 
 @dataclass
 class _Newest:
     """The newest files so far: one more than is shown, to tell whether there are more."""
 
-    session: SessionContext
-    folder: Path
-    pattern: Pattern
+    scope: Scope
     heap: list[tuple[int, str]] = field(default_factory=list)
+    separator: bytes = b"\0"
 
-    def take(self, found: bytes) -> bool:
-        name = os.fsdecode(found).removeprefix("./")
-        if self.pattern.matches(name):
+    def take(self, piece: bytes, wanted: Callable[[str], bool]) -> None:
+        if wanted(name := ripgrep.name_in(piece)):
             with suppress(OSError):  # It may have gone since.
-                self._rank((os.stat(f"{self.folder}/{name}").st_mtime_ns, name))
-        return True
+                self._rank((os.stat(f"{self.scope.real}/{name}").st_mtime_ns, name))
+
+    def has_enough(self) -> bool:
+        return False
+
+    def names(self) -> list[str]:
+        return [name for _, name in sorted(self.heap, key=lambda each: (-each[0], each[1]))]
+
+    def clear(self) -> None:
+        self.heap.clear()
 
     def _rank(self, file: tuple[int, str]) -> None:
         is_full = len(self.heap) > limits.PATHS
-        if (is_full and file < self.heap[0]) or self.session.gate.hides(self.folder / file[1]):
+        if (is_full and file < self.heap[0]) or self.scope.hides(file[1]):
             return
         (heapq.heapreplace if is_full else heapq.heappush)(self.heap, file)
 
@@ -116,34 +114,37 @@ class _Newest:
 class _Lines:
     """Reads lines of the form `path NUL number:text`, until it has one more than is shown."""
 
-    session: SessionContext
-    folder: Path
-    include: Pattern | None
+    scope: Scope
     matches: list[LineMatch] = field(default_factory=list)
+    separator: bytes = b"\n"
     _begun: bytes = b""
-    _file: bytes = b""
+    _file: tuple[bytes, object] | None = None
     _path: str | None = None
 
-    def take(self, line: bytes) -> bool:
-        file, is_match, rest = (self._begun + line).partition(b"\0")
+    def take(self, piece: bytes, wanted: Callable[[str], bool]) -> None:
+        file, is_match, rest = (self._begun + piece).partition(b"\0")
         self._begun = b""
         if not is_match:  # Unless it is a note, it is part of a path with a newline in it.
-            self._begun = b"" if _BINARY_NOTE.search(line) else file + b"\n"
-            return True
-        if file != self._file:
-            self._file, self._path = file, self._admit(os.fsdecode(file).removeprefix("./"))
+            self._begun = b"" if _BINARY_NOTE.search(piece) else file + b"\n"
+            return
+        if (file, wanted) != self._file:
+            name = ripgrep.name_in(file)
+            is_shown = wanted(name) and not self.scope.hides(name)
+            self._file, self._path = (file, wanted), self.scope.shown(name) if is_shown else None
         if self._path is not None:
             number, _, text = rest.removesuffix(b"\r").decode(errors="replace").partition(":")
             if note := _CUT_NOTE.search(text):
-                text = redact_cut(text[: note.start()], self.session.secrets) + note[0]
+                text = redact_cut(text[: note.start()], self.scope.session.secrets) + note[0]
             self.matches.append(LineMatch(path=self._path, line=int(number), text=text))
-        return len(self.matches) <= limits.MATCHES
 
-    def _admit(self, name: str) -> str | None:
-        if self.include and not self.include.matches(name):
-            return None
-        path = self.folder / name
-        return None if self.session.gate.hides(path) else _shown(self.session, path)
+    def has_enough(self) -> bool:
+        return len(self.matches) > limits.MATCHES
+
+    def names(self) -> list[str]:
+        return [match.path for match in self.matches]
+
+    def clear(self) -> None:
+        self.matches, self._begun = [], b""
 
 
 def _require_text_file(path: Location) -> None:
@@ -153,17 +154,15 @@ def _require_text_file(path: Location) -> None:
         encoding.require_text(path, file.read(encoding.SNIFFED))
 
 
-def _shown(session: SessionContext, path: Path) -> str:
-    cwd = session.workspace.cwd
-    short = path.relative_to(cwd) if path.is_relative_to(cwd) else path
-    return os.fsencode(short).decode(errors="replace")
+def _report(lines: list[str], note: str | None) -> Report:
+    return Report(text="\n".join([*lines, f"[{note}]"] if note else lines))
 
 
 def _line(match: LineMatch) -> str:
     return f"{match.path}:{match.line}:{match.text}"
 
 
-def _fitting(session: SessionContext, lines: Iterable[str]) -> int:
+def _fitting(session: SessionContext, lines: Iterable[str], note: str | None) -> int:
     """How many of the lines fit in one result."""
-    room = page_size(session) - _ROOM_FOR_NOTES
+    room = page_size(session) - _ROOM_FOR_NOTES - len(note or "")
     return sum(size <= room for size in accumulate(len(line.encode()) + 1 for line in lines))
