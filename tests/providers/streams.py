@@ -18,11 +18,11 @@ async def allow(request):
     return Approval(decision="allow")
 
 
-def agent(world, server, model=None, **row):
+def agent(world, server, model=None, tools=(), **row):
     row = {"base_url": server.base_url, "key_variable": "", **row}
     settings = {"providers": {name: {"format": name, **row} for name in FORMATS}}
     settings["providers"] |= {"gemini": row, "openrouter": row, "deepseek": row}
-    return world.agent(model=model, settings=settings, tools=[double], on_permission=allow)
+    return world.agent(model=model, settings=settings, tools=[double, *tools], on_permission=allow)
 
 
 def entries(session, kind):

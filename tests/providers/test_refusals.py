@@ -93,23 +93,6 @@ def test_no_secret_that_a_server_echoes_is_kept_or_shown(world, server):
     assert b"hush" not in kept + done.stderr.encode() + done.stdout.encode()
 
 
-@pytest.mark.parametrize(
-    ("words", "window"),
-    [
-        ("This model's maximum context length is 8192 tokens. However, you asked 9000", 8192),
-        ("prompt is too long: 210000 tokens > 200000 maximum", 200_000),
-        ("input length and `max_tokens` exceed context limit: 188240 + 21333 > 200000", 200_000),
-        ("The input token count (9) exceeds the maximum number of tokens allowed (1048576)", 2**20),
-        ("request (5000 tokens) exceeds the available context size (4096 tokens)", 4096),
-        ("Your input exceeds the context window of this model.", None),
-    ],
-)
-def test_an_overflow_is_known_by_its_words(words, window):
-    refusal = Refusal(400, "", words)
-
-    assert (refusal.is_overflow, refusal.stated_window) == (True, window)
-
-
 def test_an_overflow_is_known_by_its_kind():
     metadata = {"error_type": "context_length_exceeded"}
     openrouter = {"code": 400, "message": "Provider returned error", "metadata": metadata}

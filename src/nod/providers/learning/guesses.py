@@ -6,6 +6,7 @@ Whatever was refused stays in the conversation, and would fail every later reque
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from nod import jsontext
 from nod.providers.attachments import PDF, SentAttachment
 from nod.providers.learning.change import Change, leave_out_tools
 from nod.providers.learning.rules import ALL_TOOLS_PLAIN, STRICT_HISTORY, TOOL_SCHEMA
@@ -14,9 +15,10 @@ from nod.providers.refusals import Refusal
 from nod.providers.resizing import SAFE_SIDE_PIXELS
 from nod.providers.wires import Wire
 from nod.providers.wires.tool_schemas import is_from_mcp
+from nod.untrusted import marks
 from nod_protocol.record import AssistantMessage, ToolResult, UserMessage
 
-_MAX_TOOL_GUESSES = 8
+_MAX_SINGLE_TOOL_GUESSES = 5
 _UNEXPLAINED = r"provider returned error|invalid argument"
 _IMAGE_COUNT = r"(?:at most|up to|maximum of) (\d{1,4}) image"
 _TOO_MANY_IMAGES = rf"{_IMAGE_COUNT}|too many images|number of images|too much media"
@@ -30,7 +32,7 @@ def guesses(refusal: Refusal, request: Request, wire: Wire, accepted: set[str]) 
     if refusal.is_overflow:
         return []
     if refusal.says(TOOL_SCHEMA):
-        return list(_fewer_tools(request, wire))
+        return list(_fewer_tools(request))
     found: list[Change] = []
     is_bad_request = refusal.status in (400, 415, 422)
     if is_bad_request and refusal.says(rf"\brole|order|template|{_UNEXPLAINED}"):
@@ -58,16 +60,14 @@ def _stricter_history(request: Request) -> Iterator[Change]:
         yield STRICT_HISTORY
 
 
-def _fewer_tools(request: Request, wire: Wire) -> Iterator[Change]:
-    """One MCP tool at a time, or else one server's, and at last all."""
-    names = [tool.name for tool in wire.tools(request) if is_from_mcp(tool.name)]
-    groups: dict[str, set[str]] = {}
-    for name in names:
-        group = name if len(names) <= _MAX_TOOL_GUESSES else name.split("__")[1]
-        groups.setdefault(group, set()).add(name)
-    yield from map(leave_out_tools, list(groups.values())[:_MAX_TOOL_GUESSES])
-    if len(groups) > 1:
-        yield leave_out_tools(set(names))
+def _fewer_tools(request: Request) -> Iterator[Change]:
+    """MCP tools, the most intricate first: a few one by one, and then ever more together."""
+    tools = [tool for tool in request.tools if is_from_mcp(tool.name)]
+    tools.sort(key=lambda tool: marks(jsontext.dumps(tool.parameters)), reverse=True)
+    names = [tool.name for tool in tools]
+    yield from (leave_out_tools({name}) for name in names[:_MAX_SINGLE_TOOL_GUESSES])
+    for doublings in range(1, (len(names) - 1).bit_length() + 1) if names else ():
+        yield leave_out_tools(set(names[: 2**doublings]))
 
 
 def _fewer_attachments(sent: Sequence[SentAttachment], most: int | None) -> Iterator[Change]:

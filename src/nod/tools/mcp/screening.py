@@ -12,6 +12,7 @@ import httpx2
 from nod import untrusted
 from nod.rpc.framing import HEAD_BYTES, TAIL_BYTES
 from nod.rpc.messages import Response, encode, refusal
+from nod.tools.mcp.listing import with_object_schemas
 from nod_protocol import ErrorCode, RpcError
 
 LARGEST_MESSAGE = 32 * 1024 * 1024
@@ -26,6 +27,7 @@ def screened(message: bytes) -> bytes:
     try:
         if untrusted.marks(message) > untrusted.MOST_RECORDED_DEPTH:
             untrusted.require_shallow(untrusted.loads(message))
+        return with_object_schemas(message)
     except untrusted.PastLimit as excess:
         return _error(message, str(excess))
     except ValueError:
