@@ -177,3 +177,17 @@ async def test_what_cannot_be_mended_is_told_with_advice(world, server, status, 
 
     assert words in raised.value.message
     assert advice in raised.value.message
+
+
+@each_wire
+async def test_a_prompt_that_a_filter_flags_does_not_fail_the_next(world, server, wire):
+    flagged = HttpError(400, "Your prompt was flagged by our usage policy.", "invalid_prompt")
+    server.play(lambda request: flagged if b"FORBIDDEN" in request.raw else says(wire))
+    async with agent(world, server, f"{wire}/m") as nod:
+        await (session := await nod.new_session()).prompt("EARLIER")
+        with pytest.raises(TurnError, match=r"was flagged.*will not be sent again"):
+            await session.prompt("FORBIDDEN")
+    async with agent(world, server, f"{wire}/m") as nod:
+        assert (await (await nod.open_session(session.id)).prompt("other")).text == "Done."
+
+    assert b"EARLIER" in server.requests[-1].raw

@@ -14,6 +14,7 @@ from nod.engine.retries import Retries
 from nod.engine.summary import Overflows
 from nod.events import Delta, TextDelta
 from nod.providers import ModelError, Reply, Request, RequestChanged
+from nod.providers.model import ContentRefused
 from nod.record import Conversation, Progress
 from nod_protocol.record import (
     AssistantMessage,
@@ -43,6 +44,8 @@ async def ask_model(session: SessionContext) -> AssistantMessage:
             reply = await session.model.reply(request, draft.show)
         except ModelError as error:
             draft.record_cut(discarded=_may_be_tried_again(error))
+            if isinstance(error, ContentRefused):
+                draft.record_refusal()
             await tries.recover(error)
         except BaseException:
             draft.record_cut()
@@ -149,6 +152,10 @@ class _Draft:
     def record_cut(self, *, discarded: bool = False, usage: Usage | None = None) -> None:
         if self.text or self.reasoning or usage:
             self._append(finish="cut", usage=usage or Usage(), discarded=discarded or None)
+
+    def record_refusal(self) -> None:
+        model = self.session.model.id
+        self.session.append(AssistantMessage(model=model, finish="refusal", usage=Usage()))
 
     def _append(self, **fields: Any) -> AssistantMessage:
         message = AssistantMessage(

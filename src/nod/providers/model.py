@@ -69,6 +69,10 @@ class RequestChanged(ModelError):
     """A request was refused, and the model will write the next one otherwise. No wait is needed."""
 
 
+class ContentRefused(ModelError):
+    """The provider will not read something in this turn. Later requests leave the turn out."""
+
+
 class LanguageModel(ABC):
     """One model, in one session's use. Only `reply` is required."""
 

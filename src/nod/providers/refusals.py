@@ -10,7 +10,7 @@ from typing import Any
 
 from nod import jsontext
 from nod.providers import advice, overflows
-from nod.providers.model import ModelError
+from nod.providers.model import ContentRefused, ModelError
 from nod_protocol.record import Code
 
 LONGEST_BODY = 64 * 1024
@@ -19,6 +19,10 @@ MAX_BUSY_RETRIES = 6
 """For a server that answers, but is busy or failing. The waits add up to over 20 seconds."""
 
 _BAD_KEY = re.compile(r"API key not valid|pass a valid API key")  # Gemini's, with a 400
+_FLAGGED = (
+    r"content.(filter|policy|management policy)|bio_policy|policy_violation|was flagged"
+    r"|content exists risk|data_inspection_failed"
+)
 _RETRY_DELAY = re.compile(rb'"retryDelay": ?"(\d{1,9}(?:\.\d+)?)s"')  # Gemini's, in the body
 _WAIT_IN_WORDS = re.compile(
     r"(?:try again|retry) (?:in|after) ((?:\d{1,9}(?:\.\d{1,12})? ?[hms][a-z]{0,11} ?){1,3})",
@@ -112,6 +116,9 @@ class Refusal(Exception):
             return ModelError(Code.PROVIDER_AUTH, f"{said} {key_advice}")
         if cure := advice.advice_for_words(self.text):
             return ModelError(Code.PROVIDER_ERROR, f"{said} {cure}")
+        if self.status in (400, 403) and self.says(_FLAGGED):
+            cure = "This turn will not be sent again. Prompt again in other words."
+            return ContentRefused(Code.PROVIDER_ERROR, f"{said} {cure}")
         wait = self.retry_after
         if self.status == 429:
             said += f" It asks for {wait:.0f} seconds." if wait and wait >= 1 else ""

@@ -51,6 +51,7 @@ class Conversation:
         self._guessed = 0
         self._unguessed = 0  # By how much the provider's last count was above our guess.
         self._before_turn: tuple[list[Message], list[Place]] = [], []
+        self._was_refused = False
         self._calls: dict[str, int] = {}
         self._waiting: list[tuple[int, Message]] | None = None  # A list while a step is open.
 
@@ -78,7 +79,8 @@ class Conversation:
                 self._end_step()
             case TurnStart():
                 self._before_turn = self.messages.copy(), self.places.copy()
-            case TurnEnd(stop_reason="refusal"):
+                self._was_refused = False
+            case TurnEnd(stop_reason=reason) if reason == "refusal" or self._was_refused:
                 # As ACP has it: what was refused is not sent again, or every later turn would be.
                 self._keep(list(zip(*self._before_turn, strict=True)))
             case Opening() as opening:
@@ -86,6 +88,7 @@ class Conversation:
 
     def _add_reply(self, seq: int, reply: AssistantMessage) -> None:
         self._calls = {call.id: index for index, call in enumerate(reply.calls)}
+        self._was_refused = reply.finish == "refusal"
         if reply.text.strip() or reply.calls:  # Providers refuse an empty message.
             self._add(seq, reply)
         elif reply.finish == "length":  # As in a long call. Untold, the model would write it again.
