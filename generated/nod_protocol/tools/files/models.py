@@ -1,7 +1,7 @@
 # Generated from the JSON Schemas. Do not edit.
 """Read and edit files: arguments and results."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
 
@@ -93,10 +93,16 @@ class ReadArguments(Model):
 class ReadResult(Model):
     """Some lines of a file."""
 
+    model_config = ConfigDict(
+        arbitrary_types_allowed=True,
+    )
     path: str
+    unit: Literal["line", "page", "cell"] = "line"
+    """What the offsets count: pages for a PDF, and cells for a notebook."""
     first_line: int
     lines: list[str]
     """Without their numbers and line ends. A very long one is cut."""
+    images: list[ImagePart] = []
     next_offset: int | None = None
     """Where to read on; absent at the end of the file."""
 

@@ -11,7 +11,19 @@ from functools import partial
 
 from nod.engine import Call, Location
 from nod.errors import ToolError
-from nod.tools.files import diffs, disk, document, encoding, large, limits, locks, replacing, seen
+from nod.tools.files import (
+    diffs,
+    disk,
+    document,
+    encoding,
+    large,
+    limits,
+    locks,
+    notebook,
+    notebook_edits,
+    replacing,
+    seen,
+)
 from nod.tools.files.document import Document
 from nod.tools.files.line_ends import dress_like
 from nod.tools.files.reading import ROOM_FOR_NOTES, page_size
@@ -108,6 +120,8 @@ class Edit(EditTool[Call]):
 
 def _written(content: bytes, page: int, before: Document, knowledge: seen.Knowledge) -> _Content:
     if unknown := knowledge.first_unknown(before.data or b""):
+        if notebook.parse(before.path, before.data or b""):
+            raise ToolError(f"write would lose outputs and metadata in {before.path}. Use edit.")
         raise _unseen(before.path, *unknown, page)
     data = dress_like(before.data or b"", content)
     return _Content(data, seen.every_line(data))
@@ -118,7 +132,10 @@ def _edited(
 ) -> _Content:
     if before.data is None:
         raise disk.missing(before.path)
-    data, count = replacing.replace(before.data, old, new, everywhere=everywhere)
+    if parsed := notebook.parse(before.path, before.data):
+        data, count = notebook_edits.replace(before.data, parsed, old, new, everywhere=everywhere)
+    else:
+        data, count = replacing.replace(before.data, old, new, everywhere=everywhere)
     return _Content(data, knowledge.after_edit(before.data, data), knowledge.since, count)
 
 

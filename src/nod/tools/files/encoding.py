@@ -10,6 +10,7 @@ from nod.tools.files import limits
 
 SNIFFED = 8 * limits.KIB
 UTF8 = "utf-8"
+PDF_START = b"%PDF-"
 _BY_MARK = {BOM_UTF16_LE: "utf-16-le", BOM_UTF16_BE: "utf-16-be"}
 
 
@@ -18,6 +19,8 @@ def name_of(start: bytes) -> str:
 
 
 def require_text(path: Location, start: bytes) -> None:
+    if start.startswith(PDF_START):
+        raise ToolError(f"{path} is a PDF. Use read for its text, and a command for anything else.")
     if b"\0" in as_utf8(start[:SNIFFED]):
         raise ToolError(
             f"{path} is a binary file, or text that is not UTF-8. "

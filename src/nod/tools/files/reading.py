@@ -8,12 +8,15 @@ from functools import partial
 from nod.base.redaction import redact_cut
 from nod.engine import Call, Location, SessionContext
 from nod.errors import ToolError
-from nod.tools.files import disk, document, encoding, large, limits, seen
+from nod.tools.files import disk, document, encoding, large, limits, notebook, pdf, seen
 from nod_protocol.record import ReadAccess, Report
 from nod_protocol.tools.files import ReadArguments, ReadResult, ReadTool
 
 ROOM_FOR_NOTES = 64
 _CUT = "… [line cut]"
+_HOW_TO_EDIT_CELLS = (
+    "[Use edit on the text of one cell. A new line [Cell: code] or [Cell: markdown] adds a cell.]"
+)
 
 
 class Read(ReadTool[Call]):
@@ -23,6 +26,8 @@ class Read(ReadTool[Call]):
     async def run(self, arguments: ReadArguments, call: Call) -> ReadResult:
         session, path = call.session, call.locate(arguments.file_path)
         size = disk.size_of(path)
+        if size and pdf.is_pdf(path):
+            return await pdf.read(session, path, arguments, page_size(session) - ROOM_FOR_NOTES)
         if size is not None and size > limits.WHOLE_FILE:
             digest = large.digest(path)
             page = await disk.compute(size, partial(_page_from_disk, path, arguments, session))
@@ -36,10 +41,15 @@ class Read(ReadTool[Call]):
         return page
 
     def report(self, result: ReadResult) -> Report:
-        lines = [f"{number}\t{line}" for number, line in enumerate(result.lines, result.first_line)]
+        numbered = (f"{n}\t{line}" for n, line in enumerate(result.lines, result.first_line))
+        lines = list(numbered if result.unit == "line" else result.lines)
+        if result.unit == "cell":
+            lines.append(_HOW_TO_EDIT_CELLS)
         if result.next_offset:
             lines.append(f"[There is more. Read on with offset={result.next_offset}.]")
-        return Report(text="\n".join(lines) if lines else "[The file is empty.]")
+        return Report(
+            text="\n".join(lines) if lines else "[The file is empty.]", images=result.images
+        )
 
 
 def page_size(session: SessionContext) -> int:
@@ -50,6 +60,9 @@ def page_size(session: SessionContext) -> int:
 def _page_of(
     path: Location, data: bytes, arguments: ReadArguments, session: SessionContext
 ) -> ReadResult:
+    if parsed := notebook.parse(path, data):
+        room = page_size(session) - ROOM_FOR_NOTES - len(_HOW_TO_EDIT_CELLS)
+        return notebook.read(session, path, parsed["cells"], arguments, room)
     return _page(path, io.BufferedReader(io.BytesIO(data)), arguments, session)
 
 

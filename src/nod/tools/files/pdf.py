@@ -1,0 +1,64 @@
+"""The text of a PDF, by page."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import anyio
+from anyio.streams.buffered import BufferedByteReceiveStream
+
+from nod.engine import Location, SessionContext
+from nod.errors import ToolError
+from nod.processes import guarded
+from nod.tools.files import limits
+from nod.tools.files.encoding import PDF_START
+from nod.tools.files.sections import Sections
+from nod_protocol.tools.files import ReadArguments, ReadResult
+
+_EXTRACTOR = Path(__file__).with_name("pdf_pages.py")
+_DAMAGED = "[This page cannot be read.]"
+_NO_TEXT = "[This page has no text. It may be a scan or a picture.]"
+
+
+def is_pdf(path: Location) -> bool:
+    with open(path.real, "rb") as file:
+        return file.read(len(PDF_START)) == PDF_START
+
+
+async def read(
+    session: SessionContext, path: Location, arguments: ReadArguments, room: int
+) -> ReadResult:
+    """The pages that were ready in time. Only a first page that is not fails the call."""
+    pages, count = Sections(path, "page", arguments, room), 0
+    command = [sys.executable, "-P", str(_EXTRACTOR), str(pages.first)]
+    env = {**session.command_environ, "PYTHONPATH": os.pathsep.join(sys.path)}
+    with open(path.real, "rb") as file, anyio.move_on_after(limits.MAX_PDF_SECONDS):
+        async with guarded(
+            command, cwd=Path("/"), env=env, stdin=file.fileno(), memory=limits.MAX_PDF_MEMORY_BYTES
+        ) as extractor:
+            assert extractor.process.stdout is not None
+            output = BufferedByteReceiveStream(extractor.process.stdout)
+            try:
+                if isinstance(count := await _next(output), str):
+                    raise ToolError(f"The PDF {path} cannot be read: {count}.")
+                pages.require_within(count)
+                for number in range(pages.first, count + 1):
+                    text = await _next(output)
+                    shown = _DAMAGED if text is None else text.strip() or _NO_TEXT
+                    if not pages.add(f"[Page {number} of {count}]\n{shown}"):
+                        break
+                return pages.result(count)
+            except (anyio.IncompleteRead, anyio.DelimiterNotFound):
+                pass
+    if not pages.taken:
+        raise ToolError(
+            f"Page {pages.first} of {path} takes too much time or memory to read. "
+            "Try another offset, or use a command."
+        )
+    return pages.result(count)
+
+
+async def _next(output: BufferedByteReceiveStream) -> Any:
+    return json.loads(await output.receive_until(b"\n", limits.MAX_PDF_PAGE_BYTES))
