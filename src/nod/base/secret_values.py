@@ -29,7 +29,8 @@ _HARMLESS_NAME = re.compile(
     r"|(?<!secret)_id$"
 )
 _WORD = re.compile(rf"[^\W\d_]{{1,{MAX_WORD_LETTERS}}}")
-_RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+=-]{20,}")
+_TOKEN_SHAPE = re.compile(r"[\w+=-]{20,}")
+_RUN = re.compile(r"[A-Za-z\d]{12,}")
 _STAND_IN = re.compile(
     r"\$\w+$|\$[{(]|%[s(]|%\w+%$|#?\{|[*.…x]+$|\[\w+\]$"
     r"|(?:(?:my|your|the|some|db|api|access|test|dev|example)[_-]?)*"
@@ -63,7 +64,9 @@ def could_be_secret(value: str, shortest: int = MIN_SECRET_CHARACTERS) -> bool:
 
 
 def looks_random(value: str) -> bool:
-    return _RANDOM.fullmatch(value) is not None
+    """As a generated token does, and a name such as `release-2024-01-01-final` does not."""
+    runs = _RUN.findall(value) if _TOKEN_SHAPE.fullmatch(value) else []
+    return any(not run.isdigit() and not run.isalpha() for run in runs)
 
 
 def is_secret_variable(name: str, value: str) -> bool:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from nod.base.secret_values import is_secret_variable
 from nod.config.editing import editing_settings
 from nod.config.files import read_document, validated
 from nod.config.mistakes import key_path
@@ -71,6 +72,22 @@ def save_answer(home: Path, cwd: Path, server: Configured, *, approved: bool) ->
     answer = McpApproval(approved=approved, digest=_digest(server.entry))
     with editing_settings(home, cwd) as section:
         section.setdefault("mcp_approvals", {})[server.name] = answer.model_dump()
+
+
+def variables_named(entry: McpServer, environ: Mapping[str, str]) -> list[str]:
+    """Those that it expands, and the secret ones in its arguments, as in `docker run -e NAME`."""
+    names = [found[1] for found in _VARIABLE.finditer(json.dumps(entry.model_dump()))]
+    if isinstance(entry, StdioServer):
+        words = re.findall(r"\w+", " ".join(entry.args))
+        candidates = (word for word in words if word.isupper() or word in environ)
+        names += [name for name in candidates if is_secret_variable(name, environ.get(name, ""))]
+    return list(dict.fromkeys(names))
+
+
+def variables_sent(entry: McpServer, environ: Mapping[str, str]) -> str:
+    """A sentence for whoever is to approve it, if it names any."""
+    names = ", ".join(f"${name}" for name in variables_named(entry, environ))
+    return f"It will be sent your {names}." if names else ""
 
 
 def expand(entry: McpServer, environ: Mapping[str, str]) -> McpServer:

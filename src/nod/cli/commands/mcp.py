@@ -10,7 +10,14 @@ import typer
 
 from nod.config import load_settings
 from nod.config.home import default_home
-from nod.config.mcp import PROJECT_FILE, USER_FILE, Configured, configured_servers, save_answer
+from nod.config.mcp import (
+    PROJECT_FILE,
+    USER_FILE,
+    Configured,
+    configured_servers,
+    save_answer,
+    variables_sent,
+)
 from nod.errors import NodError, SettingsError
 from nod.terminal import exact, plain
 from nod_protocol.settings import StdioServer
@@ -79,7 +86,8 @@ def _target(server: Configured) -> str:
     else:
         url = re.sub(r"(?<=://)[^/@]*(?=@)|(?<=\?).+", "…", entry.url)
         target, label, names = f"{entry.type} {url}", "headers", entry.headers
-    return _line(f"{target} ({label}: {', '.join(names)})" if names else target)
+    target += f" ({label}: {', '.join(names)})" if names else ""
+    return _line(f"{target} {variables_sent(entry, os.environ)}".rstrip())
 
 
 def _line(text: str) -> str:

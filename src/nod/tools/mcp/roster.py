@@ -70,7 +70,7 @@ class Roster(Watcher[SessionContext]):
                 yield f"{subject} is still starting.", "Its tools join a later turn."
             for offer in server.offers:
                 if offer.fault is not None:
-                    detail = server.secrets.hide(f"{offer.name}: {offer.fault}")
+                    detail = f"{offer.name}: {offer.fault}"
                     yield f"{subject} has a tool that cannot be offered.", detail
 
 

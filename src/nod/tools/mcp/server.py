@@ -1,6 +1,7 @@
 """One server, from its start to its end."""
 
 import logging
+import re
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
@@ -9,12 +10,14 @@ from typing import TYPE_CHECKING, Any, Literal
 import anyio
 import anyio.to_thread
 
+from nod.base.redaction import redact
+from nod.base.secret_values import secrets_of
 from nod.changes import Changes
 from nod.config.mcp import Configured, expand
 from nod.errors import SettingsError, ToolError
 from nod.system.login_path import with_login_path
 from nod.system.timeouts import move_on_after_running
-from nod.tools.mcp.secrets import Secrets
+from nod.tools.mcp.credentials import entry_secrets, private_values, withheld_variables
 
 if TYPE_CHECKING:
     from mcp.types import CallToolResult
@@ -43,6 +46,7 @@ class Server:
         self.problem = ""
         self.offers: Sequence[Offer] = ()
         self._entry = configured.entry
+        self._withheld = withheld_variables(configured.entry, environ())
         self._cwd = cwd
         self._environ = environ
         self._connection: Connection | None = None
@@ -53,14 +57,15 @@ class Server:
                 self._entry = expand(self._entry, environ())
             except SettingsError as error:
                 self.state, self.problem = "failed", str(error)
-        self.secrets = Secrets.of(self._entry)
+        self.secrets = entry_secrets(self._entry) | secrets_of(environ().items())
 
     async def run(self) -> None:
         """Start the server, and keep it until it goes away or this task is cancelled."""
         if self.state != "starting":
             return
         module = await anyio.to_thread.run_sync(import_module, f"{__package__}.connection")
-        environ = await with_login_path(self._environ())
+        given = {key: value for key, value in self._environ().items() if key not in self._withheld}
+        environ = await with_login_path(given)
         connection: Connection = module.Connection(self._entry, self._cwd, environ)
         try:
             with anyio.fail_after(START_SECONDS) as starting:
@@ -113,10 +118,13 @@ class Server:
 
     def _trim(self, problem: str) -> str:
         """Secrets go first, so that the cut cannot leave half of one."""
-        cause, _, output = self.secrets.hide(problem).partition("\n")
+        problem = redact(problem, self.secrets | private_values(self._entry))
+        cause, _, output = problem.partition("\n")
         lines = output.strip()[-_LONGEST_PROBLEM:].splitlines()[-_MOST_LINES:]
         heading = " Its last output:" if lines else ""
-        return "\n".join([cause[:_LONGEST_PROBLEM] + heading, *lines])
+        missed = sorted(self._withheld.intersection(re.findall(r"\w+", output)))
+        advice = [f'To give it {name}, add "{name}": "${{{name}}}" to its env.' for name in missed]
+        return "\n".join([cause[:_LONGEST_PROBLEM] + heading, *lines, *advice])
 
     def _stop(self, problem: str) -> None:
         self.state = "lost" if self._was_ready else "failed"

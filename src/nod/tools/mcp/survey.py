@@ -7,6 +7,7 @@ from typing import Literal
 
 import anyio
 
+from nod.base.redaction import redact
 from nod.config.mcp import Configured
 from nod.tools.mcp.aliases import alias
 from nod.tools.mcp.server import Server
@@ -29,7 +30,8 @@ async def survey(
 ) -> list[Finding]:
     """Start the approved ones side by side, list their tools, and stop them again.
 
-    `environ` is what they get, so leave the provider keys out of it.
+    They get `environ` less its secrets, and an entry can name any of it, so leave the
+    provider keys out of it.
     """
     findings: dict[int, Finding] = {}
 
@@ -57,5 +59,5 @@ async def _examine(
     if server.state != "ready":
         problem = server.problem or f"It was not ready after {seconds:g} s."
         return Finding(name, "failed", problem=problem)
-    names = (server.secrets.hide(each.name) for each in server.offers if each.fault is None)
+    names = (redact(each.name, server.secrets) for each in server.offers if each.fault is None)
     return Finding(name, "ready", tuple(alias(name, each) for each in names))

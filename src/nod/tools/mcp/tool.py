@@ -1,11 +1,13 @@
 """One tool of a server, as the pipeline sees it."""
 
 import re
+from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from pydantic import RootModel
 
 from nod import jsontext
+from nod.base.redaction import redact, redact_json
 from nod.engine import Call
 from nod.errors import ToolError
 from nod.tools.mcp.aliases import alias
@@ -30,15 +32,15 @@ class McpTool(Tool[Arguments, Report, Call]):
     def __init__(self, server: Server, offer: "Offer", description_bytes: int | None) -> None:
         self._server = server
         self._offer = offer
-        self._hide = hide = server.secrets.hide
+        redacted = partial(redact_json, secrets=server.secrets, urls=False)
         self.spec = ToolSpec(
-            name=alias(server.name, hide(offer.name)),
-            description=_cut(hide(offer.description), description_bytes),
-            parameters={"type": "object", "properties": {}} | hide(offer.input_schema),
+            name=alias(server.name, redacted(offer.name)),
+            description=_cut(redacted(offer.description), description_bytes),
+            parameters={"type": "object", "properties": {}} | redacted(offer.input_schema),
             arguments=Arguments,
             result=Report,
             capability="mcp",
-            title=re.sub("[{}]", "", f"{server.name}: {hide(offer.title)}"),
+            title=re.sub("[{}]", "", f"{server.name}: {redacted(offer.title)}"),
         )
 
     async def access(self, arguments: Arguments, call: Call) -> Access:
@@ -50,13 +52,10 @@ class McpTool(Tool[Arguments, Report, Call]):
     async def run(self, arguments: Arguments, call: Call) -> Report:
         from nod.tools.mcp.content import render
 
-        async def show(text: str) -> None:
-            await call.show(self._hide(text))
-
-        result = await self._server.call(self._offer.name, arguments.root, show)
+        result = await self._server.call(self._offer.name, arguments.root, call.show)
         text, images = render(result)
         if result.is_error:
-            raise ToolError(self._hide(text))
+            raise ToolError(text)
         structured = result.structured_content
         if misfits := self._offer.misfits_of_result(structured):
             words = (
@@ -64,8 +63,8 @@ class McpTool(Tool[Arguments, Report, Call]):
                 "Check what it did before you repeat it."
             )
             self._refuse(Code.INVALID_TOOL_OUTPUT, words, misfits)
-        details = None if structured is None else {"structured": self._hide(structured)}
-        return Report(text=self._hide(text), images=images, details=details)
+        details = None if structured is None else {"structured": structured}
+        return Report(text=text, images=images, details=details)
 
     def report(self, result: Report) -> Report:
         """A program gets the structured result whatever its size. The record does not."""
@@ -73,7 +72,7 @@ class McpTool(Tool[Arguments, Report, Call]):
         return result if is_small else result.model_copy(update={"details": None})
 
     def _refuse(self, code: Code, words: str, misfits: list[str]) -> NoReturn:
-        causes = (_cut(self._hide(each), _LONGEST_MISFIT) for each in misfits)
+        causes = (_cut(redact(each, self._server.secrets), _LONGEST_MISFIT) for each in misfits)
         raise ToolError(words.format("; ".join(causes)), code=code)
 
 

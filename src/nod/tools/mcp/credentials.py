@@ -1,0 +1,59 @@
+"""The credentials that a server is given: which variables it gets, and which values are secret."""
+
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+
+from nod.base.secret_values import (
+    could_be_secret,
+    is_secret_variable,
+    looks_random,
+    secrets_of,
+    spellings,
+)
+from nod.config.mcp import variables_named
+from nod_protocol.settings import McpServer, StdioServer
+
+
+def withheld_variables(entry: McpServer, environ: Mapping[str, str]) -> set[str]:
+    """The secret ones that `entry`, as it is written, does not name."""
+    named = variables_named(entry, environ)
+    return {
+        name
+        for name, value in environ.items()
+        if name not in named and is_secret_variable(name, value)
+        if not name.lower().endswith("_proxy")  # Without it, no server could reach anything.
+    }
+
+
+def entry_secrets(entry: McpServer) -> set[str]:
+    """Those of its values that are secret by their name or their look."""
+    values = list(_values(entry))
+    random = (
+        value
+        for name, value in values
+        if looks_random(value)
+        and not name.startswith("-")
+        and not name.lower().endswith(("_id", "-id"))
+    )
+    return secrets_of(values).union(*map(spellings, random))
+
+
+def private_values(entry: McpServer) -> set[str]:
+    """What a report of the server's failure leaves out, in case a name does not tell."""
+    named = entry.env if isinstance(entry, StdioServer) else entry.headers
+    values = (value.strip() for value in named.values() if not value.startswith("/"))
+    return set().union(*map(spellings, filter(could_be_secret, values)))
+
+
+def _values(entry: McpServer) -> Iterator[tuple[str, str]]:
+    if not isinstance(entry, StdioServer):
+        yield from entry.headers.items()
+        yield "url", entry.url
+        return
+    yield from entry.env.items()
+    for before, argument in pairwise(["", *entry.args]):
+        name, has_value, value = argument.partition("=")
+        if has_value and "://" not in name:
+            yield name, value
+        elif "://" in argument or (before.startswith("--") and not argument.startswith("-")):
+            yield before, argument
