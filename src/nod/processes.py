@@ -29,6 +29,8 @@ from typing import IO, Any
 import anyio
 from anyio.abc import Process
 
+from nod.system.open_files import raise_open_file_limit
+
 _PATIENCE_SECONDS = 2
 _RECHECK_SECONDS = 0.05
 _SLOWEST_RECHECK_SECONDS = 30
@@ -70,6 +72,7 @@ guard() {
 }
 (set -m; guard &) <&@FD@ >/dev/null 2>&1
 @CAP@
+@FILES@
 @MARK@=1 exec "$@" @FD@<&-
 """
 
@@ -143,12 +146,14 @@ async def guarded(
         raise FileNotFoundError(
             errno.ENOENT, "No such program" + " on PATH" * (os.sep not in name), name
         )
+    open_files = raise_open_file_limit()
     lifeline, far_end = socket.socketpair()
     with lifeline:
         with far_end, anyio.CancelScope(shield=True):
             script = _GUARD.replace("@FD@", str(far_end.fileno()))
             script = script.replace("@MARK@", f"NOD_GUARD_{os.urandom(8).hex()}")
             script = script.replace("@CAP@", f"ulimit -Sd {memory >> 10} 2>&-" if memory else "")
+            script = script.replace("@FILES@", f"ulimit -Sn {open_files}" if open_files else "")
             process = await anyio.open_process(
                 [*_as_guard(script), program, *arguments],
                 cwd=cwd,
