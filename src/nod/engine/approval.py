@@ -10,6 +10,7 @@ from nod.engine.cards import card
 from nod.engine.consult import consult
 from nod.engine.context import SessionContext
 from nod.engine.tool import Call, Tool
+from nod.engine.write_back import require_no_write_back
 from nod.errors import ToolError
 from nod_protocol.record import (
     Approval,
@@ -54,6 +55,7 @@ async def permit(tool: Tool, arguments: Any, raw: dict[str, Any], call: Call) ->
         access = access.model_copy(update={"real_path": str(location.real)})
     elif isinstance(access, CommandAccess):
         location = call.locate(access.cwd)
+        await require_no_write_back(access, session.secrets)
     shown = card(session, tool.spec, raw)
     if session.parent is not None:
         shown = shown.model_copy(update={"title": f"{session.parent.name}: {shown.title}"})
