@@ -26,6 +26,7 @@ from nod.record.recovery import recover
 from nod.version import __version__
 from nod_protocol.record import Directories, ModelChoice, Owner, Parent, SessionStart, SystemPrompt
 from nod_protocol.settings import Settings
+from nod_protocol.tools import TOOLS
 
 
 @dataclass(eq=False, kw_only=True)
@@ -119,7 +120,8 @@ class Assembly:
         paths = [os.path.abspath(each) for each in options.get("directories", ())]
         self._equip(root, model, prompt, paths)
         root.watchers.add(self.index, trusted=True)  # Not children, which may be thousands.
-        for warning in settings_warnings(self.home, root.workspace.cwd):
+        dead_rules = root.gate.dead_rules({*TOOLS, *root.tools})
+        for warning in (*settings_warnings(self.home, root.workspace.cwd), *dead_rules):
             root.warn(warning)
 
     def _child(self, parent: Lineage, session_id: str | None = None) -> SessionContext:

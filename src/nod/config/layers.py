@@ -1,5 +1,6 @@
 """Settings, from their layers."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,7 @@ from nod.config.home import is_same_place, settings_file
 from nod.config.mistakes import key_path
 from nod.config.presets import preset_settings
 from nod.config.project import restrictions
+from nod.config.subfolders import folders_above, is_a_strangers, seen_from_below
 from nod.errors import SettingsError
 from nod_protocol.settings import Settings
 
@@ -46,34 +48,47 @@ def settings_warnings(home: Path | None, cwd: Path) -> list[str]:
 
 
 def _file_layers(home: Path | None, cwd: Path) -> Iterator[_Layer]:
-    """The layers in files, weakest first."""
-    project = settings_file(cwd / ".nod")
-    if home is None or not is_same_place(home, project.parent):
-        yield _project_layer(project)
+    """The layers in files, weakest first. Those of a folder hold in every folder below it."""
+    real = os.path.realpath(cwd)
+    lowest: dict[str, Any] = {}
+    for folder, way_down in folders_above(real, os.path.abspath(cwd)).items():
+        # What lies in the user's folder above the session is their own, even if it is not in use.
+        is_own = (home and is_same_place(home, folder / ".nod")) or (
+            way_down and is_same_place("~", folder)
+        )
+        if not is_own and not (way_down and is_a_strangers(folder / ".nod", folder)):
+            yield _project_layer(folder, way_down, lowest)
     if home is not None:
-        yield from _user_layers(settings_file(home), cwd)
+        yield from _user_layers(settings_file(home), folders_above(real))
 
 
-def _project_layer(path: Path) -> _Layer:
+def _project_layer(folder: Path, way_down: tuple[str, ...], lowest: dict[str, Any]) -> _Layer:
+    """`lowest` has the limits of the projects around this one, which it cannot raise again."""
+    path = settings_file(folder / ".nod")
     kept, ignored = restrictions(_values(read_document(path) or {}, str(path)))
+    for name, value in kept.get("limits", {}).items():
+        kept["limits"][name] = lowest[name] = min(value, lowest.get(name, value))
     warnings = (
         f"{path}: {key_path(place)} is ignored. A project may only add deny and ask rules, switch "
         "capabilities off and lower limits. If you want it, put it in your own settings.json."
         for place in ignored
     )
-    return _Layer(str(path), kept, tuple(warnings))
+    return _Layer(str(path), seen_from_below(kept, folder, way_down), tuple(warnings))
 
 
-def _user_layers(path: Path, cwd: Path) -> Iterator[_Layer]:
+def _user_layers(path: Path, above: Mapping[Path, tuple[str, ...]]) -> Iterator[_Layer]:
     values = _values(read_document(path) or {}, str(path))
     workspaces = values.pop("workspaces", {})
     warning = f'{path}: mcp_approvals is ignored here. It counts only under workspaces["<path>"].'
     warnings = (warning,) if values.pop("mcp_approvals", None) else ()
     yield _Layer(str(path), values, warnings)
-    for folder, section in workspaces.items():
-        if is_same_place(folder, cwd):
-            source = f"{path}: {key_path(['workspaces', folder])}"
-            yield _Layer(source, _values(section, source))
+    places = {name: Path(os.path.realpath(os.path.expanduser(name))) for name in workspaces}
+    for folder, way_down in above.items():
+        for name in (name for name, place in places.items() if place == folder):
+            source = f"{path}: {key_path(['workspaces', name])}"
+            yield _Layer(
+                source, seen_from_below(_values(workspaces[name], source), folder, way_down)
+            )
 
 
 def _values(document: dict[str, Any], source: str) -> dict[str, Any]:

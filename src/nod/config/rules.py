@@ -5,7 +5,7 @@ import shlex
 from dataclasses import dataclass
 
 _RULE = re.compile(r"([\w*.-]+)\s*(?:\((.*)\))?", re.ASCII | re.DOTALL)
-_FILE_TOOLS = ("read", "read_image", "grep", "glob", "edit", "write")
+FILE_TOOLS = ("read", "read_image", "grep", "glob", "edit", "write")
 
 ADDRESS = re.compile(
     r"(?:(?P<scheme>https?)://)?(?P<host>[\w*.-]+|\[[\da-f:.]+\])"
@@ -35,13 +35,19 @@ class Rule:
         return self.tool if self.pattern is None else f"{self.tool}({self.pattern})"
 
 
+def is_floating(pattern: str) -> bool:
+    """Whether a path pattern names a file or folder at any depth."""
+    name = pattern.rstrip("/")
+    return pattern.startswith("**/") or ("/" not in name and name not in ("", ".", "..", "~"))
+
+
 def _check(tool: str, pattern: str) -> None:
     """Refuse a pattern that could never match, since a deny rule would then fail in silence."""
     if not pattern:
         raise ValueError(f"The pattern is empty. Write {tool} alone to mean every call.")
     if re.search(r"[\x00-\x1f\ud800-\udfff]", pattern):
         raise ValueError("The pattern holds a control character. Write * in its place.")
-    if tool in _FILE_TOOLS and re.search(r"\{[^{},]*,[^{}]*\}", pattern):
+    if tool in FILE_TOOLS and re.search(r"\{[^{},]*,[^{}]*\}", pattern):
         raise ValueError("A path pattern has no {a,b} choices. Write one rule for each.")
     if tool == "web_fetch" and not ADDRESS.fullmatch(pattern):
         raise ValueError("Write a host or a URL, such as *.example.com or example.com/docs/*.")

@@ -1,6 +1,6 @@
 """The one gate that every call passes."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import partial
@@ -12,6 +12,7 @@ import anyio.to_thread
 
 from nod.config import Workspace
 from nod.permissions.acts import Act, Calling, Editing, Fetching, Grant, Reading, Running
+from nod.permissions.dead_rules import dead_rules
 from nod.permissions.places import Places, Target
 from nod.permissions.policy import Policy
 from nod.permissions.restrictions import Question, Restrictions
@@ -108,6 +109,10 @@ class Gate:
     def restricts_fetch(self, tool: str, url: str) -> bool:
         """Whether a deny or ask rule names `url`, to which an allowed fetch is redirected."""
         return self._policy.restricts(Fetching(tool, Address.of(url)))
+
+    def dead_rules(self, tools: Collection[str]) -> list[str]:
+        """A warning for each rule that can never match, given the names of all the tools."""
+        return list(dead_rules(self._policy, self._places, tools))
 
     def _act(self, request: ApprovalRequest, restrictions: Restrictions) -> Act:
         match request.access:

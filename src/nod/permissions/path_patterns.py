@@ -4,6 +4,7 @@ import os
 import re
 from dataclasses import dataclass
 
+from nod.config.rules import is_floating
 from nod.permissions.places import Places, Target, real, slashed
 from nod.permissions.wildcards import path_expression
 
@@ -18,18 +19,20 @@ class PathPattern:
     wide: re.Pattern[str]
     narrow: re.Pattern[str]
     names_protected: bool
+    start: str
+    """The folder or file that an allowed path must be or lie in."""
 
     @classmethod
     def of(cls, pattern: str, places: Places) -> "PathPattern":
         pattern = os.path.expanduser(pattern)
-        is_name = "/" not in pattern.rstrip("/") and pattern.rstrip("/") not in ("", ".", "..")
-        floats = is_name or pattern.startswith("**/")
+        floats = is_floating(pattern)
         fixed, wild = ("", f"**/{pattern}") if floats else _split_at_wildcard(pattern)
         here = slashed(os.path.join(places.roots[0], fixed))
         given = [os.path.join(root, fixed) for root in places.spellings]
         wide = [""] if floats else [*map(slashed, given), *map(real, given)]
         # A link in the workspace may have come with the project, so it widens no allow rule.
-        narrow = places.roots if floats else [_outside_links_resolved(here, places)]
+        start = _outside_links_resolved(here, places) if os.path.isabs(fixed) else here
+        narrow = places.roots if floats else [start]
         tail = path_expression(wild)
         return cls(
             places,
@@ -37,7 +40,14 @@ class PathPattern:
             re.compile(f"(?:{'|'.join(map(re.escape, set(wide)))}){tail}", re.IGNORECASE),
             re.compile(f"(?:{'|'.join(map(re.escape, narrow))}){tail}"),
             places.names_protected(slashed(here + wild)),
+            start,
         )
+
+    @property
+    def leads_elsewhere(self) -> str | None:
+        """Where a link takes all that it names. It then allows nothing."""
+        end = real(self.start)
+        return None if end == self.start else end.removesuffix("/")
 
     def restricts(self, target: Target) -> bool:
         paths = {target.given, target.real}
