@@ -121,10 +121,8 @@ class ProjectInstructions(Watcher[SessionContext]):
             return self._report(
                 session, path, "is left out: it links to a file outside the project."
             )
-        if session.gate.restricts_read(path):
-            return self._report(
-                session, path, "is left out: a permission rule restricts reading it."
-            )
+        if restriction := session.gate.read_restriction(path):
+            return self._report(session, path, f"is left out: {restriction}.")
         try:
             text, was_cut = read_instructions(path, most_bytes)
         except OSError as error:

@@ -71,3 +71,24 @@ def test_the_users_own_folder_is_no_project(world, monkeypatch):
     world.settings(model="mine", read_only=True)
     assert not load_settings(None, world.user_home / "work", {}, {}).read_only
     assert settings_warnings(world.home, world.user_home / "work") == []
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("start", [".", "beside"])
+async def test_a_projects_rules_hold_for_its_files_from_outside(world, start):
+    project(world, "app", permissions={"deny": ["read(hr/*.csv)"], "ask": ["edit(lock)"]})
+    denied = str(world.write("app/hr/payroll.csv", "a canary"))
+    for name in ("app/notes", "beside/hr/open.csv"):
+        world.write(name, "a word")
+    world.settings(additional_directories=[str(world.workspace)], permissions={"allow": ["*"]})
+    calls = [
+        call("read", file_path=denied),
+        call("bash", command=f"cat '{denied}'"),
+        call("write", file_path=str(world.workspace / "app/lock"), content=""),
+        call("grep", pattern="^a ", path=str(world.workspace)),
+    ]
+    async with world.agent(*calls, "done") as agent:
+        session = await agent.new_session(cwd=world.workspace / start)
+        await session.prompt("go")
+    assert codes(session) == [*["PERMISSION_DENIED"] * 3, None]
+    assert (str(session.entries).count("a word"), str(session.entries).count("canary")) == (2, 0)

@@ -14,7 +14,7 @@ from nod.config.presets import preset_settings
 from nod.config.project import restrictions
 from nod.config.subfolders import folders_above, is_a_strangers, seen_from_below
 from nod.errors import SettingsError
-from nod_protocol.settings import Settings
+from nod_protocol.settings import Permissions, Settings
 
 _ADDING_UP = (("permissions", "deny"), ("permissions", "ask"))
 
@@ -47,19 +47,28 @@ def settings_warnings(home: Path | None, cwd: Path) -> list[str]:
     return [warning for layer in _file_layers(home, cwd) for warning in layer.warnings]
 
 
+def project_permissions(folder: Path, home: Path | None) -> Permissions:
+    """The deny and ask rules of the project in `folder`, if there is one."""
+    values = _project_layer(folder, (), {}).values if _is_project(folder, home) else {}
+    return Permissions.model_validate(values.get("permissions", {}))
+
+
 def _file_layers(home: Path | None, cwd: Path) -> Iterator[_Layer]:
     """The layers in files, weakest first. Those of a folder hold in every folder below it."""
     real = os.path.realpath(cwd)
     lowest: dict[str, Any] = {}
     for folder, way_down in folders_above(real, os.path.abspath(cwd)).items():
-        # What lies in the user's folder above the session is their own, even if it is not in use.
-        is_own = (home and is_same_place(home, folder / ".nod")) or (
-            way_down and is_same_place("~", folder)
-        )
-        if not is_own and not (way_down and is_a_strangers(folder / ".nod", folder)):
+        if _is_project(folder, home, is_cwd=not way_down):
             yield _project_layer(folder, way_down, lowest)
     if home is not None:
         yield from _user_layers(settings_file(home), folders_above(real))
+
+
+def _is_project(folder: Path, home: Path | None, *, is_cwd: bool = False) -> bool:
+    """What lies in the user's own folder is theirs, even where it is not in use."""
+    if not os.path.lexists(folder / ".nod") or (home and is_same_place(home, folder / ".nod")):
+        return False
+    return is_cwd or not (is_same_place("~", folder) or is_a_strangers(folder / ".nod", folder))
 
 
 def _project_layer(folder: Path, way_down: tuple[str, ...], lowest: dict[str, Any]) -> _Layer:

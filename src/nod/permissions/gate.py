@@ -31,6 +31,8 @@ from nod_protocol.record import (
 )
 from nod_protocol.settings import Settings
 
+SECRET_FILE = "it is a secret file, or a link to one"
+
 _search: ContextVar[Search] = ContextVar("search")
 """A call is decided and run in one task, so what it was allowed to read is kept with that task."""
 
@@ -102,9 +104,18 @@ class Gate:
 
     def restricts_read(self, path: Path) -> bool:
         """Whether it is a secret file, or a deny or ask rule on reading names it."""
-        target = Target.of(path)
-        is_named = self._policy.restricts(Reading("read", target, self._places))
-        return is_named or self._restrictions().keeps_secret("read", target)
+        return self.read_restriction(path) is not None
+
+    def read_restriction(self, path: Path) -> str | None:
+        """Why nod may not read `path` of its own accord, if it may not."""
+        act, restrictions = Reading("read", Target.of(path), self._places), self._restrictions()
+        if self._policy.restricts(act) or restrictions.of_other_projects(act):
+            return "a permission rule restricts reading it"
+        return SECRET_FILE if restrictions.keeps_secret("read", act.target) else None
+
+    def unasked_secrets(self, command: str, cwd: Path) -> set[str]:
+        """The values in the project's `.env` files that the user has not let this command show."""
+        return self._restrictions().unasked_secrets(command, cwd)
 
     def restricts_fetch(self, tool: str, url: str) -> bool:
         """Whether a deny or ask rule names `url`, to which an allowed fetch is redirected."""
@@ -134,8 +145,8 @@ class Gate:
         self, act: Act, restrictions: Restrictions, sensitive: bool
     ) -> _Ruling | Question | Literal["free", "open"]:
         """What the rules and grants make of it. What they leave `open` is up to the mode."""
-        if rule := self._policy.denying(act):
-            return _Ruling(False, "rule", f"The rule {rule} in the settings denies this call.")
+        if denial := restrictions.denial(act):
+            return _Ruling(False, "rule", denial)
         if question := restrictions.question(act, sensitive=sensitive):
             return question
         if not sensitive or (type(act) is Reading and self._places.is_readable(act.target.real)):

@@ -1,18 +1,31 @@
 """What sends a call to the user whatever the mode, and before any broad allow rule."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from nod.base.redaction import PLACEHOLDER
+from nod.config.instructions import project_root
 from nod.config.rules import Rule
-from nod.permissions.acts import Act, Calling, Editing, Grant, Reading, ReadingSecret, Running
+from nod.permissions.acts import (
+    Act,
+    Calling,
+    Editing,
+    FileAct,
+    Grant,
+    Reading,
+    ReadingSecret,
+    Running,
+)
+from nod.permissions.env_files import env_file_secrets, is_env_file
+from nod.permissions.other_projects import OtherProjects, ProjectRule
 from nod.permissions.path_patterns import PathPattern
-from nod.permissions.places import Places, Target
+from nod.permissions.places import Places, Target, real
 from nod.permissions.policy import Policy
 from nod.permissions.protected import ProtectedPaths
-from nod.permissions.secret_files import SecretFiles, spells_secret
+from nod.permissions.secret_files import SecretFiles, secret_files_in, spells_secret
 from nod.permissions.shell import mentions
 
 
@@ -33,10 +46,20 @@ class Restrictions:
         self._grants = grants
         self._protected = ProtectedPaths(places, home)
         self._secret = SecretFiles(places)
+        self._others = OtherProjects(places, home)
+
+    def denial(self, act: Act) -> str | None:
+        if rule := self._policy.denying(act):
+            return f"The rule {rule} in the settings denies this call."
+        denying = (each for each in self.of_other_projects(act) if each.effect == "deny")
+        return next((f"The rule {each} denies this call." for each in denying), None)
+
+    def of_other_projects(self, act: Act) -> list[ProjectRule]:
+        return self._others.restricting(act) if isinstance(act, FileAct) else []
 
     def question(self, act: Act, *, sensitive: bool) -> Question | None:
-        if rule := self._policy.asking(act):
-            return Question(f"The rule {rule} asks about this call.", grantable=False)
+        if asking := self._policy.asking(act) or next(iter(self.of_other_projects(act)), None):
+            return Question(f"The rule {asking} asks about this call.", grantable=False)
         if rule := self._policy.in_doubt(act):
             return Question(f"nod cannot tell whether the rule {rule} applies to this command.")
         if isinstance(act, Editing) and self._is_protected(act):
@@ -61,6 +84,18 @@ class Restrictions:
             self._is_spelt_out(act) or any(map(act.is_covered_by, self._grants))
         )
 
+    def unasked_secrets(self, command: str, cwd: Path) -> set[str]:
+        """A command that names a `.env` has been asked about. `grep -r` has not."""
+        folders = {*self._places.roots, real(cwd), real(project_root(cwd))}
+        return env_file_secrets(
+            path
+            for folder in folders
+            for path in secret_files_in(folder)
+            if is_env_file(name := os.path.basename(path))
+            if not re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w.-])", command)
+            if self.keeps_secret("read", Target.of(path))
+        )
+
     def _is_spelt_out(self, act: Reading) -> bool:
         rules = self._policy.allow
         naming = [
@@ -83,12 +118,8 @@ class Restrictions:
     def _about_files(self, act: Running) -> Iterator[str]:
         """A command is not a way round what holds for the file tools."""
         files = act.files
-        for kin, targets in ((Reading.kin, files.named), (Editing.kin, files.written)):
-            for rule in (*self._policy.deny, *self._policy.ask):
-                if rule.tool in kin and rule.pattern and targets:
-                    pattern = PathPattern.of(rule.pattern, self._places)
-                    for target in filter(pattern.restricts, targets):
-                        yield f"It names {Path(target.given)}, which the rule {rule} restricts."
+        yield from self._restricted(Reading, files.named)
+        yield from self._restricted(Editing, files.written)
         covering = self._policy.allowing(act, [rule for rule in self._policy.allow if rule.pattern])
         for target in files.written:
             is_protected = self._is_protected(Editing("write", target, self._places))
@@ -97,6 +128,19 @@ class Restrictions:
         for target in files.named:
             if self.keeps_secret("read", target) and not _spell(covering, target):
                 yield _secret(target)
+
+    def _restricted(self, kind: type[Reading | Editing], targets: list[Target]) -> Iterator[str]:
+        for rule in (*self._policy.deny, *self._policy.ask):
+            if rule.tool in kind.kin and rule.pattern and targets:
+                pattern = PathPattern.of(rule.pattern, self._places)
+                yield from (_named(each, rule) for each in filter(pattern.restricts, targets))
+        for target in targets:
+            rules = self.of_other_projects(kind(kind.kin[0], target, self._places))
+            yield from (_named(target, each) for each in rules)
+
+
+def _named(target: Target, rule: Rule | ProjectRule) -> str:
+    return f"It names {Path(target.given)}, which the rule {rule} restricts."
 
 
 def _spell(rules: Sequence[Rule], target: Target) -> bool:

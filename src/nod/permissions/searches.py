@@ -35,6 +35,9 @@ class Search:
             return True
         if any(pattern.restricts(target) for pattern in self.hiding):
             return True
+        others = self.restrictions.of_other_projects(Reading(self.act.tool, target, places))
+        if others and not set(others) <= set(self.restrictions.of_other_projects(self.act)):
+            return True
         was_asked_for = allowed and isinstance(self.act, ReadingSecret)
         return not was_asked_for and self.restrictions.keeps_secret(self.act.tool, target)
 

@@ -69,15 +69,17 @@ class SecretFiles:
     @cached_property
     def _identities(self) -> set[tuple[int, int]]:
         """Of the secret files at the top of the roots and the user's folder, which may be links."""
-        found = set()
-        for folder in {*self._places.roots, os.path.expanduser("~/")}:
-            try:
-                paths = _secret_names_in(folder, os.stat(folder).st_mtime_ns)
-            except OSError:
-                continue
-            statuses = (os.stat(path) for path in paths if os.path.isfile(path))
-            found |= {(each.st_dev, each.st_ino) for each in statuses}
-        return found
+        folders = {*self._places.roots, os.path.expanduser("~/")}
+        statuses = (os.stat(path) for folder in folders for path in secret_files_in(folder))
+        return {(each.st_dev, each.st_ino) for each in statuses}
+
+
+def secret_files_in(folder: str) -> list[str]:
+    """The regular files with a secret name directly in a folder, whose path ends in a slash."""
+    try:
+        return list(filter(os.path.isfile, _secret_names_in(folder, os.stat(folder).st_mtime_ns)))
+    except OSError:
+        return []
 
 
 def has_secret_name(path: str) -> bool:

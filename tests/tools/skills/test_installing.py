@@ -147,3 +147,14 @@ async def test_one_taken_name_keeps_the_other_skills_out_too(world):
     assert "exists already" in result["text"]
     assert installed(world) == ["b"]
     assert "Mine." in (mine / "SKILL.md").read_text()
+
+
+async def test_a_local_skills_secret_files_are_left_out(world):
+    folder = put(world.root / "from", "a")
+    (folder / ".ssh").mkdir()
+    for name in (".env", ".env.example", ".ssh/work"):
+        (folder / name).write_text("KEY=1")
+    [result] = await results_of(world, install(folder))
+    assert f"{folder / '.env'} was left out" in result["text"]
+    [copy] = world.root.rglob("skills/a")
+    assert sorted(each.name for each in copy.iterdir()) == [".env.example", "SKILL.md"]

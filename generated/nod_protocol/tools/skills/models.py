@@ -78,3 +78,5 @@ class SkillInstallResult(Model):
     """What was installed."""
 
     skills: list[InstalledSkill]
+    left_out: list[str] = []
+    """The source's secret files, which were not copied."""

@@ -64,11 +64,10 @@ class Execution:
         keep = max(budget - len(bytes(path)) - _ROOM_FOR_NOTES, budget // 4, 1)
         self._output = Output(path, keep, session.root.outputs)
         self._changes = Changes()
-        hide = partial(redact, secrets=session.secrets)
+        secrets = session.secrets | session.gate.unasked_secrets(command, cwd)
+        hide = partial(redact, secrets=secrets)
         self._pipes = [
-            Pipe(
-                StreamRedactor(session.secrets), Screen(self._output, hide), self._changes.announce
-            )
+            Pipe(StreamRedactor(secrets), Screen(self._output, hide), self._changes.announce)
             for _ in ("stdout", "stderr")
         ]
         self._waiting = anyio.CancelScope()

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+from nod.base.redaction import PLACEHOLDER
 from nod.engine import Call, Location
 from nod.errors import ToolError
 from nod.tools.files import (
@@ -132,6 +133,11 @@ def _edited(
 ) -> _Content:
     if before.data is None:
         raise disk.missing(before.path)
+    if PLACEHOLDER.encode() in old and PLACEHOLDER.encode() not in before.data:
+        raise ToolError(
+            f"{PLACEHOLDER} is not in {before.path}: it stands for a secret that you are not "
+            "shown. Give an old_string from before it or after it."
+        )
     if parsed := notebook.parse(before.path, before.data):
         data, count = notebook_edits.replace(before.data, parsed, old, new, everywhere=everywhere)
     else:

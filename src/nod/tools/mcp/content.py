@@ -1,10 +1,11 @@
 """A server's result, as text and images for the model."""
 
 import base64
+from typing import Any
 
 from mcp import types
 
-from nod import jsontext
+from nod import jsontext, untrusted
 from nod.images import image_type
 from nod_protocol.record import ImagePart
 
@@ -15,10 +16,27 @@ def render(result: types.CallToolResult) -> tuple[str, list[ImagePart]]:
     parts = [_part(block) for block in result.content]
     texts = [part for part in parts if isinstance(part, str)]
     images = [part for part in parts if isinstance(part, ImagePart)]
-    has_text = any(isinstance(block, types.TextContent) for block in result.content)
-    if result.structured_content is not None and not has_text:
-        texts.append(jsontext.dumps(result.structured_content).decode())
+    if (data := result.structured_content) is not None and not _is_spelt_out(data, result):
+        texts.append(jsontext.dumps(data).decode())
     return "\n".join(texts) or ("[An image]" if images else "[No content]"), images
+
+
+def _is_spelt_out(data: Any, result: types.CallToolResult) -> bool:
+    """Whether the text repeats the structured content, and is not only a summary of it.
+
+    MCP's SDKs wrap a value that is no object as `{"result": ...}`, with a block for each item.
+    """
+    texts = [block.text for block in result.content if isinstance(block, types.TextContent)]
+    values = list(map(_parsed, texts))
+    bare = data["result"] if isinstance(data, dict) and data.keys() == {"result"} else data
+    return data in values or bare in (*values, *texts) or (bool(texts) and bare in (values, texts))
+
+
+def _parsed(text: str) -> Any:
+    try:
+        return untrusted.loads(text.encode(errors="replace"))
+    except (ValueError, untrusted.PastLimit):
+        return text
 
 
 def _part(block: types.ContentBlock) -> str | ImagePart:

@@ -36,7 +36,7 @@ def skills_in(root: Path, wanted: str | None) -> list[Skill]:
 
 
 def copy_skill(
-    source: Path, copy: Path, allowance: Allowance, is_secret: Callable[[Path], bool]
+    source: Path, copy: Path, allowance: Allowance, is_left_out: Callable[[Path], bool]
 ) -> None:
     """A link is kept if it stays inside the skill. Of a file's mode, only "executable" is kept."""
     source = source.resolve()
@@ -51,8 +51,9 @@ def copy_skill(
                 if not target.is_relative_to(source):
                     raise Unfit(f"the link {str(name)!r} leads out of its skill")
                 (copy / name).symlink_to(os.path.relpath(target, parent))
-            elif is_secret(path):
-                raise Unfit(f"a permission rule forbids reading {path}")
+            elif is_left_out(path):
+                if path.name in folders:
+                    folders.remove(path.name)
             elif path.is_dir():
                 (copy / name).mkdir()
             elif path.is_file():

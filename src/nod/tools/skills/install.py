@@ -11,6 +11,7 @@ import anyio.to_thread
 
 from nod.engine import Call, SessionContext
 from nod.errors import ToolError
+from nod.permissions.gate import SECRET_FILE
 from nod.tools.skills.folders import copy_skill, skills_in
 from nod.tools.skills.format import SKILL_FILE, Skill, is_skill_text
 from nod.tools.skills.limits import Allowance, Unfit
@@ -37,16 +38,19 @@ class SkillInstall(SkillInstallTool[Call]):
 
     async def run(self, arguments: SkillInstallArguments, call: Call) -> SkillInstallResult:
         session = call.session
+        left_out: list[str] = []
         try:
             with tempfile.TemporaryDirectory(prefix="nod-skill-") as temporary:
                 scratch = Path(temporary).resolve()
                 root = await _as_folder(arguments.source, scratch, call)
                 skills = await anyio.to_thread.run_sync(skills_in, root, arguments.name)
 
-                def is_secret(path: Path) -> bool:
-                    return not path.is_relative_to(scratch) and _is_private(path, root, session)
+                def is_left_out(path: Path) -> bool:
+                    is_secret = not path.is_relative_to(scratch) and _is_secret(path, root, session)
+                    left_out.extend([str(path)] if is_secret else [])
+                    return is_secret
 
-                await self._install(skills, arguments.scope, is_secret)
+                await self._install(skills, arguments.scope, is_left_out)
         except (Unfit, OSError) as error:
             raise ToolError(f"Nothing was installed: {error}.") from None
         self._shelf.scan()
@@ -57,14 +61,15 @@ class SkillInstall(SkillInstallTool[Call]):
             )
             for each in skills
         ]
-        return SkillInstallResult(skills=installed)
+        return SkillInstallResult(skills=installed, left_out=left_out)
 
     def report(self, result: SkillInstallResult) -> Report:
         lines = [f"- {each.name} ({each.folder}): {each.description}" for each in result.skills]
+        lines += [f"The secret file {path} was left out." for path in result.left_out]
         return Report(text="\n".join(["Installed, and usable now:", *lines]))
 
     async def _install(
-        self, skills: list[Skill], scope: Scope, is_secret: Callable[[Path], bool]
+        self, skills: list[Skill], scope: Scope, is_left_out: Callable[[Path], bool]
     ) -> None:
         self._shelf.scan()
         for skill in skills:
@@ -75,16 +80,20 @@ class SkillInstall(SkillInstallTool[Call]):
         with staging(self._shelf, scope) as stage:
             for skill in skills:
                 copy = stage / skill.name
-                await anyio.to_thread.run_sync(copy_skill, skill.folder, copy, allowance, is_secret)
+                await anyio.to_thread.run_sync(
+                    copy_skill, skill.folder, copy, allowance, is_left_out
+                )
             await anyio.lowlevel.checkpoint()  # A cancel that came meanwhile installs nothing.
 
 
-def _is_private(path: Path, source: Path, session: SessionContext) -> bool:
-    """Keys are in nod's home, so a source above it does not bring it along."""
+def _is_secret(path: Path, source: Path, session: SessionContext) -> bool:
+    """Raises `Unfit` for what a rule restricts, and for nod's home, which holds the user's keys."""
     home = session.home and session.home.resolve()
-    if home and path.is_relative_to(home) and not source.resolve().is_relative_to(home):
-        return True
-    return session.gate.restricts_read(path)
+    is_of_home = home and path.is_relative_to(home) and not source.resolve().is_relative_to(home)
+    restriction = session.gate.read_restriction(path)
+    if is_of_home or restriction not in (None, SECRET_FILE):
+        raise Unfit(f"a permission rule forbids reading {path}")
+    return restriction is not None
 
 
 async def _as_folder(source: str, scratch: Path, call: Call) -> Path:
@@ -98,8 +107,8 @@ async def _as_folder(source: str, scratch: Path, call: Call) -> Path:
     else:
         path, within = call.session.workspace.absolute(source), ""
         path = path.parent if path.name == SKILL_FILE and path.is_file() else path
-        if call.session.gate.restricts_read(path):
-            raise Unfit(f"a permission rule forbids reading {path}")
+        if restriction := call.session.gate.read_restriction(path):
+            raise Unfit(f"{path} cannot be used: {restriction}")
         if path.is_dir():
             return path
         if not path.is_file():

@@ -76,8 +76,8 @@ class Shelf:
         return skill.folder.parent in self._project_places()
 
     def _read(self, file: Path) -> Skill:
-        if self._session.gate.restricts_read(file):
-            raise ValueError("a permission rule restricts reading it")
+        if restriction := self._session.gate.read_restriction(file):
+            raise ValueError(restriction)
         return read_skill(file.parent)
 
     def _project_places(self) -> list[Path]:

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
+import anyio.to_thread
+
+from nod.base.redaction import redact
 from nod.engine import Call
 from nod.engine.approval import Refused, permit
 from nod.errors import ToolError
@@ -69,7 +72,9 @@ class WebFetch(WebFetchTool[Call]):
 
         allow_hosts = call.session.settings.web.allow_hosts
         page = await download(checked_url(url), allow_hosts, partial(self._permit_redirect, call))
-        return _Page(page.url, await as_text(page, call.session.command_environ))
+        text = await as_text(page, call.session.command_environ)
+        # Before it is cut into parts, since half a secret is no longer found.
+        return _Page(page.url, await anyio.to_thread.run_sync(redact, text, call.session.secrets))
 
     async def _permit_redirect(self, call: Call, old: "URL", new: "URL") -> None:
         """Permission for a URL reaches to the rest of its site, except where a rule says no."""

@@ -1,0 +1,124 @@
+"""With nothing set, no secret reaches the model or the record, and ordinary work goes on."""
+
+import json
+
+import pytest
+
+import nod
+from nod_protocol.record import Notice, ToolResult
+from tests.support.models import facts, in_order
+from tests.support.tool_runs import assert_failed, play, texts
+from tests.support.world import call
+
+TOKEN = "ghp_canary0123456789abcdef"
+CONFIG = f"token = {TOKEN}\nurl = db://app:canary-pw-1@db/app\nport = 1\n"
+
+
+def bash(command):
+    return call("bash", command=command)
+
+
+async def refuse(request):
+    return nod.Approval(decision="reject")
+
+
+async def played(world, *calls, prompt="go", **options):
+    """The session, and all that the model was sent or that was recorded."""
+    model = in_order(*calls, "done")
+    async with world.agent(model=model, **{"on_permission": refuse, **options}) as agent:
+        session = await agent.new_session()
+        await session.prompt(prompt)
+    return session, repr(model.requests) + world.record_path(session.id).read_text()
+
+
+@pytest.mark.anyio
+async def test_a_search_of_the_home_folder_leaves_secret_files_out(world):
+    for name in (".ssh/work", ".aws/credentials", ".netrc", "app/.env"):
+        world.write(name, "key = canary")
+    world.write("app/.env.example", "key = sample")
+    calls = (
+        call("grep", pattern="key"),
+        call("glob", pattern="**"),
+        call("read", file_path=".netrc"),
+    )
+    session, said = await played(world, *calls)
+    grepped, globbed, read = facts(session, ToolResult)
+    assert (grepped.text, globbed.text) == ("app/.env.example:1:key = sample", "app/.env.example")
+    assert read.code == "USER_REJECTED"
+    assert "canary" not in said
+
+
+@pytest.mark.anyio
+async def test_instructions_that_link_to_a_secret_file_are_left_out(world):
+    (world.workspace / "AGENTS.md").symlink_to(world.write(".env", "KEY=canary"))
+    session, said = await played(world)
+    assert "is left out: it is a secret file" in facts(session, Notice)[0].title
+    assert "canary" not in said
+
+
+def test_a_command_keeps_the_users_variables_and_the_model_does_not_see_the_secret_ones(world):
+    world.env |= {"GITHUB_TOKEN": TOKEN, "NODE_ENV": "production", "DB_PASSWORD": "postgres"}
+    shown, _ = play(world, bash("env"), bash('echo "$GITHUB_TOKEN" > used'))
+    lines = {"GITHUB_TOKEN=[secret]", "NODE_ENV=production", "DB_PASSWORD=postgres"}
+    assert lines <= set(shown["text"].splitlines())
+    assert (world.workspace / "used").read_text() == f"{TOKEN}\n"
+    client = world.clients[-1]
+    assert TOKEN not in json.dumps([client.seen, world.record(client.session)])
+
+
+@pytest.mark.anyio
+async def test_an_error_of_an_embedders_tool_is_redacted(world):
+    @nod.tool
+    def weather() -> str:
+        """Looks up the weather."""
+        raise OSError("401 for https://me:canary-1@example.com/v1?city=Oslo&api_key=canary-2")
+
+    _, said = await played(world, call("weather"), tools=[weather])
+    assert "me:[secret]@example.com/v1?city=Oslo&api_key=[secret]" in said
+    assert "canary" not in said
+
+
+@pytest.mark.anyio
+async def test_a_prompt_loses_known_secrets_and_keeps_a_url_that_the_user_gives(world, monkeypatch):
+    monkeypatch.setenv("GITHUB_TOKEN", TOKEN)
+    prompt = f"The log has {TOKEN}.\nFetch https://example.com/?key=given-1234"
+    _, said = await played(world, prompt=prompt, system_prompt=f"Use {TOKEN}")
+    assert "canary" not in said
+    assert "?key=given-1234" in said
+
+
+def test_a_secret_file_that_the_user_allows_is_shown(world):
+    world.write(".env", f"API_KEY={TOKEN}\n")
+    read, named, swept = texts(
+        play(world, call("read", file_path=".env"), bash("cat .env"), bash("grep -r API_KEY ."))
+    )
+    assert TOKEN in read
+    assert TOKEN in named
+    assert "./.env:API_KEY=[secret]" in swept  # Nobody was asked about the file for this one.
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        call("write", file_path="app.ini", content=CONFIG.replace(TOKEN, "[secret]")),
+        call("write", file_path="app.ini", content=CONFIG.replace("canary-pw-1", "[secret]")),
+        call("edit", file_path="app.ini", old_string="= [secret]\n", new_string="=[secret]\n"),
+        bash("cat > app.ini <<'EOF'\ntoken = [secret]\nEOF"),
+        bash("python3 -c \"open('app.ini', 'w').write('token = [secret]')\""),
+    ],
+)
+def test_redacted_text_is_not_written_back(world, change):
+    world.env["GITHUB_TOKEN"] = TOKEN
+    path = world.write("app.ini", CONFIG)
+    around = call("edit", file_path="app.ini", old_string="port = 1", new_string="port = 2")
+    read, refused, _ = play(world, call("read", file_path="app.ini"), change, around)
+    assert read["text"].count("[secret]") == 2
+    assert_failed([refused], "a secret that you")
+    assert path.read_text() == CONFIG.replace("port = 1", "port = 2")
+
+
+@pytest.mark.anyio
+async def test_a_command_that_holds_the_placeholder_goes_to_the_user(world):
+    command = bash("git remote set-url origin https://me:[secret]@example.com/a")
+    session, _ = await played(world, command, settings={"permissions": {"allow": ["bash"]}})
+    assert facts(session, ToolResult)[0].code == "USER_REJECTED"
