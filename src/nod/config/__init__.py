@@ -2,6 +2,6 @@
 
 from nod.config.editing import editing_settings
 from nod.config.layers import load_settings, settings_warnings
-from nod.config.workspace import Workspace, resolve
+from nod.config.workspace import Workspace
 
-__all__ = ["Workspace", "editing_settings", "load_settings", "resolve", "settings_warnings"]
+__all__ = ["Workspace", "editing_settings", "load_settings", "settings_warnings"]

@@ -49,12 +49,10 @@ async def permit(tool: Tool, arguments: Any, raw: dict[str, Any], call: Call) ->
     """Return if the call may run with these, its final, arguments. Else raise `Refused`."""
     session = call.session
     access = await tool.access(arguments, call)
-    location = None
     if isinstance(access, ReadAccess | EditAccess):
-        location = call.locate(access.path)
-        access = access.model_copy(update={"real_path": str(location.real)})
+        access = access.model_copy(update={"real_path": str(call.locate(access.path).real)})
     elif isinstance(access, CommandAccess):
-        location = call.locate(access.cwd)
+        call.locate(access.cwd)
         await require_no_write_back(access, session.secrets)
     shown = card(session, tool.spec, raw)
     if session.parent is not None:
@@ -72,8 +70,7 @@ async def permit(tool: Tool, arguments: Any, raw: dict[str, Any], call: Call) ->
         session.append(decision)
         if not decision.allowed:
             raise Refused(decision)
-        if location is not None:  # The user or the review may have taken a long time.
-            location.require_unmoved()
+        call.require_unmoved()  # The user or the review may have taken a long time.
 
 
 @dataclass(frozen=True)

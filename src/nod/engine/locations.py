@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from nod.config import Workspace, resolve
+from nod.config import Workspace
 from nod.errors import ToolError
+from nod.system.paths import resolve
 
 
 @dataclass(frozen=True)

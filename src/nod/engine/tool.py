@@ -42,6 +42,11 @@ class Call:
             known[path] = known.setdefault(str(found.given), found)
         return known[path]
 
+    def require_unmoved(self) -> None:
+        """After a wait: refuse to go on if one of its paths now leads elsewhere."""
+        for location in set(self._locations.values()):
+            location.require_unmoved()
+
     async def show(self, text: str) -> None:
         """Show the user the next piece of running output. It is not recorded."""
         await self.session.outlet.send(CallOutput(self.id, redact(text, self.session.secrets)))

@@ -4,7 +4,8 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from nod.config import Workspace, resolve
+from nod.config import Workspace
+from nod.system.paths import resolve
 
 PROTECTED = (".git", ".nod", ".mcp.json", "AGENTS.md", ".agents/skills")
 """These decide what runs or what nod is told, wherever they are."""

@@ -12,9 +12,9 @@ from typing import Any
 import anyio
 import anyio.to_thread
 
-from nod.config import resolve
 from nod.config.rules import Rule
 from nod.permissions.places import PROTECTED, Places
+from nod.system.paths import resolve
 from nod_protocol.record import (
     ApprovalRequest,
     CommandAccess,

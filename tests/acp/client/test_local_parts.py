@@ -1,5 +1,6 @@
 """The edges of the ready-made files and terminals. The conformance kit grades the rest."""
 
+import errno
 import os
 
 import pytest
@@ -12,18 +13,31 @@ async def test_nothing_is_offered_unless_asked_for(stub, project):
     assert read["error"]["code"] == run["error"]["code"] == -32601
 
 
-@pytest.mark.parametrize("name", ["../secret", "link", "up/secret"])
+@pytest.mark.parametrize("name", ["../secret", "link", "up/secret", "loop/../up/secret"])
 async def test_files_outside_the_session_are_refused(stub, project, name):
     secret = project.parent / "secret"
     secret.write_text("kept")
     (project / "link").symlink_to(secret)
     (project / "up").symlink_to(project.parent)
+    (project / "loop").symlink_to("loop")
     async with stub(files=True) as client:
         read = await client.ask("fs/read_text_file", path=f"{project}/{name}")
         write = await client.ask("fs/write_text_file", path=f"{project}/{name}", content="")
     assert "outside" in read["error"]["message"]
     assert "outside" in write["error"]["message"]
     assert secret.read_text() == "kept"
+
+
+async def test_a_write_that_fails_leaves_the_old_file(stub, project, monkeypatch):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    (path := project / "a").write_text("kept")
+    monkeypatch.setattr(os, "fsync", full)
+    async with stub(files=True) as client:
+        answer = await client.ask("fs/write_text_file", path=str(path), content="new")
+    assert "No space" in answer["error"]["message"]
+    assert (path.read_text(), list(project.glob(".nod-*"))) == ("kept", [])
 
 
 async def test_a_subagent_cannot_widen_the_roots(stub, project):

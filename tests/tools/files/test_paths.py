@@ -4,7 +4,8 @@ import os
 
 import pytest
 
-from nod.config import Workspace, resolve
+from nod.config import Workspace
+from nod.system.paths import resolve
 from tests.fuzz.drawing import draws
 from tests.support.client import choose
 from tests.support.tool_runs import assert_failed, play, turn

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from nod.system.paths import resolve
 from nod_protocol import ErrorCode, RpcError
 from nod_protocol.acp import v1
 
@@ -39,8 +40,8 @@ class Workspace:
     def adopt(self, parent: str, child: v1.SubagentUpdate) -> None:
         """A child session works where its parent does, unless it names a folder in a root."""
         if origin := self._sessions.get(child.session_id) or self._sessions.get(parent):
-            if isinstance(child.cwd, str) and self._holds(child.cwd):
-                origin = origin.model_copy(update={"cwd": os.path.realpath(child.cwd)})
+            if isinstance(child.cwd, str) and self._holds(real := resolve(child.cwd)):
+                origin = origin.model_copy(update={"cwd": real})
             self._sessions[child.session_id] = origin
 
     def cwd(self, session_id: str) -> str:
@@ -50,15 +51,14 @@ class Workspace:
 
     def inside(self, path: str) -> Path:
         """`path` with its links resolved, if that lies in a root."""
-        if not self._holds(absolute(path)):
+        if not self._holds(real := resolve(absolute(path))):
             raise RpcError(ErrorCode.INVALID_PARAMS, f"{path} is outside the session's folders.")
-        return Path(os.path.realpath(path))
+        return Path(real)
 
-    def _holds(self, path: str) -> bool:
-        real = Path(os.path.realpath(path))
+    def _holds(self, real: str) -> bool:
         requests = [*self._sessions.values(), *self._pending]
         roots = (root for request in requests for root in _roots(request))
-        return any(real.is_relative_to(os.path.realpath(root)) for root in roots)
+        return any(Path(real).is_relative_to(resolve(root)) for root in roots)
 
 
 def absolute(path: str) -> str:

@@ -12,6 +12,7 @@ from nod.config import Workspace, load_settings
 from nod.config.home import default_home
 from nod.errors import SettingsError
 from nod.permissions import Gate
+from nod.system.paths import resolve
 from nod.terminal import exact, one_line
 from nod_protocol.record import ApprovalRequest, Mode, Unapproved
 
@@ -70,7 +71,7 @@ def _narrow_rules(request: ApprovalRequest, cwd: Path) -> list[str]:
 
             patterns = [shlex.join(words) for words in analyse(access.command).parts]
         case "read" | "edit":
-            path, root = Path(access.path).resolve(), cwd.resolve()
+            path, root = Path(resolve(access.path)), cwd.resolve()
             patterns = [f"./{path.relative_to(root)}" if path.is_relative_to(root) else str(path)]
         case "fetch":
             patterns = [urlsplit(access.url).hostname or ""]

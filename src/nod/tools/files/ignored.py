@@ -5,9 +5,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from nod.config import Workspace, resolve
+from nod.config import Workspace
 from nod.engine import SessionContext
 from nod.processes import guarded
+from nod.system.paths import resolve
 
 NO_RULES = ["--no-ignore"]
 PLACEHOLDERS = (".gitignore", ".gitkeep", ".keep")

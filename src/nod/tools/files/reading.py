@@ -69,7 +69,7 @@ def _page_of(
 def _page_from_disk(
     path: Location, arguments: ReadArguments, session: SessionContext
 ) -> ReadResult:
-    with open(path.real, "rb", buffering=limits.SMALL_FILE) as file:
+    with io.BufferedReader(io.FileIO(path.real), limits.SMALL_FILE) as file:
         encoding.require_text(path, file.peek())
         with encoding.utf8_stream(file) as stream:
             return _page(path, stream, arguments, session)

@@ -9,9 +9,9 @@ from typing import Protocol
 
 import anyio
 
-from nod.config import resolve
 from nod.engine import Location, SessionContext
 from nod.errors import ToolError
+from nod.system.paths import resolve
 from nod.tools.files import ignored, limits, ripgrep
 from nod.tools.files.patterns import Pattern
 

@@ -1,10 +1,10 @@
 """`skill`."""
 
-import os
 from pathlib import Path
 
 from nod.engine import Call
 from nod.errors import ToolError
+from nod.system.paths import resolve
 from nod.tools.skills.format import Skill, read_text
 from nod.tools.skills.instructions import instructions, rendered
 from nod.tools.skills.shelf import Shelf
@@ -48,7 +48,7 @@ class LoadSkill(SkillTool[Call]):
 
 def _inside(skill: Skill, file: str) -> Path:
     path = skill.folder / file
-    if not Path(os.path.realpath(path)).is_relative_to(skill.folder.resolve()):
+    if not Path(resolve(path)).is_relative_to(skill.folder.resolve()):
         raise ToolError(
             f"{file[:200]!r} is outside the skill's folder. Use `read` for other files."
         )
