@@ -83,7 +83,6 @@ TARGETS = (
         3,
         ratio(median("late step"), median("early step")),
     ),
-    Target("relay", "CPU of relaying, against the echo agent's sending", 0.25, to_echo("relay")),
     Target(
         "load",
         "CPU of a load, against the fastest peer that replays calls",

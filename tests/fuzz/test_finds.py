@@ -7,12 +7,11 @@ import pytest
 from nod.permissions.shell import analyse
 from nod.providers import ModelError
 from nod.providers.refusals import Refusal
-from nod.providers.sse import EventSplitter
 from nod.providers.wires.history import Exchange
 from nod.rpc.messages import decode, refusal
 from nod_protocol.record import Usage
 from tests.fuzz.drawing import deep
-from tests.fuzz.test_replies import read, wire_of
+from tests.fuzz.test_replies import events_in, read, wire_of
 from tests.providers import streams
 from tests.support.model_server import chunk
 
@@ -31,13 +30,12 @@ def test_an_id_that_is_cut_short_names_no_request(head):
     assert refusal(head, b"", "is too long").id is None
 
 
-def test_an_event_whose_lines_end_in_cr_is_given_at_once():
-    assert EventSplitter().feed(b"data: a\r\r") == [b"a"]
+async def test_the_lines_of_an_event_may_end_in_cr():
+    assert await events_in([b"data: a\r\r", b"data: b\r"]) == [b"a", b"b"]
 
 
-def test_a_byte_order_mark_counts_only_at_the_start_of_the_stream():
-    splitter = EventSplitter()
-    assert splitter.feed(b"\n") + splitter.feed(b"\xef\xbb\xbfdata: a\n\n") == []
+async def test_a_byte_order_mark_counts_only_at_the_start_of_the_stream():
+    assert await events_in([b"\n", b"\xef\xbb\xbfdata: a\n\n"]) == []
 
 
 def test_a_wait_without_end_is_no_wait():

@@ -9,7 +9,7 @@ from nod.events import TextDelta
 from nod.providers import ModelError
 from nod.providers.attachments import Attachments
 from nod.providers.refusals import Refusal
-from nod.providers.sse import EventSplitter
+from nod.providers.sse import read_events
 from nod.providers.streaming import read_stream
 from nod.providers.wires import WIRES, Target
 from nod.providers.wires.history import Exchange
@@ -41,20 +41,28 @@ def events_by_the_standard(stream):
     for line in [*re.split(rb"\r\n|\r|\n", stream.removeprefix(b"\xef\xbb\xbf")), b""]:
         field, _, rest = line.partition(b":")
         if field == b"data":
-            data.append(rest)
+            data.append(rest.removeprefix(b" "))
         elif not line:
             yield b"\n".join(data)
             data = []
 
 
-def test_events_are_those_of_the_standard_however_the_stream_is_cut():
+async def events_in(chunks):
+    events = []
+
+    async def deliver(arrived):
+        events.extend(filter(None, arrived))
+
+    await read_events(Arrived(chunks).take, deliver)
+    return events
+
+
+async def test_events_are_those_of_the_standard_however_the_stream_is_cut():
     for draw in draws(3000):
         stream = b"".join(draw.choices([*PARTS, *ENDS * 2], k=draw.randrange(25)))
-        splitter = EventSplitter()
-        events = [each for piece in pieces(draw, stream) for each in splitter.feed(piece)]
-        events += splitter.finish()
-        expected = map(bytes.strip, events_by_the_standard(stream))
-        assert list(filter(None, events)) == list(filter(None, expected))
+        whole = events_by_the_standard(stream)
+        expected = (each.decode(errors="replace").encode().strip() for each in whole)
+        assert await events_in(pieces(draw, stream)) == list(filter(None, expected))
 
 
 def chat_events(draw, thought, said, calls):

@@ -63,7 +63,7 @@ async def test_a_bad_base_url_is_refused_before_any_request(url):
         await catalog({"NOD_BASE_URL": url}).open("m").check()
 
 
-def test_libcurl_is_not_imported_before_a_request():
-    program = "import sys, nod.providers; sys.exit('pycurl' in sys.modules)"
+def test_httpx_is_not_imported_before_a_request():
+    program = "import sys, nod.providers; sys.exit('httpx' in sys.modules)"
 
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from nod.errors import TurnError
 from nod.events import TextDelta
-from nod.providers.sse import EventSplitter
+from tests.fuzz.test_replies import events_in
 from tests.providers.streams import agent
 from tests.support.model_server import Events, Json, Together, chunk
 
@@ -17,12 +17,9 @@ STREAM = "\ufeffdata: é\r\n\r\n: note\n\nevent: x\ndata:a\ndata:b\n\ndata: last
 
 @given(st.sets(st.integers(0, len(STREAM))))
 def test_events_do_not_depend_on_where_the_stream_is_cut(cuts):
-    splitter = EventSplitter()
     pieces = [STREAM[a:b] for a, b in itertools.pairwise([0, *sorted(cuts), None])]
 
-    events = [event for piece in pieces for event in splitter.feed(piece)] + splitter.finish()
-
-    assert events == ["é".encode(), b"a\nb", b"last"]
+    assert anyio.run(events_in, pieces) == ["é".encode(), b"a\nb", b"last"]
 
 
 async def test_deltas_of_one_read_are_one_piece_that_waits_for_no_other(world, server):
@@ -60,7 +57,8 @@ async def test_sixty_requests_are_open_at_once(world, server):
     [
         (Events(itertools.repeat(b"x" * 2**16)), "an event of over 16 MiB"),
         (Events(itertools.repeat(chunk(content="x" * 2**16))), "past 8,000,000 characters"),
-        (Events(itertools.repeat(b":" + b"x" * 2**16 + b"\n")), "past 24 MiB"),
+        (Events(itertools.repeat(b":" + b"x" * 2**16 + b"\n")), "an event of over 16 MiB"),
+        (Events(itertools.repeat(b":" + b"x" * 2**16 + b"\ndata: {}\n\n")), "past 24 MiB"),
         (Json(b"<html>" + b"x" * 2**22, 400), "answered 400: <html>"),
     ],
 )

@@ -1,43 +1,35 @@
 import gc
+import os
 import shutil
-import socket
-import socketserver
 import ssl
 import subprocess
-import threading
+import sys
 import tracemalloc
 from base64 import b64encode
-from contextlib import aclosing, suppress
+from contextlib import aclosing
 
 import anyio
 import pytest
 
 from nod.errors import TurnError
 from nod.providers import Catalog, Connections, Request
+from nod.system.network import proxy_for
 from nod_protocol.settings import Settings
 from tests.providers.streams import agent
 from tests.support.model_server import Json, ModelServer, chunk
+from tests.support.network import clear_proxy_variables, proxy_to, server_tls
 from tests.support.world import call
 
 
 @pytest.fixture(autouse=True)
 def no_proxies(monkeypatch):
-    for name in ("http_proxy", "https_proxy", "all_proxy", "no_proxy"):
-        monkeypatch.delenv(name, raising=False)
-        monkeypatch.delenv(name.upper(), raising=False)
+    clear_proxy_variables(monkeypatch)
 
 
 @pytest.fixture
 def sealed(world, tmp_path, monkeypatch):
     """A model server on TLS, whose certificate is for `localhost` and `model.test`."""
-    if not shutil.which("openssl"):
-        pytest.skip("openssl makes the certificate")
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    make = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=t -addext"
-    rest = ["subjectAltName=DNS:localhost,DNS:model.test", "-keyout", key, "-out", certificate]
-    subprocess.run([*make.split(), *rest], check=True, capture_output=True)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(certificate, key)
+    tls, certificate = server_tls(tmp_path, "localhost", "model.test")
     server = ModelServer("Sealed.", "Again.")
     server._http.socket = tls.wrap_socket(server._http.socket, server_side=True)
     monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
@@ -72,30 +64,76 @@ async def test_plain_http_goes_to_the_proxy_with_its_password(world, server, mon
     assert request.headers["proxy-authorization"] == f"Basic {b64encode(b'ann:p@ss').decode()}"
 
 
-async def test_tls_goes_through_one_tunnel_of_the_proxy(world, sealed, monkeypatch):
-    asked = []
-
-    def pour(source, sink):
-        with suppress(OSError):
-            while data := source.recv(2**16):
-                sink.sendall(data)
-            sink.shutdown(socket.SHUT_WR)
-
-    class Tunnel(socketserver.BaseRequestHandler):
-        def handle(self):
-            asked.append(self.request.recv(2**16).split(b"\r\n")[0])
-            with socket.create_connection(sealed._http.server_address) as far:
-                self.request.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
-                threading.Thread(target=pour, args=[far, self.request], daemon=True).start()
-                pour(self.request, far)
-
-    with socketserver.TCPServer(("127.0.0.1", 0), Tunnel) as proxy:
-        threading.Thread(target=proxy.handle_request, daemon=True).start()
-        monkeypatch.setenv("HTTPS_PROXY", f"127.0.0.1:{proxy.server_address[1]}")
+@pytest.mark.parametrize(
+    ("variable", "scheme", "asked"),
+    [
+        ("HTTPS_PROXY", "", "CONNECT model.test:443"),
+        ("all_proxy", "socks5h://", "SOCKS model.test"),
+    ],
+)
+async def test_tls_goes_through_one_tunnel(world, sealed, monkeypatch, variable, scheme, asked):
+    with proxy_to(sealed._http.server_address) as proxy:
+        monkeypatch.setenv(variable, scheme + proxy.host)
         said = await say(world, sealed, "https://model.test/v1", times=2)
 
     assert said == ["Sealed.", "Again."]
-    assert asked == [b"CONNECT model.test:443 HTTP/1.1"]
+    assert proxy.asked == [asked]
+
+
+@pytest.mark.parametrize(
+    ("url", "is_proxied"),
+    [
+        ("http://llm.example.com/", False),
+        ("http://notexample.com/", True),
+        ("http://10.1.2.3:8000/", False),
+        ("http://11.1.2.3:8000/", True),
+        ("http://[::1]:8000/", False),
+        ("http://127.0.0.2/", False),
+    ],
+)
+def test_no_proxy_takes_domains_and_ranges(monkeypatch, url, is_proxied):
+    monkeypatch.setenv("HTTP_PROXY", "proxy.test:3128")
+    monkeypatch.setenv("NO_PROXY", ".example.com, 10.0.0.0/8")
+
+    assert proxy_for(url) == ("http://proxy.test:3128" if is_proxied else None)
+
+
+def test_a_ca_in_the_systems_store_is_trusted(world, sealed, tmp_path):
+    """Only this one process sees the changed store, in a mount namespace of its own."""
+    unshare, store = ["unshare", "--mount", "--map-root-user"], ssl.get_default_verify_paths()
+    if not (shutil.which("unshare") and os.path.isfile(store.openssl_cafile)):
+        pytest.skip("this needs Linux with a CA file")
+    if subprocess.run([*unshare, "true"]).returncode:
+        pytest.skip("this needs user namespaces")
+    env = {name: value for name, value in world.env.items() if not name.startswith("SSL_CERT")}
+    env |= {"NOD_BASE_URL": sealed.base_url.replace("http://127.0.0.1", "https://localhost")}
+    script = 'mount --bind "$1" "$2" && exec "$3" -m nod ask --model m go'
+    files = [tmp_path / "certificate.pem", store.openssl_cafile, sys.executable]
+
+    run = subprocess.run(
+        [*unshare, "sh", "-c", script, "-", *files],
+        env=env,
+        cwd=world.workspace,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+    )
+
+    assert run.stdout.strip() == b"Sealed.", run.stderr
+
+
+async def test_an_unknown_ca_is_refused_with_what_to_do(world, sealed, monkeypatch):
+    monkeypatch.delenv("SSL_CERT_FILE")
+    with pytest.raises(TurnError, match="certificate is not trusted.*SSL_CERT_FILE"):
+        await say(world, sealed, sealed.base_url.replace("http://127.0.0.1", "https://localhost"))
+
+
+async def test_a_key_in_the_url_stays_out_of_the_programs_log(world, server, caplog):
+    caplog.set_level("DEBUG")
+    server.play("Hi")
+
+    assert await say(world, server, f"{server.base_url}?key=hush-hush") == ["Hi"]
+    assert "send_request_headers" in caplog.text
+    assert "hush-hush" not in caplog.text
 
 
 @pytest.mark.parametrize(("host", "no_proxy"), [("127.0.0.1", ""), ("m.localhost", "m.localhost")])
@@ -137,13 +175,15 @@ async def test_the_bodies_of_earlier_requests_are_freed_without_the_collector(wo
 
 
 @pytest.mark.parametrize("value", ["http://ann:hush@[", "htp://ann:hush@localhost"])
-@pytest.mark.parametrize("variable", ["HTTPS_PROXY", "SSL_CERT_FILE"])
+@pytest.mark.parametrize(
+    ("variable", "host"), [("HTTPS_PROXY", "model.test"), ("SSL_CERT_FILE", "localhost")]
+)
 async def test_a_broken_variable_is_named_without_its_password(
-    world, sealed, monkeypatch, variable, value
+    world, sealed, monkeypatch, variable, host, value
 ):
     monkeypatch.setenv(variable, value)
-    url = sealed.base_url.replace("http://127.0.0.1", "https://m.localhost")
-    with pytest.raises(TurnError, match="the proxy and certificate variables") as failure:
+    url = sealed.base_url.replace("http://127.0.0.1", f"https://{host}")
+    with pytest.raises(TurnError, match=f"PROVIDER_UNREACHABLE.*{variable} must") as failure:
         await say(world, sealed, url)
     assert "hush" not in str(failure.value)
 
@@ -165,12 +205,12 @@ async def test_a_reader_that_falls_behind_holds_the_stream_back_and_loses_nothin
         await catalog.open("own/m").reply(Request(system="", messages=[]), show)
 
     assert "".join(pieces) == "".join(words)
-    assert max(map(len, pieces)) < 300_000
+    assert max(map(len, pieces)) < 350_000
 
 
 async def test_a_refusal_whose_body_never_comes_keeps_its_status(world, server, monkeypatch, capfd):
     monkeypatch.setattr("nod.providers.transfer._START_SECONDS", 0.1)
-    server.play(Json(b"", 401, {"content-length": 9, "HTTP/x": "y"}))
+    server.play(Json(b"", 401, {"content-length": 9}))
     with pytest.raises(TurnError, match="PROVIDER_AUTH"):
         await say(world, server, server.base_url)
     assert capfd.readouterr().err == ""

@@ -2,13 +2,12 @@
 
 from base64 import b64encode
 from dataclasses import dataclass, field
-from ipaddress import ip_address
 from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlencode, urlsplit
 
 from nod.errors import SettingsError
+from nod.system.network import is_loopback, is_private
 
 _LEFT_AS_THEY_ARE = "%/?:@!$&'()*+,;=[]"
-_LOCAL_DOMAINS = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
 
 
 @dataclass(frozen=True)
@@ -59,16 +58,12 @@ class Address:
 
     @property
     def is_loopback(self) -> bool:
-        return self._parts.hostname in ("localhost", "127.0.0.1", "::1")
+        return is_loopback(self._parts.hostname or "")
 
     @property
     def is_local(self) -> bool:
         """Whether it is this machine or a private network, as far as its spelling shows."""
-        host = self._parts.hostname or ""
-        try:
-            return not ip_address(host).is_global
-        except ValueError:
-            return not self.is_secure or "." not in host or host.endswith(_LOCAL_DOMAINS)
+        return not self.is_secure or is_private(self._parts.hostname or "")
 
     @property
     def secrets(self) -> set[str]:

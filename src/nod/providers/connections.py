@@ -1,32 +1,33 @@
-"""The HTTP connections of one agent. libcurl is loaded at the first request."""
+"""The HTTP connections of one agent. httpx is loaded at the first request."""
 
-import asyncio
 import math
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Any
 
-import anyio.to_thread
+import anyio
 
 from nod import untrusted
+from nod.errors import ungrouped
 from nod.providers.address import Address
-from nod.version import __version__
 
 if TYPE_CHECKING:
-    from pycurl import AsyncCurlMulti
+    from httpx import AsyncHTTPTransport
 
     from nod.providers.transfer import Transfer
 
 _ANSWER_SECONDS = 10
-_LONGEST_ANSWER = 4 * 2**20
-_HEADERS = {"user-agent": f"nod/{__version__}", "accept-encoding": "identity"}
+_MAX_ANSWER_BYTES = 4 * 2**20
+_MAX_IDLE_CONNECTIONS = 128
 
 
 class Connections:
     """What all the sessions of one agent share on the way to their providers."""
 
     def __init__(self) -> None:
-        self._pool: AsyncCurlMulti | None = None
+        self._idle: dict[str, list[AsyncHTTPTransport]] = {}
+        """By origin. Each holds one connection: httpx's own pool looks at every connection for
+        every request, which is slow with the fifty of a workflow."""
         self.failed_renewal = -math.inf, ""
         """When the renewal of a sign-in last failed, and why."""
         self.server_kinds: dict[tuple[Address, str], str | None] = {}
@@ -42,13 +43,25 @@ class Connections:
         idle_seconds: float,
     ) -> AsyncIterator["Transfer"]:
         """POST `body`, or GET without one. The block is entered once the answer has begun."""
-        from nod.providers.transfer import Transfer, new_pool
+        from nod.providers.transfer import Transfer
 
-        self._pool = self._pool or new_pool()
-        sent = {**_HEADERS, **headers}
-        with closing(Transfer(self._pool, address, path, body, sent, idle_seconds)) as transfer:
-            await transfer.wait_for_answer()
-            yield transfer
+        idle = self._idle.setdefault(str(address), [])
+        transfer = Transfer(address, idle.pop() if idle else None, idle_seconds)
+        try:
+            with ungrouped():
+                async with anyio.create_task_group() as tasks:
+                    tasks.start_soon(transfer.run, path, body, headers)
+                    await transfer.wait_for_answer()
+                    yield transfer
+                    tasks.cancel_scope.cancel()
+        finally:
+            if transport := transfer.transport:
+                is_reusable = transfer.has_ended and not transfer.failure
+                is_open = self._idle.get(str(address)) is idle
+                if is_reusable and is_open and len(idle) < _MAX_IDLE_CONNECTIONS:
+                    idle.append(transport)
+                else:
+                    await _close(transport)
 
     async def fetch(
         self,
@@ -60,14 +73,19 @@ class Connections:
     ) -> tuple[int, Any]:
         """A short exchange: its status, and its JSON or None."""
         async with self.exchange(address, path, body, headers, seconds) as response:
-            answer = await response.take_start(_LONGEST_ANSWER)
+            answer = await response.take_start(_MAX_ANSWER_BYTES, seconds)
         try:
             return response.status, untrusted.loads(answer)
         except ValueError:
             return response.status, None
 
     async def aclose(self) -> None:
-        pool, self._pool = self._pool, None
-        if pool is not None:
-            # It blocks until a lookup that was given up has ended. No transfer is left in it.
-            await anyio.to_thread.run_sync(lambda: asyncio.run(pool.aclose()))
+        by_origin, self._idle = self._idle, {}
+        for transports in by_origin.values():
+            for transport in transports:
+                await _close(transport)
+
+
+async def _close(transport: "AsyncHTTPTransport") -> None:
+    with anyio.CancelScope(shield=True):
+        await transport.aclose()

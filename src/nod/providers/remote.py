@@ -9,7 +9,7 @@ from nod.providers.body import Body, Heads
 from nod.providers.learning import Learner
 from nod.providers.model import LanguageModel, ModelError, Reply, Request, Show
 from nod.providers.refusals import LONGEST_BODY, Refusal
-from nod.providers.sse import LARGEST_EVENT
+from nod.providers.sse import MAX_EVENT_BYTES
 from nod.providers.streaming import read_stream
 from nod.providers.window import Window
 from nod.providers.wires import WIRES, Target
@@ -97,6 +97,6 @@ class RemoteModel(LanguageModel):
                 words = await response.take_start(LONGEST_BODY)
                 raise Refusal.of_response(response.status, response.headers, words)
             if response.headers.get("content-type", "").startswith("application/json"):
-                await reader.read([await response.take_start(LARGEST_EVENT)], show)
+                await reader.read([await response.take_start(MAX_EVENT_BYTES)], show)
                 return reader.reply()
             return await read_stream(response, reader, show, idle * _IDLES_IN_A_REPLY)

@@ -1,14 +1,12 @@
 import gzip
 import itertools
-import shutil
-import ssl
-import subprocess
 import threading
 import zlib
 
 import pytest
 
-from nod.tools.web import limits, transfer
+from nod.tools.web import limits
+from tests.support.network import server_tls
 
 pytestmark = pytest.mark.anyio
 
@@ -139,16 +137,9 @@ async def test_a_name_is_judged_by_its_address_at_every_hop(fetch, site, serve, 
     assert site.requests[0].headers["Host"] == f"outer.test:{site.server_port}"
 
 
-@pytest.mark.skipif(not shutil.which("openssl"), reason="openssl makes the certificate")
 async def test_a_certificate_is_held_against_the_name(fetch, serve, names, tmp_path, monkeypatch):
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    make = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=t -addext subjectAltName=DNS:a.test"
-    files = ["-keyout", key, "-out", certificate]
-    subprocess.run([*make.split(), *files], check=True, capture_output=True)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(certificate, key)
+    tls, certificate = server_tls(tmp_path, "a.test")
     monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
-    monkeypatch.setattr(transfer, "_tls", transfer._tls.__wrapped__)
     site = serve(tls)
     site.page("/", "Sealed.")
     good, bad = [
@@ -156,4 +147,24 @@ async def test_a_certificate_is_held_against_the_name(fetch, serve, names, tmp_p
         for name in ("a.test", "b.test")
     ]
     assert good.endswith("Sealed.")
-    assert "CERTIFICATE_VERIFY_FAILED" in bad
+    assert "certificate is not trusted (Hostname mismatch" in bad
+
+
+FEED = '<?xml version="1.0" encoding="windows-1251"?><title>Привет</title>'
+QUOTED = '{"html": "<meta charset=gbk>é"}'
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "codec"),
+    [
+        ("text/html; charset=Shift_JIS", "①番", "cp932"),
+        ("text/plain; charset=Shift_JIS", "①番", "cp932"),
+        ("text/plain; charset=iso-8859-1", "“€”", "cp1252"),
+        ("text/plain; charset=utf-8", "é", "utf-16"),
+        ("text/plain; charset=nonsense", "é", "utf-8"),
+        ("application/rss+xml", FEED, "cp1251"),
+        ("application/json", QUOTED, "utf-8"),
+    ],
+)
+async def test_text_is_decoded_as_browsers_do(fetch, site, kind, text, codec):
+    assert (await fetch(site.page("/", text.encode(codec), kind))).endswith(f"\n\n{text}")

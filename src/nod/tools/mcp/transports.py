@@ -24,6 +24,7 @@ from mcp.shared.message import SessionMessage
 from nod import jsontext
 from nod.processes import Guarded, guarded
 from nod.rpc.framing import Framer, Oversize
+from nod.system.network import proxy_for, tls_context
 from nod.tools.mcp.screening import LARGEST_MESSAGE, ScreenedBody, screened
 from nod_protocol.settings import RemoteServer, StdioServer
 
@@ -154,7 +155,13 @@ class RemoteLine:
         return f"{self._refusal} {cause}" if self._refusal else cause
 
     def _http_client(self) -> httpx2.AsyncClient:
+        """The MCP library takes no httpx client, so this one only shares nod's CAs and proxies."""
+        tls, proxy = tls_context(), proxy_for(self._entry.url)
+        proxy_tls = tls if proxy and proxy.startswith("https:") else None
         return httpx2.AsyncClient(
+            verify=tls,
+            proxy=httpx2.Proxy(proxy, ssl_context=proxy_tls) if proxy else None,
+            trust_env=False,
             headers={name: value.strip() for name, value in self._entry.headers.items()},
             timeout=httpx2.Timeout(30, read=None),  # A stream may be silent for hours.
             event_hooks={"response": [self._note]},

@@ -6,22 +6,24 @@ from dataclasses import dataclass
 
 import anyio
 import httpx
+from w3lib.encoding import html_to_unicode
 
 from nod.errors import ToolError
+from nod.system.threads import in_thread
 from nod.tools.web import limits
 from nod.tools.web.guard import guarded_request
 from nod.tools.web.transfer import reaching, read_body
 
 _ACCEPT = "text/markdown, text/html;q=0.9, text/*;q=0.8, */*;q=0.5"
 _TEXT_TYPES = re.compile(r"|text/.*|.*[/+-](json|ndjson|xml|yaml|toml|javascript|sh|sql)")
+_MARKUP_TYPES = re.compile(r"|text/html|.*[/+]xml")
 
 
 @dataclass(frozen=True)
 class Download:
     url: str
     media_type: str
-    charset: str | None
-    body: bytes
+    text: str
 
 
 def checked_url(text: str, base: httpx.URL | None = None) -> httpx.URL:
@@ -69,4 +71,8 @@ async def _get(url: httpx.URL, allow_hosts: Sequence[str]) -> Download | httpx.U
         media_type = response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
         if not _TEXT_TYPES.fullmatch(media_type):
             raise ToolError(f"{url} is {media_type[:100]}, not text. Look for a page in text.")
-        return Download(str(url), media_type, response.charset_encoding, await read_body(response))
+        body = await read_body(response)
+    # Only markup names its own encoding. In other text, such words are just text.
+    charset = response.charset_encoding or ("" if _MARKUP_TYPES.fullmatch(media_type) else "utf-8")
+    _, text = await in_thread(html_to_unicode, f"text/html; charset={charset}", body)
+    return Download(str(url), media_type, text)

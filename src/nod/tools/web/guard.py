@@ -3,14 +3,19 @@
 import socket
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import aclosing, asynccontextmanager, suppress
+from ipaddress import ip_address
 
 import anyio
 import httpx
 
 from nod.errors import ToolError
+from nod.system.http import describe, new_transport
+from nod.system.network import is_private, proxy_for
 from nod.tools.web import limits
 from nod.tools.web.addresses import is_listed, is_public
-from nod.tools.web.transfer import HEADERS, tls
+from nod.tools.web.transfer import HEADERS
+
+_LOOKUP_SECONDS = 3
 
 
 @asynccontextmanager
@@ -20,35 +25,68 @@ async def guarded_request(
     headers: Mapping[str, str],
     post: bytes | None = None,
 ) -> AsyncIterator[httpx.Response]:
-    """Connects by number, so that the name cannot lead elsewhere than it did when checked."""
+    """A name must not lead elsewhere than it did when it was checked.
+
+    Without a proxy, nod connects by number. A proxy takes the name and looks it up again, so there
+    the server's certificate has to prove the name, and plain HTTP is redirected to HTTPS.
+    """
     host, port = url.raw_host.decode(), url.port or (443 if url.scheme == "https" else 80)
-    addresses = await resolve(host, port)
-    if not (all(map(is_public, addresses)) or is_listed(url.host, port, allow_hosts)):
+    proxy, is_allowed = proxy_for(str(url)), is_listed(url.host, port, allow_hosts)
+    addresses = await (_resolve_if_known(host, port) if proxy else resolve(host, port))
+    is_open = all(map(is_public, addresses)) if addresses else not is_private(host)
+    if not (is_open or is_allowed):
         raise ToolError(
             f"{url.host} is not a public address, so it is not fetched. If the user wants it "
             "fetched, they can add it to the setting web.allow_hosts."
         )
+    if addresses and not is_open:
+        proxy = None  # The user's own network.
+    if proxy and url.scheme == "http" and not (is_allowed or _is_number(host)):
+        yield httpx.Response(307, headers={"Location": str(url.copy_with(scheme="https"))})
+        return
+    timeout = {"timeout": {"connect": limits.CONNECT_SECONDS}}
     requests = [
         httpx.Request(
             "GET" if post is None else "POST",
-            url.copy_with(host=address),
+            each,
             headers={**HEADERS, **headers, "Host": url.netloc.decode()},
             content=post,
-            extensions={"sni_hostname": host, "timeout": {"connect": limits.CONNECT_SECONDS}},
+            extensions=timeout if proxy else timeout | {"sni_hostname": host},
         )
-        for address in addresses
+        for each in ([url] if proxy else [url.copy_with(host=each) for each in addresses])
     ]
-    # A bare transport keeps no cookies and takes no proxy, which would look the name up again.
-    async with (
-        httpx.AsyncHTTPTransport(verify=await tls()) as transport,
-        aclosing(await _first_answer(transport, requests)) as response,
-    ):
-        yield response
+    async with await new_transport(url, proxy) as transport:
+        try:
+            response = await _first_answer(transport, requests)
+        except (httpx.ProxyError, httpx.ConnectError) as error:
+            if proxy is None or is_allowed:
+                raise
+            raise ToolError(
+                f"{url.host} could not be reached through the proxy: {describe(error)}. If the "
+                "site has no https, the user can add it to the setting web.allow_hosts."
+            ) from None
+        async with aclosing(response):
+            yield response
 
 
 async def resolve(host: str, port: int) -> list[str]:
     found = await anyio.getaddrinfo(host.encode(), port, type=socket.SOCK_STREAM)
     return list(dict.fromkeys(str(address[0]) for *_, address in found))
+
+
+async def _resolve_if_known(host: str, port: int) -> list[str]:
+    """In many networks with a proxy, only the proxy can look up outside names."""
+    if _is_number(host):
+        return [host]
+    with anyio.move_on_after(_LOOKUP_SECONDS), suppress(socket.gaierror):
+        return await resolve(host, port)
+    return []
+
+
+def _is_number(host: str) -> bool:
+    with suppress(ValueError):
+        return ip_address(host) is not None
+    return False
 
 
 async def _first_answer(

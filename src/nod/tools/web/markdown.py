@@ -1,4 +1,4 @@
-"""A program that turns the HTML on its input into Markdown: `markdown.py URL CHARSET`.
+"""A program that turns the HTML on its input, in UTF-8, into Markdown: `markdown.py URL`.
 
 A small page can cost its parser any amount of time and memory, and only a process can be stopped.
 It imports nothing of nod, so that it starts quickly.
@@ -17,8 +17,8 @@ _NOT_CONTENT = ["script", "style", "template", "svg", "iframe", "title"]
 _LANGUAGE = re.compile(r"\b(?:language|lang|highlight-source|highlight)-([\w+#-]+)")
 
 
-def as_markdown(html: bytes, url: str, charset: str | None) -> str:
-    soup = BeautifulSoup(html, "html.parser", from_encoding=charset)
+def as_markdown(html: str, url: str) -> str:
+    soup = BeautifulSoup(html, "html.parser")
     title = " ".join(soup.title.get_text().split()) if soup.title else ""
     heading = f"# {title}\n\n" if title and not soup.h1 else ""
     for tag in soup.find_all(_NOT_CONTENT):
@@ -60,5 +60,5 @@ class _Converter(MarkdownConverter):
 
 
 if __name__ == "__main__":
-    markdown = as_markdown(sys.stdin.buffer.read(), sys.argv[1], sys.argv[2] or None)
+    markdown = as_markdown(sys.stdin.buffer.read().decode(), sys.argv[1])
     sys.stdout.buffer.write(markdown.encode(errors="replace"))

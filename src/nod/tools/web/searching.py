@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Mapping
+from contextlib import aclosing
 from typing import Any
 
 from nod import untrusted
@@ -50,7 +51,9 @@ async def _ask(service: WebSearchService, query: str, environ: Mapping[str, str]
     """The user chose the service, so it may be at a private address."""
     import httpx
 
-    from nod.tools.web.transfer import HEADERS, reaching, read_body, tls
+    from nod.system.http import new_transport
+    from nod.system.network import proxy_for
+    from nod.tools.web.transfer import HEADERS, reaching, read_body
 
     api = APIS[service.backend]
     if not (base_url := service.base_url or api.base_url):
@@ -58,10 +61,13 @@ async def _ask(service: WebSearchService, query: str, environ: Mapping[str, str]
     url = base_url.rstrip("/").removesuffix(api.path) + api.path
     headers = {**HEADERS, "Accept": "application/json", **_key_header(service, environ)}
     fields: dict[str, Any] = {"params" if api.method == "GET" else "json": api.fields(query)}
+    request = httpx.Request(api.method, url, headers=headers, **fields)
+    if request.url.userinfo:
+        next(httpx.BasicAuth(request.url.username, request.url.password).auth_flow(request))
     with reaching(api.name, limits.SECONDS):
         async with (
-            httpx.AsyncClient(verify=await tls(), timeout=None) as client,
-            client.stream(api.method, url, headers=headers, **fields) as response,
+            await new_transport(request.url, proxy_for(url)) as transport,
+            aclosing(await transport.handle_async_request(request)) as response,
         ):
             if response.is_success:
                 return await read_body(response)

@@ -26,8 +26,10 @@ _TAGS = re.compile(r"(?:<[a-zA-Z/!?][^>]*+>?\s*+)++")
 
 async def as_text(page: Download, environ: Mapping[str, str]) -> str:
     if page.media_type not in _HTML_TYPES:
-        return _decoded(page)
-    if page.body.count(b"<") <= limits.TAGS:
+        if "\0" in page.text:
+            raise ToolError(f"{page.url} is binary data, not text. Look for a page in text.")
+        return page.text
+    if page.text.count("<") <= limits.TAGS:
         with anyio.move_on_after(limits.CONVERT_SECONDS):
             if (markdown := await _as_markdown(page, environ)) is not None:
                 return markdown
@@ -36,11 +38,11 @@ async def as_text(page: Download, environ: Mapping[str, str]) -> str:
 
 async def _as_markdown(page: Download, environ: Mapping[str, str]) -> str | None:
     """None if the page is too much for the converter."""
-    command = [sys.executable, "-P", str(_CONVERTER), page.url, page.charset or ""]
+    command = [sys.executable, "-P", str(_CONVERTER), page.url]
     env = {**environ, "PYTHONPATH": os.pathsep.join(sys.path)}
     markdown = bytearray()
     with tempfile.TemporaryFile() as source:
-        source.write(page.body)
+        source.write(page.text.encode())
         source.seek(0)
         async with guarded(
             command, cwd=Path("/"), env=env, stdin=source.fileno(), memory=limits.CONVERT_MEMORY
@@ -54,14 +56,4 @@ async def _as_markdown(page: Download, environ: Mapping[str, str]) -> str | None
 
 
 def _without_tags(page: Download) -> str:
-    return html.unescape(_TAGS.sub("\n", _CODE.sub("", _decoded(page)))).strip()
-
-
-def _decoded(page: Download) -> str:
-    try:
-        text = page.body.decode(page.charset or "utf-8", errors="replace")
-    except LookupError:
-        raise ToolError(f"{page.url} is in the unknown character set {page.charset!r}.") from None
-    if "\0" in text:
-        raise ToolError(f"{page.url} is binary data, not text. Look for a page in text.")
-    return text.removeprefix("\ufeff")
+    return html.unescape(_TAGS.sub("\n", _CODE.sub("", page.text))).strip()

@@ -1,30 +1,19 @@
-"""What searches and fetches share: TLS, a body of bounded size, and words for a failure."""
+"""What searches and fetches share: a body of bounded size, and words for a failure."""
 
 import gzip
 import io
-import ssl
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 
 import anyio
 import httpx
 
 from nod.errors import ToolError
+from nod.system.http import USER_AGENT, describe
 from nod.tools.web import limits
-from nod.version import __version__
 
-HEADERS = {"User-Agent": f"nod/{__version__}", "Accept-Encoding": "gzip"}
-
-
-async def tls() -> ssl.SSLContext:
-    return await anyio.to_thread.run_sync(_tls)
-
-
-@cache
-def _tls() -> ssl.SSLContext:
-    return httpx.create_ssl_context()
+HEADERS = {"User-Agent": USER_AGENT, "Accept-Encoding": "gzip"}
 
 
 @contextmanager
@@ -36,7 +25,7 @@ def reaching(whom: str, seconds: float) -> Iterator[None]:
     except (TimeoutError, httpx.TimeoutException):
         raise ToolError(f"{whom} did not answer in time. Try later, or another source.") from None
     except (httpx.HTTPError, OSError) as error:
-        cause = str(error).rstrip(".") or type(error).__name__
+        cause = describe(error)
         raise ToolError(f"{whom} could not be reached: {cause}. Check the address.") from None
 
 
