@@ -731,6 +731,8 @@ class FileSeen(Model):
     """After a change: the lines that the model knows. After a read it is absent, and the call's result shows them."""
     since: str | None = None
     """The oldest earlier call that `known` rests on."""
+    editor_copy: str | None = None
+    """A digest of the editor's text, if that has no unsaved change. While the editor still gives it, the disk is what counts."""
 
 
 class Outcome(Model):

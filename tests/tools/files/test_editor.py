@@ -111,3 +111,18 @@ def test_only_the_workspaces_ordinary_text_goes_through_the_editor(world):
     assert texts(turn(world, client))[1:3] == ["1\t�", "1\tfar"]
     assert big.read_text().startswith("2\nx\n")
     assert client.received("fs/read_text_file") == client.received("fs/write_text_file") == []
+
+
+def test_a_buffer_that_has_not_followed_the_disk_does_not_undo_a_command(world):
+    def save(path, text):
+        buffers[path] = text
+        raw_write(path, text)
+
+    path = world.write("a", "one\ntwo\n")
+    buffers = {path: "one\ntwo"}
+    append, remove = (call("bash", command=each) for each in ("echo three >> a", "rm a"))
+    steps = READ, append, EDIT, READ, EDIT, append, READ, remove, READ
+    results = turn(world, editor(world, *steps, read=buffers.get, write=save))
+    assert_failed([results[2], results[8]], "has changed since", "does not exist")
+    assert buffers[path] == "one\n2\nthree\n"
+    assert results[6]["text"] == "1\tone\n2\t2\n3\tthree\n4\tthree"

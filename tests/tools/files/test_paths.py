@@ -59,6 +59,7 @@ def test_a_loop_of_links_does_not_hide_the_link_after_it(world, path):
         call("grep", pattern="canary", path="link"),
         call("glob", pattern="*", path="link"),
         call("bash", command="cat a; touch new", workdir="link"),
+        call("skill_install", source="link"),
     ],
     ids=lambda step: step["name"],
 )

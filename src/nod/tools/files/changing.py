@@ -66,9 +66,9 @@ class _Plan:
 
     async def carry_out(self) -> None:
         path = self.before.path
-        await document.save(self.call.session, self.before, self.encoded)
+        copy = await document.save(self.call.session, self.before, self.encoded)
         digest = large.digest(path) if len(self.encoded) > limits.WHOLE_FILE else self.digest
-        seen.remember_change(self.call, path, digest, self.after.known, self.after.since)
+        seen.remember(self.call, path, digest, copy, known=self.after.known, since=self.after.since)
 
 
 class Write(WriteTool[Call]):

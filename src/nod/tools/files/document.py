@@ -7,7 +7,7 @@ from functools import partial
 from nod.base.redaction import PLACEHOLDER, loses_secret
 from nod.engine import Location, SessionContext
 from nod.errors import ToolError
-from nod.tools.files import disk, encoding, limits
+from nod.tools.files import disk, encoding, limits, seen
 from nod.tools.files.line_ends import LF, dress_like, plain
 
 
@@ -20,6 +20,8 @@ class Document:
     """The user's text, as UTF-8 if it was UTF-16. None if the editor has no such file either."""
     for_editor: bool
     """Whether it may go through the editor."""
+    editor_copy: str | None = None
+    """The digest of the editor's text, if that has no unsaved change."""
 
 
 async def load(session: SessionContext, path: Location, size: int | None) -> Document:
@@ -44,23 +46,28 @@ async def load(session: SessionContext, path: Location, size: int | None) -> Doc
     buffer = text.encode(errors="replace")
     if saved is not None:
         buffer = await disk.compute(len(buffer), partial(_as_saved, buffer, saved))
+    # An editor may not have noticed that a command has changed the file, and still give the old.
+    if (copy := _digest(buffer)) == seen.last_editor_copy(session, path) or buffer == saved:
+        return Document(path, saved, saved, for_editor=True, editor_copy=copy)
     return Document(path, saved, buffer, for_editor=True)
 
 
-async def save(session: SessionContext, document: Document, data: bytes) -> None:
-    """`data` is in the file's own encoding. The caller holds the file's lock."""
+async def save(session: SessionContext, document: Document, data: bytes) -> str | None:
+    """`data` is in the file's own encoding, and the caller holds the lock. Gives `editor_copy`."""
     path, write = document.path, session.user.editor.write
     if write is None or not document.for_editor or len(data) > limits.EDITOR_FILE:
         await disk.replace(path, [data], lambda: _on_disk(path) == document.saved)
-        return
+        return document.editor_copy
     await write(path.given, data.decode())
     with disk.writing(path):
         saved = _on_disk(path)
+    if saved is None:
+        return None
     # If the editor saved our text with other line ends or another mark, put that right.
-    if saved is not None and saved != data:
-        undoubled = saved.removeprefix(BOM_UTF8).replace(b"\r\r\n", LF)
-        if plain(undoubled) == plain(data):
-            await disk.replace(path, [data], lambda: _on_disk(path) == saved)
+    undoubled = saved.removeprefix(BOM_UTF8).replace(b"\r\r\n", LF)
+    if saved != data and plain(undoubled) == plain(data):
+        await disk.replace(path, [data], lambda: _on_disk(path) == saved)
+    return copy if (copy := _digest(data)) in map(_digest, (saved, undoubled)) else None
 
 
 def require_secrets_kept(
@@ -78,6 +85,10 @@ def _read(path: Location) -> tuple[bytes, bytes]:
         encoding.require_text(path, start := file.read(encoding.SNIFFED))
         saved = start + file.read()
     return saved, encoding.as_utf8(saved)
+
+
+def _digest(text: bytes) -> str:
+    return seen.digest(plain(text).removesuffix(LF))
 
 
 def _on_disk(path: Location) -> bytes | None:

@@ -32,7 +32,7 @@ class Plan:
     async def carry_out(self) -> None:
         await disk.replace(self.path, self.blocks(), lambda: digest(self.path) == self.digest)
         after = await anyio.to_thread.run_sync(_digest_of_any_size, self.path)
-        seen.remember_change(self.call, self.path, after, known=[])
+        seen.remember(self.call, self.path, after, known=[])
 
 
 def digest(path: Location) -> str:

@@ -29,15 +29,16 @@ class Read(ReadTool[Call]):
         if size and pdf.is_pdf(path):
             return await pdf.read(session, path, arguments, page_size(session) - ROOM_FOR_NOTES)
         if size is not None and size > limits.WHOLE_FILE:
-            digest = large.digest(path)
+            digest, copy = large.digest(path), None
             page = await disk.compute(size, partial(_page_from_disk, path, arguments, session))
         else:
-            data = (await document.load(session, path, size)).data
+            found = await document.load(session, path, size)
+            data, copy = found.data, found.editor_copy
             if data is None:
                 raise disk.missing(path)
             digest = await disk.compute(len(data), partial(seen.digest, data))
             page = await disk.compute(len(data), partial(_page_of, path, data, arguments, session))
-        seen.remember_read(call, path, digest)
+        seen.remember(call, path, digest, copy)
         return page
 
     def report(self, result: ReadResult) -> Report:

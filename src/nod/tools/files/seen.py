@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from nod.base.redaction import redact
-from nod.engine import Call, Location
+from nod.engine import Call, Location, SessionContext
 from nod.errors import ToolError
 from nod.record import Conversation
 from nod.tools.files.diffs import shared_ends
@@ -37,6 +37,7 @@ _NUMBERED_LINE = re.compile(r"^(\d{1,12})\t(.*)$", re.MULTILINE)
 @dataclass
 class _File:
     digest: str = ""
+    editor_copy: str | None = None
     change: FileSeen | None = None
     """The session's last change."""
     reads: list[str] = field(default_factory=list)
@@ -53,10 +54,10 @@ class Seen:
     def apply(self, entry: Entry[Model]) -> None:
         match entry.data:
             case FileSeen(known=list()) as change:
-                self.files[change.path] = _File(change.digest, change)
+                self.files[change.path] = _File(change.digest, change.editor_copy, change)
             case FileSeen() as read:
                 file = self.files.setdefault(read.path, _File())
-                file.digest = read.digest
+                file.digest, file.editor_copy = read.digest, read.editor_copy
                 file.reads += filter(None, [read.call_id])
             case InnerRequest(parent_id=parent, call=call):
                 self.parents[call.id] = parent
@@ -68,15 +69,30 @@ def digest(data: bytes) -> str:
     return hashlib.sha256(plain(data)).hexdigest()
 
 
-def remember_read(call: Call, path: Location, digest: str) -> None:
-    call.session.append(FileSeen(path=str(path.real), digest=digest, call_id=call.id))
-
-
-def remember_change(
-    call: Call, path: Location, digest: str, known: list[LineRange], since: str | None = None
+def remember(
+    call: Call,
+    path: Location,
+    digest: str,
+    editor_copy: str | None = None,
+    *,
+    known: list[LineRange] | None = None,
+    since: str | None = None,
 ) -> None:
-    seen = FileSeen(path=str(path.real), digest=digest, call_id=call.id, known=known, since=since)
-    call.session.append(seen)
+    """A change gives `known`, and a read does not."""
+    call.session.append(
+        FileSeen(
+            path=str(path.real),
+            digest=digest,
+            call_id=call.id,
+            known=known,
+            since=since,
+            editor_copy=editor_copy,
+        )
+    )
+
+
+def last_editor_copy(session: SessionContext, path: Location) -> str | None:
+    return session.fold(Seen).files.get(str(path.real), _File()).editor_copy
 
 
 @dataclass(frozen=True)

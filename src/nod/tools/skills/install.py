@@ -34,6 +34,8 @@ class SkillInstall(SkillInstallTool[Call]):
 
     async def access(self, arguments: SkillInstallArguments, call: Call) -> Access:
         """A change to a protected folder, which no mode and no review allows unasked."""
+        if not _LINK.match(arguments.source):
+            call.locate(arguments.source)  # From now on, it may not come to lead elsewhere.
         return EditAccess(path=str(self._shelf.place(arguments.scope)))
 
     async def run(self, arguments: SkillInstallArguments, call: Call) -> SkillInstallResult:
@@ -105,7 +107,7 @@ async def _as_folder(source: str, scratch: Path, call: Call) -> Path:
 
         path, within = await download(source, scratch, call.session)
     else:
-        path, within = call.session.workspace.absolute(source), ""
+        path, within = call.locate(source).given, ""
         path = path.parent if path.name == SKILL_FILE and path.is_file() else path
         if restriction := call.session.gate.read_restriction(path):
             raise Unfit(f"{path} cannot be used: {restriction}")
