@@ -7,6 +7,7 @@ import subprocess
 import sys
 import termios
 import time
+from contextlib import suppress
 
 import pyte
 
@@ -28,6 +29,7 @@ def assert_harmless(output):
 class Screen:
     def __init__(self, world, args, columns=80, rows=30, stdout=None):
         self._keys, inner = os.openpty()
+        os.set_blocking(self._keys, False)
         termios.tcsetwinsize(inner, (rows, columns))
         self._screen = pyte.HistoryScreen(columns, rows, history=10_000)
         self._stream = pyte.ByteStream(self._screen)
@@ -52,7 +54,22 @@ class Screen:
         return "\n".join("".join(row[x].data for x in columns).rstrip() for row in rows).rstrip()
 
     def type(self, keys):
-        os.write(self._keys, keys.encode())
+        """As fast as the terminal takes them. The screen is read meanwhile."""
+        rest = memoryview(keys.encode())
+        while rest:
+            readable, writable, _ = select.select([self._keys], [self._keys], [], PATIENCE)
+            assert readable or writable, self.text
+            if writable:
+                with suppress(BlockingIOError):
+                    rest = rest[os.write(self._keys, rest[: 1 << 16]) :]
+            else:
+                self._read()
+
+    def hang_up(self):
+        """Close the terminal, and give the exit code."""
+        with open(os.devnull) as nothing:
+            os.dup2(nothing.fileno(), self._keys)
+        return self.process.wait(PATIENCE)
 
     def enter(self, line):
         self.type(f"{line}\r")

@@ -4,21 +4,23 @@ import gc
 import os
 import sys
 
+from nod.cli.streams import exiting_on_hangup, prepare_streams
+
 
 def main() -> None:
     # Starting up makes many objects and no garbage, so collecting would only cost time.
     gc.set_threshold(100_000)
+    prepare_streams()
     try:
-        _run()
+        with exiting_on_hangup():
+            _run()
     except KeyboardInterrupt:
         sys.exit(130)
 
 
 def _run() -> None:
-    from nod.cli.streams import prepare_streams
     from nod.errors import NodError
 
-    prepare_streams()
     try:
         os.getcwd()
     except FileNotFoundError:

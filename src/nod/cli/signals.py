@@ -7,8 +7,6 @@ import anyio
 
 from nod.errors import ungrouped
 
-_STOPPING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-
 
 async def until_signalled(work: Callable[[], Awaitable[object]]) -> signal.Signals | None:
     """Run `work`. A signal cancels it, so that records are closed and commands end."""
@@ -19,7 +17,9 @@ async def until_signalled(work: Callable[[], Awaitable[object]]) -> signal.Signa
         received = await anext(signals)
         tasks.cancel_scope.cancel()
 
-    with ungrouped(), anyio.open_signal_receiver(*_STOPPING) as signals:
+    is_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+    stopping = [signal.SIGINT, signal.SIGTERM, *([] if is_nohup else [signal.SIGHUP])]
+    with ungrouped(), anyio.open_signal_receiver(*stopping) as signals:
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(listen)
             await work()

@@ -17,6 +17,7 @@ from nod.cli.chat import slash
 from nod.cli.chat.editor import Editor
 from nod.cli.chat.figures import figures
 from nod.cli.chat.history import SessionHistory
+from nod.cli.chat.pastes import Pastes
 from nod.cli.drawing.dialogs import Dialogs
 from nod.cli.drawing.paint import Margin, Painter, clipped, words
 from nod.cli.drawing.transcript import Transcript
@@ -33,6 +34,8 @@ from nod.terminal import one_line
 from nod.version import __version__
 from nod_protocol.record import Approval, ApprovalRequest, Questionnaire
 
+MAX_REPLAYED_ENTRIES = 1000
+
 _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 _FRAME_SECONDS = 0.1
 _SECOND_PRESS_SECONDS = 2
@@ -47,9 +50,10 @@ class Chat:
         self.listed: list[str] = []
         """The sessions that `/sessions` numbered."""
         self._painter = Painter(sys.stdout)
-        history = SessionHistory(default_home(), lambda: self.session.id)
-        self._editor = Editor(self, history, slash.SlashCompleter(self))
-        self.transcript = Transcript(self._painter, self._editor.write)
+        self._pastes = Pastes()
+        history = SessionHistory(default_home(), lambda: self.session.id, self._pastes)
+        self._editor = Editor(self, history, slash.SlashCompleter(self), self._pastes)
+        self.transcript = Transcript(self._painter, self._editor.write, self._editor.wake)
         self._dialogs = Dialogs(self.transcript.print, self._read)
         self._floor = Floor(self.transcript.show)
         self._queue: deque[str] = deque()
@@ -108,6 +112,9 @@ class Chat:
 
     def settle(self) -> None:
         self.transcript.settle()
+        self._changes.announce()
+        if self.transcript.is_behind:
+            self._editor.wake()
 
     def live(self) -> list[str]:
         if not self._began:
@@ -147,7 +154,7 @@ class Chat:
             self.transcript.show(beats.Prompted(text))
         try:
             if name in slash.COMMANDS:
-                await slash.COMMANDS[name].run(self, rest)
+                await slash.COMMANDS[name].run(self, self._pastes.expand(rest))
             elif name and not rest and name not in self.session.commands:
                 raise NodError(f"There is no command /{name}. /help lists them.")
             else:
@@ -158,7 +165,7 @@ class Chat:
 
     async def _turn(self, text: str) -> None:
         with self._working():
-            async with self.session.stream(text) as turn:
+            async with self.session.stream(self._pastes.expand(text)) as turn:
                 async for event in turn:
                     for beat in self.transcript.narrator.tell(event):
                         if not isinstance(beat, beats.Prompted):  # It was shown when it was sent.
@@ -180,17 +187,26 @@ class Chat:
         name = Text.assemble(("nod", "accent"), (f" {__version__} in ", "dim"))
         place = Text.assemble(name, words(folder(session.cwd)), overflow="fold")
         self.transcript.print(Group(place, words("/help lists the commands and keys.", "dim")))
-        self.transcript.replay(session.entries)
+        self._replay(session)
         if session.model is None:
             self.note(
                 "No model is selected. Run `nod login`, or try /model provider/id.", "warning"
             )
 
+    def _replay(self, session: Session) -> None:
+        entries = session.entries
+        if len(entries) > MAX_REPLAYED_ENTRIES:
+            self.note(f"For the earlier part: nod sessions show {session.id[: saved.SHORT_ID]}")
+        self.transcript.replay(entries[-MAX_REPLAYED_ENTRIES:])
+
     async def _part(self) -> None:
+        for text in self._queue:
+            self.note(f"Not sent: {one_line(text)}", "warning")
         if not await discard_if_unused(self.agent, self.session):
             await self.session.close()
             self.note(f"To go on: nod --resume {self.session.id[: saved.SHORT_ID]}")
-            self._editor.flush()
+        self.transcript.finish()
+        self._editor.flush()
 
     async def _approve(self, request: ApprovalRequest) -> Approval:
         if request.access.type == "edit" and request.access.change:
@@ -203,6 +219,7 @@ class Chat:
             return await self._dialogs.question(questionnaire)
 
     async def _read(self, prompt: str, fresh: bool) -> str:
+        await self._changes.until(lambda: not self.transcript.is_behind)  # The question is in view.
         line = await self._editor.reply.read(prompt, fresh)
         self.transcript.print(Margin("  ", words(f"{prompt} {line}", "dim")), joins=True)
-        return line
+        return self._pastes.expand(line)

@@ -30,6 +30,8 @@ from prompt_toolkit.output.vt100 import Vt100_Output
 from prompt_toolkit.styles import Style
 from prompt_toolkit.widgets import SearchToolbar
 
+from nod.cli.chat.keyboard import Keyboard
+from nod.cli.chat.pastes import MAX_DRAFT_CHARACTERS, Pastes
 from nod.cli.chat.reply import ReplyLine
 from nod.terminal import plain
 
@@ -59,8 +61,9 @@ class Host(Protocol):
 
 
 class Editor:
-    def __init__(self, host: Host, history: History, completer: Completer) -> None:
+    def __init__(self, host: Host, history: History, completer: Completer, pastes: Pastes) -> None:
         self._host = host
+        self._pastes = pastes
         self._unprinted: list[str] = []
         self.draft = Buffer(
             history=history,
@@ -75,6 +78,7 @@ class Editor:
             layout=self._layout(),
             key_bindings=self._keys(),
             style=Style.from_dict(_STYLE),
+            input=Keyboard(sys.stdin, lambda: self.app.current_buffer is self.draft),
             output=output,
             color_depth=ColorDepth.from_env() or ColorDepth.DEPTH_4_BIT,
             erase_when_done=True,
@@ -85,6 +89,9 @@ class Editor:
     def write(self, text: str) -> None:
         """Print painted text with the next frame."""
         self._unprinted.append(text)
+
+    def wake(self) -> None:
+        """Ask for a frame."""
         self.app.invalidate()
 
     def flush(self) -> None:
@@ -139,7 +146,9 @@ class Editor:
 
         @keys.add("<bracketed-paste>")
         def paste(event: KeyPressEvent) -> None:
-            event.current_buffer.insert_text(plain("\n".join(_lines(event.data))))
+            text = plain(event.data.replace("\r\n", "\n").replace("\r", "\n"))
+            is_long = len(event.current_buffer.text) + len(text) > MAX_DRAFT_CHARACTERS
+            event.current_buffer.insert_text(self._pastes.label(text) if is_long else text)
 
         @keys.add("c-d", filter=is_drafting & Condition(lambda: not self.draft.text))
         def leave(event: KeyPressEvent) -> None:
@@ -150,10 +159,6 @@ class Editor:
         keys.add("c-z")(lambda event: self.app.suspend_to_background())
         keys.add("escape", filter=has_completions)(lambda event: self.draft.cancel_completion())
         return keys
-
-
-def _lines(pasted: str) -> list[str]:
-    return pasted.replace("\r\n", "\r").split("\r")
 
 
 def _view(painted: Callable[[], str]) -> Window:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from prompt_toolkit.history import FileHistory
 
+from nod.cli.chat.pastes import Pastes
 from nod.record.prompt_history import add_to_history, history_file
 
 _log = logging.getLogger("nod.cli")
@@ -14,12 +15,15 @@ _log = logging.getLogger("nod.cli")
 class SessionHistory(FileHistory):
     """Saves each item with the id of the session that it was typed in."""
 
-    def __init__(self, home: Path, session_id: Callable[[], str]) -> None:
+    def __init__(self, home: Path, session_id: Callable[[], str], pastes: Pastes) -> None:
         self._path = history_file(home)
         self._session_id = session_id
+        self._pastes = pastes
         super().__init__(self._path)
 
     def store_string(self, string: str) -> None:
+        if self._pastes.are_in(string):  # A paste's label would mean nothing to a later nod.
+            return
         try:
             add_to_history(self._path, self._session_id(), string)
         except OSError as error:  # The prompt must still be sent.

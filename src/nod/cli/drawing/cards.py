@@ -8,7 +8,7 @@ from rich.text import Text
 
 from nod.cli.beats import Activity
 from nod.cli.diffs import diff_lines
-from nod.cli.drawing.paint import Margin, barred, clipped, words
+from nod.cli.drawing.paint import Margin, Passage, barred, clipped, words
 from nod.cli.wording import command_result, count, has_failed, remark
 from nod.engine.cards import parse_arguments
 from nod.terminal import exact, one_line, plain
@@ -55,7 +55,7 @@ def diff(change: FileChange, most: int | None = None) -> RenderableType:
     rows: list[RenderableType] = []
     for line in lines[:most]:
         style = _SIGN_STYLES[line.sign]
-        text = clipped([line.text], style) if most else words(exact(line.text), style)
+        text = clipped([line.text], style) if most else Passage(exact(line.text), style)
         rows.append(Margin(f"{line.number or '':>{width}} {line.sign} ", text, style))
     if most and len(lines) > most:
         rows.append(words(f"… {count(len(lines) - most, 'more line')}", "dim"))

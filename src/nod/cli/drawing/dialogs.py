@@ -9,7 +9,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from nod.cli.drawing import cards
-from nod.cli.drawing.paint import Margin, barred, words
+from nod.cli.drawing.paint import Margin, Passage, barred, words
 from nod.cli.wording import count, folder
 from nod.engine import Answers
 from nod.terminal import exact
@@ -64,7 +64,7 @@ def _request(request: ApprovalRequest) -> Iterator[RenderableType]:
             # The title is the command, shortened; only a child's name before it is news.
             agent = request.card.title.partition(" ".join(access.command.split())[:40])[0]
             yield words(exact(f"{agent}Run in {folder(access.cwd)}"), "bold")
-            yield barred(words(exact(access.command)), "yellow")
+            yield barred(Passage(exact(access.command)), "yellow")
             if (lines := access.command.count("\n") + 1) > _TALL:
                 yield words(f"The command has {count(lines, 'line')}.", "warning")
         case "edit" | "read":
@@ -76,7 +76,7 @@ def _request(request: ApprovalRequest) -> Iterator[RenderableType]:
             yield from (title, barred(words(exact(access.url)), "yellow"))
         case "tool":
             given = json.dumps(request.arguments, ensure_ascii=False, indent=2)
-            yield from (title, barred(words(exact(given)), "yellow"))
+            yield from (title, barred(Passage(exact(given)), "yellow"))
     if request.reason:
         yield words(exact(request.reason), "warning")
     yield _option("y", "allow once")

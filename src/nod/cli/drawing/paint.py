@@ -1,7 +1,7 @@
 """From a drawing to the characters for a terminal: the one place where escapes are written."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TextIO
 
@@ -32,6 +32,7 @@ _THEME = Theme(
     }
 )
 _NARROWEST = 20
+_PIECE_CHARACTERS = 4000
 
 
 class Painter:
@@ -50,8 +51,12 @@ class Painter:
         return "".join(f"{line}\n" for line in self.lines(drawing))
 
     def lines(self, drawing: RenderableType) -> list[str]:
+        return list(self.each_line(drawing))
+
+    def each_line(self, drawing: RenderableType) -> Iterator[str]:
+        """Drawn as they are asked for, so that the caller can pause in a long drawing."""
         options = self._console.options.update(width=self.width)
-        return list(map(self._line, self._console.render_lines(drawing, options, pad=False)))
+        return map(self._line, _rendered_lines(self._console, drawing, options))
 
     def _line(self, segments: list[Segment]) -> str:
         while segments and not segments[-1].text.strip():
@@ -81,10 +86,34 @@ class Margin:
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         width, style = cell_len(self.mark), console.get_style(self.style)
         inner = options.update(width=max(options.max_width - width, 4))
-        for index, line in enumerate(console.render_lines(self.drawing, inner, pad=False)):
+        for index, line in enumerate(_rendered_lines(console, self.drawing, inner)):
             yield Segment(self.rest or " " * width if index else self.mark, style)
             yield from line
             yield Segment.line()
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Like `words`, for text of any length: it is laid out a piece at a time."""
+
+    text: str
+    style: str = ""
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        text, start = plain(self.text), 0
+        while len(text) - start > _PIECE_CHARACTERS:
+            end = start + _PIECE_CHARACTERS
+            line_end = text.rfind("\n", start, end)
+            yield words(text[start : end if line_end < 0 else line_end], self.style)
+            start = end if line_end < 0 else line_end + 1
+        yield words(text[start:], self.style)
+
+
+def _rendered_lines(
+    console: Console, drawing: RenderableType, options: ConsoleOptions
+) -> Iterator[list[Segment]]:
+    segments, width = console.render(drawing, options), options.max_width
+    return iter(Segment.split_and_crop_lines(segments, width, pad=False, include_new_lines=False))
 
 
 def barred(drawing: RenderableType, style: str = "dim") -> Margin:
