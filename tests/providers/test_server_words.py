@@ -62,6 +62,12 @@ def test_a_request_that_only_has_to_wait_is_no_overflow():
     assert not Refusal(429, "", f"{PER_MINUTE}Used 29000, Requested 31000.").is_overflow
 
 
+def test_a_limit_on_output_tokens_a_minute_is_no_window():
+    words = "Request too large on output tokens per minute (OTPM): Limit 1000, Requested 2000"
+
+    assert Refusal(429, "", words).stated_window is None
+
+
 @each_wire
 @pytest.mark.parametrize("options", [False, True])
 async def test_a_request_is_sent_again_within_what_is_affordable(world, server, wire, options):

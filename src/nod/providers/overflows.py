@@ -40,7 +40,7 @@ _WINDOW = re.compile(
 )
 # OpenAI's 429 and Groq's 413. A request that only has to wait has "Used" between the two figures.
 _TOKENS_A_MINUTE = re.compile(
-    r"tokens per min.{0,20}Limit:? (\d{1,12}), Requested:? (\d{1,12})", re.IGNORECASE
+    r"(?<!output )tokens per min.{0,20}Limit:? (\d{1,12}), Requested:? (\d{1,12})", re.IGNORECASE
 )
 
 
