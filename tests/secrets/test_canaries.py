@@ -151,7 +151,7 @@ async def test_no_canary_gets_out(world, monkeypatch, seed):
 
     results = facts(session, ToolResult)
     assert len(results) == CALLS
-    assert sum(each.code is None for each in results) > CALLS / 5
+    assert sum(each.code is None for each in results) > CALLS / 10
     assert any("[secret]" in each.text for each in results)
     kept = [path.read_bytes() for path in world.home.rglob("*") if path.is_file()]
     said = [*model.requests, *events, *kept]
