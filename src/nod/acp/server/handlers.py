@@ -1,6 +1,7 @@
 """One handler for each method that an agent serves."""
 
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 
 import anyio
@@ -49,8 +50,8 @@ class Server(acp.Agent):
         self._offers = offers
         self._threads: dict[str, Thread] = {}
         self._prompt: _Prompt | None = None
-        # Makes a request wait for an open or a close that the client sent just before it.
-        self._in_order = anyio.Lock(fast_acquire=True)
+        self._locks: dict[str | None, anyio.Lock] = {}
+        self._opening = 0
 
     async def initialize(self, params: acp.InitializeRequest) -> acp.InitializeResponse:
         self._offers = Offers.of(params)
@@ -102,7 +103,7 @@ class Server(acp.Agent):
 
     async def close_session(self, params: acp.CloseSessionRequest) -> acp.CloseSessionResponse:
         await self._stop(params.session_id)
-        async with self._in_order:
+        async with self._in_order(params.session_id):
             thread = self._thread(params.session_id)
             del self._threads[params.session_id]
             with as_rpc_errors():
@@ -111,7 +112,7 @@ class Server(acp.Agent):
 
     async def delete_session(self, params: acp.DeleteSessionRequest) -> acp.DeleteSessionResponse:
         await self._stop(params.session_id)
-        async with self._in_order:
+        async with self._in_order(params.session_id):
             self._threads.pop(params.session_id, None)
             with as_rpc_errors(), suppress(SessionNotFound):  # ACP: deleting twice succeeds.
                 await self._agent.delete_session(params.session_id)
@@ -177,16 +178,20 @@ class Server(acp.Agent):
     async def _open(self, params: Setup) -> Thread:
         user = ClientUser(acp.RemoteClient(LimitedChannel(self._peer)), self._offers)
         options = session_options(params, user)
-        async with self._in_order:
-            is_open = getattr(params, "session_id", None) in self._threads
-            if len(self._threads) == MOST_SESSIONS and not is_open:
+        async with self._in_order(session_id := getattr(params, "session_id", None)):
+            is_open = session_id in self._threads
+            if len(self._threads) + self._opening >= MOST_SESSIONS and not is_open:
                 message = f"{MOST_SESSIONS} sessions are open. Close one with session/close."
                 raise RpcError(ErrorCode.INVALID_REQUEST, message)
-            with as_rpc_errors():
-                if isinstance(params, acp.NewSessionRequest):
-                    session = await self._agent.new_session(**options)
-                else:
-                    session = await self._agent.open_session(params.session_id, **options)
+            self._opening += 1
+            try:
+                with as_rpc_errors():
+                    if session_id is None:
+                        session = await self._agent.new_session(**options)
+                    else:
+                        session = await self._agent.open_session(session_id, **options)
+            finally:
+                self._opening -= 1
             thread = Thread(session, self._peer, self._offers)
             user.thread = self._threads[session.id] = thread
             if isinstance(params, acp.LoadSessionRequest):
@@ -200,8 +205,19 @@ class Server(acp.Agent):
             await prompt.answered.wait()
 
     async def _thread_in_order(self, session_id: str) -> Thread:
-        async with self._in_order:
+        async with self._in_order(session_id):
             return self._thread(session_id)
+
+    @asynccontextmanager
+    async def _in_order(self, session_id: str | None) -> AsyncIterator[None]:
+        """A request waits for an earlier open or close of its own session, and for no other's."""
+        lock = self._locks.setdefault(session_id, anyio.Lock(fast_acquire=True))
+        try:
+            async with lock:
+                yield
+        finally:
+            if not lock.locked() and self._locks.get(session_id) is lock:
+                del self._locks[session_id]
 
     def _thread(self, session_id: str) -> Thread:
         if session_id not in self._threads:
