@@ -14,6 +14,7 @@ from nod.assembly import Assembly
 from nod.config import Workspace, load_settings
 from nod.config.home import default_home
 from nod.engine import Part
+from nod.engine.saved_preset import settings_with_preset
 from nod.errors import FolderGone, NodError, RecordError, SessionBusy, SettingsError
 from nod.options import (
     AgentOptions,
@@ -23,7 +24,7 @@ from nod.options import (
     check_options,
     check_parts,
 )
-from nod.record import Codec, FileStore, MemoryStore, Record
+from nod.record import Codec, FileStore, MemoryStore, Record, State
 from nod.record.deletion import (
     as_deletion_error,
     delete_history,
@@ -39,7 +40,7 @@ from nod.record.partial import read_owner
 from nod.record.store import not_saved
 from nod.session import Session
 from nod.tools.database import Database
-from nod_protocol.record import FolderMove, Owner
+from nod_protocol.record import FolderMove, Owner, PresetChoice
 from nod_protocol.settings import Settings
 
 
@@ -135,7 +136,7 @@ class Agent:
             is_gone = not os.path.isdir(folder)
             if is_gone and "cwd" not in options:
                 raise FolderGone(folder)
-            workspace, settings = self._place(options, folder)
+            workspace, settings = self._place(options, folder, record.fold(State).preset)
             if is_gone:
                 record.append(FolderMove(cwd=str(workspace.cwd), cwd_hex=as_hex(workspace.cwd)))
         except BaseException:
@@ -194,13 +195,16 @@ class Agent:
         if not self.is_open:
             raise NodError("The agent is not open. Use it as `async with nod.Agent() as agent`.")
 
-    def _place(self, options: SessionOptions, default_cwd: Path) -> tuple[Workspace, Settings]:
+    def _place(
+        self, options: SessionOptions, default_cwd: Path, preset: PresetChoice | None = None
+    ) -> tuple[Workspace, Settings]:
         """Where a session works, and by what settings. This changes nothing, and may refuse."""
         self._require_open()
         check_options(options, SessionOptions)
         cwd = _folder("cwd", options.get("cwd", default_cwd))
         shared = self._shared
-        settings = load_settings(shared.home, cwd, shared.environ, as_settings(shared.options))
+        load = partial(load_settings, shared.home, cwd, shared.environ)
+        settings = settings_with_preset(load, as_settings(shared.options), preset)
         given = [*shared.options.get("directories", ()), *options.get("directories", ())]
         more = [_folder("an additional directory", each) for each in given]
         more += [cwd / os.path.expanduser(each) for each in settings.additional_directories]

@@ -14,8 +14,9 @@ from nod.background import Background
 from nod.config import Workspace, settings_warnings
 from nod.engine import Editor, Lineage, Part, SessionContext, User
 from nod.engine.outlet import ChildOutlet
+from nod.engine.saved_preset import save_preset
 from nod.instructions import ProjectInstructions
-from nod.options import AgentOptions, SessionOptions, is_guard
+from nod.options import AgentOptions, SessionOptions, as_settings, is_guard
 from nod.permissions import Gate
 from nod.providers import Catalog, Connections
 from nod.record import FORMAT, Codec, Conversation, Progress, Record, State, Store
@@ -119,6 +120,7 @@ class Assembly:
             prompt = SystemPrompt(mode="append", text=prompt)
         paths = [os.path.abspath(each) for each in options.get("directories", ())]
         self._equip(root, model, prompt, paths)
+        save_preset(root, as_settings(self.options))
         root.watchers.add(self.index, trusted=True)  # Not children, which may be thousands.
         dead_rules = root.gate.dead_rules({*TOOLS, *root.tools})
         for warning in (*settings_warnings(self.home, root.workspace.cwd), *dead_rules):

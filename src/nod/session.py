@@ -91,6 +91,11 @@ class Session:
         return self._context.mode
 
     @property
+    def preset(self) -> str | None:
+        """The name of the preset that chooses its tools, which is saved with it."""
+        return self._context.settings.preset
+
+    @property
     def commands(self) -> Mapping[str, Command]:
         """The slash commands that a prompt may start with."""
         return {"compact": _COMPACT, **self._context.commands}

@@ -262,6 +262,12 @@ Message = TypeAliasType("Message", UserMessage | AssistantMessage | ToolResult)
 """One message of the conversation."""
 
 
+class Reminder(Model):
+    """Words that are added to every summary which covers this entry, so that the model keeps them."""
+
+    text: str
+
+
 class Envelope(Model):
     """One line of a record, before its data is read as its kind."""
 
@@ -409,6 +415,16 @@ class Goal(Model):
     max_rounds: Annotated[int, Field(ge=1)]
     reason: str | None = None
     """Why it is blocked or paused."""
+
+
+class PresetChoice(Model):
+    """The preset that the session has from here on."""
+
+    name: str
+    by: Literal["option", "settings"]
+    """What chose it: a flag or an option of the agent, or a file of settings."""
+    definition: dict[str, Any] | None = None
+    """Of one that is not built in, as the setting `presets` had it. It serves once the settings lack the name."""
 
 
 class Unapproved(Model):

@@ -24,7 +24,13 @@ async def chosen_session(agent: Agent, flags: Flags) -> Session:
         raise NodError("--here goes with --resume ID.")
     if flags.latest:
         return await reopen(agent, flags, await _latest(agent))
-    return await agent.new_session()
+    return await start(agent, flags)
+
+
+async def start(agent: Agent, flags: Flags) -> Session:
+    session = await agent.new_session()
+    _save_mode(session, flags)
+    return session
 
 
 async def reopen(agent: Agent, flags: Flags, session_id: str, *, here: bool = False) -> Session:
@@ -37,9 +43,14 @@ async def reopen(agent: Agent, flags: Flags, session_id: str, *, here: bool = Fa
     if flags.allow and not is_same_place(session.cwd, agent.workspace):
         await session.close()  # With --allow come this folder's saved rules, in place of its own.
         raise NodError(f"That session works in {session.cwd}. To give it --allow, start there.")
-    if flags.mode and flags.mode != session.mode:
-        session.set_mode(flags.mode)
+    _save_mode(session, flags)
     return session
+
+
+def _save_mode(session: Session, flags: Flags) -> None:
+    """`--mode ask` is always saved, or `--continue` might go on in a looser mode."""
+    if flags.mode == "ask" or (flags.mode and flags.mode != session.mode):
+        session.set_mode(flags.mode)
 
 
 async def _latest(agent: Agent) -> str:

@@ -10,6 +10,7 @@ from nod.record import Conversation, Progress
 from nod_protocol.record import (
     Code,
     Notice,
+    Reminder,
     Span,
     StopReason,
     SummaryEnd,
@@ -129,6 +130,8 @@ async def _summarise(session: SessionContext, cut: int, reason: Reason, focus: s
         session.append(failed)
         raise
     parts = [f"{Code.CONTEXT_LENGTH}: {_PREFACE}" if reason == "overflow" else _PREFACE, text]
+    covered = (each.data for each in session.record.entries[: max(seqs) + 1])
+    parts += dict.fromkeys(data.text for data in covered if isinstance(data, Reminder))
     if asked := "\n\n".join(words for seq, words in session.state.asked if seq <= max(seqs)):
         parts.append(f"Your present turn began with:\n{asked[: session.window // 4]}")
     summary = UserMessage(

@@ -12,6 +12,7 @@ from nod_protocol.record import (
     ModeChoice,
     ModelChoice,
     Opening,
+    PresetChoice,
     SideUsage,
     SystemPrompt,
     TextPart,
@@ -26,6 +27,7 @@ from nod_protocol.record import (
 class State:
     model: str | None = None
     mode: Mode | None = None
+    preset: PresetChoice | None = None
     title: str | None = None
     directories: list[str] = field(default_factory=list)
     system_prompt: SystemPrompt | None = None
@@ -46,10 +48,17 @@ class State:
                 self.asked, self._is_beginning = [], True
             case UserMessage(supersedes=None) as message:
                 self._hear(entry.seq, message)
+            case choice:
+                self._choose(choice)
+
+    def _choose(self, data: Model) -> None:
+        match data:
             case ModelChoice(model=model):
                 self.model = model
             case ModeChoice(mode=mode):
                 self.mode = mode
+            case PresetChoice() as preset:
+                self.preset = preset
             case Title(title=title):
                 self.title = title
             case Directories(paths=paths):

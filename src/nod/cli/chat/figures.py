@@ -13,12 +13,14 @@ from nod_protocol.record import AssistantMessage
 
 
 def figures(session: Session, width: int) -> list[str]:
-    """The model and the mode, then the tokens; on two lines where one is too narrow."""
+    """The model, the mode and the preset, then the tokens; on two lines where one is too narrow."""
     entries = list(session.entries)
     spent = tokens(total_usage(entries))
     replies = (each.data for each in reversed(entries) if isinstance(each.data, AssistantMessage))
     last = next((reply for reply in replies if counted(reply.usage)), None)
     choices = [model_name(session.model), f"{session.mode} mode"]
+    if session.preset not in (None, "standard"):
+        choices.append(one_line(f"{session.preset} preset"))
     if last and last.context_window:
         choices.append(f"{counted(last.usage) / last.context_window:.0%} full")
     lines = [" · ".join(choices), spent]

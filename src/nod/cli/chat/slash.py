@@ -12,7 +12,7 @@ from rich.console import Group
 from nod.cli import saved
 from nod.cli.chat.figures import model_name
 from nod.cli.drawing.paint import Margin, words
-from nod.cli.opening import reopen
+from nod.cli.opening import reopen, start
 from nod.cli.wording import age, tokens
 from nod.errors import NodError
 from nod.record.state import total_usage
@@ -74,7 +74,7 @@ async def _mode(chat: "Chat", rest: str) -> None:
 
 
 async def _new(chat: "Chat", rest: str) -> None:
-    session = await chat.agent.new_session()
+    session = await start(chat.agent, chat.flags)
     if chat.session.model and chat.session.model != session.model:
         session.set_model(chat.session.model)
     await chat.switch(session)

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+from nod.engine import SessionContext
 from nod.tools.skills.format import SKILL_FILE, Skill
+from nod_protocol.record import Reminder
 from nod_protocol.tools.skills import SkillResult
 
 _MOST_FILES = 100
@@ -26,8 +28,18 @@ def rendered(result: SkillResult) -> str:
     return "\n".join([result.text, "", heading, *result.files, *more])
 
 
-async def for_command(skill: Skill, request: str) -> str:
+def remind_of(skill: Skill, session: SessionContext) -> None:
+    """A summary drops the skill's text, and must not drop that it was being followed."""
+    text = (
+        f"You had loaded the skill {skill.name}, and its text is no longer here. "
+        "If its work is not finished, load it again with `skill` before you go on."
+    )
+    session.append(Reminder(text=text))
+
+
+async def for_command(skill: Skill, session: SessionContext, request: str) -> str:
     """The request is in the user's own message, just before this one."""
+    remind_of(skill, session)
     text = rendered(instructions(skill))
     return f"The user chose a skill for the message above. Follow it.\n\n{text}"
 

@@ -6,7 +6,7 @@ from nod.engine import Call
 from nod.errors import ToolError
 from nod.system.paths import resolve
 from nod.tools.skills.format import Skill, read_text
-from nod.tools.skills.instructions import instructions, rendered
+from nod.tools.skills.instructions import instructions, remind_of, rendered
 from nod.tools.skills.shelf import Shelf
 from nod_protocol.record import Access, ReadAccess, Report
 from nod_protocol.tools.skills import SkillArguments, SkillResult, SkillTool
@@ -32,6 +32,7 @@ class LoadSkill(SkillTool[Call]):
     async def run(self, arguments: SkillArguments, call: Call) -> SkillResult:
         skill = self._shelf.find(arguments.name)
         if not arguments.file:
+            remind_of(skill, call.session)
             return instructions(skill)
         path = _inside(skill, arguments.file)
         try:

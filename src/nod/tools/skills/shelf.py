@@ -98,4 +98,6 @@ class Shelf:
         for name in sorted(self._commands):
             skill = self.skills[name]
             description = skill.description[:_LONGEST_COMMAND_DESCRIPTION]
-            commands[name] = Command(description, partial(for_command, skill), "what to do")
+            commands[name] = Command(
+                description, partial(for_command, skill, self._session), "what to do"
+            )
