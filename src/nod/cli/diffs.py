@@ -1,14 +1,17 @@
 """A change to a file, as the lines that a diff shows."""
 
 import re
+from bisect import bisect_left
+from collections import defaultdict
 from dataclasses import dataclass
-from difflib import SequenceMatcher
+from difflib import Match, SequenceMatcher
 from itertools import zip_longest
 from typing import Literal
 
 from nod_protocol.record import FileChange
 
 _CONTEXT = 2
+_FEW_LINES = 1000
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,12 @@ def diff_lines(change: FileChange) -> list[DiffLine]:
     same = next((at for at, pair in enumerate(zip_longest(old, new)) if pair[0] != pair[1]), 0)
     first = max((change.line or 0) - same, 1)
     lines: list[DiffLine] = []
-    for hunk in SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT):
+    matcher = (
+        SequenceMatcher(None, old, new)
+        if len(old) + len(new) <= _FEW_LINES
+        else _GreedyMatcher(old, new)
+    )
+    for hunk in matcher.get_grouped_opcodes(_CONTEXT):
         if lines:
             lines.append(DiffLine("⋮", None, ""))
         for tag, old_start, old_end, new_start, new_end in hunk:
@@ -34,6 +42,42 @@ def diff_lines(change: FileChange) -> list[DiffLine]:
             sign: Literal["+", " "] = " " if tag == "equal" else "+"
             lines += [_line(sign, first + at, new[at]) for at in range(new_start, new_end)]
     return lines
+
+
+class _GreedyMatcher(SequenceMatcher[str]):
+    """After a difference, it goes on from the nearest pair of equal lines.
+
+    Its diff is true, if not always the shortest. difflib's own can take minutes on long texts.
+    """
+
+    def __init__(self, old: list[str], new: list[str]) -> None:
+        super().__init__()
+        self._old, self._new = old, new
+        self._places: dict[str, list[int]] = defaultdict(list)
+        for at, line in enumerate(new):
+            self._places[line].append(at)
+
+    def get_matching_blocks(self) -> list[Match]:
+        blocks: list[Match] = []
+        old_at = new_at = 0
+        while pair := self._nearest_pair(old_at, new_at):
+            if blocks and pair == (old_at, new_at):
+                blocks[-1] = Match(blocks[-1].a, blocks[-1].b, blocks[-1].size + 1)
+            else:
+                blocks.append(Match(*pair, 1))
+            old_at, new_at = pair[0] + 1, pair[1] + 1
+        return [*blocks, Match(len(self._old), len(self._new), 0)]
+
+    def _nearest_pair(self, old_from: int, new_from: int) -> tuple[int, int] | None:
+        best: tuple[int, int] | None = None
+        for old_at in range(old_from, len(self._old)):
+            if best and old_at + new_from >= sum(best):
+                break
+            places = self._places[self._old[old_at]]
+            if (index := bisect_left(places, new_from)) < len(places):
+                pair = old_at, places[index]
+                best = min(best or pair, pair, key=sum)
+        return best
 
 
 def _lines(text: str) -> list[str]:
