@@ -34,7 +34,7 @@ install=("$prefix/bin/uv" pip install --quiet --system-certs)
 "${install[@]}" --resolution "$resolution" --upgrade --requirement pyproject.toml --editable .
 "${install[@]}" hypothesis pyte pytest pytest-timeout pytest-xdist
 "$UV_PYTHON" -V
-"$prefix/bin/uv" pip tree --quiet --package nod-agent --depth 1
+"$prefix/bin/uv" pip tree --package nod-agent --depth 1
 
 # As `testpaths`, the list gives way to any test file that the caller names.
 "$UV_PYTHON" -m pytest -p no:cacheprovider \

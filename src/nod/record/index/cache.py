@@ -70,7 +70,7 @@ class Cache:
     def forget(self, session_ids: Sequence[str]) -> None:
         """Leave no word of these deleted sessions. A file that cannot be cleaned is deleted."""
         with suppress(NodError):
-            self.use(lambda mirror: mirror.forget(session_ids))
+            self.use(lambda mirror: mirror.forget(session_ids, erase=self._path is not None))
         if self._path is not None and self._has_given_up and self._path.is_file():
             _delete(self._path)
 

@@ -93,10 +93,11 @@ class Mirror:
         """Look at these records."""
         self._index([(session_id, None) for session_id in session_ids])
 
-    def forget(self, session_ids: Iterable[str]) -> None:
-        """These records have been deleted. Leave none of their words."""
+    def forget(self, session_ids: Iterable[str], *, erase: bool) -> None:
+        """These records have been deleted. With `erase`, leave none of their bytes."""
         self.follow(session_ids)
-        erase_removed(self.db)
+        if erase:
+            erase_removed(self.db)
 
     def _roll_stamp(self) -> int | None:
         return self._stamping.roll_stamp() if self._stamping else None
