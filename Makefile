@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 BENCHMARKS ?= benchmarks $(if $(ARGS),,benchmarks.workflow benchmarks.search)
 
-.PHONY: install demo test lint generate interop bench eval
+.PHONY: install demo test lint generate interop versions bench eval
 
 install: .venv/installed
 
@@ -29,6 +29,10 @@ generate: install
 
 interop: install
 	scripts/interop.sh $(ARGS)
+
+versions:
+	scripts/versions.sh newest --numprocesses=auto
+	scripts/versions.sh lowest --numprocesses=auto
 
 bench: install
 	scripts/interop.sh --install python dsh opencode deepagents
