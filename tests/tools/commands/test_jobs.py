@@ -78,3 +78,17 @@ def test_the_number_of_running_jobs_is_limited(world):
     *started, refused = play(world, [job("exec sleep 100")] * 33)
     assert not any("code" in result for result in started)
     assert_failed([refused], "32 jobs are running")
+
+
+def test_what_a_child_prints_after_its_shell_has_ended_is_not_lost(world):
+    later = "(until [ -e go ]; do sleep 0.01; done; echo later; touch printed; sleep 100) &"
+    results = play(
+        world,
+        call("bash", command="echo soon > >(sleep 0.02; cat)"),
+        call("bash", command=later, run_in_background=True),
+        call("job_output", job_id="job-1", wait=True),
+        call("bash", command="touch go; until [ -e printed ]; do sleep 0.01; done"),
+        call("job_output", job_id="job-1"),
+    )
+    assert texts(results)[0] == "soon\n[exit code 0]"
+    assert texts(results)[4] == "later\n[job-1: exit code 0.]"

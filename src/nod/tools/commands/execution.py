@@ -166,6 +166,7 @@ class Execution:
         finally:
             self._lingering.discard(self)
             self._end()
+            self._output.close()
 
     async def _attend(self, shell: Guarded, timeout: float | None) -> None:
         async with anyio.create_task_group() as pumps:
@@ -179,7 +180,8 @@ class Execution:
                 with self._grace:
                     await shell.terminate(limits.GRACE)
                 await shell.kill()
-            pumps.cancel_scope.cancel()
+            # Such as a `tee` in a process substitution, which ends just after the shell.
+            pumps.cancel_scope.deadline = anyio.current_time() + limits.LATE_OUTPUT
         self._status = shell.process.returncode
         for pipe in self._pipes:
             pipe.finish()
@@ -189,7 +191,7 @@ class Execution:
         if len(self._lingering) < limits.LINGERING:
             self._end()
             self._lingering.add(self)
-            await self._discarding_output(shell.outlast)
+            await self._reading_on(shell.outlast)
         elif await shell.has_left_any():
             self._output.add(_CROWDED)
             await self._dismiss(shell)
@@ -197,19 +199,23 @@ class Execution:
     async def _dismiss(self, shell: Guarded) -> None:
         """Give what still runs the time to save its work. Leaving `guarded` kills the rest."""
         with anyio.CancelScope(shield=True):
-            await self._discarding_output(lambda: shell.terminate(limits.GRACE))
+            await self._reading_on(lambda: shell.terminate(limits.GRACE))
 
-    async def _discarding_output(self, wait: Callable[[], Awaitable[None]]) -> None:
+    async def _reading_on(self, wait: Callable[[], Awaitable[None]]) -> None:
+        """Only a job's later output can still be asked for."""
         async with anyio.create_task_group() as drains:
             for pipe in self._pipes:
-                drains.start_soon(pipe.discard)
+                drains.start_soon(pipe.pump if self.job_id else pipe.discard)
             await wait()
             drains.cancel_scope.cancel()
+        for pipe in self._pipes if self.job_id else ():
+            pipe.finish()
 
     def _end(self) -> None:
         self.running = False
         self._ended = self._ended or time.monotonic()
-        self._output.close()
+        if not self.job_id:
+            self._output.close()
         self._changes.announce()
 
 
