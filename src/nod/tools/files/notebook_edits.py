@@ -8,7 +8,7 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 from nod.errors import ToolError
@@ -62,8 +62,10 @@ def replace(
         if not with_heading:
             edited = f"{own}\n{edited}"
         pieces[index] = list(_cells(edited, own, pieces[index][0], gap, notebook, cells[index]))
-    separator = text[spans[0].end : spans[1].start] if spans[1:] else f",{gap}"
-    body = separator.join(piece for each in pieces for piece in each)
+    commas = [text[one.end : other.start] for one, other in pairwise(spans)]
+    commas.append(commas[-1] if commas else f",{gap}")
+    written = [(cell, comma) for each, comma in zip(pieces, commas, strict=True) for cell in each]
+    body = "".join([*chain.from_iterable(written)][:-1])
     after = (text[: spans[0].start] + body + text[spans[-1].end :]).encode()
     if after == data:
         raise ToolError("That changes no cell. To remove one, give its heading and all its text.")
