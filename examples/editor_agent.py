@@ -18,5 +18,8 @@ def installed_version(package: str) -> str:
 
 
 if __name__ == "__main__":
-    agent = nod.Agent(tools=[installed_version], system_prompt="This is a Python project.")
+    # It works for whoever runs the editor, so it may have their instructions, memories and chats.
+    agent = nod.Agent(
+        personal=True, tools=[installed_version], system_prompt="This is a Python project."
+    )
     anyio.run(nod.acp.serve, agent)

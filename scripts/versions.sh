@@ -26,6 +26,8 @@ command -v micromamba >/dev/null || fail "micromamba is needed, to install Pytho
 
 prefix=$PWD/.versions/$1
 export UV_CACHE_DIR=$PWD/.versions/cache UV_PYTHON=$prefix/bin/python
+mkdir -p .versions
+echo "*" >.versions/.gitignore
 rm -rf "$prefix"
 micromamba create --quiet --yes --prefix "$prefix" \
     --override-channels --channel conda-forge "$python" pip

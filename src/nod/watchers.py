@@ -80,14 +80,18 @@ class Watchers(Generic[Session]):
         self._changes.announce()
 
     async def catch_up(self) -> None:
-        """Give the announced watchers a moment to hear the rest, before the session closes."""
-        if not self._heard:
-            return
-        with anyio.move_on_after(_CATCH_UP_SECONDS):
-            entries = self._record.entries
-            await self._changes.until(
-                lambda: all(at == len(entries) for at in self._heard.values())
-            )
+        """Wait for the announced watchers to hear the rest, for as long as one of them gets on."""
+        end = len(self._record.entries)
+
+        def unheard() -> int:
+            return sum(max(0, end - at) for at in self._heard.values())
+
+        while left := unheard():
+            with anyio.move_on_after(_CATCH_UP_SECONDS) as wait:
+                await self._changes.until(lambda: unheard() < left)
+            if wait.cancelled_caught:
+                _log.warning("A watcher is stuck, and misses the last entries of its session")
+                return
 
     def watch(self, fact: type[Model]) -> bool:
         """Whether a fact would pass through anyone."""

@@ -2,6 +2,7 @@ import anyio
 import pytest
 
 import nod
+from nod import watchers as sharing
 from nod_protocol.record import Approval, Report, ToolCall, ToolResult, Watcher
 from tests.support.models import codes, facts, in_order, text_of
 from tests.support.world import call
@@ -137,3 +138,18 @@ async def test_the_work_waits_for_each_waited_on_watcher_in_turn(world):
     _, model, _ = await run(world, Waits("a"), Waits("b"), steps=("first", "second"))
     assert log == [*"aabbaabb", "closing", "closing"]
     assert text_of(model.requests[-1].messages[-1]) == "One more thing."
+
+
+async def test_a_slow_watcher_hears_every_entry_before_its_session_closes(world, monkeypatch):
+    monkeypatch.setattr(sharing, "_CATCH_UP_SECONDS", 1)
+    heard = []
+
+    class Slow(Watcher):
+        async def on_entry(self, entry, session):
+            await anyio.sleep(0.15)
+            heard.append(entry)
+
+    session, _, _ = await run(world, Slow())
+
+    assert len(heard) > 10
+    assert heard == list(session.entries)
