@@ -48,7 +48,7 @@ def constants():
         module = ".".join(path.relative_to(ROOT / "src/nod").with_suffix("").parts)
         shape = "[A-Z_]+" if path.stem == "limits" else "(?:MAX|MOST|LARGEST|LONGEST)_[A-Z_]+"
         for name in re.findall(f"(?m)^({shape}) =", path.read_text()):
-            yield f"{module}.{name}"
+            yield f"{module.removesuffix('.__init__')}.{name}"
 
 
 def bounds():

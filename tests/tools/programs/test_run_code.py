@@ -92,8 +92,13 @@ async def test_a_failure_has_its_kind_and_output_and_nod_goes_on(world, code, ki
 def test_inner_calls_still_running_at_the_end_are_cancelled(world):
     code = "import asyncio\nlate = bash(command='sleep 60')\nawait asyncio.sleep(0.2)\n'early'"
     client, result = run(world, code)
-    assert result["text"] == "early"
+    assert result["text"].endswith("without awaiting them: calls of bash]\nearly")
     assert inner_codes(world, client) in (["ABORTED"], ["ABORTED_BEFORE_DISPATCH"])
+
+
+def test_a_call_that_never_even_starts_is_named_in_the_result(world):
+    _, result = run(world, "write(file_path='a', content='x')\n'written'")
+    assert result["text"].endswith("without awaiting them: calls of write]\nwritten")
 
 
 def test_a_cancel_stops_a_busy_program_and_keeps_its_output(world):

@@ -1,5 +1,6 @@
 """Runs a model's Python in Monty: in its own process, with no files, network or environment."""
 
+from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 from typing import Any, NoReturn
@@ -51,6 +52,7 @@ class Sandbox:
         self._size = 0
         self._changes = Changes()
         self._scope = anyio.CancelScope()
+        self._unfinished: Counter[str] = Counter()
         call.so_far = lambda: Report(text=self.output, details=self._details("abort"))
 
     @property
@@ -75,11 +77,14 @@ class Sandbox:
         async with anyio.create_task_group() as tasks:
             self._scope = tasks.cancel_scope
             tasks.start_soon(self._show_output)
-            bridged = {name: partial(self._bridge, tasks, each) for name, each in functions.items()}
+            bridged = {
+                name: partial(self._begin, tasks, name, it) for name, it in functions.items()
+            }
             try:
                 value = await self._feed(code, {**bridged, **names})
             except monty.MontyError as error:
                 failure = error
+            self._tell_of_unfinished()
             tasks.cancel_scope.cancel()
         await anyio.lowlevel.checkpoint_if_cancelled()
         if self._size > MOST_OUTPUT_CHARACTERS:
@@ -108,9 +113,20 @@ class Sandbox:
                     code, external_lookup=lookup, print_callback=lambda _, text: self.print(text)
                 )
 
-    async def _bridge(
-        self, tasks: TaskGroup, function: Function, /, *args: Any, **kwargs: Any
-    ) -> Any:
+    def _begin(
+        self, tasks: TaskGroup, name: str, function: Function, /, *args: Any, **kwargs: Any
+    ) -> Awaitable[Any]:
+        """It is counted at once, since the program may end before the call has even started."""
+        self._unfinished[name] += 1
+        return self._bridge(tasks, name, partial(function, *args, **kwargs))
+
+    def _tell_of_unfinished(self) -> None:
+        if names := ", ".join(+self._unfinished):
+            self.print(
+                f"[Cancelled, since the program ended without awaiting them: calls of {names}]\n"
+            )
+
+    async def _bridge(self, tasks: TaskGroup, name: str, function: Function) -> Any:
         """Monty calls this in a task that it never cancels, so the work is moved to one of ours."""
         ended = anyio.Event()
         outcome: Any = RuntimeError("The program has ended.")
@@ -118,12 +134,13 @@ class Sandbox:
         async def work() -> None:
             nonlocal outcome
             try:
-                outcome = await function(*args, **kwargs)
+                outcome = await function()
             except RecordFull:
                 raise  # Ends the turn: the program must not be able to catch it and go on.
             except Exception as error:
                 outcome = error
             finally:
+                self._unfinished[name] -= 1
                 ended.set()
 
         if not self._scope.cancel_called:
