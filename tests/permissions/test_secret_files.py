@@ -2,6 +2,7 @@
 
 import os
 
+import anyio
 import pytest
 
 pytestmark = pytest.mark.anyio
@@ -23,7 +24,7 @@ def _own_home(world, monkeypatch):
             for name in [
                 *(".env", "app/.env.production", "deploy/prod.env", ".ENV", ".envrc", "a/id_rsa"),
                 *("tls/server.key", "key.pem", ".ssh/work", ".aws/credentials", ".npmrc"),
-                *(".config/gcloud/a/b.db", "terraform.tfstate", ".bash_history"),
+                *(".config/gcloud/a/b.db", "terraform.tfstate", ".bash_history", "example.com.key"),
             ]
         ),
         *(
@@ -157,3 +158,20 @@ async def test_a_command_that_writes_where_edits_are_denied_goes_to_the_user(des
     at = desk("code", deny=["edit(migrations/**)"])
     assert await at.outcome("bash", "cd migrations; echo x > new.sql") == "user"
     assert await at.outcome("bash", "cat migrations/* > all.sql") == "review"
+
+
+async def test_the_event_loop_runs_while_a_long_command_is_judged(desk):
+    at = desk(allow=["bash"], deny=[f"bash(tool{n} push*)" for n in range(60)])
+    turns = 0
+
+    async def turn():
+        nonlocal turns
+        while True:
+            await anyio.sleep(0.001)
+            turns += 1
+
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(turn)
+        await at.decide("bash", "".join(f"e {n}\n" for n in range(13_000)))
+        tasks.cancel_scope.cancel()
+    assert turns > 1

@@ -1,6 +1,7 @@
 """With nothing set, no secret reaches the model or the record, and ordinary work goes on."""
 
 import json
+import re
 
 import pytest
 
@@ -122,3 +123,13 @@ async def test_a_command_that_holds_the_placeholder_goes_to_the_user(world):
     command = bash("git remote set-url origin https://me:[secret]@example.com/a")
     session, _ = await played(world, command, settings={"permissions": {"allow": ["bash"]}})
     assert facts(session, ToolResult)[0].code == "USER_REJECTED"
+
+
+def test_nod_ask_says_which_rule_would_read_a_secret_file(world):
+    world.write(".env", "KEY=canary")
+    world.script(call("read", file_path=".env"), bash("cat .env"), "done")
+    rules = re.findall(r"--allow '(.*?)'", world.run("ask", "go").stderr)
+    assert len(rules) == 2
+    assert world.run("ask", "go", *(f"--allow={rule}" for rule in rules)).returncode == 0
+    records = [path.read_text() for path in world.home.glob("sessions/*/*.jsonl")]
+    assert sorted(each.count("KEY=canary") > 1 for each in records) == [False, True]

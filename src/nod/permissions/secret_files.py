@@ -30,7 +30,8 @@ SECRET_FOLDERS = """
 """All below these is secret."""
 
 _PUBLIC = re.compile(
-    r"/(?:[^/]*[._-])?(?:example|sample|template|tmpl|tpl|dist|defaults|schema)(?:\.[^/]*)?/$"
+    r"/(?:[^/]*[._-])?(?:example|sample|template|tmpl|tpl|dist|defaults|schema)(?:\.[^/]*)?"
+    r"(?<!\.key)(?<!\.pem)/$"  # `example.com.key` is no template.
     r"|\.(?:pub|md|py|js|ts)/$|/\.ssh/(?:config|known_hosts|authorized_keys)/$",
     re.IGNORECASE,
 )
