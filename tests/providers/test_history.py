@@ -130,6 +130,16 @@ async def test_a_model_of_mistrals_is_known_by_name_and_costs_no_refusal(world, 
     assert passed == server.requests
 
 
+async def test_a_forks_prompt_is_joined_for_a_template_that_needs_it(world, server):
+    fork = calls("chat", '{"prompt": "Go left"}', name="subagent_fork")
+    passed = enforce(server, alternating, fork, "Left.", "Done.")
+    async with agent(world, server) as agent_:
+        assert (await (await agent_.new_session()).prompt("go")).text == "Done."
+
+    assert roles(passed[1]) == ["user"]
+    assert b"Go left" in passed[1].raw
+
+
 async def test_a_template_with_no_place_for_calls_gets_them_as_text(world, server):
     passed = enforce(server, lambda it: alternating(it, ()), calls("chat"), "Done.")
     async with agent(world, server) as agent_:

@@ -16,12 +16,11 @@ _MAX_TOOLS_MADE_PLAIN_SINGLY = 3
 STRICT_HISTORY = Change({"strict_history": True}, "with the history in a stricter order")
 ALL_TOOLS_PLAIN = Change({"all_tools_plain": True}, "with every tool in a plain form")
 
+_ABOUT_ORDER = (
+    r"unexpected role|message_order|tool.call.ids? (was|should be).*(length of|length) 9"
+    r"|must alternate|expected (last )?role"
+)
 _ABOUT_CALLS = [
-    (
-        r"unexpected role|message_order|tool.call.ids? (was|should be).*(length of|length) 9"
-        r"|must alternate|expected (last )?role",
-        STRICT_HISTORY,
-    ),
     (
         r"must alternate|only (user|system)[\w ,]* roles are supported",
         Change({"calls_as_text": True}, "with calls and results written as text"),
@@ -83,6 +82,8 @@ def changes(refusal: Refusal, request: Request, wire: Wire) -> Iterator[Change]:
     yield from _output_limit(refusal, request, wire)
     if refusal.is_overflow:
         return
+    if refusal.says(_ABOUT_ORDER):
+        yield STRICT_HISTORY
     has_calls = any(isinstance(each, ToolResult) for each in request.messages)
     known = [*(_ABOUT_CALLS if has_calls else ()), *_ABOUT_ANY_REQUEST]
     yield from (change for words, change in known if refusal.says(words))

@@ -55,6 +55,14 @@ class Anthropic(Wire):
             "system": [_block(request.system) | mark] if request.system.strip() else None,
         }
 
+    def encode(self, exchange: Exchange, index: int, *, is_new: bool) -> Iterator[Json]:
+        """A fork's prompt can join the message before it, since blocks keep their bytes."""
+        messages = list(super().encode(exchange, index, is_new=is_new))
+        if [each["role"] for each in messages[-2:]] == ["user", "user"]:
+            prompt = messages.pop()
+            messages[-1]["content"] += prompt["content"]
+        return iter(messages)
+
     def items(self, exchange: Exchange, *, is_new: bool) -> Iterator[Json]:
         if exchange.reply and (said := self._said(exchange.reply, exchange)):
             yield {"role": "assistant", "content": said}

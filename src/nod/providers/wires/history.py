@@ -69,9 +69,30 @@ def shaped(
         parts.append(TextPart(text="Go on."))
 
     said = [each for each in exchange.answers if isinstance(each, UserMessage)]
-    if parts or len(said) > 1:
-        parts += [part for message in said for part in message.content]
-        said = [UserMessage(source="context", content=parts)]
-    if said and results and adaptations.strict_history:
-        return [Exchange(reply, [*results]), Exchange(_BRIDGE, [*said])]
-    return [Exchange(reply, [*results, *said])]
+    return _arranged(reply, results, parts, said, is_strict=adaptations.strict_history)
+
+
+def _arranged(
+    reply: AssistantMessage | None,
+    results: list[ToolResult],
+    added: list[Part],
+    said: list[UserMessage],
+    *,
+    is_strict: bool,
+) -> list[Exchange]:
+    """What nod has `added` goes before what was `said`."""
+    if is_strict and results and (added or said):
+        return [Exchange(reply, [*results]), Exchange(_BRIDGE, [*_joined(added, said)])]
+    # A fork's prompt stays apart, so that its request starts with the bytes of its parent's.
+    fork = next((place for place, each in enumerate(said) if each.source == "parent"), None)
+    if not is_strict and fork is not None and (fork or added):
+        parents = Exchange(reply, [*results, *_joined(added, said[:fork])])
+        return [parents, Exchange(None, [*_joined([], said[fork:])])]
+    return [Exchange(reply, [*results, *_joined(added, said)])]
+
+
+def _joined(opening: list[Part], messages: list[UserMessage]) -> list[UserMessage]:
+    if not opening and len(messages) < 2:
+        return messages
+    parts = [*opening, *(part for message in messages for part in message.content)]
+    return [UserMessage(source="context", content=parts)]
