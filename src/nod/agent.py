@@ -24,6 +24,7 @@ from nod.options import (
     check_options,
     check_parts,
 )
+from nod.providers import LanguageModel
 from nod.record import Codec, FileStore, MemoryStore, Record, State
 from nod.record.deletion import (
     as_deletion_error,
@@ -220,10 +221,13 @@ class Agent:
     ) -> Session:
         context, catalog = self._shared.root(record, caller, workspace, settings, options)
         forget = partial(self._sessions.pop, context.id, None)
-        session = Session(context, catalog, self._shared.options.get("model"), forget)
+        session = Session(context, catalog, given := self._shared.options.get("model"), forget)
         self._sessions[context.id] = session
         try:
-            self._shared.ready(context, session.model, options)
+            model = session.model
+            if model and not isinstance(given, LanguageModel):
+                model = catalog.full_id(model)
+            self._shared.ready(context, model, options)
         except BaseException:
             await session.close()
             raise

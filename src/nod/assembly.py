@@ -146,7 +146,7 @@ class Assembly:
         )
         try:
             child.model = above.model.for_child()
-            self._equip(child, child.model.id, above.state.system_prompt, [])
+            self._equip(child, child.model.full_id, above.state.system_prompt, [])
         except BaseException:
             record.close()
             raise

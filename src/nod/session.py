@@ -53,7 +53,8 @@ class Session:
         self._context = context
         self._catalog = catalog
         self._given = model
-        self._chosen = model or context.state.model or catalog.default()
+        saved = context.state.model
+        self._chosen = model or (catalog.spelled(saved) if saved else catalog.default())
         self._opened: tuple[str, LanguageModel] | None = None
         self._on_close = on_close
         self._run: Run | None = None
@@ -82,9 +83,8 @@ class Session:
     def models(self) -> list[Choice]:
         """The models to choose from. Finding them never waits on the network."""
         given = self._given.id if isinstance(self._given, LanguageModel) else self._given
-        known = filter(None, dict.fromkeys([self.model, given, self._context.state.model]))
-        choices = {each.id: each for id_ in known for each in self._catalog.choices(id_)}
-        return list(choices.values()) or self._catalog.choices(None)
+        saved = self._context.state.model
+        return self._catalog.choices(self.model, given, saved)
 
     @property
     def mode(self) -> Mode:
@@ -102,8 +102,8 @@ class Session:
 
     def set_model(self, model: str) -> None:
         """Use another model from the next turn on, and save the choice."""
-        self._context.append(ModelChoice(model=model))
         is_given = isinstance(self._given, LanguageModel) and self._given.id == model
+        self._context.append(ModelChoice(model=model if is_given else self._catalog.full_id(model)))
         self._chosen = self._given if is_given else model
 
     def set_mode(self, mode: Mode) -> None:

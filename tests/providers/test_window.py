@@ -8,9 +8,11 @@ from contextlib import aclosing
 import anyio
 import pytest
 
+from nod.errors import TurnError
 from nod.providers import Catalog, Connections
 from nod_protocol.settings import Settings
 from tests.support.model_server import MODEL, Events, HttpError, Json
+from tests.support.world import call
 
 
 @pytest.fixture
@@ -100,6 +102,35 @@ async def test_a_named_provider_is_asked_too_and_a_setting_wins(server, checked)
 
     assert (await checked(f"ollama/{MODEL}", {}, ollama=row)).context_window == 16_384
     assert (await checked("ollama/mine", {}, ollama=row)).context_window == 9000
+
+
+def notices(world, session):
+    return [each["title"] for each in world.record(session.id, "session/notice")]
+
+
+@pytest.mark.parametrize(("window", "count"), [(4096, 1), (16_384, 0)])
+async def test_a_small_window_is_told_once_with_how_to_raise_it(world, server, window, count):
+    play_ollama(server, window)
+    server.play(*[{"text": "Hi", "usage": {"prompt_tokens": 3000, "completion_tokens": 1}}] * 2)
+    async with world.agent(settings={"preset": "minimal"}) as nod:
+        session = await nod.new_session()
+        assert [(await session.prompt("go")).text for _ in range(2)] == ["Hi", "Hi"]
+
+    assert sum("OLLAMA_CONTEXT_LENGTH" in each for each in notices(world, session)) == count
+
+
+@pytest.mark.parametrize("read", [900, 4096])
+@pytest.mark.parametrize("setting", [{}, {"window": 100_000}])
+async def test_a_reply_to_a_cut_prompt_is_not_acted_on(world, server, read, setting):
+    play_ollama(server, 4096)
+    write = call("write", file_path="made", content="")
+    server.play(lambda _: {"calls": [write], "usage": {"prompt_tokens": read}})
+    settings = {"permission_mode": "code", "providers": {"custom": {"models": {MODEL: setting}}}}
+    async with world.agent(settings=settings) as nod:
+        with pytest.raises(TurnError, match="CONTEXT_LENGTH.*4,096.*OLLAMA_CONTEXT_LENGTH"):
+            await (await nod.new_session()).prompt("word " * 5000)
+
+    assert not (world.workspace / "made").exists()
 
 
 @pytest.mark.parametrize(

@@ -75,7 +75,7 @@ async def _model(catalog: Catalog, given: str | None) -> Check:
         await model.check()
     except ModelError as error:
         return Check("problem", "Model", error.message)
-    return Check("fine", "Model", f"{model.id} has what it needs. No request was sent.")
+    return Check("fine", "Model", f"{model.id}, with a window of {model.context_window:,} tokens")
 
 
 async def _servers(

@@ -124,7 +124,9 @@ def _chat(ctx: typer.Context) -> None:
     import anyio
 
     from nod.cli.chat.chat import Chat
+    from nod.cli.first_run import offer_sign_in
     from nod.cli.signals import until_signalled
 
+    offer_sign_in(ctx.obj)
     if signal := anyio.run(until_signalled, lambda: Chat(ctx.obj).run()):
         raise typer.Exit(128 + signal)

@@ -8,10 +8,12 @@ from nod.base.secret_values import could_be_secret
 from nod.config.credentials import CredentialFile
 from nod.errors import SettingsError
 from nod.providers.address import Address
+from nod.providers.base_urls import URL_VARIABLES, from_environment
 from nod.providers.connections import Connections
+from nod.providers.local_servers import LOCAL_SERVERS
 from nod.providers.model import ModelError
 from nod.providers.refusals import Refusal
-from nod.providers.rows import CUSTOM
+from nod.providers.rows import CUSTOM, VENDOR_URLS
 from nod_protocol.record import Code
 from nod_protocol.settings import Credential, ProviderRow
 
@@ -62,23 +64,37 @@ class Access:
     def key_in_environment(self) -> str | None:
         return self.environ.get(self.row.key_variable or "", "").strip() or None
 
+    @property
+    def default_url(self) -> str | None:
+        """Where a local server listens unless it is told otherwise."""
+        return LOCAL_SERVERS[self.name].default_url if self.name in LOCAL_SERVERS else None
+
+    @property
+    def url_variable(self) -> str | None:
+        """The vendor's variable that its URL comes from, if it does."""
+        url = from_environment(self.name, self.environ)
+        return URL_VARIABLES[self.name][0] if url and url == self.row.base_url else None
+
     def _find(self) -> Pass:
         key = self.key_in_environment
         saved = Credential() if key and self.row.base_url else self._saved()
-        if not (url := self.row.base_url or saved.base_url):
+        if not (url := self.row.base_url or saved.base_url or self.default_url):
             where = "NOD_BASE_URL" if self.name == CUSTOM else f"providers.{self.name}.base_url"
             raise SettingsError(f"Set {where}, or run `nod login {self.name} --url URL`.")
         key = key or saved.key
         if not key and self.row.key_variable and self.name != CUSTOM:
-            raise SettingsError(f"There is no key. {self._advice}")
+            moved = f" for the server in {self.url_variable}" if self.url_variable else ""
+            raise SettingsError(f"There is no key{moved}. {self._advice}")
         if key and not is_key(key):
             raise SettingsError(f"The key has characters that no key has. {self._advice}")
-        return Pass(Address.parse(url), key)
+        return Pass(Address.parse(url, self.url_variable), key)
 
     def _saved(self) -> Credential:
         """Nothing, if what is saved was meant for another server."""
         saved = self.credentials.read().get(self.name, Credential())
-        urls = {url.rstrip("/") for url in (saved.base_url, self.row.base_url) if url}
+        # A variable may have been set for another program, long after the key was saved.
+        meant_for = saved.base_url or (self.url_variable and VENDOR_URLS.get(self.name))
+        urls = {url.rstrip("/") for url in (meant_for, self.row.base_url) if url}
         return saved if len(urls) < 2 else Credential()
 
     @property

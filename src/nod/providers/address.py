@@ -15,7 +15,7 @@ class Address:
     _parts: SplitResult = field(repr=False)
 
     @classmethod
-    def parse(cls, url: str) -> "Address":
+    def parse(cls, url: str, variable: str | None = None) -> "Address":
         try:
             parts = urlsplit(url.strip())
             if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
@@ -23,7 +23,8 @@ class Address:
                 return address
         except ValueError:
             pass
-        raise SettingsError("The base URL must look like http://localhost:11434/v1.")
+        source = f" in {variable}" if variable else ""
+        raise SettingsError(f"The base URL{source} must look like http://localhost:11434/v1.")
 
     def __str__(self) -> str:
         return f"{self._parts.scheme}://{self._parts.netloc.rpartition('@')[2]}"

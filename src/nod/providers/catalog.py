@@ -13,6 +13,7 @@ from nod.providers.access import Access
 from nod.providers.address import Address
 from nod.providers.connections import Connections
 from nod.providers.datamind import DataMind
+from nod.providers.local_servers import HOW_TO_START
 from nod.providers.model import LanguageModel, ModelError
 from nod.providers.remote import RemoteModel
 from nod.providers.script import ScriptedModel
@@ -55,11 +56,11 @@ class Catalog:
         saved = self._saved()
         return self._default_of(self._selected(saved), saved)
 
-    def choices(self, current: str | None) -> list[Choice]:
+    def choices(self, *current: str | None) -> list[Choice]:
         """What the selector offers: `current`, the settings' models, and those with a key."""
         saved = self._saved()
         selected = self._selected(saved)
-        ids = [current, self.default(), *self.settings.models]
+        ids = [*current, self.default(), *self.settings.models]
         for name, access in self.providers.items():
             is_open = name in self.settings.providers and not access.row.key_variable
             if name in saved or name == selected or access.key_in_environment or is_open:
@@ -79,6 +80,16 @@ class Catalog:
         if model_id and name and provider and provider in self.providers:
             return RemoteModel(model_id, name, self.providers[provider])
         raise ModelError(Code.NO_CREDENTIALS, self._what_is_missing(provider, name))
+
+    def full_id(self, model_id: str) -> str:
+        """With the provider that it has here and now, so that it means the same anywhere."""
+        provider, name = self._split(model_id, self._selected(self._saved()))
+        return f"{provider}/{name}" if provider and not model_id.startswith(_SCRIPT) else model_id
+
+    def spelled(self, full_id: str) -> str:
+        """A saved model under the id that the selector has for it, if it has one."""
+        ids = (each.id for each in self.choices())
+        return next((each for each in ids if self.full_id(each) == full_id), full_id)
 
     def key_variables(self) -> set[str]:
         """The environment variables that commands must not inherit."""
@@ -129,7 +140,20 @@ class Catalog:
 
     def _split(self, model_id: str, selected: str | None) -> tuple[str | None, str]:
         first, slash, rest = model_id.partition("/")
-        return (first, rest) if slash and first in self.providers else (selected, model_id)
+        if slash and first in self.providers and not self._is_for_base_url(model_id):
+            return first, rest
+        return selected, model_id
+
+    def _is_for_base_url(self, model_id: str) -> bool:
+        """Whether an id goes whole to `NOD_BASE_URL`, though it starts with a provider's name."""
+        provider, _, name = model_id.partition("/")
+        if provider == rows.CUSTOM or not self.environ.get("NOD_BASE_URL", "").strip():
+            return False
+        if model_id == self.environ.get("NOD_MODEL"):
+            return True
+        own = self.settings.providers.get(provider)
+        is_theirs = name in self.providers[provider].row.models or bool(own and own.base_url)
+        return rows.could_be_local(model_id) and not is_theirs
 
     def _what_is_missing(self, provider: str | None, model: str) -> str:
         known = ", ".join(self.providers)
@@ -153,7 +177,7 @@ class Catalog:
             )
         return (
             "No model is selected. Run `nod login`, set a key such as ANTHROPIC_API_KEY or "
-            "OPENAI_API_KEY, or set NOD_BASE_URL and NOD_MODEL."
+            f"OPENAI_API_KEY, or set NOD_BASE_URL and NOD_MODEL.\n{HOW_TO_START}"
         )
 
 

@@ -14,6 +14,7 @@ from nod.providers.address import Address
 if TYPE_CHECKING:
     from httpx import AsyncHTTPTransport
 
+    from nod.providers.probe import Served
     from nod.providers.transfer import Transfer
 
 _ANSWER_SECONDS = 10
@@ -30,8 +31,8 @@ class Connections:
         every request, which is slow with the fifty of a workflow."""
         self.failed_renewal = -math.inf, ""
         """When the renewal of a sign-in last failed, and why."""
-        self.server_kinds: dict[tuple[Address, str], str | None] = {}
-        """For a server and a model: the kind of probe that told its window, or None if none did."""
+        self.served_windows: dict[tuple[Address, str], Served | None] = {}
+        """What a server last told of a model's window, or None if it tells nothing."""
 
     @asynccontextmanager
     async def exchange(

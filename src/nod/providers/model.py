@@ -85,6 +85,11 @@ class LanguageModel(ABC):
     may_reply_empty: bool = False
     """Whether a reply with no text and no call is meant. Otherwise it is asked for again."""
 
+    @property
+    def full_id(self) -> str:
+        """What is saved of it. `id` may leave its provider to the environment, which can change."""
+        return self.id
+
     async def check(self) -> None:  # noqa: B027
         """Raise `ModelError` if no request could work, as without a key. Called before a turn."""
 

@@ -8,16 +8,18 @@ from typing import Any
 from nod import jsontext
 from nod.providers.address import Address
 from nod.providers.connections import Connections
+from nod.providers.local_servers import LLAMA_CPP, LM_STUDIO, OLLAMA
 from nod.providers.model import ModelError
-from nod_protocol.record import Code
 
-PROBE_SECONDS = 3
+PROBE_SECONDS = 5
 
-OLLAMA, LLAMA_CPP, LM_STUDIO, OTHER = "Ollama", "llama.cpp", "LM Studio", "The server"
-
+_LISTING = "listing"
 # vLLM and SGLang; OpenRouter and Together; Groq; Mistral.
 _LISTED_AS = ("max_model_len", "context_length", "context_window", "max_context_length")
 _OTHER_SHAPE = (AttributeError, LookupError, TypeError)
+_NOT_NOW = (401, 429, 502, 503, 504)
+
+_Question = Callable[[], Awaitable[Any]]
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Served:
     """A window in tokens, and the kind of server that told it."""
 
     tokens: int
-    server: str
+    kind: str
 
 
 @dataclass(frozen=True)
@@ -40,25 +42,35 @@ class WindowProbe:
     """How long the server may take to load the model, as the first request would make it do."""
 
     async def ask(self) -> Served | None:
-        """None if the server does not tell. One that has none of the paths is asked only once."""
-        kinds: dict[str, Callable[[], Awaitable[Any]]] = {OTHER: self._listed}
+        """None if the server does not tell. One that has none of the paths is asked only once.
+
+        Raises `ModelError` if the server falls silent or goes away while it loads the model.
+        """
+        kinds: dict[str, _Question] = {_LISTING: self._listed}
         if self.address.has_known_root:
             kinds |= {OLLAMA: self._ollama, LLAMA_CPP: self._llama_cpp, LM_STUDIO: self._lm_studio}
-        known, key = self.connections.server_kinds, (self.address, self.model)
-        if key in known:
-            if (kind := known[key]) is None:
+        if (key := (self.address, self.model)) in (known := self.connections.served_windows):
+            if (last := known[key]) is None:
                 return None
-            kinds = {kind: kinds[kind]} | kinds
-        try:
+            kinds = {last.kind: kinds[last.kind]} | kinds
+        return await self._first_answer(kinds)
+
+    async def ask_listing(self) -> Served | None:
+        """For a hosted service, whose list of models is long and seldom changes."""
+        if (key := (self.address, self.model)) in (known := self.connections.served_windows):
+            return known[key]
+        return await self._first_answer({_LISTING: self._listed})
+
+    async def _first_answer(self, kinds: Mapping[str, _Question]) -> Served | None:
+        served = None
+        with suppress(_NotNow):
             for kind, ask in kinds.items():
                 with suppress(*_OTHER_SHAPE):
                     if type(tokens := await ask()) is int and tokens > 0:
-                        known[key] = kind
-                        return Served(tokens, kind)
-        except ModelError:
-            return None  # It is down or busy, which the request itself will report.
-        known[key] = None
-        return None
+                        served = Served(tokens, kind)
+                        break
+            self.connections.served_windows[self.address, self.model] = served
+        return served
 
     async def _listed(self) -> Any:
         listing = await self._get(self.address, "/models")
@@ -101,18 +113,21 @@ class WindowProbe:
         return named or {each["key"]: each["loaded_instances"] for each in models}[self.model]
 
     async def _get(self, address: Address, path: str, seconds: float | None = None) -> Any:
-        seconds = seconds or PROBE_SECONDS
-        status, answer = await self.connections.fetch(address, path, None, self.headers, seconds)
-        if status == 503:
-            raise _not_ready()
+        fetch, seconds = self.connections.fetch, seconds or PROBE_SECONDS
+        try:
+            status, answer = await fetch(address, path, None, self.headers, seconds)
+        except ModelError:
+            raise _NotNow from None
+        if status in _NOT_NOW:
+            raise _NotNow
         return answer if status == 200 else None
 
     async def _load(self, address: Address, path: str, fields: dict[str, Any]) -> None:
         body, headers = jsontext.dumps(fields), {**self.headers, "content-type": "application/json"}
         status, _ = await self.connections.fetch(address, path, body, headers, self.load_seconds)
         if status != 200:
-            raise _not_ready()
+            raise _NotNow
 
 
-def _not_ready() -> ModelError:
-    return ModelError(Code.PROVIDER_ERROR, "The server has not loaded the model.")
+class _NotNow(Exception):
+    """The server is down, busy or lacks the model. The request itself will report that."""

@@ -8,13 +8,13 @@ from nod.providers.attachments import Attachments
 from nod.providers.body import Body, Heads
 from nod.providers.learning import Learner
 from nod.providers.model import LanguageModel, ModelError, Reply, Request, Show
+from nod.providers.model_rows import model_row
 from nod.providers.refusals import LONGEST_BODY, Refusal
 from nod.providers.sse import MAX_EVENT_BYTES
 from nod.providers.streaming import read_stream
-from nod.providers.window import Window
+from nod.providers.window import PromptCut, Window
 from nod.providers.wires import WIRES, Target
 from nod_protocol.record import Code
-from nod_protocol.settings import ModelRow
 
 DEFAULT_MAX_TOOLS = 128
 IDLE_SECONDS = 300
@@ -25,24 +25,28 @@ class RemoteModel(LanguageModel):
     def __init__(self, id_: str, name: str, access: Access) -> None:
         """`id_` is as the user spelled it, and `name` as the provider knows it."""
         row = access.row
-        known = row.models.get(name, ModelRow())
+        known = model_row(access.name, row, name)
         self.id = id_
         self.context_window = known.window or self.context_window
         self.max_tools = row.max_tools or (None if row.format == "anthropic" else DEFAULT_MAX_TOOLS)
         self.vision = known.vision is not False
-        self._window = Window(access, name)
+        self._window = Window(access, name, known.window)
         self._access = access
         target = Target(
             id=id_,
             provider=access.name,
             model=name,
             max_output_tokens=known.max_output_tokens,
-            options=row.options | known.options,
+            options=known.options,
         )
         self._wire = WIRES[row.format or "chat"](target, Attachments(self.vision))
         self._learner = Learner(self._wire)
         self._heads = Heads()
         self._body = Body(self._wire, self._heads)
+
+    @property
+    def full_id(self) -> str:
+        return f"{self._access.name}/{self._wire.target.model}"
 
     def for_child(self) -> "RemoteModel":
         """It starts with what refusals have taught this one, so that no child must learn it."""
@@ -64,6 +68,10 @@ class RemoteModel(LanguageModel):
         self._learner.before(request)
         try:
             reply = await self._ask(request, show, used)
+            self._window.check_uncut(request, reply.usage)
+        except PromptCut as cut:
+            self.context_window = min(self.context_window, cut.window)
+            failure = ModelError(cut.code, cut.message)
         except Refusal as refusal:
             failure = self._learner.refused(request, refusal, self._access.judge(refusal, used))
             self.context_window = min(self.context_window, refusal.stated_window or 2**63)
@@ -73,7 +81,8 @@ class RemoteModel(LanguageModel):
             failure = error
         else:
             reply = self._learner.replied(request, reply, self._body.fresh)
-            return replace(reply, warnings=list(map(used.fit_for_record, reply.warnings)))
+            small = self._window.warnings() if request.purpose == "step" else []
+            return replace(reply, warnings=[*small, *map(used.fit_for_record, reply.warnings)])
         raise type(failure)(
             failure.code,
             used.fit_for_record(failure.message),

@@ -1,9 +1,11 @@
 """A provider is a row of data. These are the built-in ones, and the way that settings join them."""
 
+import re
 from collections.abc import Mapping
-from functools import cache
 from typing import Any
 
+from nod.providers.base_urls import from_environment
+from nod.providers.local_servers import LOCAL_SERVERS
 from nod_protocol.settings import ProviderRow, Settings
 
 CUSTOM = "custom"
@@ -54,33 +56,45 @@ _BUILT_IN: dict[str, dict[str, Any]] = {
             "deepseek-v4-pro": {"window": 1_000_000, "vision": False},
         },
     },
-    "ollama": {"base_url": "http://127.0.0.1:11434/v1"},
+    **{name: {} for name in LOCAL_SERVERS},
     DATAMIND: {"key_variable": "DATAMIND_API_KEY"},
     # Servers with one model take any name, and the others answer that they do not know this one.
     CUSTOM: {"key_variable": "NOD_API_KEY", "default_model": "default"},
 }
+VENDOR_URLS: dict[str, str] = {
+    name: row["base_url"] for name, row in _BUILT_IN.items() if "base_url" in row
+}
+BUILT_IN_MODELS: dict[str, dict[str, Any]] = {
+    name: row.get("models", {}) for name, row in _BUILT_IN.items()
+}
+
+# These vendors also publish weights, under ids that start with their name: openai/gpt-oss-20b.
+_NEVER_LOCAL = re.compile(r"anthropic/.*|openai/(gpt-|o)\d.*|gemini/gemini-.*|openrouter/.*")
 
 
 def is_at_vendor(row: ProviderRow) -> bool:
     """Whether it is a built-in hosted provider at its own address."""
-    vendors = (each.get("base_url") for each in _BUILT_IN.values() if "key_variable" in each)
-    return row.base_url is not None and row.base_url.rstrip("/") in vendors
+    return (row.base_url or "").rstrip("/") in VENDOR_URLS.values()
+
+
+def could_be_local(model_id: str) -> bool:
+    """Whether an id that starts with a vendor's name may as well be a local server's own."""
+    return model_id.partition("/")[0] in VENDOR_URLS and not _NEVER_LOCAL.fullmatch(model_id)
 
 
 def in_force(settings: Settings, environ: Mapping[str, str]) -> dict[str, ProviderRow]:
-    """The built-in rows under the user's changes, then the user's own."""
-    rows = dict(_built_in())
-    for name, changes in settings.providers.items():
-        under, over = _BUILT_IN.get(name, {}), changes.model_dump(exclude_unset=True)
-        models = dict(under.get("models", {}))
-        for model, facts in over.get("models", {}).items():
-            models[model] = models.get(model, {}) | facts
-        rows[name] = ProviderRow.model_validate(under | over | {"models": models})
+    """The built-in rows under the vendors' variables and the user's changes, then the user's own.
+
+    A row's `models` hold only what the user set. `model_row` adds nod's defaults.
+    """
+    rows = {}
+    for name in dict.fromkeys([*_BUILT_IN, *settings.providers]):
+        fields = dict(_BUILT_IN.get(name, {}))
+        if url := from_environment(name, environ):
+            fields["base_url"] = url
+        own = settings.providers.get(name, ProviderRow()).model_dump(exclude_unset=True)
+        models = {model: {} for model in fields.get("models", {})} | own.get("models", {})
+        rows[name] = ProviderRow.model_validate(fields | own | {"models": models})
     if url := environ.get("NOD_BASE_URL", "").strip():
         rows[CUSTOM] = rows[CUSTOM].model_copy(update={"base_url": url})
     return rows
-
-
-@cache
-def _built_in() -> dict[str, ProviderRow]:
-    return {name: ProviderRow.model_validate(fields) for name, fields in _BUILT_IN.items()}

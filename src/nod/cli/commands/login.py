@@ -2,9 +2,10 @@
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Awaitable, Mapping
+from contextlib import aclosing
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import anyio
 import typer
@@ -13,14 +14,18 @@ from nod.config import load_settings
 from nod.config.credentials import CredentialFile
 from nod.config.home import default_home
 from nod.errors import SettingsError
-from nod.providers import Catalog, Connections
+from nod.providers import Catalog, Connections, ModelError
 from nod.providers.access import Access
+from nod.providers.local_servers import LOCAL_SERVERS
 from nod.providers.rows import CUSTOM, DATAMIND
-from nod.providers.signin import sign_in
+from nod.providers.signin import served_models, sign_in
 from nod.terminal import plain
+from nod_protocol.record import Code
 from nod_protocol.settings import Credential
 
 _LONGEST_KEY = 16_384
+
+T = TypeVar("T")
 
 app = typer.Typer(add_completion=False)
 
@@ -54,19 +59,15 @@ def log_in(
     access = _choose(catalog.providers, provider)
     name = access.name
     old = before.get(name, Credential())
+    is_local = name in LOCAL_SERVERS
     given = Credential(
         base_url=_server(access, url, old),
-        key=None if name == DATAMIND else _key(access),
+        key=None if name == DATAMIND or (is_local and sys.stdin.isatty()) else _key(access),
         model=model.removeprefix(f"{name}/") if model else None if url else old.model,
     )
-
-    async def save() -> None:
-        try:
-            await sign_in(access, given, _invite if name == DATAMIND else None)
-        finally:
-            await catalog.connections.aclose()
-
-    anyio.run(save)
+    if is_local and not model:
+        given = _with_local_model(access, given)
+    _run(access, sign_in(access, given, _invite if name == DATAMIND else None))
     default = catalog.default()
     typer.echo(f"Signed in to {name}.")
     if default and default.startswith(f"{name}/"):
@@ -78,6 +79,40 @@ def log_in(
         typer.echo(f"Sign in again when it has one, or name one: nod login {name} --model ID")
     if access.key_in_environment:
         typer.echo(f"{access.row.key_variable} is set, and wins over the saved key.")
+
+
+def _run(access: Access, work: Awaitable[T]) -> T:
+    """Questions are asked between such runs, so that Ctrl-C ends one at once."""
+
+    async def run() -> T:
+        async with aclosing(access.connections):
+            return await work
+
+    return anyio.run(run)
+
+
+def _with_local_model(access: Access, given: Credential) -> Credential:
+    """One of those that the server lists. A key is asked for only if the server wants one."""
+    server = LOCAL_SERVERS[access.name]
+    try:
+        ids = _run(access, served_models(access, given))
+    except ModelError as error:
+        if error.code != Code.PROVIDER_AUTH:
+            raise SettingsError(f"{error.message} To start it: {server.start}.") from None
+        if not (sys.stdin.isatty() and (key := _key(access))):
+            raise SettingsError(error.message) from None
+        return _with_local_model(access, given.model_copy(update={"key": key}))
+    if not ids:
+        raise SettingsError(f"{server.title} has no model yet. To serve one: {server.start}.")
+    model = given.model if given.model in ids else ids[0]
+    if len(ids) > 1 and sys.stdin.isatty():
+        numbered = {str(number): each for number, each in enumerate(ids, start=1)}
+        typer.echo(plain("\n".join(f"{number:>3}  {each}" for number, each in numbered.items())))
+        usual, model = str(ids.index(model or "") + 1), None
+        while model not in ids:
+            answer = typer.prompt("Model", default=usual).strip()
+            model = numbered.get(answer, answer)
+    return given.model_copy(update={"model": model})
 
 
 def _choose(providers: Mapping[str, Access], name: str | None) -> Access:
@@ -93,11 +128,13 @@ def _choose(providers: Mapping[str, Access], name: str | None) -> Access:
 def _server(access: Access, url: str | None, old: Credential) -> str | None:
     name, known = access.name, access.row.base_url
     if url and known and url.rstrip("/") != known.rstrip("/"):
-        where = "NOD_BASE_URL" if name == CUSTOM else f"the setting providers.{name}.base_url"
+        setting = f"the setting providers.{name}.base_url"
+        where = "NOD_BASE_URL" if name == CUSTOM else access.url_variable or setting
         raise SettingsError(f"{name} has another server already. Change it with {where}.")
     if known:
-        return known if name == CUSTOM else None
-    if url := url or old.base_url:
+        # What is saved then holds for this server alone, since the variable may go.
+        return known if name == CUSTOM or access.url_variable else None
+    if (url := url or old.base_url) or access.default_url:
         return url
     if not sys.stdin.isatty():
         raise SettingsError(f"Name the server: nod login {name} --url URL")

@@ -10,7 +10,7 @@ def authority_of(session: SessionContext) -> Settings:
     """The session's model and its standing permissions. Its grants end with it."""
     settings = session.settings
     return Settings(
-        model=session.model.id,
+        model=session.model.full_id,
         permission_mode=session.mode,
         additional_directories=[str(folder) for folder in session.workspace.additional],
         capabilities=settings.capabilities,

@@ -1,0 +1,38 @@
+"""What `nod` does when nothing selects a model: it offers sign-in, and tells of local servers."""
+
+import os
+from pathlib import Path
+
+import typer
+
+from nod.cli.flags import Flags
+from nod.config import load_settings
+from nod.config.home import default_home
+from nod.errors import NodError
+from nod.providers import Catalog, Connections
+from nod.providers.local_servers import HOW_TO_START
+from nod.terminal import plain
+
+
+def offer_sign_in(flags: Flags) -> None:
+    """Ask until a model is selected, or the user would rather go on without one."""
+    if flags.model or flags.latest or flags.resume is not None:
+        return
+    home, cwd = default_home(), Path.cwd()
+    settings = load_settings(home, cwd, os.environ, flags.layer(cwd))
+    catalog = Catalog(settings, home, os.environ, Connections())
+    if catalog.default():
+        return
+    from nod.cli.commands.login import log_in
+
+    typer.echo(f"nod needs a model. A hosted one needs its provider's key.\n\n{HOW_TO_START}\n")
+    while not catalog.default():
+        typer.echo(plain(f"Providers: {', '.join(catalog.providers)}"))
+        name = typer.prompt("Sign in to (Enter skips)", default="", show_default=False).strip()
+        if not name:
+            return
+        try:
+            log_in(name)
+        except NodError as error:
+            typer.echo(plain(str(error)))
+        typer.echo()

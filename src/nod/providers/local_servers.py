@@ -1,0 +1,54 @@
+"""The servers that run a model on the user's own machine, and what to tell the user of each."""
+
+from dataclasses import dataclass
+
+from nod.providers.base_urls import OLLAMA_PORT
+
+OLLAMA, LLAMA_CPP, LM_STUDIO = "ollama", "llamacpp", "lmstudio"
+
+
+@dataclass(frozen=True)
+class LocalServer:
+    title: str
+    default_url: str
+    start: str
+    """The commands that make it serve a model."""
+    raise_window: str
+    cuts_prompts: bool
+    """Whether it drops the part of a request that does not fit, instead of refusing it."""
+
+
+LOCAL_SERVERS = {
+    OLLAMA: LocalServer(
+        "Ollama",
+        f"http://127.0.0.1:{OLLAMA_PORT}/v1",
+        "`OLLAMA_CONTEXT_LENGTH=32768 ollama serve` and `ollama pull MODEL`",
+        "Restart it with `OLLAMA_CONTEXT_LENGTH=32768 ollama serve`, or raise the context length "
+        "in its app's settings.",
+        cuts_prompts=True,
+    ),
+    LLAMA_CPP: LocalServer(
+        "llama.cpp",
+        "http://127.0.0.1:8080/v1",
+        "`llama-server --jinja -c 32768 -m MODEL.gguf`",
+        "Restart llama-server with `-c 32768`, or with fewer slots (`-np`).",
+        cuts_prompts=False,
+    ),
+    LM_STUDIO: LocalServer(
+        "LM Studio",
+        "http://127.0.0.1:1234/v1",
+        "`lms server start` and `lms load MODEL --context-length 32768`",
+        "Load the model again with `lms load MODEL --context-length 32768`.",
+        cuts_prompts=True,
+    ),
+}
+
+HOW_TO_START = "\n".join(
+    [
+        "A model on this machine needs no key:",
+        *(
+            f"- {each.title}: {each.start}, then `nod login {name}`"
+            for name, each in LOCAL_SERVERS.items()
+        ),
+    ]
+)
