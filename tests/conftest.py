@@ -21,7 +21,7 @@ def world(tmp_path, monkeypatch):
     """A scratch workspace and home. Neither this process nor its children see the real ones."""
     world = World(tmp_path.resolve())
     for name in list(os.environ):
-        if name.startswith("NOD_") or name.endswith("_API_KEY"):
+        if name.startswith(("NOD_", "OLLAMA_")) or name.endswith(("_API_KEY", "_BASE_URL")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(world.user_home))
     yield world
