@@ -4,10 +4,14 @@ import io
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import anyio.lowlevel
+
 from nod import jsontext
 from nod.providers.model import Request
 from nod.providers.wires import Exchange, Wire
 from nod_protocol.record import AssistantMessage, Message
+
+_EXCHANGES_AT_ONCE = 100
 
 
 class Heads:
@@ -53,10 +57,12 @@ class Body:
         await wire.attachments.prepare(self.fresh, adaptations)
         buffer.seek(self._settled_end)
         exchanges = _exchanges(self.fresh)
-        for exchange in exchanges[: -wire.newest]:
+        for number, exchange in enumerate(exchanges[: -wire.newest], start=1):
             items = wire.encode(exchange, len(settled), is_new=False)
             self._settled_end += buffer.write(_listed(items))
             settled.extend(exchange)
+            if number % _EXCHANGES_AT_ONCE == 0:  # A long session's first request takes seconds.
+                await anyio.lowlevel.checkpoint()
         is_step = request.purpose == "step"  # No other request is worth the price of caching.
         last, index = b"", len(settled)
         for exchange in exchanges[-wire.newest :]:
