@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import anyio.to_thread
-
 from nod.agent import Agent
 from nod.cli import saved
 from nod.cli.flags import Flags
@@ -11,6 +9,7 @@ from nod.config.home import is_same_place
 from nod.errors import FolderGone, NodError, SessionNotFound
 from nod.options import SessionOptions
 from nod.session import Session
+from nod.system.threads import in_thread
 
 
 def terminal_agent(flags: Flags, **options: Any) -> Agent:
@@ -57,9 +56,7 @@ async def _latest(agent: Agent) -> str:
     page = await agent.list_sessions(cwd=agent.workspace)
     # One without a title has had no prompt: an editor opens such sessions ahead of need.
     latest = next((each for each in page.sessions if each.title), None)
-    await anyio.to_thread.run_sync(
-        saved.refuse_later_damage, agent.workspace, latest.id if latest else None
-    )
+    await in_thread(saved.refuse_later_damage, agent.workspace, latest.id if latest else None)
     if latest is None:
         raise SessionNotFound(f"There is no session to continue in {agent.workspace}.")
     return latest.id

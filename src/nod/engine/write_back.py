@@ -4,11 +4,10 @@ import os
 from collections.abc import Collection
 from contextlib import suppress
 
-import anyio.to_thread
-
 from nod.base.redaction import PLACEHOLDER, loses_secret
 from nod.errors import ToolError
 from nod.permissions.command_files import CommandFiles
+from nod.system.threads import in_thread
 from nod_protocol.record import CommandAccess
 
 MAX_CHECKED_BYTES = 8 * 1024 * 1024
@@ -18,7 +17,7 @@ async def require_no_write_back(access: CommandAccess, secrets: Collection[str])
     """What a program does with a file is not known, so naming the file is enough."""
     if PLACEHOLDER not in access.command:
         return
-    if path := await anyio.to_thread.run_sync(_at_risk, access, secrets, abandon_on_cancel=True):
+    if path := await in_thread(_at_risk, access, secrets, abandon_on_cancel=True):
         raise ToolError(
             f"{path} holds a secret that you see as {PLACEHOLDER}, and this command could destroy "
             "it. Nothing ran. Use edit on the text around it."

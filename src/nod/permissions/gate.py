@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Literal, Protocol
 
 import anyio
-import anyio.to_thread
 
 from nod.config import Workspace
 from nod.permissions.acts import Act, Calling, Editing, Fetching, Grant, Reading, Running
@@ -19,6 +18,7 @@ from nod.permissions.restrictions import Question, Restrictions
 from nod.permissions.review import review
 from nod.permissions.searches import Search
 from nod.permissions.url_patterns import Address
+from nod.system.threads import in_thread
 from nod_protocol.record import (
     Approval,
     ApprovalRequest,
@@ -82,7 +82,7 @@ class Gate:
         act = self._act(request, restrictions)
         judge = partial(self._unasked, act, restrictions, sensitive)
         if isinstance(act, Running):  # A long command under many rules can take seconds.
-            outcome = await anyio.to_thread.run_sync(judge, abandon_on_cancel=True)
+            outcome = await in_thread(judge, abandon_on_cancel=True)
         else:
             outcome = judge()
         if outcome == "open":

@@ -10,11 +10,11 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 import anyio
-import anyio.to_thread
 
 from nod.config.rules import Rule
 from nod.permissions.places import PROTECTED, Places
 from nod.system.paths import resolve
+from nod.system.threads import in_thread
 from nod_protocol.record import (
     ApprovalRequest,
     CommandAccess,
@@ -93,7 +93,7 @@ async def _action(request: ApprovalRequest) -> dict[str, Any] | None:
     if isinstance(access, EditAccess) and (change := access.change):
         if max(len(change.old_text or ""), len(change.new_text)) > LONGEST_ACTION:
             return None
-        action["diff"] = await anyio.to_thread.run_sync(_diff, change, abandon_on_cancel=True)
+        action["diff"] = await in_thread(_diff, change, abandon_on_cancel=True)
     elif isinstance(access, EditAccess | ToolAccess):
         action["arguments"] = request.arguments
     return action

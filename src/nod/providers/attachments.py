@@ -5,11 +5,10 @@ from copy import copy
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-import anyio.to_thread
-
 from nod.images import SIGNATURES
 from nod.providers.adaptations import Adaptations, AttachmentPlace
 from nod.providers.resizing import MAX_DECODED_PIXELS, FittedImage, TooManyPixels, fit_image
+from nod.system.threads import in_thread
 from nod_protocol.record import (
     BlobPart,
     DocumentPart,
@@ -50,9 +49,7 @@ class Attachments:
         for _, part in _attachments(messages) if self.vision else ():
             key = part.data, adaptations.max_image_side
             if _is_image(part) and key not in self._fitted:
-                self._fitted[key] = await anyio.to_thread.run_sync(
-                    fit_image, *key, abandon_on_cancel=True
-                )
+                self._fitted[key] = await in_thread(fit_image, *key, abandon_on_cancel=True)
 
     def resolve(
         self, message: UserMessage | ToolResult, index: int, adaptations: Adaptations

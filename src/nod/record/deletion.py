@@ -9,14 +9,13 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import anyio.to_thread
-
 from nod import jsontext
 from nod.errors import NodError, SessionNotFound
 from nod.record.index import Index
 from nod.record.partial import read_start
 from nod.record.prompt_history import erase_from_history, history_file
 from nod.record.store import Store
+from nod.system.threads import in_thread
 
 
 @contextmanager
@@ -45,7 +44,7 @@ async def descendants(store: Store, index: Index, session_id: str) -> list[str]:
     """The sessions that this one started, and theirs, each after its parent."""
     family = {session_id}  # Records that were edited by hand could form a ring.
     for member in (pending := [session_id]):
-        children = await anyio.to_thread.run_sync(_recorded_children, store, member)
+        children = await in_thread(_recorded_children, store, member)
         with suppress(NodError):  # A crash can leave a child that its parent does not name.
             children += [each.id for each in await index.children(member)]
         for child in children:

@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Protocol, Self, TypeVar
 
-import anyio.to_thread
 from anyio.from_thread import check_cancelled
 
 from nod.errors import SessionNotFound, TurnError
 from nod.record.codec import Codec
 from nod.record.store import Log, Store
+from nod.system.threads import in_thread
 from nod_protocol import Model
 from nod_protocol.record import Code, Entry, SessionStart
 
@@ -110,7 +110,7 @@ class Record:
 
         with _opening(store, session_id) as log:
             record = cls(log, codec, [])
-            content, tail = await anyio.to_thread.run_sync(read)
+            content, tail = await in_thread(read)
             _end_last_line(log, content, tail)
         return record
 
@@ -136,7 +136,7 @@ class Record:
         if self._synced == (written := len(self.entries)):
             return
         try:
-            await anyio.to_thread.run_sync(self._open_log().sync)
+            await in_thread(self._open_log().sync)
         except OSError as error:
             raise RecordFull(error) from error
         self._synced = written

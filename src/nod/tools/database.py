@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
-import anyio.to_thread
-
 from nod.errors import ToolError
 from nod.private import make_private_folder
 from nod.record.owners import owner_key
+from nod.system.threads import in_thread
 from nod_protocol.record import Owner
 
 if TYPE_CHECKING:
@@ -58,11 +57,11 @@ class Database:
         return self.folder / "saved.sqlite"
 
     async def read(self, work: Callable[[Connection], Answer]) -> Answer:
-        return await anyio.to_thread.run_sync(self._transact, work, False)
+        return await in_thread(self._transact, work, False)
 
     async def change(self, work: Callable[[Connection], Answer], *, create: bool = False) -> Answer:
         """No other change comes between what `work` reads and what it writes."""
-        return await anyio.to_thread.run_sync(self._transact, work, True, create)
+        return await in_thread(self._transact, work, True, create)
 
     async def delete_owner(self, owner: Owner) -> None:
         """Delete all of an owner's memories and tasks, and leave none of their bytes."""
@@ -77,7 +76,7 @@ class Database:
                     db.execute("VACUUM")
 
         if self.path.exists():
-            await anyio.to_thread.run_sync(delete)
+            await in_thread(delete)
 
     async def check(self) -> None:
         """Raises `ToolError` if any page of the file is damaged. It changes nothing."""
@@ -89,7 +88,7 @@ class Database:
             if verdict != "ok":
                 raise ToolError(f"{self.path} is damaged: {' '.join(verdict.split())}.")
 
-        await anyio.to_thread.run_sync(check)
+        await in_thread(check)
 
     def _transact(
         self, work: Callable[[Connection], Answer], writing: bool, create: bool = False

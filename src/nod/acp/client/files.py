@@ -6,11 +6,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-import anyio
-
 from nod.acp.client.workspace import Workspace
 from nod.rpc import MAX_LINE_BYTES
 from nod.system.file_writes import write_file
+from nod.system.threads import in_thread
 from nod_protocol import ErrorCode, RpcError
 from nod_protocol.acp import v1
 
@@ -36,7 +35,7 @@ class LocalFiles:
         try:
             if path.exists() and not path.is_file():
                 raise ValueError("it is not a regular file")
-            return await anyio.to_thread.run_sync(work, path)
+            return await in_thread(work, path)
         except FileNotFoundError:
             raise RpcError(ErrorCode.RESOURCE_NOT_FOUND, f"{name} does not exist.") from None
         except (OSError, ValueError) as error:

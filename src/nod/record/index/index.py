@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import anyio
-import anyio.to_thread
 from anyio.from_thread import check_cancelled
 
 from nod.errors import NodError, SessionNotFound
@@ -17,6 +16,7 @@ from nod.record.index.answers import Found, Listing, Page
 from nod.record.owners import owner_key
 from nod.record.partial import read_range, read_start
 from nod.record.store import Store
+from nod.system.threads import in_thread
 from nod_protocol import Model
 from nod_protocol.record import Entry, Watcher
 
@@ -80,7 +80,7 @@ class Index(Watcher[Any]):
 
     async def was_made_in(self, session_id: str, cwd: Path, owners: Sequence[str]) -> bool:
         """From the record's first line alone, so nothing has to be indexed."""
-        start = await anyio.to_thread.run_sync(read_start, self._store, session_id)
+        start = await in_thread(read_start, self._store, session_id)
         return start is not None and owner_key(start.owner) in owners and folder_of(start) == cwd
 
     async def children(self, session_id: str) -> Sequence[Listing]:
@@ -126,7 +126,7 @@ class Index(Watcher[Any]):
 
     async def read(self, session_id: str) -> Sequence[Entry[Model]]:
         """A session's whole entries, from its record, even while it is open elsewhere."""
-        entries, _ = await anyio.to_thread.run_sync(
+        entries, _ = await in_thread(
             lambda: self._codec.decode(self._store.read(session_id), session_id, 0, check_cancelled)
         )
         return entries
@@ -135,15 +135,13 @@ class Index(Watcher[Any]):
         self, session_id: str, first: int, end: int
     ) -> tuple[Sequence[Entry[Model]], int]:
         """Some of a session's entries, and how many it has. The others are not parsed."""
-        return await anyio.to_thread.run_sync(
-            read_range, self._store, self._codec, session_id, first, end
-        )
+        return await in_thread(read_range, self._store, self._codec, session_id, first, end)
 
     async def forget(self, *session_ids: str) -> None:
         """These sessions have been deleted from the store. Erase their words."""
         async with self._one_at_a_time:
             self._grown.difference_update(session_ids)
-            await anyio.to_thread.run_sync(self._opened().forget, session_ids)
+            await in_thread(self._opened().forget, session_ids)
 
     async def aclose(self) -> None:
         """The agent is closing."""
@@ -151,7 +149,7 @@ class Index(Watcher[Any]):
             await self._follow()
         async with self._one_at_a_time:
             if self._cache is not None:
-                await anyio.to_thread.run_sync(self._cache.close)
+                await in_thread(self._cache.close)
 
     async def _follow_soon(self, session_id: str) -> None:
         try:
@@ -189,7 +187,7 @@ class Index(Watcher[Any]):
         async with self._one_at_a_time:
             grown, self._grown = self._grown, set()
             try:
-                return await anyio.to_thread.run_sync(self._opened().use, catch_up_and_work)
+                return await in_thread(self._opened().use, catch_up_and_work)
             except anyio.get_cancelled_exc_class():
                 self._grown |= grown
                 raise

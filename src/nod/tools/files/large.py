@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import anyio
 import anyio.from_thread
-import anyio.to_thread
 
 from nod.engine import Call, Location
 from nod.errors import ToolError
+from nod.system.threads import in_thread
 from nod.tools.files import diffs, disk, document, encoding, limits, replacing, seen
 from nod.tools.files.line_ends import CRLF, LF, usual_end
 from nod_protocol.record import FileChange
@@ -31,7 +32,7 @@ class Plan:
 
     async def carry_out(self) -> None:
         await disk.replace(self.path, self.blocks(), lambda: digest(self.path) == self.digest)
-        after = await anyio.to_thread.run_sync(_digest_of_any_size, self.path)
+        after = await in_thread(_digest_of_any_size, self.path)
         seen.remember(self.call, self.path, after, known=[])
 
 
@@ -48,12 +49,12 @@ async def plan_edit(
     seen.Knowledge.of(call, path).require_current(stamp := digest(path))
     # ASCII is the same in the older encodings, so only other text needs the whole file checked.
     if encoding.name_of(start) != encoding.UTF8 or not (
-        replacement.isascii() or await anyio.to_thread.run_sync(_is_utf8, real)
+        replacement.isascii() or await in_thread(_is_utf8, real)
     ):
         raise encoding.not_valid(path)
     replacing.require_different(given, replacement)
     for old, new in _spellings(given, replacement, usual_end(start)):  # noqa: B007
-        count, (at, line) = await anyio.to_thread.run_sync(_find, real, old)
+        count, (at, line) = await in_thread(_find, real, old)
         if count:
             break
     else:

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 import anyio
-import anyio.to_thread
 from mcp import Client, types
 from mcp.shared.exceptions import ConnectionClosedError, SessionNotFoundError
 from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic import ValidationError
 
 from nod.errors import first_cause
+from nod.system.threads import in_thread
 from nod.tools.mcp.offers import Offer
 from nod.tools.mcp.transports import LocalLine, RemoteLine
 from nod.version import __version__
@@ -78,7 +78,7 @@ class Connection:
                     most = f"{_MOST_TOOLS:,} tools or {_LONGEST_LIST >> 20} MiB"
                     raise ValueError(f"Its list of tools has more than {most}")
                 if not (cursor := page.next_cursor):
-                    return await anyio.to_thread.run_sync(list, map(Offer.of, tools))
+                    return await in_thread(list, map(Offer.of, tools))
             raise ValueError(f"Its list of tools has more than {_MOST_PAGES} pages")
         except BaseException:
             self._has_changed = True

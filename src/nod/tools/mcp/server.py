@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import anyio
-import anyio.to_thread
 
 from nod.base.redaction import redact
 from nod.base.secret_values import secrets_of
@@ -16,6 +15,7 @@ from nod.changes import Changes
 from nod.config.mcp import Configured, expand
 from nod.errors import SettingsError, ToolError
 from nod.system.login_path import with_login_path
+from nod.system.threads import in_thread
 from nod.system.timeouts import move_on_after_running
 from nod.tools.mcp.credentials import entry_secrets, private_values, withheld_variables
 
@@ -63,7 +63,7 @@ class Server:
         """Start the server, and keep it until it goes away or this task is cancelled."""
         if self.state != "starting":
             return
-        module = await anyio.to_thread.run_sync(import_module, f"{__package__}.connection")
+        module = await in_thread(import_module, f"{__package__}.connection")
         given = {key: value for key, value in self._environ().items() if key not in self._withheld}
         environ = await with_login_path(given)
         connection: Connection = module.Connection(self._entry, self._cwd, environ)

@@ -7,7 +7,6 @@ from subprocess import PIPE
 from typing import Any
 
 import anyio
-import anyio.to_thread
 import httpx2
 from anyio.abc import (
     ByteReceiveStream,
@@ -25,6 +24,7 @@ from nod import jsontext
 from nod.processes import Guarded, guarded
 from nod.rpc.framing import Framer, Oversize
 from nod.system.network import proxy_for, tls_context
+from nod.system.threads import in_thread
 from nod.tools.mcp.screening import LARGEST_MESSAGE, ScreenedBody, screened
 from nod_protocol.settings import RemoteServer, StdioServer
 
@@ -139,7 +139,7 @@ class RemoteLine:
     @asynccontextmanager
     async def open(self) -> AsyncIterator[Any]:
         url, most = self._entry.url, LARGEST_MESSAGE
-        http = await anyio.to_thread.run_sync(self._http_client)  # It loads certificates.
+        http = await in_thread(self._http_client)  # It loads certificates.
         async with AsyncExitStack() as stack:
             if self._entry.type == "sse":
                 line = sse_client(

@@ -4,10 +4,9 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
-import anyio.to_thread
-
 from nod.engine import Call, SessionContext
 from nod.errors import NodError, ToolError
+from nod.system.threads import in_thread
 from nod.tools.sessions.links import Links, back, onward
 from nod.tools.sessions.visible import heading, require_visible, saved, visible
 from nod_protocol import Model
@@ -48,7 +47,7 @@ class EventTrace(SessionEventTraceTool[Call]):
     ) -> SessionEventTraceResult:
         seq = arguments.seq
         entries, _ = await _entries(call.session, arguments.session_id, seq)
-        links = await anyio.to_thread.run_sync(Links, entries)
+        links = await in_thread(Links, entries)
 
         def named(seqs: Iterable[int]) -> list[EntryLink]:
             return [EntryLink(seq=each, kind=entries[each].kind) for each in seqs]

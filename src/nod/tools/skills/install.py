@@ -6,12 +6,13 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import anyio
 import anyio.lowlevel
-import anyio.to_thread
 
 from nod.engine import Call, SessionContext
 from nod.errors import ToolError
 from nod.permissions.gate import SECRET_FILE
+from nod.system.threads import in_thread
 from nod.tools.skills.folders import copy_skill, skills_in
 from nod.tools.skills.format import SKILL_FILE, Skill, is_skill_text
 from nod.tools.skills.limits import Allowance, Unfit
@@ -45,7 +46,7 @@ class SkillInstall(SkillInstallTool[Call]):
             with tempfile.TemporaryDirectory(prefix="nod-skill-") as temporary:
                 scratch = Path(temporary).resolve()
                 root = await _as_folder(arguments.source, scratch, call)
-                skills = await anyio.to_thread.run_sync(skills_in, root, arguments.name)
+                skills = await in_thread(skills_in, root, arguments.name)
 
                 def is_left_out(path: Path) -> bool:
                     is_secret = not path.is_relative_to(scratch) and _is_secret(path, root, session)
@@ -82,9 +83,7 @@ class SkillInstall(SkillInstallTool[Call]):
         with staging(self._shelf, scope) as stage:
             for skill in skills:
                 copy = stage / skill.name
-                await anyio.to_thread.run_sync(
-                    copy_skill, skill.folder, copy, allowance, is_left_out
-                )
+                await in_thread(copy_skill, skill.folder, copy, allowance, is_left_out)
             await anyio.lowlevel.checkpoint()  # A cancel that came meanwhile installs nothing.
 
 
@@ -120,7 +119,7 @@ async def _as_folder(source: str, scratch: Path, call: Call) -> Path:
     with path.open("rb") as file:
         head = file.read(512)
     if is_archive(head):
-        await anyio.to_thread.run_sync(unpack, path, folder)
+        await in_thread(unpack, path, folder)
     elif is_skill_text(head):
         Allowance().charge(path.stat().st_size)
         shutil.copyfile(path, folder / SKILL_FILE)

@@ -9,10 +9,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import anyio
-import anyio.to_thread
 
 from nod.errors import ToolError
 from nod.processes import guarded
+from nod.system.threads import in_thread
 from nod.tools.web import limits
 from nod.tools.web.download import Download
 
@@ -33,7 +33,7 @@ async def as_text(page: Download, environ: Mapping[str, str]) -> str:
         with anyio.move_on_after(limits.CONVERT_SECONDS):
             if (markdown := await _as_markdown(page, environ)) is not None:
                 return markdown
-    return await anyio.to_thread.run_sync(_without_tags, page)
+    return await in_thread(_without_tags, page)
 
 
 async def _as_markdown(page: Download, environ: Mapping[str, str]) -> str | None:

@@ -11,6 +11,7 @@ import httpx
 
 from nod.errors import ToolError
 from nod.system.http import USER_AGENT, describe
+from nod.system.threads import in_thread
 from nod.tools.web import limits
 
 HEADERS = {"User-Agent": USER_AGENT, "Accept-Encoding": "gzip"}
@@ -39,7 +40,7 @@ async def read_body(response: httpx.Response) -> bytes:
         if len(raw) > limits.BODY_BYTES:
             raise _too_large()
     encoding = response.headers.get("Content-Encoding", "identity").lower()
-    body = await anyio.to_thread.run_sync(_unpack, bytes(raw), encoding, limits.BODY_BYTES + 1)
+    body = await in_thread(_unpack, bytes(raw), encoding, limits.BODY_BYTES + 1)
     if len(body) > limits.BODY_BYTES:
         raise _too_large()
     return body
