@@ -44,6 +44,8 @@ from nod.tools.database import Database
 from nod_protocol.record import FolderMove, Owner, PresetChoice
 from nod_protocol.settings import Settings
 
+_DISCARD_SECONDS = 0.5  # Leaving must not wait for the index, whose next sweep does the same.
+
 
 class Agent:
     """Opens sessions in a workspace, and closes them all when its `async with` block is left."""
@@ -156,7 +158,7 @@ class Agent:
         folder = None if cwd is None else _absolute(cwd)
         return await self._index.list(self.workspace, owners=owners, cwd=folder, cursor=cursor)
 
-    async def _delete(self, caller: Owner, session_id: str, *, was_used: bool = True) -> None:
+    async def _delete(self, caller: Owner, session_id: str) -> None:
         """The record outlasts its children and files, so a deletion that fails can be repeated."""
         shared = self._shared
         with anyio.CancelScope(shield=True), as_deletion_error(session_id):
@@ -171,12 +173,20 @@ class Agent:
                     await to_thread.run_sync(delete_outputs, shared.store, shared.data, member)
                     if member != session_id:
                         delete_record(shared.store, member)
-                if was_used and shared.home is not None:
+                if shared.home is not None:
                     await to_thread.run_sync(delete_history, shared.store, shared.home, session_id)
             delete_record(shared.store, session_id)
             await self._index.forget(*family)
-            if was_used and (owner is None or owner.type == "nobody"):
+            if owner is None or owner.type == "nobody":
                 await Database(shared.data).delete_owner(session_owner(NOBODY, session_id))
+
+    async def _discard(self, session: Session) -> None:
+        """Delete a session that has had no turn, and so has nothing but its record."""
+        with anyio.CancelScope(shield=True), as_deletion_error(session.id):
+            await session.close()
+            delete_record(self._shared.store, session.id)
+            with anyio.move_on_after(_DISCARD_SECONDS):
+                await self._index.forget(session.id)
 
     async def _require_owner(self, caller: Owner, session_id: str) -> Owner | None:
         """The recorded owner. It takes no lock, so a stranger cannot tell that a session exists."""
@@ -266,7 +276,7 @@ async def discard_if_unused(agent: Agent, session: Session) -> bool:
     """A session without a turn would only clutter the list. What was typed stays in the history."""
     is_unused = all(entry.kind != "turn/start" for entry in session.entries)
     if is_unused:
-        await agent._delete(agent._owner, session.id, was_used=False)
+        await agent._discard(session)
     return is_unused
 
 

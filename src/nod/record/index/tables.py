@@ -1,6 +1,7 @@
 """The index's tables, and the opening of its file."""
 
 import sqlite3
+import uuid
 from pathlib import Path
 
 from nod.system.sqlite import Connection
@@ -70,16 +71,28 @@ def remove_session(db: Connection, number: int) -> None:
 def erase_removed(db: Connection) -> None:
     """Rid the file of the bytes of removed sessions. It takes time in proportion to the file.
 
-    FTS5 deletes by adding markers that spell each word again, and even `optimize` may keep those.
-    SQLite in turn leaves old bytes in free pages and in the unused parts of others.
+    FTS5 deletes by adding markers that spell each word again. SQLite in turn leaves old bytes in
+    free pages, and in the unused parts of others.
     """
     [(last,)] = db.execute("SELECT max(number) FROM removals")
     if last is not None:
-        with db.transaction(writing=True):
-            db.execute("INSERT INTO entries (entries) VALUES ('rebuild')")
+        _drop_markers(db)
         db.execute("VACUUM")
         with db.transaction(writing=True):
             db.execute("DELETE FROM removals WHERE number <= ?", (last,))
+
+
+def _drop_markers(db: Connection) -> None:
+    """`optimize` drops all markers or, with some layouts of the index, none. A word that is
+    deleted last tells which, so that the much slower `rebuild` runs only when it must."""
+    word = uuid.uuid4().hex
+    with db.transaction(writing=True):
+        db.execute("INSERT INTO entries (rowid, noted) VALUES (0, ?)", (word,))
+        db.execute("DELETE FROM entries WHERE rowid = 0")
+        db.execute("INSERT INTO entries (entries) VALUES ('optimize')")
+        end = word[16:].encode()  # A word's start may be shared with its neighbour.
+        if db.execute("SELECT 1 FROM entries_data WHERE instr(block, ?)", (end,)).fetchall():
+            db.execute("INSERT INTO entries (entries) VALUES ('rebuild')")
 
 
 def _create(db: Connection) -> None:
