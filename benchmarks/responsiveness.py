@@ -175,7 +175,7 @@ def code_block(scene: Scene, lines: int) -> list[float]:
     with terminal(scene.cwd, scene.env) as screen:
         screen.press("go\r", until="part")
         waits = [timed(lambda: screen.press("\x03", until="Stopped."))]
-        screen.press("again\r", until="Working")
+        screen.press("again\r", until="part")
         waits += screen.waits_until("§")
         return [*waits, timed(lambda: screen.press("\x03", until="Stopped."))]
 
