@@ -84,6 +84,12 @@ TARGETS = (
         ratio(median("late step"), median("early step")),
     ),
     Target(
+        "growth",
+        "Memory at a late step, against an early one",
+        1.75,
+        ratio(median("late step", MEMORY), median("early step", MEMORY)),
+    ),
+    Target(
         "load",
         "CPU of a load, against the fastest peer that replays calls",
         0.1,
