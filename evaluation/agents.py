@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from evaluation.sandbox import Sandbox
+from evaluation.sandbox import NPM, Sandbox
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,8 @@ class Pi:
         is_custom = "NOD_BASE_URL" in model.environ
         provider, id_ = ("custom", model.id) if is_custom else model.id.split("/", 1)
         flags = ["--provider", {"gemini": "google"}.get(provider, provider), "--model", id_]
-        return ["pi", *flags, *([] if is_first else ["--continue"]), "--print", prompt]
+        flags += [] if is_first else ["--continue"]
+        return [f"{NPM}/node_modules/.bin/pi", *flags, "--print", prompt]
 
     def replies(self, entries: list[dict]) -> Iterator[Reply]:
         for entry in entries:

@@ -15,6 +15,8 @@ from tempfile import TemporaryDirectory
 
 HOME = Path("/home/user")
 WORKSPACE = HOME / "project"
+NPM = Path("/opt/npm")
+"""pi names its own folder in its prompt."""
 
 _EVALUATION = Path(__file__).parent
 _SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc", "/run/systemd/resolve"]
@@ -41,12 +43,13 @@ class Sandbox:
 
     def command(self, program: list[str]) -> list[str]:
         """The command line that runs `program` inside."""
-        installed = [path for name, path in os.environ.items() if name.startswith("INTEROP_")]
-        visible = [*_SYSTEM, sys.base_prefix, sys.prefix, _EVALUATION.parent, *installed]
+        node = os.environ["INTEROP_CONDA"]
+        visible = [*_SYSTEM, sys.base_prefix, sys.prefix, _EVALUATION.parent, node]
         return [
             *("bwrap", "--unshare-pid", "--die-with-parent", "--new-session", "--cap-drop", "ALL"),
             *("--dev", "/dev", "--proc", "/proc", "--tmpfs", "/tmp", "--bind", self.home, HOME),
             *(word for path in visible for word in ("--ro-bind-try", path, path)),
+            *("--ro-bind", os.environ["INTEROP_NPM"], NPM),
             *("--tmpfs", _EVALUATION, "--chdir", WORKSPACE, *program),
         ]
 

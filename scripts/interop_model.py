@@ -35,7 +35,8 @@ LAYER_NAMES = {
     "shared_mlp.output_linear": "ffn_down",
 }
 
-# BEFORE_TOOLS and AFTER_TOOLS stand for the model's own words about its tools.
+# BEFORE_TOOLS and AFTER_TOOLS stand for the model's own words about its tools. Ollama takes the
+# first text under `if .ToolCalls` as the mark of a call in a reply.
 TEMPLATE = """\
 <|start_of_role|>system<|end_of_role|>{{ .System }}
 {{- if .Tools }}{{ if .System }}
@@ -51,11 +52,12 @@ TEMPLATE = """\
 {{ .Content }}
 </tool_response>
 {{- else if ne .Role "system" }}<|start_of_role|>{{ .Role }}<|end_of_role|>{{ .Content }}
-{{- $follows := ne .Content "" }}
-{{- range .ToolCalls }}{{ if $follows }}
-{{ end }}<tool_call>
+{{- $calls := .ToolCalls }}{{ if and .Content $calls }}
+{{ end }}
+{{- if .ToolCalls }}{{ range $at, $_ := .ToolCalls }}<tool_call>
 {"name": "{{ .Function.Name }}", "arguments": {{ json .Function.Arguments }}}
-</tool_call>{{ $follows = true }}{{ end }}<|end_of_text|>
+</tool_call>{{ if gt (len (slice $calls $at)) 1 }}
+{{ end }}{{ end }}{{ end }}<|end_of_text|>
 {{ end }}
 {{- $in_results = eq .Role "tool" }}
 {{- end }}
