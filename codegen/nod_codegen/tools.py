@@ -19,6 +19,7 @@ class Tool:
     parallel: bool
     title: str | None
     location: str | None
+    brief: Json | None
     arguments: str
     result: str
     parameters: Json
@@ -34,10 +35,10 @@ def package(folder: Folder, record: Folder) -> dict[str, str]:
     """Tools may use the record's shapes, and import them."""
     families = _families(folder, record)
     imported = dict.fromkeys(record.definitions, "nod_protocol.record")
+    switches = _titles(folder, only_switches=True)
+    switched = {name: tools for name, tools in families.items() if name in switches}
     files = {
-        "tools/__init__.py": render(
-            "tools/__init__.py", capabilities=_titles(folder), families=families
-        ),
+        "tools/__init__.py": render("tools/__init__.py", capabilities=switches, families=switched),
         "tools/tool.py": render("tools/tool.py"),
     }
     for capability, tools in families.items():
@@ -58,9 +59,13 @@ def reference(folder: Folder, record: Folder) -> str:
     return render("reference/tools.md", families=_families(folder, record), titles=_titles(folder))
 
 
-def _titles(folder: Folder) -> dict[str, str]:
-    documents = folder.documents.values()
-    return {each["x-capability"]: each["title"] for each in documents if "x-capability" in each}
+def _titles(folder: Folder, *, only_switches: bool = False) -> dict[str, str]:
+    """A family with `"x-switch": false` is the engine's own, and no setting turns it off."""
+    return {
+        each["x-capability"]: each["title"]
+        for each in folder.documents.values()
+        if "x-capability" in each and (each.get("x-switch", True) or not only_switches)
+    }
 
 
 def declared(folder: Folder, record: Folder) -> list[Tool]:
@@ -93,6 +98,7 @@ def _tool(stem: str, document: Json, definitions: dict[str, Json]) -> Tool:
             parallel=block.get("parallel", False),
             title=block.get("title"),
             location=block.get("location"),
+            brief=block.get("brief"),
             arguments=target(block["arguments"]),
             result=target(block["result"]),
             parameters=inline(block["arguments"], definitions),

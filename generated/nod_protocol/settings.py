@@ -91,6 +91,8 @@ class ModelRow(Model):
     )
     window: Annotated[int | None, Field(ge=1)] = None
     """Its context window in tokens, if not what the server tells or nod knows."""
+    small: bool | None = None
+    """Whether it gets the help that nod has for small models, if not as its server's count of its parameters suggests."""
     vision: bool | None = None
     """False if it takes no images."""
     max_output_tokens: Annotated[int | None, Field(ge=1)] = None
@@ -245,6 +247,8 @@ class Settings(Model):
     """More roots for the tools."""
     capabilities: dict[str, bool] = {}
     """Families of tools to switch on or off. One that is not named is on."""
+    tool_offer: Literal["auto", "all", "core"] = "auto"
+    """Which tools a request holds: all, the file and command tools with a finder for the rest, or whichever suits the model."""
     read_only: bool = False
     """Offer no tool that changes files or runs commands."""
     instructions: str | None = None

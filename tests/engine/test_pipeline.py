@@ -43,7 +43,7 @@ async def run(world, *steps, **options):
     [
         (call("nope"), "UNKNOWN_TOOL", "no tool named 'nope'", False),
         (call("todo_write", todos=[]), "UNKNOWN_TOOL", "todo_write", False),
-        (call("double", n="2"), "INVALID_ARGS", "n: Input should be a valid integer", False),
+        (call("double", n="two"), "INVALID_ARGS", "n: Input should be a valid integer", False),
         (call("double", n=2, m=3), "INVALID_ARGS", "m: Extra inputs", False),
         ({"name": "double", "raw": "{"}, "INVALID_ARGS", "not a JSON object", False),
         ({"name": "double", "raw": "[1]"}, "INVALID_ARGS", "not a JSON object", False),

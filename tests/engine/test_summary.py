@@ -20,6 +20,11 @@ async def fill(size: int, call: nod.Call, aside: bool = False) -> str:
     return "x" * size
 
 
+def fills(count, size):
+    """No two are the same, or the turn would be stopped for repeating itself."""
+    return [call("fill", size=size - n) for n in range(count)]
+
+
 def size(request):
     return len(request.system) // 4 + sum(map(guess_tokens, request.messages))
 
@@ -29,7 +34,7 @@ def summaries(session):
 
 
 async def test_a_long_turn_is_summarised_before_the_window_fills_and_nothing_is_deleted(world):
-    model = in_order(*[call("fill", size=1000)] * 40, "done", context_window=4000)
+    model = in_order(*fills(40, 1000), "done", context_window=4000)
     async with world.agent(model=model, tools=[fill], **BARE) as agent:
         session = await agent.new_session()
         assert (await session.prompt("Fill it up")).text == "done"
@@ -70,7 +75,7 @@ async def test_the_provider_s_own_count_starts_a_summary_too(world):
 
 
 async def test_an_overflow_is_recorded_summarised_and_tried_again(world):
-    model = in_order(*[call("fill", size=500)] * 5, TOO_LONG, "done")
+    model = in_order(*fills(5, 500), TOO_LONG, "done")
     async with world.agent(model=model, tools=[fill], **BARE) as agent:
         assert (await (session := await agent.new_session()).prompt("go")).text == "done"
     assert [end.code for end in facts(session, StepEnd)][-2:] == ["CONTEXT_LENGTH", None]
@@ -80,7 +85,7 @@ async def test_an_overflow_is_recorded_summarised_and_tried_again(world):
 
 
 async def test_what_never_fits_fails_after_bounded_tries(world):
-    model = in_order(*[call("fill", size=500)] * 20, *[TOO_LONG] * 10)
+    model = in_order(*fills(20, 500), *[TOO_LONG] * 10)
     async with world.agent(model=model, tools=[fill], **BARE) as agent:
         session = await agent.new_session()
         with pytest.raises(nod.TurnError, match=r"CONTEXT_LENGTH: Too long. Summarising cannot"):

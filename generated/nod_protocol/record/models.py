@@ -24,16 +24,11 @@ class Card(Model):
     """The absolute path that the call is about."""
 
 
-class RequestedCall(Model):
-    """A call as the model asked for it."""
+class RepairedCall(Model):
+    """What a near miss, or a call through `use_tool`, stands for. This is what is checked and run."""
 
-    id: str
-    """Unique in the session."""
     name: str
-    arguments: str
-    """As the model wrote them, which may not be JSON."""
-    card: Card | None = None
-    """Absent when the session has no such tool."""
+    arguments: dict[str, Any]
 
 
 class ToolCall(Model):
@@ -54,13 +49,6 @@ class FileChange(Model):
     new_text: str
     line: Annotated[int | None, Field(ge=1)] = None
     """The first line that differs."""
-
-
-class InnerRequest(Model):
-    """A running call, such as a program, asks for another. The model never sees it."""
-
-    parent_id: str
-    call: RequestedCall
 
 
 class InnerCall(Model):
@@ -224,22 +212,6 @@ Finish = TypeAliasType("Finish", Literal["stop", "length", "refusal", "cut"])
 """Why a reply ended; `cut` means that it was stopped or broke off."""
 
 
-class AssistantMessage(Model):
-    """A reply of the model."""
-
-    model: str
-    text: str = ""
-    reasoning: str = ""
-    calls: Annotated[list[RequestedCall], Field(validate_default=True)] = []
-    finish: Finish
-    discarded: bool | None = None
-    """True if it broke off and is to be asked for again. It was shown, but it is no answer and the model never reads it back."""
-    usage: Usage
-    context_window: Annotated[int | None, Field(ge=0)] = None
-    """The model's window, in tokens, as known at the time."""
-    native: Native | None = None
-
-
 class ToolResult(Model):
     """How a call ended. Every requested call gets exactly one."""
 
@@ -256,10 +228,6 @@ class ToolResult(Model):
     """The files that the call changed."""
     details: dict[str, Any] | None = None
     """Facts for the client, which the model does not read."""
-
-
-Message = TypeAliasType("Message", UserMessage | AssistantMessage | ToolResult)
-"""One message of the conversation."""
 
 
 class Reminder(Model):
@@ -548,15 +516,6 @@ class ToolOffer(Model):
     """The JSON Schema of its arguments."""
 
 
-class Opening(Model):
-    """The system prompt and the tools that every request starts with from here on."""
-
-    sections: dict[str, str]
-    """The system prompt by section name, in order."""
-    tools: list[ToolOffer]
-    """Sorted by name."""
-
-
 class Teammate(Model):
     """A teammate joins."""
 
@@ -672,23 +631,6 @@ class SideUsage(Model):
     usage: Usage
 
 
-class PromptAssemble(Model):
-    """The system prompt is being put together, at the start of a turn."""
-
-    sections: dict[str, str]
-    """By name, in order."""
-    recorded: dict[str, str]
-    """The sections of the session's last request. Keep one as it is here to keep the provider's cache."""
-
-
-class RequestPrepare(Model):
-    """A request is about to go to the model."""
-
-    system: str
-    tools: list[ToolOffer]
-    messages: list[Message]
-
-
 class ToolBefore(Model):
     """A call is about to be checked. Only a change of `arguments` counts."""
 
@@ -709,6 +651,20 @@ class SessionClosing(Model):
     session_id: str
 
 
+class RequestedCall(Model):
+    """A call as the model asked for it."""
+
+    id: str
+    """Unique in the session."""
+    name: str
+    arguments: str
+    """As the model wrote them, which may not be JSON."""
+    repaired: RepairedCall | None = None
+    """Present when nod read the call otherwise."""
+    card: Card | None = None
+    """Absent when the session has no such tool."""
+
+
 class Report(Model):
     """A tool's result, rendered for the model and the client."""
 
@@ -719,6 +675,13 @@ class Report(Model):
     """The files that the call changed."""
     details: dict[str, Any] | None = None
     """Facts for the client, which the model does not read."""
+
+
+class InnerRequest(Model):
+    """A running call, such as a program, asks for another. The model never sees it."""
+
+    parent_id: str
+    call: RequestedCall
 
 
 class InnerResult(Model):
@@ -732,6 +695,26 @@ class ChildEnd(Model):
 
     session_id: str
     stop_reason: StopReason
+
+
+class AssistantMessage(Model):
+    """A reply of the model."""
+
+    model: str
+    text: str = ""
+    reasoning: str = ""
+    calls: Annotated[list[RequestedCall], Field(validate_default=True)] = []
+    finish: Finish
+    discarded: bool | None = None
+    """True if it broke off and is to be asked for again. It was shown, but it is no answer and the model never reads it back."""
+    usage: Usage
+    context_window: Annotated[int | None, Field(ge=0)] = None
+    """The model's window, in tokens, as known at the time."""
+    native: Native | None = None
+
+
+Message = TypeAliasType("Message", UserMessage | AssistantMessage | ToolResult)
+"""One message of the conversation."""
 
 
 class FileSeen(Model):
@@ -808,6 +791,36 @@ class SessionStart(Model):
     """Set when another session started this one."""
     owner: Owner | None = None
     """Absent in the records of nod 0.1."""
+
+
+class Opening(Model):
+    """The system prompt and the tools that every request starts with from here on."""
+
+    sections: dict[str, str]
+    """The system prompt by section name, in order."""
+    tools: list[ToolOffer]
+    """Sorted by name. Folded tools are not among them."""
+    examples: list[Message] | None = None
+    """Made-up exchanges that go before the conversation, to show a small model how to use the tools. None of their calls ran."""
+
+
+class PromptAssemble(Model):
+    """The system prompt is being put together, at the start of a turn."""
+
+    sections: dict[str, str]
+    """By name, in order."""
+    recorded: dict[str, str]
+    """The sections of the session's last request. Keep one as it is here to keep the provider's cache."""
+    examples: Annotated[list[Message], Field(validate_default=True)] = []
+    """Made-up exchanges to go before the conversation."""
+
+
+class RequestPrepare(Model):
+    """A request is about to go to the model."""
+
+    system: str
+    tools: list[ToolOffer]
+    messages: list[Message]
 
 
 class ToolAfter(Model):

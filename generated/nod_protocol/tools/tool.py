@@ -14,6 +14,19 @@ Result = TypeVar("Result", bound=BaseModel)
 Call = TypeVar("Call", contravariant=True)
 
 
+@dataclass(frozen=True)
+class Brief:
+    """A tool in few words and few arguments."""
+
+    description: str
+    arguments: dict[str, str]
+    """From the name that is offered to the argument's own.
+
+    Ollama sorts arguments by name, and a small model writes them in that order. So the offered
+    names sort as the arguments are best written: the file first, the old text before the new.
+    """
+
+
 @dataclass(frozen=True, kw_only=True)
 class ToolSpec(Generic[Arguments, Result]):
     name: str
@@ -32,6 +45,8 @@ class ToolSpec(Generic[Arguments, Result]):
     """A call's title, with `{name}` for each argument to show."""
     location: str | None = None
     """The argument that holds the path which a call is about."""
+    brief: Brief | None = None
+    """How a small model is offered the tool. A built-in tool without one is folded for it."""
 
 
 class Tool(ABC, Generic[Arguments, Result, Call]):

@@ -6,6 +6,7 @@ from nod.cli import beats
 from nod.cli.beats import Activity, Beat, Note
 from nod.errors import NodError
 from nod.events import CallOutput, ChildEvent, Event, ReasoningDelta, TextDelta
+from nod.record.calls import as_repaired
 from nod_protocol import Model, record
 from nod_protocol.record import Code
 
@@ -84,7 +85,7 @@ class Narrator:
                 yield beats.Replied()
                 if data.discarded and data.text:
                     yield Note("That reply broke off, and is discarded.", "warning")
-                for call in data.calls:
+                for call in map(as_repaired, data.calls):
                     self._calls[call.id] = Activity(call, self._within, self._agent)
             case record.TodoList():
                 yield beats.Planned(data.todos)

@@ -1,37 +1,49 @@
 """Runs the calls of one reply: side by side where that is safe, and otherwise in order."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 import anyio
 
 from nod.engine.context import SessionContext
 from nod.engine.pipeline import run_call
-from nod_protocol.record import RequestedCall
+from nod.record.conversation import CHARACTERS_PER_TOKEN
+from nod_protocol.record import RequestedCall, ToolResult
 
 MOST_AT_ONCE = 10
+MAX_STEP_RESULTS_SHARE = 0.3
+"""Of the window, for all the results of one reply."""
+MIN_RESULT_BYTES = 400
 
 
-async def run_calls(session: SessionContext, calls: Sequence[RequestedCall]) -> None:
+async def run_calls(session: SessionContext, calls: Sequence[RequestedCall]) -> list[ToolResult]:
+    """The results are in the order of the calls."""
+    results: dict[str, ToolResult] = {}
+
     def is_parallel(call: RequestedCall) -> bool:
-        return call.name in session.tools and session.tools[call.name].spec.parallel
+        tool = session.tools.get((call.repaired or call).name)
+        return tool is not None and tool.spec.parallel
 
+    async def lane(queue: Iterator[RequestedCall]) -> None:
+        for call in queue:
+            results[call.id] = (await run_call(session, call)).result
+
+    session.result_bytes = _result_bytes(session, len(calls))
     for parallel, group in groupby(calls, is_parallel):
         neighbours = list(group)
-        lanes = min(len(neighbours), MOST_AT_ONCE) if parallel else 1
-        await _run_in_lanes(session, neighbours, lanes)
+        queue, lanes = iter(neighbours), min(len(neighbours), MOST_AT_ONCE) if parallel else 1
+        if lanes == 1:
+            await lane(queue)
+            continue
+        async with anyio.create_task_group() as tasks:
+            for _ in range(lanes):
+                tasks.start_soon(lane, queue)
+    return [results[call.id] for call in calls]
 
 
-async def _run_in_lanes(session: SessionContext, calls: list[RequestedCall], lanes: int) -> None:
-    queue = iter(calls)
-
-    async def lane() -> None:
-        for call in queue:
-            await run_call(session, call)
-
-    if lanes == 1:
-        return await lane()
-    async with anyio.create_task_group() as tasks:
-        for _ in range(lanes):
-            tasks.start_soon(lane)
-    return None
+def _result_bytes(session: SessionContext, count: int) -> int | None:
+    """An equal part of the step's budget, so that each result arrives whichever ends first."""
+    if (limit := session.settings.limits.tool_result) is None:
+        return None
+    budget = int(MAX_STEP_RESULTS_SHARE * session.window * CHARACTERS_PER_TOKEN)
+    return min(limit, max(budget // max(count, 1), MIN_RESULT_BYTES))

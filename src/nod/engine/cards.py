@@ -5,16 +5,20 @@ from collections.abc import Sequence
 from itertools import chain, count
 from typing import Any
 
-from nod import untrusted
+from nod.engine.call_repair import repair_call
 from nod.engine.context import SessionContext
 from nod.record import Progress
+from nod.record.calls import parse_arguments
 from nod_protocol.record import Card, RequestedCall
 from nod_protocol.tools import ToolSpec
 
 _LONGEST_TITLE = 200
 
 
-def prepare_calls(session: SessionContext, calls: Sequence[RequestedCall]) -> list[RequestedCall]:
+def prepare_calls(
+    session: SessionContext, calls: Sequence[RequestedCall], *, inner: bool = False
+) -> list[RequestedCall]:
+    """A model's calls are repaired. A program's, which are `inner`, stand as they are."""
     used = session.fold(Progress).call_ids
     prepared: dict[str, RequestedCall] = {}
     for index, call in enumerate(calls):
@@ -22,27 +26,20 @@ def prepare_calls(session: SessionContext, calls: Sequence[RequestedCall]) -> li
         id_ = next(
             it for it in chain([call.id], own) if it and it not in used and it not in prepared
         )
-        try:
-            arguments = parse_arguments(call.arguments)
-        except ValueError:
-            arguments = {}
-        tool = session.tools.get(call.name)
-        shown = card(session, tool.spec, arguments) if tool else None
-        prepared[id_] = RequestedCall(id=id_, name=call.name, arguments=call.arguments, card=shown)
+        repaired = None if inner else repair_call(call, session.tools)
+        tool = session.tools.get((repaired or call).name)
+        shown = tool and card(session, tool.spec, repaired.arguments if repaired else _given(call))
+        prepared[id_] = RequestedCall(
+            id=id_, name=call.name, arguments=call.arguments, repaired=repaired, card=shown
+        )
     return list(prepared.values())
 
 
-def parse_arguments(text: str) -> dict[str, Any]:
-    """Raises ValueError for anything but a JSON object. Some models write nothing for `{}`."""
+def _given(call: RequestedCall) -> dict[str, Any]:
     try:
-        arguments = untrusted.loads(text.encode(errors="replace")) if text.strip() else {}
-        if len(text) > 2 * untrusted.MOST_RECORDED_DEPTH:
-            untrusted.require_shallow(arguments)
-    except untrusted.PastLimit as excess:
-        raise ValueError(f"the JSON {excess}") from None
-    if not isinstance(arguments, dict):
-        raise ValueError("the JSON is not an object")
-    return arguments
+        return parse_arguments(call.arguments)
+    except ValueError:
+        return {}
 
 
 def card(session: SessionContext, spec: ToolSpec[Any, Any], arguments: dict[str, Any]) -> Card:

@@ -133,10 +133,13 @@ class SessionContext:
     watchers: Watchers["SessionContext"] = field(init=False)
     model: LanguageModel = field(init=False)
     """The model of the running turn."""
+    result_bytes: int | None = field(init=False)
+    """How long each result of the running step may be. None means any length."""
 
     def __post_init__(self) -> None:
         self.watchers = Watchers(self, self.record, self.background)
         self.turn_tasks = self.background.sibling()
+        self.result_bytes = self.settings.limits.tool_result
         if self.parent is None:  # A child shares its parent's set.
             self.secrets |= secrets_of(self.environ.items())
 

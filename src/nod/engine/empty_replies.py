@@ -13,6 +13,9 @@ _REMINDERS = (
     "If it is done, give your answer.",
     "Now answer in a sentence or two: what did you find or do?",
 )
+# Ollama drops a call of a tool that is not on offer, and leaves only the count of its tokens.
+_DROPPED_CALL = "Only the listed tools exist. For anything else, call bash with a shell command."
+_FEWEST_CALL_TOKENS = 10
 MAX_EMPTY_REPLY_RETRIES = len(_REMINDERS)
 
 
@@ -37,7 +40,8 @@ class EmptyReplies:
                 f"The model gave {MAX_EMPTY_REPLY_RETRIES + 1} empty replies in a row. What its "
                 "calls did stands. Prompt it again in other words, or choose another model.",
             )
-        session.tell(reminder)
+        was_dropped = reply.usage.output_tokens >= _FEWEST_CALL_TOKENS and not reply.reasoning
+        session.tell(_DROPPED_CALL if was_dropped and "bash" in session.tools else reminder)
         return True
 
 

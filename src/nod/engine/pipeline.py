@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import Any
 
 import anyio
@@ -11,12 +12,13 @@ from pydantic import BaseModel, ValidationError
 
 from nod import jsontext
 from nod.engine.approval import Refused, permit
-from nod.engine.cards import parse_arguments, prepare_calls
+from nod.engine.cards import prepare_calls
 from nod.engine.context import SessionContext
 from nod.engine.results import fit, plain
 from nod.engine.tool import Call, Outcome, Tool
 from nod.errors import ToolError, first_cause
 from nod.record import RecordFull
+from nod.record.calls import as_repaired, parse_arguments
 from nod.record.repair import ADVICE
 from nod.watchers import WatcherFailed
 from nod_protocol.base import problems
@@ -42,7 +44,7 @@ async def run_call(
     session: SessionContext, asked: RequestedCall, *, inner: bool = False
 ) -> Outcome:
     """Take a call through the pipeline. Only a cancel or a full disk gets out as an exception."""
-    return await _Pipeline(session, asked, inner).run()
+    return await _Pipeline(session, as_repaired(asked), inner).run()
 
 
 @dataclass
@@ -76,12 +78,13 @@ class _Pipeline:
         return Outcome(result, plain(self.session, value) if report == own_report else result.text)
 
     def _find(self) -> Tool:
-        if self.asked.name not in self.session.tools:
-            raise ToolError(
-                f"There is no tool named {self.asked.name[:100]!r}. Use one of those on offer.",
-                code=Code.UNKNOWN_TOOL,
-            )
-        return self.session.tools[self.asked.name]
+        name, tools = self.asked.name, self.session.tools
+        if name not in tools:
+            near = get_close_matches(name[:100].lower(), tools, n=3, cutoff=0.7)
+            advice = f"Did you mean {' or '.join(near)}?" if near else "Use one of those on offer."
+            told = f"There is no tool named {name[:100]!r}. {advice}"
+            raise ToolError(told, code=Code.UNKNOWN_TOOL)
+        return tools[name]
 
     async def _before(self) -> dict[str, Any]:
         await anyio.lowlevel.checkpoint_if_cancelled()
@@ -136,7 +139,7 @@ class _Pipeline:
 
     async def _call_tool(self, name: str, arguments: dict[str, Any]) -> Outcome:
         wanted = RequestedCall(id="", name=name, arguments=jsontext.dumps(arguments).decode())
-        [asked] = prepare_calls(self.session, [wanted])
+        [asked] = prepare_calls(self.session, [wanted], inner=True)
         self.session.append(InnerRequest(parent_id=self.asked.id, call=asked))
         outcome = await run_call(self.session, asked, inner=True)
         await self.session.outlet.drain()
@@ -147,7 +150,10 @@ def _validate(tool: Tool, arguments: dict[str, Any]) -> Any:
     try:
         return tool.spec.arguments.model_validate_json(jsontext.dumps(arguments))
     except ValidationError as error:
-        raise _invalid(problems(error)) from None
+        known = ", ".join(tool.spec.parameters.get("properties", ()))
+        is_misnamed = known and any(each["type"] == "extra_forbidden" for each in error.errors())
+        takes = f". {tool.spec.name} takes: {known}" if is_misnamed else ""
+        raise _invalid(problems(error) + takes) from None
 
 
 def _invalid(cause: str) -> ToolError:

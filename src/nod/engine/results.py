@@ -13,7 +13,7 @@ from nod.private import open_private
 def fit(session: SessionContext, text: str) -> str:
     """`text`, or its head and tail around the path of a file that holds it all."""
     text = redact(text, session.secrets)
-    budget = session.settings.limits.tool_result
+    budget = session.result_bytes
     whole = text.encode(errors="replace")
     if budget is None or len(whole) <= budget:
         return text

@@ -113,7 +113,10 @@ async def _request(session: SessionContext) -> Request:
     state = session.state
     assert state.opening is not None
     system, tools = "\n\n".join(state.opening.sections.values()), state.opening.tools
-    messages: Sequence[Message] = tuple(session.fold(Conversation).messages)
+    messages: Sequence[Message] = (
+        *(state.opening.examples or ()),
+        *session.fold(Conversation).messages,
+    )
     if session.watchers.watch(RequestPrepare):
         fact = RequestPrepare(system=system, tools=tools, messages=list(messages))
         fact = await session.watchers.pass_through(fact)

@@ -9,6 +9,7 @@ from nod.engine.calls import run_calls
 from nod.engine.commands import expansion
 from nod.engine.context import SessionContext
 from nod.engine.opening import settle_opening
+from nod.engine.repeats import Repeats
 from nod.engine.step import ask_model
 from nod.engine.summary import summarise_if_full
 from nod.errors import TurnError, first_cause
@@ -32,14 +33,17 @@ async def answer(session: SessionContext, prompt: UserMessage, aside: str = "") 
     await settle_opening(session)
     if aside := await expansion(session, prompt) + aside:
         session.tell(aside)
+    repeats = Repeats(session)
     while True:
         await summarise_if_full(session)
         reply = await ask_model(session)
-        await run_calls(session, reply.calls)
+        results = await run_calls(session, reply.calls)
         session.append(StepEnd())
 
         if reply.finish != "stop":
             return "refusal" if reply.finish == "refusal" else "max_tokens"
+        if repeats.must_stop(reply.calls, results):
+            return "max_turn_requests"
         progress = session.fold(Progress)
         if not session.fold(Conversation).unanswered:
             await session.watchers.wait_on(TurnStopping(turn=progress.turn))

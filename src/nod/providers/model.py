@@ -82,6 +82,8 @@ class LanguageModel(ABC):
     max_tools: int | None = None
     """The provider's cap on the tools of one request. None if it has no known cap."""
     vision: bool = True
+    is_small: bool = False
+    """Whether it has so few parameters that it needs a brief offer of tools, and examples."""
     may_reply_empty: bool = False
     """Whether a reply with no text and no call is meant. Otherwise it is asked for again."""
 

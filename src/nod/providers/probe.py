@@ -1,5 +1,6 @@
 """The context window that a server has in force for a model, asked of the server itself."""
 
+import re
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -19,7 +20,10 @@ _LISTED_AS = ("max_model_len", "context_length", "context_window", "max_context_
 _OTHER_SHAPE = (AttributeError, LookupError, TypeError)
 _NOT_NOW = (401, 429, 502, 503, 504)
 
+_SIZE = re.compile(r"(\d+(?:\.\d+)?) ?([KMBT]?)")
+
 _Question = Callable[[], Awaitable[Any]]
+"""It gives the window and the model's size, as the server has them."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,8 @@ class Served:
 
     tokens: int
     kind: str
+    parameters: float | None = None
+    """How many the model has, if the server tells."""
 
 
 @dataclass(frozen=True)
@@ -66,8 +72,9 @@ class WindowProbe:
         with suppress(_NotNow):
             for kind, ask in kinds.items():
                 with suppress(*_OTHER_SHAPE):
-                    if type(tokens := await ask()) is int and tokens > 0:
-                        served = Served(tokens, kind)
+                    tokens, size = await ask()
+                    if type(tokens) is int and tokens > 0:
+                        served = Served(tokens, kind, _count(size))
                         break
             self.connections.served_windows[self.address, self.model] = served
         return served
@@ -76,7 +83,7 @@ class WindowProbe:
         listing = await self._get(self.address, "/models")
         models = listing if isinstance(listing, list) else listing["data"]
         entry = {each["id"]: each for each in models}[self.model]
-        return next(filter(None, map(entry.get, _LISTED_AS)), None)
+        return next(filter(None, map(entry.get, _LISTED_AS)), None), None
 
     async def _ollama(self) -> Any:
         """Only a loaded model shows its window, and another client may have loaded it otherwise."""
@@ -86,8 +93,8 @@ class WindowProbe:
         await self._load(root, "/api/generate", {"model": self.model, "stream": False})
         names = {self.model.lower(), f"{self.model.lower()}:latest"}
         loaded = (await self._get(root, "/api/ps"))["models"]
-        found = (each["context_length"] for each in loaded if each["name"].lower() in names)
-        return next(found, None)
+        model = next((each for each in loaded if each["name"].lower() in names), {})
+        return model["context_length"], model.get("details", {}).get("parameter_size")
 
     async def _llama_cpp(self) -> Any:
         """The window of one slot. In router mode, asking about a model loads it."""
@@ -95,7 +102,12 @@ class WindowProbe:
         props = await self._get(root, "/props")
         if props.get("role") == "router":
             props = await self._get(root.with_query(model=self.model), "/props", self.load_seconds)
-        return props["default_generation_settings"]["n_ctx"]
+        tokens, size = props["default_generation_settings"]["n_ctx"], None
+        with suppress(*_OTHER_SHAPE):
+            models = (await self._get(self.address, "/models"))["data"]
+            named = [each for each in models if each["id"] == self.model or len(models) == 1]
+            size = named[0]["meta"]["n_params"]
+        return tokens, size
 
     async def _lm_studio(self) -> Any:
         """A request loads the model as the user has set it up, and lets it be unloaded again."""
@@ -103,14 +115,19 @@ class WindowProbe:
             ask = {"messages": [{"role": "user", "content": "Hi"}], "max_tokens": 1}
             await self._load(self.address, "/chat/completions", {"model": self.model, **ask})
             loaded = await self._lm_studio_instances()
-        return loaded[0]["config"]["context_length"]
+        return loaded[0]["config"]["context_length"], loaded[0]["size"]
 
     async def _lm_studio_instances(self) -> list[Any]:
         """Raises `LookupError` if the server has no such model."""
         models = (await self._get(self.address.root, "/api/v1/models"))["models"]
-        instances = [each for model in models for each in model["loaded_instances"]]
-        named = [each for each in instances if each["id"] == self.model]
-        return named or {each["key"]: each["loaded_instances"] for each in models}[self.model]
+        by_key = {
+            model["key"]: [
+                each | {"size": model.get("params_string")} for each in model["loaded_instances"]
+            ]
+            for model in models
+        }
+        named = [each for loaded in by_key.values() for each in loaded if each["id"] == self.model]
+        return named or by_key[self.model]
 
     async def _get(self, address: Address, path: str, seconds: float | None = None) -> Any:
         fetch, seconds = self.connections.fetch, seconds or PROBE_SECONDS
@@ -127,6 +144,12 @@ class WindowProbe:
         status, _ = await self.connections.fetch(address, path, body, headers, self.load_seconds)
         if status != 200:
             raise _NotNow
+
+
+def _count(size: object) -> float | None:
+    """From a number, or from words such as `352.38M` and `7B`."""
+    found = _SIZE.fullmatch(str(size))
+    return float(found[1]) * 1000.0 ** " KMBT".index(found[2] or " ") or None if found else None
 
 
 class _NotNow(Exception):

@@ -1,5 +1,6 @@
 """A model behind HTTP, in any of the wire formats."""
 
+import math
 from copy import copy
 from dataclasses import replace
 
@@ -17,6 +18,7 @@ from nod.providers.wires import WIRES, Target
 from nod_protocol.record import Code
 
 DEFAULT_MAX_TOOLS = 128
+MAX_SMALL_MODEL_PARAMETERS = 2_000_000_000
 IDLE_SECONDS = 300
 _IDLES_IN_A_REPLY = 12
 
@@ -30,6 +32,7 @@ class RemoteModel(LanguageModel):
         self.context_window = known.window or self.context_window
         self.max_tools = row.max_tools or (None if row.format == "anthropic" else DEFAULT_MAX_TOOLS)
         self.vision = known.vision is not False
+        self._small = known.small
         self._window = Window(access, name, known.window)
         self._access = access
         target = Target(
@@ -62,6 +65,8 @@ class RemoteModel(LanguageModel):
         idle = self._access.row.idle_seconds or IDLE_SECONDS
         if tokens := await self._window.changed(used.address, self._wire.headers(used.key), idle):
             self.context_window = tokens
+        has_few = (self._window.parameters or math.inf) <= MAX_SMALL_MODEL_PARAMETERS
+        self.is_small = has_few if self._small is None else self._small
 
     async def reply(self, request: Request, show: Show) -> Reply:
         used = self._access.find()

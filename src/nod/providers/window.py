@@ -41,6 +41,11 @@ class Window:
         self._tokens = self._tokens or await self._known(address)
         return None if self._tokens == before else self._tokens
 
+    @property
+    def parameters(self) -> float | None:
+        """How many the model has, if its server has told."""
+        return self._served and self._served.parameters
+
     def warnings(self) -> list[str]:
         """Once: that a local server runs with a window too small for much work."""
         served = self._served

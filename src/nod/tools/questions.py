@@ -20,6 +20,9 @@ def equip(session: SessionContext) -> Iterable[Part]:
 
 
 class AskUserQuestion(AskUserQuestionTool[Call]):
+    def can_work(self, session: SessionContext) -> bool:
+        return session.user.ask is not None
+
     async def run(self, arguments: AskUserQuestionArguments, call: Call) -> AskUserQuestionResult:
         session, questions = call.session, arguments.questions
         ids = [question.id for question in questions]

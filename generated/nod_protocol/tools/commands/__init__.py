@@ -13,7 +13,7 @@ from nod_protocol.tools.commands.models import (
     JobState,
     ShellArguments,
 )
-from nod_protocol.tools.tool import Call, Tool, ToolSpec
+from nod_protocol.tools.tool import Brief, Call, Tool, ToolSpec
 
 __all__ = [
     "BashTool",
@@ -37,7 +37,7 @@ class BashTool(Tool[ShellArguments, CommandOutput, Call]):
 
     spec = ToolSpec(
         name="bash",
-        description="Run a command in a fresh bash, with no input or terminal. Gives the end of its output, and its exit code.",
+        description="Run a shell command: programs and tests (python, pytest, make), ls, mkdir, mv, rm, wc. Each has a fresh bash, with no input or terminal. Gives the end of its output, and its exit code.",
         parameters={
             "type": "object",
             "properties": {
@@ -66,6 +66,9 @@ class BashTool(Tool[ShellArguments, CommandOutput, Call]):
         sensitive=True,
         parallel=False,
         title="{command}",
+        brief=Brief(
+            "Run a shell command: programs, tests, ls, mkdir, mv, rm, wc.", {"command": "command"}
+        ),
     )
 
 

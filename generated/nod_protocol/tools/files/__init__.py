@@ -19,7 +19,7 @@ from nod_protocol.tools.files.models import (
     WriteArguments,
     WriteResult,
 )
-from nod_protocol.tools.tool import Call, Tool, ToolSpec
+from nod_protocol.tools.tool import Brief, Call, Tool, ToolSpec
 
 __all__ = [
     "EditArguments",
@@ -50,7 +50,7 @@ class EditTool(Tool[EditArguments, EditResult, Call]):
 
     spec = ToolSpec(
         name="edit",
-        description="Replace literal text in a file that you have read. old_string must occur exactly once, unless replace_all. Leave out the line numbers.",
+        description="Replace old_string with new_string in a file that you have read. old_string is literal, and must occur exactly once, unless replace_all. Leave out the line numbers.",
         parameters={
             "type": "object",
             "properties": {
@@ -70,6 +70,15 @@ class EditTool(Tool[EditArguments, EditResult, Call]):
         parallel=False,
         title="Edit {file_path}",
         location="file_path",
+        brief=Brief(
+            "Change text in a file that you have read.",
+            {
+                "file_path": "file_path",
+                "find": "old_string",
+                "replace": "new_string",
+                "replace_all": "replace_all",
+            },
+        ),
     )
 
 
@@ -78,7 +87,7 @@ class GlobTool(Tool[GlobArguments, GlobResult, Call]):
 
     spec = ToolSpec(
         name="glob",
-        description="Find files, newest first, leaving out ignored ones. A pattern with no slash matches names at any depth.",
+        description="List files by name. The newest come first, and ignored ones are left out. A pattern with no slash matches names at any depth.",
         parameters={
             "type": "object",
             "properties": {
@@ -99,6 +108,7 @@ class GlobTool(Tool[GlobArguments, GlobResult, Call]):
         sensitive=False,
         parallel=True,
         title="Find {pattern}",
+        brief=Brief("List files by name.", {"pattern": "pattern"}),
     )
 
 
@@ -107,7 +117,7 @@ class GrepTool(Tool[GrepArguments, GrepResult, Call]):
 
     spec = ToolSpec(
         name="grep",
-        description="Search the lines of files with a ripgrep regular expression, leaving out ignored files.",
+        description="Search for text inside files. The pattern is a ripgrep regular expression. Ignored files are left out.",
         parameters={
             "type": "object",
             "properties": {
@@ -128,6 +138,7 @@ class GrepTool(Tool[GrepArguments, GrepResult, Call]):
         sensitive=False,
         parallel=True,
         title="Search for {pattern}",
+        brief=Brief("Search for text inside all files.", {"pattern": "pattern"}),
     )
 
 
@@ -136,7 +147,7 @@ class ReadTool(Tool[ReadArguments, ReadResult, Call]):
 
     spec = ToolSpec(
         name="read",
-        description="Read a text file as numbered lines, up to 2,000 at a time.",
+        description="Read a file. Gives numbered lines, up to 2,000 at a time, or the pages of a PDF, or the cells of a notebook.",
         parameters={
             "type": "object",
             "properties": {
@@ -155,6 +166,7 @@ class ReadTool(Tool[ReadArguments, ReadResult, Call]):
         parallel=True,
         title="Read {file_path}",
         location="file_path",
+        brief=Brief("Read a file.", {"file_path": "file_path", "offset": "offset"}),
     )
 
 
@@ -186,7 +198,7 @@ class WriteTool(Tool[WriteArguments, WriteResult, Call]):
 
     spec = ToolSpec(
         name="write",
-        description="Create a file and its folders, or replace all of a file that you have read.",
+        description="Create a file, or replace all of its content. Its folders are made. Read a file before you replace it.",
         parameters={
             "type": "object",
             "properties": {
@@ -204,6 +216,7 @@ class WriteTool(Tool[WriteArguments, WriteResult, Call]):
         parallel=False,
         title="Write {file_path}",
         location="file_path",
+        brief=Brief("Create a new file.", {"file_path": "file_path", "text": "content"}),
     )
 
 

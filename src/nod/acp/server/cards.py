@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from nod.acp.server.content import to_block
-from nod.engine.cards import parse_arguments
+from nod.record.calls import as_repaired, parse_arguments
 from nod.record.repair import ADVICE
 from nod.rpc import MAX_LINE_BYTES
 from nod.terminal import plain
@@ -16,6 +16,7 @@ _VERBATIM = ("read", "search", "execute", "fetch")
 
 
 def start(call: RequestedCall) -> acp.ToolCallStart:
+    call = as_repaired(call)
     card = call.card or Card(title=call.name or "Unnamed tool", kind="other")
     try:
         arguments: Any = parse_arguments(call.arguments)

@@ -10,7 +10,7 @@ from nod.cli.beats import Activity
 from nod.cli.diffs import diff_lines
 from nod.cli.drawing.paint import Margin, Passage, barred, clipped, words
 from nod.cli.wording import command_result, count, has_failed, remark
-from nod.engine.cards import parse_arguments
+from nod.record.calls import parse_arguments
 from nod.terminal import exact, one_line, plain
 from nod_protocol.record import Code, FileChange, RequestedCall, Todo, ToolResult
 

@@ -62,10 +62,12 @@ class Chat(Wire):
     def items(self, exchange: Exchange, *, is_new: bool) -> Iterator[Json]:
         if exchange.reply:
             yield self._assistant(exchange.reply, exchange)
+        calls = {call.id: call for call in exchange.reply.calls} if exchange.reply else {}
         for message in exchange.answers:
             if isinstance(message, ToolResult):
                 id_ = self.call_id(message.call_id, exchange)
-                name = {"name": call_name(message)} if self.target.provider == "gemini" else {}
+                call = calls.get(message.call_id) if self.target.provider == "gemini" else None
+                name = {"name": call_name(call)} if call else {}
                 yield {"role": "tool", "tool_call_id": id_, "content": message.text, **name}
             else:
                 yield self._user(texts_and_attachments(message.content))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any, ClassVar, Self
 
-from nod import untrusted
+from nod import jsontext, untrusted
 from nod.providers.adaptations import Adaptations
 from nod.providers.attachments import Attachments
 from nod.providers.model import Request
@@ -21,7 +21,6 @@ from nod_protocol.record import (
     Message,
     RequestedCall,
     ToolOffer,
-    ToolResult,
 )
 
 # What every provider accepts.
@@ -194,18 +193,24 @@ def without_last_thoughts(items: Iterable[Json], is_thought: Callable[[Json], bo
     return kept
 
 
-def call_name(call: RequestedCall | ToolResult) -> str:
+def call_name(call: RequestedCall) -> str:
     """A model can make up a name that its own provider then refuses."""
     return _UNSAFE_IN_NAME.sub("_", call.name)[:64] or "unnamed"
 
 
 def call_input(call: RequestedCall) -> dict[str, Any]:
     """Providers refuse a conversation with arguments that are not a JSON object."""
-    with suppress(ValueError):
-        if isinstance(value := untrusted.loads(call.arguments.encode(errors="replace")), dict):
-            return value
-    return {}
+    written = _as_object(call.arguments)
+    return call.repaired.arguments if written is None and call.repaired else written or {}
 
 
 def call_arguments(call: RequestedCall) -> str:
-    return call.arguments if call_input(call) else "{}"
+    is_sound = _as_object(call.arguments)
+    return call.arguments if is_sound else jsontext.dumps(call_input(call)).decode()
+
+
+def _as_object(text: str) -> dict[str, Any] | None:
+    with suppress(ValueError):
+        if isinstance(value := untrusted.loads(text.encode(errors="replace")), dict):
+            return value
+    return None

@@ -60,7 +60,7 @@ class Execution:
         self._command = command
         self._cwd = cwd
         path = session.outputs / f"command-{os.urandom(6).hex()}.txt"
-        budget = min(session.settings.limits.tool_result or limits.TAIL, limits.TAIL)
+        budget = min(session.result_bytes or limits.TAIL, limits.TAIL)
         keep = max(budget - len(bytes(path)) - _ROOM_FOR_NOTES, budget // 4, 1)
         self._output = Output(path, keep, session.root.outputs)
         self._changes = Changes()

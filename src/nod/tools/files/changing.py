@@ -26,7 +26,9 @@ from nod.tools.files import (
     seen,
 )
 from nod.tools.files.document import Document
+from nod.tools.files.edit_hints import showing_the_file
 from nod.tools.files.line_ends import dress_like
+from nod.tools.files.path_hints import explaining
 from nod.tools.files.reading import ROOM_FOR_NOTES, page_size
 from nod_protocol.record import EditAccess, FileChange, LineRange, Report
 from nod_protocol.tools.files import (
@@ -73,7 +75,8 @@ class _Plan:
 
 class Write(WriteTool[Call]):
     async def access(self, arguments: WriteArguments, call: Call) -> EditAccess:
-        return _access(await self._plan(arguments, call))
+        async with explaining(call), showing_the_file(call, call.locate(arguments.file_path)):
+            return _access(await self._plan(arguments, call))
 
     async def run(self, arguments: WriteArguments, call: Call) -> WriteResult:
         async with locks.locked(call.locate(arguments.file_path)):
@@ -96,7 +99,8 @@ class Write(WriteTool[Call]):
 
 class Edit(EditTool[Call]):
     async def access(self, arguments: EditArguments, call: Call) -> EditAccess:
-        return _access(await self._plan(arguments, call))
+        async with explaining(call), showing_the_file(call, call.locate(arguments.file_path)):
+            return _access(await self._plan(arguments, call))
 
     async def run(self, arguments: EditArguments, call: Call) -> EditResult:
         async with locks.locked(call.locate(arguments.file_path)):
@@ -132,7 +136,7 @@ def _edited(
     old: bytes, new: bytes, everywhere: bool, before: Document, knowledge: seen.Knowledge
 ) -> _Content:
     if before.data is None:
-        raise disk.missing(before.path)
+        raise disk.Missing(before.path)
     if PLACEHOLDER.encode() in old and PLACEHOLDER.encode() not in before.data:
         raise ToolError(
             f"{PLACEHOLDER} is not in {before.path}: it stands for a secret that you are not "

@@ -15,6 +15,18 @@ from nod.tools.files import limits
 T = TypeVar("T")
 
 
+class Missing(ToolError):
+    def __init__(self, path: Location) -> None:
+        super().__init__(f"{path} does not exist. Check the path, or look for it with glob.")
+        self.path = path
+
+
+class IsFolder(ToolError):
+    def __init__(self, path: Location) -> None:
+        super().__init__(f"{path} is a folder. Use glob to see what it holds.")
+        self.path = path
+
+
 def size_of(path: Location) -> int | None:
     """None if there is no such file. What is not a regular file is refused, and never opened."""
     try:
@@ -24,14 +36,10 @@ def size_of(path: Location) -> int | None:
     except OSError as error:
         raise ToolError(f"Cannot use {path}: {error.strerror}. Check the path.") from None
     if stat.S_ISDIR(status.st_mode):
-        raise ToolError(f"{path} is a folder. Use glob to see what it holds.")
+        raise IsFolder(path)
     if not stat.S_ISREG(status.st_mode):
         raise ToolError(f"{path} is a device, a pipe or a socket. Give a regular file.")
     return status.st_size
-
-
-def missing(path: Location) -> ToolError:
-    return ToolError(f"{path} does not exist. Check the path, or look for it with glob.")
 
 
 def stamp(path: Location) -> str:

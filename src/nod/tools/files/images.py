@@ -4,24 +4,29 @@ from base64 import b64encode
 
 import anyio.to_thread
 
-from nod.engine import Call
+from nod.engine import Call, SessionContext
 from nod.errors import ToolError
 from nod.images import image_type
 from nod.tools.files import disk, limits
+from nod.tools.files.path_hints import explaining, read_access
 from nod_protocol.record import ImagePart, ReadAccess, Report
 from nod_protocol.tools.files import ReadImageArguments, ReadImageResult, ReadImageTool
 
 
 class ReadImage(ReadImageTool[Call]):
+    def can_work(self, session: SessionContext) -> bool:
+        return session.model.vision
+
     async def access(self, arguments: ReadImageArguments, call: Call) -> ReadAccess:
-        if not call.session.model.vision:
+        if not self.can_work(call.session):
             raise ToolError("This model cannot see images. Go on without it, or tell the user.")
-        return ReadAccess(path=str(call.locate(arguments.file_path)))
+        return await read_access(call, arguments.file_path)
 
     async def run(self, arguments: ReadImageArguments, call: Call) -> ReadImageResult:
         path = call.locate(arguments.file_path)
-        if (size := disk.size_of(path)) is None:
-            raise disk.missing(path)
+        async with explaining(call):
+            if (size := disk.size_of(path)) is None:
+                raise disk.Missing(path)
         if size > limits.IMAGE:
             most = limits.IMAGE // limits.MIB
             raise ToolError(

@@ -9,6 +9,7 @@ from nod.base.redaction import redact_cut
 from nod.engine import Call, Location, SessionContext
 from nod.errors import ToolError
 from nod.tools.files import disk, document, encoding, large, limits, notebook, pdf, seen
+from nod.tools.files.path_hints import explaining, read_access
 from nod_protocol.record import ReadAccess, Report
 from nod_protocol.tools.files import ReadArguments, ReadResult, ReadTool
 
@@ -21,9 +22,13 @@ _HOW_TO_EDIT_CELLS = (
 
 class Read(ReadTool[Call]):
     async def access(self, arguments: ReadArguments, call: Call) -> ReadAccess:
-        return ReadAccess(path=str(call.locate(arguments.file_path)))
+        return await read_access(call, arguments.file_path)
 
     async def run(self, arguments: ReadArguments, call: Call) -> ReadResult:
+        async with explaining(call):
+            return await self._read(arguments, call)
+
+    async def _read(self, arguments: ReadArguments, call: Call) -> ReadResult:
         session, path = call.session, call.locate(arguments.file_path)
         size = disk.size_of(path)
         if size and pdf.is_pdf(path):
@@ -35,7 +40,7 @@ class Read(ReadTool[Call]):
             found = await document.load(session, path, size)
             data, copy = found.data, found.editor_copy
             if data is None:
-                raise disk.missing(path)
+                raise disk.Missing(path)
             digest = await disk.compute(len(data), partial(seen.digest, data))
             page = await disk.compute(len(data), partial(_page_of, path, data, arguments, session))
         seen.remember(call, path, digest, copy)
@@ -55,7 +60,7 @@ class Read(ReadTool[Call]):
 
 def page_size(session: SessionContext) -> int:
     """How many bytes a result may have without being sent to a file."""
-    return min(session.settings.limits.tool_result or limits.PAGE, limits.PAGE)
+    return min(session.result_bytes or limits.PAGE, limits.PAGE)
 
 
 def _page_of(

@@ -16,6 +16,10 @@ _LONGEST_QUOTE = 1000
 _NUMBERED = re.compile(rb"^ *\d+\t", re.MULTILINE)
 
 
+class NoMatch(ToolError):
+    short = "The text to find is not in the file. Copy it exactly."
+
+
 def replace(data: bytes, old: bytes, new: bytes, *, everywhere: bool) -> tuple[bytes, int]:
     """The new content, and how many places changed. Every byte outside them is kept."""
     require_different(old, new)
@@ -23,7 +27,7 @@ def replace(data: bytes, old: bytes, new: bytes, *, everywhere: bool) -> tuple[b
     text, old = (data, old) if literal else (data.replace(CRLF, LF), old.replace(CRLF, LF))
     first = text.find(old)
     if first < 0:
-        raise ToolError(f"old_string is not in the file. {_hint(text, old)}")
+        raise NoMatch(f"old_string is not in the file. {_hint(text, old)}")
     if not everywhere and text.find(old, first + 1) >= 0:
         raise ambiguous(_places(text, old))
     count = text.count(old)

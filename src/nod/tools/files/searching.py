@@ -12,6 +12,7 @@ from nod.base.redaction import redact_cut
 from nod.engine import Call, Location, SessionContext
 from nod.errors import ToolError
 from nod.tools.files import disk, encoding, limits, ripgrep
+from nod.tools.files.path_hints import explaining, read_access
 from nod.tools.files.reading import page_size
 from nod.tools.files.search_scope import Scope, Search
 from nod_protocol.record import ReadAccess, Report
@@ -32,11 +33,14 @@ _BINARY_NOTE = re.compile(rb'binary file .*\(found "\\0" byte around offset \d+\
 
 class Glob(GlobTool[Call]):
     async def access(self, arguments: GlobArguments, call: Call) -> ReadAccess:
-        return ReadAccess(path=str(call.locate(arguments.path or ".")))
+        return await read_access(call, arguments.path or ".")
 
     async def run(self, arguments: GlobArguments, call: Call) -> GlobResult:
         folder = call.locate(arguments.path or ".")
         if not folder.real.is_dir():
+            async with explaining(call):
+                if disk.size_of(folder) is None:
+                    raise disk.Missing(folder)
             raise ToolError(f"{folder} is not a folder. Give another path.")
         newest = _Newest(scope := Scope.of(call.session, folder, arguments.pattern))
         note = await Search(scope, newest, ["--files"], ["--files"]).run()
@@ -52,7 +56,7 @@ class Glob(GlobTool[Call]):
 
 class Grep(GrepTool[Call]):
     async def access(self, arguments: GrepArguments, call: Call) -> ReadAccess:
-        return ReadAccess(path=str(call.locate(arguments.path or ".")))
+        return await read_access(call, arguments.path or ".")
 
     async def run(self, arguments: GrepArguments, call: Call) -> GrepResult:
         session, target = call.session, call.locate(arguments.path or ".")
@@ -61,7 +65,8 @@ class Grep(GrepTool[Call]):
         if target.real.is_dir():
             scope = Scope.of(session, target, arguments.include)
         else:
-            _require_text_file(target)
+            async with explaining(call):
+                _require_text_file(target)
             scope = Scope.of_file(session, target)
         matching = ["--crlf", f"--regexp={arguments.pattern}"]
         options = [
@@ -149,7 +154,7 @@ class _Lines:
 
 def _require_text_file(path: Location) -> None:
     if disk.size_of(path) is None:
-        raise disk.missing(path)
+        raise disk.Missing(path)
     with open(path.real, "rb") as file:
         encoding.require_text(path, file.read(encoding.SNIFFED))
 

@@ -34,6 +34,10 @@ from nod_protocol.record import (
 _NUMBERED_LINE = re.compile(r"^(\d{1,12})\t(.*)$", re.MULTILINE)
 
 
+class NotRead(ToolError):
+    short = "Look at the file, then call again."
+
+
 @dataclass
 class _File:
     digest: str = ""
@@ -126,9 +130,9 @@ class Knowledge:
 
     def require_current(self, digest: str) -> None:
         if self.digest is None:
-            raise ToolError(f"{self.path} exists, and you have not read it. Read it first.")
+            raise NotRead(f"{self.path} exists, and you have not read it. Read it first.")
         if self.digest != digest:
-            raise ToolError(f"{self.path} has changed since you read it. Read it again first.")
+            raise NotRead(f"{self.path} has changed since you read it. Read it again first.")
 
     def first_unknown(self, data: bytes) -> tuple[int, bytes] | None:
         """The number and the text of a line of the current `data` that the model does not know."""

@@ -43,7 +43,7 @@ class WebFetch(WebFetchTool[Call]):
         page = kept or await self._fetch(arguments.url, call)
         if offset and offset >= len(page.text):
             raise ToolError(f"The page has {len(page.text):,} characters. Give a smaller offset.")
-        budget = call.session.settings.limits.tool_result or limits.PART_BYTES * 2
+        budget = call.session.result_bytes or limits.PART_BYTES * 2
         room = min(limits.PART_BYTES, max(budget - _FRAME_BYTES - len(page.url), _FRAME_BYTES))
         content = _first_part(page.text[offset : offset + room + 1], room)
         end = offset + len(content)

@@ -6,7 +6,7 @@ from contextlib import aclosing
 from typing import Any
 
 from nod import untrusted
-from nod.engine import Call
+from nod.engine import Call, SessionContext
 from nod.errors import ToolError
 from nod.tools.web import limits
 from nod.tools.web.services import APIS, Api, key_variable
@@ -22,6 +22,13 @@ _SETTING_UP = (
 
 
 class WebSearch(WebSearchTool[Call]):
+    def can_work(self, session: SessionContext) -> bool:
+        if (service := session.settings.web.search) is None:
+            return False
+        variable = key_variable(service)
+        has_key = variable is None or session.environ.get(variable, "").strip()
+        return bool(has_key and (service.base_url or APIS[service.backend].base_url))
+
     async def run(self, arguments: WebSearchArguments, call: Call) -> WebSearchResult:
         if (service := call.session.settings.web.search) is None:
             raise ToolError(_SETTING_UP)

@@ -1,0 +1,116 @@
+"""What a model is told when a path is wrong, so that its next call can be right."""
+
+import os
+import unicodedata
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager, suppress
+from difflib import get_close_matches
+from itertools import islice, takewhile
+from pathlib import Path, PurePath
+
+import anyio
+
+from nod.engine import Call, Location
+from nod.errors import ToolError
+from nod.tools.files import disk, ignored, limits, ripgrep
+from nod.tools.files.search_scope import Scope
+from nod_protocol.record import ReadAccess
+
+
+async def read_access(call: Call, given: str) -> ReadAccess:
+    """The user is not asked about a made-up path outside the roots, if a real one is like it."""
+    path = call.locate(given)
+    is_made_up = not is_inside(path) and not os.path.lexists(path.real)
+    if is_made_up and not call.session.gate.hides(path.given):
+        near = _nearest(path.given, await _project_paths(call))
+        if near:
+            raise _did_you_mean(path, near)
+    return ReadAccess(path=str(path))
+
+
+@asynccontextmanager
+async def explaining(call: Call) -> AsyncIterator[None]:
+    """Add what is really there to an error about a missing path, or a folder in a file's place."""
+    try:
+        yield
+    except disk.Missing as error:
+        paths = await _project_paths(call)
+        if near := _nearest(error.path.given, paths):
+            raise _did_you_mean(error.path, near) from None
+        if not paths:
+            raise
+        paths.sort(key=lambda each: (each.count("/"), each))
+        files = _listed(each for each in paths if not each.endswith("/"))
+        raise ToolError(f"{error.path} does not exist. The project has: {files}") from None
+    except disk.IsFolder as error:
+        if not is_inside(error.path) or call.session.gate.hides(error.path.given):
+            raise
+        entries = await anyio.to_thread.run_sync(_entries, call, error.path)
+        holds = f"It holds: {_listed(entries)}" if entries else "It is empty."
+        raise ToolError(f"{error.path} is a folder, not a file. {holds}") from None
+
+
+def _did_you_mean(path: Location, near: list[str]) -> ToolError:
+    return ToolError(f"{path} does not exist. Did you mean {' or '.join(near)}?")
+
+
+def is_inside(path: Location) -> bool:
+    return any(path.real.is_relative_to(os.path.realpath(root)) for root in path.workspace.roots)
+
+
+async def _project_paths(call: Call) -> list[str]:
+    """The files that a search would cover, and their folders, as far as a short look finds them."""
+    scope = Scope.of(call.session, call.locate("."), None)
+    files: list[str] = []
+
+    def take(piece: bytes) -> bool:
+        files.append(ripgrep.name_in(piece))
+        return len(files) < limits.MAX_HINT_FILES
+
+    def shown() -> list[str]:
+        kept = [name for name in files if not scope.hides(name)]
+        folders = {name.rpartition("/")[0] for name in kept}
+        above = {str(each) for folder in folders for each in PurePath(folder, "_").parents}
+        return sorted([*kept, *(f"{folder}/" for folder in above - {"."})])
+
+    options = ["--files", *ignored.rules(scope.real, call.session.workspace)[0]]
+    with anyio.move_on_after(limits.MAX_HINT_SECONDS), suppress(ToolError):
+        await ripgrep.run(call.session, options, scope.real, [""], b"\0", take)
+    return await anyio.to_thread.run_sync(shown, abandon_on_cancel=True)
+
+
+def _nearest(wanted: Path, paths: list[str]) -> list[str]:
+    """Those with the same name, or else a like one. Of these, the ones that end most alike."""
+    by_name: dict[str, list[str]] = {}
+    for path in paths:
+        by_name.setdefault(_folded(path.rstrip("/").rpartition("/")[2]), []).append(path)
+    name = _folded(wanted.name)
+    names = [name] if name in by_name else get_close_matches(name, by_name, cutoff=0.8)
+
+    def shared_folders(path: str) -> int:
+        above = zip(wanted.parts[-2::-1], PurePath(path).parts[-2::-1], strict=False)
+        return len(list(takewhile(lambda pair: pair[0] == pair[1], above)))
+
+    found = [path for each in names for path in by_name[each]]
+    best = max(map(shared_folders, found), default=0)
+    return [path for path in found if shared_folders(path) == best][: limits.MAX_NEAR_PATHS]
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
+def _entries(call: Call, folder: Location) -> list[str]:
+    hides = call.session.gate.hides
+    with os.scandir(folder.real) as found:
+        entries = list(islice(found, limits.MAX_HINT_FILES))
+    shown = (
+        each for each in entries if each.name != ".git" and not hides(folder.given / each.name)
+    )
+    return sorted(each.name + "/" * each.is_dir() for each in shown)
+
+
+def _listed(names: Iterable[str]) -> str:
+    first = list(islice(names, limits.MAX_LISTED_PATHS + 1))
+    more = ", and more. Use glob to see them." if first[limits.MAX_LISTED_PATHS :] else ""
+    return ", ".join(first[: limits.MAX_LISTED_PATHS]) + more
