@@ -44,8 +44,8 @@ def _repaired(
         match arguments:
             case {"name": str(inner), "arguments": dict(given), **rest} if not rest:
                 return _repaired(inner, given, tools)
-            case {"name": str(inner), **given} if "arguments" not in given:
-                return _repaired(inner, given, tools)
+            case {"name": str(inner), **flat} if "arguments" not in flat:
+                return _repaired(inner, flat, tools)
     return name, arguments
 
 

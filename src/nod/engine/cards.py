@@ -28,7 +28,8 @@ def prepare_calls(
         )
         repaired = None if inner else repair_call(call, session.tools)
         tool = session.tools.get((repaired or call).name)
-        shown = tool and card(session, tool.spec, repaired.arguments if repaired else _given(call))
+        arguments = repaired.arguments if repaired else _given(call)
+        shown = card(session, tool.spec, arguments) if tool else None
         prepared[id_] = RequestedCall(
             id=id_, name=call.name, arguments=call.arguments, repaired=repaired, card=shown
         )

@@ -6,7 +6,7 @@ from nod import jsontext
 from nod.engine.offering import group_of, offer_of, working_tools
 from nod.engine.tool import Call, Tool
 from nod.errors import ToolError
-from nod_protocol.record import Report
+from nod_protocol.record import Report, ToolOffer
 from nod_protocol.tools import CAPABILITIES
 from nod_protocol.tools.finder import (
     FindToolsArguments,
@@ -31,7 +31,7 @@ class FindTools(FindToolsTool[Call]):
         folded = [it for it in working_tools(session) if offered.get(it.spec.name) != offer_of(it)]
         found = _search(folded, arguments.query)
         room = (session.result_bytes or float("inf")) / 2  # The rest is for the names.
-        shown = []
+        shown: list[ToolOffer] = []
         for offer in map(offer_of, found[:MAX_FOUND_TOOLS]):
             if (room := room - len(jsontext.dumps(offer))) < 0 and shown:
                 break

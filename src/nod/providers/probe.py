@@ -93,7 +93,7 @@ class WindowProbe:
         await self._load(root, "/api/generate", {"model": self.model, "stream": False})
         names = {self.model.lower(), f"{self.model.lower()}:latest"}
         loaded = (await self._get(root, "/api/ps"))["models"]
-        model = next((each for each in loaded if each["name"].lower() in names), {})
+        model: Any = next((each for each in loaded if each["name"].lower() in names), {})
         return model["context_length"], model.get("details", {}).get("parameter_size")
 
     async def _llama_cpp(self) -> Any:

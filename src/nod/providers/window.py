@@ -44,7 +44,7 @@ class Window:
     @property
     def parameters(self) -> float | None:
         """How many the model has, if its server has told."""
-        return self._served and self._served.parameters
+        return self._served.parameters if self._served else None
 
     def warnings(self) -> list[str]:
         """Once: that a local server runs with a window too small for much work."""
