@@ -12,6 +12,7 @@ import anyio
 from nod.engine import Location, SessionContext
 from nod.errors import ToolError
 from nod.system.paths import resolve
+from nod.system.timeouts import move_on_after_running
 from nod.tools.files import ignored, limits, ripgrep
 from nod.tools.files.patterns import Pattern
 
@@ -89,7 +90,7 @@ class Search:
 
     async def run(self) -> str | None:
         """Fill `results`. Gives a note on what was passed over, if any."""
-        with anyio.move_on_after(limits.SEARCH_SECONDS):
+        async with move_on_after_running(limits.SEARCH_SECONDS):
             try:
                 await self._run()
             except ripgrep.OutOfMemory:
