@@ -52,7 +52,7 @@ def encode_like(saved: bytes, data: bytes) -> bytes:
     return data if name == UTF8 else data.decode().encode(name)
 
 
-def utf8_stream(file: io.BufferedReader) -> io.BufferedReader:
+def utf8_stream(file: "io.BufferedReader[Any]") -> io.BufferedReader:
     """`as_utf8`, for a file that is too large to hold."""
     name = name_of(file.peek(2))
     if name == UTF8:
