@@ -1,6 +1,5 @@
 import pytest
 
-from tests.support.client import choose
 from tests.support.world import call
 
 OPTIONS = [{"label": "Red", "description": "Loud"}, {"label": "Blue"}]
@@ -33,11 +32,10 @@ def test_a_declined_form_is_no_answer(world):
     assert text.startswith("The user chose not to answer.")
 
 
-def test_without_forms_a_single_choice_becomes_a_permission_request(world):
-    client, text = ask(world, SINGLE, handlers={"session/request_permission": choose("option-2")})
-    [asked] = client.received("session/request_permission")
-    assert [option["name"] for option in asked["options"]] == ["Red", "Blue", "Skip"]
-    assert (asked["toolCall"]["title"], text) == ("Which colour?", "Which colour? → Blue")
+def test_without_forms_no_client_can_answer_for_the_user(world):
+    client, text = ask(world, SINGLE, handlers={})
+    assert client.received("session/request_permission") == []
+    assert "Put the questions and their options in your reply" in text
 
 
 @pytest.mark.parametrize(

@@ -38,8 +38,8 @@ class AskUserQuestion(AskUserQuestionTool[Call]):
         )
         if answers is None:
             raise ToolError(
-                "The user cannot be shown these questions. One with options and a single "
-                f"choice may work. Otherwise: {_GO_ON}"
+                "The user cannot be shown a form. Put the questions and their options in your "
+                "reply, and end your turn so that they can answer."
             )
         given = {
             id_: [answer] if isinstance(answer, str) else answer for id_, answer in answers.items()

@@ -70,9 +70,10 @@ class ClientUser:
         return None
 
     async def ask(self, asked: Questionnaire) -> Answers | None:
-        way = questions.by_form if self.offers.forms else questions.by_choices
+        if not self.offers.forms:
+            return None  # A permission request is no stand-in: a client may answer one by itself.
         try:
-            return await way(self.client, self.thread.session.id, asked)
+            return await questions.by_form(self.client, self.thread.session.id, asked)
         except RpcError as error:
             _log.warning("Asking the user failed: %s", error)
             return None
