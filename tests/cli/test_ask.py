@@ -66,12 +66,13 @@ def test_diagnostics_go_to_the_log_file_alone(world, start):
 
 
 def test_one_folders_allow_rules_do_not_follow_a_session_to_another(world):
-    world.settings(workspaces={str(world.root): {"permissions": {"allow": ["bash"]}}})
+    (other := world.root / "other").mkdir()
+    world.settings(workspaces={str(other): {"permissions": {"allow": ["bash"]}}})
     world.script("One.", call("bash", command="touch made"), "Two.")
     resume = ["ask", "--resume", outcome(world.run("ask", "--json", "1")).session_id]
-    refused = world.run(*resume, "--allow", "edit", "2", cwd=world.root)
+    refused = world.run(*resume, "--allow", "edit", "2", cwd=other)
     assert (refused.returncode, "start there" in refused.stderr) == (1, True)
-    assert world.run(*resume, "2", cwd=world.root).returncode == 3
+    assert world.run(*resume, "2", cwd=other).returncode == 3
 
 
 def test_input_that_is_slow_to_come_is_waited_for_with_a_note_and_no_byte_is_lost(world):
