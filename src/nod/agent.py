@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Self, Unpack
 
 import anyio
-from anyio import to_thread
 
 from nod.assembly import Assembly
 from nod.config import Workspace, load_settings
@@ -40,6 +39,7 @@ from nod.record.owners import NOBODY, PERSONAL, UNRECORDED, may_open, session_ow
 from nod.record.partial import read_owner
 from nod.record.store import not_saved
 from nod.session import Session
+from nod.system.threads import in_thread
 from nod.tools.database import Database
 from nod_protocol.record import FolderMove, Owner, PresetChoice
 from nod_protocol.settings import Settings
@@ -170,11 +170,11 @@ class Agent:
                 for member in reversed(family):
                     if child := self._sessions.get(member):
                         await child.close()
-                    await to_thread.run_sync(delete_outputs, shared.store, shared.data, member)
+                    await in_thread(delete_outputs, shared.store, shared.data, member)
                     if member != session_id:
                         delete_record(shared.store, member)
                 if shared.home is not None:
-                    await to_thread.run_sync(delete_history, shared.store, shared.home, session_id)
+                    await in_thread(delete_history, shared.store, shared.home, session_id)
             delete_record(shared.store, session_id)
             await self._index.forget(*family)
             if owner is None or owner.type == "nobody":
@@ -195,7 +195,7 @@ class Agent:
             owner = session._context.record.start.owner
         else:
             try:
-                owner = await to_thread.run_sync(read_owner, self._shared.store, session_id)
+                owner = await in_thread(read_owner, self._shared.store, session_id)
             except OSError as error:
                 raise RecordError(f"Cannot open the session {session_id}: {error}.") from error
         if not may_open(caller, owner):

@@ -32,6 +32,8 @@ async def test_45_slow_tools_leave_other_sessions_and_cancel_answering(world):
     agent = world.agent(model=FunctionModel(decide), tools=[slow])
     async with agent, anyio.create_task_group() as turns:
         try:
+            for _ in range(40):  # The program's own, which fill anyio's default limiter.
+                turns.start_soon(anyio.to_thread.run_sync, release.wait)
             with anyio.fail_after(PATIENCE / 2):
                 for _ in range(44):
                     turns.start_soon((await agent.new_session()).prompt, "wait")

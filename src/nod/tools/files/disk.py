@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
-import anyio.to_thread
-
 from nod.engine import Location
 from nod.errors import ToolError
 from nod.system.file_writes import remove_drafts, write_file
+from nod.system.threads import in_thread
 from nod.tools.files import limits
 
 T = TypeVar("T")
@@ -52,7 +51,7 @@ async def compute(size: int, work: Callable[[], T]) -> T:
     """Do `work`, which changes nothing, in a thread unless its `size` bytes are few."""
     if size <= limits.SMALL_FILE:
         return work()
-    return await anyio.to_thread.run_sync(work, abandon_on_cancel=True)
+    return await in_thread(work, abandon_on_cancel=True)
 
 
 async def replace(
@@ -69,7 +68,7 @@ async def replace(
         write_file(path.real, blocks, check)
 
     with writing(path):
-        await anyio.to_thread.run_sync(write)
+        await in_thread(write)
 
 
 @contextmanager

@@ -2,11 +2,10 @@
 
 from base64 import b64encode
 
-import anyio.to_thread
-
 from nod.engine import Call, SessionContext
 from nod.errors import ToolError
 from nod.images import image_type
+from nod.system.threads import in_thread
 from nod.tools.files import disk, limits
 from nod.tools.files.path_hints import explaining, read_access
 from nod_protocol.record import ImagePart, ReadAccess, Report
@@ -32,7 +31,7 @@ class ReadImage(ReadImageTool[Call]):
             raise ToolError(
                 f"{path} is larger than {most} MiB. Make a smaller copy, and read that."
             )
-        data = await anyio.to_thread.run_sync(path.real.read_bytes)
+        data = await in_thread(path.real.read_bytes)
         if mime_type := image_type(data):
             image = ImagePart(mime_type=mime_type, data=b64encode(data).decode())
             return ReadImageResult(path=str(path), image=image)

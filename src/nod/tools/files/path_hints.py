@@ -12,6 +12,7 @@ import anyio
 
 from nod.engine import Call, Location
 from nod.errors import ToolError
+from nod.system.threads import in_thread
 from nod.tools.files import disk, ignored, limits, ripgrep
 from nod.tools.files.search_scope import Scope
 from nod_protocol.record import ReadAccess
@@ -45,7 +46,7 @@ async def explaining(call: Call) -> AsyncIterator[None]:
     except disk.IsFolder as error:
         if not is_inside(error.path) or call.session.gate.hides(error.path.given):
             raise
-        entries = await anyio.to_thread.run_sync(_entries, call, error.path)
+        entries = await in_thread(_entries, call, error.path)
         holds = f"It holds: {_listed(entries)}" if entries else "It is empty."
         raise ToolError(f"{error.path} is a folder, not a file. {holds}") from None
 
@@ -76,7 +77,7 @@ async def _project_paths(call: Call) -> list[str]:
     options = ["--files", *ignored.rules(scope.real, call.session.workspace)[0]]
     with anyio.move_on_after(limits.MAX_HINT_SECONDS), suppress(ToolError):
         await ripgrep.run(call.session, options, scope.real, [""], b"\0", take)
-    return await anyio.to_thread.run_sync(shown, abandon_on_cancel=True)
+    return await in_thread(shown, abandon_on_cancel=True)
 
 
 def _nearest(wanted: Path, paths: list[str]) -> list[str]:

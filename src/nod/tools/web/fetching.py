@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-import anyio.to_thread
-
 from nod.base.redaction import redact
 from nod.engine import Call
 from nod.engine.approval import Refused, permit
 from nod.errors import ToolError
+from nod.system.threads import in_thread
 from nod.tools.web import limits
 from nod_protocol.record import FetchAccess, Report
 from nod_protocol.tools.web import WebFetchArguments, WebFetchResult, WebFetchTool
@@ -74,7 +73,7 @@ class WebFetch(WebFetchTool[Call]):
         page = await download(checked_url(url), allow_hosts, partial(self._permit_redirect, call))
         text = await as_text(page, call.session.command_environ)
         # Before it is cut into parts, since half a secret is no longer found.
-        return _Page(page.url, await anyio.to_thread.run_sync(redact, text, call.session.secrets))
+        return _Page(page.url, await in_thread(redact, text, call.session.secrets))
 
     async def _permit_redirect(self, call: Call, old: "URL", new: "URL") -> None:
         """Permission for a URL reaches to the rest of its site, except where a rule says no."""
