@@ -19,6 +19,11 @@ def plain(text: str) -> str:
     return _UNSAFE.sub("", _SEQUENCE.sub("", text))
 
 
+def last_frame(line: str) -> str:
+    """What follows the last carriage return, as a terminal shows of a progress bar."""
+    return line.rstrip("\r").rpartition("\r")[2]
+
+
 def one_line(text: str, longest: int = 200) -> str:
     """Plain, with no line break, and cut to fit."""
     line = " ".join(plain(text).split())

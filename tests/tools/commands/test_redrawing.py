@@ -86,3 +86,12 @@ def test_one_stream_never_draws_over_the_other(tmp_path):
     out.feed("answer: 42 ")
     err.feed("\r2%\r3%")
     assert output.read(output.cursor())[0] == "1% answer: 42 3%"
+
+
+def test_an_editor_sees_one_frame_at_a_time_while_the_bar_runs(world):
+    world.script(
+        call("bash", command=r"for n in 1 2 3; do printf '\rat %s' $n; sleep 0.2; done"), ""
+    )
+    (client := world.session()).prompt()
+    live = [str(each) for each in client.updates("tool_call_update") if "status" not in each]
+    assert {each.count("at ") for each in live} == {1}

@@ -8,7 +8,7 @@ from nod.acp.server.content import to_block
 from nod.acp.server.handshake import Offers
 from nod.events import CallOutput, Event, ReasoningDelta, TextDelta
 from nod.record.conversation import counted
-from nod.terminal import plain
+from nod.terminal import last_frame, plain
 from nod_protocol import Model, record
 from nod_protocol.acp import v1 as acp
 
@@ -148,6 +148,7 @@ class Updates:
 
     def _running(self, output: CallOutput) -> Update:
         shown = (self._output.get(output.call_id, "") + output.text)[-_LIVE_OUTPUT_CHARACTERS:]
+        shown = "\n".join(map(last_frame, shown.split("\n")))
         self._output[output.call_id] = shown
         content: list[acp.ToolCallContent] = [cards.verbatim(plain(shown))]
         return acp.ToolCallProgress(tool_call_id=output.call_id, content=content)

@@ -11,7 +11,7 @@ from nod.cli.diffs import diff_lines
 from nod.cli.drawing.paint import Margin, Passage, barred, clipped, words
 from nod.cli.wording import command_result, count, has_failed, remark
 from nod.record.calls import parse_arguments
-from nod.terminal import exact, one_line, plain
+from nod.terminal import exact, last_frame, one_line, plain
 from nod_protocol.record import Code, FileChange, RequestedCall, Todo, ToolResult
 
 _OUTPUT_LINES = 8
@@ -113,4 +113,4 @@ def _excerpt(rows: list[str], *, from_end: bool = False) -> Text:
 def _rows(text: str) -> list[str]:
     """As a terminal would leave them: a progress bar that is drawn over shows its last state."""
     lines = text.rstrip().split("\n") if text.strip() else []
-    return [line.rstrip("\r").rpartition("\r")[2] for line in lines]
+    return list(map(last_frame, lines))
