@@ -120,7 +120,7 @@ class Limits(Model):
     window: Annotated[int | None, Field(ge=1)] = None
     """The model's context window in tokens, where it is smaller than nod believes."""
     steps: Annotated[int | None, Field(ge=1)] = None
-    """The most requests in one turn."""
+    """The most requests in one turn of an agent. All the child agents of one prompt share ten times as many."""
     project_instructions: Annotated[int | None, Field(ge=1)] = 65536
     """Bytes of `AGENTS.md` files. Null means no limit."""
     skill_catalog: Annotated[int | None, Field(ge=1)] = 8000

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import anyio
 
+from nod.engine.child_steps import children_may_step
 from nod.engine.context import Lineage, SessionContext
 from nod.engine.turn import run_turn
 from nod.errors import ToolError
@@ -40,6 +41,11 @@ _FORKED = {kind.name for kind in KINDS if kind.forked}
 def new_child(parent: Lineage) -> SessionContext:
     if len(parent.session.line) > MOST_DEPTH:
         raise ToolError(f"Agents nest at most {MOST_DEPTH} deep. Do this task yourself.")
+    if not children_may_step(parent.session):
+        raise ToolError(
+            "Child agents have used all the steps that limits.steps allows for this prompt. "
+            "Do the task yourself, or tell the user what is left."
+        )
     return parent.session.open_child(parent)
 
 

@@ -129,6 +129,8 @@ class SessionContext:
     """Texts that are redacted from what is recorded, and so from what the model reads."""
     tools: dict[str, Tool[Any, Any, Any]] = field(default_factory=dict)
     """A change reaches the model at the start of the next turn."""
+    child_steps: int = 0
+    """Of a root: the steps that all its descendants have taken in this turn."""
     outlet: Outlet = field(default_factory=Outlet)
     watchers: Watchers["SessionContext"] = field(init=False)
     model: LanguageModel = field(init=False)

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 import anyio
 
 from nod.engine.calls import run_calls
+from nod.engine.child_steps import claim_step
 from nod.engine.commands import expansion
 from nod.engine.context import SessionContext
 from nod.engine.opening import settle_opening
@@ -34,7 +35,7 @@ async def answer(session: SessionContext, prompt: UserMessage, aside: str = "") 
     if aside := await expansion(session, prompt) + aside:
         session.tell(aside)
     repeats = Repeats(session)
-    while True:
+    while claim_step(session):
         await summarise_if_full(session)
         reply = await ask_model(session)
         results = await run_calls(session, reply.calls)
@@ -50,7 +51,8 @@ async def answer(session: SessionContext, prompt: UserMessage, aside: str = "") 
         if not session.fold(Conversation).unanswered:
             return "end_turn"
         if progress.step >= (session.settings.limits.steps or float("inf")):
-            return "max_turn_requests"
+            break
+    return "max_turn_requests"
 
 
 async def run_turn(
@@ -60,6 +62,7 @@ async def run_turn(
 
     Raises `RecordFull` only, when even that cannot be written. The next turn then does it.
     """
+    session.child_steps = 0
     _append_closing(session)
     session.append(TurnStart(turn=session.fold(Progress).turn + 1))
     end = TurnEnd(stop_reason="cancelled")
