@@ -1,3 +1,5 @@
+import termios
+
 import pytest
 
 from tests.support.client import Failed
@@ -59,6 +61,8 @@ def test_a_local_server_that_wants_a_key_is_given_one(terminal):
     with ModelServer() as server:
         server.pages["/v1/models"] = listing
         screen = terminal("login", "llamacpp", "--url", server.base_url)
-        screen.see("API key").enter("hush")
+        # The prompt is shown before echo goes off, which drops what was typed ahead.
+        screen.see("API key").until(lambda: not termios.tcgetattr(screen._keys)[3] & termios.ECHO)
+        screen.enter("hush")
         screen.see("Model [1]:").enter("")
         screen.see("New sessions use llamacpp/small")

@@ -65,3 +65,13 @@ def test_an_option_can_be_removed_or_replaced(over, merged):
     under = {"thinking": {"type": "adaptive", "display": "summarized"}}
 
     assert merge_options(under, {"thinking": over}) == {"thinking": merged}
+
+
+async def test_an_option_joins_a_field_of_the_format_too(world, server):
+    row = {"options": {"stream_options": {"include_obfuscation": False}}}
+    server.play("Hi")
+    async with world.agent(settings={"providers": {"custom": row}}) as nod:
+        await (await nod.new_session()).prompt("go")
+
+    sent = server.requests[0].body["stream_options"]
+    assert sent == {"include_usage": True, "include_obfuscation": False}

@@ -104,11 +104,11 @@ def _with_local_model(access: Access, given: Credential) -> Credential:
         return _with_local_model(access, given.model_copy(update={"key": key}))
     if not ids:
         raise SettingsError(f"{server.title} has no model yet. To serve one: {server.start}.")
-    model = given.model if given.model in ids else ids[0]
+    model = given.model if given.model and given.model in ids else ids[0]
     if len(ids) > 1 and sys.stdin.isatty():
         numbered = {str(number): each for number, each in enumerate(ids, start=1)}
         typer.echo(plain("\n".join(f"{number:>3}  {each}" for number, each in numbered.items())))
-        usual, model = str(ids.index(model or "") + 1), None
+        usual, model = str(ids.index(model) + 1), ""
         while model not in ids:
             answer = typer.prompt("Model", default=usual).strip()
             model = numbered.get(answer, answer)

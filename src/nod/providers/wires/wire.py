@@ -13,6 +13,7 @@ from nod import jsontext, untrusted
 from nod.providers.adaptations import Adaptations
 from nod.providers.attachments import Attachments
 from nod.providers.model import Request
+from nod.providers.model_rows import merge_options
 from nod.providers.wires.history import Exchange, shaped
 from nod.providers.wires.reader import Json, Reader
 from nod.providers.wires.tool_schemas import offered_tools
@@ -78,7 +79,7 @@ class Wire(ABC):
     def head(self, request: Request) -> Json:
         """The opening as it is sent: under the user's options, and adapted to the server."""
         adaptations = self.adaptations
-        fields = self._adapted(self.opening(request) | self.target.options)
+        fields = self._adapted(merge_options(self.opening(request), self.target.options))
         limits = adaptations.max_output_tokens, adaptations.affordable_output_tokens
         if most := min(filter(None, limits), default=None):
             for name in fields.keys() & _OUTPUT_FIELDS or [self.output_field]:
