@@ -159,3 +159,13 @@ async def test_a_survey_says_how_each_server_fared(world):
     assert new.problem.endswith("nod mcp approve new")
     assert log.read_text().count("pid") == 1
     eventually(lambda: not alive(log))
+
+
+def test_a_library_that_cannot_be_loaded_is_named_and_holds_up_nothing(world):
+    (world.root / "mcp.py").write_text("")
+    world.env["PYTHONPATH"] = str(world.root)
+    world.home.mkdir()
+    (world.home / "mcp.json").write_text(json.dumps({"mcpServers": {"s": {"command": "true"}}}))
+    world.script("done")
+    done = world.run("ask", "x")
+    assert (done.stdout, "mcp library" in done.stderr) == ("done\n", True)

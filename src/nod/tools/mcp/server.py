@@ -63,7 +63,11 @@ class Server:
         """Start the server, and keep it until it goes away or this task is cancelled."""
         if self.state != "starting":
             return
-        module = await in_thread(import_module, f"{__package__}.connection")
+        try:
+            module = await in_thread(import_module, f"{__package__}.connection")
+        except ImportError as error:
+            self._stop(f"The installed mcp library does not suit nod: {error}. Reinstall nod.")
+            return
         given = {key: value for key, value in self._environ().items() if key not in self._withheld}
         environ = await with_login_path(given)
         connection: Connection = module.Connection(self._entry, self._cwd, environ)
