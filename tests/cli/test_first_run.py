@@ -32,6 +32,12 @@ def test_the_offer_can_be_skipped(terminal):
     screen.see("No model is selected").see("ask mode")
 
 
+def test_ctrl_c_leaves_the_offer(terminal):
+    screen = terminal().see("Sign in to (Enter skips):")
+    screen.type("\x03")
+    assert screen.end() == 130
+
+
 def test_a_script_and_an_editor_are_told_the_same(world):
     with pytest.raises(Failed) as failure:
         world.session().prompt()

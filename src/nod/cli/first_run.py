@@ -1,6 +1,9 @@
 """What `nod` does when nothing selects a model: it offers sign-in, and tells of local servers."""
 
 import os
+import shutil
+import sys
+import textwrap
 from pathlib import Path
 
 import typer
@@ -25,14 +28,20 @@ def offer_sign_in(flags: Flags) -> None:
         return
     from nod.cli.commands.login import log_in
 
-    typer.echo(f"nod needs a model. A hosted one needs its provider's key.\n\n{HOW_TO_START}\n")
+    _say(f"nod needs a model. A hosted one needs its provider's key.\n\n{HOW_TO_START}\n")
     while not catalog.default():
-        typer.echo(plain(f"Providers: {', '.join(catalog.providers)}"))
-        name = typer.prompt("Sign in to (Enter skips)", default="", show_default=False).strip()
-        if not name:
+        _say(f"Providers: {', '.join(catalog.providers)}")
+        typer.echo("Sign in to (Enter skips): ", nl=False)
+        if not (name := sys.stdin.readline().strip()):
             return
         try:
             log_in(name)
         except NodError as error:
-            typer.echo(plain(str(error)))
+            _say(str(error))
         typer.echo()
+
+
+def _say(text: str) -> None:
+    width = shutil.get_terminal_size().columns
+    for line in plain(text).split("\n"):
+        typer.echo(textwrap.fill(line, width, subsequent_indent="  ", break_on_hyphens=False))
