@@ -17,18 +17,20 @@ class Outbox:
     def __init__(self, stream: ByteSendStream) -> None:
         self._stream = stream
         self._lines: list[bytes] = []
-        self._unsent = 0
+        self._put = self._sent = 0
         self._changes = Changes()
         self.closed = False
 
     def put(self, line: bytes) -> None:
         if not self.closed:
             self._lines.append(line)
-            self._unsent += len(line)
+            self._put += len(line)
             self._changes.announce()
 
     async def drain(self, down_to: int = _HIGH_WATER_BYTES) -> None:
-        await self._changes.until(lambda: self.closed or self._unsent <= down_to)
+        """Wait on what has been put so far, so that a sender that floods starves no other."""
+        due = self._put - down_to
+        await self._changes.until(lambda: self.closed or self._sent >= due)
 
     async def run(self) -> None:
         try:
@@ -36,7 +38,7 @@ class Outbox:
                 await self._changes.until(lambda: self._lines)
                 batch, self._lines = b"".join(self._lines), []
                 await self._stream.send(batch)
-                self._unsent -= len(batch)
+                self._sent += len(batch)
                 self._changes.announce()
         finally:
             self.closed = True
