@@ -19,9 +19,10 @@ async def test_a_sender_that_floods_does_not_starve_another():
 
     with sending, receiving:
         async with anyio.create_task_group() as tasks:
-            for work in (flood, outbox.run, read):
-                tasks.start_soon(work)
-            await anyio.lowlevel.checkpoint()
+            tasks.start_soon(flood)
+            tasks.start_soon(outbox.run)
+            await anyio.wait_all_tasks_blocked()
+            tasks.start_soon(read)
             outbox.put(b"small\n")
             await outbox.drain()
             passed = len(floods)

@@ -38,7 +38,7 @@ _UNATTENDED = {
 _FORCING_COLOUR = ("FORCE_COLOR", "CLICOLOR_FORCE", "COLORTERM")
 _ROOM_FOR_NOTES = 250
 _CROWDED = (
-    f"\n[What it left running was stopped, since {limits.LINGERING} earlier commands have left "
+    f"\n[What it left running was killed, since {limits.LINGERING} earlier commands have left "
     "processes behind. End some of those, or use run_in_background.]\n"
 )
 
