@@ -1,30 +1,38 @@
 import anyio
+import pytest
 
 from nod.rpc.outbox import Outbox
 
 
-async def test_a_sender_that_floods_does_not_starve_another():
-    sending, receiving = anyio.create_memory_object_stream()
-    outbox, floods = Outbox(sending), []
+class Reader:
+    """Takes a batch in so many turns of the event loop."""
+
+    def __init__(self, turns):
+        self.turns = turns
+
+    async def send(self, batch):
+        for _ in range(self.turns):
+            await anyio.lowlevel.checkpoint()
+
+
+@pytest.mark.parametrize("turns", [0, 1, 3])
+async def test_a_sender_that_floods_does_not_starve_another(turns):
+    outbox, flooded, overtaken = Outbox(Reader(turns)), [], []
 
     async def flood():
-        for number in range(50):
-            floods.append(number)
-            outbox.put(b"x" * 300_000)
+        for _ in range(200):
+            flooded.append(outbox.put(b"x" * 300_000))
             await outbox.drain()
 
-    async def read():
-        async for _ in receiving:
-            pass
-
-    with sending, receiving:
-        async with anyio.create_task_group() as tasks:
-            tasks.start_soon(flood)
-            tasks.start_soon(outbox.run)
-            await anyio.wait_all_tasks_blocked()
-            tasks.start_soon(read)
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(flood)
+        tasks.start_soon(outbox.run)
+        for pause in range(1, 6):
+            for _ in range(pause):
+                await anyio.lowlevel.checkpoint()
+            before = len(flooded)
             outbox.put(b"small\n")
             await outbox.drain()
-            passed = len(floods)
-            tasks.cancel_scope.cancel()
-    assert 0 < passed < 5
+            overtaken.append(len(flooded) - before)
+        tasks.cancel_scope.cancel()
+    assert max(overtaken) <= 2
