@@ -53,7 +53,7 @@ async def test_plain_tools_are_tried_once_and_then_kept(world, server, wire, wor
             await session.prompt("again")
 
     assert "42" in entries(session, "tool/result")[0].text
-    assert [b'"minLength"' in each.raw for each in server.requests] == [True, False, False, False]
+    assert [b'"default"' in each.raw for each in server.requests] == [True, False, False, False]
 
 
 def test_references_and_choices_are_written_out():
@@ -76,8 +76,9 @@ def test_references_and_choices_are_written_out():
             "colour": {"type": "string", "description": "Which", "enum": ["red", "blue"]},
             "sizes": {"type": "array", "items": {"type": "string"}},
             "anything": {"type": "string"},
+            "labels": {"type": "string", "description": "A JSON object, written as text."},
         },
-        "required": ["sizes"],
+        "required": ["sizes", "labels"],
     }
 
 

@@ -63,7 +63,7 @@ def choose_offers(session: SessionContext) -> list[ToolOffer]:
             del offers[tool.spec.name]
     if _is_brief(session):
         briefs = (tool for tool in tools if tool.spec.brief and tool.spec.name in offers)
-        offers |= {tool.spec.name: _brief_offer(tool) for tool in briefs}
+        offers |= {tool.spec.name: brief_offer(tool) for tool in briefs}
     finder = _finder_offers(folded) if folded else []
     return sorted([*offers.values(), *finder], key=lambda offer: offer.name)
 
@@ -107,7 +107,7 @@ def _is_brief(session: SessionContext) -> bool:
     return session.model.is_small and session.settings.tool_offer == "auto"
 
 
-def _brief_offer(tool: Tool) -> ToolOffer:
+def brief_offer(tool: Tool) -> ToolOffer:
     """A small model fills in every argument that it sees, mostly wrongly. All are still taken."""
     spec, whole = tool.spec, tool.spec.parameters
     assert spec.brief is not None

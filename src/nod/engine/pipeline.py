@@ -14,6 +14,7 @@ from nod import jsontext
 from nod.engine.approval import Refused, permit
 from nod.engine.cards import prepare_calls
 from nod.engine.context import SessionContext
+from nod.engine.offering import brief_offer
 from nod.engine.results import fit, plain
 from nod.engine.tool import Call, Outcome, Tool
 from nod.errors import ToolError, first_cause
@@ -60,7 +61,7 @@ class _Pipeline:
             with _as_tool_error():
                 tool = self._find()
                 raw = await self._before()
-                arguments = _validate(tool, raw)
+                arguments = _validate(self.session, tool, raw)
                 await permit(tool, arguments, raw, call)
                 await self._start(tool, raw)
                 code, own_report, value = await _run(tool, arguments, call)
@@ -146,10 +147,14 @@ class _Pipeline:
         return outcome
 
 
-def _validate(tool: Tool, arguments: dict[str, Any]) -> Any:
+def _validate(session: SessionContext, tool: Tool, arguments: dict[str, Any]) -> Any:
     try:
         return tool.spec.arguments.model_validate_json(jsontext.dumps(arguments))
     except ValidationError as error:
+        if session.model.is_small and tool.spec.brief:
+            needed = ", ".join(brief_offer(tool).parameters["required"])
+            told = f"A call of {tool.spec.name} must give all of these: {needed}."
+            raise ToolError(told, code=Code.INVALID_ARGS) from None
         known = ", ".join(tool.spec.parameters.get("properties", ()))
         is_misnamed = known and any(each["type"] == "extra_forbidden" for each in error.errors())
         takes = f". {tool.spec.name} takes: {known}" if is_misnamed else ""

@@ -22,7 +22,7 @@ You are nod, a coding agent. You work in the user's project with the tools that 
 _SHORT_ROLE = """\
 You are nod, a coding agent working in the user's project. You can read, change and run its files \
 with your tools, so do the task yourself.
-Use relative paths. Read a file before you edit it. When the task is done, answer briefly."""
+Use relative paths."""
 
 
 def own_sections(session: SessionContext, recorded: Mapping[str, str]) -> dict[str, str]:

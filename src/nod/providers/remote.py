@@ -67,6 +67,9 @@ class RemoteModel(LanguageModel):
             self.context_window = tokens
         has_few = (self._window.parameters or math.inf) <= MAX_SMALL_MODEL_PARAMETERS
         self.is_small = has_few if self._small is None else self._small
+        if self.is_small and "temperature" not in (target := self._wire.target).options:
+            # Ollama's default of 1 makes a small model's calls a matter of luck.
+            self._wire.target = replace(target, options=target.options | {"temperature": 0})
 
     async def reply(self, request: Request, show: Show) -> Reply:
         used = self._access.find()

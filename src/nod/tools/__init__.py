@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from importlib import import_module
 
 from nod.engine import Part, SessionContext
-from nod.tools import small_models
+from nod.tools.small_models import SmallModelHelp
 from nod_protocol.tools import CAPABILITIES, Tool
 
 _PER_SESSION = ("commands", "planning")  # A child has its own jobs and goal, and shares the rest.
@@ -26,4 +26,4 @@ def equip(session: SessionContext) -> Iterator[Part]:
                 changes_things = isinstance(part, Tool) and part.spec.kind not in _READ_ONLY_KINDS
                 if not (settings.read_only and changes_things):
                     yield part
-    yield from small_models.watchers()
+    yield SmallModelHelp()

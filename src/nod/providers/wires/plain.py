@@ -23,7 +23,7 @@ class _Walk:
         self._values = 0
 
     def plain(self, schema: Any, depth: int) -> Json | None:
-        """None for what cannot be said plainly, such as an object with any keys."""
+        """None for what cannot be said plainly, such as a schema that is too deep."""
         self._values += 1
         if depth > _DEEPEST or self._values > _MOST_VALUES:
             return None
@@ -39,7 +39,11 @@ class _Walk:
         kind = next((each for each in _listed(schema.get("type")) if each != "null"), usual)
         plain = {"type": kind, **{key: schema[key] for key in schema.keys() & {"description"}}}
         if kind == "object":
-            return (members := self._members(schema, depth)) and plain | members
+            if members := self._members(schema, depth):
+                return plain | members
+            # The engine parses a string where the whole schema wants an object.
+            words = f"{schema.get('description', '')} A JSON object, written as text.".lstrip()
+            return {"type": "string", "description": words} if depth else None
         if kind == "array":
             items = self.plain(schema.get("items"), depth + 1)
             return items and plain | {"items": items}

@@ -24,9 +24,10 @@ from nod.tools.files import (
     notebook_edits,
     replacing,
     seen,
+    syntax,
 )
 from nod.tools.files.document import Document
-from nod.tools.files.edit_hints import showing_the_file
+from nod.tools.files.edit_hints import reads_for_the_model, showing_the_file
 from nod.tools.files.line_ends import dress_like
 from nod.tools.files.path_hints import explaining
 from nod.tools.files.reading import ROOM_FOR_NOTES, page_size
@@ -120,7 +121,14 @@ class Edit(EditTool[Call]):
         if (size or 0) > limits.WHOLE_FILE:
             return await large.plan_edit(call, path, old, new, everywhere=everywhere)
         added = len(new) * ((size or 1) // len(old) if everywhere else 1)
-        return await _plan(call, path, size, added, partial(_edited, old, new, everywhere))
+        return await _plan(
+            call,
+            path,
+            size,
+            added,
+            partial(_edited, old, new, everywhere),
+            needs_read=not reads_for_the_model(call.session, path),
+        )
 
 
 def _written(content: bytes, page: int, before: Document, knowledge: seen.Knowledge) -> _Content:
@@ -165,6 +173,8 @@ async def _plan(
     size: int | None,
     added: int,
     make: Callable[[Document, seen.Knowledge], _Content],
+    *,
+    needs_read: bool = True,
 ) -> _Plan:
     """A change to a new file, or to one that is as the session last found it.
 
@@ -176,11 +186,13 @@ async def _plan(
     knowledge = seen.Knowledge(path, None) if is_new else seen.Knowledge.of(call, path)
 
     def work() -> _Plan:
-        if before.data is not None:
+        if before.data is not None and (needs_read or knowledge.digest):
             knowledge.require_current(seen.digest(before.data))
         if not encoding.is_valid(before.saved or b""):
             raise encoding.not_valid(path)
         after = make(before, knowledge)
+        if session.model.is_small:
+            syntax.require_still_valid(path, before.data, after.data)
         document.require_secrets_kept(session, path, before.data or b"", after.data)
         change = diffs.describe(path.given, before.data, after.data, session.secrets)
         encoded = encoding.encode_like(before.saved or b"", after.data)

@@ -10,7 +10,7 @@ from pathlib import Path, PurePath
 
 import anyio
 
-from nod.engine import Call, Location
+from nod.engine import Call, Location, SessionContext
 from nod.errors import ToolError
 from nod.system.threads import in_thread
 from nod.tools.files import disk, ignored, limits, ripgrep
@@ -23,7 +23,7 @@ async def read_access(call: Call, given: str) -> ReadAccess:
     path = call.locate(given)
     is_made_up = not is_inside(path) and not os.path.lexists(path.real)
     if is_made_up and not call.session.gate.hides(path.given):
-        near = _nearest(path.given, await _project_paths(call))
+        near = _nearest(path.given, await project_paths(call.session))
         if near:
             raise _did_you_mean(path, near)
     return ReadAccess(path=str(path))
@@ -35,7 +35,7 @@ async def explaining(call: Call) -> AsyncIterator[None]:
     try:
         yield
     except disk.Missing as error:
-        paths = await _project_paths(call)
+        paths = await project_paths(call.session)
         if near := _nearest(error.path.given, paths):
             raise _did_you_mean(error.path, near) from None
         if not paths:
@@ -59,9 +59,9 @@ def is_inside(path: Location) -> bool:
     return any(path.real.is_relative_to(os.path.realpath(root)) for root in path.workspace.roots)
 
 
-async def _project_paths(call: Call) -> list[str]:
+async def project_paths(session: SessionContext) -> list[str]:
     """The files that a search would cover, and their folders, as far as a short look finds them."""
-    scope = Scope.of(call.session, call.locate("."), None)
+    scope = Scope.of(session, Location.of(session.workspace.cwd, session.workspace), None)
     files: list[str] = []
 
     def take(piece: bytes) -> bool:
@@ -74,9 +74,9 @@ async def _project_paths(call: Call) -> list[str]:
         above = {str(each) for folder in folders for each in PurePath(folder, "_").parents}
         return sorted([*kept, *(f"{folder}/" for folder in above - {"."})])
 
-    options = ["--files", *ignored.rules(scope.real, call.session.workspace)[0]]
+    options = ["--files", *ignored.rules(scope.real, session.workspace)[0]]
     with anyio.move_on_after(limits.MAX_HINT_SECONDS), suppress(ToolError):
-        await ripgrep.run(call.session, options, scope.real, [""], b"\0", take)
+        await ripgrep.run(session, options, scope.real, [""], b"\0", take)
     return await in_thread(shown, abandon_on_cancel=True)
 
 

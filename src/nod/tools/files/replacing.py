@@ -17,7 +17,7 @@ _NUMBERED = re.compile(rb"^ *\d+\t", re.MULTILINE)
 
 
 class NoMatch(ToolError):
-    short = "The text to find is not in the file. Copy it exactly."
+    """The text to replace is not in the file."""
 
 
 def replace(data: bytes, old: bytes, new: bytes, *, everywhere: bool) -> tuple[bytes, int]:

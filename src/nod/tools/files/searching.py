@@ -42,7 +42,10 @@ class Glob(GlobTool[Call]):
                 if disk.size_of(folder) is None:
                     raise disk.Missing(folder)
             raise ToolError(f"{folder} is not a folder. Give another path.")
-        newest = _Newest(scope := Scope.of(call.session, folder, arguments.pattern))
+        pattern = arguments.pattern
+        if os.path.isdir(folder.real / pattern):  # No file has that name, so its files are meant.
+            pattern = "**" if pattern in (".", "./") else f"{pattern.rstrip('/')}/**"
+        newest = _Newest(scope := Scope.of(call.session, folder, pattern))
         note = await Search(scope, newest, ["--files"], ["--files"]).run()
         folder.require_unmoved()
         paths = list(map(scope.shown, newest.names()))

@@ -35,7 +35,7 @@ _NUMBERED_LINE = re.compile(r"^(\d{1,12})\t(.*)$", re.MULTILINE)
 
 
 class NotRead(ToolError):
-    short = "Look at the file, then call again."
+    """The model does not have the file as it is now."""
 
 
 @dataclass

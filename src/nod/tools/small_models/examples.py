@@ -1,91 +1,138 @@
 """Short exchanges that show a small model how the tools are used.
 
 Such a model follows what it has seen done far better than what it is told. Left to a description,
-it makes up tools such as `mkdir`, and edits files that it has not read. The names here are
-unlikely ones, so that a call which is copied word for word does no harm.
+it makes up tools such as `mkdir`, and leaves out arguments. The names here are unlikely ones, so
+that a call which is copied word for word does no harm.
 """
 
-from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
-from nod import jsontext
-from nod.engine import SessionContext
-from nod_protocol.record import (
-    AssistantMessage,
-    Message,
-    PromptAssemble,
-    RequestedCall,
-    TextPart,
-    ToolResult,
-    Usage,
-    UserMessage,
-    Watcher,
-)
 
-Step = tuple[str, dict[str, Any], str]
-"""A tool, its arguments and its result."""
+@dataclass(frozen=True)
+class Step:
+    tool: str
+    arguments: dict[str, Any]
+    result: str
 
-_EXAMPLES: list[tuple[str, list[Step], str]] = [
-    (
-        "Which file has load_demo?",
-        [("grep", {"pattern": "load_demo"}, "lib/demo.py:3:def load_demo():")],
-        "lib/demo.py has it: `def load_demo():`",
-    ),
-    (
-        "Make the size in demo.toml 14.",
-        [
-            ("read", {"file_path": "demo.toml"}, "1\tfont_size = 9\n2\tbold = true"),
-            (
-                "edit",
-                {"file_path": "demo.toml", "find": "font_size = 9", "replace": "font_size = 14"},
-                "Edited demo.toml at line 1.",
-            ),
-        ],
-        "Done.",
-    ),
-    (
-        "Create hi.py, which prints hi.",
-        [("write", {"file_path": "hi.py", "text": "print('hi')\n"}, "Created hi.py.")],
-        "Done.",
-    ),
-    (
-        "Make a directory demo_out.",
-        [("bash", {"command": "mkdir demo_out"}, "[exit code 0]")],
-        "Done.",
-    ),
-    (
+
+@dataclass(frozen=True)
+class Example:
+    prompt: str
+    steps: list[Step]
+    answer: str
+
+
+def _bash(command: str, output: str = "") -> Step:
+    return Step("bash", {"command": command}, f"{output}\n[exit code 0]".lstrip())
+
+
+def _read(path: str, text: str) -> Step:
+    lines = (f"{number}\t{line}" for number, line in enumerate(text.splitlines(), 1))
+    return Step("read", {"file_path": path}, "\n".join(lines))
+
+
+def _edit(path: str, old: str, new: str, **more: bool) -> Step:
+    arguments = {"file_path": path, "find": old, "replace": new, **more}
+    return Step("edit", arguments, f"Edited {path} at line 2.")
+
+
+def _write(path: str, text: str) -> Step:
+    return Step("write", {"file_path": path, "text": text}, f"Created {path}.")
+
+
+ALWAYS = [
+    Example(
         "Rename demo_a.md to demo_b.md.",
-        [("bash", {"command": "mv demo_a.md demo_b.md"}, "[exit code 0]")],
-        "Done.",
+        [_bash("mv demo_a.md demo_b.md")],
+        "I renamed demo_a.md to demo_b.md.",
     ),
-    (
-        "Run demo_sum.py.",
-        [("bash", {"command": "python demo_sum.py"}, "total: 41\n[exit code 0]")],
-        "The output is: `total: 41`",
+    Example("Make a directory demo_out.", [_bash("mkdir demo_out")], "I made demo_out."),
+    Example(
+        "Create demo_hi.py with a function that prints hi.",
+        [_write("demo_hi.py", 'def hi():\n    print("hi")\n')],
+        "I created demo_hi.py.",
+    ),
+    Example(
+        "Where is load_demo, and what does it take?",
+        [Step("grep", {"pattern": "load_demo"}, "lib/demo.py:3:def load_demo(year):")],
+        "It is in lib/demo.py, and takes a year: `def load_demo(year):`",
+    ),
+    Example(
+        "half in demo.py is wrong. Fix it.",
+        [_read("demo.py", "def half(n):\n    return n / 3"), _edit("demo.py", "n / 3", "n / 2")],
+        "I changed `n / 3` to `n / 2`.",
+    ),
+    Example(
+        "Run demo_sum.py.", [_bash("python demo_sum.py", "total: 41")], "The output is:\ntotal: 41"
+    ),
+    Example(
+        "Change cat to dog in demo.txt and demo.md.",
+        [_edit("demo.txt", "cat", "dog"), _edit("demo.md", "cat", "dog")],
+        "I changed both files.",
     ),
 ]
+"""One for each tool's main use."""
 
-
-class WorkedExamples(Watcher[SessionContext]):
-    async def on_prompt_assemble(
-        self, fact: PromptAssemble, session: SessionContext
-    ) -> PromptAssemble:
-        if not session.model.is_small or not fact.sections.get("role"):
-            return fact
-        return fact.model_copy(update={"examples": [*fact.examples, *_messages(session)]})
-
-
-def _messages(session: SessionContext) -> Iterator[Message]:
-    """Of the examples whose tools the session has."""
-
-    def reply(**fields: Any) -> AssistantMessage:
-        return AssistantMessage(model="example", finish="stop", usage=Usage(), **fields)
-
-    for number, (prompt, steps, answer) in enumerate(_EXAMPLES):
-        if all(name in session.tools for name, _, _ in steps):
-            yield UserMessage(source="context", content=[TextPart(text=prompt)])
-            for step, (name, arguments, result) in enumerate(steps):
-                id_, text = f"example{number}{step}", jsontext.dumps(arguments).decode()
-                yield reply(calls=[RequestedCall(id=id_, name=name, arguments=text)])
-                yield ToolResult(call_id=id_, name=name, text=result)
-            yield reply(text=answer)
+WHEN_ALIKE = [
+    Example("Rename demo_1.c to demo_2.c.", [_bash("mv demo_1.c demo_2.c")], "I renamed it."),
+    Example("Rename my demo folder to trial.", [_bash("mv demo trial")], "I renamed the folder."),
+    Example("Move demo.log under demo_old.", [_bash("mv demo.log demo_old/")], "I moved it."),
+    Example("Copy demo.db to demo_2.db.", [_bash("cp demo.db demo_2.db")], "I copied it."),
+    Example("Delete demo_junk.tmp.", [_bash("rm demo_junk.tmp")], "I deleted it."),
+    Example("How many lines: demo.csv?", [_bash("wc -l demo.csv", "58 demo.csv")], "58 lines."),
+    Example(
+        "Run npm test, and count how many tests fail.",
+        [_bash("npm test", "5 passed, 2 failed")],
+        "5 passed, and 2 failed.",
+    ),
+    Example(
+        "Run cargo demo for its output.",
+        [_bash("cargo demo", "ready in 3 steps")],
+        "The output is:\nready in 3 steps",
+    ),
+    Example(
+        "Find a FIXME, and tell me what it says.",
+        [Step("grep", {"pattern": "FIXME"}, "demo.c:8:// FIXME: free the buffer")],
+        'It says "FIXME: free the buffer", in demo.c.',
+    ),
+    Example(
+        "Read demo_1.cfg and demo_2.cfg, and compare their sizes.",
+        [_read("demo_1.cfg", "size=3"), _read("demo_2.cfg", "size=7")],
+        "It is 3 in demo_1.cfg, and 7 in demo_2.cfg.",
+    ),
+    Example(
+        "Change demo.toml's width from 9 to 14.", [_edit("demo.toml", "9", "14")], "It is now 14."
+    ),
+    Example(
+        "Set demo.ini to a dark theme.",
+        [_read("demo.ini", "[ui]\ntheme = light"), _edit("demo.ini", "light", "dark")],
+        "I changed light to dark.",
+    ),
+    Example(
+        "Add plums to the end of demo_list.txt.",
+        [_bash("echo plums >> demo_list.txt")],
+        "I added plums as its last line.",
+    ),
+    Example(
+        "Rename tmp to buffer everywhere that demo.js uses it.",
+        [_edit("demo.js", "tmp", "buffer", replace_all=True)],
+        "I renamed it everywhere.",
+    ),
+    Example(
+        "A test fails on a bug in demo.py. Fix it.",
+        [_read("demo.py", "def twice(n):\n    return n * 3"), _edit("demo.py", "n * 3", "n * 2")],
+        "I changed `n * 3` to `n * 2`.",
+    ),
+    Example(
+        "Write size 3 to a JSON file, demo.json.",
+        [_write("demo.json", '{"size": 3}\n')],
+        "I created demo.json.",
+    ),
+    Example(
+        "Create two notes: up in demo_x.txt and down in demo_y.txt.",
+        [_write("demo_x.txt", "up\n"), _write("demo_y.txt", "down\n")],
+        "I created both files.",
+    ),
+]
+"""The last example weighs most, so the one that is most like the user's request goes there."""

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from nod.engine import SessionContext
 from nod.record import Conversation
+from nod.tools.small_models.fresh_tries import MENDABLE
 from nod_protocol.record import (
     AssistantMessage,
-    Code,
     Message,
     ToolResult,
     TurnStopping,
@@ -15,9 +15,8 @@ from nod_protocol.record import (
     Watcher,
 )
 
-MAX_FOLLOW_UPS = 2
+MAX_FOLLOW_UPS = 1
 
-_MENDABLE = (Code.TOOL_FAILED, Code.INVALID_ARGS, Code.UNKNOWN_TOOL)  # A refusal is not.
 _LOOKING = ("read", "search", "think", "fetch")
 _CLAIMS_A_CHANGE = re.compile(
     r"\b(I|I've|I have|has been|have been|was|were) (successfully )?(added|changed|created|deleted"
@@ -48,10 +47,8 @@ def _fault(session: SessionContext, messages: Sequence[Message]) -> str | None:
             break
         if isinstance(message, ToolResult):
             results.append(message)
-    if any(result.code not in (None, *_MENDABLE) for result in results):
+    if any(result.code not in (None, *MENDABLE) for result in results):
         return None
-    if results and results[0].code:
-        return "Your last call failed, so the task is not done. Correct the call and try again."
     tools = (session.tools[result.name] for result in results if not result.code)
     has_acted = any(tool.spec.kind not in _LOOKING for tool in tools)
     answer = messages[-1].text if isinstance(messages[-1], AssistantMessage) else ""

@@ -1,0 +1,56 @@
+"""Which examples a session gets, as messages. Its first prompt decides, so they never change."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+from nod import jsontext
+from nod.engine import SessionContext
+from nod.tools.small_models.examples import ALWAYS, WHEN_ALIKE, Example
+from nod_protocol.record import (
+    AssistantMessage,
+    Message,
+    RequestedCall,
+    TextPart,
+    ToolResult,
+    Usage,
+    UserMessage,
+)
+
+_LEAST_LIKENESS = 0.2
+_FILE = re.compile(r"[\w./-]*\w\.[a-z]\w*")
+_FILLERS = {"a", "an", "the", "it", "is", "me", "this"}
+
+
+def example_messages(session: SessionContext) -> Iterator[Message]:
+    def is_possible(example: Example) -> bool:
+        return all(step.tool in session.tools for step in example.steps)
+
+    wanted = _terms(next(iter(session.state.user_words), "")[:1000])
+
+    def likeness(example: Example) -> float:
+        terms = _terms(example.prompt)
+        return 2 * len(terms & wanted) / (len(terms) + len(wanted))
+
+    chosen = list(filter(is_possible, ALWAYS))
+    nearest = max(filter(is_possible, WHEN_ALIKE), key=likeness, default=None)
+    if nearest and likeness(nearest) >= _LEAST_LIKENESS:
+        chosen.append(nearest)
+    for number, example in enumerate(chosen):
+        yield UserMessage(source="context", content=[TextPart(text=example.prompt)])
+        for place, step in enumerate(example.steps):
+            id_, arguments = f"example{number}{place}", jsontext.dumps(step.arguments).decode()
+            yield _reply(calls=[RequestedCall(id=id_, name=step.tool, arguments=arguments)])
+            yield ToolResult(call_id=id_, name=step.tool, text=step.result)
+        yield _reply(text=example.answer)
+
+
+def _terms(text: str) -> set[object]:
+    """Words and pairs of words, in which every file's name is the same word."""
+    words = [it for it in re.findall(r"\w+", _FILE.sub("FILE", text.lower())) if it not in _FILLERS]
+    return {*words, *pairwise(["START", *words])} - {"FILE"}
+
+
+def _reply(**fields: Any) -> AssistantMessage:
+    return AssistantMessage(model="example", finish="stop", usage=Usage(), **fields)

@@ -1,0 +1,82 @@
+"""After a failed call, a small model gets its task afresh, with a note of what went wrong.
+
+Shown its own failed call, it repeats it word for word, or takes the error for a result and reports
+a success. Only the request is changed. The record keeps every call and every error.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from nod.engine import SessionContext
+from nod_protocol.record import (
+    AssistantMessage,
+    Code,
+    Message,
+    RequestPrepare,
+    TextPart,
+    ToolResult,
+    UserMessage,
+    Watcher,
+)
+
+MAX_FRESH_TRIES = 3
+MENDABLE = (Code.TOOL_FAILED, Code.INVALID_ARGS, Code.UNKNOWN_TOOL)
+"""A refusal is not among them."""
+
+_MAX_TASK_CHARACTERS = 1000
+
+
+class FreshTries(Watcher[SessionContext]):
+    async def on_request_prepare(
+        self, fact: RequestPrepare, session: SessionContext
+    ) -> RequestPrepare:
+        if not session.model.is_small:
+            return fact
+        return fact.model_copy(update={"messages": _without_failures(fact.messages)})
+
+
+def _without_failures(messages: Sequence[Message]) -> list[Message]:
+    kept: list[Message] = []
+    failed: list[list[Message]] = []
+    prompt: UserMessage | None = None
+
+    def replace_failures() -> None:
+        notes = [_note(it) for step in failed for it in step if isinstance(it, ToolResult)]
+        # Once fresh tries lead nowhere, the model must see why, so that it can tell the user.
+        if prompt is None or len(failed) > MAX_FRESH_TRIES:
+            kept.extend(message for step in failed for message in step)
+        elif notes and kept[-1] is prompt:
+            kept[-1] = prompt.model_copy(update={"content": [_joined(notes), *prompt.content]})
+        elif notes:
+            task = " ".join(it.text for it in prompt.content if isinstance(it, TextPart))
+            content = [_joined([*notes, task[:_MAX_TASK_CHARACTERS]])]
+            kept.append(UserMessage(source="context", content=content))
+        failed.clear()
+
+    for step in _steps(messages):
+        if step[1:] and all(isinstance(it, ToolResult) and it.code in MENDABLE for it in step[1:]):
+            failed.append(step)
+            continue
+        replace_failures()
+        kept += step
+        if isinstance(step[0], UserMessage) and step[0].source != "context":
+            prompt = step[0]
+    replace_failures()
+    return kept
+
+
+def _steps(messages: Sequence[Message]) -> Iterator[list[Message]]:
+    """Each reply with its results, and each other message alone."""
+    at = 0
+    while at < len(messages):
+        first = messages[at]
+        end = at + 1 + (len(first.calls) if isinstance(first, AssistantMessage) else 0)
+        yield list(messages[at:end])
+        at = end
+
+
+def _note(result: ToolResult) -> str:
+    return result.text.removeprefix(f"{result.code}: ")
+
+
+def _joined(texts: list[str]) -> TextPart:
+    return TextPart(text="\n\n".join(texts))
