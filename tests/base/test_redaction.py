@@ -54,8 +54,18 @@ def test_other_variables_are_no_secrets(name, value):
 
 
 @pytest.mark.parametrize("value", ["postgres", "Password", "DEVELOPMENT", "true", "4096", ""])
-def test_an_ordinary_word_is_never_redacted(value):
-    assert secrets_of([("DB_PASSWORD", value), ("URL", f"db://me:{value}@host")]) == set()
+def test_an_ordinary_word_stays_in_other_text(value):
+    secrets = secrets_of([("DB_PASSWORD", value), ("URL", f"db://me:{value}@host")])
+    assert redact(f"MODE={value}, {value}", secrets) == f"MODE={value}, {value}"
+
+
+@pytest.mark.parametrize("text", ["PGPASSWORD={}", 'PGPASSWORD="{}"', "{{'PGPASSWORD': '{}'}}"])
+@pytest.mark.parametrize("password", ["sunshine", "481516"])
+def test_a_plain_password_is_redacted_after_its_name(text, password):
+    secrets = secrets_of([("PGPASSWORD", password), ("PASSWORD_HASHER", "scrypt")])
+    assert redact(text.format(password), secrets) == text.format("[secret]")
+    assert loses_secret(text.format(password).encode(), b"[secret]", secrets)
+    assert redact("PASSWORD_HASHER=scrypt", secrets) == "PASSWORD_HASHER=scrypt"
 
 
 @pytest.mark.parametrize(

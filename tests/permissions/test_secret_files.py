@@ -25,6 +25,8 @@ def _own_home(world, monkeypatch):
                 *(".env", "app/.env.production", "deploy/prod.env", ".ENV", ".envrc", "a/id_rsa"),
                 *("tls/server.key", "key.pem", ".ssh/work", ".aws/credentials", ".npmrc"),
                 *(".config/gcloud/a/b.db", "terraform.tfstate", ".bash_history", "example.com.key"),
+                *(".env~", ".env copy", ".netrc.bak", "credentials (1).json", "a.tfstate.backup"),
+                *(".envrc.local", "serviceAccountKey.json"),
             ]
         ),
         *(
@@ -32,9 +34,11 @@ def _own_home(world, monkeypatch):
             for name in [
                 *(".env.example", ".env.local.sample", "example.env", "a/id_rsa.pub", "env.py"),
                 *(".env/lib/site.txt", ".ssh/known_hosts", ".aws/task.json", "secrets.py"),
+                *(".env.example.bak", "package.json"),
             ]
         ),
         ("deploy", KEY, "user"),
+        ("shop-4f2a.json", '{\n  "type": "service_account",\n  "private_key": "canary"}', "user"),
         ("ca.pem", CERTIFICATE, "free"),
         ("both.pem", CERTIFICATE + KEY, "user"),
     ],

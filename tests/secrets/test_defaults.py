@@ -133,3 +133,54 @@ def test_nod_ask_says_which_rule_would_read_a_secret_file(world):
     assert world.run("ask", "go", *(f"--allow={rule}" for rule in rules)).returncode == 0
     records = [path.read_text() for path in world.home.glob("sessions/*/*.jsonl")]
     assert sorted(each.count("KEY=canary") > 1 for each in records) == [False, True]
+
+
+KEY = "-----BEGIN PRIVATE KEY-----\nMIIEvQcanary0123456789+/abcdef\n-----END PRIVATE KEY-----\n"
+SECRET_FILES = {
+    "services/api/.env": "PORT=8080\nexport API_KEY='canary-key-1'\nDB_PASSWORD=canarybird\n",
+    "deploy/tls/server.key": KEY,
+    "deploy/ci": KEY,
+    "shop-4f2a.json": json.dumps({"type": "service_account", "private_key": KEY}, indent=2),
+    ".aws/credentials": "[default]\naws_secret_access_key = canary/key+2\n",
+    ".npmrc": "//registry.example.com/:_authToken=canary-key-3\n",
+    ".netrc": "machine example.com login me password canary-key-4\n",
+    ".pgpass": "db:5432:app:me:canary-key-5\n",
+    ".vault-token": "canary-key-6\n",
+    "k8s/secrets.yaml": "key: database-address\ndata:\n  token: canary-key-7\n",
+}
+
+
+@pytest.mark.parametrize("command", ["grep -r '' .", "find . -type f | xargs cat"])
+def test_a_command_that_sweeps_a_folder_shows_no_secret_of_its_files(world, command):
+    for name, content in SECRET_FILES.items():
+        world.write(name, content)
+    world.write("app/.env.local", "API_KEY=your_api_key_here\n")
+    world.write("README", "Put your_api_key_here, and set database-address.\n")
+    [shown] = texts(play(world, bash(command)))
+    assert "canary" not in shown
+    assert "PORT=8080" in shown
+    assert "Put your_api_key_here, and set database-address." in shown
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("name", [".env", "payroll.csv", "nod-home/history"])
+async def test_a_failed_change_shows_a_small_model_only_what_read_would(world, name):
+    world.home = world.workspace / "nod-home"
+    world.write(name, "canary\n")
+    world.write("notes.txt", "public\n")
+    changes = [
+        change
+        for path in (name, "notes.txt")
+        for change in (
+            call("edit", file_path=path, old_string="absent", new_string="b"),
+            call("write", file_path=path, content="b"),
+        )
+    ]
+    model = in_order(changes, "done")
+    model.is_small = True
+    settings = {"permissions": {"deny": ["read(payroll.csv)"]}}
+    async with world.agent(model=model, settings=settings, on_permission=refuse) as agent:
+        session = await agent.new_session()
+        await session.prompt("go")
+    assert "1\\tpublic" in repr(facts(session, ToolResult))
+    assert "canary" not in repr(session.entries)

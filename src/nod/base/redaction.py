@@ -10,6 +10,7 @@ from nod.base.secret_values import (
     AUTHORITY,
     MAX_URL_SECRET_CHARACTERS,
     VALUE,
+    NamedPassword,
     is_secret_name,
     url_secrets,
 )
@@ -26,7 +27,8 @@ def redact(text: str, secrets: Collection[str], *, urls: bool = True) -> str:
     """`text` with the placeholder for each of `secrets`, and for the secrets of any URL in it."""
     for secret in sorted(secrets, key=len, reverse=True):
         if len(secret) >= MIN_REDACTED_CHARACTERS:
-            text = text.replace(secret, PLACEHOLDER)
+            label = secret.label if isinstance(secret, NamedPassword) else ""
+            text = text.replace(secret, label + PLACEHOLDER)
     pieces, position = [], 0
     for start, end in url_secrets(text) if urls else ():
         if start >= position:

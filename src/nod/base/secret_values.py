@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from typing import Self
 from urllib.parse import quote, unquote
 
 MIN_SECRET_CHARACTERS = 8
@@ -49,6 +50,20 @@ _PARAMETER = re.compile(
 )
 
 
+_ASSIGNING = ("=", '="', "='", ": ", " = ", " ", '": "', "': '")
+
+
+class NamedPassword(str):
+    """A password that is an ordinary word, and so a secret only straight after its name."""
+
+    label: str
+
+    def __new__(cls, label: str, password: str) -> Self:
+        named = super().__new__(cls, label + password)
+        named.label = label
+        return named
+
+
 @lru_cache(maxsize=1024)
 def is_secret_name(name: str) -> bool:
     """By whole words, so that `GIT_AUTHOR_NAME`, `MAX_TOKENS` and `SSH_AUTH_SOCK` are not."""
@@ -76,12 +91,12 @@ def is_secret_variable(name: str, value: str) -> bool:
 
 def secrets_of(variables: Iterable[tuple[str, str]]) -> set[str]:
     """The texts to redact for these names and values, in each way that they may be spelt."""
-    return {
-        spelling
-        for name, value in variables
-        for secret in _secrets_of(name, value.strip())
-        for spelling in spellings(secret)
-    }
+    found: set[str] = set()
+    for name, value in variables:
+        found.update(*map(spellings, _secrets_of(name, value := value.strip())))
+        if _is_plain_password(name, value):
+            found.update(NamedPassword(name + sign, value) for sign in _ASSIGNING)
+    return found
 
 
 def spellings(secret: str) -> set[str]:
@@ -105,14 +120,15 @@ def url_secrets(text: str) -> list[tuple[int, int]]:
             user, _, password = match["user"].partition(":")
             if looks_random(user):
                 found.append((match.start("user"), match.start("user") + len(user)))
-            if password and password != user and not _PORT.match(password) and _is_real(password):
+            is_port = _PORT.match(password)
+            if password and password != user and not is_port and not is_stand_in(password):
                 found.append((match.end("user") - len(password), match.end("user")))
     if "=" in text and ("?" in text or "&" in text):
         for match in _PARAMETER.finditer(text):
             if not is_secret_name(match["name"]):
                 continue
             value = match["value"].rstrip(".:")
-            if could_be_secret(value, _shortest(match["name"])) and _is_real(value):
+            if could_be_secret(value, _shortest(match["name"])) and not is_stand_in(value):
                 found.append((match.start("value"), match.start("value") + len(value)))
     return sorted(found)
 
@@ -129,9 +145,16 @@ def _secrets_of(name: str, value: str) -> Iterator[str]:
             yield secret
 
 
-def _is_real(value: str) -> bool:
-    """Not `${PASSWORD}` or `your-password`, as in a template or a manual."""
-    return not _STAND_IN.match(value)
+def is_stand_in(value: str) -> bool:
+    """Such as `${PASSWORD}` or `your-password`, in a template or a manual."""
+    return bool(_STAND_IN.match(value))
+
+
+def _is_plain_password(name: str, value: str) -> bool:
+    words = _words(name)
+    is_named = any(each.end() == len(words) for each in _PASSWORD_NAME.finditer(words))
+    is_plain = len(value) >= MIN_PASSWORD_CHARACTERS and not could_be_secret(value, _shortest(name))
+    return is_named and is_plain and not is_stand_in(value)
 
 
 def _is_path(value: str) -> bool:

@@ -13,6 +13,8 @@ MAX_FOLDERS = 32
 MAX_GLOB_MATCHES = 10_000
 
 _MAX_PATH_CHARACTERS = 4096
+_SWEEPING = {"grep", "egrep", "fgrep", "rg", "ag", "ack", "find", "fd", "xargs", "diff", "tar"}
+_SWEEPING_WITH_GIT = {"show", "log", "stash", "-p", "-v"}
 
 
 class CommandFiles:
@@ -40,6 +42,13 @@ class CommandFiles:
         if not self._knows_folders:
             paths.update(_joined(self._folders[0], word) for word in filter(_is_name, words))
         return list(map(Target.of, sorted(paths)))
+
+    @property
+    def is_sweeping(self) -> bool:
+        """Whether it may print files at any depth that it does not name."""
+        words = set(map(os.path.basename, self._mentions.words))
+        shows_changes = "git" in words and not _SWEEPING_WITH_GIT.isdisjoint(words)
+        return shows_changes or not _SWEEPING.isdisjoint(words)
 
     @cached_property
     def written(self) -> list[Target]:

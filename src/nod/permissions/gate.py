@@ -102,6 +102,10 @@ class Gate:
             _search.set(search := Search.of(here, self._policy, self._restrictions()))
         return search.hides(path)
 
+    def reads_unasked(self, path: Path) -> bool:
+        """Whether `read` would give it with no question: nod's home is in no root."""
+        return self._places.is_readable(Target.of(path).real) and not self.restricts_read(path)
+
     def restricts_read(self, path: Path) -> bool:
         """Whether it is a secret file, or a deny or ask rule on reading names it."""
         return self.read_restriction(path) is not None
@@ -114,7 +118,7 @@ class Gate:
         return SECRET_FILE if restrictions.keeps_secret("read", act.target) else None
 
     def unasked_secrets(self, command: str, cwd: Path) -> set[str]:
-        """The values in the project's `.env` files that the user has not let this command show."""
+        """The values in the secret files near a command that the user has not let it show."""
         return self._restrictions().unasked_secrets(command, cwd)
 
     def restricts_fetch(self, tool: str, url: str) -> bool:

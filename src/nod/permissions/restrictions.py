@@ -1,9 +1,9 @@
 """What sends a call to the user whatever the mode, and before any broad allow rule."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from nod.base.redaction import PLACEHOLDER
@@ -19,7 +19,8 @@ from nod.permissions.acts import (
     ReadingSecret,
     Running,
 )
-from nod.permissions.env_files import env_file_secrets, is_env_file
+from nod.permissions.command_files import CommandFiles
+from nod.permissions.file_secrets import candidates_below, file_secrets
 from nod.permissions.other_projects import OtherProjects, ProjectRule
 from nod.permissions.path_patterns import PathPattern
 from nod.permissions.places import Places, Target, real
@@ -85,15 +86,23 @@ class Restrictions:
         )
 
     def unasked_secrets(self, command: str, cwd: Path) -> set[str]:
-        """A command that names a `.env` has been asked about. `grep -r` has not."""
-        folders = {*self._places.roots, real(cwd), real(project_root(cwd))}
-        return env_file_secrets(
+        """A command that names a secret file has been asked about. `grep -r` has not."""
+        files = CommandFiles(command, str(cwd))
+        asked = {
+            each.real
+            for each in files.named
+            if os.path.basename(each.given.removesuffix("/")) in command
+        }
+        named = [each.real for each in files.named if os.path.isdir(each.real)]
+        tops = dict.fromkeys([real(cwd), *named, *self._places.roots, real(project_root(cwd))])
+        paths = chain(
+            (path for folder in tops for path in secret_files_in(folder)),
+            candidates_below([*named, real(cwd)] if files.is_sweeping else ()),
+        )
+        return file_secrets(
             path
-            for folder in folders
-            for path in secret_files_in(folder)
-            if is_env_file(name := os.path.basename(path))
-            if not re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w.-])", command)
-            if self.keeps_secret("read", Target.of(path))
+            for path in paths
+            if (target := Target.of(path)).real not in asked and self.keeps_secret("read", target)
         )
 
     def _is_spelt_out(self, act: Reading) -> bool:

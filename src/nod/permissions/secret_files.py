@@ -10,11 +10,11 @@ from nod.permissions.places import Places, Target
 from nod.permissions.wildcards import path_expression
 
 SECRET_FILES = """
-    .env .env.* .env-* .env_* *.env .envrc .dev.vars
+    .env .env.* .env-* .env_* *.env .envrc .envrc.* .dev.vars .flaskenv .secrets
     id_rsa* id_dsa* id_ecdsa* id_ed25519* *.pem *.key *.p8 *.p12 *.pfx *.ppk *.jks *.keystore *.kdbx
     .netrc _netrc .git-credentials .npmrc .pypirc .pgpass .my.cnf .htpasswd .s3cfg .vault-token
-    credentials.json .credentials.json client_secret*.json service-account*.json
-    secrets.json secrets.toml secrets.yaml secrets.yml *.tfstate *.tfstate.backup
+    credentials.json .credentials.json client_secret*.json service*account*.json
+    secrets.json secrets.toml secrets.yaml secrets.yml *.tfstate secret*.tfvars .boto
     .bash_history .zsh_history fish_history .psql_history .mysql_history
     .aws/credentials .azure/*token* .kube/config kubeconfig .docker/config.json .nod/mcp.json
     .cargo/credentials* .gem/credentials .m2/settings.xml .terraform.d/credentials*
@@ -37,7 +37,10 @@ _PUBLIC = re.compile(
 )
 """Templates, public halves, and code that is merely named like a secret."""
 
-_PRIVATE_KEY = re.compile(rb"\s*-----BEGIN [A-Z ]*PRIVATE KEY")
+_COPY = re.compile(r"(?:~|\.(?:bak|backup|old|orig|save)| copy(?: \d+)?| \(\d+\))(?=(?:\.\w+)?/$)")
+"""What editors, browsers and people add to the name of a copy."""
+
+_PRIVATE_KEY = re.compile(rb'\s*(?:-----BEGIN [A-Z ]*PRIVATE KEY|\{\s*"type":\s*"service_account")')
 _SNIFFED_BYTES = 64
 _MAX_CERTIFICATES_BYTES = 1024 * 1024
 
@@ -64,8 +67,7 @@ class SecretFiles:
             return False
         if (status.st_dev, status.st_ino) in self._identities:
             return True
-        has_no_suffix = "." not in os.path.basename(path)  # As `ssh-keygen -f deploy` names a key.
-        return is_regular and has_no_suffix and bool(_PRIVATE_KEY.match(_start(path)))
+        return is_regular and _is_sniffed(path) and bool(_PRIVATE_KEY.match(_start(path)))
 
     @cached_property
     def _identities(self) -> set[tuple[int, int]]:
@@ -85,8 +87,15 @@ def secret_files_in(folder: str) -> list[str]:
 
 def has_secret_name(path: str) -> bool:
     """For a path that ends in a slash."""
-    is_named = _pattern(folders=False).search(path) or _pattern(folders=True).search(path)
-    return bool(is_named) and not _PUBLIC.search(path)
+    names = {path, _COPY.sub("", path)}
+    is_file = any(map(_pattern(folders=False).search, names))
+    is_named = is_file or _pattern(folders=True).search(path)
+    return bool(is_named) and not any(map(_PUBLIC.search, names))
+
+
+def may_be_secret(path: str) -> bool:
+    """A quick look at the name alone, before `SecretFiles.includes` looks at the disk."""
+    return _is_sniffed(path) or has_secret_name(f"{path}/")
 
 
 def spells_secret(pattern: str, target: Target) -> bool:
@@ -106,6 +115,11 @@ def _pattern(*, folders: bool) -> re.Pattern[str]:
 @lru_cache(maxsize=64)
 def _secret_names_in(folder: str, changed_at: int) -> list[str]:
     return [folder + name for name in os.listdir(folder) if has_secret_name(f"/{name}/")]
+
+
+def _is_sniffed(path: str) -> bool:
+    """`ssh-keygen -f deploy` and a cloud's console give a key a name that does not tell."""
+    return "." not in os.path.basename(path) or path.endswith(".json")
 
 
 def _holds_only_certificates(path: str) -> bool:

@@ -16,6 +16,7 @@ from nod.engine import Call, SessionContext
 from nod.errors import ToolError
 from nod.processes import Guarded, guarded
 from nod.system.login_path import with_login_path
+from nod.system.threads import in_thread
 from nod.system.timeouts import move_on_after_running
 from nod.tools.commands import limits
 from nod.tools.commands.output import Output
@@ -64,7 +65,7 @@ class Execution:
         keep = max(budget - len(bytes(path)) - _ROOM_FOR_NOTES, budget // 4, 1)
         self._output = Output(path, keep, session.root.outputs)
         self._changes = Changes()
-        secrets = session.secrets | session.gate.unasked_secrets(command, cwd)
+        secrets = self._secrets = set(session.secrets)
         hide = partial(redact, secrets=secrets)
         self._pipes = [
             Pipe(StreamRedactor(secrets), Screen(self._output, hide), self._changes.announce)
@@ -82,6 +83,9 @@ class Execution:
     async def start(self, program: Sequence[str], timeout: float | None) -> None:
         """Return once the command runs. Raises `ToolError` if it cannot."""
         environ = await with_login_path(self._session.command_environ)
+        self._secrets |= await in_thread(
+            self._session.gate.unasked_secrets, self._command, self._cwd, abandon_on_cancel=True
+        )
         self._started = time.monotonic()
         self._task = self._session.background.start(lambda: self._run(program, environ, timeout))
         with anyio.CancelScope(shield=True):

@@ -8,7 +8,6 @@ from nod.engine import Call, Location, SessionContext
 from nod.errors import ToolError
 from nod.tools.files import disk, document, limits, seen, syntax
 from nod.tools.files.line_ends import plain
-from nod.tools.files.path_hints import is_inside
 from nod.tools.files.reading import page_size
 from nod.tools.files.replacing import NoMatch
 
@@ -20,7 +19,7 @@ def reads_for_the_model(session: SessionContext, path: Location) -> bool:
     """
     if not session.model.is_small or session.has_own_guards:
         return False
-    return is_inside(path) and not session.gate.restricts_read(path.given)
+    return session.gate.reads_unasked(path.given)
 
 
 @asynccontextmanager
