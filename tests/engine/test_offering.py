@@ -48,7 +48,8 @@ for asked in map(json.loads, sys.stdin):
 
 
 @pytest.fixture(autouse=True)
-def _patient(monkeypatch):
+def _patient(world, monkeypatch):
+    """It comes after `world`, which clears nod's variables."""
     monkeypatch.setenv("NOD_MCP_WAIT", str(PATIENCE))
 
 

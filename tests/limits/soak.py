@@ -100,10 +100,11 @@ class Soak:
         )(params)
 
     def reply(self, request):
-        last = request.body["messages"][-1]
-        if "tools" not in request.body or last["content"] not in KINDS:
+        # A prompt is sent as one message with what came just before it, such as a failed one.
+        name = request.body["messages"][-1]["content"].rpartition("\n\n")[2]
+        if "tools" not in request.body or name not in KINDS:
             return "Done."
-        reply = KINDS[last["content"]].reply
+        reply = KINDS[name].reply
         return {"text": ["Wait.", self.held]} if reply == "held" else reply
 
     def turn(self, name):

@@ -107,9 +107,12 @@ def test_an_overflow_is_known_by_its_kind():
     ]
 
 
-async def test_an_overflow_lowers_the_window_and_is_summarised_away(world, server):
+@pytest.mark.parametrize("summaries", [0, 1])
+async def test_an_overflow_lowers_the_window_folds_tools_and_then_summarises(
+    world, server, summaries
+):
     overflow = HttpError(400, "The maximum context length is 32768 tokens.")
-    server.play("First. " * 500, overflow, "A summary.", "Second.")
+    server.play("First. " * 500, overflow, *[overflow, "A summary."] * summaries, "Second.")
     async with agent(world, server) as nod:
         await (session := await nod.new_session()).prompt("one")
         assert (await session.prompt("two")).text == "Second."
@@ -118,6 +121,10 @@ async def test_an_overflow_lowers_the_window_and_is_summarised_away(world, serve
         128_000,
         32768,
     ]
+    refused, folded = server.requests[1:3]
+    assert len(folded.body["tools"]) < len(refused.body["tools"])
+    assert len(entries(session, "summary/end")) == summaries
+    assert (b"A summary." in server.requests[-1].raw) == bool(summaries)
 
 
 @pytest.mark.parametrize(

@@ -124,7 +124,8 @@ async def test_a_replay_equals_what_was_seen_live(prompts, steps, answer):
 
 def test_2000_steps_on_a_small_window_go_through_many_summaries_and_all_replay(world):
     world.write("a.txt", "line of text\n" * 30)
-    steps = [{"text": f"{n},", "calls": [call("read", file_path="a.txt")]} for n in range(2000)]
+    reads = (call("read", file_path="a.txt", limit=30 + n) for n in range(2000))  # None repeats.
+    steps = [{"text": f"{n},", "calls": [read]} for n, read in enumerate(reads)]
     world.script(*steps, "done")
     client = world.session("--context-limit", "8000", "--preset", "minimal", "acp")
     assert client.prompt() == "end_turn"

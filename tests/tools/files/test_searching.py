@@ -99,13 +99,15 @@ def test_odd_files_and_names_are_searched_like_plain_ones(world):
 
 
 def test_bad_searches_say_what_is_wrong(world):
+    world.write("file", "")
     os.mkfifo(world.workspace / "pipe")
     results = play(
         world,
         *(grep("(a"), grep("a\0"), grep("a", path="nope"), grep("a", path="pipe")),
-        *(glob("*", path="nope"), glob("../*"), glob("/etc/*"), glob("{a,b}" * 30)),
+        *(glob("*", path="nope"), glob("*", path="file")),
+        *(glob("../*"), glob(f"{world.root}/*"), glob("{a,b}" * 30)),
     )
-    causes = "unclosed group", "NUL", "does not exist", "a pipe", "not a folder"
+    causes = "unclosed group", "NUL", "does not exist", "a pipe", "does not exist", "not a folder"
     assert_failed(results, *causes, "as path", "as path", "Use fewer")
 
 
