@@ -21,11 +21,35 @@ def test_the_placeholder_is_never_written_over_a_key(world):
         world,
         call("read", file_path=".env"),
         call("write", file_path=".env", content="K=[secret]\nA=2\n"),
-        call("edit", file_path=".env", old_string="A=1", new_string="A=[secret]"),
+        call("edit", file_path=".env", old_string="A=1", new_string="A=3"),
     )
     assert read["text"] == "1\tK=[secret]\n2\tA=1"
     assert_failed([written], "Use edit on the text around it")
-    assert path.read_text() == f"K={KEY}\nA=[secret]\n"
+    assert path.read_text() == f"K={KEY}\nA=3\n"
+
+
+def test_nor_is_it_saved_in_a_keys_place_elsewhere(world):
+    world.write("old.ini", f"K={KEY}\n")
+    other = world.write("other.ini", "A=1\n")
+    (_, _, moved, copied, code), _ = play(
+        world,
+        call("read", file_path="old.ini"),
+        call("read", file_path="other.ini"),
+        call("write", file_path="new.ini", content="K=[secret]\n"),
+        call("edit", file_path="other.ini", old_string="A=1", new_string="A=1\nK=[secret]"),
+        call("write", file_path="a.py", content="print(names[secret])\n"),
+    )
+    assert_failed([moved, copied], "such as cp or mv", "such as cp or mv")
+    assert not (world.workspace / "new.ini").exists()
+    assert other.read_text() == "A=1\n"
+    assert code["text"].startswith("Created")
+
+
+def test_source_code_that_reads_like_the_placeholder_is_written(world):
+    source = "useEffect(load, [secret]);\n"
+    world.write("a.js", source)
+    play(world, call("read", file_path="a.js"), call("write", file_path="b.js", content=source))
+    assert (world.workspace / "b.js").read_text() == source
 
 
 def test_a_key_is_not_recorded_in_part_where_a_line_or_a_diff_is_cut(world):

@@ -7,7 +7,7 @@ from functools import partial
 from nod.base.redaction import PLACEHOLDER, loses_secret
 from nod.engine import Location, SessionContext
 from nod.errors import ToolError
-from nod.tools.files import disk, encoding, limits, seen
+from nod.tools.files import disk, encoding, limits, placeholders, seen
 from nod.tools.files.line_ends import LF, dress_like, plain
 
 
@@ -78,6 +78,7 @@ def require_secrets_kept(
             f"{path} holds a secret that you see as {PLACEHOLDER}, and this change would destroy "
             "it. Nothing was changed. Use edit on the text around it."
         )
+    placeholders.require_none_added(session, path, before, after)
 
 
 def _read(path: Location) -> tuple[bytes, bytes]:

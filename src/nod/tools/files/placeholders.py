@@ -1,0 +1,54 @@
+"""Refuses a change that would save the placeholder where the model means the secret."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from nod.base.redaction import PLACEHOLDER
+from nod.engine import Location, SessionContext
+from nod.errors import ToolError
+from nod.tools.files import limits
+from nod_protocol.record import FileSeen, InnerResult, TextPart, ToolResult, UserMessage
+
+_ALONE = re.compile(rb"(?<![\w\])])" + re.escape(PLACEHOLDER.encode()))  # Not `keys[secret]`.
+
+
+def require_none_added(
+    session: SessionContext, path: Location, before: bytes, after: bytes
+) -> None:
+    """As when a file is moved by `read` and `write`. Source code may have that very text, too."""
+    if PLACEHOLDER.encode() not in after or _ALONE.search(before) or not _ALONE.search(after):
+        return
+    if any(map(_has_redacted, session.line)):
+        raise ToolError(
+            f"{PLACEHOLDER} stands for a secret that you are not shown, and {path} would get that "
+            "word and not the secret. Nothing was changed. Copy the secret with a command such as "
+            "cp or mv, or refer to its variable. If you mean the word itself, use a command."
+        )
+
+
+def _has_redacted(session: SessionContext) -> bool:
+    """Whether the model has met the placeholder, other than in a file that really has it."""
+    facts = [entry.data for entry in list(session.record.entries)]
+    read = {each.call_id: each.path for each in facts if isinstance(each, FileSeen)}
+    return any(
+        PLACEHOLDER in text and not (call_id in read and _is_in(read[call_id]))
+        for fact in facts
+        for call_id, text in _texts(fact)
+    )
+
+
+def _texts(fact: object) -> Iterator[tuple[str, str]]:
+    match fact:
+        case ToolResult(code=None) as result:
+            yield result.call_id, result.text
+        case InnerResult(result=result):
+            yield from _texts(result)
+        case UserMessage(content=parts):
+            yield from (("", each.text) for each in parts if isinstance(each, TextPart))
+
+
+def _is_in(path: str) -> bool:
+    with suppress(OSError), open(path, "rb") as file:
+        return PLACEHOLDER.encode() in file.read(limits.WHOLE_FILE)
+    return False
