@@ -12,9 +12,9 @@ import anyio
 from nod.assembly import Assembly
 from nod.config import Workspace, load_settings
 from nod.config.home import default_home
-from nod.engine import Part
+from nod.engine import Part, SessionContext
 from nod.engine.saved_preset import settings_with_preset
-from nod.errors import FolderGone, NodError, RecordError, SessionBusy, SettingsError
+from nod.errors import FolderGone, NodError, RecordError, SessionBusy, SettingsError, ToolError
 from nod.options import (
     AgentOptions,
     Folder,
@@ -41,6 +41,7 @@ from nod.record.store import not_saved
 from nod.session import Session
 from nod.system.threads import in_thread
 from nod.tools.database import Database
+from nod.tools.memory.memories import Memories
 from nod_protocol.record import FolderMove, Owner, PresetChoice
 from nod_protocol.settings import Settings
 
@@ -149,7 +150,10 @@ class Agent:
         if old is not None:
             await old._wind_down()
             record.start_afresh()
-        return await self._assemble(record, caller, workspace, settings, options)
+        session = await self._assemble(record, caller, workspace, settings, options)
+        if is_gone:
+            await _bring_memories(session._context, folder)
+        return session
 
     async def _list(self, caller: Owner, cwd: Folder | None, cursor: str | None) -> Page:
         owners = visible_keys(caller)
@@ -294,3 +298,11 @@ def _absolute(path: Folder) -> Path:
             f"The current folder has been deleted, so the path {os.fspath(path)!r} leads nowhere. "
             "Change to another folder, or give an absolute path."
         ) from None
+
+
+async def _bring_memories(session: SessionContext, folder: Path) -> None:
+    try:
+        with anyio.CancelScope(shield=True):
+            await Memories(session).copy_from(folder)
+    except ToolError as error:
+        session.warn(f"The memories of {folder} could not be brought along.", str(error))

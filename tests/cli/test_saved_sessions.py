@@ -43,6 +43,17 @@ def test_a_renamed_folders_session_names_here_and_then_belongs_to_the_new_folder
     assert not (world.root / "my prøject").exists()
 
 
+def test_here_brings_the_folders_memories_along(world):
+    world.script(call("memory_save", content="Tabs, never spaces."), "One.", "Two.", "Three.")
+    ids = [ask(world, "first")["session_id"] for _ in range(2)]
+    world.workspace = world.workspace.rename(world.root / "renamed")
+    for id_ in ids:
+        ask(world, "--resume", id_, "--here", "second")
+    world.script(call("memory_list"), "done")
+    [listed] = world.results(ask(world, "what do you know?")["session_id"])
+    assert listed["text"].count("Tabs, never spaces.") == 1
+
+
 def test_folders_whose_names_are_not_utf8_each_continue_their_own_session(world):
     world.script("One.", "Two.", "Three.")
     folders = [folder_named(world, name) for name in (b"caf\xe9", b"caf\xe8")]

@@ -2,6 +2,7 @@
 
 import os
 import unicodedata
+from pathlib import Path
 from typing import Any
 
 from nod.engine import SessionContext
@@ -46,6 +47,18 @@ class Memories:
             return self._select(db, same, *values)[0]
 
         return await self._database.change(save, create=True)
+
+    async def copy_from(self, folder: Path) -> None:
+        """Take over those of a folder that is gone. It keeps them too, since it may come back."""
+        copy = """INSERT INTO memories (owner, workspace, content)
+            SELECT owner, :new, content FROM memories WHERE owner = :owner AND workspace = :old
+            AND content NOT IN (
+                SELECT content FROM memories WHERE owner = :owner AND workspace = :new
+            ) ORDER BY number"""
+        old = os.fsencode(folder.resolve())
+        values = {"owner": self._owner, "old": old, "new": self._workspace}
+        if self._database.path.exists():
+            await self._database.change(lambda db: db.execute(copy, values))
 
     async def update(self, id_: str, content: str) -> SavedMemory:
         def update(db: Connection) -> SavedMemory:
