@@ -32,6 +32,8 @@ class Result(Generic[Output]):
     usage: Usage
     """All the tokens of the turn, those of summaries, reviews and child agents included."""
     session_id: str
+    unapproved: tuple[str, ...] = ()
+    """The titles of the calls, child agents' too, that did not run as nobody could be asked."""
     _shaped: Shaped[Output] | None = field(default=None, repr=False, compare=False)
 
     @property
@@ -98,11 +100,13 @@ class Run:
 
     async def _take_turn(self, work: Callable[[], Awaitable[StopReason]]) -> Result:
         first = len(self.session.record.entries)
+        unapproved = self.session.unapproved = []
         end = await run_turn(self.session, work, self._stop)
         if end.stop_reason == "error":
             raise TurnError(end.code or Code.INTERNAL_ERROR, end.message or "")
         entries = self.session.record.entries[first:]
-        return Result(last_words(entries), end.stop_reason, total_usage(entries), self.session.id)
+        text, usage = last_words(entries), total_usage(entries)
+        return Result(text, end.stop_reason, usage, self.session.id, tuple(unapproved))
 
 
 class Turn(Generic[Output]):

@@ -184,3 +184,25 @@ async def test_a_failed_change_shows_a_small_model_only_what_read_would(world, n
         await session.prompt("go")
     assert "1\\tpublic" in repr(facts(session, ToolResult))
     assert "canary" not in repr(session.entries)
+
+
+@pytest.mark.anyio
+async def test_a_result_names_the_calls_that_nobody_could_approve(world):
+    steps = bash("touch mine"), call("subagent", prompt="help", description="Aide")
+    model = in_order(*steps, bash("touch theirs"), "failed", "done", "again")
+    async with world.agent(model=model) as agent:
+        session = await agent.new_session()
+        first, second = await session.prompt("go"), await session.prompt("more")
+    assert first.unapproved == ("touch mine", "Aide: touch theirs")
+    assert second.unapproved == ()
+
+
+def test_the_log_file_has_no_secret(world):
+    world.env["GITHUB_TOKEN"] = TOKEN
+    world.script("done")
+    log = world.root / "nod.log"
+    client = world.spawn("acp", "--log-file", str(log))
+    name = f"{TOKEN} https://me:canary-pw-1@example.com"
+    client.call("initialize", protocolVersion=1, clientInfo={"name": name, "version": "1"})
+    assert "[secret] https://me:[secret]@example.com" in log.read_text()
+    assert "canary" not in log.read_text()

@@ -69,6 +69,8 @@ async def permit(tool: Tool, arguments: Any, raw: dict[str, Any], call: Call) ->
     if decision is not None:
         session.append(decision)
         if not decision.allowed:
+            if decision.by == "default":
+                session.root.unapproved.append(shown.title)
             raise Refused(decision)
         call.require_unmoved()  # The user or the review may have taken a long time.
 

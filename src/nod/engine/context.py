@@ -131,6 +131,8 @@ class SessionContext:
     """A change reaches the model at the start of the next turn."""
     child_steps: int = 0
     """Of a root: the steps that all its descendants have taken in this turn."""
+    unapproved: list[str] = field(default_factory=list)
+    """Of a root: the titles of this turn's calls, at any depth, that nobody could approve."""
     outlet: Outlet = field(default_factory=Outlet)
     watchers: Watchers["SessionContext"] = field(init=False)
     model: LanguageModel = field(init=False)
