@@ -206,3 +206,15 @@ def test_the_log_file_has_no_secret(world):
     client.call("initialize", protocolVersion=1, clientInfo={"name": name, "version": "1"})
     assert "[secret] https://me:[secret]@example.com" in log.read_text()
     assert "canary" not in log.read_text()
+
+
+@pytest.mark.parametrize("ignored", ["", ".env\n"])
+def test_a_listing_does_not_pass_a_secret_file_off_as_absent(world, ignored):
+    world.write(".gitignore", ignored)
+    world.write("app/.env", "KEY=canary")
+    world.write("payroll.csv", "canary")
+    world.settings(permissions={"deny": ["read(payroll.csv)"]})
+    calls = [call("glob", pattern=each) for each in (".env*", "*.csv")]
+    secret, *others = texts(play(world, *calls, call("grep", pattern="canary")))
+    assert secret == "No files match.\n[Secret files are left out, and some match.]"
+    assert others == ["No files match.", "No lines match."]

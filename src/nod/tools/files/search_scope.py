@@ -11,6 +11,7 @@ import anyio
 
 from nod.engine import Location, SessionContext
 from nod.errors import ToolError
+from nod.permissions.gate import SECRET_FILE
 from nod.system.paths import resolve
 from nod.system.timeouts import move_on_after_running
 from nod.tools.files import ignored, limits, ripgrep
@@ -18,6 +19,7 @@ from nod.tools.files.patterns import Pattern
 
 _FILES_IN_ONE_RUN = 200
 _IGNORED_NAMED = 5
+_HIDDEN_KEPT = 20
 _HOW = "To search an ignored file or folder, give it as path."
 
 
@@ -33,6 +35,8 @@ class Scope:
     """From the folder of the pattern down to this one."""
     file: Location | None = None
     """If only this file is searched."""
+    hidden: list[Path] = field(default_factory=list)
+    """The first of the files that it has left out."""
 
     @classmethod
     def of(cls, session: SessionContext, folder: Location, text: str | None) -> "Scope":
@@ -52,7 +56,13 @@ class Scope:
         return self.pattern is None or self.pattern.matches(self.prefix + name)
 
     def hides(self, name: str) -> bool:
-        return self.session.gate.hides(self._path(name))
+        is_hidden = self.session.gate.hides(path := self._path(name))
+        if is_hidden and len(self.hidden) < _HIDDEN_KEPT:
+            self.hidden.append(path)
+        return is_hidden
+
+    def has_hidden_a_secret_file(self) -> bool:
+        return SECRET_FILE in map(self.session.gate.read_restriction, self.hidden)
 
     def shown(self, name: str) -> str:
         path, cwd = self._path(name), self.session.workspace.cwd

@@ -49,6 +49,8 @@ class Glob(GlobTool[Call]):
         note = await Search(scope, newest, ["--files"], ["--files"]).run()
         folder.require_unmoved()
         paths = list(map(scope.shown, newest.names()))
+        if not paths and scope.has_hidden_a_secret_file():  # Else the model makes a new `.env`.
+            note = f"{note or ''} Secret files are left out, and some match.".lstrip()
         count = _fitting(call.session, paths[: limits.PATHS], note)
         return GlobResult(paths=paths[:count], truncated=count < len(paths), note=note)
 
