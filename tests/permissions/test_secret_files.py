@@ -147,6 +147,7 @@ async def test_a_command_that_names_such_a_file_goes_to_the_user(desk, world, co
 async def test_ordinary_commands_are_not_held_up(desk, world, command):
     for name in (".env", ".env.example", "payroll.csv", "AGENTS.md", "venv/.env/bin/activate"):
         world.write(name, "")
+    world.write("sub/a", "")
     assert await desk(allow=["bash"], deny=["read(payroll.csv)"]).outcome("bash", command) == "rule"
 
 
@@ -179,3 +180,24 @@ async def test_the_event_loop_runs_while_a_long_command_is_judged(desk):
         await at.decide("bash", "".join(f"e {n}\n" for n in range(13_000)))
         tasks.cancel_scope.cancel()
     assert turns > 1
+
+
+@pytest.mark.parametrize(
+    ("command", "outcome"),
+    [
+        *(
+            (each, "user")
+            for each in ("grep -rn Ann .", "grep -i -R Ann hr", "rg Ann", "cd hr && git grep Ann")
+        ),
+        ("rg Ann 2>/dev/null", "user"),
+        *(
+            (each, "rule")
+            for each in ("grep -rn Ann src", "rg Ann src/a.py", "ls | rg Ann", "ls|rg Ann", "ls -R")
+        ),
+    ],
+)
+async def test_a_search_through_a_denied_file_goes_to_the_user(desk, world, command, outcome):
+    for name in ("hr/2026/payroll.csv", "src/a.py", "src/.env"):
+        world.write(name, "Ann")
+    at = desk(allow=["bash"], deny=["read(payroll.csv)", "read(.env)"])
+    assert await at.outcome("bash", command) == outcome

@@ -2,19 +2,24 @@
 
 import glob
 import os
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 
-from nod.permissions.places import Target
+from nod.permissions.places import Target, real
 from nod.permissions.shell import mentions
 
 MAX_FOLDERS = 32
 MAX_GLOB_MATCHES = 10_000
 
 _MAX_PATH_CHARACTERS = 4096
-_SWEEPING = {"grep", "egrep", "fgrep", "rg", "ag", "ack", "find", "fd", "xargs", "diff", "tar"}
-_SWEEPING_WITH_GIT = {"show", "log", "stash", "-p", "-v"}
+_SEARCHING = re.compile(
+    r"\b[ef]?grep\b[^|;&\n]{0,200}?\s(?:-[a-zA-Z]*[rR]|--recursive)|\bgit\s+grep\b"
+    r"|(?<![\w.|-])(?<![^|]\| )(?:rg|ag|ack)\s"  # After a pipe, these search their input.
+)
+_SWEEPING = {"xargs", "-exec", "-execdir", "--exec", "diff", "tar"}
+_SWEEPING_WITH_GIT = {"show", "stash", "-p", "--patch", "-v"}
 
 
 class CommandFiles:
@@ -22,6 +27,7 @@ class CommandFiles:
 
     def __init__(self, command: str, cwd: str) -> None:
         self._mentions = mentions(command)
+        self._is_searching = bool(_SEARCHING.search(command))
         self._folders = [cwd]
         self._knows_folders = True
         current = cwd
@@ -44,11 +50,20 @@ class CommandFiles:
         return list(map(Target.of, sorted(paths)))
 
     @property
+    def searched(self) -> list[str]:
+        """The folders in which it searches every file, as `grep -r` does."""
+        if not self._is_searching:
+            return []
+        words = self._mentions.words - self._mentions.written - set(self._mentions.folders)
+        operands = list(filter(os.path.exists, self._paths(words)))
+        return list(map(real, filter(os.path.isdir, operands or self._folders)))
+
+    @property
     def is_sweeping(self) -> bool:
         """Whether it may print files at any depth that it does not name."""
         words = set(map(os.path.basename, self._mentions.words))
         shows_changes = "git" in words and not _SWEEPING_WITH_GIT.isdisjoint(words)
-        return shows_changes or not _SWEEPING.isdisjoint(words)
+        return self._is_searching or shows_changes or not _SWEEPING.isdisjoint(words)
 
     @cached_property
     def written(self) -> list[Target]:

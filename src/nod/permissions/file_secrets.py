@@ -15,6 +15,7 @@ MAX_SWEPT_PATHS = 20_000
 MAX_FILE_SECRETS = 2_000
 
 _PASSED_OVER = {".git", "node_modules", "site-packages", "__pycache__"}
+_OF_THE_KERNEL = ("/dev/", "/proc/", "/sys/")  # A read there may never end.
 _SETTING = re.compile(
     r"""(?<![\w.-])(?P<name>[\w.-]++)["']?(?:[ \t]*[=:][ \t]*|(?<=\bpassword)[ \t]+)"""
     r"""(?=(?P<value>"[^"]*"|'[^']*'|\S{1,4096}))"""
@@ -25,7 +26,11 @@ _PGPASS_LINE = re.compile(r"^(?:[^:\s]*:){4}(\S+)$", re.MULTILINE)
 
 def candidates_below(folders: Iterable[str]) -> Iterator[str]:
     """The files that may be secret, the least deep first."""
-    return filter(may_be_secret, islice(_paths_below(folders), MAX_SWEPT_PATHS))
+    return filter(may_be_secret, paths_below(folders))
+
+
+def paths_below(folders: Iterable[str]) -> Iterator[str]:
+    return islice(_walk(folders), MAX_SWEPT_PATHS)
 
 
 def file_secrets(paths: Iterable[str]) -> set[str]:
@@ -39,9 +44,9 @@ def file_secrets(paths: Iterable[str]) -> set[str]:
     return found
 
 
-def _paths_below(folders: Iterable[str]) -> Iterator[str]:
-    waiting = deque(dict.fromkeys(folders))
-    known = set(waiting)
+def _walk(folders: Iterable[str]) -> Iterator[str]:
+    waiting = deque(each for each in dict.fromkeys(folders) if not each.startswith(_OF_THE_KERNEL))
+    known = {*waiting, *_OF_THE_KERNEL}
     while waiting:
         with suppress(OSError), os.scandir(waiting.popleft()) as entries:
             for entry in entries:

@@ -20,7 +20,7 @@ from nod.permissions.acts import (
     Running,
 )
 from nod.permissions.command_files import CommandFiles
-from nod.permissions.file_secrets import candidates_below, file_secrets
+from nod.permissions.file_secrets import candidates_below, file_secrets, paths_below
 from nod.permissions.other_projects import OtherProjects, ProjectRule
 from nod.permissions.path_patterns import PathPattern
 from nod.permissions.places import Places, Target, real
@@ -137,6 +137,20 @@ class Restrictions:
         for target in files.named:
             if self.keeps_secret("read", target) and not _spell(covering, target):
                 yield _secret(target)
+        yield from self._searched_through(files.searched)
+
+    def _searched_through(self, folders: list[str]) -> Iterator[str]:
+        """A secret file's values are redacted instead. Nothing in another file could be."""
+        patterns = {
+            rule: PathPattern.of(rule.pattern, self._places)
+            for rule in (*self._policy.deny, *self._policy.ask)
+            if rule.tool in Reading.kin and rule.pattern
+        }
+        for path in paths_below(folders) if patterns else ():
+            target = Target(f"{path}/", f"{path}/")
+            for rule, pattern in patterns.items():
+                if pattern.restricts(target) and not self._secret.includes(target):
+                    yield f"It searches {path}, which the rule {rule} restricts."
 
     def _restricted(self, kind: type[Reading | Editing], targets: list[Target]) -> Iterator[str]:
         for rule in (*self._policy.deny, *self._policy.ask):
