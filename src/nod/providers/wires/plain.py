@@ -42,8 +42,8 @@ class _Walk:
             if members := self._members(schema, depth):
                 return plain | members
             # The engine parses a string where the whole schema wants an object.
-            words = f"{schema.get('description', '')} A JSON object, written as text.".lstrip()
-            return {"type": "string", "description": words} if depth else None
+            told = f"{schema.get('description', '')} A JSON object, written as text.".lstrip()
+            return {"type": "string", "description": told} if depth else None
         if kind == "array":
             items = self.plain(schema.get("items"), depth + 1)
             return items and plain | {"items": items}
