@@ -85,9 +85,8 @@ class Capped:
         """The text that the model gets for one call."""
         return self.result_of(call(tool, **arguments))
 
-    def result_of(self, asked, *between):
-        """`between` are the answers to the requests that the call makes of the model's server."""
-        steps = itertools.chain([asked], between, itertools.repeat("Done."))
+    def result_of(self, asked):
+        steps = itertools.chain([asked], itertools.repeat("Done."))
         self.model.play(lambda request: next(steps))
         assert self.client.prompt() == "end_turn"
         return self.world.results(self.client.session)[-1]["text"]

@@ -9,13 +9,12 @@ import pytest
 from tests.limits import bombs
 from tests.limits.capped import GIB, MIB
 from tests.support.model_server import Json
-from tests.support.world import call
 
 
 def fetched(nod, tool, field, body, **headers):
     """The model's server is the site too."""
-    asked = call(tool, **{field: f"{nod.model.base_url}/page"})
-    return nod.result_of(asked, Json(body, headers={"content-type": "text/html", **headers}))
+    nod.model.pages["/v1/page"] = Json(body, headers={"content-type": "text/html", **headers})
+    return nod.use(tool, **{field: f"{nod.model.base_url}/page"})
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,9 @@ async def test_a_request_that_alone_passes_the_rate_limit_is_summarised(world, s
         for _ in range(2):
             assert (await session.prompt("word " * 14_000)).text == "Fine."
 
-    assert [end.code for end in entries(session, "step/end")] == [None, "CONTEXT_LENGTH", None]
+    refusals = ["CONTEXT_LENGTH"] * 2  # After the first, tools are folded, which is not enough.
+    assert [end.code for end in entries(session, "step/end")] == [None, *refusals, None]
+    assert [each.reason for each in entries(session, "summary/start")] == ["overflow"]
     assert entries(session, "assistant/message")[-1].context_window == 30_000
 
 
