@@ -108,7 +108,7 @@ def _entries(call: Call, folder: Location) -> list[str]:
     shown = (
         each for each in entries if each.name != ".git" and not hides(folder.given / each.name)
     )
-    return sorted(each.name + "/" * each.is_dir() for each in shown)
+    return sorted(each.name + "/" * os.path.isdir(each) for each in shown)
 
 
 def _listed(names: Iterable[str]) -> str:
