@@ -280,9 +280,14 @@ def test_after_a_kill_the_tokens_of_running_descendants_are_counted_once(world):
 
 
 async def test_a_child_need_not_learn_what_a_refusal_taught_its_parent(world):
-    refusal = HttpError(400, "Invalid schema for function 'read'")
+    @nod.tool
+    def label(names: set[str]) -> None:
+        """Its schema has a keyword that a plain one lacks."""
+
+    refusal = HttpError(400, "Invalid schema for function 'label'")
     with ModelServer(refusal, delegate("docs"), "found", "ok").serving(world) as server:
-        async with world.agent() as agent:
+        async with world.agent(tools=[label]) as agent:
             await (await agent.new_session()).prompt("go")
 
-    assert [b'"minLength"' in each.raw for each in server.requests] == [True, False, False, False]
+    assert [b'"uniqueItems"' in each.raw for each in server.requests] == [True, False, False, False]
+    assert all(b'"label"' in each.raw for each in server.requests)
