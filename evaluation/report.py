@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 
 from evaluation.attempt import Attempt
-from evaluation.tasks import KEPT_ASIDE, TASKS
+from evaluation.tasks import EVERY_THIRD, INDEPENDENT, KEPT_ASIDE, TASKS
 
 Attempts = Mapping[str, Attempt]
 """By the task's name."""
@@ -19,6 +19,8 @@ def table(by_agent: Mapping[str, Attempts]) -> Iterator[str]:
         **{kind.replace("_", " "): {task.name for task in tasks} for kind, tasks in TASKS.items()},
         "Solved, of those for tuning": everything - KEPT_ASIDE,
         "Solved, of those kept aside": KEPT_ASIDE,
+        "  every third": EVERY_THIRD,
+        "  written independently": INDEPENDENT,
         "Solved, of all": everything,
     }
     yield row("", by_agent)
