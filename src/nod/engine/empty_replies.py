@@ -13,8 +13,8 @@ _REMINDERS = (
     "If it is done, give your answer.",
     "Now answer in a sentence or two: what did you find or do?",
 )
-# Ollama drops a call of a tool that is not on offer, and leaves only the count of its tokens.
-_DROPPED_CALL = "Only the listed tools exist. For anything else, call bash with a shell command."
+# Ollama drops a call that it cannot read, or of a tool that is not on offer. Its tokens remain.
+_DROPPED_CALL = "Your call was not valid. Call one of the listed tools, with JSON arguments."
 _FEWEST_CALL_TOKENS = 10
 MAX_EMPTY_REPLY_RETRIES = len(_REMINDERS)
 
@@ -41,7 +41,7 @@ class EmptyReplies:
                 "calls did stands. Prompt it again in other words, or choose another model.",
             )
         was_dropped = reply.usage.output_tokens >= _FEWEST_CALL_TOKENS and not reply.reasoning
-        session.tell(_DROPPED_CALL if was_dropped and "bash" in session.tools else reminder)
+        session.tell(_DROPPED_CALL if was_dropped and reminder == _REMINDERS[0] else reminder)
         return True
 
 

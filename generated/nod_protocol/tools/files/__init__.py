@@ -71,13 +71,8 @@ class EditTool(Tool[EditArguments, EditResult, Call]):
         title="Edit {file_path}",
         location="file_path",
         brief=Brief(
-            "Change text in a file that you have read.",
-            {
-                "file_path": "file_path",
-                "find": "old_string",
-                "replace": "new_string",
-                "replace_all": "replace_all",
-            },
+            "Replace the old text in a file with the updated text.",
+            {"file_path": "file_path", "old": "old_string", "updated": "new_string"},
         ),
     )
 

@@ -20,6 +20,7 @@ from nod.tools.files import (
     large,
     limits,
     locks,
+    loose_edits,
     notebook,
     notebook_edits,
     replacing,
@@ -126,7 +127,7 @@ class Edit(EditTool[Call]):
             path,
             size,
             added,
-            partial(_edited, old, new, everywhere),
+            partial(_edited, old, new, everywhere, call.session.model.is_small),
             needs_read=not reads_for_the_model(call.session, path),
         )
 
@@ -141,7 +142,12 @@ def _written(content: bytes, page: int, before: Document, knowledge: seen.Knowle
 
 
 def _edited(
-    old: bytes, new: bytes, everywhere: bool, before: Document, knowledge: seen.Knowledge
+    old: bytes,
+    new: bytes,
+    everywhere: bool,
+    is_loose: bool,
+    before: Document,
+    knowledge: seen.Knowledge,
 ) -> _Content:
     if before.data is None:
         raise disk.Missing(before.path)
@@ -153,6 +159,8 @@ def _edited(
     if parsed := notebook.parse(before.path, before.data):
         data, count = notebook_edits.replace(before.data, parsed, old, new, everywhere=everywhere)
     else:
+        if is_loose and not everywhere:
+            old, new = loose_edits.exact_edit(before.data, old, new)
         data, count = replacing.replace(before.data, old, new, everywhere=everywhere)
     return _Content(data, knowledge.after_edit(before.data, data), knowledge.since, count)
 

@@ -22,7 +22,7 @@ async def read_access(call: Call, given: str) -> ReadAccess:
     """The user is not asked about a made-up path outside the roots, if a real one is like it."""
     path = call.locate(given)
     is_made_up = not is_inside(path) and not os.path.lexists(path.real)
-    if is_made_up and not call.session.gate.hides(path.given):
+    if is_made_up and not call.session.gate.restricts_read(path.given):
         near = _nearest(path.given, await project_paths(call.session))
         if near:
             raise _did_you_mean(path, near)

@@ -5,6 +5,8 @@ import re
 from array import array
 from bisect import bisect_left
 from collections.abc import Callable
+from difflib import get_close_matches
+from heapq import nlargest
 from itertools import islice
 
 from nod.errors import ToolError
@@ -13,6 +15,8 @@ from nod.tools.files.line_ends import CRLF, LF, carry_ends, is_all_crlf, usual_e
 
 _PLACES_NAMED = 10
 _LONGEST_QUOTE = 1000
+_COMPARED_LINES, _COMPARED_CHARACTERS = 30, 200
+_WORD = re.compile(r"[^\W_]+")
 _NUMBERED = re.compile(rb"^ *\d+\t", re.MULTILINE)
 
 
@@ -102,4 +106,25 @@ def _hint(text: bytes, old: bytes) -> str:
         quote = there[:_LONGEST_QUOTE].decode(errors="ignore")
         how = "only in white space" if there.split() == old.split() else "after its first line"
         return f"It differs {how} from the text at line {at + 1}, which is:\n{quote}"
-    return "Read the file again, and copy the text exactly."
+    return _nearest_lines(text, wanted) or "Read the file again, and copy the text exactly."
+
+
+def _nearest_lines(text: bytes, wanted: list[bytes]) -> str | None:
+    """The lines around the one that is most like the longest line of `wanted`."""
+    if len(text) > limits.SMALL_FILE:
+        return None
+    lines = text.decode(errors="replace").split("\n")
+    longest = max(wanted, key=lambda line: len(line.strip()))
+    starts = [line.strip()[:_COMPARED_CHARACTERS] for line in lines]
+    sought = longest.decode(errors="replace").strip()[:_COMPARED_CHARACTERS]
+    for nearest in get_close_matches(sought, _sharing_most(sought, starts), n=1):
+        at = max(starts.index(nearest) - wanted.index(longest), 0)
+        quote = "\n".join(lines[at : at + len(wanted)])[:_LONGEST_QUOTE]
+        return f"The nearest text is at line {at + 1}:\n{quote}"
+    return None
+
+
+def _sharing_most(sought: str, lines: list[str]) -> list[str]:
+    """A quick first choice, since comparing closely is slow."""
+    words = set(_WORD.findall(sought))
+    return nlargest(_COMPARED_LINES, lines, lambda it: len(words.intersection(_WORD.findall(it))))

@@ -26,6 +26,8 @@ from nod_protocol.tools.files import (
     LineMatch,
 )
 
+NO_LINES = "No lines match."
+
 _ROOM_FOR_NOTES = 80
 _CUT_NOTE = re.compile(r" \[\.\.\. (omitted end of long line|\d+ more match(es)?)\]$")
 _BINARY_NOTE = re.compile(rb'binary file .*\(found "\\0" byte around offset \d+\)\r?$')
@@ -88,7 +90,7 @@ class Grep(GrepTool[Call]):
 
     def report(self, result: GrepResult) -> Report:
         more = ["[More lines match. Narrow the pattern, the path or include.]"] * result.truncated
-        return _report([*map(_line, result.matches), *more] or ["No lines match."], result.note)
+        return _report([*map(_line, result.matches), *more] or [NO_LINES], result.note)
 
 
 @dataclass

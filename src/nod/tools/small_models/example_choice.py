@@ -7,7 +7,7 @@ from typing import Any
 
 from nod import jsontext
 from nod.engine import SessionContext
-from nod.tools.small_models.examples import ALWAYS, WHEN_ALIKE, Example
+from nod.tools.small_models.examples import ALWAYS, WHEN_ALIKE, Example, Step
 from nod_protocol.record import (
     AssistantMessage,
     Message,
@@ -39,10 +39,11 @@ def example_messages(session: SessionContext) -> Iterator[Message]:
         chosen.append(nearest)
     for number, example in enumerate(chosen):
         yield UserMessage(source="context", content=[TextPart(text=example.prompt)])
-        for place, step in enumerate(example.steps):
-            id_, arguments = f"example{number}{place}", jsontext.dumps(step.arguments).decode()
-            yield _reply(calls=[RequestedCall(id=id_, name=step.tool, arguments=arguments)])
-            yield ToolResult(call_id=id_, name=step.tool, text=step.result)
+        steps = {f"example{number}{place}": step for place, step in enumerate(example.steps)}
+        for ids in [list(steps)] if example.at_once else [[id_] for id_ in steps]:
+            yield _reply(calls=[_call(id_, steps[id_]) for id_ in ids])
+            for id_ in ids:
+                yield ToolResult(call_id=id_, name=steps[id_].tool, text=steps[id_].result)
         yield _reply(text=example.answer)
 
 
@@ -50,6 +51,10 @@ def _terms(text: str) -> set[object]:
     """Words and pairs of words, in which every file's name is the same word."""
     words = [it for it in re.findall(r"\w+", _FILE.sub("FILE", text.lower())) if it not in _FILLERS]
     return {*words, *pairwise(["START", *words])} - {"FILE"}
+
+
+def _call(id_: str, step: Step) -> RequestedCall:
+    return RequestedCall(id=id_, name=step.tool, arguments=jsontext.dumps(step.arguments).decode())
 
 
 def _reply(**fields: Any) -> AssistantMessage:

@@ -21,6 +21,8 @@ class Example:
     prompt: str
     steps: list[Step]
     answer: str
+    at_once: bool = False
+    """Whether its calls are in one reply."""
 
 
 def _bash(command: str, output: str = "") -> Step:
@@ -32,9 +34,14 @@ def _read(path: str, text: str) -> Step:
     return Step("read", {"file_path": path}, "\n".join(lines))
 
 
-def _edit(path: str, old: str, new: str, **more: bool) -> Step:
-    arguments = {"file_path": path, "find": old, "replace": new, **more}
-    return Step("edit", arguments, f"Edited {path} at line 2.")
+def _edit(path: str, old: str, new: str) -> Step:
+    return Step(
+        "edit", {"file_path": path, "old": old, "updated": new}, f"Edited {path} at line 2."
+    )
+
+
+def _rename(path: str, to: str) -> Step:
+    return Step("rename", {"path": path, "to": to}, f"Renamed to {to}.")
 
 
 def _write(path: str, text: str) -> Step:
@@ -42,15 +49,10 @@ def _write(path: str, text: str) -> Step:
 
 
 ALWAYS = [
-    Example(
-        "Rename demo_a.md to demo_b.md.",
-        [_bash("mv demo_a.md demo_b.md")],
-        "I renamed demo_a.md to demo_b.md.",
-    ),
     Example("Make a directory demo_out.", [_bash("mkdir demo_out")], "I made demo_out."),
     Example(
-        "Create demo_hi.py with a function that prints hi.",
-        [_write("demo_hi.py", 'def hi():\n    print("hi")\n')],
+        "Create demo_hi.py, which prints hi twice.",
+        [_write("demo_hi.py", 'for _ in range(2):\n    print("hi")\n')],
         "I created demo_hi.py.",
     ),
     Example(
@@ -67,17 +69,19 @@ ALWAYS = [
         "Run demo_sum.py.", [_bash("python demo_sum.py", "total: 41")], "The output is:\ntotal: 41"
     ),
     Example(
-        "Change cat to dog in demo.txt and demo.md.",
+        "Update the pet from cat to dog in demo.txt and demo.md.",
         [_edit("demo.txt", "cat", "dog"), _edit("demo.md", "cat", "dog")],
         "I changed both files.",
+        at_once=True,
     ),
 ]
 """One for each tool's main use."""
 
 WHEN_ALIKE = [
-    Example("Rename demo_1.c to demo_2.c.", [_bash("mv demo_1.c demo_2.c")], "I renamed it."),
-    Example("Rename my demo folder to trial.", [_bash("mv demo trial")], "I renamed the folder."),
-    Example("Move demo.log under demo_old.", [_bash("mv demo.log demo_old/")], "I moved it."),
+    Example("Rename demo_1.c to demo_2.c.", [_rename("demo_1.c", "demo_2.c")], "I renamed it."),
+    Example(
+        "Move demo.log under demo_old.", [_rename("demo.log", "demo_old/demo.log")], "I moved it."
+    ),
     Example("Copy demo.db to demo_2.db.", [_bash("cp demo.db demo_2.db")], "I copied it."),
     Example("Delete demo_junk.tmp.", [_bash("rm demo_junk.tmp")], "I deleted it."),
     Example("How many lines: demo.csv?", [_bash("wc -l demo.csv", "58 demo.csv")], "58 lines."),
@@ -100,13 +104,19 @@ WHEN_ALIKE = [
         "Read demo_1.cfg and demo_2.cfg, and compare their sizes.",
         [_read("demo_1.cfg", "size=3"), _read("demo_2.cfg", "size=7")],
         "It is 3 in demo_1.cfg, and 7 in demo_2.cfg.",
+        at_once=True,
     ),
     Example(
-        "Change demo.toml's width from 9 to 14.", [_edit("demo.toml", "9", "14")], "It is now 14."
+        "Change demo.toml's width from 9 to 14.",
+        [_edit("demo.toml", "width = 9", "width = 14")],
+        "It is now 14.",
     ),
     Example(
         "Set demo.ini to a dark theme.",
-        [_read("demo.ini", "[ui]\ntheme = light"), _edit("demo.ini", "light", "dark")],
+        [
+            _read("demo.ini", "[ui]\ntheme = light"),
+            _edit("demo.ini", "theme = light", "theme = dark"),
+        ],
         "I changed light to dark.",
     ),
     Example(
@@ -116,7 +126,7 @@ WHEN_ALIKE = [
     ),
     Example(
         "Rename tmp to buffer everywhere that demo.js uses it.",
-        [_edit("demo.js", "tmp", "buffer", replace_all=True)],
+        [_edit("demo.js", "tmp", "buffer")],
         "I renamed it everywhere.",
     ),
     Example(
@@ -133,6 +143,7 @@ WHEN_ALIKE = [
         "Create two notes: up in demo_x.txt and down in demo_y.txt.",
         [_write("demo_x.txt", "up\n"), _write("demo_y.txt", "down\n")],
         "I created both files.",
+        at_once=True,
     ),
 ]
 """The last example weighs most, so the one that is most like the user's request goes there."""

@@ -1,11 +1,11 @@
-"""Sends a small model back to work when it stops early. It often reports a success all the same."""
+"""Sends a small model back to work when it stops early. It goes by English words alone."""
 
 import re
 from collections.abc import Sequence
 
 from nod.engine import SessionContext
 from nod.record import Conversation
-from nod.tools.small_models.fresh_tries import MENDABLE
+from nod.tools.small_models.fresh_tries import MENDABLE, task_of
 from nod_protocol.record import (
     AssistantMessage,
     Message,
@@ -15,43 +15,50 @@ from nod_protocol.record import (
     Watcher,
 )
 
-MAX_FOLLOW_UPS = 1
-
-_LOOKING = ("read", "search", "think", "fetch")
+_LOOKING = {"read", "search", "think", "fetch"}
 _CLAIMS_A_CHANGE = re.compile(
-    r"\b(I|I've|I have|has been|have been|was|were) (successfully )?(added|changed|created|deleted"
-    r"|edited|fixed|modified|moved|removed|renamed|replaced|set|updated|wrote|written)\b"
+    r"\b(I|I've|I have) (successfully )?(added|changed|corrected|created|deleted|edited|fixed"
+    r"|modified|moved|removed|renamed|replaced|set|updated|wrote|written)\b"
 )
+_ASKS_FOR_A_RUN = re.compile(r"(?:^|[.,;]\s+(?:and\s+)?|\bthen,?\s+)(run\b.*)", re.IGNORECASE)
 
 
 class FollowUp(Watcher[SessionContext]):
+    """Each follow-up is sent at most once in a turn."""
+
     def __init__(self) -> None:
-        self._turn, self._sent = 0, 0
+        self._unchanged_in = self._not_run_in = 0
 
     async def on_turn_stopping(self, fact: TurnStopping, session: SessionContext) -> None:
         conversation = session.fold(Conversation)
         if not session.model.is_small or conversation.unanswered:
             return
-        if fact.turn != self._turn:
-            self._turn, self._sent = fact.turn, 0
-        if self._sent < MAX_FOLLOW_UPS and (fault := _fault(session, conversation.messages)):
-            self._sent += 1
-            task = " ".join(words for _, words in session.state.asked)
-            session.tell(f"{fault} {task[:1000]}")
+        if (turn := _turn_so_far(session, conversation.messages)) is None:
+            return
+        task, kinds, answer = turn
+        if kinds <= _LOOKING and _CLAIMS_A_CHANGE.search(answer):
+            if self._unchanged_in != fact.turn and "edit" in session.tools:
+                self._unchanged_in = fact.turn
+                session.tell(f"Nothing is changed yet. Use edit now. {task}")
+            else:
+                session.warn("The model speaks of a change, but no call of this turn made one.")
+        elif "execute" not in kinds and self._not_run_in != fact.turn and "bash" in session.tools:
+            self._not_run_in = fact.turn
+            if wish := _ASKS_FOR_A_RUN.search(task):
+                session.tell(f"Now {wish[1]}")
 
 
-def _fault(session: SessionContext, messages: Sequence[Message]) -> str | None:
-    results: list[ToolResult] = []
+def _turn_so_far(
+    session: SessionContext, messages: Sequence[Message]
+) -> tuple[str, set[str], str] | None:
+    """The task, the kinds of the calls that worked, and the answer. None after a refusal."""
+    answer = messages[-1].text if isinstance(messages[-1], AssistantMessage) else ""
+    kinds: set[str] = set()
     for message in reversed(messages):
         if isinstance(message, UserMessage) and message.source != "context":
-            break
-        if isinstance(message, ToolResult):
-            results.append(message)
-    if any(result.code not in (None, *MENDABLE) for result in results):
-        return None
-    tools = (session.tools[result.name] for result in results if not result.code)
-    has_acted = any(tool.spec.kind not in _LOOKING for tool in tools)
-    answer = messages[-1].text if isinstance(messages[-1], AssistantMessage) else ""
-    if not has_acted and _CLAIMS_A_CHANGE.search(answer):
-        return "No file has changed yet. Call a tool to do it."
+            return (task_of(message), kinds, answer) if message.source != "summary" else None
+        if isinstance(message, ToolResult) and message.code not in MENDABLE:
+            if message.code or message.name not in session.tools:
+                return None
+            kinds.add(session.tools[message.name].spec.kind)
     return None

@@ -7,6 +7,7 @@ a success. Only the request is changed. The record keeps every call and every er
 from collections.abc import Iterator, Sequence
 
 from nod.engine import SessionContext
+from nod.tools.files.searching import NO_LINES
 from nod_protocol.record import (
     AssistantMessage,
     Code,
@@ -47,13 +48,12 @@ def _without_failures(messages: Sequence[Message]) -> list[Message]:
         elif notes and kept[-1] is prompt:
             kept[-1] = prompt.model_copy(update={"content": [_joined(notes), *prompt.content]})
         elif notes:
-            task = " ".join(it.text for it in prompt.content if isinstance(it, TextPart))
-            content = [_joined([*notes, task[:_MAX_TASK_CHARACTERS]])]
-            kept.append(UserMessage(source="context", content=content))
+            note = _joined([*notes, task_of(prompt)])
+            kept.append(UserMessage(source="context", content=[note]))
         failed.clear()
 
     for step in _steps(messages):
-        if step[1:] and all(isinstance(it, ToolResult) and it.code in MENDABLE for it in step[1:]):
+        if step[1:] and all(map(_has_failed, step[1:])):
             failed.append(step)
             continue
         replace_failures()
@@ -62,6 +62,12 @@ def _without_failures(messages: Sequence[Message]) -> list[Message]:
             prompt = step[0]
     replace_failures()
     return kept
+
+
+def task_of(prompt: UserMessage) -> str:
+    """To be said again, since a small model attends to little but the last message."""
+    text = " ".join(part.text for part in prompt.content if isinstance(part, TextPart))
+    return text[:_MAX_TASK_CHARACTERS]
 
 
 def _steps(messages: Sequence[Message]) -> Iterator[list[Message]]:
@@ -74,7 +80,18 @@ def _steps(messages: Sequence[Message]) -> Iterator[list[Message]]:
         at = end
 
 
+def _has_failed(result: Message) -> bool:
+    return isinstance(result, ToolResult) and (result.code in MENDABLE or _is_empty_search(result))
+
+
+def _is_empty_search(result: ToolResult) -> bool:
+    """A small model often searches for a file's name, or for a word of the question."""
+    return result.name == "grep" and result.text == NO_LINES
+
+
 def _note(result: ToolResult) -> str:
+    if _is_empty_search(result):
+        return "grep found nothing. To look at a file, use read."
     return result.text.removeprefix(f"{result.code}: ")
 
 

@@ -17,10 +17,18 @@ class PathRepair(Watcher[SessionContext]):
             session.model.is_small and fact.name in ("read", "edit") and isinstance(given, str)
         ):
             return fact
-        if "\0" in given or os.path.lexists(session.workspace.absolute(given)):
+        if "\0" in given or os.path.lexists(path := session.workspace.absolute(given)):
             return fact
-        name = PurePath(given).name
-        match [path for path in await project_paths(session) if path.split("/")[-1] == name]:
+        if path.parent != session.workspace.cwd and os.path.isdir(path.parent):
+            return fact  # A real folder that lacks the file is an answer.
+        match [real for real in await project_paths(session) if _ends_alike(given, real)]:
             case [only]:
                 return fact.model_copy(update={"arguments": fact.arguments | {"file_path": only}})
         return fact
+
+
+def _ends_alike(given: str, real: str) -> bool:
+    """One lacks only the other's first folders. `api/app.py` never stands for `web/app.py`."""
+    parts = PurePath(given).parts, PurePath(real).parts
+    shared = min(map(len, parts))
+    return not real.endswith("/") and parts[0][-shared:] == parts[1][-shared:]

@@ -1,0 +1,49 @@
+# Generated from the JSON Schemas. Do not edit.
+"""Offered only to small models: one stub for each tool."""
+
+from collections.abc import Iterator
+from typing import Any, Generic
+
+from nod_protocol.tools.small_models.models import RenameArguments, RenameResult
+from nod_protocol.tools.tool import Call, Tool, ToolSpec
+
+__all__ = ["RenameArguments", "RenameResult", "RenameTool", "SmallModelsFamily"]
+
+
+class RenameTool(Tool[RenameArguments, RenameResult, Call]):
+    """The stub of `rename`."""
+
+    spec = ToolSpec(
+        name="rename",
+        description="Rename or move a file or a folder.",
+        parameters={
+            "type": "object",
+            "properties": {
+                "path": {"type": "string", "minLength": 1},
+                "to": {"type": "string", "minLength": 1},
+            },
+            "required": ["path", "to"],
+            "additionalProperties": False,
+        },
+        arguments=RenameArguments,
+        result=RenameResult,
+        capability="small_models",
+        kind="move",
+        sensitive=False,
+        parallel=False,
+        title="Rename {path} to {to}",
+    )
+
+
+class SmallModelsFamily(Generic[Call]):
+    """All the tools of the capability. Leaving one out is a type error."""
+
+    def __init__(
+        self,
+        *,
+        rename: "RenameTool[Call]",
+    ) -> None:
+        self.rename = rename
+
+    def __iter__(self) -> Iterator[Tool[Any, Any, Call]]:
+        return iter(vars(self).values())
