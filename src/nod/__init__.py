@@ -3,8 +3,8 @@
 import logging
 from typing import TYPE_CHECKING
 
-from nod.lazy import lazy_names
-from nod.version import __version__
+from nod.base.lazy_imports import lazy_attributes
+from nod.base.version import __version__
 
 __all__ = [
     "Agent",
@@ -55,9 +55,13 @@ __all__ = [
 logging.getLogger(__name__).addHandler(logging.NullHandler())
 
 if TYPE_CHECKING:
-    from nod.agent import Agent, UserSessions
-    from nod.engine import Answers, Call, Editor, SessionContext, Tool, Watcher
-    from nod.errors import (
+    from nod.api.agent import Agent, UserSessions
+    from nod.api.ask import ask
+    from nod.api.function_tool import tool
+    from nod.api.options import AgentOptions, SessionOptions
+    from nod.api.session import Session
+    from nod.api.turn import Result, Turn
+    from nod.base.errors import (
         NodError,
         RecordError,
         SessionBusy,
@@ -66,32 +70,28 @@ if TYPE_CHECKING:
         ToolError,
         TurnError,
     )
-    from nod.events import CallOutput, ChildEvent, Event, ReasoningDelta, TextDelta
-    from nod.function_tool import tool
-    from nod.one_shot import ask
-    from nod.options import AgentOptions, SessionOptions
+    from nod.base.events import CallOutput, ChildEvent, Event, ReasoningDelta, TextDelta
+    from nod.engine import Answers, Call, Editor, SessionContext, Tool, Watcher
     from nod.providers import LanguageModel, ModelError, Reply, Request, Show
     from nod.record import Log, MemoryStore, Store
-    from nod.session import Session
-    from nod.turn import Result, Turn
     from nod_protocol.record import Approval, ApprovalRequest, Entry, Questionnaire
     from nod_protocol.settings import Preset, RemoteServer, StdioServer
 else:
-    __getattr__ = lazy_names(
+    __getattr__ = lazy_attributes(
         __name__,
         {
-            "nod.agent": "Agent UserSessions",
+            "nod.api.agent": "Agent UserSessions",
             "nod.engine": "Answers Call Editor SessionContext Tool Watcher",
-            "nod.errors": "NodError RecordError SessionBusy SessionNotFound SettingsError "
+            "nod.base.errors": "NodError RecordError SessionBusy SessionNotFound SettingsError "
             "ToolError TurnError",
-            "nod.events": "CallOutput ChildEvent Event ReasoningDelta TextDelta",
-            "nod.function_tool": "tool",
-            "nod.one_shot": "ask",
-            "nod.options": "AgentOptions SessionOptions",
+            "nod.base.events": "CallOutput ChildEvent Event ReasoningDelta TextDelta",
+            "nod.api.function_tool": "tool",
+            "nod.api.ask": "ask",
+            "nod.api.options": "AgentOptions SessionOptions",
             "nod.providers": "LanguageModel ModelError Reply Request Show",
             "nod.record": "Log MemoryStore Store",
-            "nod.session": "Session",
-            "nod.turn": "Result Turn",
+            "nod.api.session": "Session",
+            "nod.api.turn": "Result Turn",
             "nod_protocol.record": "Approval ApprovalRequest Entry Questionnaire",
             "nod_protocol.settings": "Preset RemoteServer StdioServer",
         },

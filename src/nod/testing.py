@@ -11,8 +11,8 @@ from anyio.abc import UNIXSocketStream
 
 from nod import acp
 from nod.acp.client.connecting import Options
-from nod.agent import Agent
-from nod.errors import ungrouped
+from nod.api.agent import Agent
+from nod.base.errors import ungrouped
 from nod.providers.script import ScriptedModel
 from nod_protocol.acp import v1
 

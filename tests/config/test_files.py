@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from nod.base.errors import SettingsError
 from nod.config import editing_settings, load_settings
-from nod.errors import SettingsError
 
 
 def load(world):

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from nod.base.errors import SettingsError
 from nod.config import load_settings, settings_warnings
-from nod.errors import SettingsError
 from nod_protocol.settings import Settings
 from nod_protocol.tools import CAPABILITIES
 

@@ -6,7 +6,7 @@ import anyio
 import pytest
 
 import nod
-from nod.errors import SessionBusy
+from nod.base.errors import SessionBusy
 from nod.providers import ModelError
 from nod.record import MemoryStore
 from nod_protocol.record import AssistantMessage, Opening, StepEnd, TurnEnd

@@ -2,7 +2,7 @@ import anyio
 import pytest
 
 import nod
-from nod import watchers as sharing
+from nod.engine import watchers as sharing
 from nod_protocol.record import Approval, Report, ToolCall, ToolResult, Watcher
 from tests.support.models import codes, facts, in_order, text_of
 from tests.support.world import call

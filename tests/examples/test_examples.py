@@ -10,7 +10,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from nod.version import __version__
+from nod.base.version import __version__
 from tests.support.client import NOD
 from tests.support.model_server import ModelServer
 from tests.support.world import call

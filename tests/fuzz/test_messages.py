@@ -6,7 +6,7 @@ from collections import Counter
 import anyio
 import pytest
 
-from nod import untrusted
+from nod.base import json_limits
 from nod.rpc import Peer
 from nod.rpc.messages import refusal
 from tests.fuzz.drawing import draws, pieces, value, with_bytes_damaged, with_values_damaged
@@ -113,9 +113,9 @@ def test_values_are_counted_exactly_whatever_the_strings_hold(monkeypatch):
     for draw in draws(2000):
         document = [value(draw, 4), {"a": value(draw, 4)}]
         data, count = json.dumps(document).encode(), values_within(document)
-        monkeypatch.setattr(untrusted, "MOST_VALUES", count)
-        assert untrusted.loads(data) == document
-        monkeypatch.setattr(untrusted, "MOST_VALUES", count - 1)
-        with pytest.raises(untrusted.PastLimit):
-            untrusted.loads(data)
+        monkeypatch.setattr(json_limits, "MOST_VALUES", count)
+        assert json_limits.loads(data) == document
+        monkeypatch.setattr(json_limits, "MOST_VALUES", count - 1)
+        with pytest.raises(json_limits.PastLimit):
+            json_limits.loads(data)
         monkeypatch.undo()

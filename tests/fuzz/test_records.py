@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from nod.acp.server.family import Family
+from nod.acp.server.child_sessions import Family
 from nod.acp.server.handshake import Offers
-from nod.errors import RecordError
+from nod.base.errors import RecordError
 from nod.record import Codec, FileStore
 from nod.record.index import Index
 from nod.record.owners import UNRECORDED

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from nod.events import TextDelta
+from nod.base.events import TextDelta
 from nod.providers import ModelError
 from nod.providers.attachments import Attachments
 from nod.providers.refusals import Refusal

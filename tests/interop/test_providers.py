@@ -2,7 +2,7 @@
 
 import pytest
 
-from nod.events import TextDelta
+from nod.base.events import TextDelta
 from nod.providers.script import ScriptedModel
 from nod_protocol.record import SystemPrompt
 from tests.providers.streams import PICTURE, entries

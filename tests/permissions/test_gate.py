@@ -1,7 +1,7 @@
 import anyio
 import pytest
 
-from nod.errors import TurnError
+from nod.base.errors import TurnError
 from nod.permissions import review
 
 pytestmark = pytest.mark.anyio

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from nod.errors import TurnError
+from nod.base.errors import TurnError
 from tests.providers.streams import FORMATS, agent, entries, says
 from tests.support.model_server import Events, ModelServer, chunk
 

@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl
 import anyio
 import pytest
 
-from nod.errors import TurnError
+from nod.base.errors import TurnError
 from tests.providers.streams import entries
 from tests.support.model_server import HttpError, Json, ModelServer
 

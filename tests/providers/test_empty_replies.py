@@ -2,7 +2,7 @@
 
 import pytest
 
-from nod.errors import TurnError
+from nod.base.errors import TurnError
 from tests.providers.streams import FORMATS, agent, calls, entries, says
 
 

@@ -10,8 +10,8 @@ import anyio
 import pytest
 
 import nod
-from nod.errors import TurnError
-from nod.events import TextDelta
+from nod.base.errors import TurnError
+from nod.base.events import TextDelta
 from nod_protocol.record import ToolCall
 from tests.providers import streams
 from tests.providers.streams import FORMATS, agent, calls, entries, says

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from nod.errors import TurnError
+from nod.base.errors import TurnError
 from nod.providers.wires.plain import plain_parameters
 from tests.providers.streams import agent, calls, entries, says
 from tests.support.model_server import HttpError

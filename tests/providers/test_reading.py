@@ -2,8 +2,8 @@
 
 import pytest
 
-from nod.errors import TurnError
-from nod.events import TextDelta
+from nod.base.errors import TurnError
+from nod.base.events import TextDelta
 from nod.providers.wires.pieces import ThinkTags
 from tests.providers import streams
 from tests.providers.streams import FORMATS, agent, calls, entries, says

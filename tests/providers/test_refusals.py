@@ -2,7 +2,7 @@ import socket
 
 import pytest
 
-from nod.errors import TurnError
+from nod.base.errors import TurnError
 from nod.providers.refusals import Refusal
 from nod_protocol.record import TextPart
 from tests.providers.streams import PICTURE, agent, entries

@@ -2,8 +2,8 @@
 
 import pytest
 
+from nod.base.errors import TurnError
 from nod.engine import retries
-from nod.errors import TurnError
 from nod.providers.refusals import Refusal
 from tests.providers.streams import FORMATS, agent, entries, says
 from tests.support.model_server import Events, HttpError, Json, ModelServer

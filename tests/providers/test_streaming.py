@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nod.errors import TurnError
-from nod.events import TextDelta
+from nod.base.errors import TurnError
+from nod.base.events import TextDelta
 from tests.fuzz.test_replies import events_in
 from tests.providers.streams import agent
 from tests.support.model_server import Events, Json, Together, chunk

@@ -11,7 +11,7 @@ from contextlib import aclosing
 import anyio
 import pytest
 
-from nod.errors import TurnError
+from nod.base.errors import TurnError
 from nod.providers import Catalog, Connections, Request
 from nod.system.network import proxy_for
 from nod_protocol.settings import Settings

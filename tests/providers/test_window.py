@@ -8,7 +8,7 @@ from contextlib import aclosing
 import anyio
 import pytest
 
-from nod.errors import TurnError
+from nod.base.errors import TurnError
 from nod.providers import Catalog, Connections
 from nod_protocol.settings import Settings
 from tests.support.model_server import MODEL, Events, HttpError, Json

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from nod.errors import TurnError
+from nod.base.errors import TurnError
 from nod.providers import Catalog, Connections, Request
 from nod_protocol.record import (
     AssistantMessage,

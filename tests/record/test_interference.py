@@ -10,10 +10,9 @@ import anyio
 import pytest
 
 import nod
-from nod.record import Codec, codec
+from nod.record import Codec, codec, database
 from nod.record.index import mirror, tables
 from nod.system import sqlite
-from nod.tools import database
 from tests.support.client import PATIENCE
 from tests.support.models import codes, in_order
 from tests.support.records import save

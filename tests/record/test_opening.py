@@ -5,7 +5,7 @@ import json
 import pytest
 
 import nod
-from nod.errors import RecordError, SessionBusy, SessionNotFound
+from nod.base.errors import RecordError, SessionBusy, SessionNotFound
 from nod.record import Codec, MemoryStore
 from nod_protocol.record import Opening, ToolOffer, ToolResult
 from tests.support.models import FunctionModel, codes, facts

@@ -3,7 +3,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nod import jsontext
+from nod.base import json_text
 from nod.rpc.framing import Framer, Oversize
 from nod.rpc.messages import Invalid, Notification, Request, Response, decode
 
@@ -51,5 +51,5 @@ def test_a_line_as_windows_writes_it_is_read():
 
 
 def test_half_a_surrogate_pair_is_replaced_in_both_directions():
-    assert jsontext.loads(rb'["a\ud83d", "\ud83d\ude00", "\\ud83d"]') == ["a�", "😀", r"\ud83d"]
-    assert jsontext.dumps(["caf\udce9"]).decode() == '["caf�"]'
+    assert json_text.loads(rb'["a\ud83d", "\ud83d\ude00", "\\ud83d"]') == ["a�", "😀", r"\ud83d"]
+    assert json_text.dumps(["caf\udce9"]).decode() == '["caf�"]'

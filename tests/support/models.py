@@ -3,7 +3,7 @@
 import inspect
 import json
 
-from nod.events import TextDelta
+from nod.base.events import TextDelta
 from nod.providers import LanguageModel, Reply
 from nod_protocol.record import AssistantMessage, RequestedCall, ToolResult, Usage, UserMessage
 from tests.support.world import replies

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from nod.lazy import lazy_names
+from nod.base.lazy_imports import lazy_attributes
 
 __all__ = [
     "AgentConnection",
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from nod.acp.server import serve
 else:
     _CLIENT = "AgentConnection AgentGone NotAdvertised UnsupportedVersion connect spawn"
-    __getattr__ = lazy_names(
+    __getattr__ = lazy_attributes(
         __name__,
         {"nod.acp.client": _CLIENT, "nod.acp.own_agent": "run_agent", "nod.acp.server": "serve"},
     )

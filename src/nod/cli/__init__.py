@@ -19,7 +19,7 @@ def main() -> None:
 
 
 def _run() -> None:
-    from nod.errors import NodError
+    from nod.base.errors import NodError
 
     try:
         os.getcwd()
@@ -35,6 +35,6 @@ def _run() -> None:
 
         app(prog_name="nod")
     except (NodError, OSError) as error:
-        from nod.terminal import plain
+        from nod.base.terminal_text import plain
 
         sys.exit(f"nod: {plain(str(error))}")

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from nod.base.errors import SettingsError
 from nod.cli.flags import Flags
 from nod.cli.saved_checks import database_problems, record_problems
 from nod.cli.wording import count, folder
@@ -17,7 +18,6 @@ from nod.config import load_settings, settings_warnings
 from nod.config.credentials import CredentialFile
 from nod.config.home import default_home
 from nod.config.mcp import configured_servers
-from nod.errors import SettingsError
 from nod.providers import Catalog, Connections, ModelError
 from nod.tools.mcp.survey import survey
 from nod_protocol.settings import Settings

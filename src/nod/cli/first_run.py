@@ -8,13 +8,13 @@ from pathlib import Path
 
 import typer
 
+from nod.base.errors import NodError
+from nod.base.terminal_text import plain
 from nod.cli.flags import Flags
 from nod.config import load_settings
 from nod.config.home import default_home
-from nod.errors import NodError
 from nod.providers import Catalog, Connections
 from nod.providers.local_servers import HOW_TO_START
-from nod.terminal import plain
 
 
 def offer_sign_in(flags: Flags) -> None:

@@ -7,13 +7,13 @@ from pathlib import Path
 import anyio
 import typer
 
+from nod.base.terminal_text import one_line, plain_json
 from nod.cli import saved
 from nod.cli.wording import age
 from nod.config.home import default_home
 from nod.record import Codec
 from nod.record.index import Index, Listing
 from nod.record.owners import PERSONAL, visible_keys
-from nod.terminal import one_line, plain_json
 from nod_protocol.record import SessionRow
 
 Rows = Callable[[Index], AsyncGenerator[SessionRow]]

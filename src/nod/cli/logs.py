@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nod.base.redaction import redact
 from nod.base.secret_values import secrets_of
-from nod.private import open_private
+from nod.system.private_files import open_private
 
 
 class _RedactingFormatter(logging.Formatter):

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from nod.base.errors import NodError
+from nod.base.events import CallOutput, ChildEvent, Event, ReasoningDelta, TextDelta
 from nod.cli import beats
 from nod.cli.beats import Activity, Beat, Note
-from nod.errors import NodError
-from nod.events import CallOutput, ChildEvent, Event, ReasoningDelta, TextDelta
 from nod.record.calls import as_repaired
 from nod_protocol import Model, record
 from nod_protocol.record import Code

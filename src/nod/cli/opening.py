@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from nod.agent import Agent
+from nod.api.agent import Agent
+from nod.api.options import SessionOptions
+from nod.api.session import Session
+from nod.base.errors import FolderGone, NodError, SessionNotFound
 from nod.cli import saved
 from nod.cli.flags import Flags
 from nod.config.home import is_same_place
-from nod.errors import FolderGone, NodError, SessionNotFound
-from nod.options import SessionOptions
-from nod.session import Session
 from nod.system.threads import in_thread
 
 

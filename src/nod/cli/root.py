@@ -11,6 +11,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
+from nod.base.version import __version__
 from nod.cli import commands
 from nod.cli.flags import (
     WORKSPACE_FLAGS,
@@ -24,7 +25,6 @@ from nod.cli.flags import (
     ResumeOption,
 )
 from nod.cli.logs import log_to
-from nod.version import __version__
 
 _FOR_A_PROMPT = 'For one answer, use: nod ask "PROMPT"'
 

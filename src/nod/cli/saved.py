@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from nod.base.errors import SessionNotFound
 from nod.config.home import default_home
-from nod.errors import SessionNotFound
 from nod.record import Codec, FileStore
 from nod.record.owners import PERSONAL, may_open, owner_key, visible_keys
 from nod.record.partial import read_owner, read_start

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from nod.errors import RecordError, SessionNotFound, ToolError
+from nod.base.errors import RecordError, SessionNotFound, ToolError
 from nod.record import Codec, FileStore
-from nod.tools.database import Database
+from nod.record.database import Database
 from nod.tools.schedule.tasks import Tasks
 
 

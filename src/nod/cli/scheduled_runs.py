@@ -9,14 +9,14 @@ from pathlib import Path
 
 import typer
 
-from nod.agent import Agent
+from nod.api.agent import Agent
+from nod.api.session import Session
+from nod.base.errors import NodError, first_cause
+from nod.base.terminal_text import one_line
 from nod.cli.flags import Flags
 from nod.config import load_settings
-from nod.errors import NodError, first_cause
 from nod.record.folders import as_text
 from nod.record.owners import PERSONAL
-from nod.session import Session
-from nod.terminal import one_line
 from nod.tools.schedule.authority import settings_for_run
 from nod.tools.schedule.runner import Runner
 from nod.tools.schedule.tasks import Saved

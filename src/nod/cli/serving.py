@@ -13,11 +13,11 @@ from nod.cli.logs import log_to
 from nod.cli.signals import until_signalled
 
 if TYPE_CHECKING:
-    from nod.agent import Agent
+    from nod.api.agent import Agent
 
 
 def _plain_agent() -> "Agent":
-    from nod.agent import Agent
+    from nod.api.agent import Agent
 
     return Agent(personal=True)
 

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 
 import anyio
 
-from nod.errors import ungrouped
+from nod.base.errors import ungrouped
 
 
 async def until_signalled(work: Callable[[], Awaitable[object]]) -> signal.Signals | None:

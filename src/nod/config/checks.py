@@ -3,10 +3,10 @@
 import os
 from collections.abc import Iterable, Iterator
 
+from nod.base.errors import SettingsError
 from nod.config.files import validated
 from nod.config.mistakes import Place, key_path, suggestion
 from nod.config.rules import Rule
-from nod.errors import SettingsError
 from nod_protocol.settings import Settings
 from nod_protocol.tools import CAPABILITIES
 

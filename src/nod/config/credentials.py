@@ -9,10 +9,10 @@ from pathlib import Path
 import anyio
 from pydantic import ValidationError
 
-from nod import jsontext
+from nod.base import json_text
+from nod.base.errors import SettingsError
 from nod.config.files import replace_file
-from nod.errors import SettingsError
-from nod.private import open_private
+from nod.system.private_files import open_private
 from nod_protocol.base import problems
 from nod_protocol.settings import Credential, Credentials
 
@@ -31,7 +31,7 @@ class CredentialFile:
         if self.home is None:
             return {}
         try:
-            document = jsontext.loads(self._path.read_text("utf-8-sig").encode())
+            document = json_text.loads(self._path.read_text("utf-8-sig").encode())
             match document:
                 case {"format": int(version)} if version > FORMAT:
                     raise SettingsError(f"A newer nod wrote {self._path}. Update nod.")

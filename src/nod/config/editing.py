@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from nod.base.errors import SettingsError
 from nod.config.checks import checked
 from nod.config.files import read_document, replace_file
 from nod.config.home import is_same_place, settings_file
-from nod.errors import SettingsError
-from nod.private import open_private
+from nod.system.private_files import open_private
 
 
 @contextmanager

@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from nod import untrusted
+from nod.base import json_limits
+from nod.base.errors import SettingsError
 from nod.config.mistakes import Place, explain, syntax_fix
-from nod.errors import SettingsError
-from nod.private import open_private
+from nod.system.private_files import open_private
 
 LARGEST_FILE = 1024 * 1024
 
@@ -25,7 +25,7 @@ def read_document(path: Path) -> dict[str, Any] | None:
     """
     try:
         document = json.loads(_read_bytes(path), object_pairs_hook=_without_repeats)
-        untrusted.require_shallow(document)
+        json_limits.require_shallow(document)
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
@@ -38,7 +38,7 @@ def read_document(path: Path) -> dict[str, Any] | None:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise SettingsError(f"{path}, line {line}: not UTF-8. Save the file as UTF-8.") from None
-    except (RecursionError, untrusted.PastLimit):
+    except (RecursionError, json_limits.PastLimit):
         raise SettingsError(f"{path}: its values are nested too deeply.") from None
     except ValueError as error:
         raise SettingsError(f"{path}: {error}") from None

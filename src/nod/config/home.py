@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from nod.errors import SettingsError
+from nod.base.errors import SettingsError
 
 
 def default_home(environ: Mapping[str, str] = os.environ) -> Path:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from nod.base.errors import SettingsError
 from nod.config.checks import checked
 from nod.config.files import read_document
 from nod.config.home import is_same_place, settings_file
@@ -13,7 +14,6 @@ from nod.config.mistakes import key_path
 from nod.config.presets import preset_settings
 from nod.config.project import restrictions
 from nod.config.subfolders import folders_above, is_a_strangers, seen_from_below
-from nod.errors import SettingsError
 from nod_protocol.settings import Permissions, Settings
 
 _ADDING_UP = (("permissions", "deny"), ("permissions", "ask"))

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from nod.base.errors import SettingsError
 from nod.base.secret_values import is_secret_variable
 from nod.config.editing import editing_settings
 from nod.config.files import read_document, validated
 from nod.config.mistakes import key_path
-from nod.errors import SettingsError
 from nod_protocol.settings import (
     McpApproval,
     McpFile,

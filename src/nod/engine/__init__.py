@@ -1,6 +1,6 @@
 """The turn loop and the tool pipeline. Nothing here knows ACP, or any particular tool."""
 
-from nod.engine.context import Answers, Command, Editor, Lineage, Part, SessionContext, User
+from nod.engine.context import Answers, Command, Editor, ParentLink, Part, SessionContext, User
 from nod.engine.locations import Location
 from nod.engine.tool import Call, Outcome, Tool, Watcher
 
@@ -9,9 +9,9 @@ __all__ = [
     "Call",
     "Command",
     "Editor",
-    "Lineage",
     "Location",
     "Outcome",
+    "ParentLink",
     "Part",
     "SessionContext",
     "Tool",

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from nod.base.errors import ToolError
 from nod.base.redaction import redact
 from nod.engine.cards import card
-from nod.engine.consult import consult
 from nod.engine.context import SessionContext
+from nod.engine.side_request import side_request
 from nod.engine.tool import Call, Tool
 from nod.engine.write_back import require_no_write_back
-from nod.errors import ToolError
 from nod_protocol.record import (
     Approval,
     ApprovalRequest,
@@ -103,4 +103,4 @@ class _Asking:
 
     async def review(self, system: str, prompt: str) -> str:
         prompt = redact(prompt, self.session.secrets, urls=False)  # A watcher may have added one.
-        return await consult(self.session, "review", system, prompt)
+        return await side_request(self.session, "review", system, prompt)

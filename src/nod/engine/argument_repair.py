@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from nod import untrusted
+from nod.base import json_limits
 
 Json = dict[str, Any]
 
@@ -54,9 +54,9 @@ def repair_arguments(arguments: Json, schema: Json) -> Json:
 
 def _parsed(text: str) -> Any:
     try:
-        untrusted.require_few(text.encode())
+        json_limits.require_few(text.encode())
         value = json.loads(_STRING_OR_TRAILING_COMMA.sub(r"\1", text), strict=False)
-        untrusted.require_shallow(value)
+        json_limits.require_shallow(value)
         json.dumps(value, allow_nan=False, ensure_ascii=False).encode()
     except (ValueError, RecursionError):
         return _NOT_JSON

@@ -10,7 +10,7 @@ from nod.engine.pipeline import run_call
 from nod.record.conversation import CHARACTERS_PER_TOKEN
 from nod_protocol.record import RequestedCall, ToolResult
 
-MOST_AT_ONCE = 10
+MAX_PARALLEL_CALLS = 10
 MAX_STEP_RESULTS_SHARE = 0.3
 """Of the window, for all the results of one reply."""
 MIN_RESULT_BYTES = 400
@@ -31,7 +31,7 @@ async def run_calls(session: SessionContext, calls: Sequence[RequestedCall]) -> 
     session.result_bytes = _result_bytes(session, len(calls))
     for parallel, group in groupby(calls, is_parallel):
         neighbours = list(group)
-        queue, lanes = iter(neighbours), min(len(neighbours), MOST_AT_ONCE) if parallel else 1
+        queue, lanes = iter(neighbours), min(len(neighbours), MAX_PARALLEL_CALLS) if parallel else 1
         if lanes == 1:
             await lane(queue)
             continue

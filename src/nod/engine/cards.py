@@ -7,7 +7,7 @@ from typing import Any
 
 from nod.engine.call_repair import repair_call
 from nod.engine.context import SessionContext
-from nod.record import Progress
+from nod.record import TurnProgress
 from nod.record.calls import parse_arguments
 from nod_protocol.record import Card, RequestedCall
 from nod_protocol.tools import ToolSpec
@@ -19,7 +19,7 @@ def prepare_calls(
     session: SessionContext, calls: Sequence[RequestedCall], *, inner: bool = False
 ) -> list[RequestedCall]:
     """A model's calls are repaired. A program's, which are `inner`, stand as they are."""
-    used = session.fold(Progress).call_ids
+    used = session.fold(TurnProgress).call_ids
     prepared: dict[str, RequestedCall] = {}
     for index, call in enumerate(calls):
         own = (f"nod_{len(session.record.entries)}_{n}" for n in count(index))

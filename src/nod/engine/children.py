@@ -8,11 +8,11 @@ from dataclasses import dataclass
 
 import anyio
 
+from nod.base.errors import ToolError
 from nod.engine.child_steps import children_may_step
-from nod.engine.context import Lineage, SessionContext
+from nod.engine.context import ParentLink, SessionContext
 from nod.engine.turn import run_turn
-from nod.errors import ToolError
-from nod.record import Conversation, RecordFull
+from nod.record import Conversation, RecordWriteError
 from nod.record.state import final_words, last_words, total_usage
 from nod_protocol.record import (
     KINDS,
@@ -38,7 +38,7 @@ BRIEFING = (
 _FORKED = {kind.name for kind in KINDS if kind.forked}
 
 
-def new_child(parent: Lineage) -> SessionContext:
+def new_child(parent: ParentLink) -> SessionContext:
     if len(parent.session.line) > MOST_DEPTH:
         raise ToolError(f"Agents nest at most {MOST_DEPTH} deep. Do this task yourself.")
     if not children_may_step(parent.session):
@@ -101,7 +101,7 @@ async def take_turn(
     end = TurnEnd(stop_reason="cancelled")
     try:
         end = await run_turn(child, work, stop or anyio.CancelScope())
-    except RecordFull as error:
+    except RecordWriteError as error:
         end = TurnEnd(stop_reason="error", code=error.code, message=error.message)
     finally:
         entries = child.record.entries[first:]

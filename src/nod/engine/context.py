@@ -7,16 +7,16 @@ from typing import Any, Literal, Protocol, TypeAlias, TypeVar
 
 import anyio
 
-from nod.background import Background
+from nod.base.background_tasks import BackgroundTasks
 from nod.base.secret_values import could_be_secret, secrets_of
 from nod.config import Workspace
-from nod.engine.outlet import Outlet
-from nod.engine.redacting import redact_entry
+from nod.engine.event_stream import EventStream
+from nod.engine.watchers import Watchers
 from nod.permissions import Gate
 from nod.providers import LanguageModel
 from nod.record import Fold, Record, State
 from nod.record.index import Index
-from nod.watchers import Watchers
+from nod.record.redaction import redact_entry
 from nod_protocol import Model
 from nod_protocol.record import (
     Approval,
@@ -75,7 +75,7 @@ class Command:
 
 
 @dataclass(frozen=True)
-class Lineage:
+class ParentLink:
     """Where a child session comes from."""
 
     session: "SessionContext"
@@ -87,7 +87,7 @@ class Lineage:
 
 
 class Children(Protocol):
-    def __call__(self, parent: Lineage, session_id: str | None = None) -> "SessionContext":
+    def __call__(self, parent: ParentLink, session_id: str | None = None) -> "SessionContext":
         """Make a child session, or open the saved one with that id. The caller closes it."""
 
 
@@ -112,7 +112,7 @@ class SessionContext:
     provider_secrets: Callable[[], set[str]]
     user: User
     gate: Gate
-    background: Background
+    background: BackgroundTasks
     """Tasks that are stopped when the session closes."""
     mcp_servers: Mapping[str, McpServer]
     """The servers that the client or the embedding program gave."""
@@ -121,8 +121,8 @@ class SessionContext:
     has_own_guards: bool
     """Whether the embedding program checks calls itself, which no other process can do for it."""
     open_child: Children
-    parent: Lineage | None = None
-    turn_tasks: Background = field(init=False)
+    parent: ParentLink | None = None
+    turn_tasks: BackgroundTasks = field(init=False)
     """Tasks that are stopped before the running turn ends."""
     commands: dict[str, Command] = field(default_factory=dict)
     secrets: set[str] = field(default_factory=set)
@@ -133,7 +133,7 @@ class SessionContext:
     """Of a root: the steps that all its descendants have taken in this turn."""
     unapproved: list[str] = field(default_factory=list)
     """Of a root: the titles of this turn's calls, at any depth, that nobody could approve."""
-    outlet: Outlet = field(default_factory=Outlet)
+    outlet: EventStream = field(default_factory=EventStream)
     watchers: Watchers["SessionContext"] = field(init=False)
     model: LanguageModel = field(init=False)
     """The model of the running turn."""

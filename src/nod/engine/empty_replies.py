@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from nod.base.errors import TurnError
 from nod.engine.context import SessionContext
-from nod.errors import TurnError
 from nod.record import Conversation
 from nod_protocol.record import AssistantMessage, Code, Message, StepEnd, ToolResult
 

@@ -2,10 +2,10 @@
 
 import re
 
-from nod import jsontext
-from nod.engine.offering import group_of, offer_of, working_tools
+from nod.base import json_text
+from nod.base.errors import ToolError
 from nod.engine.tool import Call, Tool
-from nod.errors import ToolError
+from nod.engine.tool_offers import group_of, offer_of, working_tools
 from nod_protocol.record import Report, ToolOffer
 from nod_protocol.tools import CAPABILITIES
 from nod_protocol.tools.finder import (
@@ -33,14 +33,14 @@ class FindTools(FindToolsTool[Call]):
         room = (session.result_bytes or float("inf")) / 2  # The rest is for the names.
         shown: list[ToolOffer] = []
         for offer in map(offer_of, found[:MAX_FOUND_TOOLS]):
-            if (room := room - len(jsontext.dumps(offer))) < 0 and shown:
+            if (room := room - len(json_text.dumps(offer))) < 0 and shown:
                 break
             shown.append(offer)
         others = [tool.spec.name for tool in (found or folded)[len(shown) :]]
         return FindToolsResult(tools=shown, others=others)
 
     def report(self, result: FindToolsResult) -> Report:
-        lines = [jsontext.dumps(offer).decode() for offer in result.tools]
+        lines = [json_text.dumps(offer).decode() for offer in result.tools]
         lines.append("Call one with use_tool." if lines else "No tool fits those words.")
         if result.others:
             lines.append(f"Look up any of these by its name: {', '.join(result.others)}")

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from nod.base.errors import ToolError
 from nod.config import Workspace
-from nod.errors import ToolError
 from nod.system.paths import resolve
 
 

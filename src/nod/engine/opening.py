@@ -4,22 +4,22 @@ They are settled once a turn and read back from the record for each step. So the
 within a turn, and they change between turns only where an entry says so.
 """
 
-from nod.engine.context import Lineage, SessionContext
+from nod.engine.context import ParentLink, SessionContext
 from nod.engine.finder import FindTools, UseTool
-from nod.engine.offering import choose_offers
-from nod.engine.redacting import redact_entry
 from nod.engine.system_prompt import own_sections
+from nod.engine.tool_offers import choose_offers
+from nod.record.redaction import redact_entry
 from nod_protocol.record import Opening, PromptAssemble
 
 
-async def settle_opening(session: SessionContext) -> None:
+async def update_opening(session: SessionContext) -> None:
     opening = _inherited(session.parent) if session.parent else await _assembled(session)
     opening = redact_entry(opening, session.secrets)
     if opening != session.state.opening:
         session.record.append(opening, is_read_back=session.parent is not None)
 
 
-def _inherited(parent: Lineage) -> Opening:
+def _inherited(parent: ParentLink) -> Opening:
     """A child opens as its parent does, so that it shares the provider's cache."""
     theirs = parent.session.state.opening
     assert theirs is not None

@@ -10,18 +10,18 @@ from typing import Any
 import anyio
 from pydantic import BaseModel, ValidationError
 
-from nod import jsontext
+from nod.base import json_text
+from nod.base.errors import ToolError, first_cause
 from nod.engine.approval import Refused, permit
 from nod.engine.cards import prepare_calls
 from nod.engine.context import SessionContext
-from nod.engine.offering import brief_offer
 from nod.engine.results import fit, plain
 from nod.engine.tool import Call, Outcome, Tool
-from nod.errors import ToolError, first_cause
-from nod.record import RecordFull
+from nod.engine.tool_offers import brief_offer
+from nod.engine.watchers import WatcherFailed
+from nod.record import RecordWriteError
 from nod.record.calls import as_repaired, parse_arguments
 from nod.record.repair import ADVICE
-from nod.watchers import WatcherFailed
 from nod_protocol.base import problems
 from nod_protocol.record import (
     Code,
@@ -139,7 +139,7 @@ class _Pipeline:
         return result
 
     async def _call_tool(self, name: str, arguments: dict[str, Any]) -> Outcome:
-        wanted = RequestedCall(id="", name=name, arguments=jsontext.dumps(arguments).decode())
+        wanted = RequestedCall(id="", name=name, arguments=json_text.dumps(arguments).decode())
         [asked] = prepare_calls(self.session, [wanted], inner=True)
         self.session.append(InnerRequest(parent_id=self.asked.id, call=asked))
         outcome = await run_call(self.session, asked, inner=True)
@@ -149,7 +149,7 @@ class _Pipeline:
 
 def _validate(session: SessionContext, tool: Tool, arguments: dict[str, Any]) -> Any:
     try:
-        return tool.spec.arguments.model_validate_json(jsontext.dumps(arguments))
+        return tool.spec.arguments.model_validate_json(json_text.dumps(arguments))
     except ValidationError as error:
         if session.model.is_small and tool.spec.brief:
             needed = ", ".join(brief_offer(tool).parameters["required"])
@@ -204,7 +204,7 @@ def _as_tool_error() -> Iterator[None]:
         yield
     except Exception as raised:
         error = first_cause(raised)
-        if isinstance(error, ToolError | RecordFull):
+        if isinstance(error, ToolError | RecordWriteError):
             raise error from None
         if isinstance(error, WatcherFailed):
             raise ToolError(f"{error.message}. Tell the user.", code=error.code) from None

@@ -7,7 +7,7 @@ from pydantic_core import to_jsonable_python
 
 from nod.base.redaction import redact
 from nod.engine.context import SessionContext
-from nod.private import open_private
+from nod.system.private_files import open_private
 
 
 def fit(session: SessionContext, text: str) -> str:

@@ -6,16 +6,16 @@ from typing import Any
 
 import anyio.lowlevel
 
+from nod.base.events import Delta, TextDelta
 from nod.engine.cards import prepare_calls
 from nod.engine.context import SessionContext
 from nod.engine.empty_replies import EmptyReplies
-from nod.engine.opening import settle_opening
+from nod.engine.opening import update_opening
 from nod.engine.retries import Retries
 from nod.engine.summary import Overflows
-from nod.events import Delta, TextDelta
 from nod.providers import ModelError, Reply, Request, RequestChanged
 from nod.providers.model import ContentRefused
-from nod.record import Conversation, Progress
+from nod.record import Conversation, TurnProgress
 from nod_protocol.record import (
     AssistantMessage,
     Code,
@@ -38,7 +38,7 @@ async def ask_model(session: SessionContext) -> AssistantMessage:
         await anyio.lowlevel.checkpoint()
         await session.outlet.drain()
         request = await _request(session)
-        session.append(StepStart(step=session.fold(Progress).step + 1, model=session.model.id))
+        session.append(StepStart(step=session.fold(TurnProgress).step + 1, model=session.model.id))
         draft = _Draft(session)
         try:
             reply = await session.model.reply(request, draft.show)
@@ -105,7 +105,7 @@ class _Tries:
         session, before = self._session, self._session.fold(Conversation).opening_tokens
         if (room := (session.window, session.model.max_tools)) != self._room:
             self._room = room
-            await settle_opening(session)
+            await update_opening(session)
         return session.fold(Conversation).opening_tokens < before
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Literal
 
 from nod.engine.context import SessionContext
-from nod.engine.digest import digest
+from nod.engine.summary_request import digest
 from nod.providers import ModelError
-from nod.record import Conversation, Progress
+from nod.record import Conversation, TurnProgress
 from nod_protocol.record import (
     Code,
     Notice,
@@ -32,7 +32,7 @@ _PREFACE = "The earlier part of this session has been replaced by this summary. 
 
 async def summarise_if_full(session: SessionContext) -> None:
     conversation = session.fold(Conversation)
-    if conversation.tokens < FULL * session.window or session.fold(Progress).summary_failed:
+    if conversation.tokens < FULL * session.window or session.fold(TurnProgress).summary_failed:
         return
     cut = _cut(conversation, keep=_KEPT * min(session.window, _guessed(conversation)))
     gain = _gain(conversation, cut)
@@ -89,7 +89,7 @@ def _ever_deeper(session: SessionContext) -> Iterator[int]:
             yield cut
     # Results that are too large even alone can go too. The user's own prompt cannot.
     conversation = session.fold(Conversation)
-    if session.fold(Progress).has_replied and _gain(conversation, len(conversation.messages)):
+    if session.fold(TurnProgress).has_replied and _gain(conversation, len(conversation.messages)):
         yield len(conversation.messages)
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from nod.base.events import CallOutput
 from nod.base.redaction import redact
 from nod.engine.context import SessionContext
 from nod.engine.locations import Location
-from nod.events import CallOutput
 from nod_protocol import record, tools
 from nod_protocol.record import Report, ToolResult
 

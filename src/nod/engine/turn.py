@@ -5,16 +5,16 @@ from collections.abc import Awaitable, Callable
 
 import anyio
 
+from nod.base.errors import TurnError, first_cause
 from nod.engine.calls import run_calls
 from nod.engine.child_steps import claim_step
-from nod.engine.commands import expansion
 from nod.engine.context import SessionContext
-from nod.engine.opening import settle_opening
+from nod.engine.opening import update_opening
 from nod.engine.repeats import Repeats
+from nod.engine.slash_commands import expansion
 from nod.engine.step import ask_model
 from nod.engine.summary import summarise_if_full
-from nod.errors import TurnError, first_cause
-from nod.record import Conversation, Progress, closing
+from nod.record import Conversation, TurnProgress, closing
 from nod_protocol.record import (
     Code,
     StepEnd,
@@ -31,7 +31,7 @@ _log = logging.getLogger("nod.engine")
 async def answer(session: SessionContext, prompt: UserMessage, aside: str = "") -> StopReason:
     """Take steps until the model has nothing left to answer. `aside` is added to the prompt."""
     session.append(prompt)
-    await settle_opening(session)
+    await update_opening(session)
     if aside := await expansion(session, prompt) + aside:
         session.tell(aside)
     repeats = Repeats(session)
@@ -45,7 +45,7 @@ async def answer(session: SessionContext, prompt: UserMessage, aside: str = "") 
             return "refusal" if reply.finish == "refusal" else "max_tokens"
         if repeats.must_stop(reply.calls, results):
             return "max_turn_requests"
-        progress = session.fold(Progress)
+        progress = session.fold(TurnProgress)
         if not session.fold(Conversation).unanswered:
             await session.watchers.wait_on(TurnStopping(turn=progress.turn))
         if not session.fold(Conversation).unanswered:
@@ -60,11 +60,11 @@ async def run_turn(
 ) -> TurnEnd:
     """Do `work` as one turn, which cancelling `stop` ends. However it ends, the record is closed.
 
-    Raises `RecordFull` only, when even that cannot be written. The next turn then does it.
+    Raises `RecordWriteError` only, when even that cannot be written. The next turn then does it.
     """
     session.child_steps = 0
     _append_closing(session)
-    session.append(TurnStart(turn=session.fold(Progress).turn + 1))
+    session.append(TurnStart(turn=session.fold(TurnProgress).turn + 1))
     end = TurnEnd(stop_reason="cancelled")
     try:
         with stop:
@@ -81,7 +81,7 @@ async def run_turn(
 
 
 def _append_closing(session: SessionContext, *end: TurnEnd) -> None:
-    for entry in closing(session.fold(Progress), *end):
+    for entry in closing(session.fold(TurnProgress), *end):
         session.append(entry)
 
 

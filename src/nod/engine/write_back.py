@@ -4,8 +4,8 @@ import os
 from collections.abc import Collection
 from contextlib import suppress
 
+from nod.base.errors import ToolError
 from nod.base.redaction import PLACEHOLDER, loses_secret
-from nod.errors import ToolError
 from nod.permissions.command_files import CommandFiles
 from nod.system.threads import in_thread
 from nod_protocol.record import CommandAccess

@@ -1,5 +1,5 @@
 """Decides whether a call may run."""
 
-from nod.permissions.gate import Circumstances, Gate
+from nod.permissions.gate import Gate, PermissionContext
 
-__all__ = ["Circumstances", "Gate"]
+__all__ = ["Gate", "PermissionContext"]

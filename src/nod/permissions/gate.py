@@ -37,7 +37,7 @@ _search: ContextVar[Search] = ContextVar("search")
 """A call is decided and run in one task, so what it was allowed to read is kept with that task."""
 
 
-class Circumstances(Protocol):
+class PermissionContext(Protocol):
     """What the gate needs from the session in which a call is made."""
 
     @property
@@ -75,7 +75,7 @@ class Gate:
         self._one_question = anyio.Lock()
 
     async def decide(
-        self, request: ApprovalRequest, circumstances: Circumstances, *, sensitive: bool
+        self, request: ApprovalRequest, context: PermissionContext, *, sensitive: bool
     ) -> Decision | None:
         """None lets a call run with nothing to record: it is harmless, and no rule names it."""
         restrictions = self._restrictions()
@@ -86,9 +86,9 @@ class Gate:
         else:
             outcome = judge()
         if outcome == "open":
-            outcome = await self._by_mode(act, request, circumstances)
+            outcome = await self._by_mode(act, request, context)
         if isinstance(outcome, Question):
-            outcome = await self._ask(outcome, act, request, circumstances)
+            outcome = await self._ask(outcome, act, request, context)
         ruling = outcome if isinstance(outcome, _Ruling) else None
         if isinstance(act, Reading) and (ruling is None or ruling.allowed):
             _search.set(Search.of(act, self._policy, restrictions))
@@ -167,15 +167,15 @@ class Gate:
         return _Ruling(True, "grant", grant.words) if grant else None
 
     async def _by_mode(
-        self, act: Act, request: ApprovalRequest, circumstances: Circumstances
+        self, act: Act, request: ApprovalRequest, context: PermissionContext
     ) -> _Ruling | Question:
-        if circumstances.mode == "ask":
+        if context.mode == "ask":
             return Question()
         if isinstance(act, Editing) and self._places.is_inside(act.target.real):
             return _Ruling(True, "mode")
         restrictions = [*self._policy.deny, *self._policy.ask]
         verdict = await review(
-            request, circumstances.user_words, self._places, restrictions, circumstances.review
+            request, context.user_words, self._places, restrictions, context.review
         )
         grounds = _sentence(verdict.reason)
         if verdict.decision == "allow":
@@ -185,7 +185,7 @@ class Gate:
         return Question(f"The automatic review did not settle this call: {grounds}")
 
     async def _ask(
-        self, question: Question, act: Act, request: ApprovalRequest, circumstances: Circumstances
+        self, question: Question, act: Act, request: ApprovalRequest, context: PermissionContext
     ) -> _Ruling:
         grant = act.grant if question.grantable else None
         if grant and (ruling := self._granted(act)):
@@ -195,7 +195,7 @@ class Gate:
             if grant and (ruling := self._granted(act)):  # By the answer that this call waited for.
                 return ruling
             shown = {"reason": reason or None, "grant": grant.words if grant else None}
-            answer = await circumstances.approve(request.model_copy(update=shown))
+            answer = await context.approve(request.model_copy(update=shown))
             if grant and answer and answer.decision == "allow_session":
                 self._grants.append(grant)
         if answer is None:

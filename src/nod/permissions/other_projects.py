@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+from nod.base.errors import SettingsError
 from nod.config.layers import project_permissions
 from nod.config.rules import FILE_TOOLS, Rule
-from nod.errors import SettingsError
 from nod.permissions.acts import FileAct
 from nod.permissions.places import Places
 

@@ -55,7 +55,7 @@ async def review(
     user_words: Sequence[str],
     places: Places,
     restrictions: Sequence[Rule],
-    consult: Callable[[str, str], Awaitable[str]],
+    side_request: Callable[[str, str], Awaitable[str]],
 ) -> ReviewVerdict:
     """Whatever goes wrong, the verdict is `ask`."""
     action = await _action(request)
@@ -70,7 +70,7 @@ async def review(
     }
     try:
         with anyio.fail_after(REVIEW_SECONDS):
-            answer = await consult(_INSTRUCTIONS, _json(facts))
+            answer = await side_request(_INSTRUCTIONS, _json(facts))
     except TimeoutError:
         return _doubt(f"No answer came in {REVIEW_SECONDS} seconds.")
     except Exception as error:

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from nod.base.errors import SettingsError
 from nod.base.redaction import MIN_REDACTED_CHARACTERS, redact
 from nod.base.secret_values import could_be_secret
 from nod.config.credentials import CredentialFile
-from nod.errors import SettingsError
 from nod.providers.address import Address
 from nod.providers.base_urls import URL_VARIABLES, from_environment
 from nod.providers.connections import Connections

@@ -4,7 +4,7 @@ from base64 import b64encode
 from dataclasses import dataclass, field
 from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlencode, urlsplit
 
-from nod.errors import SettingsError
+from nod.base.errors import SettingsError
 from nod.system.network import is_loopback, is_private
 
 _LEFT_AS_THEY_ARE = "%/?:@!$&'()*+,;=[]"

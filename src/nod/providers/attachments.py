@@ -5,7 +5,7 @@ from copy import copy
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from nod.images import SIGNATURES
+from nod.base.image_types import SIGNATURES
 from nod.providers.adaptations import Adaptations, AttachmentPlace
 from nod.providers.resizing import MAX_DECODED_PIXELS, FittedImage, TooManyPixels, fit_image
 from nod.system.threads import in_thread

@@ -6,7 +6,7 @@ from typing import Any
 
 import anyio.lowlevel
 
-from nod import jsontext
+from nod.base import json_text
 from nod.providers.model import Request
 from nod.providers.wires import Exchange, Wire
 from nod_protocol.record import AssistantMessage, Message
@@ -25,7 +25,7 @@ class Heads:
         key = request.system, request.tools, request.purpose, wire.target, wire.adaptations
         if key != self._key:
             fields = {**wire.head(request), wire.list_name: []}
-            self._key, self._head = key, jsontext.dumps(fields).removesuffix(b"]}")
+            self._key, self._head = key, json_text.dumps(fields).removesuffix(b"]}")
         return self._head
 
 
@@ -69,7 +69,7 @@ class Body:
             last += _listed(wire.encode(exchange, index, is_new=is_step))
             index += len(list(exchange))
         last, closing = last.removesuffix(b","), wire.tail(request)
-        buffer.writelines([last, b"]", b"," + jsontext.dumps(closing)[1:] if closing else b"}"])
+        buffer.writelines([last, b"]", b"," + json_text.dumps(closing)[1:] if closing else b"}"])
         buffer.truncate()
         return buffer.getvalue()
 
@@ -87,4 +87,4 @@ def _exchanges(messages: Sequence[Message]) -> list[Exchange]:
 
 
 def _listed(items: Iterable[Any]) -> bytes:
-    return b"".join(jsontext.dumps(item) + b"," for item in items)
+    return b"".join(json_text.dumps(item) + b"," for item in items)

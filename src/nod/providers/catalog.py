@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from nod.base.errors import SettingsError
 from nod.config.credentials import CredentialFile
-from nod.errors import SettingsError
 from nod.providers import rows
 from nod.providers.access import Access
 from nod.providers.address import Address

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import anyio
 
-from nod import untrusted
-from nod.errors import ungrouped
+from nod.base import json_limits
+from nod.base.errors import ungrouped
 from nod.providers.address import Address
 
 if TYPE_CHECKING:
@@ -76,7 +76,7 @@ class Connections:
         async with self.exchange(address, path, body, headers, seconds) as response:
             answer = await response.take_start(_MAX_ANSWER_BYTES, seconds)
         try:
-            return response.status, untrusted.loads(answer)
+            return response.status, json_limits.loads(answer)
         except ValueError:
             return response.status, None
 

@@ -6,7 +6,7 @@ from functools import partial
 
 import anyio
 
-from nod.errors import SettingsError
+from nod.base.errors import SettingsError
 from nod.providers.access import Access, Pass
 from nod.providers.model import ModelError
 from nod.providers.oauth import SignInService

@@ -5,8 +5,8 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from nod.errors import TurnError
-from nod.events import Delta
+from nod.base.errors import TurnError
+from nod.base.events import Delta
 from nod_protocol.record import Message, Native, RequestedCall, ToolOffer, Usage
 
 Show = Callable[[Delta], Awaitable[None]]

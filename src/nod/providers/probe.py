@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from nod import jsontext
+from nod.base import json_text
 from nod.providers.address import Address
 from nod.providers.connections import Connections
 from nod.providers.local_servers import LLAMA_CPP, LM_STUDIO, OLLAMA
@@ -140,7 +140,10 @@ class WindowProbe:
         return answer if status == 200 else None
 
     async def _load(self, address: Address, path: str, fields: dict[str, Any]) -> None:
-        body, headers = jsontext.dumps(fields), {**self.headers, "content-type": "application/json"}
+        body, headers = (
+            json_text.dumps(fields),
+            {**self.headers, "content-type": "application/json"},
+        )
         status, _ = await self.connections.fetch(address, path, body, headers, self.load_seconds)
         if status != 200:
             raise _NotNow

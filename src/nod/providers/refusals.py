@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from nod import jsontext
+from nod.base import json_text
 from nod.providers import advice, overflows
 from nod.providers.model import ContentRefused, ModelError
 from nod_protocol.record import Code
@@ -61,7 +61,7 @@ class Refusal(Exception):
     @classmethod
     def of_response(cls, status: int, headers: Mapping[str, str], body: bytes) -> "Refusal":
         try:
-            document = jsontext.loads(body)
+            document = json_text.loads(body)
         except ValueError:
             document = body.decode(errors="replace")
         code, words, details = _told(document)

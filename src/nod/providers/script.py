@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from nod import jsontext
-from nod.events import ReasoningDelta, TextDelta
+from nod.base import json_text
+from nod.base.events import ReasoningDelta, TextDelta
 from nod.providers.model import LanguageModel, ModelError, Reply, Request, Show
 from nod_protocol.base import problems
 from nod_protocol.record import AssistantMessage, Code, RequestedCall, TextPart, UserMessage
@@ -40,7 +40,7 @@ class ScriptedModel(LanguageModel):
             for word in re.findall(r"\s*\S+\s*|\s+", text):
                 await show(delta(word))
         calls = [
-            RequestedCall(id="", name=call.name, arguments=jsontext.dumps(call.arguments).decode())
+            RequestedCall(id="", name=call.name, arguments=json_text.dumps(call.arguments).decode())
             for call in reply.calls
         ]
         return Reply(calls=calls)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from nod.errors import SettingsError
+from nod.base.errors import SettingsError
 from nod.providers.access import Access, is_key
 from nod.providers.address import Address
 from nod.providers.model import ModelError

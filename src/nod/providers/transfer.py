@@ -10,7 +10,7 @@ from contextlib import aclosing
 import anyio
 import httpx
 
-from nod.changes import Changes
+from nod.base.notifier import Notifier
 from nod.providers.address import Address
 from nod.providers.model import ModelError
 from nod.system.http import USER_AGENT, describe, new_transport
@@ -39,7 +39,7 @@ class Transfer:
         self.failure: ModelError | None = None
         self._address, self._idle_seconds = address, idle_seconds
         self._waiting = bytearray()
-        self._changes = Changes()
+        self._notifier = Notifier()
 
     async def run(self, path: str, body: bytes | None, headers: Mapping[str, str]) -> None:
         proxy = None
@@ -50,16 +50,16 @@ class Transfer:
                 self.transport = await new_transport(request.url, proxy)
             async with aclosing(await self.transport.handle_async_request(request)) as response:
                 self.status, self.headers = response.status_code, dict(response.headers)
-                self._changes.announce()
+                self._notifier.notify()
                 async for chunk in response.aiter_raw():
                     self._waiting += chunk
-                    self._changes.announce()
+                    self._notifier.notify()
                     if len(self._waiting) > _PIECE_BYTES:
-                        await self._changes.until(lambda: not self._waiting)
+                        await self._notifier.until(lambda: not self._waiting)
         except Exception as error:  # TLS and SOCKS raise errors that httpx does not wrap.
             self.failure = _failure(self._address, error, is_proxied=proxy is not None)
         self.has_ended = True
-        self._changes.announce()
+        self._notifier.notify()
 
     async def wait_for_answer(self) -> None:
         """For the first of the body, or only the head of a refusal, whose body may never come."""
@@ -70,7 +70,7 @@ class Transfer:
         await self._until(lambda: self._waiting)
         taken = bytes(self._waiting)
         self._waiting.clear()
-        self._changes.announce()
+        self._notifier.notify()
         return taken
 
     async def take_start(self, most: int, seconds: float | None = None) -> bytes:
@@ -85,7 +85,7 @@ class Transfer:
         """Return when it has, or at a good end. A failure comes after the bytes before it."""
         if not (has_come() or self.has_ended):
             with anyio.move_on_after(self._idle_seconds) as silence:
-                await self._changes.until(lambda: has_come() or self.has_ended)
+                await self._notifier.until(lambda: has_come() or self.has_ended)
             if silence.cancelled_caught:
                 message = f"{self._address} was silent for {self._idle_seconds:g} seconds."
                 raise ModelError(Code.PROVIDER_ERROR, message, retries=1)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from nod import jsontext
+from nod.base import json_text
 from nod.providers import rows
 from nod.providers.access import Access
 from nod.providers.address import Address
@@ -92,7 +92,9 @@ class PromptCut(ModelError):
 
 
 def _guess(request: Request) -> int:
-    tools = (len(each.description) + len(jsontext.dumps(each.parameters)) for each in request.tools)
+    tools = (
+        len(each.description) + len(json_text.dumps(each.parameters)) for each in request.tools
+    )
     opening = (len(request.system) + sum(tools)) // CHARACTERS_PER_TOKEN
     return opening + sum(map(guess_tokens, request.messages))
 

@@ -4,8 +4,8 @@ from nod.record.codec import FORMAT, Codec
 from nod.record.conversation import Conversation
 from nod.record.files import FileStore
 from nod.record.memory import MemoryStore
-from nod.record.record import Fold, Record, RecordFull
-from nod.record.repair import Progress, closing
+from nod.record.record import Fold, Record, RecordWriteError
+from nod.record.repair import TurnProgress, closing
 from nod.record.state import State
 from nod.record.store import Log, Store
 
@@ -17,10 +17,10 @@ __all__ = [
     "Fold",
     "Log",
     "MemoryStore",
-    "Progress",
     "Record",
-    "RecordFull",
+    "RecordWriteError",
     "State",
     "Store",
+    "TurnProgress",
     "closing",
 ]

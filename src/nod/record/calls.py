@@ -2,17 +2,17 @@
 
 from typing import Any
 
-from nod import jsontext, untrusted
+from nod.base import json_limits, json_text
 from nod_protocol.record import RequestedCall
 
 
 def parse_arguments(text: str) -> dict[str, Any]:
     """Raises ValueError for anything but a JSON object. Some models write nothing for `{}`."""
     try:
-        arguments = untrusted.loads(text.encode(errors="replace")) if text.strip() else {}
-        if len(text) > 2 * untrusted.MOST_RECORDED_DEPTH:
-            untrusted.require_shallow(arguments)
-    except untrusted.PastLimit as excess:
+        arguments = json_limits.loads(text.encode(errors="replace")) if text.strip() else {}
+        if len(text) > 2 * json_limits.MOST_RECORDED_DEPTH:
+            json_limits.require_shallow(arguments)
+    except json_limits.PastLimit as excess:
         raise ValueError(f"the JSON {excess}") from None
     if not isinstance(arguments, dict):
         raise ValueError("the JSON is not an object")
@@ -23,5 +23,5 @@ def as_repaired(call: RequestedCall) -> RequestedCall:
     """The call that runs, and that the user is shown."""
     if (repaired := call.repaired) is None:
         return call
-    arguments = jsontext.dumps(repaired.arguments).decode()
+    arguments = json_text.dumps(repaired.arguments).decode()
     return RequestedCall(id=call.id, name=repaired.name, arguments=arguments, card=call.card)

@@ -9,8 +9,8 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from nod import jsontext
-from nod.errors import RecordError, SettingsError
+from nod.base import json_text
+from nod.base.errors import RecordError, SettingsError
 from nod.record.openings import opening_json
 from nod_protocol import Model
 from nod_protocol.base import problems
@@ -50,10 +50,10 @@ class Codec:
         time = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
         head = {"seq": seq, "time": time, "kind": kind.name}
         if is_read_back and isinstance(data, Opening):
-            line = b'%s,"data":%s}' % (jsontext.dumps(head)[:-1], opening_json(data))
+            line = b'%s,"data":%s}' % (json_text.dumps(head)[:-1], opening_json(data))
         else:
             flag = {"ignorable": True} if kind.ignorable else {}
-            line = jsontext.dumps({**head, "data": data, **flag})
+            line = json_text.dumps({**head, "data": data, **flag})
         if is_read_back:
             return Entry(seq, time, kind.name, data, kind.ignorable), line + b"\n"
         return self._entry(line, seq), line + b"\n"
@@ -107,7 +107,7 @@ class Codec:
         if isinstance(code := data.get("code"), str) and code in ALIASES:
             data = {**data, "code": ALIASES[code].value}
         if kind in self._more:  # Its data may hold types, such as dates, that JSON lacks.
-            return kind.data.model_validate_json(jsontext.dumps(data))
+            return kind.data.model_validate_json(json_text.dumps(data))
         return kind.data.model_validate(data)
 
 
@@ -140,7 +140,7 @@ def _reader(data: type[Model]) -> Callable[..., Entry[Model]]:
 
 def _parsed(line: bytes) -> Any:
     try:
-        return jsontext.loads(line)
+        return json_text.loads(line)
     except ValueError:
         raise ValueError("it is damaged: it is not JSON, or is nested too deeply.") from None
 
@@ -155,6 +155,6 @@ def _check_format(body: Any) -> None:
 
 def _is_json(text: bytes) -> bool:
     try:
-        return isinstance(jsontext.loads(text), dict)
+        return isinstance(json_text.loads(text), dict)
     except ValueError:
         return False

@@ -9,8 +9,8 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from nod import jsontext
-from nod.errors import NodError, SessionNotFound
+from nod.base import json_text
+from nod.base.errors import NodError, SessionNotFound
 from nod.record.index import Index
 from nod.record.partial import read_start
 from nod.record.prompt_history import erase_from_history, history_file
@@ -102,6 +102,6 @@ def _data_of(store: Store, session_id: str, kind: str) -> Iterator[dict[str, Any
     quoted = f'"{kind}"'.encode()
     for line in content.split(b"\n"):
         with suppress(ValueError):
-            match quoted in line and jsontext.loads(line):
+            match quoted in line and json_text.loads(line):
                 case {"kind": found, "data": dict(data)} if found == kind:
                     yield data

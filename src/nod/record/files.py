@@ -12,9 +12,9 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from nod.errors import NodError, SessionBusy
-from nod.private import make_private_folder, open_private
+from nod.base.errors import NodError, SessionBusy
 from nod.record.store import not_saved
+from nod.system.private_files import make_private_folder, open_private
 
 _ID = re.compile(r"[\w-]{1,128}", re.ASCII)
 _SUFFIX = ".jsonl"

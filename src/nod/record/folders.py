@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from nod import jsontext
+from nod.base import json_text
 from nod_protocol import Model
 from nod_protocol.record import Entry, FolderMove, SessionStart
 
@@ -12,7 +12,7 @@ from nod_protocol.record import Entry, FolderMove, SessionStart
 def as_text(value: object) -> str:
     """The text as JSON gives it back: bytes that are not UTF-8 have become U+FFFD."""
     text = str(value)
-    return text if text.isascii() else str(jsontext.loads(jsontext.dumps(text)))
+    return text if text.isascii() else str(json_text.loads(json_text.dumps(text)))
 
 
 def as_hex(path: Path) -> str | None:

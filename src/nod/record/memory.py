@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from nod.errors import SessionBusy
+from nod.base.errors import SessionBusy
 from nod.record.store import not_saved
 
 

@@ -1,6 +1,6 @@
 """The JSON of an opening. It is most of a child's record, and the same for all its siblings."""
 
-from nod import jsontext
+from nod.base import json_text
 from nod_protocol.record import Opening
 
 _latest: tuple[Opening, bytes] | None = None
@@ -12,5 +12,5 @@ def opening_json(opening: Opening) -> bytes:
     latest = _latest
     # The very same tools: equal ones could have their keys in another order.
     if latest is None or latest[0].tools is not opening.tools or latest[0] != opening:
-        _latest = latest = opening, jsontext.dumps(opening)
+        _latest = latest = opening, json_text.dumps(opening)
     return latest[1]

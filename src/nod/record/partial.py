@@ -4,7 +4,7 @@ import codecs
 import io
 from typing import BinaryIO
 
-from nod.errors import RecordError
+from nod.base.errors import RecordError
 from nod.record.codec import Codec, split_lines
 from nod.record.files import FileStore
 from nod.record.store import Store

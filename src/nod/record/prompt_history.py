@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from nod.private import make_private_folder, open_private
+from nod.system.private_files import make_private_folder, open_private
 
 _ITEM_START = re.compile(rb"(?=\n# )")
 

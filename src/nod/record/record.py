@@ -8,7 +8,7 @@ from typing import Protocol, Self, TypeVar
 
 from anyio.from_thread import check_cancelled
 
-from nod.errors import SessionNotFound, TurnError
+from nod.base.errors import SessionNotFound, TurnError
 from nod.record.codec import Codec
 from nod.record.store import Log, Store
 from nod.system.threads import in_thread
@@ -25,7 +25,7 @@ class Fold(Protocol):
 F = TypeVar("F", bound=Fold)
 
 
-class RecordFull(TurnError):
+class RecordWriteError(TurnError):
     """An entry could not be written. The record is as it was before."""
 
     def __init__(self, error: OSError) -> None:
@@ -75,10 +75,10 @@ class Record:
         try:
             record = cls(store.create(start.session_id, Path(start.cwd)), codec, [])
         except OSError as error:
-            raise RecordFull(error) from error
+            raise RecordWriteError(error) from error
         try:
             record.append(start)
-        except RecordFull:
+        except RecordWriteError:
             record.close()
             store.delete(start.session_id)
             raise
@@ -126,7 +126,7 @@ class Record:
         try:
             self._open_log().append(line)
         except OSError as error:
-            raise RecordFull(error) from error
+            raise RecordWriteError(error) from error
         self.entries.append(entry)
         self.on_append(entry)
         return entry
@@ -138,7 +138,7 @@ class Record:
         try:
             await in_thread(self._open_log().sync)
         except OSError as error:
-            raise RecordFull(error) from error
+            raise RecordWriteError(error) from error
         self._synced = written
 
     def fold(self, shape: type[F]) -> F:
@@ -173,7 +173,7 @@ def _opening(store: Store, session_id: str) -> Iterator[Log]:
             log.close()
             raise
     except OSError as error:
-        raise RecordFull(error) from error
+        raise RecordWriteError(error) from error
 
 
 def _end_last_line(log: Log, content: bytes, tail: bytes) -> None:

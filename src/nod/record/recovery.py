@@ -4,9 +4,9 @@ from collections.abc import Callable
 from contextlib import closing as closed
 from contextlib import suppress
 
-from nod.errors import NodError
-from nod.record.record import Record, RecordFull
-from nod.record.repair import Progress, closing
+from nod.base.errors import NodError
+from nod.record.record import Record, RecordWriteError
+from nod.record.repair import TurnProgress, closing
 from nod.record.state import State, total_usage
 from nod_protocol.record import SideUsage, TurnEnd, TurnStart, Usage
 
@@ -15,12 +15,12 @@ def recover(record: Record, open_record: Callable[[str], Record]) -> None:
     """On a full disk this does nothing, and leaves it to a later turn."""
     if not _is_in_turn(record):
         return
-    progress = record.fold(Progress)
+    progress = record.fold(TurnProgress)
     for child_id in progress.children:
         with suppress(NodError), closed(open_record(child_id)) as child:
             recover(child, open_record)
             _charge(record, child)
-    with suppress(RecordFull):
+    with suppress(RecordWriteError):
         for entry in closing(progress):
             record.append(entry)
 

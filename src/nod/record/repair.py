@@ -48,7 +48,7 @@ class OpenCall:
 
 
 @dataclass
-class Progress:
+class TurnProgress:
     """How far the work has come."""
 
     turn: int = 0
@@ -113,7 +113,7 @@ INTERRUPTED = TurnEnd(
 )
 
 
-def closing(progress: Progress, end: TurnEnd = INTERRUPTED) -> list[Model]:
+def closing(progress: TurnProgress, end: TurnEnd = INTERRUPTED) -> list[Model]:
     """The entries that close whatever is open, innermost first, and then the turn with `end`."""
     if not progress.in_turn:
         return []
@@ -135,7 +135,7 @@ def closing(progress: Progress, end: TurnEnd = INTERRUPTED) -> list[Model]:
     return [*entries, end]
 
 
-def _results(progress: Progress, cancelled: bool) -> Iterator[Model]:
+def _results(progress: TurnProgress, cancelled: bool) -> Iterator[Model]:
     unstarted, started = (
         (Code.ABORTED_BEFORE_DISPATCH, Code.ABORTED)
         if cancelled

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Protocol
 
-from nod.errors import SessionNotFound
+from nod.base.errors import SessionNotFound
 
 
 def not_saved(session_id: str) -> SessionNotFound:

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from nod import jsontext, untrusted
+from nod.base import json_limits, json_text
 from nod.rpc.framing import HEAD_BYTES, MAX_LINE_BYTES, TAIL_BYTES, Oversize
 from nod_protocol import ErrorCode, RpcError
 
@@ -61,15 +61,15 @@ def encode(message: Message) -> bytes:
         body["error"] = {"code": error.code, "message": error.message, **data}
     else:
         body["result"] = message.result
-    return jsontext.dumps(body) + b"\n"
+    return json_text.dumps(body) + b"\n"
 
 
 def decode(line: bytes | Oversize) -> Message | Invalid | None:
     if isinstance(line, Oversize):
         return _oversize(line)
     try:
-        body = untrusted.loads(line.removeprefix(codecs.BOM_UTF8))
-    except untrusted.PastLimit as excess:
+        body = json_limits.loads(line.removeprefix(codecs.BOM_UTF8))
+    except json_limits.PastLimit as excess:
         return refusal(line[:HEAD_BYTES], line[-TAIL_BYTES:], str(excess))
     except ValueError as error:
         return Invalid(None, RpcError(ErrorCode.PARSE_ERROR, f"The line is not JSON: {error}"))
@@ -129,7 +129,7 @@ def refusal(head: bytes, tail: bytes, excess: str) -> Response | Invalid:
 
 
 def _beginning(head: bytes) -> dict[str, Any]:
-    for start in (head, head[: untrusted.MOST_DEPTH]):  # The shorter one cannot be too deep.
+    for start in (head, head[: json_limits.MOST_DEPTH]):  # The shorter one cannot be too deep.
         with suppress(ValueError):
             # The keys tell what it is. A value at the cut may be short, and so another's id.
             keys = from_json(start, allow_partial="trailing-strings")

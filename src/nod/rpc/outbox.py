@@ -2,7 +2,7 @@
 
 from anyio.abc import ByteSendStream
 
-from nod.changes import Changes
+from nod.base.notifier import Notifier
 
 _HIGH_WATER_BYTES = 256 * 1024
 
@@ -18,28 +18,28 @@ class Outbox:
         self._stream = stream
         self._lines: list[bytes] = []
         self._put = self._sent = 0
-        self._changes = Changes()
+        self._notifier = Notifier()
         self.closed = False
 
     def put(self, line: bytes) -> None:
         if not self.closed:
             self._lines.append(line)
             self._put += len(line)
-            self._changes.announce()
+            self._notifier.notify()
 
     async def drain(self, down_to: int = _HIGH_WATER_BYTES) -> None:
         """Wait on what has been put so far, so that a sender that floods starves no other."""
         due = self._put - down_to
-        await self._changes.until(lambda: self.closed or self._sent >= due)
+        await self._notifier.until(lambda: self.closed or self._sent >= due)
 
     async def run(self) -> None:
         try:
             while True:
-                await self._changes.until(lambda: self._lines)
+                await self._notifier.until(lambda: self._lines)
                 batch, self._lines = b"".join(self._lines), []
                 await self._stream.send(batch)
                 self._sent += len(batch)
-                self._changes.announce()
+                self._notifier.notify()
         finally:
             self.closed = True
-            self._changes.announce()
+            self._notifier.notify()

@@ -19,8 +19,8 @@ from typing import Any, Protocol
 import anyio
 from anyio.abc import ByteReceiveStream, ByteSendStream, TaskGroup, TaskStatus
 
-from nod import untrusted
-from nod.changes import Changes
+from nod.base import json_limits
+from nod.base.notifier import Notifier
 from nod.rpc.framing import MAX_LINE_BYTES, Framer, Oversize
 from nod.rpc.messages import (
     Id,
@@ -81,8 +81,8 @@ class Peer:
         self._urgent: set[Id] = set()
         self._serving: dict[anyio.CancelScope, Id] = {}
         self._serving_bytes = 0
-        self._changes = Changes()
-        self._answers = Changes()
+        self._notifier = Notifier()
+        self._answers = Notifier()
         self._ended = False
 
     async def request(self, method: str, params: Any = None) -> Any:
@@ -92,7 +92,7 @@ class Peer:
         self._calls[id_] = None
         if self._heard is not None and _hearing.get() is self._heard:
             self._urgent.add(id_)
-            self._changes.announce()
+            self._notifier.notify()
         try:
             await self._answers.until(lambda: self._calls[id_] or self._is_hopeless(id_))
         finally:
@@ -149,7 +149,7 @@ class Peer:
 
     def _end(self) -> None:
         self._ended = True
-        self._answers.announce()
+        self._answers.notify()
 
     def _is_hopeless(self, call: Id) -> bool:
         return self._ended or (self._all_read and call in self._urgent)
@@ -163,7 +163,7 @@ class Peer:
             await self._outbox.run()
         # What the other side wrote before it went is still worth reading, but not for long.
         with anyio.move_on_after(_FLUSH_SECONDS):
-            await self._changes.until(lambda: self._all_read)
+            await self._notifier.until(lambda: self._all_read)
         self._stop_reading()
 
     async def _read(self) -> None:
@@ -181,7 +181,7 @@ class Peer:
     async def _make_room(self) -> None:
         """Wait for the handlers to catch up, unless one of them waits for what is still unread."""
         while True:
-            await self._changes.until(lambda: self._inbox_bytes < _INBOX_BYTES / 2 or self._urgent)
+            await self._notifier.until(lambda: self._inbox_bytes < _INBOX_BYTES / 2 or self._urgent)
             if self._inbox_bytes < MAX_HELD_BYTES:
                 return
             late = RpcError(ErrorCode.INVALID_REQUEST, "Too many messages came before the answer.")
@@ -190,8 +190,8 @@ class Peer:
 
     def _stop_reading(self) -> None:
         self._all_read = True
-        self._changes.announce()
-        self._answers.announce()
+        self._notifier.notify()
+        self._answers.notify()
 
     def _receive(self, line: bytes | Oversize) -> None:
         message = decode(line)
@@ -201,16 +201,16 @@ class Peer:
             size = _weight(line if isinstance(line, bytes) else line.head)
             self._inbox.append((message, size))
             self._inbox_bytes += size
-            self._changes.announce()
+            self._notifier.notify()
 
     async def _take_in_order(self, handler: Handler, requests: TaskGroup) -> None:
         while True:
-            await self._changes.until(lambda: self._inbox or self._all_read)
+            await self._notifier.until(lambda: self._inbox or self._all_read)
             if not self._inbox:
                 return
             message, size = self._inbox.popleft()
             self._inbox_bytes -= size
-            self._changes.announce()
+            self._notifier.notify()
             match message:
                 case Notification():
                     await self._hear(message, handler)
@@ -238,7 +238,7 @@ class Peer:
     def _settle(self, response: Response) -> None:
         if self._calls.get(response.id, response) is None:
             self._calls[response.id] = response
-            self._answers.announce()
+            self._answers.notify()
 
     async def _hear(self, notification: Notification, handler: Handler) -> None:
         match notification:
@@ -280,7 +280,7 @@ def _weight(line: bytes) -> int:
     """About how much memory a line's message takes."""
     if len(line) <= _MESSAGE_BYTES:
         return _MESSAGE_BYTES
-    return len(line) + _VALUE_BYTES * min(untrusted.marks(line), untrusted.MOST_VALUES)
+    return len(line) + _VALUE_BYTES * min(json_limits.marks(line), json_limits.MOST_VALUES)
 
 
 async def _answer(request: Request, handler: Handler, follow_ups: list[Notification]) -> bytes:

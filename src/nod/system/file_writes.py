@@ -18,7 +18,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from nod.processes import find_bash
+from nod.system.processes import find_bash
 
 _DRAFT = re.compile(r"\.nod-[0-9a-f]{12}\.tmp")
 _BLOCK_BYTES = 1024 * 1024

@@ -11,9 +11,9 @@ from functools import cache
 
 import httpx
 
+from nod.base.version import __version__
 from nod.system.network import NetworkSetupError, tls_context
 from nod.system.threads import in_thread
-from nod.version import __version__
 
 USER_AGENT = f"nod/{__version__}"
 

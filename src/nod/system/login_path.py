@@ -12,7 +12,7 @@ from pathlib import Path
 
 import anyio
 
-from nod.processes import guarded
+from nod.system.processes import guarded
 
 MAX_LOGIN_SECONDS = 5
 

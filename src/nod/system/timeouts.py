@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 
 import anyio
 
-from nod.errors import ungrouped
+from nod.base.errors import ungrouped
 
 _TICK_SECONDS = 0.25
 

@@ -165,7 +165,7 @@ async def test_any_pair_of_streams_will_do():
 def test_the_client_loads_none_of_the_engine():
     code = "import sys, nod.acp.client; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    heavy = ("nod.engine", "nod.agent", "nod.tools", "nod.providers", "nod.acp.server")
+    heavy = ("nod.engine", "nod.api.agent", "nod.tools", "nod.providers", "nod.acp.server")
     heavy += ("httpx",)
     assert [name for name in loaded if name.startswith(heavy)] == []
 

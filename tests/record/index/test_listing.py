@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from nod.errors import SettingsError
+from nod.base.errors import SettingsError
 from nod.record import MemoryStore
 from nod.record.owners import UNRECORDED
 from tests.support.client import Failed

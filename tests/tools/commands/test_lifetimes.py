@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from nod.processes import guarded
+from nod.system.processes import guarded
 from tests.support.tool_runs import eventually, is_alive, needs_proc, play, texts, turn
 from tests.support.world import call
 

@@ -6,7 +6,7 @@ from base64 import b64decode, b64encode
 
 import pytest
 
-from nod.errors import ToolError
+from nod.base.errors import ToolError
 from nod.providers.script import ScriptedModel
 from nod.tools.files.notebook_edits import replace
 from tests.support.tool_runs import assert_failed, play

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from nod.base.errors import SettingsError
 from nod.config.mcp import configured_servers, expand
-from nod.errors import SettingsError
 from nod_protocol.settings import RemoteServer, Settings
 from tests.support.world import call
 from tests.tools.mcp.small import entry, given, notices, offered, session

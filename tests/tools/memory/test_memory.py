@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 
-from nod.tools.database import Database
+from nod.record.database import Database
 from nod.tools.memory.recall import BUDGET
 from tests.support.calling import results_of, texts_of
 from tests.support.client import choose

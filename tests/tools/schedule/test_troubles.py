@@ -24,7 +24,7 @@ from tests.tools.schedule.running import (
     schedule,
 )
 
-IMPATIENT = "import nod.cli, nod.tools.database as it; it._PATIENCE_SECONDS = 0.1; nod.cli.main()"
+IMPATIENT = "import nod.cli, nod.record.database as it; it._PATIENCE_SECONDS = 0.1; nod.cli.main()"
 
 
 def update(world, assignment, *values):

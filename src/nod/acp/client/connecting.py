@@ -15,9 +15,9 @@ from nod.acp.client.questions import Questions
 from nod.acp.client.serving import ServedClient
 from nod.acp.client.terminals import LocalTerminals
 from nod.acp.client.workspace import Workspace
-from nod.errors import ungrouped
+from nod.base.errors import ungrouped
+from nod.base.version import __version__
 from nod.rpc import Peer
-from nod.version import __version__
 from nod_protocol.acp import v1
 
 

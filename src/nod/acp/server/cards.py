@@ -4,10 +4,10 @@ import re
 from typing import Any
 
 from nod.acp.server.content import to_block
+from nod.base.terminal_text import plain
 from nod.record.calls import as_repaired, parse_arguments
 from nod.record.repair import ADVICE
 from nod.rpc import MAX_LINE_BYTES
-from nod.terminal import plain
 from nod_protocol.acp import v1 as acp
 from nod_protocol.record import Card, Code, FileChange, RequestedCall, ToolResult
 

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 import anyio
 from anyio.abc import ByteStream
 
-from nod.acp.server.handshake import Offers, greeting
-from nod.errors import ungrouped
+from nod.acp.server.handshake import ClientFeatures, greeting
+from nod.base.errors import ungrouped
 from nod.rpc import Handler, Peer, Stdio
 from nod_protocol import ErrorCode, RpcError
 from nod_protocol.acp import v1 as acp
@@ -20,7 +20,7 @@ from nod_protocol.acp.v1.methods import INITIALIZE
 from nod_protocol.calling import Dispatcher, Extensions, Route
 
 if TYPE_CHECKING:
-    from nod.agent import Agent
+    from nod.api.agent import Agent
 
 _GRACE_SECONDS = 5  # For requests that are still open when the input ends.
 
@@ -47,7 +47,7 @@ class _Connection:
     def __init__(self, peer: Peer) -> None:
         self._peer = peer
         self._handshake = Dispatcher(Extensions(), Route(INITIALIZE, self._initialize))
-        self._offers: Offers | None = None
+        self._features: ClientFeatures | None = None
         self._wanted, self._ready = anyio.Event(), anyio.Event()
         self._server: Handler | None = None
 
@@ -55,7 +55,7 @@ class _Connection:
         _log.debug("Request: %.200s", method)
         if method not in acp.METHODS or (method == INITIALIZE.name and not self._wanted.is_set()):
             return await self._handshake.handle_request(method, params)
-        if self._offers is None:
+        if self._features is None:
             raise RpcError(ErrorCode.INVALID_REQUEST, f"Call initialize before {method}.")
         return await (await self._started()).handle_request(method, params)
 
@@ -68,12 +68,12 @@ class _Connection:
         await self._wanted.wait()
         from nod.acp.server.handlers import Server
 
-        assert self._offers is not None
+        assert self._features is not None
         agent = source() if callable(source) else source
         async with AsyncExitStack() as stack:
             if not agent.is_open:
                 await stack.enter_async_context(agent)
-            server = Server(agent, self._peer, self._offers)
+            server = Server(agent, self._peer, self._features)
             stack.push_async_callback(server.close_all)
             self._server = acp.AgentDispatcher(server)
             self._ready.set()
@@ -83,8 +83,8 @@ class _Connection:
 
     async def _initialize(self, params: acp.InitializeRequest) -> acp.InitializeResponse:
         _log.info("Initialized by %s", params.client_info or "a client with no name")
-        self._offers = Offers.of(params)
-        return greeting(self._offers)
+        self._features = ClientFeatures.of(params)
+        return greeting(self._features)
 
     async def _started(self) -> Handler:
         self._wanted.set()

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from nod.errors import NodError, SessionBusy, SessionNotFound, SettingsError, TurnError
+from nod.base.errors import NodError, SessionBusy, SessionNotFound, SettingsError, TurnError
 from nod.providers.datamind import RENEWABLE
 from nod_protocol import ErrorCode, RpcError
 from nod_protocol.record import Code

@@ -9,15 +9,15 @@ import anyio
 from nod.acp.server import selectors
 from nod.acp.server.content import to_parts
 from nod.acp.server.errors import as_rpc_errors, invalid
-from nod.acp.server.handshake import Offers, greeting
+from nod.acp.server.handshake import ClientFeatures, greeting
 from nod.acp.server.line_limit import LimitedChannel
+from nod.acp.server.session import AcpSession
 from nod.acp.server.setup import Setup, absolute, session_options
-from nod.acp.server.thread import Thread
 from nod.acp.server.user import ClientUser
-from nod.agent import Agent
-from nod.errors import SessionNotFound
+from nod.api.agent import Agent
+from nod.api.turn import Turn
+from nod.base.errors import SessionNotFound
 from nod.rpc import Peer
-from nod.turn import Turn
 from nod_protocol import ErrorCode, RpcError
 from nod_protocol.acp import v1 as acp
 
@@ -44,18 +44,18 @@ class Server(acp.Agent):
     """A session stays open until it is closed, since editors keep several threads. The active one
     is whichever was prompted last, and one prompt runs at a time."""
 
-    def __init__(self, agent: Agent, peer: Peer, offers: Offers) -> None:
+    def __init__(self, agent: Agent, peer: Peer, features: ClientFeatures) -> None:
         self._agent = agent
         self._peer = peer
-        self._offers = offers
-        self._threads: dict[str, Thread] = {}
+        self._features = features
+        self._threads: dict[str, AcpSession] = {}
         self._prompt: _Prompt | None = None
         self._locks: dict[str | None, anyio.Lock] = {}
         self._opening = 0
 
     async def initialize(self, params: acp.InitializeRequest) -> acp.InitializeResponse:
-        self._offers = Offers.of(params)
-        return greeting(self._offers)
+        self._features = ClientFeatures.of(params)
+        return greeting(self._features)
 
     async def authenticate(self, params: acp.AuthenticateRequest) -> acp.AuthenticateResponse:
         raise invalid(
@@ -175,8 +175,8 @@ class Server(acp.Agent):
         while self._threads:
             await self._threads.popitem()[1].session.close()
 
-    async def _open(self, params: Setup) -> Thread:
-        user = ClientUser(acp.RemoteClient(LimitedChannel(self._peer)), self._offers)
+    async def _open(self, params: Setup) -> AcpSession:
+        user = ClientUser(acp.RemoteClient(LimitedChannel(self._peer)), self._features)
         options = session_options(params, user)
         async with self._in_order(session_id := getattr(params, "session_id", None)):
             is_open = session_id in self._threads
@@ -192,7 +192,7 @@ class Server(acp.Agent):
                         session = await self._agent.open_session(session_id, **options)
             finally:
                 self._opening -= 1
-            thread = Thread(session, self._peer, self._offers)
+            thread = AcpSession(session, self._peer, self._features)
             user.thread = self._threads[session.id] = thread
             if isinstance(params, acp.LoadSessionRequest):
                 await thread.replay()
@@ -204,7 +204,7 @@ class Server(acp.Agent):
             prompt.cancel()
             await prompt.answered.wait()
 
-    async def _thread_in_order(self, session_id: str) -> Thread:
+    async def _thread_in_order(self, session_id: str) -> AcpSession:
         async with self._in_order(session_id):
             return self._thread(session_id)
 
@@ -219,7 +219,7 @@ class Server(acp.Agent):
             if not lock.locked() and self._locks.get(session_id) is lock:
                 del self._locks[session_id]
 
-    def _thread(self, session_id: str) -> Thread:
+    def _thread(self, session_id: str) -> AcpSession:
         if session_id not in self._threads:
             message = f"The session {session_id[:200]!r} is not open. Load it, or make a new one."
             raise RpcError(ErrorCode.RESOURCE_NOT_FOUND, message)

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-from nod.version import __version__
+from nod.base.version import __version__
 from nod_protocol.acp import v1 as acp
 
 
 @dataclass(frozen=True)
-class Offers:
+class ClientFeatures:
     """What the client advertised. nod uses nothing else."""
 
     read_files: bool
@@ -20,7 +20,7 @@ class Offers:
     forms: bool
 
     @classmethod
-    def of(cls, params: acp.InitializeRequest) -> "Offers":
+    def of(cls, params: acp.InitializeRequest) -> "ClientFeatures":
         def has(*path: str) -> bool:
             value: Any = params.client_capabilities
             for name in path:
@@ -38,7 +38,7 @@ class Offers:
         )
 
 
-def greeting(offers: Offers) -> acp.InitializeResponse:
+def greeting(features: ClientFeatures) -> acp.InitializeResponse:
     # As one value rather than as nested models, each of which would build a validator of its own.
     capabilities = {
         "loadSession": True,
@@ -64,6 +64,6 @@ def greeting(offers: Offers) -> acp.InitializeResponse:
             "protocolVersion": acp.PROTOCOL_VERSION,
             "agentInfo": {"name": "nod", "title": "nod", "version": __version__},
             "agentCapabilities": capabilities,
-            "authMethods": [sign_in] if offers.terminal_auth else [],
+            "authMethods": [sign_in] if features.terminal_auth else [],
         }
     )

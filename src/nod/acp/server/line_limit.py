@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from nod import jsontext
+from nod.base import json_text
 from nod.rpc import MAX_LINE_BYTES, Peer
 from nod_protocol import ErrorCode, RpcError
 from nod_protocol.acp import v1 as acp
@@ -17,12 +17,12 @@ _CUT = "\n[The rest is too long to show. The session's record has it.]"
 
 
 def fits(params: Any) -> bool:
-    return len(jsontext.dumps(params)) <= MAX_LINE_BYTES - _ENVELOPE_BYTES
+    return len(json_text.dumps(params)) <= MAX_LINE_BYTES - _ENVELOPE_BYTES
 
 
 def within_limit(notification: acp.SessionNotification) -> Iterator[Any]:
     """What to send for an update that is too long: a message in pieces, and any other cut short."""
-    params = jsontext.loads(jsontext.dumps(notification))
+    params = json_text.loads(json_text.dumps(notification))
     update = params["update"]
     match update:
         case {"content": {"type": "text", "text": text} as block}:

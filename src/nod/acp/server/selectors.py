@@ -1,7 +1,7 @@
 """What the user can pick in a session: its model, its mode and its slash commands."""
 
 from nod.acp.server.errors import invalid
-from nod.session import Session
+from nod.api.session import Session
 from nod_protocol.acp import v1 as acp
 from nod_protocol.record import Mode
 

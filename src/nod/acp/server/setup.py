@@ -4,7 +4,7 @@ import os
 
 from nod.acp.server.errors import invalid
 from nod.acp.server.user import ClientUser
-from nod.options import SessionOptions
+from nod.api.options import SessionOptions
 from nod_protocol.acp import v1 as acp
 from nod_protocol.record import SystemPrompt
 from nod_protocol.settings import McpServer, RemoteServer, StdioServer

@@ -5,10 +5,10 @@ from typing import Any, ClassVar
 
 from nod.acp.server import cards
 from nod.acp.server.content import to_block
-from nod.acp.server.handshake import Offers
-from nod.events import CallOutput, Event, ReasoningDelta, TextDelta
+from nod.acp.server.handshake import ClientFeatures
+from nod.base.events import CallOutput, Event, ReasoningDelta, TextDelta
+from nod.base.terminal_text import last_frame, plain
 from nod.record.conversation import counted
-from nod.terminal import last_frame, plain
 from nod_protocol import Model, record
 from nod_protocol.acp import v1 as acp
 
@@ -24,8 +24,8 @@ class Updates:
     later update would only replace: that a call is in progress, and all usage but the last.
     """
 
-    def __init__(self, offers: Offers, *, live: bool) -> None:
-        self._offers = offers
+    def __init__(self, features: ClientFeatures, *, live: bool) -> None:
+        self._features = features
         self._live = live
         self._seq = 0
         self._step = ""
@@ -95,18 +95,18 @@ class Updates:
             yield cards.end(result, self._cards.pop(result.call_id))
 
     def _step_end(self, end: record.StepEnd) -> Iterator[Update]:
-        if end.code and end.message and self._live and self._offers.notices:
+        if end.code and end.message and self._live and self._features.notices:
             yield acp.Notice(severity="warning", title=end.code, description=end.message)
 
     def _todos(self, todos: record.TodoList) -> Iterator[Update]:
         yield acp.Plan(entries=[acp.PlanEntry(priority="medium", **dict(it)) for it in todos.todos])
 
     def _summary_start(self, _: record.SummaryStart) -> Iterator[Update]:
-        if self._offers.compaction:
+        if self._features.compaction:
             yield acp.CompactionUpdate(compaction_id=str(self._seq), status="in_progress")
 
     def _summary_end(self, end: record.SummaryEnd) -> Iterator[Update]:
-        if self._offers.compaction:
+        if self._features.compaction:
             yield acp.CompactionUpdate(
                 compaction_id=str(end.start),
                 status=end.status,
@@ -117,7 +117,7 @@ class Updates:
 
     def _notice(self, notice: record.Notice) -> Iterator[Update]:
         title, detail = notice.title, notice.detail
-        if self._live and self._offers.notices:
+        if self._live and self._features.notices:
             yield acp.Notice(severity=notice.severity, title=title, description=detail)
         elif self._live:  # Beside the answer rather than in it, for want of a better place.
             words = acp.TextContent(text=f"{title} {detail or ''}".strip() + "\n")

@@ -8,12 +8,12 @@ from pathlib import Path
 import anyio.lowlevel
 
 from nod.acp.server import cards, questions
-from nod.acp.server.handshake import Offers
+from nod.acp.server.handshake import ClientFeatures
 from nod.acp.server.line_limit import fits
-from nod.acp.server.thread import Thread
+from nod.acp.server.session import AcpSession
+from nod.base.errors import ToolError
+from nod.base.terminal_text import exact
 from nod.engine import Answers, Editor
-from nod.errors import ToolError
-from nod.terminal import exact
 from nod_protocol import ErrorCode, RpcError
 from nod_protocol.acp import v1 as acp
 from nod_protocol.record import (
@@ -32,15 +32,15 @@ _log = logging.getLogger("nod.acp")
 @dataclass
 class ClientUser:
     client: acp.Client
-    offers: Offers
-    thread: Thread = field(init=False)
+    features: ClientFeatures
+    thread: AcpSession = field(init=False)
     """Set once it exists, which is before any turn."""
 
     @property
     def editor(self) -> Editor:
         return Editor(
-            read=self._read if self.offers.read_files else None,
-            write=self._write if self.offers.write_files else None,
+            read=self._read if self.features.read_files else None,
+            write=self._write if self.features.write_files else None,
         )
 
     async def approve(self, request: ApprovalRequest) -> Approval | None:
@@ -70,7 +70,7 @@ class ClientUser:
         return None
 
     async def ask(self, asked: Questionnaire) -> Answers | None:
-        if not self.offers.forms:
+        if not self.features.forms:
             return None  # A permission request is no stand-in: a client may answer one by itself.
         try:
             return await questions.by_form(self.client, self.thread.session.id, asked)

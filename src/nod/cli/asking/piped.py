@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import typer
 
-from nod.errors import NodError
+from nod.base.errors import NodError
 
 MOST_BYTES = 8 * 1024 * 1024
 NOTE_SECONDS = 3

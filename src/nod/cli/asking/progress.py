@@ -2,9 +2,9 @@
 
 import typer
 
+from nod.base.terminal_text import one_line, plain
 from nod.cli import beats
 from nod.cli.wording import MARKS, has_failed, remark
-from nod.terminal import one_line, plain
 
 
 class Progress:

@@ -7,7 +7,10 @@ from typing import Any
 import anyio
 import typer
 
-from nod.agent import Agent, discard_if_unused
+from nod.api.agent import Agent, discard_if_unused
+from nod.api.session import Session
+from nod.base.errors import NodError, TurnError
+from nod.base.terminal_text import is_attended, plain, plain_json
 from nod.cli.asking.attended import Attended
 from nod.cli.asking.progress import Progress
 from nod.cli.asking.unattended import Unattended
@@ -16,10 +19,7 @@ from nod.cli.floor import Floor
 from nod.cli.narration import Narrator
 from nod.cli.opening import chosen_session, terminal_agent
 from nod.cli.signals import until_signalled
-from nod.errors import NodError, TurnError
 from nod.record.state import last_words, total_usage
-from nod.session import Session
-from nod.terminal import is_attended, plain, plain_json
 from nod_protocol import Model
 from nod_protocol.record import Entry, Goal, Outcome, TurnEnd
 

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from nod.base.errors import SettingsError
+from nod.base.terminal_text import exact, one_line
 from nod.cli.flags import Flags
 from nod.config import Workspace, load_settings
 from nod.config.home import default_home
-from nod.errors import SettingsError
 from nod.permissions import Gate
 from nod.system.paths import resolve
-from nod.terminal import exact, one_line
 from nod_protocol.record import ApprovalRequest, Mode, Unapproved
 
 

@@ -10,8 +10,12 @@ import anyio
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from nod.agent import discard_if_unused
-from nod.changes import Changes
+from nod.api.agent import discard_if_unused
+from nod.api.session import Session
+from nod.base.errors import NodError
+from nod.base.notifier import Notifier
+from nod.base.terminal_text import one_line
+from nod.base.version import __version__
 from nod.cli import beats, saved
 from nod.cli.chat import slash
 from nod.cli.chat.editor import Editor
@@ -28,10 +32,6 @@ from nod.cli.opening import chosen_session, terminal_agent
 from nod.cli.wording import folder
 from nod.config.home import default_home
 from nod.engine import Answers
-from nod.errors import NodError
-from nod.session import Session
-from nod.terminal import one_line
-from nod.version import __version__
 from nod_protocol.record import Approval, ApprovalRequest, Questionnaire
 
 MAX_REPLAYED_ENTRIES = 1000
@@ -57,7 +57,7 @@ class Chat:
         self._dialogs = Dialogs(self.transcript.print, self._read)
         self._floor = Floor(self.transcript.show)
         self._queue: deque[str] = deque()
-        self._changes = Changes()
+        self._notifier = Notifier()
         self._began: float | None = None
         self._interrupted = -float("inf")
 
@@ -80,7 +80,7 @@ class Chat:
             self._tasks.start_soon(self._take, text)
         else:
             self._queue.append(text)
-            self._changes.announce()
+            self._notifier.notify()
 
     def interrupt(self) -> None:
         draft = self._editor.draft
@@ -112,7 +112,7 @@ class Chat:
 
     def settle(self) -> None:
         self.transcript.settle()
-        self._changes.announce()
+        self._notifier.notify()
         if self.transcript.is_behind:
             self._editor.wake()
 
@@ -139,12 +139,12 @@ class Chat:
 
     async def _work_off(self) -> None:
         while True:
-            await self._changes.until(lambda: self._queue)
+            await self._notifier.until(lambda: self._queue)
             await self._take(self._queue.popleft())
 
     async def _animate(self) -> None:
         while True:
-            await self._changes.until(lambda: self._began)
+            await self._notifier.until(lambda: self._began)
             await anyio.sleep(_FRAME_SECONDS)
             self._editor.app.invalidate()
 
@@ -174,7 +174,7 @@ class Chat:
     @contextmanager
     def _working(self) -> Iterator[None]:
         self._began = time.monotonic()
-        self._changes.announce()
+        self._notifier.notify()
         try:
             yield
         finally:
@@ -219,7 +219,9 @@ class Chat:
             return await self._dialogs.question(questionnaire)
 
     async def _read(self, prompt: str, fresh: bool) -> str:
-        await self._changes.until(lambda: not self.transcript.is_behind)  # The question is in view.
+        await self._notifier.until(
+            lambda: not self.transcript.is_behind
+        )  # The question is in view.
         line = await self._editor.reply.read(prompt, fresh)
         self.transcript.print(Margin("  ", words(f"{prompt} {line}", "dim")), joins=True)
         return self._pastes.expand(line)

@@ -30,10 +30,10 @@ from prompt_toolkit.output.vt100 import Vt100_Output
 from prompt_toolkit.styles import Style
 from prompt_toolkit.widgets import SearchToolbar
 
+from nod.base.terminal_text import plain
 from nod.cli.chat.keyboard import Keyboard
 from nod.cli.chat.pastes import MAX_DRAFT_CHARACTERS, Pastes
 from nod.cli.chat.reply import ReplyLine
-from nod.terminal import plain
 
 _STYLE = {
     "prompt": "bold ansicyan",

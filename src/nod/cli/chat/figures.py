@@ -4,11 +4,11 @@ from pathlib import PurePath
 
 from rich.cells import cell_len
 
+from nod.api.session import Session
+from nod.base.terminal_text import one_line
 from nod.cli.wording import tokens
 from nod.record.conversation import counted
 from nod.record.state import total_usage
-from nod.session import Session
-from nod.terminal import one_line
 from nod_protocol.record import AssistantMessage
 
 

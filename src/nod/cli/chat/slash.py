@@ -9,14 +9,14 @@ from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 from rich.console import Group
 
+from nod.base.errors import NodError
+from nod.base.terminal_text import one_line
 from nod.cli import saved
 from nod.cli.chat.figures import model_name
 from nod.cli.drawing.paint import Margin, words
 from nod.cli.opening import reopen, start
 from nod.cli.wording import age, tokens
-from nod.errors import NodError
 from nod.record.state import total_usage
-from nod.terminal import one_line
 from nod_protocol.record import Mode
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from nod.errors import NodError
+from nod.base.errors import NodError
 
 app = typer.Typer(add_completion=False)
 

@@ -4,8 +4,8 @@ import os
 
 import typer
 
+from nod.base.terminal_text import plain
 from nod.cli.flags import ModelOption
-from nod.terminal import plain
 
 app = typer.Typer(add_completion=False)
 

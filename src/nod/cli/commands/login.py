@@ -10,16 +10,16 @@ from typing import Annotated, TypeVar
 import anyio
 import typer
 
+from nod.base.errors import SettingsError
+from nod.base.terminal_text import plain
 from nod.config import load_settings
 from nod.config.credentials import CredentialFile
 from nod.config.home import default_home
-from nod.errors import SettingsError
 from nod.providers import Catalog, Connections, ModelError
 from nod.providers.access import Access
 from nod.providers.local_servers import LOCAL_SERVERS
 from nod.providers.rows import CUSTOM, DATAMIND
 from nod.providers.signin import served_models, sign_in
-from nod.terminal import plain
 from nod_protocol.record import Code
 from nod_protocol.settings import Credential
 

@@ -5,10 +5,10 @@ from typing import Annotated
 import anyio
 import typer
 
+from nod.base.errors import SettingsError
+from nod.base.terminal_text import plain
 from nod.config.credentials import CredentialFile
 from nod.config.home import default_home
-from nod.errors import SettingsError
-from nod.terminal import plain
 
 app = typer.Typer(add_completion=False)
 

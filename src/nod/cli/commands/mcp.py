@@ -8,6 +8,8 @@ from typing import Annotated
 
 import typer
 
+from nod.base.errors import NodError, SettingsError
+from nod.base.terminal_text import exact, plain
 from nod.config import load_settings
 from nod.config.home import default_home
 from nod.config.mcp import (
@@ -18,8 +20,6 @@ from nod.config.mcp import (
     save_answer,
     variables_sent,
 )
-from nod.errors import NodError, SettingsError
-from nod.terminal import exact, plain
 from nod_protocol.settings import StdioServer
 
 app = typer.Typer(

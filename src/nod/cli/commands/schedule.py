@@ -7,13 +7,13 @@ from typing import Annotated
 import anyio
 import typer
 
+from nod.base.errors import NodError
+from nod.base.terminal_text import plain
 from nod.cli.flags import Flags, ModelOption
 from nod.cli.scheduled_runs import Performer, say
 from nod.cli.signals import until_signalled
 from nod.config.home import default_home
-from nod.errors import NodError
 from nod.record.owners import PERSONAL
-from nod.terminal import plain
 from nod.tools.schedule.runner import Runner
 from nod.tools.schedule.tasks import Tasks
 from nod.tools.schedule.timetable import described, timetable

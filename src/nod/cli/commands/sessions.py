@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
+from nod.base.errors import NodError
+from nod.base.terminal_text import is_attended, one_line, plain_json
 from nod.config.home import default_home
-from nod.errors import NodError
-from nod.private import open_private
-from nod.terminal import is_attended, one_line, plain_json
+from nod.system.private_files import open_private
 
 _EPILOG = """\b
 Examples:
@@ -112,7 +112,7 @@ def delete(
     """Delete sessions for good, with those of their child agents."""
     import anyio
 
-    from nod.agent import Agent
+    from nod.api.agent import Agent
     from nod.cli import saved
 
     ids = list(dict.fromkeys(map(saved.full_id, sessions)))

@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterator, Sequence
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from nod.base.terminal_text import exact, last_frame, one_line, plain
 from nod.cli.beats import Activity
 from nod.cli.diffs import diff_lines
 from nod.cli.drawing.paint import Margin, Passage, barred, clipped, words
 from nod.cli.wording import command_result, count, has_failed, remark
 from nod.record.calls import parse_arguments
-from nod.terminal import exact, last_frame, one_line, plain
 from nod_protocol.record import Code, FileChange, RequestedCall, Todo, ToolResult
 
 _OUTPUT_LINES = 8

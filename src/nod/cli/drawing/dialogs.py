@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from nod.base.terminal_text import exact
 from nod.cli.drawing import cards
 from nod.cli.drawing.paint import Margin, Passage, barred, words
 from nod.cli.wording import count, folder
 from nod.engine import Answers
-from nod.terminal import exact
 from nod_protocol.record import Approval, ApprovalRequest, Question, Questionnaire
 
 _TALL = 10

@@ -13,8 +13,8 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.segment import Segment
 from rich.syntax import Syntax
 
+from nod.base.terminal_text import plain
 from nod.cli.drawing.paint import Margin
-from nod.terminal import plain
 
 # Without HTML, which rich would leave out: `List<T>` in a reply is text.
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"])

@@ -12,7 +12,7 @@ from rich.segment import Segment
 from rich.text import Text
 from rich.theme import Theme
 
-from nod.terminal import plain
+from nod.base.terminal_text import plain
 
 # Only the terminal's own sixteen colours, which suit its background whether light or dark.
 _THEME = Theme(

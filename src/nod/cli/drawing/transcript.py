@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterable, Iterator
 
 from rich.console import RenderableType
 
+from nod.base.events import Event
+from nod.base.terminal_text import one_line, plain
 from nod.cli import beats
 from nod.cli.drawing import cards
 from nod.cli.drawing.markdown import Draft, Piece
 from nod.cli.drawing.paint import Margin, Painter, Passage, clipped, words
 from nod.cli.narration import Narrator
 from nod.cli.wording import MARKS
-from nod.events import Event
-from nod.terminal import one_line, plain
 from nod_protocol.record import FileChange
 
 MAX_FORMATTED_CHARACTERS = 30_000

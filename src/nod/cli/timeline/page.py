@@ -6,12 +6,12 @@ from importlib.resources import files
 
 from jinja2 import Environment, StrictUndefined
 
+from nod.base.terminal_text import exact
 from nod.cli import wording
 from nod.cli.diffs import diff_lines
 from nod.cli.narration import words_of
 from nod.cli.timeline.steps import chapters, cost, seconds_between
 from nod.record.state import total_usage
-from nod.terminal import exact
 from nod.tools.sessions.links import Links
 from nod_protocol import Model, record
 from nod_protocol.record import Entry

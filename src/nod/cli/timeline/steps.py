@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from nod.base.errors import NodError
 from nod.cli.wording import duration, moment, tokens
-from nod.errors import NodError
 from nod.record.state import total_usage
 from nod_protocol import Model
 from nod_protocol.record import Entry, StepEnd, StepStart, TurnEnd, TurnStart

@@ -6,7 +6,8 @@ Whatever was refused stays in the conversation, and would fail every later reque
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from nod import jsontext
+from nod.base import json_text
+from nod.base.json_limits import marks
 from nod.providers.attachments import PDF, SentAttachment
 from nod.providers.learning.change import Change, leave_out_tools
 from nod.providers.learning.rules import ALL_TOOLS_PLAIN, STRICT_HISTORY, TOOL_SCHEMA
@@ -15,7 +16,6 @@ from nod.providers.refusals import Refusal
 from nod.providers.resizing import SAFE_SIDE_PIXELS
 from nod.providers.wires import Wire
 from nod.providers.wires.tool_schemas import is_from_mcp
-from nod.untrusted import marks
 from nod_protocol.record import AssistantMessage, ToolResult, UserMessage
 
 _MAX_SINGLE_TOOL_GUESSES = 5
@@ -63,7 +63,7 @@ def _stricter_history(request: Request) -> Iterator[Change]:
 def _fewer_tools(request: Request) -> Iterator[Change]:
     """MCP tools, the most intricate first: a few one by one, and then ever more together."""
     tools = [tool for tool in request.tools if is_from_mcp(tool.name)]
-    tools.sort(key=lambda tool: marks(jsontext.dumps(tool.parameters)), reverse=True)
+    tools.sort(key=lambda tool: marks(json_text.dumps(tool.parameters)), reverse=True)
     names = [tool.name for tool in tools]
     yield from (leave_out_tools({name}) for name in names[:_MAX_SINGLE_TOOL_GUESSES])
     for doublings in range(1, (len(names) - 1).bit_length() + 1) if names else ():

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from nod import jsontext
-from nod.events import ReasoningDelta, TextDelta
+from nod.base import json_text
+from nod.base.events import ReasoningDelta, TextDelta
 from nod.providers.attachments import PDF, Attachment, texts_and_attachments
 from nod.providers.model import Finish, Request
 from nod.providers.refusals import Refusal
@@ -143,7 +143,7 @@ class _AnthropicReader(Reader):
             case "content_block_stop" if call := self._calls.get(event["index"]):
                 # Servers that copy the format may give the input whole, in the block's start.
                 given = self._blocks[event["index"]].get("input") or {}
-                call.arguments = call.arguments or [jsontext.dumps(given).decode()]
+                call.arguments = call.arguments or [json_text.dumps(given).decode()]
             case "message_start":
                 self._count(event["message"])
             case "message_delta":

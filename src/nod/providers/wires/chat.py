@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from nod import jsontext
-from nod.events import ReasoningDelta, TextDelta
+from nod.base import json_text
+from nod.base.events import ReasoningDelta, TextDelta
 from nod.providers.attachments import PDF, Attachment, data_url, file_name, texts_and_attachments
 from nod.providers.model import Finish, Request
 from nod.providers.refusals import Refusal
@@ -194,7 +194,7 @@ class _ChatReader(Reader):
         call.id = call.id or self.counted(id_ or "")
         call.name = call.name or self.counted(name or "")
         if arguments := function.get("arguments"):
-            text = arguments if isinstance(arguments, str) else jsontext.dumps(arguments).decode()
+            text = arguments if isinstance(arguments, str) else json_text.dumps(arguments).decode()
             call.arguments.append(self.counted(text))
         if extra := piece.get("extra_content"):  # Gemini's thought signature
             place = next(place for place, each in enumerate(self.calls) if each is call)

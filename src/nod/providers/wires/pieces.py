@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from nod.events import ReasoningDelta, TextDelta
+from nod.base.events import ReasoningDelta, TextDelta
 
 Kind = type[TextDelta | ReasoningDelta]
 

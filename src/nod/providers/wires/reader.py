@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from nod import jsontext, untrusted
-from nod.events import TextDelta
+from nod.base import json_limits, json_text
+from nod.base.events import TextDelta
 from nod.providers.model import Finish, ModelError, Reply, Show
 from nod.providers.refusals import RETRIES
 from nod.providers.wires.pieces import Kind, SurrogateJoiner, ThinkTags
@@ -34,7 +34,7 @@ class CallDraft:
     @property
     def has_whole_arguments(self) -> bool:
         with suppress(ValueError):
-            return isinstance(untrusted.loads("".join(self.arguments).encode()), dict)
+            return isinstance(json_limits.loads("".join(self.arguments).encode()), dict)
         return False
 
 
@@ -71,8 +71,8 @@ class Reader(ABC):
                 if data == b"[DONE]":
                     self.ended = True
                 elif data and not self.ended:
-                    self.take(untrusted.loads(self._surrogates.join(data)))
-        except untrusted.PastLimit as excess:
+                    self.take(json_limits.loads(self._surrogates.join(data)))
+        except json_limits.PastLimit as excess:
             message = f"{self.provider} sent an event that {excess}."
             failure = ModelError(Code.PROVIDER_ERROR, message)
         except _MALFORMED:
@@ -135,9 +135,9 @@ class Reader(ABC):
 
     def kept(self, value: Kept) -> Kept:
         """A part of an event that is recorded as it came."""
-        untrusted.require_shallow(value)
-        text = jsontext.dumps(value)
-        self._size += _VALUE_CHARACTERS * untrusted.marks(text)
+        json_limits.require_shallow(value)
+        text = json_text.dumps(value)
+        self._size += _VALUE_CHARACTERS * json_limits.marks(text)
         self.counted(text.decode())
         return value
 

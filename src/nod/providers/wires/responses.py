@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from nod.events import ReasoningDelta, TextDelta
+from nod.base.events import ReasoningDelta, TextDelta
 from nod.providers.attachments import PDF, Attachment, data_url, file_name, texts_and_attachments
 from nod.providers.model import Request
 from nod.providers.refusals import Refusal

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from nod import jsontext
+from nod.base import json_text
 from nod.providers.adaptations import Adaptations
 from nod.providers.wires.plain import follow, plain_parameters
 from nod.providers.wires.reader import Json
@@ -91,7 +91,7 @@ def _with_safe_keys(schema: Any) -> Any:
         return safe
     required = listed if isinstance(listed := safe.get("required"), list) else []
     told = {"properties": odd, "required": [name for name in required if name in odd]}
-    more = f"It also takes these, under exactly these names: {jsontext.dumps(told).decode()}"
+    more = f"It also takes these, under exactly these names: {json_text.dumps(told).decode()}"
     safe.pop("additionalProperties", None)
     return safe | {
         "description": f"{safe.get('description', '')} {more}".lstrip(),

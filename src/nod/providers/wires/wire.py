@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any, ClassVar, Self
 
-from nod import jsontext, untrusted
+from nod.base import json_limits, json_text
 from nod.providers.adaptations import Adaptations
 from nod.providers.attachments import Attachments
 from nod.providers.model import Request
@@ -207,11 +207,11 @@ def call_input(call: RequestedCall) -> dict[str, Any]:
 
 def call_arguments(call: RequestedCall) -> str:
     is_sound = _as_object(call.arguments)
-    return call.arguments if is_sound else jsontext.dumps(call_input(call)).decode()
+    return call.arguments if is_sound else json_text.dumps(call_input(call)).decode()
 
 
 def _as_object(text: str) -> dict[str, Any] | None:
     with suppress(ValueError):
-        if isinstance(value := untrusted.loads(text.encode(errors="replace")), dict):
+        if isinstance(value := json_limits.loads(text.encode(errors="replace")), dict):
             return value
     return None

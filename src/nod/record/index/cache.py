@@ -11,12 +11,12 @@ from typing import TypeVar
 
 import anyio.from_thread
 
-from nod.errors import NodError
-from nod.private import make_private_folder
+from nod.base.errors import NodError
 from nod.record.codec import Codec
 from nod.record.index.mirror import Mirror
 from nod.record.index.tables import connect
 from nod.record.store import Store
+from nod.system.private_files import make_private_folder
 from nod.system.sqlite import is_locked
 
 Answer = TypeVar("Answer")

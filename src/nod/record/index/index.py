@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import anyio
 from anyio.from_thread import check_cancelled
 
-from nod.errors import NodError, SessionNotFound
+from nod.base.errors import NodError, SessionNotFound
 from nod.record.codec import Codec
 from nod.record.folders import folder_of
 from nod.record.index.answers import Found, Listing, Page

@@ -13,8 +13,8 @@ from typing import Protocol, runtime_checkable
 
 import anyio.from_thread
 
-from nod import jsontext
-from nod.errors import NodError
+from nod.base import json_text
+from nod.base.errors import NodError
 from nod.record.codec import Codec
 from nod.record.index.reading import Bookmark, Reading, read_on
 from nod.record.index.tables import erase_removed, remove_session, rowids
@@ -208,5 +208,5 @@ def _facts(entries: list[Entry[Model]]) -> dict[str, str | None]:
             case Title(title=title):
                 facts["title"] = title
             case Directories(paths=paths):
-                facts["directories"] = jsontext.dumps(paths).decode()
+                facts["directories"] = json_text.dumps(paths).decode()
     return facts

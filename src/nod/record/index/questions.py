@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from nod import jsontext
-from nod.errors import SettingsError
+from nod.base import json_text
+from nod.base.errors import SettingsError
 from nod.record.folders import as_hex, as_text
 from nod.record.index.answers import Found, Hit, Listing, Page
 from nod.record.index.tables import SEQ_BITS, rowids
@@ -138,7 +138,7 @@ class _Matching:
 def _listing(
     id_: str, cwd: str, title: str | None, updated: str, directories: str, parent: str | None
 ) -> Listing:
-    more = () if directories == "[]" else tuple(jsontext.loads(directories.encode()))
+    more = () if directories == "[]" else tuple(json_text.loads(directories.encode()))
     return Listing(id_, cwd, title, updated, more, parent)
 
 
@@ -148,12 +148,12 @@ def _scope(cwd: Path, owners: Sequence[str]) -> dict[str, str | None]:
 
 
 def _cursor(last: Listing) -> str:
-    return base64.urlsafe_b64encode(jsontext.dumps([last.updated, last.id])).decode()
+    return base64.urlsafe_b64encode(json_text.dumps([last.updated, last.id])).decode()
 
 
 def _read_cursor(cursor: str) -> tuple[str, str]:
     try:
-        place = jsontext.loads(base64.urlsafe_b64decode(cursor))
+        place = json_text.loads(base64.urlsafe_b64decode(cursor))
     except ValueError:
         place = None
     match place:

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from nod import untrusted
+from nod.base import json_limits
 from nod_protocol import Model
 from nod_protocol.record import BlobPart, Envelope, ImagePart, Native, RequestedCall, ToolOffer
 
@@ -43,7 +43,7 @@ def _texts(value: Any) -> Iterator[str]:
     elif isinstance(value, RequestedCall):
         arguments = value.arguments
         with suppress(ValueError):  # In JSON, `\n` would run into the word after it.
-            arguments = untrusted.loads(arguments.encode())
+            arguments = json_limits.loads(arguments.encode())
         yield from _texts([value.name, arguments])
     elif isinstance(value, ImagePart | BlobPart):
         yield value.uri or ""

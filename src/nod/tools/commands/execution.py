@@ -10,12 +10,12 @@ from pathlib import Path
 
 import anyio
 
+from nod.base.errors import ToolError
+from nod.base.notifier import Notifier
 from nod.base.redaction import StreamRedactor, redact
-from nod.changes import Changes
 from nod.engine import Call, SessionContext
-from nod.errors import ToolError
-from nod.processes import Guarded, guarded
 from nod.system.login_path import with_login_path
+from nod.system.processes import Guarded, guarded
 from nod.system.threads import in_thread
 from nod.system.timeouts import move_on_after_running
 from nod.tools.commands import limits
@@ -64,11 +64,11 @@ class Execution:
         budget = min(session.result_bytes or limits.TAIL, limits.TAIL)
         keep = max(budget - len(bytes(path)) - _ROOM_FOR_NOTES, budget // 4, 1)
         self._output = Output(path, keep, session.root.outputs)
-        self._changes = Changes()
+        self._notifier = Notifier()
         secrets = self._secrets = set(session.secrets)
         hide = partial(redact, secrets=secrets)
         self._pipes = [
-            Pipe(StreamRedactor(secrets), Screen(self._output, hide), self._changes.announce)
+            Pipe(StreamRedactor(secrets), Screen(self._output, hide), self._notifier.notify)
             for _ in ("stdout", "stderr")
         ]
         self._waiting = anyio.CancelScope()
@@ -89,7 +89,7 @@ class Execution:
         self._started = time.monotonic()
         self._task = self._session.background.start(lambda: self._run(program, environ, timeout))
         with anyio.CancelScope(shield=True):
-            await self._changes.until(lambda: self._has_begun or not self.running)
+            await self._notifier.until(lambda: self._has_begun or not self.running)
         if self._failure is not None:
             is_long = self._failure.errno == errno.E2BIG
             advice = " Write it to a file, and run that." if is_long else ""
@@ -99,7 +99,7 @@ class Execution:
         """Show the output until the end. A slow reader skips some, and holds nothing up."""
         shown = self._output.cursor(self._reported.position)
         while True:
-            await self._changes.until(
+            await self._notifier.until(
                 lambda: self._output.size > shown.position or not self.running
             )
             if not self.running:
@@ -108,13 +108,13 @@ class Execution:
             text, skipped = self._output.read(shown, limits.SHOWN_AT_ONCE)
             await call.show(f"\n[…]\n{text}" if skipped else back + text)
             with anyio.move_on_after(limits.SHOW_INTERVAL):
-                await self._changes.until(lambda: not self.running)
+                await self._notifier.until(lambda: not self.running)
 
     async def stop(self, grace: float) -> None:
         """End the command and all that it started: terminate, then kill."""
         self._grace.deadline = min(self._grace.deadline, anyio.current_time() + grace)
         self._waiting.cancel()
-        await self._changes.until(lambda: not self.running)
+        await self._notifier.until(lambda: not self.running)
         self._task.cancel()
 
     def take_output(self) -> CommandOutput:
@@ -158,7 +158,7 @@ class Execution:
                     out.writer.close()
                     err.writer.close()
                     self._has_begun = True
-                    self._changes.announce()
+                    self._notifier.notify()
                     try:
                         await self._attend(shell, timeout)
                         await self._outlast(shell)
@@ -220,7 +220,7 @@ class Execution:
         self._ended = self._ended or time.monotonic()
         if not self.job_id:
             self._output.close()
-        self._changes.announce()
+        self._notifier.notify()
 
 
 def _signal_name(number: int) -> str:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import anyio
 
+from nod.base.errors import ToolError
 from nod.engine import Call, SessionContext
-from nod.errors import ToolError
 from nod.tools.commands import limits, reports
 from nod.tools.commands.execution import Execution
 from nod_protocol import Model

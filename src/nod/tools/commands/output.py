@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import IO
 from weakref import WeakSet
 
-from nod.private import open_private
+from nod.system.private_files import open_private
 from nod.tools.commands import limits
 
 

@@ -6,9 +6,9 @@ from typing import ClassVar, Literal
 
 import anyio
 
+from nod.base.errors import ToolError
 from nod.engine import Call
-from nod.errors import ToolError
-from nod.processes import find_bash
+from nod.system.processes import find_bash
 from nod.tools.commands import limits, reports
 from nod.tools.commands.execution import Execution
 from nod.tools.commands.jobs import Jobs

@@ -9,9 +9,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+from nod.base.errors import ToolError
 from nod.base.redaction import PLACEHOLDER
 from nod.engine import Call, Location
-from nod.errors import ToolError
 from nod.tools.files import (
     diffs,
     disk,

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
+from nod.base.errors import ToolError
 from nod.engine import Location
-from nod.errors import ToolError
 from nod.system.file_writes import remove_drafts, write_file
 from nod.system.threads import in_thread
 from nod.tools.files import limits

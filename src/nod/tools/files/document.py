@@ -4,9 +4,9 @@ from codecs import BOM_UTF8
 from dataclasses import dataclass
 from functools import partial
 
+from nod.base.errors import ToolError
 from nod.base.redaction import PLACEHOLDER, loses_secret
 from nod.engine import Location, SessionContext
-from nod.errors import ToolError
 from nod.tools.files import disk, encoding, limits, placeholders, seen
 from nod.tools.files.line_ends import LF, dress_like, plain
 

@@ -4,8 +4,8 @@ import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from nod.base.errors import ToolError
 from nod.engine import Call, Location, SessionContext
-from nod.errors import ToolError
 from nod.tools.files import disk, document, limits, seen, syntax
 from nod.tools.files.line_ends import plain
 from nod.tools.files.reading import page_size

@@ -4,8 +4,8 @@ import io
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from typing import IO, Any
 
+from nod.base.errors import ToolError
 from nod.engine import Location
-from nod.errors import ToolError
 from nod.tools.files import limits
 
 SNIFFED = 8 * limits.KIB

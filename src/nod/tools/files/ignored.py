@@ -7,8 +7,8 @@ from pathlib import Path
 
 from nod.config import Workspace
 from nod.engine import SessionContext
-from nod.processes import guarded
 from nod.system.paths import resolve
+from nod.system.processes import guarded
 
 NO_RULES = ["--no-ignore"]
 PLACEHOLDERS = (".gitignore", ".gitkeep", ".keep")

@@ -2,9 +2,9 @@
 
 from base64 import b64encode
 
+from nod.base.errors import ToolError
+from nod.base.image_types import image_type
 from nod.engine import Call, SessionContext
-from nod.errors import ToolError
-from nod.images import image_type
 from nod.system.threads import in_thread
 from nod.tools.files import disk, limits
 from nod.tools.files.path_hints import explaining, read_access

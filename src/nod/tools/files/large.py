@@ -11,8 +11,8 @@ from pathlib import Path
 import anyio
 import anyio.from_thread
 
+from nod.base.errors import ToolError
 from nod.engine import Call, Location
-from nod.errors import ToolError
 from nod.system.threads import in_thread
 from nod.tools.files import diffs, disk, document, encoding, limits, replacing, seen
 from nod.tools.files.line_ends import CRLF, LF, usual_end

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import anyio
 
+from nod.base.errors import ToolError
 from nod.engine import Location
-from nod.errors import ToolError
 from nod.tools.files import disk, limits
 
 _RETRY_SECONDS = 0.005

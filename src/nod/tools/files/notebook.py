@@ -7,9 +7,9 @@ from base64 import b64decode, b64encode
 from collections.abc import Collection, Iterator
 from typing import Any, TypeAlias
 
+from nod.base.image_types import SIGNATURES, image_type
 from nod.base.redaction import redact_cut
 from nod.engine import Location, SessionContext
-from nod.images import SIGNATURES, image_type
 from nod.tools.files import limits
 from nod.tools.files.sections import Sections
 from nod_protocol.record import ImagePart

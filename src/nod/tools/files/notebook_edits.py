@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
-from nod.errors import ToolError
+from nod.base.errors import ToolError
 from nod.tools.files import replacing
 from nod.tools.files.notebook import Cell, heading, joined
 

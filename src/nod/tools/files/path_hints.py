@@ -10,8 +10,8 @@ from pathlib import Path, PurePath
 
 import anyio
 
+from nod.base.errors import ToolError
 from nod.engine import Call, Location, SessionContext
-from nod.errors import ToolError
 from nod.system.threads import in_thread
 from nod.tools.files import disk, ignored, limits, ripgrep
 from nod.tools.files.search_scope import Scope

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import Path
 
-from nod.errors import ToolError
+from nod.base.errors import ToolError
 from nod.tools.files import limits
 
 _MOST_CHOICES = 256

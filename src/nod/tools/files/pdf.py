@@ -9,9 +9,9 @@ from typing import Any
 import anyio
 from anyio.streams.buffered import BufferedByteReceiveStream
 
+from nod.base.errors import ToolError
 from nod.engine import Location, SessionContext
-from nod.errors import ToolError
-from nod.processes import guarded
+from nod.system.processes import guarded
 from nod.tools.files import limits
 from nod.tools.files.encoding import PDF_START
 from nod.tools.files.sections import Sections

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from nod.base.errors import ToolError
 from nod.base.redaction import PLACEHOLDER
 from nod.engine import Location, SessionContext
-from nod.errors import ToolError
 from nod.tools.files import limits
 from nod_protocol.record import FileSeen, InnerResult, TextPart, ToolResult, UserMessage
 

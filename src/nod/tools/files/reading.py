@@ -5,9 +5,9 @@ from codecs import BOM_UTF8
 from collections.abc import Collection, Iterator
 from functools import partial
 
+from nod.base.errors import ToolError
 from nod.base.redaction import redact_cut
 from nod.engine import Call, Location, SessionContext
-from nod.errors import ToolError
 from nod.tools.files import disk, document, encoding, large, limits, notebook, pdf, seen
 from nod.tools.files.path_hints import explaining, read_access
 from nod_protocol.record import ReadAccess, Report

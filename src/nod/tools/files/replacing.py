@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from heapq import nlargest
 from itertools import islice
 
-from nod.errors import ToolError
+from nod.base.errors import ToolError
 from nod.tools.files import limits
 from nod.tools.files.line_ends import CRLF, LF, carry_ends, is_all_crlf, usual_end
 

@@ -8,9 +8,9 @@ import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from nod.base.errors import ToolError
 from nod.engine import SessionContext
-from nod.errors import ToolError
-from nod.processes import guarded
+from nod.system.processes import guarded
 from nod.tools.files import limits
 from nod.tools.files.patterns import Pattern
 

@@ -9,8 +9,8 @@ from typing import Protocol
 
 import anyio
 
+from nod.base.errors import ToolError
 from nod.engine import Location, SessionContext
-from nod.errors import ToolError
 from nod.permissions.gate import SECRET_FILE
 from nod.system.paths import resolve
 from nod.system.timeouts import move_on_after_running

@@ -8,9 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import accumulate
 
+from nod.base.errors import ToolError
 from nod.base.redaction import redact_cut
 from nod.engine import Call, Location, SessionContext
-from nod.errors import ToolError
 from nod.tools.files import disk, encoding, limits, ripgrep
 from nod.tools.files.path_hints import explaining, read_access
 from nod.tools.files.reading import page_size

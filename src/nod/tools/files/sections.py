@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from nod.base.errors import ToolError
 from nod.engine import Location
-from nod.errors import ToolError
 from nod.tools.files import limits
 from nod_protocol.record import ImagePart
 from nod_protocol.tools.files import ReadArguments, ReadResult

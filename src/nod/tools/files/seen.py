@@ -14,9 +14,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import islice
 
+from nod.base.errors import ToolError
 from nod.base.redaction import redact
 from nod.engine import Call, Location, SessionContext
-from nod.errors import ToolError
 from nod.record import Conversation
 from nod.tools.files.diffs import shared_ends
 from nod.tools.files.line_ends import LF, plain

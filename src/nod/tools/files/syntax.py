@@ -6,8 +6,8 @@ import tomllib
 import warnings
 from collections.abc import Callable
 
+from nod.base.errors import ToolError
 from nod.engine import Location
-from nod.errors import ToolError
 from nod.tools.files import limits
 from nod.tools.files.line_ends import plain
 

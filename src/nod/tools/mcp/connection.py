@@ -13,11 +13,11 @@ from mcp.shared.exceptions import ConnectionClosedError, SessionNotFoundError
 from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic import ValidationError
 
-from nod.errors import first_cause
+from nod.base.errors import first_cause
+from nod.base.version import __version__
 from nod.system.threads import in_thread
 from nod.tools.mcp.offers import Offer
 from nod.tools.mcp.transports import LocalLine, RemoteLine
-from nod.version import __version__
 from nod_protocol.base import problems
 from nod_protocol.settings import McpServer, StdioServer
 

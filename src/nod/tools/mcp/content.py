@@ -5,8 +5,8 @@ from typing import Any
 
 from mcp import types
 
-from nod import jsontext, untrusted
-from nod.images import image_type
+from nod.base import json_limits, json_text
+from nod.base.image_types import image_type
 from nod_protocol.record import ImagePart
 
 _LARGEST_IMAGE = 5 * 1024 * 1024
@@ -17,7 +17,7 @@ def render(result: types.CallToolResult) -> tuple[str, list[ImagePart]]:
     texts = [part for part in parts if isinstance(part, str)]
     images = [part for part in parts if isinstance(part, ImagePart)]
     if (data := result.structured_content) is not None and not _is_spelt_out(data, result):
-        texts.append(jsontext.dumps(data).decode())
+        texts.append(json_text.dumps(data).decode())
     return "\n".join(texts) or ("[An image]" if images else "[No content]"), images
 
 
@@ -34,8 +34,8 @@ def _is_spelt_out(data: Any, result: types.CallToolResult) -> bool:
 
 def _parsed(text: str) -> Any:
     try:
-        return untrusted.loads(text.encode(errors="replace"))
-    except (ValueError, untrusted.PastLimit):
+        return json_limits.loads(text.encode(errors="replace"))
+    except (ValueError, json_limits.PastLimit):
         return text
 
 

@@ -2,18 +2,18 @@
 
 from typing import Any
 
-from nod import jsontext, untrusted
+from nod.base import json_limits, json_text
 
 
 def with_object_schemas(message: bytes) -> bytes:
     """MCP wants `"type": "object"` at the top of a schema, and servers send a bare `anyOf`."""
     if b'"inputSchema"' not in message:
         return message
-    match document := untrusted.loads(message):
+    match document := json_limits.loads(message):
         case {"result": {"tools": list(tools)} as result}:
             # Since the revision that has `resultType`, an output may be of any type.
             is_mended = [_mend(tool, any_output="resultType" in result) for tool in tools]
-            return jsontext.dumps(document) if any(is_mended) else message
+            return json_text.dumps(document) if any(is_mended) else message
     return message
 
 

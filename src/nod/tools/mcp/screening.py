@@ -9,7 +9,7 @@ from contextlib import aclosing
 
 import httpx2
 
-from nod import untrusted
+from nod.base import json_limits
 from nod.rpc.framing import HEAD_BYTES, TAIL_BYTES
 from nod.rpc.messages import Response, encode, refusal
 from nod.tools.mcp.listing import with_object_schemas
@@ -25,10 +25,10 @@ def screened(message: bytes) -> bytes:
     if len(message) > LARGEST_MESSAGE:
         return _error(message, f"is over {LARGEST_MESSAGE >> 20} MiB")
     try:
-        if untrusted.marks(message) > untrusted.MOST_RECORDED_DEPTH:
-            untrusted.require_shallow(untrusted.loads(message))
+        if json_limits.marks(message) > json_limits.MOST_RECORDED_DEPTH:
+            json_limits.require_shallow(json_limits.loads(message))
         return with_object_schemas(message)
-    except untrusted.PastLimit as excess:
+    except json_limits.PastLimit as excess:
         return _error(message, str(excess))
     except ValueError:
         pass  # The package has its own words for that.

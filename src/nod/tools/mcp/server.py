@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import anyio
 
+from nod.base.errors import SettingsError, ToolError
+from nod.base.notifier import Notifier
 from nod.base.redaction import redact
 from nod.base.secret_values import secrets_of
-from nod.changes import Changes
 from nod.config.mcp import Configured, expand
-from nod.errors import SettingsError, ToolError
 from nod.system.login_path import with_login_path
 from nod.system.threads import in_thread
 from nod.system.timeouts import move_on_after_running
@@ -51,7 +51,7 @@ class Server:
         self._environ = environ
         self._connection: Connection | None = None
         self._was_ready = False
-        self._changes = Changes()
+        self._notifier = Notifier()
         if configured.source != "client":
             try:
                 self._entry = expand(self._entry, environ())
@@ -77,7 +77,7 @@ class Server:
                     self.offers = await connection.list_tools()
                     starting.deadline = float("inf")
                     self._connection, self.state, self._was_ready = connection, "ready", True
-                    self._changes.announce()
+                    self._notifier.notify()
                     await connection.ended.wait()
             self._stop(connection.explain(None))
         except Exception as error:
@@ -85,7 +85,7 @@ class Server:
 
     async def settled(self) -> None:
         """Wait until it is neither starting nor on its way out."""
-        await self._changes.until(lambda: self.state != "starting" and not self._is_leaving)
+        await self._notifier.until(lambda: self.state != "starting" and not self._is_leaving)
 
     @property
     def _is_leaving(self) -> bool:
@@ -134,4 +134,4 @@ class Server:
         self.state = "lost" if self._was_ready else "failed"
         self.problem, self._connection = self._trim(problem), None
         _log.warning("%s has stopped: %s", self.name, self.problem)
-        self._changes.announce()
+        self._notifier.notify()

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from pydantic import RootModel
 
-from nod import jsontext
+from nod.base import json_text
+from nod.base.errors import ToolError
 from nod.base.redaction import redact, redact_json
 from nod.engine import Call
-from nod.errors import ToolError
 from nod.tools.mcp.aliases import alias
 from nod.tools.mcp.server import Server
 from nod_protocol.record import Access, Code, Report, ToolAccess
@@ -68,7 +68,7 @@ class McpTool(Tool[Arguments, Report, Call]):
 
     def report(self, result: Report) -> Report:
         """A program gets the structured result whatever its size. The record does not."""
-        is_small = len(jsontext.dumps(result.details)) <= _MOST_RECORDED_BYTES
+        is_small = len(json_text.dumps(result.details)) <= _MOST_RECORDED_BYTES
         return result if is_small else result.model_copy(update={"details": None})
 
     def _refuse(self, code: Code, words: str, misfits: list[str]) -> NoReturn:

@@ -20,10 +20,10 @@ from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.message import SessionMessage
 
-from nod import jsontext
-from nod.processes import Guarded, guarded
+from nod.base import json_text
 from nod.rpc.framing import Framer, Oversize
 from nod.system.network import proxy_for, tls_context
+from nod.system.processes import Guarded, guarded
 from nod.system.threads import in_thread
 from nod.tools.mcp.screening import LARGEST_MESSAGE, ScreenedBody, screened
 from nod_protocol.settings import RemoteServer, StdioServer
@@ -101,7 +101,7 @@ class LocalLine:
         async for each in from_client:
             fields = each.message.model_dump(by_alias=True, exclude_unset=True)
             with suppress(*_PIPE_CLOSED):  # The reader finds out why.
-                await stdin.send(jsontext.dumps(fields) + b"\n")
+                await stdin.send(json_text.dumps(fields) + b"\n")
 
     async def _keep_stderr(self, stderr: ByteReceiveStream) -> None:
         with suppress(*_PIPE_CLOSED):
@@ -123,7 +123,7 @@ async def _dismiss(run: Guarded) -> None:
 def _parse(line: bytes) -> SessionMessage | None:
     """None for a banner or a log line, which many servers print among their messages."""
     try:
-        fields = jsontext.loads(screened(line.decode("utf-8-sig", errors="replace").encode()))
+        fields = json_text.loads(screened(line.decode("utf-8-sig", errors="replace").encode()))
         return SessionMessage(types.jsonrpc_message_adapter.validate_python(fields, by_name=False))
     except ValueError:
         return None

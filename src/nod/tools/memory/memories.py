@@ -5,10 +5,10 @@ import unicodedata
 from pathlib import Path
 from typing import Any
 
+from nod.base.errors import ToolError
 from nod.engine import SessionContext
-from nod.errors import ToolError
+from nod.record.database import Connection, Database
 from nod.record.owners import owner_key
-from nod.tools.database import Connection, Database
 from nod_protocol.tools.memory import SavedMemory
 
 _VISIBLE = """SELECT 'memory-' || number AS id, workspace, content FROM memories

@@ -1,7 +1,7 @@
 """The section of the system prompt that a new session gets its memories in."""
 
+from nod.base.errors import ToolError
 from nod.engine import SessionContext
-from nod.errors import ToolError
 from nod.tools.memory.memories import Memories, line
 from nod_protocol.record import PromptAssemble, Watcher
 from nod_protocol.tools.memory import SavedMemory

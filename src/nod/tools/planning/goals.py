@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from nod.base.errors import ToolError
 from nod.engine import Call, SessionContext
-from nod.errors import ToolError
 from nod.record import Conversation
 from nod_protocol import Model
 from nod_protocol.record import Code, Entry, Goal, Report, TurnEnd, TurnStopping, Watcher

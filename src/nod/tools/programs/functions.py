@@ -9,9 +9,9 @@ from typing import Any
 import anyio
 from pydantic_core import to_jsonable_python
 
-from nod.changes import Changes
+from nod.base.notifier import Notifier
 from nod.engine import Call
-from nod.engine.calls import MOST_AT_ONCE
+from nod.engine.calls import MAX_PARALLEL_CALLS
 from nod.tools.programs.sandbox import Function
 from nod_protocol.tools import TOOLS
 
@@ -33,9 +33,9 @@ class _InnerCalls:
     def __init__(self, outer: Call) -> None:
         self._outer = outer
         self._made = 0
-        self._free = MOST_AT_ONCE
+        self._free = MAX_PARALLEL_CALLS
         self._queue = anyio.Lock()
-        self._changes = Changes()
+        self._notifier = Notifier()
 
     async def make(self, name: str, /, *unnamed: Any, **arguments: Any) -> Any:
         if unnamed:
@@ -46,7 +46,7 @@ class _InnerCalls:
         if self._made > MOST_CALLS:
             raise RuntimeError(f"A program may make at most {MOST_CALLS} calls.")
         tool = self._outer.session.tools.get(name)
-        async with self._lanes(1 if tool and tool.spec.parallel else MOST_AT_ONCE):
+        async with self._lanes(1 if tool and tool.spec.parallel else MAX_PARALLEL_CALLS):
             outcome = await self._outer.call_tool(name, to_jsonable_python(arguments))
         if outcome.result.code:
             raise RuntimeError(outcome.result.text)
@@ -55,10 +55,10 @@ class _InnerCalls:
     @asynccontextmanager
     async def _lanes(self, needed: int) -> AsyncIterator[None]:
         async with self._queue:
-            await self._changes.until(lambda: self._free >= needed)
+            await self._notifier.until(lambda: self._free >= needed)
             self._free -= needed
         try:
             yield
         finally:
             self._free += needed
-            self._changes.announce()
+            self._notifier.notify()

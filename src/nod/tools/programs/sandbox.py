@@ -9,12 +9,12 @@ import anyio
 from anyio.abc import TaskGroup
 from pydantic_core import to_jsonable_python
 
-from nod import jsontext
-from nod.changes import Changes
+from nod.base import json_text
+from nod.base.errors import ToolError
+from nod.base.notifier import Notifier
 from nod.engine import Call
-from nod.errors import ToolError
-from nod.processes import tethered
-from nod.record import RecordFull
+from nod.record import RecordWriteError
+from nod.system.processes import tethered
 from nod_protocol.record import Code, Report
 from nod_protocol.tools.programs import CodeRunFailure
 
@@ -37,7 +37,11 @@ Function = Callable[..., Awaitable[Any]]
 
 def describe(output: str, value: Any) -> str:
     shown = (
-        "" if value is None else value if isinstance(value, str) else jsontext.dumps(value).decode()
+        ""
+        if value is None
+        else value
+        if isinstance(value, str)
+        else json_text.dumps(value).decode()
     )
     return "\n".join(filter(None, [output.rstrip("\n"), shown])) or "The program gave no output."
 
@@ -50,7 +54,7 @@ class Sandbox:
         self._seconds = seconds
         self._printed: list[str] = []
         self._size = 0
-        self._changes = Changes()
+        self._notifier = Notifier()
         self._scope = anyio.CancelScope()
         self._unfinished: Counter[str] = Counter()
         call.so_far = lambda: Report(text=self.output, details=self._details("abort"))
@@ -63,7 +67,7 @@ class Sandbox:
         if self._size <= MOST_OUTPUT_CHARACTERS:
             self._printed.append(text)
             self._size += len(text)
-            self._changes.announce()
+            self._notifier.notify()
         if self._size > MOST_OUTPUT_CHARACTERS:
             self._scope.cancel()
 
@@ -135,7 +139,7 @@ class Sandbox:
             nonlocal outcome
             try:
                 outcome = await function()
-            except RecordFull:
+            except RecordWriteError:
                 raise  # Ends the turn: the program must not be able to catch it and go on.
             except Exception as error:
                 outcome = error
@@ -153,17 +157,17 @@ class Sandbox:
     async def _show_output(self) -> None:
         shown = 0
         while True:
-            await self._changes.until(lambda: len(self._printed) > shown)  # noqa: B023
+            await self._notifier.until(lambda: len(self._printed) > shown)  # noqa: B023
             news, shown = "".join(self._printed[shown:]), len(self._printed)
             await self._call.show(news)
             await anyio.sleep(_SHOW_EVERY_SECONDS)
 
     def _as_json(self, value: Any) -> Any:
         try:
-            text = jsontext.dumps(to_jsonable_python(value, fallback=repr, bytes_mode="base64"))
+            text = json_text.dumps(to_jsonable_python(value, fallback=repr, bytes_mode="base64"))
             if len(text) > MOST_OUTPUT_CHARACTERS:
                 self._fail("output-limit", f"Its value is over {MOST_OUTPUT_CHARACTERS:,} bytes.")
-            return jsontext.loads(text)
+            return json_text.loads(text)
         except (ValueError, TypeError) as error:
             self._fail("exception", f"Its value cannot be given as JSON: {error}")
 

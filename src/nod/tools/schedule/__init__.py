@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import datetime
 
+from nod.base.errors import ToolError
 from nod.engine import Call, Part, SessionContext
-from nod.errors import ToolError
 from nod.tools.schedule.authority import authority_of, narrowed
 from nod.tools.schedule.tasks import Saved, Tasks
 from nod.tools.schedule.timetable import described, timetable

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from nod.private import open_private
+from nod.system.private_files import open_private
 
 
 class Runners:

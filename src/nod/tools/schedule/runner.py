@@ -7,8 +7,8 @@ from typing import TypeVar
 
 import anyio
 
-from nod.errors import ToolError, ungrouped
-from nod.tools.database import DatabaseLocked
+from nod.base.errors import ToolError, ungrouped
+from nod.record.database import DatabaseLocked
 from nod.tools.schedule.tasks import Saved, Tasks
 from nod.tools.schedule.timing import clock
 from nod_protocol.tools.schedule import ScheduledRun

@@ -9,10 +9,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from nod.errors import ToolError
+from nod.base.errors import ToolError
+from nod.record.database import Connection, Database
 from nod.record.folders import as_text
 from nod.record.owners import owner_from_key, owner_key
-from nod.tools.database import Connection, Database
 from nod.tools.schedule.presence import Runners
 from nod.tools.schedule.timing import check_timing, clock, corrected, next_run, written
 from nod_protocol.base import problems

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from nod.errors import ToolError
+from nod.base.errors import ToolError
 from nod_protocol.tools.schedule import Timing
 
 _CLOCK_TOLERANCE = timedelta(minutes=5)  # A clock that is set back by less repeats no run.

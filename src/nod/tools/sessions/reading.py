@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
+from nod.base.errors import NodError, ToolError
 from nod.engine import Call, SessionContext
-from nod.errors import NodError, ToolError
 from nod.system.threads import in_thread
 from nod.tools.sessions.links import Links, back, onward
 from nod.tools.sessions.visible import heading, require_visible, saved, visible

@@ -1,7 +1,7 @@
 """`session_search` and `session_event_search`."""
 
+from nod.base.errors import ToolError
 from nod.engine import Call, SessionContext
-from nod.errors import ToolError
 from nod.record.index import Hit
 from nod.record.owners import visible_keys
 from nod.tools.sessions.visible import heading, saved, visible

@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 
+from nod.base.errors import SessionNotFound, ToolError
 from nod.engine import SessionContext
-from nod.errors import SessionNotFound, ToolError
 from nod.record.index import Listing
 from nod.record.owners import visible_keys
 from nod_protocol.tools.sessions import SavedSession

@@ -1,7 +1,7 @@
 """`skill_create`."""
 
+from nod.base.errors import ToolError
 from nod.engine import Call
-from nod.errors import ToolError
 from nod.tools.skills.format import LARGEST_TEXT, SKILL_FILE, skill_text
 from nod.tools.skills.shelf import Shelf
 from nod.tools.skills.staging import staging

@@ -12,7 +12,7 @@ from subprocess import DEVNULL
 
 import anyio
 
-from nod.processes import guarded
+from nod.system.processes import guarded
 from nod.tools.skills.limits import Allowance, Unfit
 
 Exchange = Callable[[str, bytes | None], Awaitable[tuple[str, bytes]]]

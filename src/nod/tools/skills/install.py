@@ -9,8 +9,8 @@ from pathlib import Path
 import anyio
 import anyio.lowlevel
 
+from nod.base.errors import ToolError
 from nod.engine import Call, SessionContext
-from nod.errors import ToolError
 from nod.permissions.gate import SECRET_FILE
 from nod.system.threads import in_thread
 from nod.tools.skills.folders import copy_skill, skills_in

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from nod.base.errors import ToolError
 from nod.engine import Call
-from nod.errors import ToolError
 from nod.system.paths import resolve
 from nod.tools.skills.format import Skill, read_text
 from nod.tools.skills.instructions import instructions, remind_of, rendered

@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
+from nod.base.errors import ToolError
 from nod.engine import Command, SessionContext
-from nod.errors import ToolError
 from nod.tools.skills.format import SKILL_FILE, Skill, read_skill
 from nod.tools.skills.instructions import for_command
 

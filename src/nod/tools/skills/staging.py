@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from nod.private import make_private_folder
+from nod.system.private_files import make_private_folder
 from nod.tools.skills.shelf import Scope, Shelf
 
 

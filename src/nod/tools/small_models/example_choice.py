@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
-from nod import jsontext
+from nod.base import json_text
 from nod.engine import SessionContext
 from nod.tools.small_models.examples import ALWAYS, WHEN_ALIKE, Example, Step
 from nod_protocol.record import (
@@ -54,7 +54,7 @@ def _terms(text: str) -> set[object]:
 
 
 def _call(id_: str, step: Step) -> RequestedCall:
-    return RequestedCall(id=id_, name=step.tool, arguments=jsontext.dumps(step.arguments).decode())
+    return RequestedCall(id=id_, name=step.tool, arguments=json_text.dumps(step.arguments).decode())
 
 
 def _reply(**fields: Any) -> AssistantMessage:

@@ -8,8 +8,8 @@ import os
 import shlex
 from pathlib import PurePath
 
+from nod.base.errors import ToolError
 from nod.engine import Call, SessionContext
-from nod.errors import ToolError
 from nod_protocol.record import Report
 from nod_protocol.tools.small_models import RenameArguments, RenameResult, RenameTool
 

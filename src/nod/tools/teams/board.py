@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from nod.errors import ToolError
+from nod.base.errors import ToolError
 from nod.tools.teams.folds import LEAD
 from nod_protocol import Model
 from nod_protocol.record import Entry, Task

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import anyio
 
+from nod.base.errors import RecordError, ToolError
 from nod.engine import Call
-from nod.errors import RecordError, ToolError
 from nod.tools.teams.folds import LEAD
 from nod.tools.teams.team import Team
 from nod_protocol.record import Report
@@ -100,7 +100,7 @@ class WaitAgent(TeamTool, teams.WaitAgentTool[Call]):
         team.set_state(me, "waiting")
         try:
             with anyio.move_on_after(arguments.timeout_ms / 1000) as timer:
-                await team.changes.until(lambda: news() or is_pointless())
+                await team.notifier.until(lambda: news() or is_pointless())
         finally:
             team.set_state(me, "working")
         found, team.looked[me.name] = news()[-_MOST_NEWS:], len(team.roster.news)

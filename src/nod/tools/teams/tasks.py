@@ -18,7 +18,7 @@ class _BoardTool(TeamTool):
 
     def _record(self, task: Task) -> TeamTaskGetResult:
         self.team.lead.append(task)
-        self.team.changes.announce()
+        self.team.notifier.notify()
         return self._view(task)
 
 

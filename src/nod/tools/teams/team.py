@@ -7,12 +7,12 @@ from typing import Literal
 
 import anyio
 
-from nod.changes import Changes
-from nod.engine import Call, Lineage, SessionContext
+from nod.base.errors import ToolError
+from nod.base.notifier import Notifier
+from nod.engine import Call, ParentLink, SessionContext
 from nod.engine.children import ChildAnswer, take_turn
 from nod.engine.turn import answer
-from nod.errors import ToolError
-from nod.record import Conversation, Progress
+from nod.record import Conversation, TurnProgress
 from nod.tools.teams.folds import LEAD, Inbox, Roster
 from nod_protocol.record import (
     Code,
@@ -50,7 +50,7 @@ class Member:
 class Team(Watcher[SessionContext]):
     def __init__(self, lead: SessionContext) -> None:
         self.lead = lead
-        self.changes = Changes()
+        self.notifier = Notifier()
         self.looked: dict[str, int] = {}
         """How much of the news each member has had."""
         self._open = {LEAD: Member(LEAD, lead, "working")}
@@ -73,7 +73,7 @@ class Team(Watcher[SessionContext]):
 
     def set_state(self, member: Member, state: State) -> None:
         member.state = state
-        self.changes.announce()
+        self.notifier.notify()
 
     def spawn(self, name: str, description: str | None, prompt: str, call: Call) -> None:
         if name == LEAD or name in self.roster.teammates:
@@ -107,7 +107,7 @@ class Team(Watcher[SessionContext]):
         if self.state(name) != "idle":
             (member := self._open[name]).stop.cancel()
             stop = member.stop
-            await self.changes.until(lambda: member.stop is not stop)
+            await self.notifier.until(lambda: member.stop is not stop)
 
     async def on_prompt_assemble(
         self, fact: PromptAssemble, session: SessionContext
@@ -120,7 +120,7 @@ class Team(Watcher[SessionContext]):
     async def on_turn_stopping(self, fact: TurnStopping, session: SessionContext) -> None:
         self.set_state(lead := self._open[LEAD], "idle")
         try:
-            await self.changes.until(
+            await self.notifier.until(
                 lambda: (
                     session.fold(Conversation).unanswered
                     or all(member.state == "idle" for member in self._open.values())
@@ -132,7 +132,7 @@ class Team(Watcher[SessionContext]):
     def _start(self, name: str, call: Call, session_id: str | None) -> Member:
         # Its progress is shown on the lead's call that set it, or the one who woke it, to work.
         call_id = call.session.parent.call_id if call.session.parent else call.id
-        lineage = Lineage(self.lead, call_id, name, _BRIEFING.format(name=name))
+        lineage = ParentLink(self.lead, call_id, name, _BRIEFING.format(name=name))
         session = self.lead.open_child(lineage, session_id)
         member = self._open[name] = Member(name, session)
         self.looked.setdefault(name, len(self.roster.news))
@@ -149,7 +149,7 @@ class Team(Watcher[SessionContext]):
         try:
             async with aclosing(member.session):
                 while True:
-                    await self.changes.until(lambda: member.state != "idle")
+                    await self.notifier.until(lambda: member.state != "idle")
                     said = await take_turn(member.session, answer_mail, member.stop)
                     member.stop = anyio.CancelScope()
                     goes_on = self._due(member) and said.end.code != Code.RECORD_FAILED
@@ -159,17 +159,17 @@ class Team(Watcher[SessionContext]):
         finally:
             member.stop = anyio.CancelScope()
             del self._open[member.name]
-            self.changes.announce()
+            self.notifier.notify()
 
     def _deliver(self, member: Member) -> None:
         """A member in a turn reads its mail at its next step. Any other starts a turn with it."""
         due = self._due(member)
-        if member.session.fold(Progress).in_turn and not member.stop.cancel_called:
+        if member.session.fold(TurnProgress).in_turn and not member.stop.cancel_called:
             for message in due:
                 member.session.append(message)
         if due and member.state == "idle":
             member.state = "working"
-        self.changes.announce()
+        self.notifier.notify()
 
     def _due(self, member: Member) -> list[UserMessage]:
         delivered = member.session.fold(Inbox).delivered

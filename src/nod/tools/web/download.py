@@ -8,7 +8,7 @@ import anyio
 import httpx
 from w3lib.encoding import html_to_unicode
 
-from nod.errors import ToolError
+from nod.base.errors import ToolError
 from nod.system.threads import in_thread
 from nod.tools.web import limits
 from nod.tools.web.guard import guarded_request

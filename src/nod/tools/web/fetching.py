@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
+from nod.base.errors import ToolError
 from nod.base.redaction import redact
 from nod.engine import Call
 from nod.engine.approval import Refused, permit
-from nod.errors import ToolError
 from nod.system.threads import in_thread
 from nod.tools.web import limits
 from nod_protocol.record import FetchAccess, Report

@@ -8,7 +8,7 @@ from ipaddress import ip_address
 import anyio
 import httpx
 
-from nod.errors import ToolError
+from nod.base.errors import ToolError
 from nod.system.http import describe, new_transport
 from nod.system.network import is_private, proxy_for
 from nod.tools.web import limits

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from contextlib import aclosing
 from typing import Any
 
-from nod import untrusted
+from nod.base import json_limits
+from nod.base.errors import ToolError
 from nod.engine import Call, SessionContext
-from nod.errors import ToolError
 from nod.tools.web import limits
 from nod.tools.web.services import APIS, Api, key_variable
 from nod_protocol.record import Report
@@ -35,7 +35,7 @@ class WebSearch(WebSearchTool[Call]):
         body = await _ask(service, arguments.query, call.session.environ)
         api = APIS[service.backend]
         try:
-            answer = untrusted.loads(body)
+            answer = json_limits.loads(body)
             hits = [_hit(each, api) for each in api.results(answer) if each.get("url")]
             failed = [str(name) for name, *_ in answer.get("unresponsive_engines", ())]
         except (ValueError, LookupError, TypeError, AttributeError):

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import anyio
 
-from nod.errors import ToolError
-from nod.processes import guarded
+from nod.base.errors import ToolError
+from nod.system.processes import guarded
 from nod.system.threads import in_thread
 from nod.tools.web import limits
 from nod.tools.web.download import Download

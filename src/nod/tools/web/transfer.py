@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import anyio
 import httpx
 
-from nod.errors import ToolError
+from nod.base.errors import ToolError
 from nod.system.http import USER_AGENT, describe
 from nod.system.threads import in_thread
 from nod.tools.web import limits

@@ -11,10 +11,10 @@ from typing import Any
 
 import anyio
 
-from nod import untrusted
-from nod.engine import Call, Lineage, Part, SessionContext
+from nod.base import json_limits
+from nod.engine import Call, ParentLink, Part, SessionContext
 from nod.engine.children import BRIEFING, from_parent, new_child, take_turn
-from nod.engine.shaped import Shaped
+from nod.engine.structured_output import StructuredOutput
 from nod.engine.turn import answer
 from nod.tools.programs.functions import tool_functions
 from nod.tools.programs.sandbox import Sandbox, describe
@@ -90,9 +90,11 @@ class _Crew:
         async with self.places:
             return await self._run(task, name, prompt, shaped)
 
-    async def _run(self, task: str, name: str, prompt: str, shaped: Shaped[Any] | None) -> Any:
+    async def _run(
+        self, task: str, name: str, prompt: str, shaped: StructuredOutput[Any] | None
+    ) -> Any:
         session = self.call.session
-        async with aclosing(new_child(Lineage(session, self.call.id, name, BRIEFING))) as child:
+        async with aclosing(new_child(ParentLink(session, self.call.id, name, BRIEFING))) as child:
             work = partial(shaped.answer if shaped else answer, child, from_parent(prompt))
             said = await take_turn(child, work)
             if said.failure:
@@ -119,7 +121,7 @@ def _say(sandbox: Sandbox, *parts: object) -> None:
     sandbox.print(" ".join(map(str, parts)) + "\n")
 
 
-def _shaped(schema: Any) -> Shaped[Any]:
+def _shaped(schema: Any) -> StructuredOutput[Any]:
     from jsonschema import Draft202012Validator, SchemaError
     from referencing import Registry
 
@@ -130,12 +132,12 @@ def _shaped(schema: Any) -> Shaped[Any]:
     validator = Draft202012Validator(schema, registry=Registry())  # No `$ref` is ever fetched.
 
     def parse(text: bytes) -> Any:
-        untrusted.require_shallow(value := untrusted.loads(text))
+        json_limits.require_shallow(value := json_limits.loads(text))
         for problem in validator.iter_errors(value):
             raise ValueError(f"at {problem.json_path}: {problem.message[:300]}")
         return value
 
-    return Shaped(schema, parse)
+    return StructuredOutput(schema, parse)
 
 
 def _digest(value: Any) -> str:

@@ -5,7 +5,7 @@ A limit on bytes is not enough, since two brackets become a list of forty times 
 
 from typing import Any
 
-from nod import jsontext
+from nod.base import json_text
 
 MOST_VALUES = 500_000
 MOST_DEPTH = 200
@@ -23,7 +23,7 @@ def loads(text: bytes) -> Any:
     if len(text) > MOST_VALUES:
         require_few(text)
     try:
-        return jsontext.loads(text)
+        return json_text.loads(text)
     except ValueError as error:
         if str(error).startswith("recursion limit"):
             raise PastLimit(f"is nested more than {MOST_DEPTH} deep") from None

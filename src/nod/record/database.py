@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
-from nod.errors import ToolError
-from nod.private import make_private_folder
+from nod.base.errors import ToolError
 from nod.record.owners import owner_key
+from nod.system.private_files import make_private_folder
 from nod.system.threads import in_thread
 from nod_protocol.record import Owner
 

@@ -8,17 +8,17 @@ from typing import get_args
 import anyio
 from pydantic import TypeAdapter
 
+from nod.api.turn import Output, Result, Run, Turn
+from nod.base.errors import SessionBusy, SessionNotFound, SettingsError
+from nod.base.events import Event
 from nod.base.redaction import redact
 from nod.engine import Command, SessionContext
-from nod.engine.commands import command_in
-from nod.engine.history import History
-from nod.engine.shaped import Shaped
+from nod.engine.slash_commands import command_in
+from nod.engine.structured_output import StructuredOutput
 from nod.engine.summary import summarise_now
 from nod.engine.turn import answer
-from nod.errors import SessionBusy, SessionNotFound, SettingsError
-from nod.events import Event
 from nod.providers import Catalog, Choice, LanguageModel
-from nod.turn import Output, Result, Run, Turn
+from nod.runtime.history import History
 from nod_protocol import Model
 from nod_protocol.record import (
     Entry,
@@ -127,7 +127,7 @@ class Session:
         if output is None:
             return self._answer(message)
         adapter = TypeAdapter(output)
-        return self._answer(message, Shaped(adapter.json_schema(), adapter.validate_json))
+        return self._answer(message, StructuredOutput(adapter.json_schema(), adapter.validate_json))
 
     def cancel(self) -> None:
         """Stop the running turn, if there is one."""
@@ -160,7 +160,9 @@ class Session:
     def _history(self) -> AsyncIterator[Event]:
         return History(self._context.index).of(self.entries)
 
-    def _answer(self, message: UserMessage, shaped: Shaped[Output] | None = None) -> Turn[Output]:
+    def _answer(
+        self, message: UserMessage, shaped: StructuredOutput[Output] | None = None
+    ) -> Turn[Output]:
         name, rest = command_in(message) or ("", "")
         if shaped is None and name == "compact":
             return Turn(self._start(partial(summarise_now, self._context, rest.strip())))

@@ -10,9 +10,9 @@ from typing import Any, Generic, TypeVar
 
 import anyio
 
-from nod.background import Background
-from nod.changes import Changes
-from nod.errors import TurnError
+from nod.base.background_tasks import BackgroundTasks
+from nod.base.errors import TurnError
+from nod.base.notifier import Notifier
 from nod.record import Record
 from nod_protocol import Model
 from nod_protocol.record import Code, Watcher
@@ -37,14 +37,14 @@ class WatcherFailed(TurnError):
 class Watchers(Generic[Session]):
     """The watchers of one session, in the order in which they were added."""
 
-    def __init__(self, session: Session, record: Record, background: Background) -> None:
+    def __init__(self, session: Session, record: Record, background: BackgroundTasks) -> None:
         self._session = session
         self._record = record
         self._background = background
         self._by_method: dict[str, list[Watcher[Session]]] = {}
         self._heard: dict[int, int] = {}  # For each announced watcher: the next `seq` it is due.
         self._open_calls: set[object] = set()
-        self._changes = Changes()
+        self._notifier = Notifier()
 
     @property
     def have_the_caller(self) -> bool:
@@ -77,7 +77,7 @@ class Watchers(Generic[Session]):
 
     def announce(self) -> None:
         """Say that the record has grown. It is the queue, so a slow watcher costs nothing."""
-        self._changes.announce()
+        self._notifier.notify()
 
     async def catch_up(self) -> None:
         """Wait for the announced watchers to hear the rest, for as long as one of them gets on."""
@@ -88,7 +88,7 @@ class Watchers(Generic[Session]):
 
         while left := unheard():
             with anyio.move_on_after(_CATCH_UP_SECONDS) as wait:
-                await self._changes.until(lambda: unheard() < left)
+                await self._notifier.until(lambda: unheard() < left)
             if wait.cancelled_caught:
                 _log.warning("A watcher is stuck, and misses the last entries of its session")
                 return
@@ -142,7 +142,7 @@ class Watchers(Generic[Session]):
         entries, key = self._record.entries, id(watcher)
         try:
             while True:
-                await self._changes.until(lambda: self._heard[key] < len(entries))
+                await self._notifier.until(lambda: self._heard[key] < len(entries))
                 entry = entries[self._heard[key]]
                 if trusted:
                     await watcher.on_entry(entry, self._session)
@@ -151,12 +151,12 @@ class Watchers(Generic[Session]):
                     with self._calling():
                         await watcher.on_entry(entry, self._session)
                 self._heard[key] += 1
-                self._changes.announce()
+                self._notifier.notify()
         except Exception:
             _log.exception("The watcher %r failed, and has been set aside", watcher)
         finally:
             del self._heard[key]
-            self._changes.announce()
+            self._notifier.notify()
 
 
 def _overrides(watcher: object, method: str) -> bool:

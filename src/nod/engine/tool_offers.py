@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Protocol, runtime_checkable
 
-from nod import jsontext
+from nod.base import json_text
 from nod.engine.context import SessionContext
 from nod.engine.offered_schema import offered_schema
 from nod.engine.tool import Tool
@@ -76,7 +76,7 @@ def _to_fold(
     if setting == "all":
         return
     is_brief = _is_brief(session)
-    sizes = {name: len(jsontext.dumps(offer)) for name, offer in offers.items()}
+    sizes = {name: len(json_text.dumps(offer)) for name, offer in offers.items()}
     room = MAX_CATALOG_SHARE * session.window * CHARACTERS_PER_TOKEN
 
     def is_over_cap() -> bool:

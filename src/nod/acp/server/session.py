@@ -6,12 +6,12 @@ from itertools import chain
 import anyio
 
 from nod.acp.server import selectors
-from nod.acp.server.family import Family
-from nod.acp.server.handshake import Offers
+from nod.acp.server.child_sessions import ChildSessions
+from nod.acp.server.handshake import ClientFeatures
 from nod.acp.server.line_limit import within_limit
+from nod.api.session import Session
+from nod.api.turn import Turn
 from nod.rpc import Peer
-from nod.session import Session
-from nod.turn import Turn
 from nod_protocol.acp import v1 as acp
 from nod_protocol.acp.v1.methods import SESSION_UPDATE
 from nod_protocol.record import ApprovalRequest
@@ -20,21 +20,21 @@ _LAST_UPDATES_SECONDS = 5
 _REPLAYED_AT_ONCE = 32
 
 
-class Thread:
-    def __init__(self, session: Session, peer: Peer, offers: Offers) -> None:
+class AcpSession:
+    def __init__(self, session: Session, peer: Peer, features: ClientFeatures) -> None:
         self.session = session
         self._peer = peer
-        self._offers = offers
+        self._features = features
         self._commands = selectors.commands(session)
-        self._live = Family(session.id, offers, live=True)
+        self._live = ChildSessions(session.id, features, live=True)
 
     def greet(self) -> None:
         """The first updates. They follow the response, which is how the client learns the id."""
         self._peer.notify_after_response(SESSION_UPDATE.name, self._wrap(self._commands))
 
     async def replay(self) -> None:
-        family = Family(self.session.id, self._offers, live=False)
-        if self._offers.subagents:
+        family = ChildSessions(self.session.id, self._features, live=False)
+        if self._features.subagents:
             async for event in self.session._history():
                 await self._send(family.of(event))
         else:
@@ -46,7 +46,7 @@ class Thread:
 
     async def relay(self, turn: Turn) -> acp.StopReason:
         """Send every update of a turn. All its calls have a final status when this ends."""
-        self._live = Family(self.session.id, self._offers, live=True)
+        self._live = ChildSessions(self.session.id, self._features, live=True)
         had_no_model = self.session.model is None
         try:
             await self._forward(turn)

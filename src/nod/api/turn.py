@@ -8,12 +8,12 @@ from typing import Any, Generic, Self
 import anyio
 from typing_extensions import TypeVar
 
+from nod.base.errors import NodError, TurnError
+from nod.base.events import Event
 from nod.engine import SessionContext
-from nod.engine.outlet import Outlet
-from nod.engine.shaped import Shaped
+from nod.engine.event_stream import EventStream
+from nod.engine.structured_output import StructuredOutput
 from nod.engine.turn import run_turn
-from nod.errors import NodError, TurnError
-from nod.events import Event
 from nod.record.state import last_words, total_usage
 from nod_protocol.record import Code, StopReason, Usage
 
@@ -34,7 +34,7 @@ class Result(Generic[Output]):
     session_id: str
     unapproved: tuple[str, ...] = ()
     """The titles of the calls, child agents' too, that did not run as nobody could be asked."""
-    _shaped: Shaped[Output] | None = field(default=None, repr=False, compare=False)
+    _shaped: StructuredOutput[Output] | None = field(default=None, repr=False, compare=False)
 
     @property
     def output(self) -> Output:
@@ -58,7 +58,7 @@ class Run:
     ) -> None:
         self.session = session
         self._beginning, self._stop = anyio.CancelScope(), anyio.CancelScope()
-        self.outlet = Outlet(is_read=True)
+        self.outlet = EventStream(is_read=True)
         self.ended = anyio.Event()
         self.outcome: Result[Any] | Exception = Result("", "cancelled", Usage(), session.id)
         session.background.start(lambda: self._run(begin, work, after))
@@ -95,7 +95,7 @@ class Run:
             self.outcome = error
         finally:
             self.outlet.close()
-            self.session.outlet = Outlet()
+            self.session.outlet = EventStream()
             self.ended.set()
 
     async def _take_turn(self, work: Callable[[], Awaitable[StopReason]]) -> Result:
@@ -116,7 +116,7 @@ class Turn(Generic[Output]):
     `async with` block is left, or when nothing refers to it any more, as after a `break`.
     """
 
-    def __init__(self, run: Run, shaped: Shaped[Output] | None = None) -> None:
+    def __init__(self, run: Run, shaped: StructuredOutput[Output] | None = None) -> None:
         self._run = run
         self._shaped = shaped
 

@@ -3,8 +3,8 @@
 from collections import deque
 from collections.abc import Sequence
 
-from nod.engine.consult import consult
 from nod.engine.context import SessionContext
+from nod.engine.side_request import side_request
 from nod.providers import ModelError
 from nod.record.conversation import CHARACTERS_PER_TOKEN
 from nod_protocol.record import (
@@ -41,7 +41,7 @@ async def digest(session: SessionContext, messages: Sequence[Message], focus: st
         system = _SYSTEM.format(words=min(1500, room // 40))
         system += f"\n\nThe user adds: {focus}" if focus else ""
         try:
-            summary = await consult(session, "summary", system, "\n\n".join(so_far + piece))
+            summary = await side_request(session, "summary", system, "\n\n".join(so_far + piece))
         except ModelError as error:
             if error.code != Code.CONTEXT_LENGTH or halvings == _MOST_HALVINGS:
                 raise

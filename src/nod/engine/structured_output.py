@@ -6,10 +6,10 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import ValidationError
 
-from nod import jsontext
+from nod.base import json_text
+from nod.base.errors import TurnError
 from nod.engine.context import SessionContext
 from nod.engine.turn import answer
-from nod.errors import TurnError
 from nod.record import Conversation
 from nod.record.state import final_words
 from nod_protocol.base import problems
@@ -22,7 +22,7 @@ MOST_CORRECTIONS = 2
 _FENCED = re.compile(r"```(?:json)?\s*\n(.*)\n\s*```", re.DOTALL)
 
 
-class Shaped(Watcher[SessionContext], Generic[T]):
+class StructuredOutput(Watcher[SessionContext], Generic[T]):
     """The work of one turn, in which an answer that does not fit is sent back to be corrected.
 
     It asks in words, and needs neither a tool nor a provider's JSON mode, so the opening of the
@@ -39,7 +39,7 @@ class Shaped(Watcher[SessionContext], Generic[T]):
         self._corrections = 0
         self._request = (
             "End with a message that is only JSON, and fits this JSON Schema:\n"
-            + jsontext.dumps(schema).decode()
+            + json_text.dumps(schema).decode()
         )
 
     async def answer(self, session: SessionContext, prompt: UserMessage) -> StopReason:

@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import Any
 
 
-def lazy_names(package: str, homes: Mapping[str, str]) -> Callable[[str], Any]:
+def lazy_attributes(package: str, homes: Mapping[str, str]) -> Callable[[str], Any]:
     """A module's `__getattr__`, given the names in each module of `homes`, parted by spaces."""
     modules = {name: module for module, names in homes.items() for name in names.split()}
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from nod.base.errors import ToolError
 from nod.engine import Call, Part, SessionContext
-from nod.errors import ToolError
 from nod_protocol.record import Code, Questionnaire, Report
 from nod_protocol.tools.questions import (
     AskUserQuestionArguments,

@@ -5,10 +5,10 @@ from typing import Unpack
 import anyio
 import anyio.from_thread
 
-from nod.agent import Agent, discard_if_unused
-from nod.options import AgentOptions, Folder
-from nod.session import Prompt
-from nod.turn import Output, Result
+from nod.api.agent import Agent, discard_if_unused
+from nod.api.options import AgentOptions, Folder
+from nod.api.session import Prompt
+from nod.api.turn import Output, Result
 
 
 def ask(

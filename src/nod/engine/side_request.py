@@ -1,14 +1,14 @@
 """A request to the model outside the conversation: no history, no tools, and nothing shown."""
 
+from nod.base.events import Delta, TextDelta
 from nod.engine.context import SessionContext
 from nod.engine.retries import Retries
-from nod.events import Delta, TextDelta
 from nod.providers import ModelError, Request
 from nod.providers.model import Purpose
 from nod_protocol.record import Code, SideUsage, TextPart, UserMessage
 
 
-async def consult(session: SessionContext, purpose: Purpose, system: str, prompt: str) -> str:
+async def side_request(session: SessionContext, purpose: Purpose, system: str, prompt: str) -> str:
     message = UserMessage(source="context", content=[TextPart(text=prompt)])
     request = Request(system=system, messages=[message], purpose=purpose, session_id=session.id)
     retries = Retries()

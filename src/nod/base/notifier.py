@@ -1,17 +1,17 @@
-"""Waiting for a condition that synchronous code brings about."""
+"""An async condition that synchronous code can signal."""
 
 from collections.abc import Callable
 
 import anyio
 
 
-class Changes:
+class Notifier:
     """Like a condition variable without the lock, which one event loop does not need."""
 
     def __init__(self) -> None:
         self._event: anyio.Event | None = None
 
-    def announce(self) -> None:
+    def notify(self) -> None:
         """Have every waiter look at its condition again."""
         if self._event is not None:
             self._event.set()

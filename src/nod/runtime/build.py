@@ -10,21 +10,21 @@ from typing import Any
 from anyio.abc import TaskGroup
 
 from nod import tools as builtin
-from nod.background import Background
+from nod.api.options import AgentOptions, SessionOptions, as_settings, is_guard
+from nod.base.background_tasks import BackgroundTasks
+from nod.base.version import __version__
 from nod.config import Workspace, settings_warnings
-from nod.engine import Editor, Lineage, Part, SessionContext, User
-from nod.engine.outlet import ChildOutlet
-from nod.engine.saved_preset import save_preset
-from nod.instructions import ProjectInstructions
-from nod.options import AgentOptions, SessionOptions, as_settings, is_guard
+from nod.engine import Editor, ParentLink, Part, SessionContext, User
+from nod.engine.event_stream import ChildEventStream
 from nod.permissions import Gate
 from nod.providers import Catalog, Connections
-from nod.record import FORMAT, Codec, Conversation, Progress, Record, State, Store
+from nod.record import FORMAT, Codec, Conversation, Record, State, Store, TurnProgress
 from nod.record.folders import as_hex
 from nod.record.index import Index
 from nod.record.owners import session_owner
 from nod.record.recovery import recover
-from nod.version import __version__
+from nod.runtime.saved_preset import save_preset
+from nod.tools.instructions import ProjectInstructions
 from nod_protocol.record import Directories, ModelChoice, Owner, Parent, SessionStart, SystemPrompt
 from nod_protocol.settings import Settings
 from nod_protocol.tools import TOOLS
@@ -70,7 +70,7 @@ class Assembly:
     async def load_record(self, session_id: str) -> Record:
         """`open_record` for a root, whose record may be long."""
         return await Record.load(
-            self.store, self.codec, session_id, (State, Progress, Conversation)
+            self.store, self.codec, session_id, (State, TurnProgress, Conversation)
         )
 
     def outputs(self, session_id: str) -> Path:
@@ -106,7 +106,7 @@ class Assembly:
                 editor=options.get("editor", Editor()),
             ),
             gate=Gate(settings, workspace, self.home, outputs),
-            background=Background(self.tasks),
+            background=BackgroundTasks(self.tasks),
             mcp_servers={**self.options.get("mcp_servers", {}), **options.get("mcp_servers", {})},
             user_mcp=given.get("user_mcp", False),
             has_own_guards=any(map(is_guard, self.parts)),
@@ -126,7 +126,7 @@ class Assembly:
         for warning in (*settings_warnings(self.home, root.workspace.cwd), *dead_rules):
             root.warn(warning)
 
-    def _child(self, parent: Lineage, session_id: str | None = None) -> SessionContext:
+    def _child(self, parent: ParentLink, session_id: str | None = None) -> SessionContext:
         """A child shares its parent's gate, user and settings, so it can never hold more."""
         above = parent.session
         if session_id is None:
@@ -139,8 +139,8 @@ class Assembly:
             record=record,
             parent=parent,
             outputs=above.outputs / record.start.session_id,
-            outlet=ChildOutlet(record.start.session_id, lambda: above.outlet),
-            background=Background(self.tasks),
+            outlet=ChildEventStream(record.start.session_id, lambda: above.outlet),
+            background=BackgroundTasks(self.tasks),
             tools=dict(above.tools),
             commands={},
         )

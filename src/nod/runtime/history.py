@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
 
-from nod.errors import NodError
-from nod.events import ChildEvent, Event
+from nod.base.errors import NodError
+from nod.base.events import ChildEvent, Event
 from nod.record.index import Index
 from nod_protocol import Model
 from nod_protocol.record import ChildStart, Entry, TurnStart

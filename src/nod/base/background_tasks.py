@@ -1,4 +1,4 @@
-"""Tasks that live as long as something smaller than their task group."""
+"""Background tasks that can be cancelled together, such as those of one session."""
 
 import logging
 from collections.abc import Awaitable, Callable
@@ -6,22 +6,22 @@ from collections.abc import Awaitable, Callable
 import anyio
 from anyio.abc import TaskGroup
 
-from nod.changes import Changes
+from nod.base.notifier import Notifier
 
 _log = logging.getLogger("nod")
 
 
-class Background:
+class BackgroundTasks:
     """A set of tasks that are stopped together. One that fails is logged, and harms no other."""
 
     def __init__(self, group: TaskGroup) -> None:
         self._group = group
         self._scopes: set[anyio.CancelScope] = set()
-        self._changes = Changes()
+        self._notifier = Notifier()
 
-    def sibling(self) -> "Background":
+    def sibling(self) -> "BackgroundTasks":
         """Another set in the same task group."""
-        return Background(self._group)
+        return BackgroundTasks(self._group)
 
     def start(self, work: Callable[[], Awaitable[object]]) -> anyio.CancelScope:
         """Run `work` until it ends, the returned scope is cancelled, or `stop` is called."""
@@ -36,7 +36,7 @@ class Background:
                 scope.cancel()
             return not self._scopes
 
-        await self._changes.until(all_have_ended)
+        await self._notifier.until(all_have_ended)
 
     async def _run(self, work: Callable[[], Awaitable[object]], scope: anyio.CancelScope) -> None:
         try:
@@ -46,4 +46,4 @@ class Background:
             _log.exception("A background task failed")
         finally:
             self._scopes.discard(scope)
-            self._changes.announce()
+            self._notifier.notify()

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from contextlib import aclosing
 from functools import partial
 
-from nod.engine import Call, Lineage, Part, SessionContext
+from nod.base.errors import ToolError
+from nod.base.terminal_text import one_line
+from nod.engine import Call, ParentLink, Part, SessionContext
 from nod.engine.children import BRIEFING, fork, from_parent, new_child, take_turn
 from nod.engine.turn import answer
-from nod.errors import ToolError
 from nod.record.state import last_words
-from nod.terminal import one_line
 from nod_protocol.record import Report
 from nod_protocol.tools.delegation import (
     DelegationFamily,
@@ -37,14 +37,14 @@ class _ShowsAnswer:
 
 class Subagent(_ShowsAnswer, SubagentTool[Call]):
     async def run(self, arguments: SubagentArguments, call: Call) -> SubagentResult:
-        parent = Lineage(call.session, call.id, _name(arguments), BRIEFING)
+        parent = ParentLink(call.session, call.id, _name(arguments), BRIEFING)
         async with aclosing(new_child(parent)) as child:
             return await _delegate(child, arguments.prompt, call)
 
 
 class SubagentFork(_ShowsAnswer, SubagentForkTool[Call]):
     async def run(self, arguments: SubagentForkArguments, call: Call) -> SubagentResult:
-        parent = Lineage(call.session, call.id, _name(arguments))
+        parent = ParentLink(call.session, call.id, _name(arguments))
         async with aclosing(new_child(parent)) as child:
             fork(call.session, child)
             return await _delegate(child, f"{arguments.prompt}\n\n{_FORK_NOTE}", call)

@@ -9,13 +9,7 @@ from typing import Self, Unpack
 
 import anyio
 
-from nod.assembly import Assembly
-from nod.config import Workspace, load_settings
-from nod.config.home import default_home
-from nod.engine import Part, SessionContext
-from nod.engine.saved_preset import settings_with_preset
-from nod.errors import FolderGone, NodError, RecordError, SessionBusy, SettingsError, ToolError
-from nod.options import (
+from nod.api.options import (
     AgentOptions,
     Folder,
     SessionOptions,
@@ -23,8 +17,14 @@ from nod.options import (
     check_options,
     check_parts,
 )
+from nod.api.session import Session
+from nod.base.errors import FolderGone, NodError, RecordError, SessionBusy, SettingsError, ToolError
+from nod.config import Workspace, load_settings
+from nod.config.home import default_home
+from nod.engine import Part, SessionContext
 from nod.providers import LanguageModel
 from nod.record import Codec, FileStore, MemoryStore, Record, State
+from nod.record.database import Database
 from nod.record.deletion import (
     as_deletion_error,
     delete_history,
@@ -38,9 +38,9 @@ from nod.record.index import Index, Page
 from nod.record.owners import NOBODY, PERSONAL, UNRECORDED, may_open, session_owner, visible_keys
 from nod.record.partial import read_owner
 from nod.record.store import not_saved
-from nod.session import Session
+from nod.runtime.build import Assembly
+from nod.runtime.saved_preset import settings_with_preset
 from nod.system.threads import in_thread
-from nod.tools.database import Database
 from nod.tools.memory.memories import Memories
 from nod_protocol.record import FolderMove, Owner, PresetChoice
 from nod_protocol.settings import Settings

@@ -7,11 +7,11 @@ of progress on the call that started the child, and a card for each call that it
 from collections import defaultdict, deque
 from collections.abc import Iterator
 
-from nod import jsontext
 from nod.acp.server import cards
-from nod.acp.server.handshake import Offers
+from nod.acp.server.handshake import ClientFeatures
 from nod.acp.server.updates import Update, Updates
-from nod.events import ChildEvent, Event
+from nod.base import json_text
+from nod.base.events import ChildEvent, Event
 from nod_protocol import Model, record
 from nod_protocol.acp import v1 as acp
 from nod_protocol.tools import TOOLS
@@ -20,14 +20,14 @@ _PROGRESS_LINES = 10
 _OF_CHILDREN = record.ChildStart, record.ChildEnd
 
 
-class Family:
-    def __init__(self, session_id: str, offers: Offers, *, live: bool) -> None:
+class ChildSessions:
+    def __init__(self, session_id: str, features: ClientFeatures, *, live: bool) -> None:
         self._session_id = session_id
-        self._offers = offers
+        self._features = features
         self._live = live
-        self._updates = Updates(offers, live=live)
+        self._updates = Updates(features, live=live)
         self._working: dict[str, record.ChildStart] = {}
-        self._children: dict[str, Family] = {}
+        self._children: dict[str, ChildSessions] = {}
         self._progress: dict[str, deque[str]] = defaultdict(lambda: deque(maxlen=_PROGRESS_LINES))
         self._surfaced: set[str] = set()
         self._team_calls: set[str] = set()
@@ -41,7 +41,7 @@ class Family:
                 yield from self._comings_and_goings(event.data)
         elif (start := self._working.get(event.session_id)) is None:
             return  # Written between the child's turns, such as the history that a fork copies.
-        elif self._offers.subagents:
+        elif self._features.subagents:
             yield from self._children[event.session_id].of(event.event)
         else:
             yield from map(self._wrap, self._flattened(start, event))
@@ -55,10 +55,10 @@ class Family:
         self, request: record.ApprovalRequest
     ) -> tuple[str, str, list[acp.SessionNotification]]:
         """The client's ids for a call's session and for the call, and the updates due first."""
-        if request.session_id == self._session_id or self._offers.subagents:
+        if request.session_id == self._session_id or self._features.subagents:
             return request.session_id, request.call_id, []
         self._surfaced.add(id_ := f"{request.session_id}/{request.call_id}")
-        arguments = jsontext.dumps(request.arguments).decode()
+        arguments = json_text.dumps(request.arguments).decode()
         call = record.RequestedCall(
             id=id_, name=request.tool, arguments=arguments, card=request.card
         )
@@ -68,8 +68,8 @@ class Family:
         match data:
             case record.ChildStart(session_id=child):
                 self._working[child] = data
-                if self._offers.subagents:
-                    self._children[child] = Family(child, self._offers, live=self._live)
+                if self._features.subagents:
+                    self._children[child] = ChildSessions(child, self._features, live=self._live)
                     running = acp.RunningStateUpdate()
                     update = acp.SubagentUpdate(session_id=child, title=data.name, state=running)
                     yield self._wrap(update)
