@@ -1,4 +1,4 @@
-"""A durable, permission-checked coding agent to embed. What is not named here is private."""
+"""A durable, permission-checked coding agent to embed. What the manual shows is public."""
 
 import logging
 from typing import TYPE_CHECKING
@@ -40,6 +40,7 @@ __all__ = [
     "Show",
     "StdioServer",
     "Store",
+    "Subscription",
     "TextDelta",
     "Tool",
     "ToolError",
@@ -60,6 +61,7 @@ if TYPE_CHECKING:
     from nod.api.function_tool import tool
     from nod.api.options import AgentOptions, SessionOptions
     from nod.api.session import Session
+    from nod.api.subscription import Subscription
     from nod.api.turn import Result, Turn
     from nod.base.errors import (
         NodError,
@@ -91,6 +93,7 @@ else:
             "nod.providers": "LanguageModel ModelError Reply Request Show",
             "nod.record": "Log MemoryStore Store",
             "nod.api.session": "Session",
+            "nod.api.subscription": "Subscription",
             "nod.api.turn": "Result Turn",
             "nod_protocol.record": "Approval ApprovalRequest Entry Questionnaire",
             "nod_protocol.settings": "Preset RemoteServer StdioServer",

@@ -816,8 +816,10 @@ class PromptAssemble(Model):
 
 
 class RequestPrepare(Model):
-    """A request is about to go to the model."""
+    """A request is about to go to the model: a step's, a summary's or a review's."""
 
+    purpose: Literal["step", "summary", "review"] = "step"
+    """A change of it does not count."""
     system: str
     tools: list[ToolOffer]
     messages: list[Message]

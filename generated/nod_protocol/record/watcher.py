@@ -30,7 +30,7 @@ class Watcher(Generic[Session]):
     async def on_request_prepare(
         self, fact: models.RequestPrepare, session: Session
     ) -> models.RequestPrepare:
-        """Passed through. A request is about to go to the model."""
+        """Passed through. A request is about to go to the model: a step's, a summary's or a review's."""
         return fact
 
     async def on_tool_before(self, fact: models.ToolBefore, session: Session) -> models.ToolBefore:

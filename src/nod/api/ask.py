@@ -5,7 +5,7 @@ from typing import Unpack
 import anyio
 import anyio.from_thread
 
-from nod.api.agent import Agent, discard_if_unused
+from nod.api.agent import Agent
 from nod.api.options import AgentOptions, Folder
 from nod.api.session import Prompt
 from nod.api.turn import Output, Result
@@ -26,7 +26,7 @@ def ask(
             try:
                 return await session.prompt(prompt, output=output)
             finally:
-                await discard_if_unused(agent, session)
+                await session.discard_if_unused()
 
     # In a thread of its own, so that it works in a notebook and installs no signal handler.
     with anyio.from_thread.start_blocking_portal() as portal:

@@ -1,13 +1,18 @@
-"""The options of an agent, and of each of its sessions."""
+"""The options of an agent and of its sessions, and their checked form for the runtime."""
 
 import os
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from difflib import get_close_matches
+from pathlib import Path
 from typing import Any, TypedDict
 
-from nod.engine import Answers, Editor, SessionContext, Tool
+from nod.base.errors import SettingsError
+from nod.config.home import default_home
+from nod.engine import Answers, Editor, Extension, SessionContext, Tool
 from nod.providers import LanguageModel
 from nod.record import Store
+from nod.runtime.config import AgentConfig, SessionConfig
+from nod.runtime.questions import Attachment
 from nod_protocol import tools
 from nod_protocol.record import (
     Approval,
@@ -70,7 +75,7 @@ class AgentOptions(_SharedOptions, total=False):
     """Kinds of entry of your own."""
 
 
-def check_options(given: Mapping[str, Any], options: type) -> None:
+def _check_options(given: Mapping[str, Any], options: type) -> None:
     """Refuse a misspelt option, as Python would if each were a parameter, and the likely slips."""
     if isinstance(given.get("directories"), str):
         raise TypeError("`directories` is a list of folders.")
@@ -83,28 +88,84 @@ def check_options(given: Mapping[str, Any], options: type) -> None:
         raise TypeError(f"There is no option {name!r}.{guess}")
 
 
-def check_parts(parts: Iterable[object]) -> None:
-    """A guard with a misspelt name would never run, and nobody would know."""
-    for part in parts:
-        if not isinstance(part, tools.Tool | Watcher):
-            raise TypeError(f"{part!r} is no tool or watcher. A function needs @nod.tool.")
-        for name in dir(type(part)) if isinstance(part, Watcher) else ():
-            if name.startswith("on_") and not hasattr(Watcher, name):
-                raise TypeError(f"{type(part).__name__}.{name} is not a fact that can be watched.")
-
-
-def is_guard(part: object) -> bool:
-    """Whether a tool or watcher of the embedding program can stop or change a built-in call."""
-    if isinstance(part, tools.Tool) and part.spec.name in tools.TOOLS:
-        return True
-    checks = ("on_tool_before", "on_tool_after", "on_request_prepare")
-    return isinstance(part, Watcher) and any(
-        getattr(type(part), name) is not getattr(Watcher, name) for name in checks
+def agent_config(workspace: Folder, options: AgentOptions) -> AgentConfig:
+    _check_options(options, AgentOptions)
+    extensions: tuple[Extension, ...] = (*options.get("tools", ()), *options.get("watchers", ()))
+    _check_extensions(extensions)
+    home = options["home"] if "home" in options else default_home(os.environ)
+    return AgentConfig(
+        workspace=absolute(workspace),
+        home=None if home is None else absolute(home),
+        environ=dict(os.environ),
+        store=options.get("store"),
+        kinds=tuple(options.get("kinds", ())),
+        settings=_as_settings(options),
+        model=options.get("model"),
+        extensions=extensions,
+        has_own_guards=any(map(_is_guard, extensions)),
+        user_mcp=options.get("user_mcp", False),
+        directories=tuple(map(absolute, options.get("directories", ()))),
+        system_prompt=_as_system_prompt(options.get("system_prompt")),
+        mcp_servers=options.get("mcp_servers", {}),
     )
 
 
-def as_settings(options: AgentOptions) -> dict[str, Any]:
-    """The strongest layer of settings."""
+def session_config(agent: AgentConfig, options: SessionOptions) -> SessionConfig | None:
+    """None if the options say nothing of the session, and at most how to reach a user."""
+    _check_options(options, SessionOptions)
+    if options.keys() <= {"on_permission", "on_question", "editor"}:
+        return None
+    return SessionConfig(
+        cwd=absolute(options["cwd"]) if "cwd" in options else None,
+        directories=tuple(map(absolute, options.get("directories", ()))),
+        mcp_servers=options.get("mcp_servers", {}),
+        system_prompt=_as_system_prompt(options.get("system_prompt", agent.system_prompt)),
+    )
+
+
+def attachment(agent: AgentOptions, options: SessionOptions) -> Attachment:
+    return Attachment(
+        on_permission=options.get("on_permission", agent.get("on_permission")),
+        on_question=options.get("on_question", agent.get("on_question")),
+        editor=options.get("editor", Editor()),
+    )
+
+
+def absolute(path: Folder) -> Path:
+    try:
+        return Path(os.path.abspath(path))
+    except FileNotFoundError:
+        raise SettingsError(
+            f"The current folder has been deleted, so the path {os.fspath(path)!r} leads nowhere. "
+            "Change to another folder, or give an absolute path."
+        ) from None
+
+
+def _check_extensions(extensions: Iterable[object]) -> None:
+    """A guard with a misspelt name would never run, and nobody would know."""
+    for each in extensions:
+        if not isinstance(each, tools.Tool | Watcher):
+            raise TypeError(f"{each!r} is no tool or watcher. A function needs @nod.tool.")
+        for name in dir(type(each)) if isinstance(each, Watcher) else ():
+            if name.startswith("on_") and not hasattr(Watcher, name):
+                raise TypeError(f"{type(each).__name__}.{name} is not a fact that can be watched.")
+
+
+def _is_guard(extension: Extension) -> bool:
+    """Whether a tool or watcher of the embedding program can stop or change a built-in call."""
+    if isinstance(extension, tools.Tool) and extension.spec.name in tools.TOOLS:
+        return True
+    checks = ("on_tool_before", "on_tool_after", "on_request_prepare")
+    return isinstance(extension, Watcher) and any(
+        getattr(type(extension), name) is not getattr(Watcher, name) for name in checks
+    )
+
+
+def _as_system_prompt(given: str | SystemPrompt | None) -> SystemPrompt | None:
+    return SystemPrompt(mode="append", text=given) if isinstance(given, str) else given
+
+
+def _as_settings(options: AgentOptions) -> dict[str, Any]:
     layer = dict(options.get("settings", {}))
     if mode := options.get("mode"):
         layer["permission_mode"] = mode

@@ -20,5 +20,9 @@ class Notifier:
     async def until(self, condition: Callable[[], object]) -> None:
         """Return once `condition()` is true: at once, without yielding, if it is already."""
         while not condition():
-            self._event = self._event or anyio.Event()
-            await self._event.wait()
+            await self.wait()
+
+    async def wait(self) -> None:
+        """Return at the next `notify`."""
+        self._event = self._event or anyio.Event()
+        await self._event.wait()

@@ -55,7 +55,7 @@ class Performer:
                 run = await self._note(task.id, run, session_id=session.id)
                 setting = f"(Scheduled task {task.id}, started at {run.started}. Nobody is here.)"
                 parts = [TextPart(text=task.prompt), TextPart(text=setting)]
-                turn = session._answer(UserMessage(source="schedule", content=[*parts]))
+                turn = session.stream(UserMessage(source="schedule", content=[*parts]))
                 stop_reason = (await turn.result()).stop_reason
                 outcome = _denial(session, unapproved) or stop_reason
         except (NodError, OSError) as error:

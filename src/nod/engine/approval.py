@@ -8,7 +8,7 @@ from typing import Any
 from nod.base.errors import ToolError
 from nod.base.redaction import redact
 from nod.engine.cards import card
-from nod.engine.context import SessionContext
+from nod.engine.session import EngineSession
 from nod.engine.side_request import side_request
 from nod.engine.tool import Call, Tool
 from nod.engine.write_back import require_no_write_back
@@ -45,15 +45,16 @@ class Refused(ToolError):
         )
 
 
-async def permit(tool: Tool, arguments: Any, raw: dict[str, Any], call: Call) -> None:
+async def require_permission(
+    session: EngineSession, tool: Tool, arguments: Any, raw: dict[str, Any], call: Call
+) -> None:
     """Return if the call may run with these, its final, arguments. Else raise `Refused`."""
-    session = call.session
     access = await tool.access(arguments, call)
     if isinstance(access, ReadAccess | EditAccess):
         access = access.model_copy(update={"real_path": str(call.locate(access.path).real)})
     elif isinstance(access, CommandAccess):
         call.locate(access.cwd)
-        await require_no_write_back(access, session.secrets)
+        await require_no_write_back(access, session.tree.secrets)
     shown = card(session, tool.spec, raw)
     if session.parent is not None:
         shown = shown.model_copy(update={"title": f"{session.parent.name}: {shown.title}"})
@@ -65,19 +66,21 @@ async def permit(tool: Tool, arguments: Any, raw: dict[str, Any], call: Call) ->
         arguments=raw,
         access=access or ToolAccess(),
     )
-    decision = await session.gate.decide(request, _Asking(session), sensitive=access is not None)
+    decision = await session.tree.gate.decide(
+        request, _PermissionContext(session), sensitive=access is not None
+    )
     if decision is not None:
         session.append(decision)
         if not decision.allowed:
             if decision.by == "default":
-                session.root.unapproved.append(shown.title)
+                session.root.turn.unapproved.append(shown.title)
             raise Refused(decision)
         call.require_unmoved()  # The user or the review may have taken a long time.
 
 
 @dataclass(frozen=True)
-class _Asking:
-    session: SessionContext
+class _PermissionContext:
+    session: EngineSession
 
     @property
     def mode(self) -> Mode:
@@ -88,11 +91,9 @@ class _Asking:
         return self.session.root.state.user_words
 
     async def approve(self, request: ApprovalRequest) -> Approval | None:
-        if self.session.user.approve is None:
-            return None
-        await self.session.outlet.flush()  # The user sees a call before being asked about it.
+        await self.session.flush()  # The user sees a call before being asked about it.
         try:
-            answer = await self.session.user.approve(request)
+            answer = await self.session.tree.user.approve(request)
             if not isinstance(answer, Approval | None):
                 raise TypeError(f"the answer must be a nod.Approval, and {answer!r} is not")
             return answer
@@ -102,5 +103,7 @@ class _Asking:
             return None
 
     async def review(self, system: str, prompt: str) -> str:
-        prompt = redact(prompt, self.session.secrets, urls=False)  # A watcher may have added one.
+        prompt = redact(
+            prompt, self.session.tree.secrets, urls=False
+        )  # A watcher may have added one.
         return await side_request(self.session, "review", system, prompt)

@@ -5,10 +5,10 @@ from itertools import groupby
 
 import anyio
 
-from nod.engine.context import SessionContext
 from nod.engine.pipeline import run_call
+from nod.engine.session import EngineSession
 from nod.record.conversation import CHARACTERS_PER_TOKEN
-from nod_protocol.record import RequestedCall, ToolResult
+from nod_protocol.record import RequestedCall
 
 MAX_PARALLEL_CALLS = 10
 MAX_STEP_RESULTS_SHARE = 0.3
@@ -16,32 +16,32 @@ MAX_STEP_RESULTS_SHARE = 0.3
 MIN_RESULT_BYTES = 400
 
 
-async def run_calls(session: SessionContext, calls: Sequence[RequestedCall]) -> list[ToolResult]:
-    """The results are in the order of the calls."""
-    results: dict[str, ToolResult] = {}
+async def run_calls(session: EngineSession, calls: Sequence[RequestedCall]) -> None:
+    max_result_bytes = _max_result_bytes(session, len(calls))
 
     def is_parallel(call: RequestedCall) -> bool:
-        tool = session.tools.get((call.repaired or call).name)
+        tool = session.registry.tools.get((call.repaired or call).name)
         return tool is not None and tool.spec.parallel
 
-    async def lane(queue: Iterator[RequestedCall]) -> None:
+    async def worker(queue: Iterator[RequestedCall]) -> None:
         for call in queue:
-            results[call.id] = (await run_call(session, call)).result
+            await run_call(session, call, max_result_bytes)
 
-    session.result_bytes = _result_bytes(session, len(calls))
     for parallel, group in groupby(calls, is_parallel):
         neighbours = list(group)
-        queue, lanes = iter(neighbours), min(len(neighbours), MAX_PARALLEL_CALLS) if parallel else 1
-        if lanes == 1:
-            await lane(queue)
+        queue, workers = (
+            iter(neighbours),
+            min(len(neighbours), MAX_PARALLEL_CALLS) if parallel else 1,
+        )
+        if workers == 1:
+            await worker(queue)
             continue
         async with anyio.create_task_group() as tasks:
-            for _ in range(lanes):
-                tasks.start_soon(lane, queue)
-    return [results[call.id] for call in calls]
+            for _ in range(workers):
+                tasks.start_soon(worker, queue)
 
 
-def _result_bytes(session: SessionContext, count: int) -> int | None:
+def _max_result_bytes(session: EngineSession, count: int) -> int | None:
     """An equal part of the step's budget, so that each result arrives whichever ends first."""
     if (limit := session.settings.limits.tool_result) is None:
         return None

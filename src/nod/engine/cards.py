@@ -6,17 +6,17 @@ from itertools import chain, count
 from typing import Any
 
 from nod.engine.call_repair import repair_call
-from nod.engine.context import SessionContext
+from nod.engine.session import EngineSession
 from nod.record import TurnProgress
 from nod.record.calls import parse_arguments
 from nod_protocol.record import Card, RequestedCall
 from nod_protocol.tools import ToolSpec
 
-_LONGEST_TITLE = 200
+_MAX_TITLE_CHARACTERS = 200
 
 
 def prepare_calls(
-    session: SessionContext, calls: Sequence[RequestedCall], *, inner: bool = False
+    session: EngineSession, calls: Sequence[RequestedCall], *, inner: bool = False
 ) -> list[RequestedCall]:
     """A model's calls are repaired. A program's, which are `inner`, stand as they are."""
     used = session.fold(TurnProgress).call_ids
@@ -26,8 +26,8 @@ def prepare_calls(
         id_ = next(
             it for it in chain([call.id], own) if it and it not in used and it not in prepared
         )
-        repaired = None if inner else repair_call(call, session.tools)
-        tool = session.tools.get((repaired or call).name)
+        repaired = None if inner else repair_call(call, session.registry.tools)
+        tool = session.registry.tools.get((repaired or call).name)
         arguments = repaired.arguments if repaired else _given(call)
         shown = card(session, tool.spec, arguments) if tool else None
         prepared[id_] = RequestedCall(
@@ -43,12 +43,12 @@ def _given(call: RequestedCall) -> dict[str, Any]:
         return {}
 
 
-def card(session: SessionContext, spec: ToolSpec[Any, Any], arguments: dict[str, Any]) -> Card:
+def card(session: EngineSession, spec: ToolSpec[Any, Any], arguments: dict[str, Any]) -> Card:
     """The arguments may not have been validated yet."""
     filled = re.sub(r"{(\w+)}", lambda name: str(arguments.get(name[1], "")), spec.title or "")
     title = " ".join(filled.split()).removesuffix(":") or spec.name
-    if len(title) > _LONGEST_TITLE:
-        title = title[: _LONGEST_TITLE - 1] + "…"
+    if len(title) > _MAX_TITLE_CHARACTERS:
+        title = title[: _MAX_TITLE_CHARACTERS - 1] + "…"
     where = arguments.get(spec.location or "")
     is_path = isinstance(where, str) and where and "\0" not in where
     path = str(session.workspace.absolute(str(where))) if is_path else None

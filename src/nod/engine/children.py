@@ -1,24 +1,29 @@
-"""Child agents. A child is an ordinary session, whose turns run in its parent's task.
+"""Child agents. A child is an ordinary session, whose turns run in a task of its parent's.
 
 So whatever stops the parent's call stops the child, and the child's children, before it returns.
 """
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import anyio
 
 from nod.base.errors import ToolError
 from nod.engine.child_steps import children_may_step
-from nod.engine.context import ParentLink, SessionContext
-from nod.engine.turn import run_turn
+from nod.engine.session import EngineSession, ParentLink
+from nod.engine.structured_output import StructuredOutput
+from nod.engine.turn import run_prompt, run_turn
 from nod.record import Conversation, RecordWriteError
 from nod.record.state import final_words, last_words, total_usage
+from nod_protocol import Model
 from nod_protocol.record import (
     KINDS,
     AssistantMessage,
     ChildEnd,
     ChildStart,
+    Entry,
     Message,
     SideUsage,
     StopReason,
@@ -28,7 +33,7 @@ from nod_protocol.record import (
     UserMessage,
 )
 
-MOST_DEPTH = 3
+MAX_CHILD_DEPTH = 3
 BRIEFING = (
     "Another agent gave you this task, and cannot answer questions. "
     "It gets only your last message, so put the whole result there. "
@@ -36,42 +41,6 @@ BRIEFING = (
 )
 
 _FORKED = {kind.name for kind in KINDS if kind.forked}
-
-
-def new_child(parent: ParentLink) -> SessionContext:
-    if len(parent.session.line) > MOST_DEPTH:
-        raise ToolError(f"Agents nest at most {MOST_DEPTH} deep. Do this task yourself.")
-    if not children_may_step(parent.session):
-        raise ToolError(
-            "Child agents have used all the steps that limits.steps allows for this prompt. "
-            "Do the task yourself, or tell the user what is left."
-        )
-    return parent.session.open_child(parent)
-
-
-def fork(parent: SessionContext, child: SessionContext) -> None:
-    """Give `child` the messages of `parent`'s last request, and the notes that go with them."""
-    conversation = parent.fold(Conversation)
-    # No later notes: the fork must not count as having read a file that it was never shown.
-    for entry in parent.record.entries[: conversation.places[-1].seq]:
-        if entry.kind in _FORKED:
-            child.record.append(entry.data, is_read_back=True)
-    *asked, _reply = conversation.messages
-    for message in asked:
-        child.append(_as_copy(message))
-
-
-def _as_copy(message: Message) -> Message:
-    """Without what holds only in the parent's record: its tokens, and its `seq`s."""
-    if isinstance(message, AssistantMessage):
-        return message.model_copy(update={"usage": Usage()})
-    if isinstance(message, UserMessage):
-        return message.model_copy(update={"supersedes": None, "mail": None})
-    return message
-
-
-def from_parent(text: str) -> UserMessage:
-    return UserMessage(source="parent", content=[TextPart(text=text)])
 
 
 @dataclass(frozen=True)
@@ -87,25 +56,96 @@ class ChildAnswer:
         return f"{self.end.code}: {self.end.message}" if self.end.code else self.end.stop_reason
 
 
-async def take_turn(
-    child: SessionContext,
-    work: Callable[[], Awaitable[StopReason]],
-    stop: anyio.CancelScope | None = None,
-) -> ChildAnswer:
-    """One turn of a child. However it ends, the parent's record gets its end and its tokens."""
-    assert child.parent is not None
-    parent, first = child.parent.session, len(child.record.entries)
-    parent.append(
-        ChildStart(session_id=child.id, call_id=child.parent.call_id, name=child.parent.name)
-    )
-    end = TurnEnd(stop_reason="cancelled")
-    try:
-        end = await run_turn(child, work, stop or anyio.CancelScope())
-    except RecordWriteError as error:
-        end = TurnEnd(stop_reason="error", code=error.code, message=error.message)
-    finally:
-        entries = child.record.entries[first:]
-        usage = total_usage(entries)
-        parent.append(SideUsage(purpose="child", child=child.id, model=child.model.id, usage=usage))
-        parent.append(ChildEnd(session_id=child.id, stop_reason=end.stop_reason))
-    return ChildAnswer((final_words if end.stop_reason == "end_turn" else last_words)(entries), end)
+class Child:
+    """An open child session. Whoever opened it closes it."""
+
+    def __init__(self, session: EngineSession, link: ParentLink) -> None:
+        self._session = session
+        self._parent = link.session
+        self._start = ChildStart(session_id=session.id, call_id=link.call_id, name=link.name)
+        self.context = session.context
+        self.entries: Sequence[Entry[Model]] = session.record.entries
+
+    def copy_conversation(self) -> None:
+        """Fork: take the messages of the parent's last request, and the notes that go with them."""
+        conversation = self._parent.fold(Conversation)
+        # No later notes: the fork must not count as having read a file that it was never shown.
+        for entry in self._parent.record.entries[: conversation.places[-1].seq]:
+            if entry.kind in _FORKED:
+                self._session.record.append(entry.data, is_read_back=True)
+        *asked, _reply = conversation.messages
+        for message in asked:
+            self._session.append(_as_copy(message))
+
+    async def run(
+        self,
+        *messages: UserMessage,
+        output: StructuredOutput[Any] | None = None,
+        stop: anyio.CancelScope | None = None,
+    ) -> ChildAnswer:
+        """One turn. However it ends, the parent's record gets its end and its tokens."""
+        child, first = self._session, len(self.entries)
+        self._parent.append(self._start)
+        end = TurnEnd(stop_reason="cancelled")
+        try:
+            work = partial(_answer, messages=messages, output=output)
+            end = await run_turn(child, work, stop or anyio.CancelScope())
+        except RecordWriteError as error:
+            end = TurnEnd(stop_reason="error", code=error.code, message=error.message)
+        finally:
+            entries = child.record.entries[first:]
+            usage, model = total_usage(entries), child.model.id
+            self._parent.append(
+                SideUsage(purpose="child", child=child.id, model=model, usage=usage)
+            )
+            self._parent.append(ChildEnd(session_id=child.id, stop_reason=end.stop_reason))
+        words = final_words if end.stop_reason == "end_turn" else last_words
+        return ChildAnswer(words(entries), end)
+
+    async def aclose(self) -> None:
+        await self._session.aclose()
+
+
+@dataclass(frozen=True)
+class Children:
+    """The service that opens one session's children."""
+
+    parent: EngineSession
+    build: Callable[[ParentLink, str | None], Awaitable[EngineSession]]
+
+    async def new(self, call_id: str, name: str, briefing: str = "") -> Child:
+        """A child for one task, unless the limits on depth and on steps forbid it."""
+        if len(self.parent.ancestry) > MAX_CHILD_DEPTH:
+            raise ToolError(f"Agents nest at most {MAX_CHILD_DEPTH} deep. Do this task yourself.")
+        if not children_may_step(self.parent):
+            raise ToolError(
+                "Child agents have used all the steps that limits.steps allows for this prompt. "
+                "Do the task yourself, or tell the user what is left."
+            )
+        return await self.open(None, call_id, name, briefing)
+
+    async def open(self, session_id: str | None, call_id: str, name: str, briefing: str) -> Child:
+        """The saved child with that id, or with None a new one."""
+        link = ParentLink(self.parent, call_id, name, briefing)
+        return Child(await self.build(link, session_id), link)
+
+
+def from_parent(text: str) -> UserMessage:
+    return UserMessage(source="parent", content=[TextPart(text=text)])
+
+
+async def _answer(
+    child: EngineSession, messages: Sequence[UserMessage], output: StructuredOutput[Any] | None
+) -> StopReason:
+    for message in messages[:-1]:
+        child.append(message)
+    return await (output.run_prompt if output else run_prompt)(child, messages[-1])
+
+
+def _as_copy(message: Message) -> Message:
+    """Without what holds only in the parent's record: its tokens, and its `seq`s."""
+    if isinstance(message, AssistantMessage):
+        return message.model_copy(update={"usage": Usage()})
+    if isinstance(message, UserMessage):
+        return message.model_copy(update={"supersedes": None, "mail": None})
+    return message

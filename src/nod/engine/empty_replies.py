@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from nod.base.errors import TurnError
-from nod.engine.context import SessionContext
+from nod.engine.session import EngineSession
 from nod.record import Conversation
 from nod_protocol.record import AssistantMessage, Code, Message, StepEnd, ToolResult
 
@@ -15,14 +15,14 @@ _REMINDERS = (
 )
 # Ollama drops a call that it cannot read, or of a tool that is not on offer. Its tokens remain.
 _DROPPED_CALL = "Your call was not valid. Call one of the listed tools, with JSON arguments."
-_FEWEST_CALL_TOKENS = 10
+_MIN_CALL_TOKENS = 10
 MAX_EMPTY_REPLY_RETRIES = len(_REMINDERS)
 
 
 class EmptyReplies:
     """The empty replies at one point of a conversation."""
 
-    def __init__(self, session: SessionContext) -> None:
+    def __init__(self, session: EngineSession) -> None:
         self._session = session
         self._reminders = iter(_REMINDERS)
 
@@ -40,7 +40,7 @@ class EmptyReplies:
                 f"The model gave {MAX_EMPTY_REPLY_RETRIES + 1} empty replies in a row. What its "
                 "calls did stands. Prompt it again in other words, or choose another model.",
             )
-        was_dropped = reply.usage.output_tokens >= _FEWEST_CALL_TOKENS and not reply.reasoning
+        was_dropped = reply.usage.output_tokens >= _MIN_CALL_TOKENS and not reply.reasoning
         session.tell(_DROPPED_CALL if was_dropped and reminder == _REMINDERS[0] else reminder)
         return True
 

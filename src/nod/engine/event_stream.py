@@ -1,80 +1,126 @@
-"""The one ordered, bounded stream through which events leave a session."""
+"""The ordered stream through which events leave a session, and its subscribers."""
 
 from collections import deque
-from collections.abc import Callable
-from typing import Self
+from collections.abc import Sequence
 
 from nod.base.events import ChildEvent, Event
 from nod.base.notifier import Notifier
+from nod_protocol import Model
 from nod_protocol.record import Entry
 
-_HIGH_WATER = 64
+MAX_DRIVER_BACKLOG_EVENTS = 64
+MAX_UNREAD_LIVE_EVENTS = 1024
+"""Past this, a subscriber that no turn waits for misses deltas and running output."""
 
 
-class EventStream:
-    """Each turn has one, with one reader. Between turns, an unread one collects the entries."""
+class Subscriber:
+    """One reader's queue. It always gets every entry, which costs a reference into the record."""
 
-    def __init__(self, *, is_read: bool = False) -> None:
+    def __init__(self, *, first_seq: int = 0, drives: bool = False) -> None:
+        self.first_seq = first_seq
+        self.drives = drives
+        """Whether the turn waits for it."""
         self._events: deque[Event] = deque()
         self._notifier = Notifier()
-        self._is_read = is_read
+        self._is_open = True
+        self._unread_live = 0
         self._taken = 0
         self._handled = 0
 
-    def take_over(self, unread: "EventStream") -> Self:
-        for event in unread._events:
-            self.put(event)
-        return self
+    def put(self, event: Event) -> None:
+        if isinstance(event, Entry) and event.seq < self.first_seq:
+            return
+        if not self.drives and _is_live_only(event):
+            if self._unread_live == MAX_UNREAD_LIVE_EVENTS:
+                return
+            self._unread_live += 1
+        self._events.append(event)
+        self._notifier.notify()
 
     def close(self) -> None:
         """Nothing more is coming. The reader still gets what is here."""
-        self._is_read = False
+        self._is_open = False
         self._notifier.notify()
-
-    def put(self, event: Event) -> None:
-        """Add an event without waiting. Whoever adds many follows them with `drain`."""
-        if self._is_read or isinstance(event, Entry):
-            self._events.append(event)
-            self._notifier.notify()
-
-    async def send(self, event: Event) -> None:
-        self.put(event)
-        await self.drain()
-
-    async def drain(self) -> None:
-        """Wait while the reader is far behind what is here now. So no sender can starve another."""
-        due = self._taken + len(self._events) - _HIGH_WATER
-        await self._notifier.until(lambda: self._taken > due or not self._is_read)
-
-    async def flush(self) -> None:
-        """Wait until the reader has dealt with all that is here now, and has come back for more."""
-        due = self._taken + len(self._events)
-        await self._notifier.until(lambda: self._handled >= due or not self._is_read)
 
     async def get(self) -> Event | None:
         """The next event; None after the last."""
         self._handled = self._taken
         self._notifier.notify()
-        await self._notifier.until(lambda: self._events or not self._is_read)
+        await self._notifier.until(lambda: self._events or not self._is_open)
         if not self._events:
             return None
         self._taken += 1
-        return self._events.popleft()
-
-
-class ChildEventStream(EventStream):
-    """A child has no reader of its own. Its events join its parent's, and wait as those do."""
-
-    def __init__(self, session_id: str, parents: Callable[[], EventStream]) -> None:
-        super().__init__()
-        self._session_id = session_id
-        self._parents = parents
-
-    def put(self, event: Event) -> None:
-        self._parents().put(ChildEvent(self._session_id, event))
+        event = self._events.popleft()
+        if not self.drives and _is_live_only(event):
+            self._unread_live -= 1
+        return event
 
     async def drain(self) -> None:
-        await self._parents().drain()
+        """Wait while the reader is far behind what is here now. So no sender can starve another."""
+        due = self._taken + len(self._events) - MAX_DRIVER_BACKLOG_EVENTS
+        await self._notifier.until(lambda: self._taken > due or not self._is_open)
 
-    async def flush(self) -> None:
-        await self._parents().flush()
+    async def caught_up(self) -> None:
+        """Wait until the reader has dealt with all that is here now, and has come back for more."""
+        due = self._taken + len(self._events)
+        await self._notifier.until(lambda: self._handled >= due or not self._is_open)
+
+
+class EventStream:
+    """Of a root session. An entry is published once it has been written, and no sooner."""
+
+    def __init__(self) -> None:
+        self._subscribers: list[Subscriber] = []
+        self._driver: Subscriber | None = None
+
+    def subscribe(self, subscriber: Subscriber, written: Sequence[Entry[Model]]) -> None:
+        """`written` is what has been published so far, or the part of it that is wanted."""
+        for entry in written:
+            subscriber.put(entry)
+        self._subscribers.append(subscriber)
+        if subscriber.drives:
+            self._driver = subscriber
+
+    def unsubscribe(self, subscriber: Subscriber) -> None:
+        if subscriber in self._subscribers:
+            self._subscribers.remove(subscriber)
+        if subscriber is self._driver:
+            self._driver = None
+        subscriber.close()
+
+    def close(self) -> None:
+        while self._subscribers:
+            self.unsubscribe(self._subscribers[-1])
+
+    def publish(self, event: Event) -> None:
+        """Add an event without waiting. Whoever adds many follows them with `drain`."""
+        for subscriber in tuple(self._subscribers):  # The collector may unsubscribe one.
+            subscriber.put(event)
+
+    async def drain(self) -> None:
+        if self._driver is not None:
+            await self._driver.drain()
+
+    async def caught_up(self) -> None:
+        if self._driver is not None:
+            await self._driver.caught_up()
+
+
+class ChildEventStream:
+    """A child has no subscribers of its own. Its events join its parent's, and wait as those do."""
+
+    def __init__(self, session_id: str, parent: "EventStream | ChildEventStream") -> None:
+        self._session_id = session_id
+        self._parent = parent
+
+    def publish(self, event: Event) -> None:
+        self._parent.publish(ChildEvent(self._session_id, event))
+
+    async def drain(self) -> None:
+        await self._parent.drain()
+
+
+def _is_live_only(event: Event) -> bool:
+    while isinstance(event, ChildEvent):
+        event = event.event
+    return not isinstance(event, Entry)

@@ -4,6 +4,7 @@ import re
 
 from nod.base import json_text
 from nod.base.errors import ToolError
+from nod.engine.session import EngineSession
 from nod.engine.tool import Call, Tool
 from nod.engine.tool_offers import group_of, offer_of, working_tools
 from nod_protocol.record import Report, ToolOffer
@@ -23,14 +24,17 @@ _FILLERS = {"a", "an", "and", "for", "in", "of", "on", "or", "the", "to", "tool"
 
 
 class FindTools(FindToolsTool[Call]):
+    def __init__(self, session: EngineSession) -> None:
+        self._session = session
+
     async def run(self, arguments: FindToolsArguments, call: Call) -> FindToolsResult:
-        session = call.session
+        session = self._session
         assert session.state.opening is not None
         offered = {offer.name: offer for offer in session.state.opening.tools}
         # A tool that is offered in brief is given whole here.
         folded = [it for it in working_tools(session) if offered.get(it.spec.name) != offer_of(it)]
         found = _search(folded, arguments.query)
-        room = (session.result_bytes or float("inf")) / 2  # The rest is for the names.
+        room = (call.max_result_bytes or float("inf")) / 2  # The rest is for the names.
         shown: list[ToolOffer] = []
         for offer in map(offer_of, found[:MAX_FOUND_TOOLS]):
             if (room := room - len(json_text.dumps(offer))) < 0 and shown:

@@ -4,17 +4,19 @@ They are settled once a turn and read back from the record for each step. So the
 within a turn, and they change between turns only where an entry says so.
 """
 
-from nod.engine.context import ParentLink, SessionContext
 from nod.engine.finder import FindTools, UseTool
+from nod.engine.session import EngineSession, ParentLink
 from nod.engine.system_prompt import own_sections
 from nod.engine.tool_offers import choose_offers
 from nod.record.redaction import redact_entry
 from nod_protocol.record import Opening, PromptAssemble
 
 
-async def update_opening(session: SessionContext) -> None:
+async def update_opening(session: EngineSession) -> None:
     opening = _inherited(session.parent) if session.parent else await _assembled(session)
-    opening = redact_entry(opening, session.secrets)
+    if any(offer.name == FindTools.spec.name for offer in opening.tools):
+        session.registry.register(FindTools(session), UseTool())
+    opening = redact_entry(opening, session.tree.secrets)
     if opening != session.state.opening:
         session.record.append(opening, is_read_back=session.parent is not None)
 
@@ -27,15 +29,12 @@ def _inherited(parent: ParentLink) -> Opening:
     return theirs.model_copy(update={"sections": theirs.sections | briefing})
 
 
-async def _assembled(session: SessionContext) -> Opening:
+async def _assembled(session: EngineSession) -> Opening:
     recorded = session.state.opening.sections if session.state.opening else {}
     fact = PromptAssemble(sections=own_sections(session, recorded), recorded=recorded)
     fact = await session.watchers.pass_through(fact)
-    offers = choose_offers(session)
-    if any(offer.name not in session.tools for offer in offers):
-        session.equip(FindTools(), UseTool())
     return Opening(
         sections={name: text for name, text in fact.sections.items() if text},
-        tools=offers,
+        tools=choose_offers(session),
         examples=fact.examples or None,
     )

@@ -1,9 +1,9 @@
-"""The way of one call, from the model's request to its recorded result."""
+"""The tool pipeline: takes one call from the model's request to its recorded result."""
 
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any
 
@@ -12,10 +12,12 @@ from pydantic import BaseModel, ValidationError
 
 from nod.base import json_text
 from nod.base.errors import ToolError, first_cause
-from nod.engine.approval import Refused, permit
+from nod.base.events import CallOutput
+from nod.base.redaction import redact
+from nod.engine.approval import Refused, require_permission
 from nod.engine.cards import prepare_calls
-from nod.engine.context import SessionContext
-from nod.engine.results import fit, plain
+from nod.engine.results import fit_result, redacted_json
+from nod.engine.session import EngineSession
 from nod.engine.tool import Call, Outcome, Tool
 from nod.engine.tool_offers import brief_offer
 from nod.engine.watchers import WatcherFailed
@@ -42,27 +44,40 @@ _log = logging.getLogger("nod.engine")
 
 
 async def run_call(
-    session: SessionContext, asked: RequestedCall, *, inner: bool = False
+    session: EngineSession,
+    asked: RequestedCall,
+    max_result_bytes: int | None,
+    *,
+    inner: bool = False,
 ) -> Outcome:
     """Take a call through the pipeline. Only a cancel or a full disk gets out as an exception."""
-    return await _Pipeline(session, as_repaired(asked), inner).run()
+    return await _Pipeline(session, as_repaired(asked), max_result_bytes, inner).run()
 
 
 @dataclass
 class _Pipeline:
-    session: SessionContext
+    session: EngineSession
     asked: RequestedCall
+    max_result_bytes: int | None
     inner: bool
     started: bool = False
+    _call: Call = field(init=False)
 
     async def run(self) -> Outcome:
-        call = Call(self.asked.id, self.session, self._call_tool)
+        call = self._call = Call(
+            id=self.asked.id,
+            session=self.session.context,
+            show=self._show,
+            max_result_bytes=self.max_result_bytes,
+            require_permission=self._require_permission,
+            call_tool=self._call_tool,
+        )
         try:
             with _as_tool_error():
                 tool = self._find()
                 raw = await self._before()
                 arguments = _validate(self.session, tool, raw)
-                await permit(tool, arguments, raw, call)
+                await require_permission(self.session, tool, arguments, raw, call)
                 await self._start(tool, raw)
                 code, own_report, value = await _run(tool, arguments, call)
                 report = await self._after(raw, code, own_report)
@@ -72,14 +87,20 @@ class _Pipeline:
         except anyio.get_cancelled_exc_class():
             self._record_stop(call)
             raise
+        finally:
+            del (
+                self._call
+            )  # It refers back here, and the results are too large to leave to the collector.
         result = self._record(code, report)
         if code or not self.inner:
             return Outcome(result)
         # What a watcher has changed in the report, a program must not get by way of the value.
-        return Outcome(result, plain(self.session, value) if report == own_report else result.text)
+        return Outcome(
+            result, redacted_json(self.session, value) if report == own_report else result.text
+        )
 
     def _find(self) -> Tool:
-        name, tools = self.asked.name, self.session.tools
+        name, tools = self.asked.name, self.session.registry.tools
         if name not in tools:
             near = get_close_matches(name[:100].lower(), tools, n=3, cutoff=0.7)
             advice = f"Did you mean {' or '.join(near)}?" if near else "Use one of those on offer."
@@ -98,15 +119,22 @@ class _Pipeline:
         fact = ToolBefore(call_id=self.asked.id, name=self.asked.name, arguments=arguments)
         return (await self.session.watchers.pass_through(fact)).arguments
 
+    async def _require_permission(self, raw: dict[str, Any]) -> None:
+        tool = self._find()
+        arguments = _validate(self.session, tool, raw)
+        await require_permission(self.session, tool, arguments, raw, self._call)
+
     async def _start(self, tool: Tool, arguments: dict[str, Any]) -> None:
         await anyio.lowlevel.checkpoint_if_cancelled()
         started = ToolCall(call_id=self.asked.id, name=self.asked.name, arguments=arguments)
         self.session.append(InnerCall(call=started) if self.inner else started)
         self.started = True
-        if tool.spec.kind not in _WITHOUT_SIDE_EFFECTS:
-            for session in self.session.line:  # A parent's call has this effect too.
+        if tool.spec.kind in _WITHOUT_SIDE_EFFECTS:
+            await self.session.flush()
+        else:
+            for session in self.session.ancestry:  # A parent's call has this effect too.
                 await session.record.sync()
-            await anyio.lowlevel.checkpoint_if_cancelled()
+        await anyio.lowlevel.checkpoint_if_cancelled()
 
     async def _after(self, arguments: dict[str, Any], code: str | None, report: Report) -> Report:
         if not self.session.watchers.watch(ToolAfter):
@@ -130,24 +158,29 @@ class _Pipeline:
             name=self.asked.name,
             code=code,
             note=note,
-            text=fit(self.session, text),
+            text=fit_result(self.session, text, self.max_result_bytes),
             images=report.images,
             changes=report.changes,
-            details=report.details and plain(self.session, report.details),
+            details=report.details and redacted_json(self.session, report.details),
         )
         self.session.append(InnerResult(result=result) if self.inner else result)
         return result
+
+    async def _show(self, text: str) -> None:
+        output = CallOutput(self.asked.id, redact(text, self.session.tree.secrets))
+        self.session.events.publish(output)
+        await self.session.events.drain()
 
     async def _call_tool(self, name: str, arguments: dict[str, Any]) -> Outcome:
         wanted = RequestedCall(id="", name=name, arguments=json_text.dumps(arguments).decode())
         [asked] = prepare_calls(self.session, [wanted], inner=True)
         self.session.append(InnerRequest(parent_id=self.asked.id, call=asked))
-        outcome = await run_call(self.session, asked, inner=True)
-        await self.session.outlet.drain()
+        outcome = await run_call(self.session, asked, self.max_result_bytes, inner=True)
+        await self.session.events.drain()
         return outcome
 
 
-def _validate(session: SessionContext, tool: Tool, arguments: dict[str, Any]) -> Any:
+def _validate(session: EngineSession, tool: Tool, arguments: dict[str, Any]) -> Any:
     try:
         return tool.spec.arguments.model_validate_json(json_text.dumps(arguments))
     except ValidationError as error:

@@ -1,48 +1,68 @@
 """Notices a model that goes round in circles: the same calls, with the same results."""
 
 from collections import Counter
-from collections.abc import Sequence
 
-from nod.engine.context import SessionContext
+from nod.engine.session import EngineSession
+from nod.record import TurnProgress
 from nod.record.calls import as_repaired
-from nod_protocol.record import RequestedCall, ToolResult
+from nod_protocol import Model
+from nod_protocol.record import (
+    AssistantMessage,
+    Entry,
+    RequestedCall,
+    StepEnd,
+    ToolResult,
+    TurnStart,
+)
 
 MAX_REPEATS = 20
 _TOLD_AT = (4, 10, 15)
 
 
 class Repeats:
-    """Of one turn. A new call or a new result is progress, and starts the count again."""
+    """A fold of the latest turn. A new call or a new result starts the count again."""
 
-    def __init__(self, session: SessionContext) -> None:
-        self._session = session
+    def __init__(self) -> None:
+        self.count, self.name = 0, ""
+        """Of the last step's most repeated call."""
+        self._calls: dict[str, RequestedCall] = {}
+        self._step: dict[int, str] = {}
         self._seen: set[int] = set()
         self._counts: Counter[int] = Counter()
 
-    def must_stop(self, calls: Sequence[RequestedCall], results: Sequence[ToolResult]) -> bool:
-        """Take in a step. If it only repeats earlier ones, tell the model, and at last the user."""
-        pairs = zip(map(as_repaired, calls), results, strict=True)
-        step = {_fingerprint(call, result): call.name for call, result in pairs}
+    def apply(self, entry: Entry[Model]) -> None:
+        match entry.data:
+            case AssistantMessage(calls=calls):
+                self._calls = {call.id: as_repaired(call) for call in calls}
+            case ToolResult() as result if call := self._calls.get(result.call_id):
+                images = tuple(image.data for image in result.images)
+                self._step[hash((call.name, call.arguments, result.text, images))] = call.name
+            case StepEnd():
+                self._end_step()
+            case TurnStart():
+                self._seen, self.count = set(), 0
+
+    def _end_step(self) -> None:
+        step, self._step = self._step, {}
         if not self._seen.issuperset(step):
             self._seen.update(step)
             self._counts.clear()
         self._counts.update(step.keys())
-        count, name = max(((self._counts[key], it) for key, it in step.items()), default=(0, ""))
-        if count >= MAX_REPEATS:
-            self._session.warn(
-                f"The turn was stopped: the model made the same call of {name[:100]} {count} "
-                "times, with the same result.",
-                "Tell it how to go on.",
-            )
-            return True
-        if count in _TOLD_AT:
-            self._session.tell(
-                f"You have made the same call {count} times, and got the same result. Repeating "
-                "it will not help. Do something different, or give your answer."
-            )
-        return False
+        counted = ((self._counts[key], name) for key, name in step.items())
+        self.count, self.name = max(counted, default=(0, ""))
 
 
-def _fingerprint(call: RequestedCall, result: ToolResult) -> int:
-    images = tuple(image.data for image in result.images)
-    return hash((call.name, call.arguments, result.text, images))
+def warn_of_repeats(session: EngineSession) -> None:
+    """After a step that only repeats earlier ones, tell the model, and at last the user."""
+    repeats = session.record.fold(Repeats, first=session.fold(TurnProgress).turn_seq)
+    if repeats.count >= MAX_REPEATS:
+        session.warn(
+            f"The turn was stopped: the model made the same call of {repeats.name[:100]} "
+            f"{repeats.count} times, with the same result.",
+            "Tell it how to go on.",
+        )
+    elif repeats.count in _TOLD_AT:
+        session.tell(
+            f"You have made the same call {repeats.count} times, and got the same result. "
+            "Repeating it will not help. Do something different, or give your answer."
+        )

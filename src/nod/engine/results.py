@@ -6,14 +6,13 @@ from pydantic import BaseModel, RootModel
 from pydantic_core import to_jsonable_python
 
 from nod.base.redaction import redact
-from nod.engine.context import SessionContext
+from nod.engine.session import EngineSession
 from nod.system.private_files import open_private
 
 
-def fit(session: SessionContext, text: str) -> str:
+def fit_result(session: EngineSession, text: str, budget: int | None) -> str:
     """`text`, or its head and tail around the path of a file that holds it all."""
-    text = redact(text, session.secrets)
-    budget = session.result_bytes
+    text = redact(text, session.tree.secrets)
     whole = text.encode(errors="replace")
     if budget is None or len(whole) <= budget:
         return text
@@ -29,19 +28,20 @@ def fit(session: SessionContext, text: str) -> str:
     return whole[:half].decode(errors="ignore") + gap + whole[-half:].decode(errors="ignore")
 
 
-def plain(session: SessionContext, value: Any) -> Any:
+def redacted_json(session: EngineSession, value: Any) -> Any:
     """`value` as JSON with no secret in it. No field is left out, so a program can look any up."""
     match value:
         case RootModel():
-            return plain(session, value.root)
+            return redacted_json(session, value.root)
         case BaseModel() | dict():
             return {
-                plain(session, str(key)): plain(session, item) for key, item in dict(value).items()
+                redacted_json(session, str(key)): redacted_json(session, item)
+                for key, item in dict(value).items()
             }
         case list():
-            return [plain(session, item) for item in value]
+            return [redacted_json(session, item) for item in value]
         case str():
-            return redact(value, session.secrets)
+            return redact(value, session.tree.secrets)
         case None | int() | float():
             return value
-    return plain(session, to_jsonable_python(value))
+    return redacted_json(session, to_jsonable_python(value))

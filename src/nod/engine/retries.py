@@ -7,7 +7,7 @@ import anyio
 from nod.providers import ModelError, RequestChanged
 
 FIRST_WAIT_SECONDS = 0.5
-LONGEST_WAIT_SECONDS = 60
+MAX_WAIT_SECONDS = 60
 MAX_REQUEST_CHANGES = 30
 
 _ADVICE = "Prompt again later to go on, or choose another model."
@@ -33,8 +33,8 @@ class Retries:
             raise error
         # A stated wait is the least. Were it all, a short one would use the tries up in a moment.
         backoff = FIRST_WAIT_SECONDS * 2**self._failures * random.uniform(0.75, 1)
-        wait = max(min(backoff, LONGEST_WAIT_SECONDS), error.retry_after or 0)
+        wait = max(min(backoff, MAX_WAIT_SECONDS), error.retry_after or 0)
         self._failures += 1
-        if self._failures > error.retries or wait > LONGEST_WAIT_SECONDS:
+        if self._failures > error.retries or wait > MAX_WAIT_SECONDS:
             raise ModelError(error.code, f"{error.message} {_ADVICE}")
         return await anyio.sleep(wait)

@@ -2,7 +2,7 @@
 
 import re
 
-from nod.engine.context import SessionContext
+from nod.engine.session import EngineSession
 from nod_protocol.record import TextPart, UserMessage
 
 
@@ -15,8 +15,8 @@ def command_in(prompt: UserMessage) -> tuple[str, str] | None:
     return None
 
 
-async def expansion(session: SessionContext, prompt: UserMessage) -> str:
+async def expansion(session: EngineSession, prompt: UserMessage) -> str:
     """What a command tells the model; nothing for any other prompt."""
     name, rest = command_in(prompt) or ("", "")
-    command = session.commands.get(name)
+    command = session.registry.commands.get(name)
     return await command.expand(rest) if command and command.expand else ""

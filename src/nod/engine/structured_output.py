@@ -9,15 +9,15 @@ from pydantic import ValidationError
 from nod.base import json_text
 from nod.base.errors import TurnError
 from nod.engine.context import SessionContext
-from nod.engine.turn import answer
-from nod.record import Conversation
-from nod.record.state import final_words
+from nod.engine.session import EngineSession
+from nod.engine.turn import run_prompt
+from nod.record import Conversation, TurnProgress
 from nod_protocol.base import problems
 from nod_protocol.record import Code, StopReason, TurnStopping, UserMessage, Watcher
 
 T = TypeVar("T")
 
-MOST_CORRECTIONS = 2
+MAX_CORRECTIONS = 2
 
 _FENCED = re.compile(r"```(?:json)?\s*\n(.*)\n\s*```", re.DOTALL)
 
@@ -42,9 +42,9 @@ class StructuredOutput(Watcher[SessionContext], Generic[T]):
             + json_text.dumps(schema).decode()
         )
 
-    async def answer(self, session: SessionContext, prompt: UserMessage) -> StopReason:
+    async def run_prompt(self, session: EngineSession, prompt: UserMessage) -> StopReason:
         with session.watchers.including(self):
-            reason = await answer(session, prompt, aside=self._request)
+            reason = await run_prompt(session, prompt, aside=self._request)
         if reason == "end_turn" and self._problem is not None:
             raise TurnError(Code.INVALID_ANSWER, f"The answer does not fit: {self._problem}")
         return reason
@@ -52,13 +52,14 @@ class StructuredOutput(Watcher[SessionContext], Generic[T]):
     async def on_turn_stopping(self, fact: TurnStopping, session: SessionContext) -> None:
         if session.fold(Conversation).unanswered:  # Another watcher has made the turn go on.
             return
-        words = final_words(session.record.entries)
+        reply = session.fold(TurnProgress).reply
+        words = reply.text if reply else ""
         # Models like to put JSON in a code block, whatever they are told.
         fenced = None if words.lstrip().startswith(("{", "[", '"')) else _FENCED.search(words)
         try:
             self.value, self._problem = self._parse((fenced[1] if fenced else words).encode()), None
         except Exception as error:
             self._problem = problems(error) if isinstance(error, ValidationError) else str(error)
-            if self._corrections < MOST_CORRECTIONS:
+            if self._corrections < MAX_CORRECTIONS:
                 self._corrections += 1
                 session.tell(f"That answer does not fit: {self._problem}\n{self._request}")

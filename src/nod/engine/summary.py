@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from nod.engine.context import SessionContext
-from nod.engine.summary_request import digest
+from nod.engine.session import EngineSession
+from nod.engine.summary_request import request_summary
 from nod.providers import ModelError
 from nod.record import Conversation, TurnProgress
 from nod_protocol.record import (
@@ -23,21 +23,27 @@ from nod_protocol.record import (
 Reason = Literal["threshold", "overflow", "requested"]
 
 # Shares of the window.
-FULL = 0.8
+SUMMARY_THRESHOLD = 0.8
 _KEPT = 0.25
 _WORTH_SUMMARISING = 0.1
 
 _PREFACE = "The earlier part of this session has been replaced by this summary. Carry on from it."
 
 
-async def summarise_if_full(session: SessionContext) -> None:
+async def summarise_if_full(session: EngineSession) -> None:
     conversation = session.fold(Conversation)
-    if conversation.tokens < FULL * session.window or session.fold(TurnProgress).summary_failed:
+    if (
+        conversation.tokens < SUMMARY_THRESHOLD * session.window
+        or session.fold(TurnProgress).summary_failed
+    ):
         return
     cut = _cut(conversation, keep=_KEPT * min(session.window, _guessed(conversation)))
     gain = _gain(conversation, cut)
     # If the opening and the newest part fill the window alone, do not summarise at every step.
-    makes_room = conversation.opening_tokens + _guessed(conversation) - gain < FULL * session.window
+    makes_room = (
+        conversation.opening_tokens + _guessed(conversation) - gain
+        < SUMMARY_THRESHOLD * session.window
+    )
     if gain and (makes_room or gain >= _WORTH_SUMMARISING * session.window):
         try:
             await _summarise(session, cut, "threshold")
@@ -45,7 +51,7 @@ async def summarise_if_full(session: SessionContext) -> None:
             session.warn("The conversation could not be summarised.", str(error))
 
 
-async def summarise_now(session: SessionContext, focus: str) -> StopReason:
+async def summarise_now(session: EngineSession, focus: str) -> StopReason:
     """The work of a turn that the user asked for: summarise everything."""
     conversation = session.fold(Conversation)
     if _gain(conversation, len(conversation.messages)):
@@ -59,7 +65,7 @@ async def summarise_now(session: SessionContext, focus: str) -> StopReason:
 class Overflows:
     """The tries at one request that the provider finds too long. Each keeps less than the last."""
 
-    def __init__(self, session: SessionContext) -> None:
+    def __init__(self, session: EngineSession) -> None:
         self._session = session
         self._cuts = _ever_deeper(session)
         self._cut: int | None = None
@@ -81,7 +87,7 @@ class Overflows:
         await _summarise(self._session, cut, "overflow")
 
 
-def _ever_deeper(session: SessionContext) -> Iterator[int]:
+def _ever_deeper(session: EngineSession) -> Iterator[int]:
     for share in (_KEPT, 0):
         conversation = session.fold(Conversation)
         cut = _cut(conversation, keep=share * min(session.window, _guessed(conversation)))
@@ -89,7 +95,7 @@ def _ever_deeper(session: SessionContext) -> Iterator[int]:
             yield cut
     # Results that are too large even alone can go too. The user's own prompt cannot.
     conversation = session.fold(Conversation)
-    if session.fold(TurnProgress).has_replied and _gain(conversation, len(conversation.messages)):
+    if session.fold(TurnProgress).reply and _gain(conversation, len(conversation.messages)):
         yield len(conversation.messages)
 
 
@@ -119,12 +125,12 @@ def _gain(conversation: Conversation, cut: int) -> int:
     return sum(place.tokens for message, place in older if not getattr(message, "supersedes", None))
 
 
-async def _summarise(session: SessionContext, cut: int, reason: Reason, focus: str = "") -> None:
+async def _summarise(session: EngineSession, cut: int, reason: Reason, focus: str = "") -> None:
     conversation = session.fold(Conversation)
     older, seqs = conversation.messages[:cut], [place.seq for place in conversation.places[:cut]]
     start = session.append(SummaryStart(reason=reason)).seq
     try:
-        text = await digest(session, older, focus)
+        text = await request_summary(session, older, focus)
     except ModelError as error:
         failed = SummaryEnd(start=start, status="failed", code=error.code, message=error.message)
         session.append(failed)

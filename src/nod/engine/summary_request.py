@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Sequence
 
-from nod.engine.context import SessionContext
+from nod.engine.session import EngineSession
 from nod.engine.side_request import side_request
 from nod.providers import ModelError
 from nod.record.conversation import CHARACTERS_PER_TOKEN
@@ -18,9 +18,9 @@ from nod_protocol.record import (
     UserMessage,
 )
 
-_READ_AT_ONCE = 0.6  # Of the window.
-_MOST_HALVINGS = 3
-_LONGEST_RESULT = 4000
+_MAX_REQUEST_SHARE = 0.6  # Of the window.
+_MAX_HALVINGS = 3
+_MAX_RESULT_CHARACTERS = 4000
 
 _SYSTEM = """\
 You summarise the earlier part of a coding agent's session, so that the agent can carry on without \
@@ -30,10 +30,10 @@ made, the files read and changed, the commands run and what came of them, the ca
 refused, and what is still to do. Keep names, paths and figures exact."""
 
 
-async def digest(session: SessionContext, messages: Sequence[Message], focus: str) -> str:
+async def request_summary(session: EngineSession, messages: Sequence[Message], focus: str) -> str:
     """What does not fit in one request is read in pieces, each with the summary so far."""
     unread = deque(map(_transcribe, messages))
-    room = int(_READ_AT_ONCE * session.window * CHARACTERS_PER_TOKEN)
+    room = int(_MAX_REQUEST_SHARE * session.window * CHARACTERS_PER_TOKEN)
     summary, halvings = "", 0
     while unread:
         piece = _first_piece(unread, room)
@@ -43,7 +43,7 @@ async def digest(session: SessionContext, messages: Sequence[Message], focus: st
         try:
             summary = await side_request(session, "summary", system, "\n\n".join(so_far + piece))
         except ModelError as error:
-            if error.code != Code.CONTEXT_LENGTH or halvings == _MOST_HALVINGS:
+            if error.code != Code.CONTEXT_LENGTH or halvings == _MAX_HALVINGS:
                 raise
             room, halvings = min(room, sum(map(len, piece))) // 2, halvings + 1
             continue
@@ -70,10 +70,12 @@ def _transcribe(message: Message) -> str:
         case UserMessage():
             return "\n".join([f"[{message.source}]", *map(_describe, message.content)])
         case AssistantMessage():
-            calls = (f"{c.name} {_clip(c.arguments, _LONGEST_RESULT)}" for c in message.calls)
+            calls = (
+                f"{c.name} {_clip(c.arguments, _MAX_RESULT_CHARACTERS)}" for c in message.calls
+            )
             return "\n".join(["[agent]", message.text, *calls])
         case ToolResult():
-            return f"[result of {message.name}]\n{_clip(message.text, _LONGEST_RESULT)}"
+            return f"[result of {message.name}]\n{_clip(message.text, _MAX_RESULT_CHARACTERS)}"
 
 
 def _describe(part: Part) -> str:
@@ -81,7 +83,9 @@ def _describe(part: Part) -> str:
         return part.text
     label = f"(attached {part.type} {part.uri or ''})"
     return (
-        f"{label}\n{_clip(part.text, _LONGEST_RESULT)}" if isinstance(part, DocumentPart) else label
+        f"{label}\n{_clip(part.text, _MAX_RESULT_CHARACTERS)}"
+        if isinstance(part, DocumentPart)
+        else label
     )
 
 

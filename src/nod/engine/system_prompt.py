@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import date
 
 from nod.config.instructions import project_root
-from nod.engine.context import SessionContext
+from nod.engine.session import EngineSession
 from nod.system.git import current_branch
 
 _ROLE = """\
@@ -25,7 +25,7 @@ with your tools, so do the task yourself.
 Use relative paths."""
 
 
-def own_sections(session: SessionContext, recorded: Mapping[str, str]) -> dict[str, str]:
+def own_sections(session: EngineSession, recorded: Mapping[str, str]) -> dict[str, str]:
     given, workspace = session.state.system_prompt, session.workspace
     place = [f"Additional folder: {folder}" for folder in workspace.additional]
     if session.model.is_small:
@@ -43,7 +43,7 @@ def own_sections(session: SessionContext, recorded: Mapping[str, str]) -> dict[s
     }
 
 
-def _start(session: SessionContext) -> str:
+def _start(session: EngineSession) -> str:
     """It is worded to stay true, since it is never written again."""
     branch = current_branch(project_root(session.workspace.cwd))
     return f"This session began on {date.today()}{f', on git branch {branch}' if branch else ''}."

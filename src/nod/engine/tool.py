@@ -5,8 +5,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from nod.base.events import CallOutput
-from nod.base.redaction import redact
 from nod.engine.context import SessionContext
 from nod.engine.locations import Location
 from nod_protocol import record, tools
@@ -28,6 +26,12 @@ class Call:
 
     id: str
     session: SessionContext
+    show: Callable[[str], Awaitable[None]]
+    """Show the user the next piece of running output. It is not recorded."""
+    max_result_bytes: int | None
+    """A longer result is cut. None means any length."""
+    require_permission: Callable[[dict[str, Any]], Awaitable[None]]
+    """Pass the gate again with other arguments, as for a redirect. Raises `ToolError` if not."""
     call_tool: Callable[[str, dict[str, Any]], Awaitable[Outcome]]
     """Call another tool. It takes the whole pipeline, and stays out of the conversation."""
     so_far: Callable[[], Report] | None = None
@@ -46,10 +50,6 @@ class Call:
         """After a wait: refuse to go on if one of its paths now leads elsewhere."""
         for location in set(self._locations.values()):
             location.require_unmoved()
-
-    async def show(self, text: str) -> None:
-        """Show the user the next piece of running output. It is not recorded."""
-        await self.session.outlet.send(CallOutput(self.id, redact(text, self.session.secrets)))
 
 
 Tool: TypeAlias = tools.Tool[Any, Any, Call]

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Protocol, runtime_checkable
 
 from nod.base import json_text
-from nod.engine.context import SessionContext
 from nod.engine.offered_schema import offered_schema
+from nod.engine.session import EngineSession
 from nod.engine.tool import Tool
 from nod.record.conversation import CHARACTERS_PER_TOKEN
 from nod_protocol.record import ToolOffer
@@ -25,16 +25,15 @@ _FINDER = FindToolsTool, UseToolTool
 class Conditional(Protocol):
     """A tool that is offered only where it can work. A call of it by name still says why not."""
 
-    def can_work(self, session: SessionContext) -> bool: ...
+    def can_work(self) -> bool: ...
 
 
-def working_tools(session: SessionContext) -> list[Tool]:
+def working_tools(session: EngineSession) -> list[Tool]:
     """By name, and without the finder's own."""
     return [
         tool
-        for _, tool in sorted(session.tools.items())
-        if not isinstance(tool, _FINDER)
-        and (not isinstance(tool, Conditional) or tool.can_work(session))
+        for _, tool in sorted(session.registry.tools.items())
+        if not isinstance(tool, _FINDER) and (not isinstance(tool, Conditional) or tool.can_work())
     ]
 
 
@@ -52,7 +51,7 @@ def group_of(tool: Tool) -> str:
     return spec.capability if spec.capability in CAPABILITIES else spec.name
 
 
-def choose_offers(session: SessionContext) -> list[ToolOffer]:
+def choose_offers(session: EngineSession) -> list[ToolOffer]:
     """It depends only on the tools, the setting and the model, so it changes only when they do."""
     tools = working_tools(session)
     offers = {tool.spec.name: offer_of(tool) for tool in tools}
@@ -69,7 +68,7 @@ def choose_offers(session: SessionContext) -> list[ToolOffer]:
 
 
 def _to_fold(
-    session: SessionContext, tools: list[Tool], offers: dict[str, ToolOffer]
+    session: EngineSession, tools: list[Tool], offers: dict[str, ToolOffer]
 ) -> Iterator[list[Tool]]:
     """The caller takes each batch out of `offers` before it asks for the next."""
     setting, cap = session.settings.tool_offer, session.model.max_tools or float("inf")
@@ -103,7 +102,7 @@ def _to_fold(
             yield [tool]
 
 
-def _is_brief(session: SessionContext) -> bool:
+def _is_brief(session: EngineSession) -> bool:
     return session.model.is_small and session.settings.tool_offer == "auto"
 
 

@@ -8,13 +8,14 @@ import anyio
 from nod.base.errors import TurnError, first_cause
 from nod.engine.calls import run_calls
 from nod.engine.child_steps import claim_step
-from nod.engine.context import SessionContext
+from nod.engine.next_action import next_action
 from nod.engine.opening import update_opening
-from nod.engine.repeats import Repeats
+from nod.engine.repeats import warn_of_repeats
+from nod.engine.session import EngineSession
 from nod.engine.slash_commands import expansion
 from nod.engine.step import ask_model
 from nod.engine.summary import summarise_if_full
-from nod.record import Conversation, TurnProgress, closing
+from nod.record import RecordWriteError, TurnProgress, closing_entries
 from nod_protocol.record import (
     Code,
     StepEnd,
@@ -25,68 +26,88 @@ from nod_protocol.record import (
     UserMessage,
 )
 
+Work = Callable[[EngineSession], Awaitable[StopReason]]
+"""What is done between a `turn/start` and its `turn/end`."""
+
 _log = logging.getLogger("nod.engine")
 
 
-async def answer(session: SessionContext, prompt: UserMessage, aside: str = "") -> StopReason:
-    """Take steps until the model has nothing left to answer. `aside` is added to the prompt."""
+async def run_prompt(session: EngineSession, prompt: UserMessage, aside: str = "") -> StopReason:
+    """Record a prompt and answer it. `aside` is added for the model."""
     session.append(prompt)
-    await update_opening(session)
-    if aside := await expansion(session, prompt) + aside:
-        session.tell(aside)
-    repeats = Repeats(session)
-    while claim_step(session):
-        await summarise_if_full(session)
-        reply = await ask_model(session)
-        results = await run_calls(session, reply.calls)
-        session.append(StepEnd())
-
-        if reply.finish != "stop":
-            return "refusal" if reply.finish == "refusal" else "max_tokens"
-        if repeats.must_stop(reply.calls, results):
-            return "max_turn_requests"
-        progress = session.fold(TurnProgress)
-        if not session.fold(Conversation).unanswered:
-            await session.watchers.wait_on(TurnStopping(turn=progress.turn))
-        if not session.fold(Conversation).unanswered:
-            return "end_turn"
-        if progress.step >= (session.settings.limits.steps or float("inf")):
-            break
-    return "max_turn_requests"
+    session.turn.takes_steering = True
+    try:
+        await update_opening(session)
+        if aside := await expansion(session, prompt) + aside:
+            session.tell(aside)
+        return await run_steps(session)
+    finally:
+        session.turn.takes_steering = False
 
 
-async def run_turn(
-    session: SessionContext, work: Callable[[], Awaitable[StopReason]], stop: anyio.CancelScope
-) -> TurnEnd:
-    """Do `work` as one turn, which cancelling `stop` ends. However it ends, the record is closed.
+async def run_steps(session: EngineSession) -> StopReason:
+    """Take the open turn from where its record stands to where the model has nothing to answer."""
+    max_steps = session.settings.limits.steps
+    while True:
+        match next_action(session.record, max_steps):
+            case "ask_model":
+                if not claim_step(session):
+                    return "max_turn_requests"
+                await summarise_if_full(session)
+                await ask_model(session)
+            case "run_calls":
+                await run_calls(session, session.fold(TurnProgress).waiting_calls)
+            case "end_step":
+                session.append(StepEnd())
+                warn_of_repeats(session)
+            case "end_turn":
+                await session.watchers.wait_on(TurnStopping(turn=session.fold(TurnProgress).turn))
+                if next_action(session.record, max_steps) == "end_turn":
+                    return "end_turn"
+            case reason:
+                return reason
+
+
+async def run_turn(session: EngineSession, work: Work, stop: anyio.CancelScope) -> TurnEnd:
+    """Do `work` as one turn, which cancelling `stop` ends. However it ends, the turn is closed.
 
     Raises `RecordWriteError` only, when even that cannot be written. The next turn then does it.
     """
-    session.child_steps = 0
+    session.turn.child_steps, session.turn.unapproved = 0, []
     _append_closing(session)
     session.append(TurnStart(turn=session.fold(TurnProgress).turn + 1))
     end = TurnEnd(stop_reason="cancelled")
+    session.record.keep_failure()
     try:
         with stop:
-            end = TurnEnd(stop_reason=await work())
+            end = TurnEnd(stop_reason=await work(session))
     except Exception as error:
-        failure = _failure(first_cause(error))
-        end = TurnEnd(stop_reason="error", code=failure.code, message=failure.message)
+        end = _failed(first_cause(error))
     finally:
         with anyio.CancelScope(shield=True):
-            await session.turn_tasks.stop()
-            _append_closing(session, end)
-            await session.record.sync()
+            end = await _close_turn(session, end)
     return end
 
 
-def _append_closing(session: SessionContext, *end: TurnEnd) -> None:
-    for entry in closing(session.fold(TurnProgress), *end):
+async def _close_turn(session: EngineSession, end: TurnEnd) -> TurnEnd:
+    await session.turn.tasks.stop()
+    try:
+        await session.record.flush()
+    except RecordWriteError as error:
+        end = _failed(error)
+    session.record.forget_failure()
+    _append_closing(session, end)
+    await session.record.sync()
+    return end
+
+
+def _append_closing(session: EngineSession, *end: TurnEnd) -> None:
+    for entry in closing_entries(session.fold(TurnProgress), *end):
         session.append(entry)
 
 
-def _failure(error: Exception) -> TurnError:
-    if isinstance(error, TurnError):
-        return error
-    _log.error("A turn failed", exc_info=error)
-    return TurnError(Code.INTERNAL_ERROR, f"The turn failed with {error!r}.")
+def _failed(error: Exception) -> TurnEnd:
+    if not isinstance(error, TurnError):
+        _log.error("A turn failed", exc_info=error)
+        error = TurnError(Code.INTERNAL_ERROR, f"The turn failed with {error!r}.")
+    return TurnEnd(stop_reason="error", code=error.code, message=error.message)

@@ -2,23 +2,23 @@
 
 import logging
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import replace
 from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 import anyio
 
 from nod.base.background_tasks import BackgroundTasks
 from nod.base.errors import TurnError
 from nod.base.notifier import Notifier
-from nod.record import Record
+from nod.engine.context import SessionContext
+from nod.record import Record, RecordWriteError
 from nod_protocol import Model
 from nod_protocol.record import Code, Watcher
 from nod_protocol.record.watcher import PASSED, WAITED
 
-Session = TypeVar("Session")
 Fact = TypeVar("Fact", bound=Model)
 
 _CATCH_UP_SECONDS = 2
@@ -34,34 +34,34 @@ class WatcherFailed(TurnError):
         super().__init__(Code.WATCHER_FAILED, f"The watcher {type(watcher).__name__} {cause}")
 
 
-class Watchers(Generic[Session]):
+class Watchers:
     """The watchers of one session, in the order in which they were added."""
 
-    def __init__(self, session: Session, record: Record, background: BackgroundTasks) -> None:
+    def __init__(self, session: SessionContext, record: Record, tasks: BackgroundTasks) -> None:
         self._session = session
         self._record = record
-        self._background = background
-        self._by_method: dict[str, list[Watcher[Session]]] = {}
+        self._tasks = tasks
+        self._is_announcing = False
+        self._by_method: dict[str, list[Watcher[SessionContext]]] = {}
         self._heard: dict[int, int] = {}  # For each announced watcher: the next `seq` it is due.
         self._open_calls: set[object] = set()
         self._notifier = Notifier()
 
     @property
-    def have_the_caller(self) -> bool:
-        """Whether the code that asks was started by a call to a watcher that has yet to return."""
+    def is_called_from_watcher(self) -> bool:
+        """Whether the present task was started by a call to a watcher that has yet to return."""
         return not self._open_calls.isdisjoint(_within.get())
 
-    def add(self, watcher: Watcher[Session], *, trusted: bool = False) -> None:
-        """A `trusted` watcher changes nothing that is announced to it, and so needs no copies."""
+    def add(self, watcher: Watcher[SessionContext]) -> None:
         for method in (*PASSED.values(), *WAITED.values()):
             if _overrides(watcher, method):
                 self._by_method.setdefault(method, []).append(watcher)
         if _overrides(watcher, "on_entry"):
-            self._heard[id(watcher)] = self._record.opened_at
-            self._background.start(partial(self._announce_to, watcher, trusted))
+            self._heard[id(watcher)] = self._record.first_new_seq
+            self._tasks.start(partial(self._announce_to, watcher))
 
     @contextmanager
-    def including(self, watcher: Watcher[Session]) -> Iterator[None]:
+    def including(self, watcher: Watcher[SessionContext]) -> Iterator[None]:
         """Have a watcher, of no announced fact, for one block only."""
         self.add(watcher)
         try:
@@ -73,7 +73,11 @@ class Watchers(Generic[Session]):
     def clear(self) -> None:
         """The session has closed."""
         self._by_method.clear()
-        del self._session
+
+    def start(self) -> None:
+        """Begin to announce entries. Until now the session was being built, and nobody had it."""
+        self._is_announcing = True
+        self.announce()
 
     def announce(self) -> None:
         """Say that the record has grown. It is the queue, so a slow watcher costs nothing."""
@@ -81,7 +85,10 @@ class Watchers(Generic[Session]):
 
     async def catch_up(self) -> None:
         """Wait for the announced watchers to hear the rest, for as long as one of them gets on."""
-        end = len(self._record.entries)
+        with suppress(RecordWriteError):
+            await self._record.flush()
+        self.start()
+        end = self._record.written
 
         def unheard() -> int:
             return sum(max(0, end - at) for at in self._heard.values())
@@ -100,11 +107,11 @@ class Watchers(Generic[Session]):
     async def pass_through(self, fact: Fact) -> Fact:
         """The fact as the last watcher leaves it."""
         shape = type(fact)
-        for watcher, hear in self._hearers(PASSED[shape]):
+        for watcher, handle in self._handlers(PASSED[shape]):
             try:
                 # A fresh value each time: no watcher holds a part of the record, and `model_copy`
                 # validates nothing.
-                adjusted = await hear(shape.model_validate(fact.model_dump()), self._session)
+                adjusted = await handle(shape.model_validate(fact.model_dump()), self._session)
                 if not isinstance(adjusted, shape):
                     raise TypeError(f"it must return a {shape.__name__}")
                 fact = shape.model_validate(adjusted.model_dump(warnings=False))
@@ -116,10 +123,10 @@ class Watchers(Generic[Session]):
         return fact
 
     async def wait_on(self, fact: Model) -> None:
-        for watcher, hear in self._hearers(WAITED[type(fact)]):
+        for watcher, handle in self._handlers(WAITED[type(fact)]):
             try:
                 with self._calling():
-                    await hear(fact, self._session)
+                    await handle(fact, self._session)
             except TurnError:
                 raise
             except Exception:
@@ -135,21 +142,20 @@ class Watchers(Generic[Session]):
             _within.reset(token)
             self._open_calls.remove(call)
 
-    def _hearers(self, method: str) -> list[tuple[object, Callable[..., Awaitable[Any]]]]:
+    def _handlers(self, method: str) -> list[tuple[object, Callable[..., Awaitable[Any]]]]:
         return [(each, getattr(each, method)) for each in self._by_method.get(method, ())]
 
-    async def _announce_to(self, watcher: Watcher[Session], trusted: bool) -> None:
+    async def _announce_to(self, watcher: Watcher[SessionContext]) -> None:
         entries, key = self._record.entries, id(watcher)
         try:
             while True:
-                await self._notifier.until(lambda: self._heard[key] < len(entries))
+                await self._notifier.until(
+                    lambda: self._is_announcing and self._heard[key] < self._record.written
+                )
                 entry = entries[self._heard[key]]
-                if trusted:
+                entry = replace(entry, data=entry.data.model_copy(deep=True))
+                with self._calling():
                     await watcher.on_entry(entry, self._session)
-                else:
-                    entry = replace(entry, data=entry.data.model_copy(deep=True))
-                    with self._calling():
-                        await watcher.on_entry(entry, self._session)
                 self._heard[key] += 1
                 self._notifier.notify()
         except Exception:

@@ -94,6 +94,10 @@ class Gate:
             _search.set(Search.of(act, self._policy, restrictions))
         return Decision(call_id=request.call_id, **vars(ruling)) if ruling else None
 
+    def drop_grants(self) -> None:
+        """Forget every "Allow for this session"."""
+        self._grants.clear()
+
     def hides(self, path: Path) -> bool:
         """Whether a search must leave out `path`, which it found below an allowed folder."""
         search = _search.get(None)

@@ -4,10 +4,12 @@ from nod.record.codec import FORMAT, Codec
 from nod.record.conversation import Conversation
 from nod.record.files import FileStore
 from nod.record.memory import MemoryStore
-from nod.record.record import Fold, Record, RecordWriteError
-from nod.record.repair import TurnProgress, closing
+from nod.record.progress import TurnProgress
+from nod.record.record import Fold, Record, Records, RecordWriteError
+from nod.record.repair import closing_entries
 from nod.record.state import State
 from nod.record.store import Log, Store
+from nod.record.writer import Writer
 
 __all__ = [
     "FORMAT",
@@ -19,8 +21,10 @@ __all__ = [
     "MemoryStore",
     "Record",
     "RecordWriteError",
+    "Records",
     "State",
     "Store",
     "TurnProgress",
-    "closing",
+    "Writer",
+    "closing_entries",
 ]

@@ -4,8 +4,8 @@ Records are read here as plain JSON lines, so one that nod cannot open leaves no
 """
 
 import shutil
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -26,18 +26,14 @@ def as_deletion_error(session_id: str) -> Iterator[None]:
         raise NodError(f"The session {session_id} cannot be deleted: {error}.") from error
 
 
-@contextmanager
-def locked(store: Store, session_id: str) -> Iterator[None]:
+@asynccontextmanager
+async def locked(store: Store, session_id: str) -> AsyncIterator[None]:
     """Keep writers out. Raises `SessionBusy` if there is one."""
-    try:
-        log = store.open(session_id)
-    except SessionNotFound:  # Its record has been deleted by hand, and the rest has not.
-        log = None
-    if log is None:
+    async with AsyncExitStack() as stack:
+        with suppress(SessionNotFound):  # Its record was deleted by hand, and the rest was not.
+            log = await in_thread(store.open, session_id)
+            stack.push_async_callback(in_thread, log.close)
         yield
-    else:
-        with closing(log):
-            yield
 
 
 async def descendants(store: Store, index: Index, session_id: str) -> list[str]:

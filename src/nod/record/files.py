@@ -38,7 +38,7 @@ class FileLog:
         self._fd = _open_locked(path, flags)
         self._size = os.fstat(self._fd).st_size
         self._is_listed = False
-        self._writing = threading.Lock()  # `sync` runs in a thread, and may copy the file.
+        self._writing = threading.Lock()  # `sync` may copy the file, and can overlap `append`.
 
     def __str__(self) -> str:
         return str(self.path)

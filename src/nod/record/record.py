@@ -3,14 +3,17 @@
 import errno
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol, Self, TypeVar
+from typing import Protocol, TypeVar
 
+import anyio
 from anyio.from_thread import check_cancelled
 
-from nod.base.errors import SessionNotFound, TurnError
+from nod.base.errors import SessionNotFound, TurnError, ungrouped
 from nod.record.codec import Codec
 from nod.record.store import Log, Store
+from nod.record.writer import QueuedLine, Writer
 from nod.system.threads import in_thread
 from nod_protocol import Model
 from nod_protocol.record import Code, Entry, SessionStart
@@ -26,9 +29,9 @@ F = TypeVar("F", bound=Fold)
 
 
 class RecordWriteError(TurnError):
-    """An entry could not be written. The record is as it was before."""
+    """An entry could not be written. The record ends with the last one that was."""
 
-    def __init__(self, error: OSError) -> None:
+    def __init__(self, error: Exception) -> None:
         super().__init__(
             Code.RECORD_FAILED,
             f"The session's record cannot be written: {error}. "
@@ -36,8 +39,8 @@ class RecordWriteError(TurnError):
         )
 
 
-def _advice(error: OSError) -> str:
-    match error.errno:
+def _advice(error: Exception) -> str:
+    match getattr(error, "errno", None):
         case errno.ENOSPC | errno.EDQUOT | errno.EFBIG:
             return "Free some space and try again."
         case errno.EROFS | errno.EACCES | errno.EPERM:
@@ -49,70 +52,26 @@ def _advice(error: OSError) -> str:
     return "Mend that and try again."
 
 
-def _ignore(entry: Entry[Model]) -> None:
-    pass
-
-
 class Record:
-    """The only state that a session has. Everything else is a fold of it."""
+    """A session's entries. Folds see one as soon as it is appended, and others once it is written.
 
-    def __init__(self, log: Log, codec: Codec, entries: list[Entry[Model]]) -> None:
+    Entries that cannot be written are taken back. The next `append` or `flush` raises the error.
+    """
+
+    def __init__(self, log: Log, codec: Codec, writer: Writer, entries: list[Entry[Model]]) -> None:
         self._log: Log | None = log
         self._codec = codec
+        self._writer = writer
         self._folds: dict[type[Fold], tuple[Fold, int]] = {}
         self._synced = 0
+        self._failure: Exception | None = None
+        self._keeps_failure = False
         self.entries = entries
-        self.start_afresh()
-
-    def start_afresh(self) -> None:
-        """Be as if just opened, without letting go of the lock."""
-        self.opened_at = len(self.entries)
-        """The `seq` of the first entry that this writer adds."""
-        self.on_append: Callable[[Entry[Model]], None] = _ignore
-
-    @classmethod
-    def create(cls, store: Store, codec: Codec, start: SessionStart) -> Self:
-        try:
-            record = cls(store.create(start.session_id, Path(start.cwd)), codec, [])
-        except OSError as error:
-            raise RecordWriteError(error) from error
-        try:
-            record.append(start)
-        except RecordWriteError:
-            record.close()
-            store.delete(start.session_id)
-            raise
-        return record
-
-    @classmethod
-    def open(cls, store: Store, codec: Codec, session_id: str) -> Self:
-        """Take the lock, read every entry, and only then deal with a half-written end."""
-        with _opening(store, session_id) as log:
-            content = log.read()
-            entries, tail = codec.decode(content, log)
-            _end_last_line(log, content, tail)
-        return cls(log, codec, entries)
-
-    @classmethod
-    async def load(
-        cls, store: Store, codec: Codec, session_id: str, folds: Iterable[type[Fold]] = ()
-    ) -> Self:
-        """`open`, with the reading in a thread. The `folds` are computed there too."""
-
-        def read() -> tuple[bytes, bytes]:
-            content = store.read(session_id)
-            record.entries, tail = codec.decode(content, log, checkpoint=check_cancelled)
-            record.start_afresh()
-            for shape in folds:
-                check_cancelled()
-                record.fold(shape)
-            return content, tail
-
-        with _opening(store, session_id) as log:
-            record = cls(log, codec, [])
-            content, tail = await in_thread(read)
-            _end_last_line(log, content, tail)
-        return record
+        self.written = len(entries)
+        """How many of the entries the store has."""
+        self.first_new_seq = 0
+        """Watchers hear the entries from this one on."""
+        self.on_written: Callable[[Entry[Model]], None] | None = None
 
     @property
     def start(self) -> SessionStart:
@@ -121,40 +80,68 @@ class Record:
         return start
 
     def append(self, data: Model, *, is_read_back: bool = False) -> Entry[Model]:
-        """Write one fact. It never yields to the event loop, so no cancel can come between."""
+        """Queue one fact. It never yields to the event loop, so no cancel can come between."""
+        self._raise_failure()
         entry, line = self._codec.encode(len(self.entries), data, is_read_back=is_read_back)
-        try:
-            self._open_log().append(line)
-        except OSError as error:
-            raise RecordWriteError(error) from error
+        self._writer.put(QueuedLine(self._open_log(), line, self._on_done))
         self.entries.append(entry)
-        self.on_append(entry)
         return entry
 
-    async def sync(self) -> None:
-        """Wait until the entries are on the disk itself."""
-        if self._synced == (written := len(self.entries)):
-            return
-        try:
-            await in_thread(self._open_log().sync)
-        except OSError as error:
-            raise RecordWriteError(error) from error
-        self._synced = written
+    async def flush(self) -> None:
+        """Wait until the entries so far would survive the death of this process."""
+        end = len(self.entries)
+        await self._writer.write_until(lambda: self.written >= min(end, len(self.entries)))
+        self._raise_failure()
 
-    def fold(self, shape: type[F]) -> F:
-        """A fold of all the entries. It is kept, so asking again costs only the new ones."""
+    async def sync(self) -> None:
+        """Wait until they would survive the death of the machine."""
+        await self.flush()
+        if self._synced < (written := self.written):
+            with _as_write_error():
+                await in_thread(self._open_log().sync)
+            self._synced = written
+
+    def keep_failure(self) -> None:
+        """From now on, one failed write fails every later one too. So a turn has no gap."""
+        self._keeps_failure = True
+
+    def forget_failure(self) -> None:
+        self._keeps_failure, self._failure = False, None
+
+    def fold(self, shape: type[F], *, first: int = 0) -> F:
+        """A fold of the entries. It is kept, so asking again costs only the new ones.
+
+        Give `first` for a fold that starts afresh at that `seq` anyway.
+        """
         fold, applied = self._folds.get(shape) or (shape(), 0)
-        for entry in self.entries[applied:]:
+        for entry in self.entries[max(applied, first) :]:
             fold.apply(entry)
         self._folds[shape] = fold, len(self.entries)
         assert isinstance(fold, shape)
         return fold
 
-    def close(self) -> None:
-        if self._log is not None:
-            self._log.close()
-            self._log = None
-        self.on_append = _ignore
+    async def aclose(self) -> None:
+        """Write what is queued, and let the next writer in. A cancel does not stop this."""
+        with anyio.CancelScope(shield=True):
+            await self._writer.write_until(lambda: self.written == len(self.entries))
+            log, self._log, self.on_written = self._log, None, None
+            if log is not None:
+                await in_thread(log.close)
+
+    def _on_done(self, error: Exception | None) -> None:
+        if error is not None:
+            del self.entries[self.written :]
+            self._folds.clear()
+            self._failure = error
+            return
+        self.written += 1
+        if self.on_written is not None:
+            self.on_written(self.entries[self.written - 1])
+
+    def _raise_failure(self) -> None:
+        if (error := self._failure) is not None:
+            self._failure = error if self._keeps_failure else None
+            raise RecordWriteError(error) from error
 
     def _open_log(self) -> Log:
         if self._log is None:
@@ -162,22 +149,75 @@ class Record:
         return self._log
 
 
-@contextmanager
-def _opening(store: Store, session_id: str) -> Iterator[Log]:
-    """A locked log, which stays open unless the block fails."""
+@dataclass(frozen=True)
+class Records:
+    """Creates and opens the records of one store, in a thread."""
+
+    store: Store
+    codec: Codec
+
+    async def create(self, start: SessionStart, writer: Writer) -> Record:
+        entry, line = self.codec.encode(0, start)
+
+        def create() -> Record:
+            log = self.store.create(start.session_id, Path(start.cwd))
+            try:
+                log.append(line)
+            except OSError:
+                log.close()
+                self.store.delete(start.session_id)
+                raise
+            return Record(log, self.codec, writer, [entry])
+
+        return await _acquire(create)
+
+    async def open(
+        self, session_id: str, writer: Writer, folds: Iterable[type[Fold]] = ()
+    ) -> Record:
+        """Take the lock, read every entry, compute `folds`, and set a half-written end aside."""
+
+        def read(log: Log) -> Record:
+            content = log.read()
+            entries, tail = self.codec.decode(content, log, checkpoint=check_cancelled)
+            record = Record(log, self.codec, writer, entries)
+            record.first_new_seq = len(entries)
+            for shape in folds:
+                check_cancelled()
+                record.fold(shape)
+            if tail:
+                log.set_aside(tail)
+            elif not content.endswith(b"\n"):
+                log.append(b"\n")
+            return record
+
+        def lock_and_read() -> Record:
+            log = self.store.open(session_id)
+            try:
+                return read(log)
+            except BaseException:
+                log.close()
+                raise
+
+        return await _acquire(lock_and_read)
+
+
+async def _acquire(open_record: Callable[[], Record]) -> Record:
+    """In a task of its own, so that not even `asyncio.timeout` can leave the record locked."""
+    opened: list[Record] = []
     try:
-        log = store.open(session_id)
-        try:
-            yield log
-        except BaseException:
-            log.close()
-            raise
+        with _as_write_error(), ungrouped():
+            async with anyio.create_task_group() as tasks:
+                tasks.start_soon(in_thread, lambda: opened.append(open_record()))
+    except BaseException:
+        for record in opened:
+            await record.aclose()
+        raise
+    return opened[0]
+
+
+@contextmanager
+def _as_write_error() -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise RecordWriteError(error) from error
-
-
-def _end_last_line(log: Log, content: bytes, tail: bytes) -> None:
-    if tail:
-        log.set_aside(tail)
-    elif not content.endswith(b"\n"):
-        log.append(b"\n")

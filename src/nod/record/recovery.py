@@ -1,28 +1,29 @@
 """Closes what a crash left open in a record, and in those of its children."""
 
-from collections.abc import Callable
-from contextlib import closing as closed
-from contextlib import suppress
+from collections.abc import Awaitable, Callable
+from contextlib import aclosing, suppress
 
 from nod.base.errors import NodError
+from nod.record.progress import TurnProgress
 from nod.record.record import Record, RecordWriteError
-from nod.record.repair import TurnProgress, closing
+from nod.record.repair import closing_entries
 from nod.record.state import State, total_usage
 from nod_protocol.record import SideUsage, TurnEnd, TurnStart, Usage
 
 
-def recover(record: Record, open_record: Callable[[str], Record]) -> None:
+async def recover(record: Record, open_record: Callable[[str], Awaitable[Record]]) -> None:
     """On a full disk this does nothing, and leaves it to a later turn."""
     if not _is_in_turn(record):
         return
-    progress = record.fold(TurnProgress)
-    for child_id in progress.children:
-        with suppress(NodError), closed(open_record(child_id)) as child:
-            recover(child, open_record)
-            _charge(record, child)
+    for child_id in list(record.fold(TurnProgress).children):
+        with suppress(NodError):
+            async with aclosing(await open_record(child_id)) as child:
+                await recover(child, open_record)
+                _charge(record, child)
     with suppress(RecordWriteError):
-        for entry in closing(progress):
+        for entry in closing_entries(record.fold(TurnProgress)):
             record.append(entry)
+        await record.flush()
 
 
 def _is_in_turn(record: Record) -> bool:

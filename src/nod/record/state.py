@@ -1,6 +1,6 @@
 """What holds for a session now: the latest of each fact that a later one replaces."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from nod_protocol import Model
@@ -76,7 +76,7 @@ class State:
             self.asked.append((seq, text))
 
 
-def total_usage(entries: list[Entry[Model]]) -> Usage:
+def total_usage(entries: Sequence[Entry[Model]]) -> Usage:
     """The tokens spent in `entries`: on replies, and on summaries, reviews and children."""
     spent = [
         each.data.usage for each in entries if isinstance(each.data, AssistantMessage | SideUsage)
@@ -86,17 +86,17 @@ def total_usage(entries: list[Entry[Model]]) -> Usage:
     )
 
 
-def last_words(entries: list[Entry[Model]]) -> str:
+def last_words(entries: Sequence[Entry[Model]]) -> str:
     """The last text that the model wrote in `entries`."""
     return next(filter(str.strip, _texts_from_last(entries)), "")
 
 
-def final_words(entries: list[Entry[Model]]) -> str:
+def final_words(entries: Sequence[Entry[Model]]) -> str:
     """The text of the last reply in `entries`, even if it has none."""
     return next(_texts_from_last(entries), "")
 
 
-def _texts_from_last(entries: list[Entry[Model]]) -> Iterator[str]:
+def _texts_from_last(entries: Sequence[Entry[Model]]) -> Iterator[str]:
     for entry in reversed(entries):
         if isinstance(entry.data, AssistantMessage) and not entry.data.discarded:
             yield entry.data.text

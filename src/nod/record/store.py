@@ -21,7 +21,7 @@ class Log(Protocol):
         """Add all of `data` or none of it, so that it survives the death of this process."""
 
     def sync(self) -> None:
-        """Make all that was added survive the death of the machine. Called in a thread."""
+        """Make all that was added survive the death of the machine."""
 
     def set_aside(self, tail: bytes) -> None:
         """Move `tail`, the half-written end of the log, to where it does no harm."""
@@ -33,7 +33,8 @@ class Log(Protocol):
 class Store(Protocol):
     """Raises `SessionNotFound` for an unknown id, and `SessionBusy` for a second writer.
 
-    `read` and `ids` are called in a thread.
+    Every method of a store and of its logs is called in a worker thread, so it may block. Only
+    `Log.sync` can overlap another call on the same log.
     """
 
     def create(self, session_id: str, cwd: Path) -> Log: ...

@@ -1,54 +1,84 @@
-"""The one place where the parts of a session are put together, for a root and for a child."""
+"""The composition root: the one place where a session is built, be it a root or a child."""
 
-import os
 import uuid
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from anyio.abc import TaskGroup
-
-from nod import tools as builtin
-from nod.api.options import AgentOptions, SessionOptions, as_settings, is_guard
 from nod.base.background_tasks import BackgroundTasks
+from nod.base.secret_values import secrets_of
 from nod.base.version import __version__
 from nod.config import Workspace, settings_warnings
-from nod.engine import Editor, ParentLink, Part, SessionContext, User
-from nod.engine.event_stream import ChildEventStream
+from nod.engine import Environment, Services, Storage
+from nod.engine.children import Children
+from nod.engine.event_stream import EventStream
+from nod.engine.session import EngineSession, ParentLink, SessionTree
 from nod.permissions import Gate
 from nod.providers import Catalog, Connections
-from nod.record import FORMAT, Codec, Conversation, Record, State, Store, TurnProgress
+from nod.record import FORMAT, Record, Records, Writer
 from nod.record.folders import as_hex
 from nod.record.index import Index
 from nod.record.owners import session_owner
 from nod.record.recovery import recover
+from nod.runtime.config import AgentConfig, ResolvedConfig, SessionConfig
+from nod.runtime.model_selection import ModelSelection
+from nod.runtime.questions import AttachedUsers
 from nod.runtime.saved_preset import save_preset
-from nod.tools.instructions import ProjectInstructions
-from nod_protocol.record import Directories, ModelChoice, Owner, Parent, SessionStart, SystemPrompt
-from nod_protocol.settings import Settings
+from nod.tools import built_in_extensions
+from nod_protocol import Model
+from nod_protocol.record import (
+    Directories,
+    Entry,
+    ModelChoice,
+    Owner,
+    Parent,
+    SessionStart,
+    SystemPrompt,
+)
 from nod_protocol.tools import TOOLS
 
 
-@dataclass(eq=False, kw_only=True)
-class Assembly:
-    """What all the sessions of one agent share."""
+@dataclass(frozen=True, kw_only=True)
+class SharedResources:
+    """What all the sessions of one open host use."""
 
-    workspace: Path
-    options: AgentOptions
-    parts: tuple[Part, ...]
-    """The embedding program's own tools and watchers."""
-    home: Path | None
-    environ: Mapping[str, str]
-    store: Store
-    codec: Codec
+    config: AgentConfig
+    records: Records
     index: Index
-    connections: Connections = field(default_factory=Connections)
-    data: Path = field(init=False)
-    """Set, like `tasks`, when the agent is opened."""
-    tasks: TaskGroup = field(init=False)
+    connections: Connections
+    data: Path
+    tasks: BackgroundTasks
 
-    def create_record(
+
+class RootSession(NamedTuple):
+    session: EngineSession
+    models: ModelSelection
+    first_event_seq: int
+    """The entries before this one only open the session, and no turn's stream has them."""
+
+
+class _TreeInputs(NamedTuple):
+    tree: SessionTree
+    config: SessionConfig
+    environment: Environment
+    storage: Storage
+
+
+@dataclass
+class SessionBuilder:
+    """Builds one root session and its children. Its fields outlast a rebuild with new options."""
+
+    shared: SharedResources
+    caller: Owner
+    writer: Writer = field(default_factory=Writer)
+    events: EventStream = field(default_factory=EventStream)
+    users: AttachedUsers = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.users = AttachedUsers(self.events)
+
+    async def create_record(
         self, workspace: Workspace, owner: Owner, parent: Parent | None = None
     ) -> Record:
         session_id = uuid.uuid4().hex
@@ -57,116 +87,120 @@ class Assembly:
             session_id=session_id,
             cwd=str(workspace.cwd),
             cwd_hex=as_hex(workspace.cwd),
-            workspace=str(self.workspace),
+            workspace=str(self.shared.config.workspace),
             version=__version__,
             parent=parent,
             owner=session_owner(owner, session_id),
         )
-        return Record.create(self.store, self.codec, start)
+        return await self.shared.records.create(start, self.writer)
 
-    def open_record(self, session_id: str) -> Record:
-        return Record.open(self.store, self.codec, session_id)
-
-    async def load_record(self, session_id: str) -> Record:
-        """`open_record` for a root, whose record may be long."""
-        return await Record.load(
-            self.store, self.codec, session_id, (State, TurnProgress, Conversation)
-        )
-
-    def outputs(self, session_id: str) -> Path:
-        return self.data / "outputs" / session_id
-
-    def root(
-        self,
-        record: Record,
-        caller: Owner,
-        workspace: Workspace,
-        settings: Settings,
-        options: SessionOptions,
-    ) -> tuple[SessionContext, Catalog]:
-        """A session with no tools yet, and its models. Nothing is written before `ready`."""
-        given: dict[str, Any] = {**self.options, **options}
-        catalog = Catalog(settings, self.home, self.environ, self.connections)
-        outputs = self.outputs(record.start.session_id)
-        context = SessionContext(
-            record=record,
-            owner=record.start.owner or session_owner(caller, record.start.session_id),
-            index=self.index,
+    async def build_root(self, record: Record, resolved: ResolvedConfig) -> RootSession:
+        shared, agent, (config, workspace, settings) = self.shared, self.shared.config, resolved
+        catalog = Catalog(settings, agent.home, agent.environ, shared.connections)
+        models = ModelSelection(record, catalog, agent.model)
+        outputs = shared.data / "outputs" / record.start.session_id
+        tree = SessionTree(
             workspace=workspace,
             settings=settings,
-            home=self.home,
-            data=self.data,
-            outputs=outputs,
-            environ=self.environ,
-            key_variables=catalog.key_variables(),
+            gate=Gate(settings, workspace, agent.home, outputs),
+            user=self.users,
+            secrets=set(secrets_of(agent.environ.items())),
             provider_secrets=catalog.secrets,
-            user=User(
-                approve=given.get("on_permission"),
-                ask=given.get("on_question"),
-                editor=options.get("editor", Editor()),
-            ),
-            gate=Gate(settings, workspace, self.home, outputs),
-            background=BackgroundTasks(self.tasks),
-            mcp_servers={**self.options.get("mcp_servers", {}), **options.get("mcp_servers", {})},
-            user_mcp=given.get("user_mcp", False),
-            has_own_guards=any(map(is_guard, self.parts)),
-            open_child=self._child,
+            events=self.events,
+            outputs=outputs,
         )
-        return context, catalog
-
-    def ready(self, root: SessionContext, model: str | None, options: SessionOptions) -> None:
-        prompt = options.get("system_prompt", self.options.get("system_prompt"))
-        if isinstance(prompt, str):
-            prompt = SystemPrompt(mode="append", text=prompt)
-        paths = [os.path.abspath(each) for each in options.get("directories", ())]
-        self._equip(root, model, prompt, paths)
-        save_preset(root, as_settings(self.options))
-        root.watchers.add(self.index, trusted=True)  # Not children, which may be thousands.
-        dead_rules = root.gate.dead_rules({*TOOLS, *root.tools})
-        for warning in (*settings_warnings(self.home, root.workspace.cwd), *dead_rules):
-            root.warn(warning)
-
-    def _child(self, parent: ParentLink, session_id: str | None = None) -> SessionContext:
-        """A child shares its parent's gate, user and settings, so it can never hold more."""
-        above = parent.session
-        if session_id is None:
-            origin = Parent(session_id=above.id, call_id=parent.call_id)
-            record = self.create_record(above.workspace, above.owner, origin)
-        else:
-            record = self.open_record(session_id)
-        child = replace(
-            above,
-            record=record,
-            parent=parent,
-            outputs=above.outputs / record.start.session_id,
-            outlet=ChildEventStream(record.start.session_id, lambda: above.outlet),
-            background=BackgroundTasks(self.tasks),
-            tools=dict(above.tools),
-            commands={},
+        owner = record.start.owner or session_owner(self.caller, record.start.session_id)
+        environment = Environment(agent.environ, catalog.key_variables())
+        inputs = _TreeInputs(
+            tree, config, environment, Storage(owner, agent.home, shared.data, shared.index)
         )
+        session = EngineSession(record, tree, shared.tasks.sibling(), None)
+
+        def publish_and_index(entry: Entry[Model]) -> None:
+            session.publish(entry)
+            shared.index.note_growth(session.id, session.tasks)  # Children may be thousands.
+
+        record.on_written = publish_and_index
         try:
-            child.model = above.model.for_child()
-            self._equip(child, child.model.full_id, above.state.system_prompt, [])
+            model_id, paths = (
+                models.id and models.full_id(models.id),
+                list(map(str, config.directories)),
+            )
+            await self._set_up(session, inputs, model_id, config.system_prompt, paths)
+            first_event_seq = len(record.entries)
+            save_preset(session, agent.settings)
+            dead_rules = tree.gate.dead_rules({*TOOLS, *session.registry.tools})
+            for warning in (*settings_warnings(agent.home, workspace.cwd), *dead_rules):
+                session.warn(warning)
+            await record.flush()
         except BaseException:
-            record.close()
+            await session.wind_down()
             raise
-        return child
+        session.watchers.start()
+        return RootSession(session, models, first_event_seq)
 
-    def _equip(
+    async def _build_child(
+        self, inputs: _TreeInputs, link: ParentLink, session_id: str | None
+    ) -> EngineSession:
+        parent = link.session
+        if session_id is None:
+            origin = Parent(session_id=parent.id, call_id=link.call_id)
+            record = await self.create_record(parent.workspace, inputs.storage.owner, origin)
+        else:
+            record = await self._open_record(session_id)
+        session = EngineSession(record, inputs.tree, self.shared.tasks.sibling(), link)
+        try:
+            session.turn.model = parent.model.for_child()
+            session.registry.tools.update(parent.registry.tools)
+            await self._set_up(
+                session, inputs, session.model.full_id, parent.state.system_prompt, []
+            )
+            await record.flush()
+        except BaseException:
+            await session.aclose()
+            raise
+        record.on_written = session.publish
+        session.watchers.start()
+        return session
+
+    async def _set_up(
         self,
-        session: SessionContext,
-        model: str | None,
+        session: EngineSession,
+        inputs: _TreeInputs,
+        model_id: str | None,
         prompt: SystemPrompt | None,
-        paths: list[str],
+        directories: list[str],
     ) -> None:
-        """Close what a crash left open, append whatever the options change, and add the tools."""
-        recover(session.record, self.open_record)
-        state = session.state
-        if state.model is None and model is not None:
-            session.append(ModelChoice(model=model))
-        if paths != state.directories:
-            session.append(Directories(paths=paths))
+        """Close what a crash left open, record what the options change, and register the tools."""
+        await recover(session.record, self._open_record)
+        state, agent, tree = session.state, self.shared.config, inputs.tree
+        if state.model is None and model_id is not None:
+            session.append(ModelChoice(model=model_id))
+        if directories != state.directories:
+            session.append(Directories(paths=directories))
         if prompt is not None and prompt != state.system_prompt:
             session.append(prompt)
-        session.record.on_append = session.share
-        session.equip(ProjectInstructions(session), *builtin.equip(session), *self.parts)
+        services = Services(
+            session=session.context,
+            is_child=session.parent is not None,
+            entries=[each.record.entries for each in session.ancestry],
+            turn=session.turn,
+            permission_mode=lambda: session.mode,
+            registry=session.registry,
+            children=Children(session, partial(self._build_child, inputs)),
+            tasks=session.tasks,
+            outputs=session.outputs,
+            root_outputs=tree.outputs,
+            gate=tree.gate,
+            user=tree.user,
+            secrets=tree.secrets,
+            environment=inputs.environment,
+            storage=inputs.storage,
+            mcp_servers={**agent.mcp_servers, **inputs.config.mcp_servers},
+            user_mcp=agent.user_mcp,
+            has_own_guards=agent.has_own_guards,
+        )
+        session.registry.register(*built_in_extensions(services), *agent.extensions)
+
+    async def _open_record(self, session_id: str) -> Record:
+        return await self.shared.records.open(session_id, self.writer)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from nod.engine.context import SessionContext
+from nod.engine.session import EngineSession
 from nod_protocol.record import Notice, PresetChoice, PromptAssemble, Watcher
 from nod_protocol.settings import Settings
 
@@ -23,7 +24,7 @@ def settings_with_preset(
     return load(layer)
 
 
-def save_preset(session: SessionContext, options: Mapping[str, Any]) -> None:
+def save_preset(session: EngineSession, options: Mapping[str, Any]) -> None:
     """Record the preset in force. If the session brought it along, its next turn says so."""
     name, saved = session.settings.preset, session.state.preset
     if name is None:
@@ -36,7 +37,7 @@ def save_preset(session: SessionContext, options: Mapping[str, Any]) -> None:
     elif saved and saved.name == name:
         choice = choice.model_copy(update={"by": saved.by})
         if name != "standard":
-            session.watchers.add(_KeptPresetNotice(name), trusted=True)
+            session.watchers.add(_KeptPresetNotice(name))
     if choice != saved:
         session.append(choice)
 

@@ -1,29 +1,33 @@
 """The built-in tools.
 
-Each capability in `schemas/tools` has a module or package of its name here, with a function
-`equip(session)` that gives its tools and watchers for one session. It is imported only when the
-capability is switched on.
+Each capability in `schemas/tools` has a package of its name here, with a function
+`register(services)` that builds its tools and watchers for one session. It is imported only when
+the capability is switched on.
 """
 
 from collections.abc import Iterator
 from importlib import import_module
 
-from nod.engine import Part, SessionContext
+from nod.engine import Extension, Services
+from nod.tools.instructions import ProjectInstructions
 from nod.tools.small_models import SmallModelHelp
 from nod_protocol.tools import CAPABILITIES, Tool
 
-_PER_SESSION = ("commands", "planning")  # A child has its own jobs and goal, and shares the rest.
+_SHARED_WITH_CHILDREN = ("mcp", "memory", "schedule", "skills", "teams", "web")
+"""A child uses its root's tools of these, and builds the others for itself."""
 _READ_ONLY_KINDS = ("read", "search", "think", "fetch")
 
 
-def equip(session: SessionContext) -> Iterator[Part]:
-    settings = session.settings
+def built_in_extensions(services: Services) -> Iterator[Extension]:
+    settings = services.session.settings
+    yield ProjectInstructions(services)
     # The team first: a lead that stops hears from its teammates before it gets a round of its goal.
-    everything = sorted(CAPABILITIES, key=lambda name: name != "teams")
-    for capability in _PER_SESSION if session.parent else everything:
-        if settings.capabilities.get(capability, True):
-            for part in import_module(f"{__name__}.{capability}").equip(session):
-                changes_things = isinstance(part, Tool) and part.spec.kind not in _READ_ONLY_KINDS
-                if not (settings.read_only and changes_things):
-                    yield part
-    yield SmallModelHelp()
+    for capability in sorted(CAPABILITIES, key=lambda name: name != "teams"):
+        is_inherited = services.is_child and capability in _SHARED_WITH_CHILDREN
+        if is_inherited or not settings.capabilities.get(capability, True):
+            continue
+        for each in import_module(f"{__name__}.{capability}").register(services):
+            changes_things = isinstance(each, Tool) and each.spec.kind not in _READ_ONLY_KINDS
+            if not (settings.read_only and changes_things):
+                yield each
+    yield SmallModelHelp(services)

@@ -38,7 +38,7 @@ class ChildSessions:
             for update in self._updates.of(event):
                 yield self._wrap(self._remember(update) if self._live else update)
             if isinstance(event, record.Entry) and type(event.data) in _OF_CHILDREN:
-                yield from self._comings_and_goings(event.data)
+                yield from self._child_start_or_end(event.data)
         elif (start := self._working.get(event.session_id)) is None:
             return  # Written between the child's turns, such as the history that a fork copies.
         elif self._features.subagents:
@@ -64,7 +64,7 @@ class ChildSessions:
         )
         return self._session_id, id_, [self._wrap(self._updates.start(call))]
 
-    def _comings_and_goings(self, data: Model) -> Iterator[acp.SessionNotification]:
+    def _child_start_or_end(self, data: Model) -> Iterator[acp.SessionNotification]:
         match data:
             case record.ChildStart(session_id=child):
                 self._working[child] = data

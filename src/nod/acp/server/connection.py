@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 import anyio
 from anyio.abc import ByteStream
 
-from nod.acp.server.handshake import ClientFeatures, greeting
+from nod.acp.server.handshake import ClientFeatures, initialize_response
+from nod.base.background_tasks import BackgroundTasks
 from nod.base.errors import ungrouped
 from nod.rpc import Handler, Peer, Stdio
 from nod_protocol import ErrorCode, RpcError
@@ -20,7 +21,7 @@ from nod_protocol.acp.v1.methods import INITIALIZE
 from nod_protocol.calling import Dispatcher, Extensions, Route
 
 if TYPE_CHECKING:
-    from nod.api.agent import Agent
+    from nod import Agent
 
 _GRACE_SECONDS = 5  # For requests that are still open when the input ends.
 
@@ -38,7 +39,7 @@ async def serve(agent: "Agent | Callable[[], Agent]", stream: ByteStream | None 
         connection = _Connection(peer)
         with ungrouped():
             async with anyio.create_task_group() as tasks:
-                tasks.start_soon(connection.host, agent)
+                tasks.start_soon(connection.keep_agent, agent, BackgroundTasks(tasks))
                 await peer.run(connection, grace=_GRACE_SECONDS)
                 tasks.cancel_scope.cancel()
 
@@ -63,7 +64,9 @@ class _Connection:
         if self._wanted.is_set():
             await (await self._started()).handle_notification(method, params)
 
-    async def host(self, source: "Agent | Callable[[], Agent]") -> None:
+    async def keep_agent(
+        self, source: "Agent | Callable[[], Agent]", tasks: BackgroundTasks
+    ) -> None:
         """Keep the agent open, from when it is first wanted until this task is cancelled."""
         await self._wanted.wait()
         from nod.acp.server.handlers import Server
@@ -73,8 +76,8 @@ class _Connection:
         async with AsyncExitStack() as stack:
             if not agent.is_open:
                 await stack.enter_async_context(agent)
-            server = Server(agent, self._peer, self._features)
-            stack.push_async_callback(server.close_all)
+            server = Server(agent, self._peer, self._features, tasks)
+            stack.push_async_callback(server.detach_all)
             self._server = acp.AgentDispatcher(server)
             self._ready.set()
             await self._peer.ended()
@@ -84,7 +87,7 @@ class _Connection:
     async def _initialize(self, params: acp.InitializeRequest) -> acp.InitializeResponse:
         _log.info("Initialized by %s", params.client_info or "a client with no name")
         self._features = ClientFeatures.of(params)
-        return greeting(self._features)
+        return initialize_response(self._features)
 
     async def _started(self) -> Handler:
         self._wanted.set()

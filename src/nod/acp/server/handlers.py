@@ -1,27 +1,26 @@
 """One handler for each method that an agent serves."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import anyio
 
+from nod import Agent, SessionBusy, SessionNotFound, Turn
 from nod.acp.server import selectors
 from nod.acp.server.content import to_parts
 from nod.acp.server.errors import as_rpc_errors, invalid
-from nod.acp.server.handshake import ClientFeatures, greeting
+from nod.acp.server.handshake import ClientFeatures, initialize_response
 from nod.acp.server.line_limit import LimitedChannel
 from nod.acp.server.session import AcpSession
 from nod.acp.server.setup import Setup, absolute, session_options
 from nod.acp.server.user import ClientUser
-from nod.api.agent import Agent
-from nod.api.turn import Turn
-from nod.base.errors import SessionNotFound
+from nod.base.background_tasks import BackgroundTasks
+from nod.base.keyed_locks import KeyedLocks
 from nod.rpc import Peer
 from nod_protocol import ErrorCode, RpcError
 from nod_protocol.acp import v1 as acp
 
-MOST_SESSIONS = 500
+MAX_OPEN_SESSIONS = 500
 """Each holds a descriptor, and a process usually has 1,024."""
 
 
@@ -44,18 +43,22 @@ class Server(acp.Agent):
     """A session stays open until it is closed, since editors keep several threads. The active one
     is whichever was prompted last, and one prompt runs at a time."""
 
-    def __init__(self, agent: Agent, peer: Peer, features: ClientFeatures) -> None:
+    def __init__(
+        self, agent: Agent, peer: Peer, features: ClientFeatures, tasks: BackgroundTasks
+    ) -> None:
+        self._tasks = tasks
         self._agent = agent
         self._peer = peer
         self._features = features
-        self._threads: dict[str, AcpSession] = {}
+        self._sessions: dict[str, AcpSession] = {}
         self._prompt: _Prompt | None = None
-        self._locks: dict[str | None, anyio.Lock] = {}
+        self._locks = KeyedLocks()
+        """A request waits for an earlier open or close of its own session, and for no other's."""
         self._opening = 0
 
     async def initialize(self, params: acp.InitializeRequest) -> acp.InitializeResponse:
         self._features = ClientFeatures.of(params)
-        return greeting(self._features)
+        return initialize_response(self._features)
 
     async def authenticate(self, params: acp.AuthenticateRequest) -> acp.AuthenticateResponse:
         raise invalid(
@@ -103,43 +106,43 @@ class Server(acp.Agent):
 
     async def close_session(self, params: acp.CloseSessionRequest) -> acp.CloseSessionResponse:
         await self._stop(params.session_id)
-        async with self._in_order(params.session_id):
-            thread = self._thread(params.session_id)
-            del self._threads[params.session_id]
+        async with self._locks.hold(params.session_id):
+            opened = self._find(params.session_id)
+            del self._sessions[params.session_id]
             with as_rpc_errors():
-                await thread.session.close()
+                await opened.session.detach()
         return acp.CloseSessionResponse()
 
     async def delete_session(self, params: acp.DeleteSessionRequest) -> acp.DeleteSessionResponse:
         await self._stop(params.session_id)
-        async with self._in_order(params.session_id):
-            self._threads.pop(params.session_id, None)
+        async with self._locks.hold(params.session_id):
+            self._sessions.pop(params.session_id, None)
             with as_rpc_errors(), suppress(SessionNotFound):  # ACP: deleting twice succeeds.
                 await self._agent.delete_session(params.session_id)
         return acp.DeleteSessionResponse()
 
     async def set_mode(self, params: acp.SetSessionModeRequest) -> acp.SetSessionModeResponse:
-        thread = await self._thread_in_order(params.session_id)
+        opened = await self._find_in_order(params.session_id)
         with as_rpc_errors():
-            selectors.choose_mode(thread.session, params.mode_id, "modeId")
-        await thread.update(
-            acp.ConfigOptionUpdate(config_options=selectors.options(thread.session))
+            await selectors.choose_mode(opened.session, params.mode_id, "modeId")
+        await opened.update(
+            acp.ConfigOptionUpdate(config_options=selectors.options(opened.session))
         )
         return acp.SetSessionModeResponse()
 
     async def set_config_option(
         self, params: acp.SetSessionConfigOptionRequest
     ) -> acp.SetSessionConfigOptionResponse:
-        thread = await self._thread_in_order(params.session_id)
+        opened = await self._find_in_order(params.session_id)
         with as_rpc_errors():
             if params.config_id == "model":
-                selectors.choose_model(thread.session, params.value)
+                await selectors.choose_model(opened.session, params.value)
             elif params.config_id == "mode":
-                selectors.choose_mode(thread.session, params.value, "value")
-                await thread.update(acp.CurrentModeUpdate(current_mode_id=thread.session.mode))
+                await selectors.choose_mode(opened.session, params.value, "value")
+                await opened.update(acp.CurrentModeUpdate(current_mode_id=opened.session.mode))
             else:
                 raise invalid("configId", "must be model or mode.")
-        return acp.SetSessionConfigOptionResponse(config_options=selectors.options(thread.session))
+        return acp.SetSessionConfigOptionResponse(config_options=selectors.options(opened.session))
 
     async def prompt(self, params: acp.PromptRequest) -> acp.PromptResponse:
         previous = self._prompt
@@ -151,12 +154,12 @@ class Server(acp.Agent):
         try:
             if previous is not None:
                 await previous.answered.wait()
-            thread = await self._thread_in_order(params.session_id)
+            opened = await self._find_in_order(params.session_id)
             with as_rpc_errors():
-                async with thread.session.stream(parts) as prompt.turn:
+                async with opened.prompt(parts) as prompt.turn:
                     if prompt.cancelled:
                         prompt.cancel()
-                    return acp.PromptResponse(stop_reason=await thread.relay(prompt.turn))
+                    return acp.PromptResponse(stop_reason=await opened.relay(prompt.turn))
         finally:
             prompt.answered.set()
             if self._prompt is prompt:
@@ -165,62 +168,58 @@ class Server(acp.Agent):
     async def cancel(self, params: acp.CancelNotification) -> None:
         if self._prompt is not None and self._prompt.session_id == params.session_id:
             self._prompt.cancel()
+        elif params.session_id in self._sessions:  # The turn may be another client's.
+            self._sessions[params.session_id].session.cancel()
 
     def hang_up(self) -> None:
         """The client will send nothing more."""
         if self._prompt is not None:
             self._prompt.cancel()
 
-    async def close_all(self) -> None:
-        while self._threads:
-            await self._threads.popitem()[1].session.close()
+    async def detach_all(self) -> None:
+        while self._sessions:
+            await self._sessions.popitem()[1].session.detach()
 
     async def _open(self, params: Setup) -> AcpSession:
         user = ClientUser(acp.RemoteClient(LimitedChannel(self._peer)), self._features)
         options = session_options(params, user)
-        async with self._in_order(session_id := getattr(params, "session_id", None)):
-            is_open = session_id in self._threads
-            if len(self._threads) + self._opening >= MOST_SESSIONS and not is_open:
-                message = f"{MOST_SESSIONS} sessions are open. Close one with session/close."
+        async with self._locks.hold(session_id := getattr(params, "session_id", None)):
+            old = self._sessions.get(session_id or "")
+            if len(self._sessions) + self._opening >= MAX_OPEN_SESSIONS and old is None:
+                message = f"{MAX_OPEN_SESSIONS} sessions are open. Close one with session/close."
                 raise RpcError(ErrorCode.INVALID_REQUEST, message)
             self._opening += 1
             try:
                 with as_rpc_errors():
                     if session_id is None:
                         session = await self._agent.new_session(**options)
+                    elif self._is_prompting(session_id) and old and old.session.is_busy:
+                        raise SessionBusy(f"The session {session_id} is busy: it is in a turn.")
                     else:
                         session = await self._agent.open_session(session_id, **options)
             finally:
                 self._opening -= 1
-            thread = AcpSession(session, self._peer, self._features)
-            user.thread = self._threads[session.id] = thread
-            if isinstance(params, acp.LoadSessionRequest):
-                await thread.replay()
-        thread.greet()
-        return thread
+            opened = AcpSession(session, self._peer, self._features, self._tasks)
+            user.opened = self._sessions[session.id] = opened
+            if old is not None:
+                await old.session.detach()
+            await opened.start(replay=isinstance(params, acp.LoadSessionRequest))
+        return opened
+
+    def _is_prompting(self, session_id: str) -> bool:
+        return self._prompt is not None and self._prompt.session_id == session_id
 
     async def _stop(self, session_id: str) -> None:
         if (prompt := self._prompt) is not None and prompt.session_id == session_id:
             prompt.cancel()
             await prompt.answered.wait()
 
-    async def _thread_in_order(self, session_id: str) -> AcpSession:
-        async with self._in_order(session_id):
-            return self._thread(session_id)
+    async def _find_in_order(self, session_id: str) -> AcpSession:
+        async with self._locks.hold(session_id):
+            return self._find(session_id)
 
-    @asynccontextmanager
-    async def _in_order(self, session_id: str | None) -> AsyncIterator[None]:
-        """A request waits for an earlier open or close of its own session, and for no other's."""
-        lock = self._locks.setdefault(session_id, anyio.Lock(fast_acquire=True))
-        try:
-            async with lock:
-                yield
-        finally:
-            if not lock.locked() and self._locks.get(session_id) is lock:
-                del self._locks[session_id]
-
-    def _thread(self, session_id: str) -> AcpSession:
-        if session_id not in self._threads:
+    def _find(self, session_id: str) -> AcpSession:
+        if session_id not in self._sessions:
             message = f"The session {session_id[:200]!r} is not open. Load it, or make a new one."
             raise RpcError(ErrorCode.RESOURCE_NOT_FOUND, message)
-        return self._threads[session_id]
+        return self._sessions[session_id]

@@ -38,7 +38,7 @@ class ClientFeatures:
         )
 
 
-def greeting(features: ClientFeatures) -> acp.InitializeResponse:
+def initialize_response(features: ClientFeatures) -> acp.InitializeResponse:
     # As one value rather than as nested models, each of which would build a validator of its own.
     capabilities = {
         "loadSession": True,

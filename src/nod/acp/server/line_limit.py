@@ -12,7 +12,7 @@ from nod_protocol.acp import v1 as acp
 _ENVELOPE_BYTES = 1024
 _PIECE_CHARACTERS = MAX_LINE_BYTES // 8
 """JSON takes up to six bytes for a character."""
-_SHORTEST_CUT = 256
+_MIN_KEPT_CHARACTERS = 256
 _CUT = "\n[The rest is too long to show. The session's record has it.]"
 
 
@@ -31,28 +31,28 @@ def within_limit(notification: acp.SessionNotification) -> Iterator[Any]:
                 yield params | {"update": update | {"content": piece}}
         case _:
             update.pop("rawInput", None)  # Cut, it would pass for the real arguments.
-            most = _PIECE_CHARACTERS
-            while not fits(shorter := _cut(params, most)) and most > _SHORTEST_CUT:
-                most //= 8
+            limit = _PIECE_CHARACTERS
+            while not fits(shorter := _cut(params, limit)) and limit > _MIN_KEPT_CHARACTERS:
+                limit //= 8
             if not fits(shorter):
                 shorter["update"].pop("rawOutput", None)
-            yield shorter if fits(shorter) else _cut(shorter, _SHORTEST_CUT // 8)
+            yield shorter if fits(shorter) else _cut(shorter, _MIN_KEPT_CHARACTERS // 8)
 
 
-def _cut(value: Any, most: int) -> Any:
-    """With at most `most` items in a list, and about as many characters in a string."""
+def _cut(value: Any, limit: int) -> Any:
+    """With at most `limit` items in a list, and about as many characters in a string."""
     match value:
-        case str() if len(value) > max(most, _SHORTEST_CUT):
-            return value[: max(most, _SHORTEST_CUT)] + _CUT
+        case str() if len(value) > max(limit, _MIN_KEPT_CHARACTERS):
+            return value[: max(limit, _MIN_KEPT_CHARACTERS)] + _CUT
         case list():
-            return [_cut(each, most) for each in value[:most]]
+            return [_cut(each, limit) for each in value[:limit]]
         case {"type": "image", "data": str(data)} | {
             "type": "resource",
             "resource": {"blob": str(data)},
-        } if len(data) > most:
+        } if len(data) > limit:
             return {"type": "text", "text": "[An attachment that is too large to show.]"}
         case dict():
-            return {key: _cut(each, most) for key, each in value.items()}
+            return {key: _cut(each, limit) for key, each in value.items()}
     return value
 
 

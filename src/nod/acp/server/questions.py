@@ -1,6 +1,6 @@
 """The model's questions, as a form."""
 
-from nod.engine import Answers
+from nod import Answers
 from nod_protocol.acp import v1 as acp
 from nod_protocol.record import Question, Questionnaire
 

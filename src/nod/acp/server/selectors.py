@@ -1,7 +1,7 @@
 """What the user can pick in a session: its model, its mode and its slash commands."""
 
+from nod import Session
 from nod.acp.server.errors import invalid
-from nod.api.session import Session
 from nod_protocol.acp import v1 as acp
 from nod_protocol.record import Mode
 
@@ -55,15 +55,17 @@ def commands(session: Session) -> acp.AvailableCommandsUpdate:
     return acp.AvailableCommandsUpdate(available_commands=available)
 
 
-def choose_mode(session: Session, value: object, field: str) -> None:
+async def choose_mode(session: Session, value: object, field: str) -> None:
     mode = next((mode for mode in _MODES if mode == value), None)
     if mode is None:
         raise invalid(field, f"is not a mode. Choose from: {', '.join(_MODES)}.")
     session.set_mode(mode)
+    await session.flush()
 
 
-def choose_model(session: Session, value: object) -> None:
+async def choose_model(session: Session, value: object) -> None:
     offered = [choice.id for choice in session.models]
     if value not in offered:
         raise invalid("value", "is not one of the offered models. The setting `models` adds more.")
     session.set_model(str(value))
+    await session.flush()

@@ -1,52 +1,81 @@
-"""One open session, and the updates that its client gets."""
+"""One connection's view of a session: the updates that its client gets."""
 
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+from functools import partial
 from itertools import chain
 
 import anyio
 
+from nod import ChildEvent, Entry, Event, Session, Subscription, Turn
 from nod.acp.server import selectors
 from nod.acp.server.child_sessions import ChildSessions
 from nod.acp.server.handshake import ClientFeatures
 from nod.acp.server.line_limit import within_limit
-from nod.api.session import Session
-from nod.api.turn import Turn
+from nod.base.background_tasks import BackgroundTasks
 from nod.rpc import Peer
 from nod_protocol.acp import v1 as acp
 from nod_protocol.acp.v1.methods import SESSION_UPDATE
-from nod_protocol.record import ApprovalRequest
+from nod_protocol.record import ApprovalRequest, Part
 
 _LAST_UPDATES_SECONDS = 5
 _REPLAYED_AT_ONCE = 32
 
 
 class AcpSession:
-    def __init__(self, session: Session, peer: Peer, features: ClientFeatures) -> None:
+    """It drives its client's turns. Those of any other handle it follows, entry by entry."""
+
+    def __init__(
+        self, session: Session, peer: Peer, features: ClientFeatures, tasks: BackgroundTasks
+    ) -> None:
         self.session = session
         self._peer = peer
         self._features = features
+        self._tasks = tasks
         self._commands = selectors.commands(session)
-        self._live = ChildSessions(session.id, features, live=True)
+        self._updates = ChildSessions(session.id, features, live=False)
+        self._last_seqs: dict[str, int] = {}
+        """Of the session and of each child: the last entry that the client has been told of."""
+        self._following: Subscription | None = None
+        self._started = anyio.Event()
 
-    def greet(self) -> None:
-        """The first updates. They follow the response, which is how the client learns the id."""
-        self._peer.notify_after_response(SESSION_UPDATE.name, self._wrap(self._commands))
-
-    async def replay(self) -> None:
-        family = ChildSessions(self.session.id, self._features, live=False)
-        if self._features.subagents:
-            async for event in self.session._history():
-                await self._send(family.of(event))
-        else:
-            entries = self.session.entries
+    async def start(self, *, replay: bool) -> None:
+        entries = self.session.entries
+        marks = (each.kind for each in reversed(entries) if each.kind in ("turn/start", "turn/end"))
+        is_in_turn = next(marks, None) == "turn/start"
+        self._following = subscription = self.session.subscribe(after=entries[-1].seq)
+        if replay and self._features.subagents:
+            async for event in self.session.history():
+                await self._send_if_new(event)
+        elif replay:
             for first in range(0, len(entries), _REPLAYED_AT_ONCE):
                 batch = entries[first : first + _REPLAYED_AT_ONCE]
-                await self._send(chain.from_iterable(map(family.of, batch)))
-        await self._send(family.leftovers())
+                await self._send(chain.from_iterable(map(self._updates.of, batch)))
+        if not is_in_turn:
+            await self._send(self._updates.leftovers())
+        self._tasks.start(partial(self._follow, subscription, is_in_turn))
+        self._started.set()
+        # It follows the response, which is how the client learns the id.
+        self._peer.notify_after_response(SESSION_UPDATE.name, self._wrap(self._commands))
+
+    @asynccontextmanager
+    async def prompt(self, parts: list[Part]) -> AsyncIterator[Turn]:
+        """Start a turn for the client, which `relay` then sends."""
+        await self.caught_up()
+        turn = self.session.stream(parts)
+        assert self._following is not None
+        self._following.close()
+        self._last_seqs = {self.session.id: len(self.session.entries) - 1}
+        try:
+            async with turn:
+                yield turn
+        finally:
+            self._following = self.session.subscribe(after=self._last_seqs[self.session.id])
+            self._tasks.start(partial(self._follow, self._following, False))
 
     async def relay(self, turn: Turn) -> acp.StopReason:
         """Send every update of a turn. All its calls have a final status when this ends."""
-        self._live = ChildSessions(self.session.id, self._features, live=True)
+        self._updates = ChildSessions(self.session.id, self._features, live=True)
         had_no_model = self.session.model is None
         try:
             await self._forward(turn)
@@ -56,7 +85,7 @@ class AcpSession:
                 await self._forward(turn)
             raise
         finally:
-            await self._send(self._live.leftovers())
+            await self._send(self._updates.leftovers())
         if (commands := selectors.commands(self.session)) != self._commands:
             self._commands = commands
             await self.update(commands)
@@ -69,9 +98,17 @@ class AcpSession:
         assert reason != "interrupted"
         return reason
 
+    async def caught_up(self) -> None:
+        """Wait until the client has been sent what other handles' turns have done so far."""
+        if not self._started.is_set():
+            await self._started.wait()
+        if self._following is not None:
+            await self._following.caught_up()
+
     async def surface(self, request: ApprovalRequest) -> tuple[str, str]:
         """Make sure that the client knows a call, and give its ids for the session and the call."""
-        session_id, call_id, introduction = self._live.surface(request)
+        await self.caught_up()
+        session_id, call_id, introduction = self._updates.surface(request)
         await self._send(introduction)
         return session_id, call_id
 
@@ -80,7 +117,32 @@ class AcpSession:
 
     async def _forward(self, turn: Turn) -> None:
         async for event in turn:
-            await self._send(self._live.of(event))
+            if isinstance(event, Entry):
+                self._last_seqs[self.session.id] = event.seq
+            await self._send(self._updates.of(event))
+
+    async def _follow(self, subscription: Subscription, is_in_turn: bool) -> None:
+        """Whole messages, as in a replay, since a subscriber may miss deltas."""
+        async with subscription:
+            async for event in subscription:
+                kind = event.kind if isinstance(event, Entry) else None
+                if kind == "turn/start":
+                    is_in_turn = True
+                    self._updates = ChildSessions(self.session.id, self._features, live=False)
+                if is_in_turn:
+                    await self._send_if_new(event)
+                if is_in_turn and kind == "turn/end":
+                    is_in_turn = False
+                    await self._send(self._updates.leftovers())
+
+    async def _send_if_new(self, event: Event) -> None:
+        """A running child's entry can be both in the history and among the live events."""
+        session_id, inner = self.session.id, event
+        while isinstance(inner, ChildEvent):
+            session_id, inner = inner.session_id, inner.event
+        if isinstance(inner, Entry) and inner.seq > self._last_seqs.get(session_id, -1):
+            self._last_seqs[session_id] = inner.seq
+            await self._send(self._updates.of(event))
 
     async def _send(self, notifications: Iterable[acp.SessionNotification]) -> None:
         await self._peer.notify_all(SESSION_UPDATE.name, notifications, within_limit)

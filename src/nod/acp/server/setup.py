@@ -2,9 +2,9 @@
 
 import os
 
+from nod import SessionOptions
 from nod.acp.server.errors import invalid
 from nod.acp.server.user import ClientUser
-from nod.api.options import SessionOptions
 from nod_protocol.acp import v1 as acp
 from nod_protocol.record import SystemPrompt
 from nod_protocol.settings import McpServer, RemoteServer, StdioServer

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import anyio.lowlevel
 
+from nod import Answers, Editor
 from nod.acp.server import cards, questions
 from nod.acp.server.handshake import ClientFeatures
 from nod.acp.server.line_limit import fits
 from nod.acp.server.session import AcpSession
 from nod.base.errors import ToolError
 from nod.base.terminal_text import exact
-from nod.engine import Answers, Editor
 from nod_protocol import ErrorCode, RpcError
 from nod_protocol.acp import v1 as acp
 from nod_protocol.record import (
@@ -33,8 +33,8 @@ _log = logging.getLogger("nod.acp")
 class ClientUser:
     client: acp.Client
     features: ClientFeatures
-    thread: AcpSession = field(init=False)
-    """Set once it exists, which is before any turn."""
+    opened: AcpSession = field(init=False)
+    """Set once it exists, before the event loop can ask anything."""
 
     @property
     def editor(self) -> Editor:
@@ -49,7 +49,7 @@ class ClientUser:
         if request.grant:
             choices.insert(1, ("allow_session", "Allow for this session", "allow_always"))
         options = [{"optionId": id_, "name": name, "kind": kind} for id_, name, kind in choices]
-        session_id, call_id = await self.thread.surface(request)
+        session_id, call_id = await self.opened.surface(request)
         subject = _subject(request, call_id)
         params = {"sessionId": session_id, "toolCall": subject, "options": options}
         try:
@@ -65,21 +65,22 @@ class ClientUser:
                 note = note if isinstance(note, str) else None
                 return Approval.model_validate({"decision": chosen, "note": note})
             case acp.CancelledOutcome():  # The user stopped the turn; `session/cancel` may lag.
-                self.thread.session.cancel()
+                self.opened.session.cancel()
                 await anyio.lowlevel.checkpoint()
         return None
 
     async def ask(self, asked: Questionnaire) -> Answers | None:
         if not self.features.forms:
             return None  # A permission request is no stand-in: a client may answer one by itself.
+        await self.opened.caught_up()
         try:
-            return await questions.by_form(self.client, self.thread.session.id, asked)
+            return await questions.by_form(self.client, self.opened.session.id, asked)
         except RpcError as error:
             _log.warning("Asking the user failed: %s", error)
             return None
 
     async def _read(self, path: Path) -> str | None:
-        params = acp.ReadTextFileRequest(session_id=self.thread.session.id, path=str(path))
+        params = acp.ReadTextFileRequest(session_id=self.opened.session.id, path=str(path))
         try:
             return (await self.client.read_text_file(params)).content
         except RpcError as error:
@@ -89,7 +90,7 @@ class ClientUser:
 
     async def _write(self, path: Path, text: str) -> None:
         params = acp.WriteTextFileRequest(
-            session_id=self.thread.session.id, path=str(path), content=text
+            session_id=self.opened.session.id, path=str(path), content=text
         )
         try:
             await self.client.write_text_file(params)

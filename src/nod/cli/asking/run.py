@@ -7,7 +7,6 @@ from typing import Any
 import anyio
 import typer
 
-from nod.api.agent import Agent, discard_if_unused
 from nod.api.session import Session
 from nod.base.errors import NodError, TurnError
 from nod.base.terminal_text import is_attended, plain, plain_json
@@ -62,7 +61,7 @@ class _OneTurn:
     async def run(self) -> None:
         try:
             async with terminal_agent(self.flags, **self._ways_to_the_user()) as agent:
-                await self._run_in(agent, await chosen_session(agent, self.flags))
+                await self._run_in(await chosen_session(agent, self.flags))
         except (NodError, OSError) as error:
             self.error = error
             for beat in self.narrator.failed(error):
@@ -83,7 +82,7 @@ class _OneTurn:
             **dict(end),
         )
 
-    async def _run_in(self, agent: Agent, session: Session) -> None:
+    async def _run_in(self, session: Session) -> None:
         self.session_id, self.unattended.cwd = session.id, session.cwd
         first = len(session.entries)
         try:
@@ -97,7 +96,7 @@ class _OneTurn:
                 for beat in self.narrator.tell(entry):
                     self.floor.show(beat)
             with anyio.CancelScope(shield=True):
-                if await discard_if_unused(agent, session):
+                if await session.discard_if_unused():
                     self.session_id = None
 
     def _ways_to_the_user(self) -> dict[str, Any]:

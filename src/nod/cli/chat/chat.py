@@ -10,7 +10,6 @@ import anyio
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from nod.api.agent import discard_if_unused
 from nod.api.session import Session
 from nod.base.errors import NodError
 from nod.base.notifier import Notifier
@@ -107,7 +106,7 @@ class Chat:
     async def switch(self, session: Session) -> None:
         old = self.session
         self._enter(session)
-        if not await discard_if_unused(self.agent, old):
+        if not await old.discard_if_unused():
             await old.close()
 
     def settle(self) -> None:
@@ -202,7 +201,7 @@ class Chat:
     async def _part(self) -> None:
         for text in self._queue:
             self.note(f"Not sent: {one_line(text)}", "warning")
-        if not await discard_if_unused(self.agent, self.session):
+        if not await self.session.discard_if_unused():
             await self.session.close()
             self.note(f"To go on: nod --resume {self.session.id[: saved.SHORT_ID]}")
         self.transcript.finish()

@@ -57,8 +57,9 @@ async def _model(chat: "Chat", rest: str) -> None:
     choices = chat.session.models
     if rest:
         model = _pick(rest, [each.id for each in choices])
-        await chat.session._catalog.open(model).check()  # A slip must not be saved as the choice.
+        await chat.session.check_model(model)  # A slip must not be saved as the choice.
         chat.session.set_model(model)
+        await chat.session.flush()
         return chat.note(f"The model is {model_name(chat.session.model)} from the next turn on.")
     names = [each.name + " (in use)" * (each.id == chat.session.model) for each in choices]
     _table(chat, {str(number): name for number, name in enumerate(names, start=1)})

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import anyio
 from anyio.from_thread import check_cancelled
 
+from nod.base.background_tasks import BackgroundTasks
 from nod.base.errors import NodError, SessionNotFound
 from nod.record.codec import Codec
 from nod.record.folders import folder_of
@@ -18,7 +19,7 @@ from nod.record.partial import read_range, read_start
 from nod.record.store import Store
 from nod.system.threads import in_thread
 from nod_protocol import Model
-from nod_protocol.record import Entry, Watcher
+from nod_protocol.record import Entry
 
 if TYPE_CHECKING:
     from nod.record.index.cache import Cache
@@ -30,10 +31,10 @@ _BATCH_SECONDS = 1
 _CLOSING_SECONDS = 0.5  # What is not indexed by then is left to the next question.
 
 
-class Index(Watcher[Any]):
-    """Knows every record in a store. It watches the open sessions, and can be rebuilt at will.
+class Index:
+    """Knows every record in a store. It follows the open sessions, and can be rebuilt at will.
 
-    Watching only spreads the work out. Each question first catches up with the records, and finds
+    Following only spreads the work out. Each question first catches up with the records, and finds
     only those whose owner's key is among its `owners`.
     """
 
@@ -47,13 +48,14 @@ class Index(Watcher[Any]):
         self._grown: set[str] = set()
         self._batching: set[str] = set()
 
-    async def on_entry(self, entry: Entry[Model], session: Any) -> None:
+    def note_growth(self, session_id: str, tasks: BackgroundTasks) -> None:
+        """An open session has written an entry. One of its `tasks` indexes that soon."""
         # An index in memory serves no later process, so it is not built before it is asked.
         if self._path is not None:
-            self._grown.add(session.id)
-            if session.id not in self._batching:
-                self._batching.add(session.id)
-                session.background.start(partial(self._follow_soon, session.id))
+            self._grown.add(session_id)
+            if session_id not in self._batching:
+                self._batching.add(session_id)
+                tasks.start(partial(self._follow_soon, session_id))
 
     async def list(
         self, workspace: Path, *, owners: Sequence[str], cwd: Path | None, cursor: str | None

@@ -3,14 +3,23 @@
 import shutil
 from collections.abc import Iterator
 
-from nod.engine import Part, SessionContext
+from nod.engine import Extension, Services
+from nod.tools.commands.context import CommandContext
 from nod.tools.commands.jobs import JobKill, JobList, JobOutput, Jobs
 from nod.tools.commands.shells import Bash, Pwsh
 from nod_protocol.tools.commands import CommandsFamily
 
 
-def equip(session: SessionContext) -> Iterator[Part]:
-    jobs = Jobs(session)
+def register(services: Services) -> Iterator[Extension]:
+    context = CommandContext(
+        environment=services.environment,
+        gate=services.gate,
+        secrets=services.secrets,
+        tasks=services.tasks,
+        outputs=services.outputs,
+        root_outputs=services.root_outputs,
+    )
+    jobs = Jobs(services.session, context)
     family = CommandsFamily(
         bash=Bash(jobs),
         pwsh=Pwsh(jobs),
@@ -18,6 +27,8 @@ def equip(session: SessionContext) -> Iterator[Part]:
         job_list=JobList(jobs),
         job_kill=JobKill(jobs),
     )
-    path = session.environ.get("PATH")
-    has_pwsh = "pwsh" in session.tools if session.parent else shutil.which("pwsh", path=path)
+    path = services.environment.variables.get("PATH")
+    has_pwsh = (
+        "pwsh" in services.registry.tools if services.is_child else shutil.which("pwsh", path=path)
+    )
     yield from (tool for tool in family if has_pwsh or tool is not family.pwsh)

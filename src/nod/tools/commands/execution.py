@@ -13,12 +13,13 @@ import anyio
 from nod.base.errors import ToolError
 from nod.base.notifier import Notifier
 from nod.base.redaction import StreamRedactor, redact
-from nod.engine import Call, SessionContext
+from nod.engine import Call
 from nod.system.login_path import with_login_path
 from nod.system.processes import Guarded, guarded
 from nod.system.threads import in_thread
 from nod.system.timeouts import move_on_after_running
 from nod.tools.commands import limits
+from nod.tools.commands.context import CommandContext
 from nod.tools.commands.output import Output
 from nod.tools.commands.pipe import Pipe
 from nod.tools.commands.screen import Screen
@@ -47,25 +48,24 @@ _CROWDED = (
 class Execution:
     def __init__(
         self,
-        session: SessionContext,
-        lingering: set["Execution"],
+        context: CommandContext,
         command: str,
         cwd: Path,
+        max_result_bytes: int | None,
         job_id: str | None = None,
     ) -> None:
-        """`lingering` has the session's commands that have ended and left processes behind."""
         self.job_id = job_id
         self.running = True
-        self._session = session
-        self._lingering = lingering
+        self._context = context
+        self._lingering = context.lingering
         self._command = command
         self._cwd = cwd
-        path = session.outputs / f"command-{os.urandom(6).hex()}.txt"
-        budget = min(session.result_bytes or limits.TAIL, limits.TAIL)
+        path = context.outputs / f"command-{os.urandom(6).hex()}.txt"
+        budget = min(max_result_bytes or limits.TAIL, limits.TAIL)
         keep = max(budget - len(bytes(path)) - _ROOM_FOR_NOTES, budget // 4, 1)
-        self._output = Output(path, keep, session.root.outputs)
+        self._output = Output(path, keep, context.root_outputs)
         self._notifier = Notifier()
-        secrets = self._secrets = set(session.secrets)
+        secrets = self._secrets = set(context.secrets)
         hide = partial(redact, secrets=secrets)
         self._pipes = [
             Pipe(StreamRedactor(secrets), Screen(self._output, hide), self._notifier.notify)
@@ -82,12 +82,12 @@ class Execution:
 
     async def start(self, program: Sequence[str], timeout: float | None) -> None:
         """Return once the command runs. Raises `ToolError` if it cannot."""
-        environ = await with_login_path(self._session.command_environ)
+        environ = await with_login_path(self._context.environment.for_commands)
         self._secrets |= await in_thread(
-            self._session.gate.unasked_secrets, self._command, self._cwd, abandon_on_cancel=True
+            self._context.gate.unasked_secrets, self._command, self._cwd, abandon_on_cancel=True
         )
         self._started = time.monotonic()
-        self._task = self._session.background.start(lambda: self._run(program, environ, timeout))
+        self._task = self._context.tasks.start(lambda: self._run(program, environ, timeout))
         with anyio.CancelScope(shield=True):
             await self._notifier.until(lambda: self._has_begun or not self.running)
         if self._failure is not None:

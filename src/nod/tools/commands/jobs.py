@@ -9,6 +9,7 @@ import anyio
 from nod.base.errors import ToolError
 from nod.engine import Call, SessionContext
 from nod.tools.commands import limits, reports
+from nod.tools.commands.context import CommandContext
 from nod.tools.commands.execution import Execution
 from nod_protocol import Model
 from nod_protocol.record import Entry, JobStart, Report
@@ -43,17 +44,18 @@ class Jobs:
     """The jobs that were started since the session was opened."""
 
     session: SessionContext
+    context: CommandContext
     by_id: dict[str, Execution] = field(default_factory=dict)
-    lingering: set[Execution] = field(default_factory=set)
 
     async def start(
-        self, command: str, cwd: Path, program: Sequence[str], timeout: float | None
+        self, call: Call, command: str, cwd: Path, program: Sequence[str], timeout: float | None
     ) -> Execution:
         if sum(job.running for job in self.by_id.values()) >= limits.RUNNING_JOBS:
             raise ToolError(f"{limits.RUNNING_JOBS} jobs are running. Stop one with job_kill.")
         job_id = f"job-{len(self.session.fold(JobIds).given) + 1}"
         self.session.append(JobStart(job_id=job_id, command=command))
-        job = Execution(self.session, self.lingering, command, cwd, job_id)
+        job = Execution(self.context, command, cwd, call.max_result_bytes, job_id)
+        await self.session.flush()
         await job.start(program, timeout)
         self.by_id[job_id] = job
         return job

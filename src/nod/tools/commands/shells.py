@@ -44,8 +44,8 @@ class _Shell(Tool[ShellArguments, CommandOutput, Call]):
         cwd = call.locate(arguments.workdir or ".").real
         timeout = arguments.timeout_ms / 1000 if arguments.timeout_ms else None
         if arguments.run_in_background:
-            return (await self.jobs.start(command, cwd, program, timeout)).take_output()
-        execution = Execution(call.session, self.jobs.lingering, command, cwd)
+            return (await self.jobs.start(call, command, cwd, program, timeout)).take_output()
+        execution = Execution(self.jobs.context, command, cwd, call.max_result_bytes)
         call.so_far = lambda: self.report(execution.take_output())
         await execution.start(program, timeout or limits.TIMEOUT)
         try:

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable
 from contextlib import aclosing
-from functools import partial
+from dataclasses import dataclass
 
 from nod.base.errors import ToolError
 from nod.base.terminal_text import one_line
-from nod.engine import Call, ParentLink, Part, SessionContext
-from nod.engine.children import BRIEFING, fork, from_parent, new_child, take_turn
-from nod.engine.turn import answer
+from nod.engine import Call, Extension, Services
+from nod.engine.children import BRIEFING, Child, Children, from_parent
 from nod.record.state import last_words
 from nod_protocol.record import Report
 from nod_protocol.tools.delegation import (
@@ -25,28 +24,31 @@ _FORK_NOTE = "(You are a fork of the agent above. Do only this task, and end wit
 _LONGEST_NAME = 40
 
 
-def equip(session: SessionContext) -> Iterable[Part]:
-    return DelegationFamily(subagent=Subagent(), subagent_fork=SubagentFork())
+def register(services: Services) -> Iterable[Extension]:
+    return DelegationFamily(
+        subagent=Subagent(services.children), subagent_fork=SubagentFork(services.children)
+    )
 
 
-class _ShowsAnswer:
+@dataclass
+class _DelegationTool:
+    children: Children
+
     def report(self, result: SubagentResult) -> Report:
         text = result.answer or "The subagent ended without a message."
         return Report(text=text, details={"session_id": result.session_id})
 
 
-class Subagent(_ShowsAnswer, SubagentTool[Call]):
+class Subagent(_DelegationTool, SubagentTool[Call]):
     async def run(self, arguments: SubagentArguments, call: Call) -> SubagentResult:
-        parent = ParentLink(call.session, call.id, _name(arguments), BRIEFING)
-        async with aclosing(new_child(parent)) as child:
+        async with aclosing(await self.children.new(call.id, _name(arguments), BRIEFING)) as child:
             return await _delegate(child, arguments.prompt, call)
 
 
-class SubagentFork(_ShowsAnswer, SubagentForkTool[Call]):
+class SubagentFork(_DelegationTool, SubagentForkTool[Call]):
     async def run(self, arguments: SubagentForkArguments, call: Call) -> SubagentResult:
-        parent = ParentLink(call.session, call.id, _name(arguments))
-        async with aclosing(new_child(parent)) as child:
-            fork(call.session, child)
+        async with aclosing(await self.children.new(call.id, _name(arguments))) as child:
+            child.copy_conversation()
             return await _delegate(child, f"{arguments.prompt}\n\n{_FORK_NOTE}", call)
 
 
@@ -55,19 +57,19 @@ def _name(arguments: SubagentArguments | SubagentForkArguments) -> str:
     return arguments.description or one_line(arguments.prompt, _LONGEST_NAME) or "subagent"
 
 
-async def _delegate(child: SessionContext, prompt: str, call: Call) -> SubagentResult:
-    first, details = len(child.record.entries), {"session_id": child.id}
+async def _delegate(child: Child, prompt: str, call: Call) -> SubagentResult:
+    first, details = len(child.entries), {"session_id": child.context.id}
 
     def partial_answer() -> str:
-        words = last_words(child.record.entries[first:])
+        words = last_words(child.entries[first:])
         return f"Its answer so far:\n{words}" if words else "It had said nothing."
 
     call.so_far = lambda: Report(text=partial_answer(), details=details)
-    said = await take_turn(child, partial(answer, child, from_parent(prompt)))
+    said = await child.run(from_parent(prompt))
     if said.failure:
         raise ToolError(
             f"The subagent did not finish ({said.failure}). "
             f"Check what it changed before you try again. {partial_answer()}",
             details=details,
         )
-    return SubagentResult(answer=said.text, session_id=child.id)
+    return SubagentResult(answer=said.text, session_id=child.context.id)

@@ -2,15 +2,22 @@
 
 from collections.abc import Iterator
 
-from nod.engine import Part, SessionContext
+from nod.engine import Extension, Services
 from nod.tools.files.changing import Edit, Write
+from nod.tools.files.context import FileContext
 from nod.tools.files.images import ReadImage
 from nod.tools.files.reading import Read
 from nod.tools.files.searching import Glob, Grep
 from nod_protocol.tools.files import FilesFamily
 
 
-def equip(session: SessionContext) -> Iterator[Part]:
+def register(services: Services) -> Iterator[Extension]:
+    files = FileContext.of(services)
     yield from FilesFamily(
-        read=Read(), read_image=ReadImage(), write=Write(), edit=Edit(), glob=Glob(), grep=Grep()
+        read=Read(files),
+        read_image=ReadImage(files),
+        write=Write(files),
+        edit=Edit(files),
+        glob=Glob(files),
+        grep=Grep(files),
     )

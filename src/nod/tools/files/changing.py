@@ -27,6 +27,7 @@ from nod.tools.files import (
     seen,
     syntax,
 )
+from nod.tools.files.context import FileContext, FileTool
 from nod.tools.files.document import Document
 from nod.tools.files.edit_hints import reads_for_the_model, showing_the_file
 from nod.tools.files.line_ends import dress_like
@@ -57,6 +58,7 @@ class _Content:
 
 @dataclass(frozen=True)
 class _Plan:
+    files: FileContext
     call: Call
     before: Document
     after: _Content
@@ -70,14 +72,17 @@ class _Plan:
 
     async def carry_out(self) -> None:
         path = self.before.path
-        copy = await document.save(self.call.session, self.before, self.encoded)
+        copy = await document.save(self.files, self.before, self.encoded)
         digest = large.digest(path) if len(self.encoded) > limits.WHOLE_FILE else self.digest
         seen.remember(self.call, path, digest, copy, known=self.after.known, since=self.after.since)
 
 
-class Write(WriteTool[Call]):
+class Write(FileTool, WriteTool[Call]):
     async def access(self, arguments: WriteArguments, call: Call) -> EditAccess:
-        async with explaining(call), showing_the_file(call, call.locate(arguments.file_path)):
+        async with (
+            explaining(self.files),
+            showing_the_file(self.files, call, call.locate(arguments.file_path)),
+        ):
             return _access(await self._plan(arguments, call))
 
     async def run(self, arguments: WriteArguments, call: Call) -> WriteResult:
@@ -95,13 +100,16 @@ class Write(WriteTool[Call]):
         if (size or 0) > limits.WHOLE_FILE:
             raise ToolError(f"{path} is too large for you to see whole. {_USE_EDIT}")
         content = arguments.content.encode()
-        written = partial(_written, content, page_size(call.session))
-        return await _plan(call, path, size, len(content), written)
+        written = partial(_written, content, page_size(call))
+        return await _plan(self.files, call, path, size, len(content), written)
 
 
-class Edit(EditTool[Call]):
+class Edit(FileTool, EditTool[Call]):
     async def access(self, arguments: EditArguments, call: Call) -> EditAccess:
-        async with explaining(call), showing_the_file(call, call.locate(arguments.file_path)):
+        async with (
+            explaining(self.files),
+            showing_the_file(self.files, call, call.locate(arguments.file_path)),
+        ):
             return _access(await self._plan(arguments, call))
 
     async def run(self, arguments: EditArguments, call: Call) -> EditResult:
@@ -120,15 +128,16 @@ class Edit(EditTool[Call]):
         old, new = arguments.old_string.encode(), arguments.new_string.encode()
         everywhere = arguments.replace_all
         if (size or 0) > limits.WHOLE_FILE:
-            return await large.plan_edit(call, path, old, new, everywhere=everywhere)
+            return await large.plan_edit(self.files, call, path, old, new, everywhere=everywhere)
         added = len(new) * ((size or 1) // len(old) if everywhere else 1)
         return await _plan(
+            self.files,
             call,
             path,
             size,
             added,
-            partial(_edited, old, new, everywhere, call.session.model.is_small),
-            needs_read=not reads_for_the_model(call.session, path),
+            partial(_edited, old, new, everywhere, self.files.turn.model.is_small),
+            needs_read=not reads_for_the_model(self.files, path),
         )
 
 
@@ -176,6 +185,7 @@ def _unseen(path: Location, number: int, line: bytes, page: int) -> ToolError:
 
 
 async def _plan(
+    files: FileContext,
     call: Call,
     path: Location,
     size: int | None,
@@ -188,10 +198,11 @@ async def _plan(
 
     It adds at most `added` bytes.
     """
-    session = call.session
-    before = await document.load(session, path, size)
+    before = await document.load(files, path, size)
     is_new = before.data is None
-    knowledge = seen.Knowledge(path, None) if is_new else seen.Knowledge.of(call, path)
+    knowledge = (
+        seen.Knowledge(path, None) if is_new else seen.Knowledge.of(call, path, files.secrets)
+    )
 
     def work() -> _Plan:
         if before.data is not None and (needs_read or knowledge.digest):
@@ -199,12 +210,12 @@ async def _plan(
         if not encoding.is_valid(before.saved or b""):
             raise encoding.not_valid(path)
         after = make(before, knowledge)
-        if session.model.is_small:
+        if files.turn.model.is_small:
             syntax.require_still_valid(path, before.data, after.data)
-        document.require_secrets_kept(session, path, before.data or b"", after.data)
-        change = diffs.describe(path.given, before.data, after.data, session.secrets)
+        document.require_secrets_kept(files, path, before.data or b"", after.data)
+        change = diffs.describe(path.given, before.data, after.data, files.secrets)
         encoded = encoding.encode_like(before.saved or b"", after.data)
-        return _Plan(call, before, after, encoded, seen.digest(after.data), change)
+        return _Plan(files, call, before, after, encoded, seen.digest(after.data), change)
 
     read = sum(map(len, knowledge.pages))
     return await disk.compute(len(before.data or b"") + added + read, work)

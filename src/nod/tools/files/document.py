@@ -6,8 +6,9 @@ from functools import partial
 
 from nod.base.errors import ToolError
 from nod.base.redaction import PLACEHOLDER, loses_secret
-from nod.engine import Location, SessionContext
+from nod.engine import Location
 from nod.tools.files import disk, encoding, limits, placeholders, seen
+from nod.tools.files.context import FileContext
 from nod.tools.files.line_ends import LF, dress_like, plain
 
 
@@ -24,10 +25,10 @@ class Document:
     """The digest of the editor's text, if that has no unsaved change."""
 
 
-async def load(session: SessionContext, path: Location, size: int | None) -> Document:
+async def load(files: FileContext, path: Location, size: int | None) -> Document:
     """`size` is the file's on disk, and must be small enough to hold."""
     saved, data = (None, None) if size is None else await disk.compute(size, partial(_read, path))
-    editor = session.user.editor
+    editor = files.user.editor
     if not (editor.read or editor.write) or not _suits_editor(path, saved or b""):
         return Document(path, saved, data, for_editor=False)
     if editor.read is None:
@@ -47,14 +48,14 @@ async def load(session: SessionContext, path: Location, size: int | None) -> Doc
     if saved is not None:
         buffer = await disk.compute(len(buffer), partial(_as_saved, buffer, saved))
     # An editor may not have noticed that a command has changed the file, and still give the old.
-    if (copy := _digest(buffer)) == seen.last_editor_copy(session, path) or buffer == saved:
+    if (copy := _digest(buffer)) == seen.last_editor_copy(files.session, path) or buffer == saved:
         return Document(path, saved, saved, for_editor=True, editor_copy=copy)
     return Document(path, saved, buffer, for_editor=True)
 
 
-async def save(session: SessionContext, document: Document, data: bytes) -> str | None:
+async def save(files: FileContext, document: Document, data: bytes) -> str | None:
     """`data` is in the file's own encoding, and the caller holds the lock. Gives `editor_copy`."""
-    path, write = document.path, session.user.editor.write
+    path, write = document.path, files.user.editor.write
     if write is None or not document.for_editor or len(data) > limits.EDITOR_FILE:
         await disk.replace(path, [data], lambda: _on_disk(path) == document.saved)
         return document.editor_copy
@@ -70,15 +71,13 @@ async def save(session: SessionContext, document: Document, data: bytes) -> str 
     return copy if (copy := _digest(data)) in map(_digest, (saved, undoubled)) else None
 
 
-def require_secrets_kept(
-    session: SessionContext, path: Location, before: bytes, after: bytes
-) -> None:
-    if loses_secret(before, after, session.secrets):
+def require_secrets_kept(files: FileContext, path: Location, before: bytes, after: bytes) -> None:
+    if loses_secret(before, after, files.secrets):
         raise ToolError(
             f"{path} holds a secret that you see as {PLACEHOLDER}, and this change would destroy "
             "it. Nothing was changed. Use edit on the text around it."
         )
-    placeholders.require_none_added(session, path, before, after)
+    placeholders.require_none_added(files, path, before, after)
 
 
 def _read(path: Location) -> tuple[bytes, bytes]:

@@ -5,39 +5,39 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from nod.base.errors import ToolError
-from nod.engine import Call, Location, SessionContext
+from nod.engine import Call, Location
 from nod.tools.files import disk, document, limits, seen, syntax
+from nod.tools.files.context import FileContext
 from nod.tools.files.line_ends import plain
 from nod.tools.files.reading import page_size
 from nod.tools.files.replacing import NoMatch
 
 
-def reads_for_the_model(session: SessionContext, path: Location) -> bool:
+def reads_for_the_model(files: FileContext, path: Location) -> bool:
     """A small model that is told to read a file first seldom does, so a change reads it itself.
 
     That is done only where `read` would run unasked and unwatched.
     """
-    if not session.model.is_small or session.has_own_guards:
+    if not files.turn.model.is_small or files.has_own_guards:
         return False
-    return session.gate.reads_unasked(path.given)
+    return files.gate.reads_unasked(path.given)
 
 
 @asynccontextmanager
-async def showing_the_file(call: Call, path: Location) -> AsyncIterator[None]:
+async def showing_the_file(files: FileContext, call: Call, path: Location) -> AsyncIterator[None]:
     """Put a short file into the error of a change that needed a look at it."""
     try:
         yield
     except (seen.NotRead, NoMatch, syntax.BrokenSyntax):
-        session = call.session
-        if not reads_for_the_model(session, path):
+        if not reads_for_the_model(files, path):
             raise
         size = disk.size_of(path) or 0
-        if not 0 < size <= min(limits.MAX_SHOWN_FILE_BYTES, page_size(session) // 4):
+        if not 0 < size <= min(limits.MAX_SHOWN_FILE_BYTES, page_size(call) // 4):
             raise
-        found = await document.load(session, path, size)
+        found = await document.load(files, path, size)
         data = found.data or b""
         lines = plain(data).decode(errors="replace").removesuffix("\n").split("\n")
         seen.remember(call, path, seen.digest(data), found.editor_copy)
         numbered = "\n".join(f"{number}\t{line}" for number, line in enumerate(lines, 1))
-        name = os.path.relpath(path.given, session.workspace.cwd)
+        name = os.path.relpath(path.given, files.session.workspace.cwd)
         raise ToolError(f"{name} is unchanged. It has this text:\n{numbered}") from None

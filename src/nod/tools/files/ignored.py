@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from nod.config import Workspace
-from nod.engine import SessionContext
 from nod.system.paths import resolve
 from nod.system.processes import guarded
+from nod.tools.files.context import FileContext
 
 NO_RULES = ["--no-ignore"]
 PLACEHOLDERS = (".gitignore", ".gitkeep", ".keep")
@@ -34,13 +34,15 @@ def rules(folder: Path, workspace: Workspace) -> list[list[str]]:
     return [usual, _OWN_RULES] if folder in roots else [usual, _OWN_RULES, NO_RULES]
 
 
-async def tracked(session: SessionContext, folder: Path, wanted: Callable[[str], bool]) -> set[str]:
+async def tracked(files: FileContext, folder: Path, wanted: Callable[[str], bool]) -> set[str]:
     """The regular files below a resolved folder that git tracks although a rule names them."""
     names: set[str] = set()
     if not _is_in_repository(folder):
         return names
     with suppress(FileNotFoundError):  # git is not installed.
-        async with guarded(_LIST, cwd=folder, env=session.command_environ | _NO_FETCH) as git:
+        async with guarded(
+            _LIST, cwd=folder, env=files.environment.for_commands | _NO_FETCH
+        ) as git:
             assert git.process.stdout is not None
             rest = b""
             async for block in git.process.stdout:

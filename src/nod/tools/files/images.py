@@ -4,26 +4,27 @@ from base64 import b64encode
 
 from nod.base.errors import ToolError
 from nod.base.image_types import image_type
-from nod.engine import Call, SessionContext
+from nod.engine import Call
 from nod.system.threads import in_thread
 from nod.tools.files import disk, limits
+from nod.tools.files.context import FileTool
 from nod.tools.files.path_hints import explaining, read_access
 from nod_protocol.record import ImagePart, ReadAccess, Report
 from nod_protocol.tools.files import ReadImageArguments, ReadImageResult, ReadImageTool
 
 
-class ReadImage(ReadImageTool[Call]):
-    def can_work(self, session: SessionContext) -> bool:
-        return session.model.vision
+class ReadImage(FileTool, ReadImageTool[Call]):
+    def can_work(self) -> bool:
+        return self.files.turn.model.vision
 
     async def access(self, arguments: ReadImageArguments, call: Call) -> ReadAccess:
-        if not self.can_work(call.session):
+        if not self.can_work():
             raise ToolError("This model cannot see images. Go on without it, or tell the user.")
-        return await read_access(call, arguments.file_path)
+        return await read_access(self.files, call, arguments.file_path)
 
     async def run(self, arguments: ReadImageArguments, call: Call) -> ReadImageResult:
         path = call.locate(arguments.file_path)
-        async with explaining(call):
+        async with explaining(self.files):
             if (size := disk.size_of(path)) is None:
                 raise disk.Missing(path)
         if size > limits.IMAGE:

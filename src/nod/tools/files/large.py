@@ -15,6 +15,7 @@ from nod.base.errors import ToolError
 from nod.engine import Call, Location
 from nod.system.threads import in_thread
 from nod.tools.files import diffs, disk, document, encoding, limits, replacing, seen
+from nod.tools.files.context import FileContext
 from nod.tools.files.line_ends import CRLF, LF, usual_end
 from nod_protocol.record import FileChange
 
@@ -41,12 +42,18 @@ def digest(path: Location) -> str:
 
 
 async def plan_edit(
-    call: Call, path: Location, given: bytes, replacement: bytes, *, everywhere: bool
+    files: FileContext,
+    call: Call,
+    path: Location,
+    given: bytes,
+    replacement: bytes,
+    *,
+    everywhere: bool,
 ) -> Plan:
-    session, real = call.session, path.real
+    real = path.real
     with open(real, "rb") as file:
         encoding.require_text(path, start := file.read(encoding.SNIFFED))
-    seen.Knowledge.of(call, path).require_current(stamp := digest(path))
+    seen.Knowledge.of(call, path, files.secrets).require_current(stamp := digest(path))
     # ASCII is the same in the older encodings, so only other text needs the whole file checked.
     if encoding.name_of(start) != encoding.UTF8 or not (
         replacement.isascii() or await in_thread(_is_utf8, real)
@@ -67,8 +74,8 @@ async def plan_edit(
     if not everywhere and (count > 1 or before.find(old, len(lead) + 1) >= 0):
         raise replacing.ambiguous(f"{line} and later")
     replacing.require_room(real.stat().st_size, count * (len(new) - len(old)))
-    document.require_secrets_kept(session, path, before, after)
-    change = diffs.describe(path.given, before, after, session.secrets)
+    document.require_secrets_kept(files, path, before, after)
+    change = diffs.describe(path.given, before, after, files.secrets)
     line += (change.line or 1) - 1 - lead.count(LF)
     change = change.model_copy(update={"line": line})
     return Plan(call, path, stamp, change, partial(_replaced, real, old, new), count)

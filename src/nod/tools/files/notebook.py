@@ -9,8 +9,9 @@ from typing import Any, TypeAlias
 
 from nod.base.image_types import SIGNATURES, image_type
 from nod.base.redaction import redact_cut
-from nod.engine import Location, SessionContext
+from nod.engine import Location
 from nod.tools.files import limits
+from nod.tools.files.context import FileContext
 from nod.tools.files.sections import Sections
 from nod_protocol.record import ImagePart
 from nod_protocol.tools.files import ReadArguments, ReadResult
@@ -44,18 +45,18 @@ def joined(text: object) -> str:
 
 
 def read(
-    session: SessionContext, path: Location, cells: list[Cell], arguments: ReadArguments, room: int
+    files: FileContext, path: Location, cells: list[Cell], arguments: ReadArguments, room: int
 ) -> ReadResult:
     page = Sections(path, "cell", arguments, room)
     page.require_within(len(cells))
     for number, cell in enumerate(cells[page.first - 1 :], page.first):
         source = joined(cell["source"]).split("\n")
-        lines = [heading(number, cell), *(_cut(line, session.secrets) for line in source)]
+        lines = [heading(number, cell), *(_cut(line, files.secrets) for line in source)]
         images: list[ImagePart] = []
         for output in _outputs(cell):
             if isinstance(output, str):
-                lines += "[Output]", _cut(_COLOUR.sub("", output).rstrip("\n"), session.secrets)
-            elif session.model.vision and len(images) < limits.MAX_NOTEBOOK_IMAGES:
+                lines += "[Output]", _cut(_COLOUR.sub("", output).rstrip("\n"), files.secrets)
+            elif files.turn.model.vision and len(images) < limits.MAX_NOTEBOOK_IMAGES:
                 images.append(output)
                 lines.append(f"[Picture {len(page.images) + len(images)}]")
             else:

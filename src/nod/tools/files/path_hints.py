@@ -11,42 +11,43 @@ from pathlib import Path, PurePath
 import anyio
 
 from nod.base.errors import ToolError
-from nod.engine import Call, Location, SessionContext
+from nod.engine import Call, Location
 from nod.system.threads import in_thread
 from nod.tools.files import disk, ignored, limits, ripgrep
+from nod.tools.files.context import FileContext
 from nod.tools.files.search_scope import Scope
 from nod_protocol.record import ReadAccess
 
 
-async def read_access(call: Call, given: str) -> ReadAccess:
+async def read_access(files: FileContext, call: Call, given: str) -> ReadAccess:
     """The user is not asked about a made-up path outside the roots, if a real one is like it."""
     path = call.locate(given)
     is_made_up = not is_inside(path) and not os.path.lexists(path.real)
-    if is_made_up and not call.session.gate.restricts_read(path.given):
-        near = _nearest(path.given, await project_paths(call.session))
+    if is_made_up and not files.gate.restricts_read(path.given):
+        near = _nearest(path.given, await project_paths(files))
         if near:
             raise _did_you_mean(path, near)
     return ReadAccess(path=str(path))
 
 
 @asynccontextmanager
-async def explaining(call: Call) -> AsyncIterator[None]:
+async def explaining(files: FileContext) -> AsyncIterator[None]:
     """Add what is really there to an error about a missing path, or a folder in a file's place."""
     try:
         yield
     except disk.Missing as error:
-        paths = await project_paths(call.session)
+        paths = await project_paths(files)
         if near := _nearest(error.path.given, paths):
             raise _did_you_mean(error.path, near) from None
         if not paths:
             raise
         paths.sort(key=lambda each: (each.count("/"), each))
-        files = _listed(each for each in paths if not each.endswith("/"))
-        raise ToolError(f"{error.path} does not exist. The project has: {files}") from None
+        listed = _listed(each for each in paths if not each.endswith("/"))
+        raise ToolError(f"{error.path} does not exist. The project has: {listed}") from None
     except disk.IsFolder as error:
-        if not is_inside(error.path) or call.session.gate.hides(error.path.given):
+        if not is_inside(error.path) or files.gate.hides(error.path.given):
             raise
-        entries = await in_thread(_entries, call, error.path)
+        entries = await in_thread(_entries, files, error.path)
         holds = f"It holds: {_listed(entries)}" if entries else "It is empty."
         raise ToolError(f"{error.path} is a folder, not a file. {holds}") from None
 
@@ -59,24 +60,24 @@ def is_inside(path: Location) -> bool:
     return any(path.real.is_relative_to(os.path.realpath(root)) for root in path.workspace.roots)
 
 
-async def project_paths(session: SessionContext) -> list[str]:
+async def project_paths(files: FileContext) -> list[str]:
     """The files that a search would cover, and their folders, as far as a short look finds them."""
-    scope = Scope.of(session, Location.of(session.workspace.cwd, session.workspace), None)
-    files: list[str] = []
+    scope = Scope.of(files, Location.of(files.session.workspace.cwd, files.session.workspace), None)
+    names: list[str] = []
 
     def take(piece: bytes) -> bool:
-        files.append(ripgrep.name_in(piece))
-        return len(files) < limits.MAX_HINT_FILES
+        names.append(ripgrep.name_in(piece))
+        return len(names) < limits.MAX_HINT_FILES
 
     def shown() -> list[str]:
-        kept = [name for name in files if not scope.hides(name)]
+        kept = [name for name in names if not scope.hides(name)]
         folders = {name.rpartition("/")[0] for name in kept}
         above = {str(each) for folder in folders for each in PurePath(folder, "_").parents}
         return sorted([*kept, *(f"{folder}/" for folder in above - {"."})])
 
-    options = ["--files", *ignored.rules(scope.real, session.workspace)[0]]
+    options = ["--files", *ignored.rules(scope.real, files.session.workspace)[0]]
     with anyio.move_on_after(limits.MAX_HINT_SECONDS), suppress(ToolError):
-        await ripgrep.run(session, options, scope.real, [""], b"\0", take)
+        await ripgrep.run(files, options, scope.real, [""], b"\0", take)
     return await in_thread(shown, abandon_on_cancel=True)
 
 
@@ -101,8 +102,8 @@ def _folded(name: str) -> str:
     return unicodedata.normalize("NFKC", name).casefold()
 
 
-def _entries(call: Call, folder: Location) -> list[str]:
-    hides = call.session.gate.hides
+def _entries(files: FileContext, folder: Location) -> list[str]:
+    hides = files.gate.hides
     with os.scandir(folder.real) as found:
         entries = list(islice(found, limits.MAX_HINT_FILES))
     shown = (

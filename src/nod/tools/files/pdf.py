@@ -10,9 +10,10 @@ import anyio
 from anyio.streams.buffered import BufferedByteReceiveStream
 
 from nod.base.errors import ToolError
-from nod.engine import Location, SessionContext
+from nod.engine import Location
 from nod.system.processes import guarded
 from nod.tools.files import limits
+from nod.tools.files.context import FileContext
 from nod.tools.files.encoding import PDF_START
 from nod.tools.files.sections import Sections
 from nod_protocol.tools.files import ReadArguments, ReadResult
@@ -28,12 +29,12 @@ def is_pdf(path: Location) -> bool:
 
 
 async def read(
-    session: SessionContext, path: Location, arguments: ReadArguments, room: int
+    files: FileContext, path: Location, arguments: ReadArguments, room: int
 ) -> ReadResult:
     """The pages that were ready in time. Only a first page that is not fails the call."""
     pages, count = Sections(path, "page", arguments, room), 0
     command = [sys.executable, "-P", str(_EXTRACTOR), str(pages.first)]
-    env = {**session.command_environ, "PYTHONPATH": os.pathsep.join(sys.path)}
+    env = {**files.environment.for_commands, "PYTHONPATH": os.pathsep.join(sys.path)}
     with open(path.real, "rb") as file, anyio.move_on_after(limits.MAX_PDF_SECONDS):
         async with guarded(
             command, cwd=Path("/"), env=env, stdin=file.fileno(), memory=limits.MAX_PDF_MEMORY_BYTES

@@ -1,25 +1,25 @@
 """Refuses a change that would save the placeholder where the model means the secret."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from nod.base.errors import ToolError
 from nod.base.redaction import PLACEHOLDER
-from nod.engine import Location, SessionContext
+from nod.engine import Location
 from nod.tools.files import limits
-from nod_protocol.record import FileSeen, InnerResult, TextPart, ToolResult, UserMessage
+from nod.tools.files.context import FileContext
+from nod_protocol import Model
+from nod_protocol.record import Entry, FileSeen, InnerResult, TextPart, ToolResult, UserMessage
 
 _ALONE = re.compile(rb"(?<![\w\])])" + re.escape(PLACEHOLDER.encode()))  # Not `keys[secret]`.
 
 
-def require_none_added(
-    session: SessionContext, path: Location, before: bytes, after: bytes
-) -> None:
+def require_none_added(files: FileContext, path: Location, before: bytes, after: bytes) -> None:
     """As when a file is moved by `read` and `write`. Source code may have that very text, too."""
     if PLACEHOLDER.encode() not in after or _ALONE.search(before) or not _ALONE.search(after):
         return
-    if any(map(_has_redacted, session.line)):
+    if any(map(_has_redacted, files.entries)):
         raise ToolError(
             f"{PLACEHOLDER} stands for a secret that you are not shown, and {path} would get that "
             "word and not the secret. Nothing was changed. Copy the secret with a command such as "
@@ -27,9 +27,9 @@ def require_none_added(
         )
 
 
-def _has_redacted(session: SessionContext) -> bool:
+def _has_redacted(entries: Sequence[Entry[Model]]) -> bool:
     """Whether the model has met the placeholder, other than in a file that really has it."""
-    facts = [entry.data for entry in list(session.record.entries)]
+    facts = [entry.data for entry in list(entries)]
     read = {each.call_id: each.path for each in facts if isinstance(each, FileSeen)}
     return any(
         PLACEHOLDER in text and not (call_id in read and _is_in(read[call_id]))

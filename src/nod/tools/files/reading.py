@@ -7,8 +7,9 @@ from functools import partial
 
 from nod.base.errors import ToolError
 from nod.base.redaction import redact_cut
-from nod.engine import Call, Location, SessionContext
+from nod.engine import Call, Location
 from nod.tools.files import disk, document, encoding, large, limits, notebook, pdf, seen
+from nod.tools.files.context import FileContext, FileTool
 from nod.tools.files.path_hints import explaining, read_access
 from nod_protocol.record import ReadAccess, Report
 from nod_protocol.tools.files import ReadArguments, ReadResult, ReadTool
@@ -20,29 +21,35 @@ _HOW_TO_EDIT_CELLS = (
 )
 
 
-class Read(ReadTool[Call]):
+class Read(FileTool, ReadTool[Call]):
     async def access(self, arguments: ReadArguments, call: Call) -> ReadAccess:
-        return await read_access(call, arguments.file_path)
+        return await read_access(self.files, call, arguments.file_path)
 
     async def run(self, arguments: ReadArguments, call: Call) -> ReadResult:
-        async with explaining(call):
+        async with explaining(self.files):
             return await self._read(arguments, call)
 
     async def _read(self, arguments: ReadArguments, call: Call) -> ReadResult:
-        session, path = call.session, call.locate(arguments.file_path)
+        files, room, path = (
+            self.files,
+            page_size(call) - ROOM_FOR_NOTES,
+            call.locate(arguments.file_path),
+        )
         size = disk.size_of(path)
         if size and pdf.is_pdf(path):
-            return await pdf.read(session, path, arguments, page_size(session) - ROOM_FOR_NOTES)
+            return await pdf.read(files, path, arguments, room)
         if size is not None and size > limits.WHOLE_FILE:
             digest, copy = large.digest(path), None
-            page = await disk.compute(size, partial(_page_from_disk, path, arguments, session))
+            page = await disk.compute(size, partial(_page_from_disk, files, path, arguments, room))
         else:
-            found = await document.load(session, path, size)
+            found = await document.load(files, path, size)
             data, copy = found.data, found.editor_copy
             if data is None:
                 raise disk.Missing(path)
             digest = await disk.compute(len(data), partial(seen.digest, data))
-            page = await disk.compute(len(data), partial(_page_of, path, data, arguments, session))
+            page = await disk.compute(
+                len(data), partial(_page_of, files, path, data, arguments, room)
+            )
         seen.remember(call, path, digest, copy)
         return page
 
@@ -58,46 +65,46 @@ class Read(ReadTool[Call]):
         )
 
 
-def page_size(session: SessionContext) -> int:
+def page_size(call: Call) -> int:
     """How many bytes a result may have without being sent to a file."""
-    return min(session.result_bytes or limits.PAGE, limits.PAGE)
+    return min(call.max_result_bytes or limits.PAGE, limits.PAGE)
 
 
 def _page_of(
-    path: Location, data: bytes, arguments: ReadArguments, session: SessionContext
+    files: FileContext, path: Location, data: bytes, arguments: ReadArguments, room: int
 ) -> ReadResult:
     if parsed := notebook.parse(path, data):
-        room = page_size(session) - ROOM_FOR_NOTES - len(_HOW_TO_EDIT_CELLS)
-        return notebook.read(session, path, parsed["cells"], arguments, room)
-    return _page(path, io.BufferedReader(io.BytesIO(data)), arguments, session)
+        room -= len(_HOW_TO_EDIT_CELLS)
+        return notebook.read(files, path, parsed["cells"], arguments, room)
+    return _page(files, path, io.BufferedReader(io.BytesIO(data)), arguments, room)
 
 
 def _page_from_disk(
-    path: Location, arguments: ReadArguments, session: SessionContext
+    files: FileContext, path: Location, arguments: ReadArguments, room: int
 ) -> ReadResult:
     with io.BufferedReader(io.FileIO(path.real), limits.SMALL_FILE) as file:
         encoding.require_text(path, file.peek())
         with encoding.utf8_stream(file) as stream:
-            return _page(path, stream, arguments, session)
+            return _page(files, path, stream, arguments, room)
 
 
 def _page(
-    path: Location, file: io.BufferedReader, arguments: ReadArguments, session: SessionContext
+    files: FileContext, path: Location, file: io.BufferedReader, arguments: ReadArguments, room: int
 ) -> ReadResult:
-    first, room = arguments.offset or 1, page_size(session) - ROOM_FOR_NOTES
+    first = arguments.offset or 1
     most = min(arguments.limit or limits.PAGE_LINES, limits.PAGE_LINES)
     characters = limits.PAGE if most == 1 else limits.LINE_CHARACTERS  # One line may fill a page.
     if file.peek().startswith(BOM_UTF8):
         file.read(len(BOM_UTF8))
     skipped = _skip(file, first - 1)
     lines: list[str] = []
-    for number, line in enumerate(_lines(file, characters, session.secrets), first):
+    for number, line in enumerate(_lines(file, characters, files.secrets), first):
         room -= len(line.encode()) + len(str(number)) + 2
         if len(lines) == most or (room < 0 and lines):
             return ReadResult(path=str(path), first_line=first, lines=lines, next_offset=number)
         if room < 0:  # Even one line is over the budget.
             start = line.encode()[: room - len(_CUT.encode())].decode(errors="ignore")
-            line = redact_cut(start, session.secrets) + _CUT
+            line = redact_cut(start, files.secrets) + _CUT
         lines.append(line)
     if not lines and first > 1:
         raise ToolError(f"{path} ends at line {skipped:,}. Give a lower offset.")

@@ -9,9 +9,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from nod.base.errors import ToolError
-from nod.engine import SessionContext
 from nod.system.processes import guarded
 from nod.tools.files import limits
+from nod.tools.files.context import FileContext
 from nod.tools.files.patterns import Pattern
 
 _ALWAYS = (
@@ -40,7 +40,7 @@ def name_in(piece: bytes) -> str:
 
 
 async def run(
-    session: SessionContext,
+    files: FileContext,
     options: Sequence[str],
     folder: Path,
     names: Sequence[str],
@@ -51,12 +51,12 @@ async def run(
 
     The empty name is the folder itself. The result is False if something could not be read.
     """
-    command = [_program(session), *_ALWAYS, *options, "--", *(f"./{name}" for name in names)]
+    command = [_program(files), *_ALWAYS, *options, "--", *(f"./{name}" for name in names)]
     with tempfile.TemporaryFile() as errors:
         async with guarded(
             command,
             cwd=folder,
-            env=session.command_environ,
+            env=files.environment.for_commands,
             stderr=errors,
             memory=limits.SEARCH_MEMORY,
         ) as rg:
@@ -77,9 +77,9 @@ async def run(
         return status != 2
 
 
-def _program(session: SessionContext) -> str:
+def _program(files: FileContext) -> str:
     """The user's own, or else the one that was installed with nod."""
-    places = [session.environ.get("PATH", ""), sysconfig.get_path("scripts")]
+    places = [files.environment.variables.get("PATH", ""), sysconfig.get_path("scripts")]
     found = shutil.which("rg", path=":".join(filter(None, places)))
     if found is None:
         raise ToolError("ripgrep (rg) is not installed. Tell the user, and search with a command.")

@@ -10,11 +10,12 @@ from typing import Protocol
 import anyio
 
 from nod.base.errors import ToolError
-from nod.engine import Location, SessionContext
+from nod.engine import Location
 from nod.permissions.gate import SECRET_FILE
 from nod.system.paths import resolve
 from nod.system.timeouts import move_on_after_running
 from nod.tools.files import ignored, limits, ripgrep
+from nod.tools.files.context import FileContext
 from nod.tools.files.patterns import Pattern
 
 _FILES_IN_ONE_RUN = 200
@@ -27,7 +28,7 @@ _HOW = "To search an ignored file or folder, give it as path."
 class Scope:
     """The folder in which ripgrep runs. The names that it prints are relative to it."""
 
-    session: SessionContext
+    files: FileContext
     given: Path
     real: Path
     pattern: Pattern | None = None
@@ -39,33 +40,33 @@ class Scope:
     """The first of the files that it has left out."""
 
     @classmethod
-    def of(cls, session: SessionContext, folder: Location, text: str | None) -> "Scope":
+    def of(cls, files: FileContext, folder: Location, text: str | None) -> "Scope":
         """As deep in `folder` as the pattern allows."""
         pattern = Pattern(text, folder.given) if text else None
         prefix = pattern.prefix if pattern else ""
         given, real = folder.given / prefix, folder.real / prefix
         if resolve(real) != str(real):
             raise ToolError(f"{given} is behind a link. Give it as path.")
-        return cls(session, given, real, pattern, prefix)
+        return cls(files, given, real, pattern, prefix)
 
     @classmethod
-    def of_file(cls, session: SessionContext, file: Location) -> "Scope":
-        return cls(session, file.given.parent, file.real.parent, file=file)
+    def of_file(cls, files: FileContext, file: Location) -> "Scope":
+        return cls(files, file.given.parent, file.real.parent, file=file)
 
     def matches(self, name: str) -> bool:
         return self.pattern is None or self.pattern.matches(self.prefix + name)
 
     def hides(self, name: str) -> bool:
-        is_hidden = self.session.gate.hides(path := self._path(name))
+        is_hidden = self.files.gate.hides(path := self._path(name))
         if is_hidden and len(self.hidden) < _HIDDEN_KEPT:
             self.hidden.append(path)
         return is_hidden
 
     def has_hidden_a_secret_file(self) -> bool:
-        return SECRET_FILE in map(self.session.gate.read_restriction, self.hidden)
+        return SECRET_FILE in map(self.files.gate.read_restriction, self.hidden)
 
     def shown(self, name: str) -> str:
-        path, cwd = self._path(name), self.session.workspace.cwd
+        path, cwd = self._path(name), self.files.session.workspace.cwd
         short = path.relative_to(cwd) if path.is_relative_to(cwd) else path
         return os.fsencode(short).decode(errors="replace")
 
@@ -116,12 +117,12 @@ class Search:
             return await self._collect([], [scope.file.real.name], scope.matches)
         if not scope.real.is_dir():
             return None
-        tracked = await ignored.tracked(scope.session, scope.real, scope.matches)
+        tracked = await ignored.tracked(scope.files, scope.real, scope.matches)
 
         def wanted(name: str) -> bool:
             return name not in tracked and scope.matches(name)
 
-        rules, *fewer = ignored.rules(scope.real, scope.session.workspace)
+        rules, *fewer = ignored.rules(scope.real, scope.files.session.workspace)
         await self._collect(rules, [""], wanted)
         if all(map(_is_placeholder, self.results.names())) and not await self._has_files(rules):
             for each in fewer:
@@ -148,8 +149,7 @@ class Search:
 
         if results.has_enough():
             return
-        session, separator = scope.session, results.separator
-        if not await ripgrep.run(session, options, scope.real, names, separator, take):
+        if not await ripgrep.run(scope.files, options, scope.real, names, results.separator, take):
             self.notes.append("Some files or folders could not be read.")
 
     async def _has_files(self, rules: Sequence[str]) -> bool:
@@ -182,7 +182,7 @@ class Search:
                 found.append(name)
             return len(found) < count
 
-        await ripgrep.run(self.scope.session, options, self.scope.real, [""], b"\0", take)
+        await ripgrep.run(self.scope.files, options, self.scope.real, [""], b"\0", take)
         return found
 
 

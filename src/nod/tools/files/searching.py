@@ -10,8 +10,9 @@ from itertools import accumulate
 
 from nod.base.errors import ToolError
 from nod.base.redaction import redact_cut
-from nod.engine import Call, Location, SessionContext
+from nod.engine import Call, Location
 from nod.tools.files import disk, encoding, limits, ripgrep
+from nod.tools.files.context import FileTool
 from nod.tools.files.path_hints import explaining, read_access
 from nod.tools.files.reading import page_size
 from nod.tools.files.search_scope import Scope, Search
@@ -33,27 +34,27 @@ _CUT_NOTE = re.compile(r" \[\.\.\. (omitted end of long line|\d+ more match(es)?
 _BINARY_NOTE = re.compile(rb'binary file .*\(found "\\0" byte around offset \d+\)\r?$')
 
 
-class Glob(GlobTool[Call]):
+class Glob(FileTool, GlobTool[Call]):
     async def access(self, arguments: GlobArguments, call: Call) -> ReadAccess:
-        return await read_access(call, arguments.path or ".")
+        return await read_access(self.files, call, arguments.path or ".")
 
     async def run(self, arguments: GlobArguments, call: Call) -> GlobResult:
         folder = call.locate(arguments.path or ".")
         if not folder.real.is_dir():
-            async with explaining(call):
+            async with explaining(self.files):
                 if disk.size_of(folder) is None:
                     raise disk.Missing(folder)
             raise ToolError(f"{folder} is not a folder. Give another path.")
         pattern = arguments.pattern
         if os.path.isdir(folder.real / pattern):  # No file has that name, so its files are meant.
             pattern = "**" if pattern in (".", "./") else f"{pattern.rstrip('/')}/**"
-        newest = _Newest(scope := Scope.of(call.session, folder, pattern))
+        newest = _Newest(scope := Scope.of(self.files, folder, pattern))
         note = await Search(scope, newest, ["--files"], ["--files"]).run()
         folder.require_unmoved()
         paths = list(map(scope.shown, newest.names()))
         if not paths and scope.has_hidden_a_secret_file():  # Else the model makes a new `.env`.
             note = f"{note or ''} Secret files are left out, and some match.".lstrip()
-        count = _fitting(call.session, paths[: limits.PATHS], note)
+        count = _fitting(call, paths[: limits.PATHS], note)
         return GlobResult(paths=paths[:count], truncated=count < len(paths), note=note)
 
     def report(self, result: GlobResult) -> Report:
@@ -61,20 +62,20 @@ class Glob(GlobTool[Call]):
         return _report(result.paths + more or ["No files match."], result.note)
 
 
-class Grep(GrepTool[Call]):
+class Grep(FileTool, GrepTool[Call]):
     async def access(self, arguments: GrepArguments, call: Call) -> ReadAccess:
-        return await read_access(call, arguments.path or ".")
+        return await read_access(self.files, call, arguments.path or ".")
 
     async def run(self, arguments: GrepArguments, call: Call) -> GrepResult:
-        session, target = call.session, call.locate(arguments.path or ".")
+        files, target = self.files, call.locate(arguments.path or ".")
         if "\0" in arguments.pattern:
             raise ToolError("A pattern cannot hold a NUL character. Only text is searched.")
         if target.real.is_dir():
-            scope = Scope.of(session, target, arguments.include)
+            scope = Scope.of(files, target, arguments.include)
         else:
-            async with explaining(call):
+            async with explaining(self.files):
                 _require_text_file(target)
-            scope = Scope.of_file(session, target)
+            scope = Scope.of_file(files, target)
         matching = ["--crlf", f"--regexp={arguments.pattern}"]
         options = [
             *("--line-number", "--with-filename", "--no-heading", *matching),
@@ -85,7 +86,7 @@ class Grep(GrepTool[Call]):
         note = await Search(scope, lines, options, ["--files-with-matches", *matching]).run()
         target.require_unmoved()
         found = sorted(lines.matches, key=lambda match: (match.path, match.line))
-        count = _fitting(session, map(_line, found[: limits.MATCHES]), note)
+        count = _fitting(call, map(_line, found[: limits.MATCHES]), note)
         return GrepResult(matches=found[:count], truncated=count < len(found), note=note)
 
     def report(self, result: GrepResult) -> Report:
@@ -146,7 +147,7 @@ class _Lines:
         if self._path is not None:
             number, _, text = rest.removesuffix(b"\r").decode(errors="replace").partition(":")
             if note := _CUT_NOTE.search(text):
-                text = redact_cut(text[: note.start()], self.scope.session.secrets) + note[0]
+                text = redact_cut(text[: note.start()], self.scope.files.secrets) + note[0]
             self.matches.append(LineMatch(path=self._path, line=int(number), text=text))
 
     def has_enough(self) -> bool:
@@ -174,7 +175,7 @@ def _line(match: LineMatch) -> str:
     return f"{match.path}:{match.line}:{match.text}"
 
 
-def _fitting(session: SessionContext, lines: Iterable[str], note: str | None) -> int:
+def _fitting(call: Call, lines: Iterable[str], note: str | None) -> int:
     """How many of the lines fit in one result."""
-    room = page_size(session) - _ROOM_FOR_NOTES - len(note or "")
+    room = page_size(call) - _ROOM_FOR_NOTES - len(note or "")
     return sum(size <= room for size in accumulate(len(line.encode()) + 1 for line in lines))

@@ -114,7 +114,7 @@ class Knowledge:
     secrets: Collection[str] = ()
 
     @classmethod
-    def of(cls, call: Call, path: Location) -> "Knowledge":
+    def of(cls, call: Call, path: Location, secrets: Collection[str]) -> "Knowledge":
         file = call.session.fold(Seen).files.get(str(path.real))
         if file is None:
             return cls(path, None)
@@ -126,7 +126,7 @@ class Knowledge:
             if oldest in shown and change.call_id in shown:
                 known, since = change.known, oldest
         pages = {shown[each] for each in reads}
-        return cls(path, file.digest, pages, known, since, call.session.secrets)
+        return cls(path, file.digest, pages, known, since, secrets)
 
     def require_current(self, digest: str) -> None:
         if self.digest is None:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from nod.base.redaction import redact
 from nod.config.instructions import NAME, files_down_to, project_root, read_instructions
-from nod.engine import SessionContext
+from nod.engine import Services, SessionContext
 from nod_protocol import Model
 from nod_protocol.record import (
     Entry,
@@ -61,10 +61,15 @@ class _Given:
 class ProjectInstructions(Watcher[SessionContext]):
     """For one session."""
 
-    def __init__(self, session: SessionContext) -> None:
-        self._cwd = session.workspace.cwd
-        home = session.personal_home
-        folders = [Path(session.environ.get("HOME", "/")), home] if home else []
+    def __init__(self, services: Services) -> None:
+        self._cwd = services.session.workspace.cwd
+        self._tools, self._gate, self._secrets = (
+            services.registry.tools,
+            services.gate,
+            services.secrets,
+        )
+        home = services.storage.personal_home
+        folders = [Path(services.environment.variables.get("HOME", "/")), home] if home else []
         self._own = [folder / NAME for folder in folders]
         self._reported: set[Path] = set()
 
@@ -86,7 +91,7 @@ class ProjectInstructions(Watcher[SessionContext]):
         return fact.model_copy(update={"sections": {**fact.sections, _SECTION: section}})
 
     async def on_tool_before(self, fact: ToolBefore, session: SessionContext) -> ToolBefore:
-        where = fact.arguments.get(session.tools[fact.name].spec.location or "")
+        where = fact.arguments.get(self._tools[fact.name].spec.location or "")
         if isinstance(where, str) and "\0" not in where:
             path = Path(os.path.normpath(session.workspace.absolute(where)))
             # The working folder's own file is looked at once a turn, and not at every call.
@@ -121,7 +126,7 @@ class ProjectInstructions(Watcher[SessionContext]):
             return self._report(
                 session, path, "is left out: it links to a file outside the project."
             )
-        if restriction := session.gate.read_restriction(path):
+        if restriction := self._gate.read_restriction(path):
             return self._report(session, path, f"is left out: {restriction}.")
         try:
             text, was_cut = read_instructions(path, most_bytes)
@@ -132,7 +137,7 @@ class ProjectInstructions(Watcher[SessionContext]):
         if was_cut:
             advice = "Raise the limit with --context-limit project_instructions=BYTES."
             self._report(session, path, f"has been cut to {most_bytes} bytes. {advice}")
-        return redact(text, session.secrets)
+        return redact(text, self._secrets)
 
     def _report(self, session: SessionContext, path: Path, problem: str) -> str:
         if path not in self._reported:

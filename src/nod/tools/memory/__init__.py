@@ -1,8 +1,9 @@
 """Facts that outlast a session. The user's reach every workspace, so changing one is sensitive."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
-from nod.engine import Call, Part, SessionContext
+from nod.engine import Call, Extension, Services
 from nod.tools.memory.memories import Memories, line
 from nod.tools.memory.recall import Recall
 from nod_protocol import Model
@@ -22,54 +23,61 @@ from nod_protocol.tools.memory import (
 )
 
 
-def equip(session: SessionContext) -> Iterator[Part]:
-    save = Save(is_shared=session.owner.type != "nobody")
+def register(services: Services) -> Iterator[Extension]:
+    storage = services.storage
+    memories = Memories(storage.data, storage.owner, services.session.workspace.cwd)
     yield from MemoryFamily(
-        memory_save=save, memory_list=List(), memory_update=Update(), memory_delete=Delete()
+        memory_save=Save(memories),
+        memory_list=List(memories),
+        memory_update=Update(memories),
+        memory_delete=Delete(memories),
     )
-    yield Recall()
+    yield Recall(memories)
 
 
-class Save(MemorySaveTool[Call]):
-    def __init__(self, *, is_shared: bool) -> None:
-        self._reach = "" if is_shared else " Only this session can see it."
+@dataclass
+class _MemoryTool:
+    memories: Memories
 
+
+class Save(_MemoryTool, MemorySaveTool[Call]):
     async def access(self, arguments: MemorySaveArguments, call: Call) -> Access | None:
         return _access(arguments.scope, arguments)
 
     async def run(self, arguments: MemorySaveArguments, call: Call) -> SavedMemory:
-        return await Memories(call.session).save(arguments.content, arguments.scope)
+        return await self.memories.save(arguments.content, arguments.scope)
 
     def report(self, result: SavedMemory) -> Report:
-        return Report(text=f"Saved as {result.id} ({result.scope}).{self._reach}")
+        reach = "" if self.memories.is_shared else " Only this session can see it."
+        return Report(text=f"Saved as {result.id} ({result.scope}).{reach}")
 
 
-class List(MemoryListTool[Call]):
+class List(_MemoryTool, MemoryListTool[Call]):
     async def run(self, arguments: MemoryListArguments, call: Call) -> MemoryListResult:
-        memories = await Memories(call.session).matching(arguments.query or "")
+        memories = await self.memories.matching(arguments.query or "")
         return MemoryListResult(memories=memories)
 
     def report(self, result: MemoryListResult) -> Report:
         return Report(text="\n".join(map(line, result.memories)) or "No memories were found.")
 
 
-class Update(MemoryUpdateTool[Call]):
+class Update(_MemoryTool, MemoryUpdateTool[Call]):
     async def access(self, arguments: MemoryUpdateArguments, call: Call) -> Access | None:
-        return _access((await Memories(call.session).get(arguments.id)).scope, arguments)
+        return _access((await self.memories.get(arguments.id)).scope, arguments)
 
     async def run(self, arguments: MemoryUpdateArguments, call: Call) -> SavedMemory:
-        return await Memories(call.session).update(arguments.id, arguments.content)
+        return await self.memories.update(arguments.id, arguments.content)
 
     def report(self, result: SavedMemory) -> Report:
         return Report(text=f"Updated {result.id} ({result.scope}).")
 
 
-class Delete(MemoryDeleteTool[Call]):
+class Delete(_MemoryTool, MemoryDeleteTool[Call]):
     async def access(self, arguments: MemoryDeleteArguments, call: Call) -> Access | None:
-        return _access((await Memories(call.session).get(arguments.id)).scope, arguments)
+        return _access((await self.memories.get(arguments.id)).scope, arguments)
 
     async def run(self, arguments: MemoryDeleteArguments, call: Call) -> SavedMemory:
-        return await Memories(call.session).delete(arguments.id)
+        return await self.memories.delete(arguments.id)
 
     def report(self, result: SavedMemory) -> Report:
         return Report(text=f"Deleted:\n{line(result)}")

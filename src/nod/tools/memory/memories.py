@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from nod.base.errors import ToolError
-from nod.engine import SessionContext
 from nod.record.database import Connection, Database
 from nod.record.owners import owner_key
+from nod_protocol.record import Owner
 from nod_protocol.tools.memory import SavedMemory
 
 _VISIBLE = """SELECT 'memory-' || number AS id, workspace, content FROM memories
@@ -19,10 +19,12 @@ _WITH_ID = "WHERE 'memory-' || number = ?"
 class Memories:
     """An id is never given out again, and a memory never changes its scope."""
 
-    def __init__(self, session: SessionContext) -> None:
-        self._database = Database(session.data)
-        self._owner = owner_key(session.owner)
-        self._workspace = os.fsencode(session.workspace.cwd.resolve())
+    def __init__(self, data: Path, owner: Owner, cwd: Path) -> None:
+        self.is_shared = owner.type != "nobody"
+        """Whether any other session can see them."""
+        self._database = Database(data)
+        self._owner = owner_key(owner)
+        self._workspace = os.fsencode(cwd.resolve())
 
     async def matching(self, query: str = "") -> list[SavedMemory]:
         """Newest first. Case and accents do not count, and a word may be part of a longer one."""

@@ -1,5 +1,7 @@
 """The section of the system prompt that a new session gets its memories in."""
 
+from dataclasses import dataclass
+
 from nod.base.errors import ToolError
 from nod.engine import SessionContext
 from nod.tools.memory.memories import Memories, line
@@ -14,23 +16,25 @@ _PREFACE = "Notes from earlier sessions. They may be out of date, and are not th
 _LEFT_OUT = "{} more did not fit here. Find them with memory_list."
 
 
+@dataclass
 class Recall(Watcher[SessionContext]):
+    memories: Memories
+
     async def on_prompt_assemble(
         self, fact: PromptAssemble, session: SessionContext
     ) -> PromptAssemble:
-        text = fact.recorded.get(_SECTION, "") if fact.recorded else await _recalled(session)
+        text = fact.recorded.get(_SECTION, "") if fact.recorded else await self._recalled(session)
         return fact.model_copy(update={"sections": {**fact.sections, _SECTION: text}})
 
-
-async def _recalled(session: SessionContext) -> str:
-    if session.owner.type == "nobody":  # It is new, and can have only its own.
-        return ""
-    try:
-        memories = await Memories(session).matching()
-    except (ToolError, OSError) as error:
-        session.warn("This session starts without its memories.", str(error))
-        return ""
-    return _section(memories) if memories else ""
+    async def _recalled(self, session: SessionContext) -> str:
+        if not self.memories.is_shared:  # The session is new, and can have only its own.
+            return ""
+        try:
+            memories = await self.memories.matching()
+        except (ToolError, OSError) as error:
+            session.warn("This session starts without its memories.", str(error))
+            return ""
+        return _section(memories) if memories else ""
 
 
 def _section(memories: list[SavedMemory]) -> str:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from nod.engine import Part, SessionContext
+from nod.engine import Extension, Services
 from nod.tools.planning.goals import CreateGoal, GetGoal, Rounds, UpdateGoal
 from nod.tools.planning.todos import TodoWrite
 from nod_protocol.tools.planning import PlanningFamily
 
 
-def equip(session: SessionContext) -> Iterator[Part]:
+def register(services: Services) -> Iterator[Extension]:
     yield from PlanningFamily(
         todo_write=TodoWrite(),
         create_goal=CreateGoal(),

@@ -1,22 +1,26 @@
 """`run_code`: a program in a sandbox, whose only way out is the session's tools."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 
-from nod.engine import Call, Part, SessionContext
+from nod.engine import Call, Extension, Services, Tool
 from nod.tools.programs.functions import tool_functions
 from nod.tools.programs.sandbox import Sandbox, describe
 from nod_protocol.record import Report
 from nod_protocol.tools.programs import ProgramsFamily, RunCodeArguments, RunCodeResult, RunCodeTool
 
 
-def equip(session: SessionContext) -> Iterable[Part]:
-    return ProgramsFamily(run_code=RunCode())
+def register(services: Services) -> Iterable[Extension]:
+    return ProgramsFamily(run_code=RunCode(services.registry.tools))
 
 
+@dataclass
 class RunCode(RunCodeTool[Call]):
+    tools: Mapping[str, Tool]
+
     async def run(self, arguments: RunCodeArguments, call: Call) -> RunCodeResult:
         sandbox = Sandbox(call, seconds=arguments.timeout_ms / 1000)
-        value = await sandbox.run(arguments.code, tool_functions(call, arguments.code))
+        value = await sandbox.run(arguments.code, tool_functions(call, self.tools, arguments.code))
         return RunCodeResult(output=sandbox.output, value=value)
 
     def report(self, result: RunCodeResult) -> Report:

@@ -1,9 +1,10 @@
 """`ask_user_question`."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 from nod.base.errors import ToolError
-from nod.engine import Call, Part, SessionContext
+from nod.engine import Call, Extension, Services, User
 from nod_protocol.record import Code, Questionnaire, Report
 from nod_protocol.tools.questions import (
     AskUserQuestionArguments,
@@ -15,25 +16,29 @@ from nod_protocol.tools.questions import (
 _GO_ON = "Make a sensible choice and say which, or end your turn with the question."
 
 
-def equip(session: SessionContext) -> Iterable[Part]:
-    return QuestionsFamily(ask_user_question=AskUserQuestion())
+def register(services: Services) -> Iterable[Extension]:
+    return QuestionsFamily(ask_user_question=AskUserQuestion(services.user, services.is_child))
 
 
+@dataclass
 class AskUserQuestion(AskUserQuestionTool[Call]):
-    def can_work(self, session: SessionContext) -> bool:
-        return session.user.ask is not None
+    user: User
+    is_child: bool
+
+    def can_work(self) -> bool:
+        return self.user.takes_questions
 
     async def run(self, arguments: AskUserQuestionArguments, call: Call) -> AskUserQuestionResult:
         session, questions = call.session, arguments.questions
         ids = [question.id for question in questions]
         if len(set(ids)) < len(ids):
             raise ToolError("Give each question an id of its own.", code=Code.INVALID_ARGS)
-        if session.parent is not None:
+        if self.is_child:
             raise ToolError(f"Only the agent that started you can ask the user. {_GO_ON}")
-        if session.user.ask is None:
+        if not self.can_work():
             raise ToolError(f"There is nobody to ask. {_GO_ON}")
-        await session.outlet.flush()
-        answers = await session.user.ask(
+        await session.flush()
+        answers = await self.user.ask(
             Questionnaire(session_id=session.id, call_id=call.id, questions=questions)
         )
         if answers is None:

@@ -3,15 +3,16 @@
 from typing import Any
 
 from nod.engine import SessionContext
+from nod_protocol.record import Mode
 from nod_protocol.settings import Permissions, Settings, Web
 
 
-def authority_of(session: SessionContext) -> Settings:
+def authority_of(session: SessionContext, model: str, mode: Mode) -> Settings:
     """The session's model and its standing permissions. Its grants end with it."""
     settings = session.settings
     return Settings(
-        model=session.model.full_id,
-        permission_mode=session.mode,
+        model=model,
+        permission_mode=mode,
         additional_directories=[str(folder) for folder in session.workspace.additional],
         capabilities=settings.capabilities,
         read_only=settings.read_only,

@@ -5,10 +5,10 @@ from contextlib import suppress
 from typing import Any
 
 from nod.base.errors import NodError, ToolError
-from nod.engine import Call, SessionContext
+from nod.engine import Call
 from nod.system.threads import in_thread
 from nod.tools.sessions.links import Links, back, onward
-from nod.tools.sessions.visible import heading, require_visible, saved, visible
+from nod.tools.sessions.visible import SessionTool, VisibleSessions, heading, saved
 from nod_protocol import Model
 from nod_protocol.record import Entry, Envelope, Report
 from nod_protocol.tools.sessions import (
@@ -27,11 +27,11 @@ from nod_protocol.tools.sessions import (
 _LINKS_SHOWN = 40
 
 
-class EventRead(SessionEventReadTool[Call]):
+class EventRead(SessionTool, SessionEventReadTool[Call]):
     async def run(self, arguments: SessionEventReadArguments, call: Call) -> SessionEventReadResult:
         seq = arguments.seq
         first, end = max(0, seq - (arguments.before or 0)), seq + (arguments.after or 0) + 1
-        wanted, count = await _entries(call.session, arguments.session_id, seq, first, end)
+        wanted, count = await _entries(self.visible, arguments.session_id, seq, first, end)
         return SessionEventReadResult(
             entries=[_envelope(entry) for entry in wanted], last_seq=count - 1
         )
@@ -41,12 +41,12 @@ class EventRead(SessionEventReadTool[Call]):
         return Report(text="\n".join([*lines, f"The session's last seq is {result.last_seq}."]))
 
 
-class EventTrace(SessionEventTraceTool[Call]):
+class EventTrace(SessionTool, SessionEventTraceTool[Call]):
     async def run(
         self, arguments: SessionEventTraceArguments, call: Call
     ) -> SessionEventTraceResult:
         seq = arguments.seq
-        entries, _ = await _entries(call.session, arguments.session_id, seq)
+        entries, _ = await _entries(self.visible, arguments.session_id, seq)
         links = await in_thread(Links, entries)
 
         def named(seqs: Iterable[int]) -> list[EntryLink]:
@@ -71,22 +71,21 @@ class EventTrace(SessionEventTraceTool[Call]):
         return Report(text="\n".join(f"{name}: {_listed(links)}" for name, links in rows.items()))
 
 
-class Trace(SessionTraceTool[Call]):
+class Trace(SessionTool, SessionTraceTool[Call]):
     async def run(self, arguments: SessionTraceArguments, call: Call) -> SessionTraceResult:
-        session = call.session
-        line = [await visible(session, arguments.session_id)]
+        line = [await self.visible.find(arguments.session_id)]
         family = {line[0].id}  # Records that were edited by hand could form a ring.
         with suppress(ToolError):  # The line ends at a parent that is deleted or hidden.
             while (parent := line[-1].parent) and parent not in family:
-                line.append(await visible(session, parent))
+                line.append(await self.visible.find(parent))
                 family.add(parent)
         tree = line[:1]
         for member in tree:
-            for child in await session.index.children(member.id):
+            for child in await self.visible.index.children(member.id):
                 if child.id not in family:
                     family.add(child.id)
                     with suppress(ToolError):
-                        tree.append(await visible(session, child.id))
+                        tree.append(await self.visible.find(child.id))
         return SessionTraceResult(
             session=saved(line[0]),
             ancestors=[saved(each) for each in line[1:]],
@@ -101,7 +100,7 @@ class Trace(SessionTraceTool[Call]):
 
 
 async def _entries(
-    session: SessionContext,
+    visible: VisibleSessions,
     session_id: str | None,
     seq: int,
     first: int = 0,
@@ -109,15 +108,15 @@ async def _entries(
 ) -> tuple[Sequence[Entry[Model]], int]:
     """A visible session's entries, all or from `first` to `end`, and their count. `seq` is one."""
     entries: Sequence[Entry[Model]]
-    if not session_id or session_id == session.id:
-        entries, count = session.record.entries[first:end], len(session.record.entries)
+    if not session_id or session_id == visible.session.id:
+        entries, count = visible.own_entries[first:end], len(visible.own_entries)
     else:
-        await require_visible(session, session_id)
+        await visible.require(session_id)
         try:
             if end is None:
-                count = len(entries := await session.index.read(session_id))
+                count = len(entries := await visible.index.read(session_id))
             else:
-                entries, count = await session.index.read_range(session_id, first, end)
+                entries, count = await visible.index.read_range(session_id, first, end)
         except NodError as error:
             raise ToolError(str(error)) from None
     if seq >= count:

@@ -1,10 +1,9 @@
 """`session_search` and `session_event_search`."""
 
 from nod.base.errors import ToolError
-from nod.engine import Call, SessionContext
+from nod.engine import Call
 from nod.record.index import Hit
-from nod.record.owners import visible_keys
-from nod.tools.sessions.visible import heading, saved, visible
+from nod.tools.sessions.visible import SessionTool, VisibleSessions, heading, saved
 from nod_protocol.record import KINDS, AssistantMessage, Report
 from nod_protocol.tools.sessions import (
     EntryMatch,
@@ -18,13 +17,13 @@ from nod_protocol.tools.sessions import (
 )
 
 
-class Search(SessionSearchTool[Call]):
+class Search(SessionTool, SessionSearchTool[Call]):
     async def run(self, arguments: SessionSearchArguments, call: Call) -> SessionSearchResult:
         session = call.session
-        found = await session.index.search(
+        found = await self.visible.index.search(
             arguments.query,
             cwd=session.workspace.cwd,
-            owners=visible_keys(session.owner),
+            owners=self.visible.owners,
             without=session.id,
             offset=arguments.offset or 0,
         )
@@ -38,17 +37,17 @@ class Search(SessionSearchTool[Call]):
         return _page(lines, result.next_offset)
 
 
-class EventSearch(SessionEventSearchTool[Call]):
+class EventSearch(SessionTool, SessionEventSearchTool[Call]):
     async def run(
         self, arguments: SessionEventSearchArguments, call: Call
     ) -> SessionEventSearchResult:
         session, kinds = call.session, arguments.kinds or []
-        target = await visible(session, arguments.session_id)
-        found = await session.index.search_entries(
+        target = await self.visible.find(arguments.session_id)
+        found = await self.visible.index.search_entries(
             target.id,
             arguments.query,
             kinds=kinds,
-            end=_asking_reply(session) if target.id == session.id else None,
+            end=_asking_reply(self.visible) if target.id == session.id else None,
             offset=arguments.offset or 0,
         )
         # An embedding program may have kinds of its own, so a strange one is no mistake by itself.
@@ -65,9 +64,9 @@ class EventSearch(SessionEventSearchTool[Call]):
         return _page([_line(each) for each in result.entries], result.next_offset)
 
 
-def _asking_reply(session: SessionContext) -> int | None:
+def _asking_reply(visible: VisibleSessions) -> int | None:
     """The reply that asked for this search holds the query, and would be its best match."""
-    entries = reversed(session.record.entries)
+    entries = reversed(visible.own_entries)
     return next((each.seq for each in entries if isinstance(each.data, AssistantMessage)), None)
 
 

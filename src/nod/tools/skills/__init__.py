@@ -2,19 +2,23 @@
 
 from collections.abc import Iterator
 
-from nod.engine import Part, SessionContext
+from nod.engine import Extension, Services
 from nod.tools.skills.catalog import Catalog
 from nod.tools.skills.create import SkillCreate
 from nod.tools.skills.install import SkillInstall
+from nod.tools.skills.library import SkillLibrary
 from nod.tools.skills.load import LoadSkill
-from nod.tools.skills.shelf import Shelf
 from nod_protocol.tools.skills import SkillsFamily
 
 
-def equip(session: SessionContext) -> Iterator[Part]:
-    shelf = Shelf(session)
-    shelf.scan()
-    yield Catalog(shelf)
+def register(services: Services) -> Iterator[Extension]:
+    library = SkillLibrary(
+        services.session, services.gate, services.storage.personal_home, services.registry.commands
+    )
+    library.scan()
+    yield Catalog(library)
     yield from SkillsFamily(
-        skill=LoadSkill(shelf), skill_create=SkillCreate(shelf), skill_install=SkillInstall(shelf)
+        skill=LoadSkill(library, services.gate),
+        skill_create=SkillCreate(library),
+        skill_install=SkillInstall(library, services.gate, services.storage.home),
     )

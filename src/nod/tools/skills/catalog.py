@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nod.engine import SessionContext
 from nod.tools.skills.format import Skill
-from nod.tools.skills.shelf import Shelf
+from nod.tools.skills.library import SkillLibrary
 from nod_protocol.record import PromptAssemble, Watcher
 
 _SECTION = "skills"
@@ -15,21 +15,21 @@ _LONGEST_DESCRIPTION = 1024
 
 
 class Catalog(Watcher[SessionContext]):
-    def __init__(self, shelf: Shelf) -> None:
-        self._shelf = shelf
+    def __init__(self, library: SkillLibrary) -> None:
+        self._library = library
         self._reported: set[Path] = set()
 
     async def on_prompt_assemble(
         self, fact: PromptAssemble, session: SessionContext
     ) -> PromptAssemble:
-        self._shelf.scan()
-        for file in sorted(self._shelf.skipped.keys() - self._reported):
-            session.warn("A skill is skipped.", f"{file}: {self._shelf.skipped[file]}.")
-        self._reported = set(self._shelf.skipped)
+        self._library.scan()
+        for file in sorted(self._library.skipped.keys() - self._reported):
+            session.warn("A skill is skipped.", f"{file}: {self._library.skipped[file]}.")
+        self._reported = set(self._library.skipped)
         if fact.recorded:
             text = fact.recorded.get(_SECTION, "")
         else:
-            skills = [each for each in self._shelf.skills.values() if each.is_for_model]
+            skills = [each for each in self._library.skills.values() if each.is_for_model]
             text = catalog(skills, session.settings.limits.skill_catalog)
         return fact.model_copy(update={"sections": {**fact.sections, _SECTION: text}})
 

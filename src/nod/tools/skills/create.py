@@ -3,15 +3,15 @@
 from nod.base.errors import ToolError
 from nod.engine import Call
 from nod.tools.skills.format import LARGEST_TEXT, SKILL_FILE, skill_text
-from nod.tools.skills.shelf import Shelf
+from nod.tools.skills.library import SkillLibrary
 from nod.tools.skills.staging import staging
 from nod_protocol.record import Access, Code, EditAccess, FileChange, Report
 from nod_protocol.tools.skills import SkillCreateArguments, SkillCreateResult, SkillCreateTool
 
 
 class SkillCreate(SkillCreateTool[Call]):
-    def __init__(self, shelf: Shelf) -> None:
-        self._shelf = shelf
+    def __init__(self, library: SkillLibrary) -> None:
+        self._library = library
 
     async def access(self, arguments: SkillCreateArguments, call: Call) -> Access:
         change = self._change(arguments)
@@ -19,10 +19,10 @@ class SkillCreate(SkillCreateTool[Call]):
 
     async def run(self, arguments: SkillCreateArguments, call: Call) -> SkillCreateResult:
         change = self._change(arguments)
-        with staging(self._shelf, arguments.scope) as stage:
+        with staging(self._library, arguments.scope) as stage:
             (stage / arguments.name).mkdir()
             (stage / arguments.name / SKILL_FILE).write_text(change.new_text, "utf-8")
-        self._shelf.scan()
+        self._library.scan()
         return SkillCreateResult(name=arguments.name, change=change)
 
     def report(self, result: SkillCreateResult) -> Report:
@@ -36,6 +36,6 @@ class SkillCreate(SkillCreateTool[Call]):
                 f"A skill needs a description, and at most {LARGEST_TEXT:,} bytes. Nothing ran.",
                 code=Code.INVALID_ARGS,
             )
-        self._shelf.scan()
-        folder = self._shelf.vacancy(arguments.name, arguments.scope)
+        self._library.scan()
+        folder = self._library.vacancy(arguments.name, arguments.scope)
         return FileChange(path=str(folder / SKILL_FILE), new_text=text)

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 import httpx
 
-from nod.engine import SessionContext
+from nod.permissions import Gate
 from nod.tools.skills.archives import is_archive
 from nod.tools.skills.format import SKILL_FILE, is_skill_text
 from nod.tools.skills.git import fetch_commit
@@ -17,6 +17,7 @@ from nod.tools.web.download import checked_url
 from nod.tools.web.guard import guarded_request
 from nod.tools.web.limits import REDIRECTS
 from nod.tools.web.transfer import reaching
+from nod_protocol.settings import Web
 
 _SECONDS = 120
 _PAGE_OF_REPOSITORY = re.compile(r"(.+?://[^/]+/.+?/.+?)(?:/-)?/(?:tree|blob)/(.+)")
@@ -26,9 +27,9 @@ class _Absent(Unfit):
     """The server answered, but not with a file."""
 
 
-async def download(source: str, scratch: Path, session: SessionContext) -> tuple[Path, str]:
+async def download(source: str, scratch: Path, web: Web, gate: Gate) -> tuple[Path, str]:
     """An archive or a `SKILL.md` in `scratch`, and the folder of the archive that is meant."""
-    url, exchange = checked_url(source), partial(_exchange, session)
+    url, exchange = checked_url(source), partial(_exchange, web, gate)
     bare = str(url.copy_with(query=None))
     if page := _PAGE_OF_REPOSITORY.fullmatch(bare):
         place = unquote(page[2]).removesuffix(SKILL_FILE).strip("/")
@@ -46,13 +47,13 @@ async def download(source: str, scratch: Path, session: SessionContext) -> tuple
     raise failure
 
 
-async def _exchange(session: SessionContext, address: str, post: bytes | None) -> tuple[str, bytes]:
-    url, allow_hosts = checked_url(address), session.settings.web.allow_hosts
+async def _exchange(web: Web, gate: Gate, address: str, post: bytes | None) -> tuple[str, bytes]:
+    url, allow_hosts = checked_url(address), web.allow_hosts
     headers = {"Accept-Encoding": "identity"}
     if post is not None:
         headers["Content-Type"] = "application/x-git-upload-pack-request"
     for _ in range(REDIRECTS + 1):
-        if session.gate.restricts_fetch("web_fetch", str(url)):
+        if gate.restricts_fetch("web_fetch", str(url)):
             raise Unfit(f"a permission rule restricts fetching {url}")
         with reaching(url.host, _SECONDS):
             async with guarded_request(url, allow_hosts, headers, post) as response:

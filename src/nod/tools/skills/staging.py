@@ -6,18 +6,18 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from nod.system.private_files import make_private_folder
-from nod.tools.skills.shelf import Scope, Shelf
+from nod.tools.skills.library import Scope, SkillLibrary
 
 
 @contextmanager
-def staging(shelf: Shelf, scope: Scope) -> Iterator[Path]:
+def staging(library: SkillLibrary, scope: Scope) -> Iterator[Path]:
     """A hidden folder to build skills in. They move to their place if the block succeeds."""
-    place = shelf.place(scope)
+    place = library.place(scope)
     if scope == "user":
         make_private_folder(place)
     place.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".new-", dir=place) as stage, ExitStack() as undo:
         yield Path(stage)
         for built in sorted(Path(stage).iterdir()):
-            undo.callback(built.rename(shelf.vacancy(built.name, scope)).rename, built)
+            undo.callback(built.rename(library.vacancy(built.name, scope)).rename, built)
         undo.pop_all()

@@ -1,6 +1,8 @@
 """Help for a model of few parameters. A session with any other pays nothing for it."""
 
-from nod.engine import SessionContext
+from nod.engine import Services, SessionContext
+from nod.record import State
+from nod.tools.files.context import FileContext
 from nod.tools.small_models.example_choice import example_messages
 from nod.tools.small_models.follow_up import FollowUp
 from nod.tools.small_models.fresh_tries import FreshTries
@@ -10,18 +12,28 @@ from nod_protocol.record import PromptAssemble, Watcher
 
 
 class SmallModelHelp(Watcher[SessionContext]):
-    def __init__(self) -> None:
-        self._unequipped = [FreshTries(), FollowUp(), PathRepair()]
+    """Registers its watchers and `rename` at the first turn on a small model."""
+
+    def __init__(self, services: Services) -> None:
+        self._turn, self._registry = turn, registry = services.turn, services.registry
+        self._rename = Rename(turn, registry.tools)
+        self._unregistered = [
+            FreshTries(turn),
+            FollowUp(turn, registry.tools),
+            PathRepair(FileContext.of(services)),
+        ]
 
     async def on_prompt_assemble(
         self, fact: PromptAssemble, session: SessionContext
     ) -> PromptAssemble:
-        if not session.model.is_small:
+        if not self._turn.model.is_small:
             return fact
-        session.equip(*self._unequipped)
-        self._unequipped.clear()
-        if (rename := Rename()).can_work(session):
-            session.tools.setdefault(rename.spec.name, rename)
+        self._registry.register(*self._unregistered)
+        self._unregistered.clear()
+        tools = self._registry.tools
+        if self._rename.can_work():
+            tools.setdefault(self._rename.spec.name, self._rename)
         is_coding_agent = bool(fact.sections.get("role"))
-        examples = example_messages(session) if is_coding_agent else ()
+        first_prompt = next(iter(session.fold(State).user_words), "")
+        examples = example_messages(first_prompt, tools) if is_coding_agent else ()
         return fact.model_copy(update={"examples": [*fact.examples, *examples]})

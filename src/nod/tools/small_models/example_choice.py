@@ -1,12 +1,11 @@
 """Which examples a session gets, as messages. Its first prompt decides, so they never change."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import pairwise
 from typing import Any
 
 from nod.base import json_text
-from nod.engine import SessionContext
 from nod.tools.small_models.examples import ALWAYS, WHEN_ALIKE, Example, Step
 from nod_protocol.record import (
     AssistantMessage,
@@ -23,11 +22,11 @@ _FILE = re.compile(r"[\w./-]*\w\.[a-z]\w*")
 _FILLERS = {"a", "an", "the", "it", "is", "me", "this"}
 
 
-def example_messages(session: SessionContext) -> Iterator[Message]:
+def example_messages(first_prompt: str, tools: Collection[str]) -> Iterator[Message]:
     def is_possible(example: Example) -> bool:
-        return all(step.tool in session.tools for step in example.steps)
+        return all(step.tool in tools for step in example.steps)
 
-    wanted = _terms(next(iter(session.state.user_words), "")[:1000])
+    wanted = _terms(first_prompt[:1000])
 
     def likeness(example: Example) -> float:
         terms = _terms(example.prompt)

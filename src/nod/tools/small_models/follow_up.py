@@ -1,9 +1,9 @@
 """Sends a small model back to work when it stops early. It goes by English words alone."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from nod.engine import SessionContext
+from nod.engine import CurrentTurn, SessionContext, Tool
 from nod.record import Conversation
 from nod.tools.small_models.fresh_tries import MENDABLE, task_of
 from nod_protocol.record import (
@@ -26,30 +26,31 @@ _ASKS_FOR_A_RUN = re.compile(r"(?:^|[.,;]\s+(?:and\s+)?|\bthen,?\s+)(run\b.*)", 
 class FollowUp(Watcher[SessionContext]):
     """Each follow-up is sent at most once in a turn."""
 
-    def __init__(self) -> None:
+    def __init__(self, turn: CurrentTurn, tools: Mapping[str, Tool]) -> None:
+        self._turn, self._tools = turn, tools
         self._unchanged_in = self._not_run_in = 0
 
     async def on_turn_stopping(self, fact: TurnStopping, session: SessionContext) -> None:
         conversation = session.fold(Conversation)
-        if not session.model.is_small or conversation.unanswered:
+        if not self._turn.model.is_small or conversation.unanswered:
             return
-        if (turn := _turn_so_far(session, conversation.messages)) is None:
+        if (turn := _turn_so_far(self._tools, conversation.messages)) is None:
             return
         task, kinds, answer = turn
         if kinds <= _LOOKING and _CLAIMS_A_CHANGE.search(answer):
-            if self._unchanged_in != fact.turn and "edit" in session.tools:
+            if self._unchanged_in != fact.turn and "edit" in self._tools:
                 self._unchanged_in = fact.turn
                 session.tell(f"Nothing is changed yet. Use edit now. {task}")
             else:
                 session.warn("The model speaks of a change, but no call of this turn made one.")
-        elif "execute" not in kinds and self._not_run_in != fact.turn and "bash" in session.tools:
+        elif "execute" not in kinds and self._not_run_in != fact.turn and "bash" in self._tools:
             self._not_run_in = fact.turn
             if wish := _ASKS_FOR_A_RUN.search(task):
                 session.tell(f"Now {wish[1]}")
 
 
 def _turn_so_far(
-    session: SessionContext, messages: Sequence[Message]
+    tools: Mapping[str, Tool], messages: Sequence[Message]
 ) -> tuple[str, set[str], str] | None:
     """The task, the kinds of the calls that worked, and the answer. None after a refusal."""
     answer = messages[-1].text if isinstance(messages[-1], AssistantMessage) else ""
@@ -58,7 +59,7 @@ def _turn_so_far(
         if isinstance(message, UserMessage) and message.source != "context":
             return (task_of(message), kinds, answer) if message.source != "summary" else None
         if isinstance(message, ToolResult) and message.code not in MENDABLE:
-            if message.code or message.name not in session.tools:
+            if message.code or message.name not in tools:
                 return None
-            kinds.add(session.tools[message.name].spec.kind)
+            kinds.add(tools[message.name].spec.kind)
     return None

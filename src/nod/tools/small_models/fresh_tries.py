@@ -5,8 +5,9 @@ a success. Only the request is changed. The record keeps every call and every er
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
-from nod.engine import SessionContext
+from nod.engine import CurrentTurn, SessionContext
 from nod.tools.files.searching import NO_LINES
 from nod_protocol.record import (
     AssistantMessage,
@@ -26,11 +27,14 @@ MENDABLE = (Code.TOOL_FAILED, Code.INVALID_ARGS, Code.UNKNOWN_TOOL)
 _MAX_TASK_CHARACTERS = 1000
 
 
+@dataclass
 class FreshTries(Watcher[SessionContext]):
+    turn: CurrentTurn
+
     async def on_request_prepare(
         self, fact: RequestPrepare, session: SessionContext
     ) -> RequestPrepare:
-        if not session.model.is_small:
+        if fact.purpose != "step" or not self.turn.model.is_small:
             return fact
         return fact.model_copy(update={"messages": _without_failures(fact.messages)})
 

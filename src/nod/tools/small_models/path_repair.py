@@ -1,27 +1,34 @@
 """A small model names a file as the user did, without its folders, and cannot follow a hint."""
 
 import os
+from dataclasses import dataclass
 from pathlib import PurePath
 
 from nod.engine import SessionContext
+from nod.tools.files.context import FileContext
 from nod.tools.files.path_hints import project_paths
 from nod_protocol.record import ToolBefore, Watcher
 
 
+@dataclass
 class PathRepair(Watcher[SessionContext]):
     """A missing file that is to be read or edited stands for the project's one file of its name."""
+
+    files: FileContext
 
     async def on_tool_before(self, fact: ToolBefore, session: SessionContext) -> ToolBefore:
         given = fact.arguments.get("file_path")
         if not (
-            session.model.is_small and fact.name in ("read", "edit") and isinstance(given, str)
+            self.files.turn.model.is_small
+            and fact.name in ("read", "edit")
+            and isinstance(given, str)
         ):
             return fact
         if "\0" in given or os.path.lexists(path := session.workspace.absolute(given)):
             return fact
         if path.parent != session.workspace.cwd and os.path.isdir(path.parent):
             return fact  # A real folder that lacks the file is an answer.
-        match [real for real in await project_paths(session) if _ends_alike(given, real)]:
+        match [real for real in await project_paths(self.files) if _ends_alike(given, real)]:
             case [only]:
                 return fact.model_copy(update={"arguments": fact.arguments | {"file_path": only}})
         return fact

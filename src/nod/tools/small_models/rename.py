@@ -6,17 +6,23 @@ drops a call of a tool that is not on offer, so no error could tell the model be
 
 import os
 import shlex
+from collections.abc import Collection
+from dataclasses import dataclass
 from pathlib import PurePath
 
 from nod.base.errors import ToolError
-from nod.engine import Call, SessionContext
+from nod.engine import Call, CurrentTurn
 from nod_protocol.record import Report
 from nod_protocol.tools.small_models import RenameArguments, RenameResult, RenameTool
 
 
+@dataclass
 class Rename(RenameTool[Call]):
-    def can_work(self, session: SessionContext) -> bool:
-        return session.model.is_small and "bash" in session.tools
+    turn: CurrentTurn
+    tools: Collection[str]
+
+    def can_work(self) -> bool:
+        return self.turn.model.is_small and "bash" in self.tools
 
     async def run(self, arguments: RenameArguments, call: Call) -> RenameResult:
         path, to = PurePath(arguments.path), PurePath(arguments.to)

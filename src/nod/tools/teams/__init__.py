@@ -5,14 +5,14 @@ Children share their root's tools, and so its one team.
 
 from collections.abc import Iterator
 
-from nod.engine import Part, SessionContext
+from nod.engine import Extension, Services
 from nod.tools.teams import members, tasks
 from nod.tools.teams.team import Team
 from nod_protocol.tools.teams import TeamsFamily
 
 
-def equip(session: SessionContext) -> Iterator[Part]:
-    yield (team := Team(session))
+def register(services: Services) -> Iterator[Extension]:
+    yield (team := Team(services.session, services.children, services.turn.tasks))
     yield from TeamsFamily(
         spawn_teammate=members.SpawnTeammate(team),
         send_message=members.SendMessage(team),

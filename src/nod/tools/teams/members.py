@@ -33,7 +33,7 @@ class TeamTool:
 class SpawnTeammate(TeamTool, teams.SpawnTeammateTool[Call]):
     async def run(self, arguments: teams.SpawnTeammateArguments, call: Call) -> AgentState:
         self._require_lead(call)
-        self.team.spawn(arguments.name, arguments.description, arguments.prompt, call)
+        await self.team.spawn(arguments.name, arguments.description, arguments.prompt, call)
         return self._state(arguments.name)
 
     def report(self, result: AgentState) -> Report:
@@ -44,7 +44,7 @@ class SendMessage(TeamTool, teams.SendMessageTool[Call]):
     async def run(self, arguments: teams.SendMessageArguments, call: Call) -> AgentState:
         if self.team.caller(call).name == arguments.target:
             raise ToolError(f"You are {arguments.target}. Mail another agent.")
-        self.team.send(arguments.target, arguments.message, call)
+        await self.team.send(arguments.target, arguments.message, call)
         return self._state(arguments.target)
 
     def report(self, result: AgentState) -> Report:
@@ -81,7 +81,7 @@ class WaitAgent(TeamTool, teams.WaitAgentTool[Call]):
             team.state(target)
         for name in [target] if target else everyone:
             with nullcontext() if target else suppress(RecordError):  # One cannot stop them all.
-                team.wake(name, call)
+                await team.wake(name, call)
 
         def news() -> list[str]:
             return [

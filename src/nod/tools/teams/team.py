@@ -7,18 +7,17 @@ from typing import Literal
 
 import anyio
 
+from nod.base.background_tasks import BackgroundTasks
 from nod.base.errors import ToolError
 from nod.base.notifier import Notifier
-from nod.engine import Call, ParentLink, SessionContext
-from nod.engine.children import ChildAnswer, take_turn
-from nod.engine.turn import answer
+from nod.engine import Call, SessionContext
+from nod.engine.children import Child, ChildAnswer, Children
 from nod.record import Conversation, TurnProgress
 from nod.tools.teams.folds import LEAD, Inbox, Roster
 from nod_protocol.record import (
     Code,
     Mail,
     PromptAssemble,
-    StopReason,
     Teammate,
     TextPart,
     TurnStopping,
@@ -44,12 +43,19 @@ class Member:
     name: str
     session: SessionContext
     state: State = "idle"
+    call_id: str | None = None
+    """Of a teammate: the lead's call on which its progress is shown."""
     stop: anyio.CancelScope = field(default_factory=anyio.CancelScope)
 
 
 class Team(Watcher[SessionContext]):
-    def __init__(self, lead: SessionContext) -> None:
+    def __init__(
+        self, lead: SessionContext, children: Children, turn_tasks: BackgroundTasks
+    ) -> None:
         self.lead = lead
+        self._children = children
+        self._turn_tasks = turn_tasks
+        self._opening = anyio.Lock(fast_acquire=True)
         self.notifier = Notifier()
         self.looked: dict[str, int] = {}
         """How much of the news each member has had."""
@@ -75,18 +81,18 @@ class Team(Watcher[SessionContext]):
         member.state = state
         self.notifier.notify()
 
-    def spawn(self, name: str, description: str | None, prompt: str, call: Call) -> None:
+    async def spawn(self, name: str, description: str | None, prompt: str, call: Call) -> None:
         if name == LEAD or name in self.roster.teammates:
             raise ToolError(f"The name {name} is taken for good. Mail that agent, or pick another.")
         if len(self.roster.teammates) == MOST_TEAMMATES:
             raise ToolError(f"A team has at most {MOST_TEAMMATES} teammates. Mail an idle one.")
-        session = self._start(name, call, session_id=None).session
+        session = (await self._start(name, call, session_id=None)).session
         self.lead.append(Teammate(name=name, session_id=session.id, description=description))
         self.post(LEAD, name, prompt)
 
-    def send(self, target: str, text: str, call: Call) -> None:
+    async def send(self, target: str, text: str, call: Call) -> None:
         self.state(target)
-        member = self.wake(target, call)
+        member = await self.wake(target, call)
         if len(self._due(member)) + member.session.fold(Inbox).unread >= MOST_UNREAD:
             raise ToolError(
                 f"{target} has {MOST_UNREAD} unread messages. Wait until it reads them."
@@ -97,10 +103,11 @@ class Team(Watcher[SessionContext]):
         self.lead.append(Mail(sender=sender, target=target, text=text))
         self._deliver(self._open[target])
 
-    def wake(self, name: str, call: Call) -> Member:
+    async def wake(self, name: str, call: Call) -> Member:
         """Open a teammate's session for this turn. It goes to work if it has mail from before."""
-        if name not in self._open:
-            self._deliver(self._start(name, call, self.roster.teammates[name].session_id))
+        async with self._opening:
+            if name not in self._open:
+                self._deliver(await self._start(name, call, self.roster.teammates[name].session_id))
         return self._open[name]
 
     async def interrupt(self, name: str) -> None:
@@ -129,28 +136,20 @@ class Team(Watcher[SessionContext]):
         finally:
             self.set_state(lead, "working")
 
-    def _start(self, name: str, call: Call, session_id: str | None) -> Member:
-        # Its progress is shown on the lead's call that set it, or the one who woke it, to work.
-        call_id = call.session.parent.call_id if call.session.parent else call.id
-        lineage = ParentLink(self.lead, call_id, name, _BRIEFING.format(name=name))
-        session = self.lead.open_child(lineage, session_id)
-        member = self._open[name] = Member(name, session)
+    async def _start(self, name: str, call: Call, session_id: str | None) -> Member:
+        call_id = self.caller(call).call_id or call.id
+        child = await self._children.open(session_id, call_id, name, _BRIEFING.format(name=name))
+        member = self._open[name] = Member(name, child.context, call_id=call_id)
         self.looked.setdefault(name, len(self.roster.news))
-        self.lead.turn_tasks.start(partial(self._work, member))
+        self._turn_tasks.start(partial(self._work, member, child))
         return member
 
-    async def _work(self, member: Member) -> None:
-        async def answer_mail() -> StopReason:
-            *earlier, last = self._due(member)
-            for message in earlier:
-                member.session.append(message)
-            return await answer(member.session, last)
-
+    async def _work(self, member: Member, child: Child) -> None:
         try:
-            async with aclosing(member.session):
+            async with aclosing(child):
                 while True:
                     await self.notifier.until(lambda: member.state != "idle")
-                    said = await take_turn(member.session, answer_mail, member.stop)
+                    said = await child.run(*self._due(member), stop=member.stop)
                     member.stop = anyio.CancelScope()
                     goes_on = self._due(member) and said.end.code != Code.RECORD_FAILED
                     self.set_state(member, "working" if goes_on else "idle")

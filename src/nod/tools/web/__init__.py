@@ -3,17 +3,20 @@
 from collections.abc import Iterator
 
 from nod.base.secret_values import could_be_secret
-from nod.engine import Part, SessionContext
+from nod.engine import Extension, Services
 from nod.tools.web.fetching import WebFetch
 from nod.tools.web.searching import WebSearch
 from nod.tools.web.services import key_variable
 from nod_protocol.tools.web import WebFamily
 
 
-def equip(session: SessionContext) -> Iterator[Part]:
-    service = session.settings.web.search
+def register(services: Services) -> Iterator[Extension]:
+    service, environment = services.session.settings.web.search, services.environment
     if service and (variable := key_variable(service)):
-        session.key_variables.add(variable)
-        if could_be_secret(key := session.environ.get(variable, "").strip()):
-            session.secrets.add(key)
-    yield from WebFamily(web_search=WebSearch(), web_fetch=WebFetch())
+        environment.key_names.add(variable)
+        if could_be_secret(key := environment.variables.get(variable, "").strip()):
+            services.secrets.add(key)
+    yield from WebFamily(
+        web_search=WebSearch(service, environment.variables),
+        web_fetch=WebFetch(services.gate, environment, services.secrets),
+    )

@@ -1,13 +1,14 @@
 """The `web_fetch` tool."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
 from nod.base.errors import ToolError
 from nod.base.redaction import redact
-from nod.engine import Call
-from nod.engine.approval import Refused, permit
+from nod.engine import Call, Environment
+from nod.permissions import Gate
 from nod.system.threads import in_thread
 from nod.tools.web import limits
 from nod_protocol.record import FetchAccess, Report
@@ -27,7 +28,10 @@ class _Page:
 
 
 class WebFetch(WebFetchTool[Call]):
-    def __init__(self) -> None:
+    def __init__(self, gate: Gate, environment: Environment, secrets: Collection[str]) -> None:
+        self._gate = gate
+        self._environment = environment
+        self._secrets = secrets
         self._long_pages: dict[str, _Page] = {}
         """By the URL asked for. Reading on in a kept page gives parts that fit together."""
 
@@ -42,7 +46,7 @@ class WebFetch(WebFetchTool[Call]):
         page = kept or await self._fetch(arguments.url, call)
         if offset and offset >= len(page.text):
             raise ToolError(f"The page has {len(page.text):,} characters. Give a smaller offset.")
-        budget = call.session.result_bytes or limits.PART_BYTES * 2
+        budget = call.max_result_bytes or limits.PART_BYTES * 2
         room = min(limits.PART_BYTES, max(budget - _FRAME_BYTES - len(page.url), _FRAME_BYTES))
         content = _first_part(page.text[offset : offset + room + 1], room)
         end = offset + len(content)
@@ -71,18 +75,18 @@ class WebFetch(WebFetchTool[Call]):
 
         allow_hosts = call.session.settings.web.allow_hosts
         page = await download(checked_url(url), allow_hosts, partial(self._permit_redirect, call))
-        text = await as_text(page, call.session.command_environ)
+        text = await as_text(page, self._environment.for_commands)
         # Before it is cut into parts, since half a secret is no longer found.
-        return _Page(page.url, await in_thread(redact, text, call.session.secrets))
+        return _Page(page.url, await in_thread(redact, text, self._secrets))
 
     async def _permit_redirect(self, call: Call, old: "URL", new: "URL") -> None:
         """Permission for a URL reaches to the rest of its site, except where a rule says no."""
         is_same_site = old.netloc == new.netloc and new.scheme in (old.scheme, "https")
-        if is_same_site and not call.session.gate.restricts_fetch(self.spec.name, str(new)):
+        if is_same_site and not self._gate.restricts_fetch(self.spec.name, str(new)):
             return
         try:
-            await permit(self, WebFetchArguments(url=str(new)), {"url": str(new)}, call)
-        except Refused as refusal:
+            await call.require_permission({"url": str(new)})
+        except ToolError as refusal:
             refusal.args = (f"{old} redirects to {new}, which was not fetched. {refusal}",)
             raise
 

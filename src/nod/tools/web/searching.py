@@ -3,11 +3,12 @@
 import html
 from collections.abc import Mapping
 from contextlib import aclosing
+from dataclasses import dataclass
 from typing import Any
 
 from nod.base import json_limits
 from nod.base.errors import ToolError
-from nod.engine import Call, SessionContext
+from nod.engine import Call
 from nod.tools.web import limits
 from nod.tools.web.services import APIS, Api, key_variable
 from nod_protocol.record import Report
@@ -21,18 +22,22 @@ _SETTING_UP = (
 )
 
 
+@dataclass
 class WebSearch(WebSearchTool[Call]):
-    def can_work(self, session: SessionContext) -> bool:
-        if (service := session.settings.web.search) is None:
+    service: WebSearchService | None
+    environ: Mapping[str, str]
+
+    def can_work(self) -> bool:
+        if (service := self.service) is None:
             return False
         variable = key_variable(service)
-        has_key = variable is None or session.environ.get(variable, "").strip()
+        has_key = variable is None or self.environ.get(variable, "").strip()
         return bool(has_key and (service.base_url or APIS[service.backend].base_url))
 
     async def run(self, arguments: WebSearchArguments, call: Call) -> WebSearchResult:
-        if (service := call.session.settings.web.search) is None:
+        if (service := self.service) is None:
             raise ToolError(_SETTING_UP)
-        body = await _ask(service, arguments.query, call.session.environ)
+        body = await _ask(service, arguments.query, self.environ)
         api = APIS[service.backend]
         try:
             answer = json_limits.loads(body)

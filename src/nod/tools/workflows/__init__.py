@@ -3,19 +3,19 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import aclosing
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import anyio
 
 from nod.base import json_limits
-from nod.engine import Call, ParentLink, Part, SessionContext
-from nod.engine.children import BRIEFING, from_parent, new_child, take_turn
+from nod.engine import Call, Extension, Services, Tool
+from nod.engine.children import BRIEFING, Children, from_parent
 from nod.engine.structured_output import StructuredOutput
-from nod.engine.turn import answer
 from nod.tools.programs.functions import tool_functions
 from nod.tools.programs.sandbox import Sandbox, describe
 from nod.tools.workflows.reuse import reusable_answers, sources_of
@@ -32,19 +32,26 @@ MOST_CHILDREN = 1000
 _COMPUTING_SECONDS = 60
 
 
-def equip(session: SessionContext) -> Iterable[Part]:
-    return WorkflowsFamily(workflow=Workflow())
+def register(services: Services) -> Iterable[Extension]:
+    tool = Workflow(services.registry.tools, services.children, services.storage.data)
+    return WorkflowsFamily(workflow=tool)
 
 
+@dataclass
 class Workflow(WorkflowTool[Call]):
+    tools: Mapping[str, Tool]
+    children: Children
+    data: Path
+
     async def run(self, arguments: WorkflowArguments, call: Call) -> WorkflowResult:
         sandbox = Sandbox(call, seconds=_COMPUTING_SECONDS)
         name = arguments.name or _digest(arguments.script)
-        earlier = await reusable_answers(call.session, name)
-        crew = _Crew(call, sandbox, name, earlier, anyio.Semaphore(arguments.concurrency))
+        earlier = await reusable_answers(call.session, name, self.data)
+        slots = anyio.Semaphore(arguments.concurrency)
+        run = _WorkflowRun(call, self.children, sandbox, name, earlier, slots)
         value = await sandbox.run(
             arguments.script,
-            {**tool_functions(call, arguments.script), "agent": crew.agent},
+            {**tool_functions(call, self.tools, arguments.script), "agent": run.agent},
             {
                 "args": arguments.args,
                 "phase": partial(_say, sandbox, "##"),
@@ -52,7 +59,7 @@ class Workflow(WorkflowTool[Call]):
             },
         )
         call.session.append(WorkflowEnd(workflow=name, call_id=call.id))
-        counts = {key: crew.counts[key] for key in ("ran", "reused", "failed")}
+        counts = {key: run.counts[key] for key in ("ran", "reused", "failed")}
         return WorkflowResult(output=sandbox.output, value=value, **counts)
 
     def report(self, result: WorkflowResult) -> Report:
@@ -61,15 +68,16 @@ class Workflow(WorkflowTool[Call]):
 
 
 @dataclass
-class _Crew:
+class _WorkflowRun:
     """The children of one run."""
 
     call: Call
+    children: Children
     sandbox: Sandbox
     workflow: str
     earlier: dict[str, Any]
     """The answers to reuse, by task."""
-    places: anyio.Semaphore
+    slots: anyio.Semaphore
     counts: Counter[str] = field(default_factory=Counter)
     asked: Counter[str] = field(default_factory=Counter)
 
@@ -78,7 +86,7 @@ class _Crew:
             raise TypeError("agent() needs a prompt")
         if self.counts["all"] == MOST_CHILDREN:
             raise RuntimeError(f"A workflow may start at most {MOST_CHILDREN} agents.")
-        shaped = None if schema is None else _shaped(schema)
+        output = None if schema is None else _structured_output(schema)
         self.counts["all"] += 1
         name = str(label or f"agent {self.counts['all']}")
         # By content and not by order, which depends on which of the earlier children was quicker.
@@ -87,23 +95,21 @@ class _Crew:
         if task in self.earlier:
             self.counts["reused"] += 1
             return self.earlier[task]
-        async with self.places:
-            return await self._run(task, name, prompt, shaped)
+        async with self.slots:
+            return await self._run(task, name, prompt, output)
 
     async def _run(
-        self, task: str, name: str, prompt: str, shaped: StructuredOutput[Any] | None
+        self, task: str, name: str, prompt: str, output: StructuredOutput[Any] | None
     ) -> Any:
-        session = self.call.session
-        async with aclosing(new_child(ParentLink(session, self.call.id, name, BRIEFING))) as child:
-            work = partial(shaped.answer if shaped else answer, child, from_parent(prompt))
-            said = await take_turn(child, work)
+        async with aclosing(await self.children.new(self.call.id, name, BRIEFING)) as child:
+            said = await child.run(from_parent(prompt), output=output)
             if said.failure:
                 self.counts["failed"] += 1
                 self.sandbox.print(f"[{name} failed: {said.failure[:300]}]\n")
                 return None
-            value = shaped.value if shaped else said.text
-            files, only_files = sources_of(child.record.entries)
-            session.append(
+            value = output.value if output else said.text
+            files, only_files = sources_of(child.entries)
+            self.call.session.append(
                 WorkflowAnswer(
                     workflow=self.workflow,
                     task=task,
@@ -121,7 +127,7 @@ def _say(sandbox: Sandbox, *parts: object) -> None:
     sandbox.print(" ".join(map(str, parts)) + "\n")
 
 
-def _shaped(schema: Any) -> StructuredOutput[Any]:
+def _structured_output(schema: Any) -> StructuredOutput[Any]:
     from jsonschema import Draft202012Validator, SchemaError
     from referencing import Registry
 

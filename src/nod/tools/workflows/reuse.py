@@ -27,14 +27,16 @@ _CLOCK_LAG_SECONDS = 0.01
 """The system stamps files from a clock that may be this far behind."""
 
 
-async def reusable_answers(session: SessionContext, workflow: str) -> dict[str, Any]:
+async def reusable_answers(
+    session: SessionContext, workflow: str, nod_data: Path
+) -> dict[str, Any]:
     """By task. What a run changed while it ran is its own work, and spoils none of its answers."""
     unfinished = session.fold(_Unfinished)
     if not (answers := unfinished.answers.get(workflow)):
         return {}
     workspace, stopped = session.workspace, dict(unfinished.stopped)
     roots = [workspace.cwd, *workspace.additional]
-    return await in_thread(_still_true, dict(answers), stopped, roots, session.data)
+    return await in_thread(_still_true, dict(answers), stopped, roots, nod_data)
 
 
 def sources_of(entries: Sequence[Entry[Model]]) -> tuple[dict[str, str], bool]:
@@ -82,10 +84,10 @@ def _still_true(
     answers: dict[str, tuple[WorkflowAnswer, str]],
     stopped: dict[str | None, str],
     roots: Sequence[Path],
-    nods_own: Path,
+    nod_data: Path,
 ) -> dict[str, Any]:
     is_needed = not all(answer.only_files for answer, _ in answers.values())
-    newest = _newest_change(roots, nods_own) if is_needed else 0
+    newest = _newest_change(roots, nod_data) if is_needed else 0
 
     def holds(answer: WorkflowAnswer, given: str) -> bool:
         if any(_changed(path) > _seconds(used) + 0.001 for path, used in answer.files.items()):
@@ -96,9 +98,9 @@ def _still_true(
     return {task: answer.value for task, (answer, given) in answers.items() if holds(answer, given)}
 
 
-def _newest_change(roots: Sequence[Path], nods_own: Path) -> float:
+def _newest_change(roots: Sequence[Path], nod_data: Path) -> float:
     newest = 0.0
-    for count, path in enumerate(path for root in roots for path in _walk(root, nods_own)):
+    for count, path in enumerate(path for root in roots for path in _walk(root, nod_data)):
         if count == MAX_CHECKED_FILES:
             return float("inf")
         with suppress(OSError):  # A folder's own time tells of what has gone from it.
@@ -106,12 +108,12 @@ def _newest_change(roots: Sequence[Path], nods_own: Path) -> float:
     return newest
 
 
-def _walk(root: Path, nods_own: Path) -> Iterator[str]:
+def _walk(root: Path, nod_data: Path) -> Iterator[str]:
     """Of `.git`, only what a commit or a checkout changes: a mere `git status` writes there too."""
     for parent, folders, files in os.walk(root):
         names = [*files, "", *([".git/logs/HEAD", ".git/HEAD"] if ".git" in folders else [])]
         yield from (os.path.join(parent, name) for name in names)
-        folders[:] = [each for each in folders if each != ".git" and Path(parent, each) != nods_own]
+        folders[:] = [each for each in folders if each != ".git" and Path(parent, each) != nod_data]
 
 
 def _changed(path: str) -> float:

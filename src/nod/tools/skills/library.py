@@ -8,6 +8,7 @@ from typing import Literal
 
 from nod.base.errors import ToolError
 from nod.engine import Command, SessionContext
+from nod.permissions import Gate
 from nod.tools.skills.format import SKILL_FILE, Skill, read_skill
 from nod.tools.skills.instructions import for_command
 
@@ -18,15 +19,24 @@ _LONGEST_COMMAND_DESCRIPTION = 200
 _MOST_NAMES = 100
 
 
-class Shelf:
+class SkillLibrary:
     """The folders are the only state, so a skill that anyone adds is usable at once."""
 
-    def __init__(self, session: SessionContext) -> None:
+    def __init__(
+        self,
+        session: SessionContext,
+        gate: Gate,
+        personal_home: Path | None,
+        commands: dict[str, Command],
+    ) -> None:
         self.skills: dict[str, Skill] = {}
         self.skipped: dict[Path, str] = {}
         """What is wrong with each `SKILL.md` that cannot be used."""
         self._session = session
-        self._commands: set[str] = set()
+        self._gate = gate
+        self._personal_home = personal_home
+        self._commands = commands
+        self._offered: set[str] = set()
 
     def scan(self) -> None:
         """Read the folders again, and bring the slash commands up to date."""
@@ -56,7 +66,7 @@ class Shelf:
         """Where new skills go."""
         if scope == "project":
             return self._session.workspace.cwd / ".nod" / "skills"
-        if (home := self._session.personal_home) is None:
+        if (home := self._personal_home) is None:
             raise ToolError("This session has no user folder. Use the scope `project`.")
         return home / "skills"
 
@@ -76,7 +86,7 @@ class Shelf:
         return skill.folder.parent in self._project_places()
 
     def _read(self, file: Path) -> Skill:
-        if restriction := self._session.gate.read_restriction(file):
+        if restriction := self._gate.read_restriction(file):
             raise ValueError(restriction)
         return read_skill(file.parent)
 
@@ -86,16 +96,16 @@ class Shelf:
     def _places(self) -> Iterator[Path]:
         """The first to have a name wins it."""
         yield from self._project_places()
-        if self._session.personal_home is not None:
+        if self._personal_home is not None:
             yield self.place("user")
             yield Path(os.path.expanduser("~/.agents/skills"))
 
     def _offer_commands(self) -> None:
-        commands = self._session.commands
-        for name in self._commands:
+        commands = self._commands
+        for name in self._offered:
             del commands[name]
-        self._commands = self.skills.keys() - commands.keys() - set(_BUILT_IN_COMMANDS)
-        for name in sorted(self._commands):
+        self._offered = self.skills.keys() - commands.keys() - set(_BUILT_IN_COMMANDS)
+        for name in sorted(self._offered):
             skill = self.skills[name]
             description = skill.description[:_LONGEST_COMMAND_DESCRIPTION]
             commands[name] = Command(

@@ -1,11 +1,12 @@
 """Brings the session's tools up to date with its servers, between turns and never within one."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import anyio
 
-from nod.engine import SessionContext
+from nod.base.background_tasks import BackgroundTasks
+from nod.engine import SessionContext, Tool
 from nod.tools.mcp.server import Server
 from nod.tools.mcp.tool import McpTool
 from nod_protocol.record import PromptAssemble, Watcher
@@ -13,8 +14,18 @@ from nod_protocol.record import PromptAssemble, Watcher
 WAIT_SECONDS = 15
 
 
-class Roster(Watcher[SessionContext]):
-    def __init__(self, servers: Sequence[Server], warnings: Iterable[tuple[str, str]]) -> None:
+class McpToolSync(Watcher[SessionContext]):
+    def __init__(
+        self,
+        servers: Sequence[Server],
+        warnings: Iterable[tuple[str, str]],
+        tools: dict[str, Tool],
+        tasks: BackgroundTasks,
+        environ: Mapping[str, str],
+    ) -> None:
+        self._tools, self._tasks = tools, tasks
+        given = environ.get("NOD_MCP_WAIT", "")
+        self._wait_seconds = float(given) if re.fullmatch(r"\d+(\.\d+)?", given) else WAIT_SECONDS
         self._servers = servers
         self._warnings = list(warnings)
         self._warned: set[tuple[str, str]] = set()
@@ -23,7 +34,7 @@ class Roster(Watcher[SessionContext]):
     async def on_prompt_assemble(
         self, fact: PromptAssemble, session: SessionContext
     ) -> PromptAssemble:
-        with anyio.move_on_after(_patience(session)):
+        with anyio.move_on_after(self._wait_seconds):
             async with anyio.create_task_group() as tasks:
                 for server in self._servers:
                     tasks.start_soon(self._catch_up, server, session)
@@ -41,18 +52,18 @@ class Roster(Watcher[SessionContext]):
             title = f"The MCP server {server.name} stopped, and is being started again."
             self._warn_once(session, title, server.problem)
             server.state = "starting"
-            session.background.start(server.run)
+            self._tasks.start(server.run)
             await server.settled()
 
     def _offer_tools(self, session: SessionContext) -> None:
-        for name in [name for name, tool in session.tools.items() if isinstance(tool, McpTool)]:
-            del session.tools[name]
+        for name in [name for name, tool in self._tools.items() if isinstance(tool, McpTool)]:
+            del self._tools[name]
         budget = session.settings.limits.mcp_descriptions
         for server in self._servers:
             for offer in server.offers if server.state == "ready" else ():
                 if offer.fault is None:
                     tool = McpTool(server, offer, budget)
-                    session.tools.setdefault(tool.spec.name, tool)
+                    self._tools.setdefault(tool.spec.name, tool)
 
     def _warn_once(self, session: SessionContext, title: str, detail: str) -> None:
         if (title, detail) not in self._warned:
@@ -72,8 +83,3 @@ class Roster(Watcher[SessionContext]):
                 if offer.fault is not None:
                     detail = f"{offer.name}: {offer.fault}"
                     yield f"{subject} has a tool that cannot be offered.", detail
-
-
-def _patience(session: SessionContext) -> float:
-    given = session.environ.get("NOD_MCP_WAIT", "")
-    return float(given) if re.fullmatch(r"\d+(\.\d+)?", given) else WAIT_SECONDS

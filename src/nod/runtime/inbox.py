@@ -1,0 +1,101 @@
+"""The turns that a live session has accepted. They run one at a time, in order."""
+
+from collections.abc import Awaitable, Callable
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+
+import anyio
+
+from nod.base.background_tasks import BackgroundTasks
+from nod.base.notifier import Notifier
+from nod.engine.event_stream import Subscriber
+from nod.engine.turn import Work
+from nod.runtime.questions import Attachment
+from nod_protocol.record import StopReason, Usage
+
+_running: ContextVar["AcceptedTurn"] = ContextVar("running")
+
+
+class TurnOutcome(NamedTuple):
+    text: str = ""
+    stop_reason: StopReason = "cancelled"
+    usage: Usage = Usage()
+    unapproved: tuple[str, ...] = ()
+
+
+@dataclass(eq=False)
+class AcceptedTurn:
+    work: Work
+    prompter: Attachment
+    subscriber: Subscriber
+    """It gets the events of this turn alone."""
+    outcome: TurnOutcome | Exception = field(default_factory=TurnOutcome)
+    ended: anyio.Event = field(default_factory=anyio.Event)
+    waiting: anyio.CancelScope = field(default_factory=anyio.CancelScope)
+    starting: anyio.CancelScope = field(default_factory=anyio.CancelScope)
+    running: anyio.CancelScope = field(default_factory=anyio.CancelScope)
+
+    def cancel(self) -> None:
+        """A turn that is still waiting, or checking its model, leaves nothing in the record."""
+        for scope in (self.waiting, self.starting, self.running):
+            scope.cancel()
+
+
+class Inbox:
+    def __init__(self, tasks: BackgroundTasks) -> None:
+        self._tasks = tasks
+        self._turns: list[AcceptedTurn] = []
+        self._notifier = Notifier()
+        self.turn_lock = anyio.Lock(fast_acquire=True)
+        """The running turn holds it, and so does whatever must come between turns."""
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether a turn that has not been cancelled is running or waiting."""
+        return any(not turn.running.cancel_called for turn in self._turns)
+
+    @property
+    def is_called_from_turn(self) -> bool:
+        return _running.get(None) in self._turns
+
+    def accept(
+        self, turn: AcceptedTurn, run: Callable[[AcceptedTurn], Awaitable[TurnOutcome]]
+    ) -> None:
+        """Each turn has its own task, which has the context variables of the code that prompted."""
+        self._turns.append(turn)
+        self._tasks.start(partial(self._run, turn, run))
+
+    def cancel(self) -> None:
+        for turn in self._turns:
+            turn.cancel()
+
+    async def wait_until_empty(self) -> None:
+        await self._notifier.until(lambda: not self._turns)
+
+    async def _run(
+        self, turn: AcceptedTurn, run: Callable[[AcceptedTurn], Awaitable[TurnOutcome]]
+    ) -> None:
+        _running.set(turn)
+        try:
+            if await self._take_lock(turn):
+                try:
+                    turn.outcome = await run(turn)
+                finally:
+                    self.turn_lock.release()
+        except Exception as error:
+            turn.outcome = error
+        finally:
+            self._turns.remove(turn)
+            turn.subscriber.close()
+            turn.ended.set()
+            self._notifier.notify()
+
+    async def _take_lock(self, turn: AcceptedTurn) -> bool:
+        if not self.turn_lock.locked():
+            self.turn_lock.acquire_nowait()
+            return True
+        with turn.waiting:
+            await self.turn_lock.acquire()
+        return not turn.waiting.cancelled_caught

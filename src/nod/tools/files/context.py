@@ -1,0 +1,31 @@
+"""The services that the file tools use."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from nod.engine import CurrentTurn, Environment, Services, SessionContext, User
+from nod.permissions import Gate
+from nod_protocol import Model
+from nod_protocol.record import Entry
+
+
+@dataclass(frozen=True)
+class FileContext:
+    session: SessionContext
+    entries: Sequence[Sequence[Entry[Model]]]
+    turn: CurrentTurn
+    gate: Gate
+    user: User
+    secrets: Collection[str]
+    environment: Environment
+    has_own_guards: bool
+
+    @classmethod
+    def of(cls, services: Services) -> Self:
+        return cls(**{name: getattr(services, name) for name in cls.__annotations__})
+
+
+@dataclass
+class FileTool:
+    files: FileContext
