@@ -7,7 +7,7 @@ from nod_codegen.models import models
 from nod_codegen.output import header, render
 from nod_codegen.schemas import Folder
 
-REQUIREMENTS = Path("conformance/nod_conformance/requirements")
+REQUIREMENTS = Path("conformance/nod_conformance/clients/requirements")
 
 
 def package(folder: Folder) -> dict[str, str]:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     """A test that takes `acp_scenario` runs once for each scenario."""
     if "acp_scenario" in metafunc.fixturenames:
-        from nod_conformance.scenarios import SCENARIOS
+        from nod_conformance.clients.scenarios import SCENARIOS
 
         metafunc.parametrize("acp_scenario", list(SCENARIOS))
 
@@ -55,15 +55,13 @@ def _check(
 ) -> "Report":
     import anyio
 
-    from nod_conformance.clients import FunctionClient
-    from nod_conformance.expectations import checked, read_expected
-    from nod_conformance.generated import Traffic
-    from nod_conformance.run import Plan, check
-    from nod_conformance.trial import Limits
+    from nod_conformance.clients.headless.launch import FunctionClient
+    from nod_conformance.clients.headless.trial import Limits
+    from nod_conformance.clients.run import Plan, check
+    from nod_conformance.clients.traffic.scenario import Traffic
+    from nod_conformance.reports.expected_failures import read_expected
 
-    reasons = (
-        checked(dict(expected)) if isinstance(expected, Mapping) else read_expected(Path(expected))
-    )
+    reasons = expected if isinstance(expected, Mapping) else read_expected(Path(expected))
     if list(scenarios) == ["generated"] and (obstacle := Traffic().obstacle):
         pytest.skip(obstacle)
     plan = Plan(scenarios, Limits(timeout, patience), expected=reasons)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.conformance.faults import TAMPER
+from tests.conformance.clients.faults import TAMPER
 
 HERE = Path(__file__).parent
 NOD = [sys.executable, "-c", "from nod.cli import main; main()"]

@@ -1,6 +1,6 @@
 """The report as one page, with no script and nothing to fetch."""
 
-from nod_conformance.reports import wording
+from nod_conformance.reports import formatting
 from nod_protocol.conformance import Report
 
 
@@ -10,9 +10,11 @@ def as_html(report: Report) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("nod_conformance", "reports"),
         autoescape=True,
-        finalize=lambda value: wording.visible(value) if isinstance(value, str) else value,
+        finalize=lambda value: formatting.visible(value) if isinstance(value, str) else value,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    return environment.get_template("report.html.jinja").render(report=report, wording=wording)
+    return environment.get_template("report.html.jinja").render(
+        report=report, formatting=formatting
+    )

@@ -3,8 +3,8 @@
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from nod_conformance.grading import decides
-from nod_conformance.reports.wording import account, visible
+from nod_conformance.core.grading import decides
+from nod_conformance.reports.formatting import account, visible
 from nod_protocol.conformance import Grade, Report
 
 

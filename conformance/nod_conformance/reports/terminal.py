@@ -3,9 +3,9 @@
 import textwrap
 from collections.abc import Iterator
 
-from nod_conformance.grading import decides
-from nod_conformance.reports import wording
-from nod_conformance.reports.wording import STATUSES, TIERS, visible
+from nod_conformance.core.grading import decides
+from nod_conformance.reports import formatting
+from nod_conformance.reports.formatting import STATUSES, TIERS, visible
 from nod_protocol.conformance import Report
 
 _RED, _GREEN, _YELLOW = 31, 32, 33
@@ -20,20 +20,20 @@ def as_text(report: Report, *, color: bool = False) -> str:
 
 
 def _lines(report: Report) -> Iterator[tuple[str, int | None]]:
-    for grade in wording.failures(report):
+    for grade in formatting.failures(report):
         if grade.expected_failure is not None:
             yield f"expected {grade.id} ({grade.tier}): {grade.expected_failure}", None
         else:
             word, color = ("FAIL", _RED) if decides(grade) else ("WARN", _YELLOW)
             yield f"{word} {grade.id} ({grade.tier})", color
-            yield textwrap.indent("\n".join(wording.account(grade)), "  ") + "\n", None
+            yield textwrap.indent("\n".join(formatting.account(grade)), "  ") + "\n", None
     for id_ in report.stale:
         yield f"STALE {id_} no longer fails. Take it out of the expected failures.", _YELLOW
     if report.error:
         yield from _last_words(report)
     if report.verdict != "error":
         yield "\n" + _table(report) + "\n", None
-    headline = f"{report.verdict.upper()} {report.client}: {wording.conclusion(report)}"
+    headline = f"{report.verdict.upper()} {report.client}: {formatting.conclusion(report)}"
     yield f"{headline} ({report.seconds:g} s)", _GREEN if report.verdict == "pass" else _RED
 
 
@@ -49,7 +49,7 @@ def _last_words(report: Report) -> Iterator[tuple[str, None]]:
 
 
 def _table(report: Report) -> str:
-    counts = wording.tally(report)
+    counts = formatting.tally(report)
     rows = [["", *(status.replace("_", " ") for status in STATUSES)]]
     rows += [[tier, *(str(counts[tier, status]) for status in STATUSES)] for tier in TIERS]
     widths = [len(title) + 3 for title in rows[0][1:]]

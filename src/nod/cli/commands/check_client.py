@@ -11,9 +11,9 @@ import typer
 from typer import Option
 
 if TYPE_CHECKING:
-    from nod_conformance.findings import Trial
-    from nod_conformance.reports import Destinations
-    from nod_conformance.run import Plan
+    from nod_conformance.clients.run import Plan
+    from nod_conformance.core.findings import Trial
+    from nod_conformance.reports.files import Destinations
     from nod_protocol.conformance import Report
 
 app = typer.Typer(add_completion=False)
@@ -71,11 +71,11 @@ def check_client(
     """
     import anyio
 
-    from nod_conformance.expectations import read_expected
-    from nod_conformance.generated import Traffic
-    from nod_conformance.reports import Destinations
-    from nod_conformance.run import Plan
-    from nod_conformance.trial import Limits
+    from nod_conformance.clients.headless.trial import Limits
+    from nod_conformance.clients.run import Plan
+    from nod_conformance.clients.traffic.scenario import Traffic
+    from nod_conformance.reports.expected_failures import read_expected
+    from nod_conformance.reports.files import Destinations
 
     if list_:
         return _list()
@@ -107,7 +107,7 @@ def _refuse(why: str) -> NoReturn:
 
 
 def _list() -> None:
-    from nod_conformance.scenarios import SCENARIOS
+    from nod_conformance.clients.scenarios import SCENARIOS
 
     for scenario in SCENARIOS.values():
         typer.echo(f"{scenario.name:<19}{scenario.about}")
@@ -117,8 +117,8 @@ def _guide(folder: Path | None, destinations: "Destinations", plan: "Plan") -> N
     import anyio
 
     from nod.config.home import default_home
-    from nod_conformance.guided import Guide
-    from nod_conformance.standalone import OwnProcess
+    from nod_conformance.clients.guided.mode import Guide
+    from nod_conformance.core.stdio import OwnProcess
 
     if plan.scenarios:
         _refuse("With --guided, choose a scenario by sending its name in the chat.")
@@ -135,8 +135,8 @@ def _guide(folder: Path | None, destinations: "Destinations", plan: "Plan") -> N
 
 async def _check(command: list[str], plan: "Plan") -> "Report":
     from nod.cli.signals import until_signalled
-    from nod_conformance.clients import CommandClient
-    from nod_conformance.run import check
+    from nod_conformance.clients.headless.launch import CommandClient
+    from nod_conformance.clients.run import check
 
     client = CommandClient(command)
 

@@ -16,6 +16,6 @@ def scripted_agent(
     """Be an ACP agent with no model, which shows a client every kind of update."""
     import anyio
 
-    from nod_conformance.showcase import serve
+    from nod_conformance.clients.demo import serve
 
     anyio.run(serve, pause)

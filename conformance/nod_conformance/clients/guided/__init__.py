@@ -1,0 +1,1 @@
+"""Grading an editor that a person operates: `nod check-client --guided`."""

@@ -1,0 +1,1 @@
+"""Running a client that needs no user: a command, or a Python function."""

@@ -1,0 +1,166 @@
+"""The client under test: a command, or a Python function."""
+
+import asyncio
+import inspect
+import os
+import secrets
+import shlex
+import signal
+import subprocess
+import threading
+import traceback
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+import anyio
+from anyio.abc import Process
+
+from nod_conformance.clients.headless.process_tree import descendants
+from nod_conformance.core.notifier import Bell
+
+_OUTPUT_BYTES = 4000
+_MARK = "NOD_CHECK_TRIAL"
+
+
+class CannotStart(Exception):
+    """The client's program cannot be run."""
+
+
+@dataclass
+class Running:
+    """A client that has been started."""
+
+    interrupt: Callable[[], bool] = lambda: False
+    ending: str | None = None
+    """How it ended, once it has."""
+    crashed: bool = False
+    output: bytes = b""
+
+
+class ClientUnderTest(Protocol):
+    name: str
+
+    def start(
+        self, agent: Path, cwd: Path, scenario: str, bell: Bell
+    ) -> AbstractAsyncContextManager[Running]:
+        """Run it for the length of a block, and ring `bell` if it ends sooner."""
+
+
+class CommandClient:
+    def __init__(self, command: Sequence[str]) -> None:
+        if not any("{agent}" in word for word in command):
+            raise ValueError("Put {agent} in the client's command, where the agent's path goes.")
+        self.name = shlex.join(command)
+        self._command = [_anchored(word) for word in command]
+
+    @asynccontextmanager
+    async def start(
+        self, agent: Path, cwd: Path, scenario: str, bell: Bell
+    ) -> AsyncIterator[Running]:
+        words = [w.replace("{agent}", str(agent)).replace("{cwd}", str(cwd)) for w in self._command]
+        mark = secrets.token_hex(8)
+        try:
+            process = await anyio.open_process(
+                words,
+                stdin=subprocess.DEVNULL,
+                stderr=subprocess.STDOUT,
+                cwd=cwd,
+                env=os.environ | {"PWD": str(cwd), "NOD_SCENARIO": scenario, _MARK: mark},
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise CannotStart(f"Cannot run {words[0]}: {error.strerror}.") from None
+        running = Running(interrupt=lambda: _signal_group(process, signal.SIGINT))
+        async with process, anyio.create_task_group() as tasks:
+            tasks.start_soon(_keep_output, process, running)
+            tasks.start_soon(_await_exit, process, running, bell)
+            try:
+                yield running
+            finally:
+                with anyio.CancelScope(shield=True):
+                    await _end(process, mark)
+                tasks.cancel_scope.deadline = anyio.current_time() + 1
+
+
+def _anchored(word: str) -> str:
+    """A relative path made absolute, since the client runs in another folder than the user's."""
+    looks_like_one = "/" in word.rstrip("/") or ("." in word and os.path.isfile(word))
+    return os.path.abspath(word) if looks_like_one and os.path.exists(word) else word
+
+
+async def _keep_output(process: Process, running: Running) -> None:
+    assert process.stdout
+    async for chunk in process.stdout:
+        running.output = (running.output + chunk)[-_OUTPUT_BYTES:]
+
+
+async def _await_exit(process: Process, running: Running, bell: Bell) -> None:
+    code = await process.wait()
+    running.crashed = code != 0
+    running.ending = f"exited with code {code}" if code >= 0 else f"was ended by signal {-code}"
+    bell.ring()
+
+
+def _signal_group(process: Process, number: signal.Signals) -> bool:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, number)
+        return True
+    return False
+
+
+async def _end(process: Process, mark: str) -> None:
+    """End the client, its group and, where the system shows them, descendants that left it."""
+    marked = f"{_MARK}={mark}".encode()
+    # Before the client ends, since its children then lose their parent.
+    family = descendants(process.pid if process.returncode is None else None, marked)
+    _signal_group(process, signal.SIGTERM)
+    with anyio.move_on_after(1):
+        await process.wait()
+    _signal_group(process, signal.SIGKILL)
+    for pid in family | descendants(None, marked):
+        with suppress(ProcessLookupError, PermissionError):
+            os.kill(pid, signal.SIGKILL)
+
+
+class FunctionClient:
+    """A function of the agent's path and a folder. It gets a thread, so it may block."""
+
+    def __init__(self, function: Callable[[str, str], Any]) -> None:
+        self.name: str = getattr(function, "__name__", repr(function))
+        self._function = function
+
+    @asynccontextmanager
+    async def start(
+        self, agent: Path, cwd: Path, scenario: str, bell: Bell
+    ) -> AsyncIterator[Running]:
+        running, kit = Running(), asyncio.get_running_loop()
+        cancels: list[Callable[[], object]] = []
+
+        async def see_through(awaitable: Any) -> None:
+            loop, task = asyncio.get_running_loop(), asyncio.ensure_future(awaitable)
+            cancels.append(lambda: loop.call_soon_threadsafe(task.cancel))
+            await task
+
+        def call() -> None:
+            try:
+                if inspect.isawaitable(result := self._function(str(agent), str(cwd))):
+                    asyncio.run(see_through(result))
+                running.ending = "returned"
+            except BaseException as error:
+                running.output = traceback.format_exc().encode(errors="replace")[-_OUTPUT_BYTES:]
+                running.crashed = True
+                running.ending = f"raised {type(error).__name__}"
+            with suppress(RuntimeError):  # The kit may have finished long ago.
+                kit.call_soon_threadsafe(bell.ring)
+
+        threading.Thread(target=call, name=f"client in {scenario}", daemon=True).start()
+        try:
+            yield running
+        finally:
+            with suppress(RuntimeError), anyio.CancelScope(shield=True):  # Its loop may be closed.
+                for cancel in cancels:
+                    cancel()
+                    await bell.until(lambda: running.ending, 5)

@@ -1,0 +1,78 @@
+"""A harmless command for the client to run, whose life the kit can watch and steer.
+
+The script holds one named pipe open for as long as it lives, and can wait on a second. So the kit
+learns that it started or ended from the system, and not from the client that is being graded. It
+takes no arguments, so a client that mangles them still runs it. It ends when the kit lets go.
+"""
+
+import os
+import shlex
+from contextlib import suppress
+from typing import Any
+
+import anyio
+
+from nod_conformance.clients.headless.listener import when_readable
+from nod_conformance.core.transcript import Json
+from nod_conformance.core.turn import Failure, Turn, expect
+
+WAIT = "read go <&4"
+"""A line of script that waits for `Command.go`."""
+
+
+class Command:
+    def __init__(self, turn: Turn, *script: str) -> None:
+        self._turn = turn
+        self.path = turn.folder / turn.fresh("command")
+        self.notes = self.path.with_suffix(".notes")
+        """The file that the script knows as `$notes`."""
+        self.id: Any = None
+        self._pipes = alive, gate = self.path.with_suffix(".alive"), self.path.with_suffix(".gate")
+        for pipe in self._pipes:
+            os.mkfifo(pipe)
+        self._alive = os.open(alive, os.O_RDONLY | os.O_NONBLOCK)
+        self._unborn: int | None = os.open(alive, os.O_WRONLY)  # No end of file before the start.
+        self._gate = os.open(gate, os.O_RDWR)
+        turn.cleanup.push_async_callback(self._close)
+        alive_name, gate_name, notes = (shlex.quote(str(p)) for p in (alive, gate, self.notes))
+        opening = ["#!/bin/sh", f"exec 3>{alive_name} 4<{gate_name}", f"notes={notes}", "echo >&3"]
+        self.path.write_bytes(os.fsencode("\n".join([*opening, *script, ""])))
+        self.path.chmod(0o700)
+
+    async def create(self, **params: Any) -> "Command":
+        result = await self._turn.call("terminal/create", command=str(self.path), **params)
+        self.id = result.get("terminalId")
+        expect(self.id is not None, "The answer has no terminalId.")
+        expect(await self._hear(), "The command did not start.")
+        assert self._unborn is not None
+        os.close(self._unborn)
+        self._unborn = None
+        return self
+
+    def go(self) -> None:
+        os.write(self._gate, b"\n")
+
+    async def has_ended(self) -> bool:
+        return await self._hear() == b""
+
+    async def call(self, verb: str) -> Json:
+        return await self._turn.call(f"terminal/{verb}", terminalId=self.id)
+
+    async def release(self) -> None:
+        id_, self.id = self.id, None
+        await self._turn.call("terminal/release", terminalId=id_)
+
+    async def _hear(self) -> bytes | None:
+        with anyio.move_on_after(self._turn.host.patience):
+            return await when_readable(self._alive, lambda: os.read(self._alive, 64))
+        return None
+
+    async def _close(self) -> None:
+        for pipe in self._pipes:
+            pipe.unlink(missing_ok=True)
+        for descriptor in (self._alive, self._unborn, self._gate):
+            if descriptor is not None:
+                os.close(descriptor)
+        if self.id is not None:
+            with suppress(Failure), anyio.move_on_after(1):
+                await self.release()

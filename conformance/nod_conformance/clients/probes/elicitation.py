@@ -1,0 +1,141 @@
+"""Asking the user for input."""
+
+from collections.abc import Callable
+from typing import Any
+
+import anyio
+from anyio.abc import SocketAttribute, SocketListener
+
+from nod_conformance.core.probe import Probes
+from nod_conformance.core.transcript import Json, Line
+from nod_conformance.core.turn import CUE, Turn, Unexercised, expect, given
+
+probes = Probes()
+
+FORM, URL = "elicitation.form", "elicitation.url"
+
+SCHEMA: Json = {
+    "type": "object",
+    "properties": {
+        "name": {"type": "string", "title": "Name", "minLength": 2, "default": "sample"},
+        "count": {"type": "integer", "title": "Count", "minimum": 3, "maximum": 9, "default": 5},
+        "ratio": {"type": "number", "title": "Ratio", "default": 0.5},
+        "agree": {"type": "boolean", "title": "Agree", "default": True},
+        "size": {"type": "string", "title": "Size", "enum": ["small", "large"], "default": "large"},
+        "colors": {
+            "type": "array",
+            "title": "Colors",
+            "items": {"type": "string", "enum": ["red", "green"]},
+            "default": ["green"],
+        },
+    },
+    "required": ["name", "count"],
+}
+
+_FITS: dict[str, Callable[[Any], bool]] = {
+    "name": lambda value: isinstance(value, str) and len(value) >= 2,
+    "count": lambda value: value in range(3, 10),
+    "ratio": lambda value: type(value) in (int, float),
+    "agree": lambda value: isinstance(value, bool),
+    "size": lambda value: value in ("small", "large"),
+    "colors": lambda value: isinstance(value, list) and all(v in ("red", "green") for v in value),
+}
+
+
+async def listen(turn: Turn) -> tuple[SocketListener, str]:
+    """A loopback port of the kit's own, so that no URL that it sends leads anywhere else."""
+    listeners = await anyio.create_tcp_listener(local_host="127.0.0.1")
+    await turn.cleanup.enter_async_context(listeners)
+    listener = listeners.listeners[0]
+    assert isinstance(listener, SocketListener)
+    return listener, f"http://127.0.0.1:{listener.extra(SocketAttribute.local_port)}/"
+
+
+async def _submitted(turn: Turn) -> Json:
+    """The form's answer, which is asked for once for all of the probes."""
+    if "form" not in turn.shared:
+        turn.say("**Submit the form** as it stands.")
+        fields = {"message": "Submit this as it stands.", "_meta": {CUE: "accept"}}
+        turn.shared["form"] = turn.start(
+            "elicitation/create", mode="form", requestedSchema=SCHEMA, **fields
+        )
+    turn.evidence_from = turn.shared["form"].number
+    return await turn.result(turn.shared["form"], from_user=True)
+
+
+async def _accepted(turn: Turn) -> Json:
+    result = await _submitted(turn)
+    if result.get("action") != "accept":
+        raise Unexercised("The form was not accepted.")
+    return content if isinstance(content := result.get("content"), dict) else {}
+
+
+async def _offer_page(turn: Turn, id_: str) -> tuple[Line, SocketListener]:
+    listener, url = await listen(turn)
+    turn.say("**Decline** to open the page.")
+    fields = {"message": "Decline this.", "_meta": {CUE: "decline"}}
+    request = turn.start("elicitation/create", mode="url", elicitationId=id_, url=url, **fields)
+    return request, listener
+
+
+@probes("elicitation-form", needs=FORM)
+async def form(turn: Turn) -> None:
+    action = (await _submitted(turn)).get("action")
+    expect(action in ("accept", "decline", "cancel"), f"The action is {action!r}.")
+
+
+@probes("elicitation-content", needs=FORM, after="elicitation-form")
+async def content_fits(turn: Turn) -> None:
+    content = await _accepted(turn)
+    for name in SCHEMA["required"]:
+        expect(name in content, f"The required field {name!r} is missing.")
+    for name, value in content.items():
+        expect(name not in _FITS or _FITS[name](value), f"{value!r} does not fit {name!r}.")
+
+
+@probes("elicitation-defaults", needs=FORM, after="elicitation-form")
+async def defaults(turn: Turn) -> None:
+    content = await _accepted(turn)
+    wanted = {name: field["default"] for name, field in SCHEMA["properties"].items()}
+    missing = [name for name in wanted if name not in content]
+    expect(not missing, f"These fields came back without their defaults: {', '.join(missing)}.")
+    if content != wanted:
+        raise Unexercised("The form was changed before it was sent.")
+
+
+@probes("elicitation-no-prefetch", needs=URL)
+async def declined_page(turn: Turn) -> None:
+    request, listener = await _offer_page(turn, turn.fresh("page"))
+    with given("offer a page"):
+        action = (await turn.result(request, from_user=True)).get("action")
+        await turn.sync()
+    if action == "accept":
+        raise Unexercised("The user consented.")
+    with anyio.move_on_after(0.2):
+        await (await listener.accept()).aclose()
+        turn.wire.note("Something connected to the URL.")
+        expect(False, "The client connected to the URL, and did not consent to it.")
+
+
+@probes("elicitation-id-opaque", needs=URL)
+async def odd_id(turn: Turn) -> None:
+    with given("offer a page"):
+        await turn.result((await _offer_page(turn, turn.fresh("page")))[0], from_user=True)
+    request, _ = await _offer_page(turn, turn.fresh(" not/a uuid: é%00 "))
+    await turn.result(request, from_user=True)
+
+
+@probes("elicitation-unknown-id", needs=URL)
+async def unknown_id(turn: Turn) -> None:
+    async with turn.survived():
+        turn.wire.notify("elicitation/complete", {"elicitationId": "never-announced"})
+
+
+@probes("elicitation-finished-id", needs=URL)
+async def finished_id(turn: Turn) -> None:
+    request, _ = await _offer_page(turn, id_ := turn.fresh("page"))
+    with given("complete a page"):
+        await turn.result(request, from_user=True)
+        turn.wire.notify("elicitation/complete", {"elicitationId": id_})
+    async with turn.survived():
+        turn.wire.notify("elicitation/complete", {"elicitationId": id_})

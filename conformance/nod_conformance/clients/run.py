@@ -1,0 +1,87 @@
+"""A run of a headless client through the scenarios, several at once."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import anyio
+
+from nod_conformance.clients.headless.launch import ClientUnderTest
+from nod_conformance.clients.headless.trial import Limits, run_scenario
+from nod_conformance.clients.scenarios import GENERATED, choose
+from nod_conformance.clients.suite import SUITE
+from nod_conformance.clients.traffic.scenario import Traffic, run_generated
+from nod_conformance.core.findings import Trial
+from nod_conformance.core.grading import Repeat, grade
+from nod_conformance.core.suite import Scenario
+from nod_protocol.conformance import Report
+
+Progress = Callable[[int, int, list[Trial]], None]
+"""Told how many scenarios are done, of how many, and the trials of the latest."""
+
+
+def _default_jobs() -> int:
+    return min(max(4, (os.cpu_count() or 1) + 2), 8)  # Part of every scenario is waiting.
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What to run. One that cannot be carried out raises ValueError."""
+
+    scenarios: Sequence[str] = ()
+    """All of them, if none is named."""
+    limits: Limits = field(default_factory=Limits)
+    jobs: int | None = None
+    traffic: Traffic = field(default_factory=Traffic)
+    expected: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if unknown := ", ".join(id_ for id_ in self.expected if id_ not in SUITE.requirements):
+            raise ValueError(f"These expected failures are not requirements: {unknown}.")
+        choose(self.scenarios)
+        if GENERATED in self.scenarios and self.traffic.obstacle:
+            raise ValueError(self.traffic.obstacle)
+
+    def flags(self, scenario: str | None) -> list[str]:
+        """The options of `nod check-client` that repeat this plan, or one scenario of it."""
+        flags = [f"--scenario={name}" for name in ([scenario] if scenario else self.scenarios)]
+        if self.limits != Limits():
+            flags += [f"--timeout={self.limits.timeout:g}", f"--patience={self.limits.patience:g}"]
+        if scenario == GENERATED or (not scenario and self.traffic != Traffic()):
+            flags += [f"--seed={self.traffic.seed}", f"--examples={self.traffic.examples}"]
+        return flags
+
+
+async def check(
+    client: ClientUnderTest, plan: Plan, repeat: Repeat, progress: Progress | None = None
+) -> Report:
+    scenarios = choose(plan.scenarios)
+    began, waiting = anyio.current_time(), iter(scenarios)
+    done: dict[str, list[Trial]] = {}
+
+    async def work() -> None:
+        for scenario in waiting:
+            done[scenario.name] = trials = await _run(scenario, client, plan)
+            if progress:
+                progress(len(done), len(scenarios), trials)
+            if trials[0].error and not any(t.connected for ts in done.values() for t in ts):
+                workers.cancel_scope.cancel()  # The other scenarios would go the same way.
+
+    async with anyio.create_task_group() as workers:
+        for _ in range(plan.jobs or _default_jobs()):
+            workers.start_soon(work)
+    return grade(
+        SUITE,
+        [trial for scenario in scenarios for trial in done.get(scenario.name, ())],
+        name=client.name,
+        repeat=repeat,
+        seconds=anyio.current_time() - began,
+        expected=plan.expected,
+        is_whole=not plan.scenarios and not plan.traffic.obstacle,
+    )
+
+
+async def _run(scenario: Scenario, client: ClientUnderTest, plan: Plan) -> list[Trial]:
+    if scenario.name == GENERATED:
+        return await run_generated(client, plan.traffic, plan.limits)
+    return await run_scenario(scenario, client, plan.limits)

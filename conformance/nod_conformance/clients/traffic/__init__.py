@@ -1,0 +1,1 @@
+"""Generated traffic: schemathesis makes valid messages, and one that breaks a client is shrunk."""

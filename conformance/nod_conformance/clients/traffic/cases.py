@@ -1,0 +1,62 @@
+"""A generated message, and what a client must advertise to be sent it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import ValidationError
+
+from nod_conformance.core.transcript import Json
+from nod_protocol.acp.v1 import METHODS
+
+UPDATE = "session/update"
+
+# A tag anywhere in a message, and the capability that it needs.
+_TAGS = {
+    ("sessionUpdate", "plan_update"): "plan",
+    ("sessionUpdate", "plan_removed"): "plan",
+    ("sessionUpdate", "notice"): "session.notices",
+    ("sessionUpdate", "compaction_update"): "session.compaction",
+    ("sessionUpdate", "compaction_summary_chunk"): "session.compaction",
+    ("sessionUpdate", "subagent_update"): "subagents",
+    ("sessionUpdate", "session_message"): "subagents",
+    ("sessionUpdate", "session_message_chunk"): "subagents",
+    ("type", "session"): "subagents",
+    ("type", "terminal"): "terminal",
+    ("mode", "form"): "elicitation.form",
+    ("mode", "url"): "elicitation.url",
+}
+
+
+@dataclass(frozen=True)
+class Case:
+    method: str
+    params: Json
+
+    def is_valid(self) -> bool:
+        try:
+            METHODS[self.method].parse_params(self.params, lenient=False)
+        except ValidationError:
+            return False
+        return True
+
+    def suits(self, offers: Callable[[str], bool]) -> bool:
+        return all(map(offers, self._needs()))
+
+    def _needs(self) -> Iterator[str]:
+        if capability := METHODS[self.method].capability:
+            yield capability.removeprefix("clientCapabilities.")
+        for key, value in _pairs(self.params):
+            if key == "currentValue" and isinstance(value, bool):
+                yield "session.configOptions.boolean"
+            elif isinstance(value, str) and (key, value) in _TAGS:
+                yield _TAGS[key, value]
+
+
+def _pairs(value: Any) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, dict):
+        yield from value.items()
+        value = list(value.values())
+    if isinstance(value, list):
+        for inner in value:
+            yield from _pairs(inner)

@@ -1,0 +1,98 @@
+"""Prints seeded, valid messages as JSON. Run it with `python -m` and the arguments SEED COUNT.
+
+It runs in its own process because it is slow to import, takes a whole core, and changes
+Hypothesis settings that belong to the user's tests.
+"""
+
+import json
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import hypothesis
+import schemathesis
+
+from nod_protocol import schema
+from nod_protocol.acp.v1 import METHODS
+
+Json = dict[str, Any]
+
+_PREFIX = "#/components/schemas/"
+
+
+def _variants(definitions: Json) -> Iterator[tuple[str, str]]:
+    """Each client method with each named shape that it takes. A union would hide some."""
+    for method in METHODS.values():
+        if method.side == "client":
+            name = "SessionUpdate" if method.name == "session/update" else method.params.__name__
+            members = definitions[name].get("oneOf") or definitions[name].get("anyOf")
+            names = [each["$ref"].rpartition("/")[2] for each in members] if members else [name]
+            # The catch-all shapes stand for the messages of later versions.
+            yield from ((method.name, each) for each in names if not each.startswith("Other"))
+
+
+def _closed(node: Any) -> Any:
+    """The schema with no room for undefined fields, which ACP forbids, and with small leaves."""
+    if isinstance(node, list):
+        return [_closed(each) for each in node]
+    if not isinstance(node, dict):
+        return node
+    copy = {key: _closed(value) for key, value in node.items()}
+    if isinstance(copy.get("$ref"), str):
+        copy["$ref"] = _PREFIX + copy["$ref"].rpartition("/")[2]
+    if copy.get("type") == "object" and "properties" in copy:
+        copy.setdefault("additionalProperties", False)
+    if "items" in copy and "properties" not in copy and "type" in copy and "anyOf" not in copy:
+        copy.setdefault("maxItems", 3)
+    return copy
+
+
+def draw(seed: int, count: int) -> Iterator[tuple[str, Json]]:
+    definitions = schema("acp-v1")["$defs"]
+    variants = list(_variants(definitions))
+    shapes = {name: _closed(shape) for name, shape in definitions.items()}
+    shapes["Meta"] = {"enum": [None, {}, {"example.org/note": [1, None, "é"]}]}
+
+    def operation(name: str) -> Json:
+        content = {"application/json": {"schema": {"$ref": _PREFIX + name}}}
+        answers = {"200": {"description": "Served"}}
+        return {
+            "post": {"requestBody": {"required": True, "content": content}, "responses": answers}
+        }
+
+    api = schemathesis.openapi.from_dict(
+        {
+            "openapi": "3.1.0",
+            "info": {"title": "An ACP client", "version": "1"},
+            "paths": {f"/{name}": operation(name) for _, name in variants},
+            "components": {"schemas": shapes},
+        }
+    )
+    # Working out which characters UTF-8 has takes seconds. Taming drops the others instead.
+    api.config.generation.codec = None
+    for method, name in variants:
+        for body in _examples(api[f"/{name}"]["POST"].as_strategy(), seed, count):
+            yield method, {"sessionId": "", "update": body} if method == "session/update" else body
+
+
+def _examples(strategy: Any, seed: int, count: int) -> list[Json]:
+    bodies: list[Json] = []
+
+    @hypothesis.seed(seed)
+    @hypothesis.settings(
+        max_examples=count,
+        database=None,
+        deadline=None,
+        phases=[hypothesis.Phase.generate],
+        suppress_health_check=list(hypothesis.HealthCheck),
+    )
+    @hypothesis.given(strategy)
+    def collect(case: Any) -> None:
+        bodies.append(case.body)
+
+    collect()
+    return bodies
+
+
+if __name__ == "__main__":
+    json.dump(list(draw(*map(int, sys.argv[1:3]))), sys.stdout)

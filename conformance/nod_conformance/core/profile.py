@@ -1,0 +1,85 @@
+"""What the scripted agent says of itself before the first prompt."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from nod_conformance.core.transcript import Json
+
+SIGN_IN_ARGS = ["--nod-sign-in", "two words"]
+SIGN_IN_VARIABLE = "NOD_SIGN_IN"
+SIGN_IN_VALUE = "from the method"
+
+
+@dataclass(frozen=True)
+class Offer:
+    capabilities: Json = field(default_factory=dict)
+    version: int = 1
+    delay: float = 0
+    """Seconds before `initialize` is answered."""
+    sign_in: Literal["agent", "terminal"] | None = None
+    options: tuple[Json, ...] = ()
+    """Config options. A boolean one goes only to a client that advertises them."""
+    early_updates: tuple[Json, ...] = ()
+    """Sent before the answer to `session/new`."""
+    idle_updates: tuple[Json, ...] = ()
+    """Sent right after it."""
+
+
+def select(id_: str, category: str | None, *values: str) -> Json:
+    return {
+        "id": id_,
+        "name": id_.capitalize(),
+        "type": "select",
+        "currentValue": values[0],
+        "options": [{"value": value, "name": value.capitalize()} for value in values],
+        **({"category": category} if category else {}),
+    }
+
+
+MODES = ("ask", "code")
+OPTIONS = (
+    select("mode", "mode", *MODES),
+    select("model", "model", "scripted-small", "scripted-large"),
+    {"id": "verbose", "name": "Verbose", "type": "boolean", "currentValue": False},
+)
+
+SIGN_INS: dict[str, Json] = {
+    "agent": {"id": "scripted", "name": "Sign in (no account is needed)"},
+    "terminal": {
+        "type": "terminal",
+        "id": "scripted-terminal",
+        "name": "Sign in from a terminal (no account is needed)",
+        "args": SIGN_IN_ARGS,
+        "env": {SIGN_IN_VARIABLE: SIGN_IN_VALUE},
+    },
+}
+
+EVERYTHING = {
+    "loadSession": True,
+    "promptCapabilities": {"image": True, "audio": True, "embeddedContext": True},
+    "mcpCapabilities": {"http": True, "sse": True},
+    "sessionCapabilities": {
+        "list": {},
+        "delete": {},
+        "resume": {},
+        "close": {},
+        "additionalDirectories": {},
+        "systemPrompt": {"mode": {"override": {}}},
+    },
+}
+
+# Each group is present, so a client that tests for the group and not its member goes wrong here.
+SOME = {
+    "loadSession": False,
+    "promptCapabilities": {"image": True, "audio": False, "embeddedContext": False},
+    "mcpCapabilities": {"http": True, "sse": False},
+    "sessionCapabilities": {
+        "list": {},
+        "delete": None,
+        "resume": None,
+        "close": None,
+        "additionalDirectories": None,
+        "systemPrompt": {"mode": {"override": None}},
+    },
+    "auth": {"logout": None},
+}

@@ -1,0 +1,77 @@
+"""The scripted agent's sessions and their settings."""
+
+import os
+import secrets
+from pathlib import Path
+
+from nod_conformance.core.profile import MODES, Offer
+from nod_conformance.core.transcript import Json, advertises
+
+# A client that trims, decodes or counts with a cursor changes these.
+CURSORS = (" page 2 +/=%20é ", "0003")
+
+
+class Sessions:
+    """Whatever id or value the client names is accepted here. The audits object later."""
+
+    def __init__(self, offer: Offer, scratch: Path) -> None:
+        self._offer = offer
+        self._scratch = scratch
+        self._folders: dict[str, Path] = {}
+        self._values: Json = {"mode": MODES[0]}
+        self._listings = 0
+        self.booleans = False
+        """Whether the client advertised boolean options."""
+
+    def open(self, params: Json) -> str:
+        session_id = str(params.get("sessionId") or f"session-{secrets.token_hex(6)}")
+        cwd = str(params.get("cwd"))
+        is_usable = os.path.isabs(cwd) and os.path.isdir(cwd) and os.access(cwd, os.W_OK)
+        self._folders[session_id] = Path(cwd) if is_usable else self._scratch
+        return session_id
+
+    def forget(self, session_id: str) -> None:
+        self._folders.pop(session_id, None)
+
+    def cwd(self, session_id: str) -> Path:
+        return self._folders.get(session_id, self._scratch)
+
+    def set(self, option: object, value: object) -> None:
+        self._values[str(option)] = value
+
+    def settings(self) -> Json:
+        modes = [{"id": mode, "name": mode.capitalize()} for mode in MODES]
+        current = self._values["mode"] if self._values["mode"] in MODES else MODES[0]
+        state = {"modes": {"currentModeId": current, "availableModes": modes}}
+        return state | ({"configOptions": self.options()} if self._offer.options else {})
+
+    def options(self) -> list[Json]:
+        return [
+            option | {"currentValue": self._current(option)}
+            for option in self._offer.options
+            if self.booleans or option["type"] != "boolean"
+        ]
+
+    def page(self, cursor: object) -> Json:
+        """Three pages: a past session, nothing, and the sessions of this connection."""
+        if cursor is None:
+            self._listings += 1
+            past = self._info("session-past", next(iter(self._folders.values()), self._scratch))
+            return {"sessions": [past], "nextCursor": CURSORS[0]}
+        if cursor == CURSORS[0]:
+            return {"sessions": [], "nextCursor": CURSORS[1]}
+        return {"sessions": [self._info(*session) for session in self._folders.items()]}
+
+    def _current(self, option: Json) -> object:
+        value = self._values.get(option["id"])
+        offered = [each["value"] for each in option.get("options", ())]
+        fits = value in offered if offered else isinstance(value, bool)
+        return value if fits else option["currentValue"]
+
+    def _info(self, session_id: str, cwd: Path) -> Json:
+        info: Json = {"sessionId": session_id, "cwd": str(cwd), "title": "A scripted session"}
+        if advertises(self._offer.capabilities, "sessionCapabilities.additionalDirectories"):
+            root = self._scratch / f"root-{self._listings}"  # Another one in each listing.
+            root.mkdir(exist_ok=True)
+            info["additionalDirectories"] = [str(root)]
+        return info

@@ -1,0 +1,49 @@
+"""The scripted agent itself conforms, in each scenario that says so."""
+
+import jsonschema
+import pytest
+
+from examples import reference_client
+from nod.acp.client import spawn
+from nod_conformance.clients.headless.launch import FunctionClient
+from nod_conformance.clients.headless.trial import Limits, run_scenario
+from nod_conformance.clients.scenarios import SCENARIOS
+from nod_conformance.clients.traffic.cases import Case
+from nod_protocol import schema
+from nod_protocol.acp import v1
+from tests.conformance.prompting import prompt
+
+DEFINITIONS = schema("acp-v1")
+FAIR = [each.name for each in SCENARIOS.values() if not each.strays]
+
+
+class Bare(v1.BaseClient):
+    session_update = reference_client.User.session_update
+    request_permission = reference_client.User.request_permission
+
+
+async def bare(agent, cwd):
+    async with spawn(client := Bare(), [agent]) as client.agent:
+        await prompt(client.agent, cwd, "hi")
+
+
+def validate(shape, value):
+    document = DEFINITIONS | {"$ref": f"#/$defs/{shape.__name__}"}
+    jsonschema.Draft202012Validator(document).validate(value)
+
+
+@pytest.mark.parametrize("client", [lambda a, cwd: reference_client.visit([a], cwd), bare])
+async def test_it_keeps_to_the_schema_and_the_clients_capabilities(client):
+    checked = set()
+    for name in FAIR:
+        (trial,) = await run_scenario(SCENARIOS[name], FunctionClient(client), Limits(100, 30))
+        for transcript in trial.transcripts:
+            for line in transcript.lines:
+                if line.sender == "agent" and line.method in v1.METHODS:
+                    validate(v1.METHODS[line.method].params, line.params)
+                    assert Case(line.method, line.params).suits(transcript.client_offers)
+                    checked.add(line.method)
+            for call, answer in transcript.exchanges(*v1.METHODS):
+                if not answer.is_error:
+                    validate(v1.METHODS[call.method].result, answer.result)
+    assert checked >= {"session/update", "session/request_permission"}
