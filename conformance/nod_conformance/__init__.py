@@ -1,7 +1,7 @@
-"""A conformance kit for ACP clients: a scripted agent that grades whoever talks to it.
+"""A conformance kit for ACP clients: a scripted agent that grades the client that talks to it.
 
-A *scenario* is what the agent offers in the handshake, and the *probes* that it then runs in a
-turn. A *trial* is one start of the client against one scenario, and leaves *transcripts*. Probes
-judge the answers that they provoke, and *audits* judge the transcripts afterwards. Both give
-*findings*, from which each *requirement* gets its grade.
+A *scenario* is an agent profile for the handshake, and the *probes* to run in a turn. A *trial* is
+one start of the client against one scenario, with a *transcript* of each connection. Probes send
+messages and check the responses; *audits* check the transcripts afterwards. Both give *findings*,
+from which each *requirement* gets its grade.
 """

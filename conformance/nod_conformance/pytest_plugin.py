@@ -1,8 +1,9 @@
 """The pytest plugin. Every pytest run loads this module, so it imports the kit only on use."""
 
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -34,40 +35,26 @@ def check_client(request: pytest.FixtureRequest) -> Callable[..., "Report"]:
         timeout: float = 60,
         patience: float = 10,
     ) -> "Report":
+        import anyio
+
+        from nod_conformance.clients.headless.launch import FunctionClient
+        from nod_conformance.clients.headless.trial import Limits
+        from nod_conformance.clients.run import RunPlan, run_plan
+        from nod_conformance.clients.traffic.scenario import TrafficConfig
+        from nod_conformance.reports.expected_failures import read_expected
         from nod_conformance.reports.terminal import as_text
 
+        expected = expected_failures or {}
+        reasons = expected if isinstance(expected, Mapping) else read_expected(Path(expected))
+        if scenarios == ("generated",) and (skip_reason := TrafficConfig().skip_reason):
+            pytest.skip(skip_reason)
+        plan = RunPlan(scenarios, Limits(timeout, patience), expected=reasons)
         repeat = shlex.join(["pytest", request.node.nodeid])
-        report = _check(client, scenarios, expected_failures or {}, timeout, patience, repeat)
+        run = partial(run_plan, FunctionClient(client), plan, lambda _: repeat)
+        with ThreadPoolExecutor() as pool:  # The test may have an event loop of its own.
+            report = pool.submit(lambda: anyio.run(run)).result()
         if report.verdict != "pass" or report.stale:
             pytest.fail(as_text(report), pytrace=False)
         return report
 
     return check_client
-
-
-def _check(
-    client: Callable[[str, str], Any],
-    scenarios: Sequence[str],
-    expected: Mapping[str, str] | Path,
-    timeout: float,
-    patience: float,
-    repeat: str,
-) -> "Report":
-    import anyio
-
-    from nod_conformance.clients.headless.launch import FunctionClient
-    from nod_conformance.clients.headless.trial import Limits
-    from nod_conformance.clients.run import Plan, check
-    from nod_conformance.clients.traffic.scenario import Traffic
-    from nod_conformance.reports.expected_failures import read_expected
-
-    reasons = expected if isinstance(expected, Mapping) else read_expected(Path(expected))
-    if list(scenarios) == ["generated"] and (obstacle := Traffic().obstacle):
-        pytest.skip(obstacle)
-    plan = Plan(scenarios, Limits(timeout, patience), expected=reasons)
-
-    def run() -> "Report":
-        return anyio.run(check, FunctionClient(client), plan, lambda _: repeat)
-
-    with ThreadPoolExecutor() as pool:  # The test may have an event loop of its own.
-        return pool.submit(run).result()

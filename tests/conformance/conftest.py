@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.conformance.clients.faults import TAMPER
+from tests.conformance.clients.faults import FAULT_PROXY
 
 HERE = Path(__file__).parent
 NOD = [sys.executable, "-c", "from nod.cli import main; main()"]
@@ -20,7 +20,7 @@ def reference():
 @pytest.fixture
 def faulty(reference):
     """The command of the reference client with one requirement's fault planted in it."""
-    return lambda requirement: [*reference, *TAMPER, requirement, "{cwd}", "{agent}"]
+    return lambda requirement: [*reference, *FAULT_PROXY, requirement, "{cwd}", "{agent}"]
 
 
 @pytest.fixture

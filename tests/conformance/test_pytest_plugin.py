@@ -9,7 +9,7 @@ from examples import reference_client
 PLAIN = Path(__file__).with_name("plain_client.py")
 
 
-class Agreeable(reference_client.User):
+class AcceptsAnyMethod(reference_client.User):
     async def other_request(self, method, params):
         return {}
 
@@ -39,7 +39,7 @@ def test_a_fault_fails_the_test_unless_it_is_expected(check_client, monkeypatch)
     known = {"extension-method-not-found": "Later."}
     with pytest.raises(pytest.fail.Exception, match="STALE extension-method-not-found"):
         check_client(correct, "extensions", expected_failures=known)
-    monkeypatch.setattr(reference_client, "User", Agreeable)
+    monkeypatch.setattr(reference_client, "User", AcceptsAnyMethod)
     with pytest.raises(pytest.fail.Exception, match=r"(?s)FAIL extension-method-not.*pytest "):
         check_client(correct, "extensions")
     check_client(correct, "extensions", expected_failures=known)

@@ -1,4 +1,4 @@
-"""What is learned of a client."""
+"""The results of running a client. The guided mode stores these fields on disk, by name."""
 
 from dataclasses import dataclass, field
 
@@ -16,16 +16,16 @@ class Finding:
     scenario: str = ""
 
 
-def judge(holds: object, otherwise: str, *evidence: Line) -> Finding:
-    """A pass, or a failure that is told by `otherwise`, in the scenario of the last line."""
+def judge(passed: object, failure: str, *evidence: Line) -> Finding:
+    """A pass, or a fail with the message `failure`. The scenario is that of the last line."""
     scenario = evidence[-1].scenario
-    if holds:
+    if passed:
         return Finding("pass", scenario=scenario)
-    return Finding("fail", otherwise, evidence, scenario)
+    return Finding("fail", failure, evidence, scenario)
 
 
 @dataclass(frozen=True)
-class SignIn:
+class TerminalSignIn:
     """A start of the agent's program for a terminal sign-in."""
 
     args: list[str]
@@ -35,19 +35,19 @@ class SignIn:
 
 @dataclass
 class Trial:
-    """One start of the client, and all that was seen of it."""
+    """One start of the client, with its transcripts and findings."""
 
     scenario: str
     transcripts: list[Transcript] = field(default_factory=list)
     findings: dict[str, Finding] = field(default_factory=dict)
     """By the name of the probe."""
-    sign_ins: list[SignIn] = field(default_factory=list)
+    sign_ins: list[TerminalSignIn] = field(default_factory=list)
     attended: bool = False
-    """A person drove the client, so what it left undone may be their choice."""
+    """A person operated the client, so a step that is missing may be their choice."""
     left: bool = False
-    """The client ended by itself."""
+    """The client exited before the kit ended it."""
     crashed: bool = False
-    """It did so with an error."""
+    """The client exited with an error."""
     ending: str = ""
     output: str = ""
     seconds: float = 0
@@ -55,7 +55,7 @@ class Trial:
 
     @property
     def connected(self) -> bool:
-        return any(transcript.sent() for transcript in self.transcripts)
+        return any(transcript.client_lines() for transcript in self.transcripts)
 
     def calls(self, *methods: str) -> list[Line]:
         return [call for transcript in self.transcripts for call in transcript.calls(*methods)]

@@ -1,4 +1,4 @@
-"""Waiting, for a bounded time, for a condition that other tasks bring about."""
+"""Waiting, with a timeout, for a condition that other tasks make true."""
 
 from collections.abc import Callable
 
@@ -7,26 +7,25 @@ import anyio
 _TICK_SECONDS = 0.1
 
 
-class Bell:
+class Notifier:
     def __init__(self) -> None:
         self._event = anyio.Event()
 
-    def ring(self) -> None:
+    def notify(self) -> None:
         self._event.set()
         self._event = anyio.Event()
 
-    async def hear(self, seconds: float) -> bool:
-        """Whether it rang within `seconds`."""
+    async def wait(self, seconds: float) -> bool:
+        """Whether `notify` was called within `seconds`."""
         event = self._event
         with anyio.move_on_after(seconds):
             await event.wait()
         return event.is_set()
 
     async def until(self, condition: Callable[[], object], seconds: float) -> bool:
-        """Whether `condition()` came true within `seconds`.
+        """Whether `condition()` became true within `seconds`.
 
-        They are counted in ticks, so time in which the machine stood still is not held against
-        the client.
+        Time is counted in short ticks, so a stall of the machine does not count against the client.
         """
         while seconds > 0 and not condition():
             with anyio.move_on_after(min(seconds, _TICK_SECONDS)):

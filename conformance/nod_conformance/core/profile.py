@@ -1,4 +1,4 @@
-"""What the scripted agent says of itself before the first prompt."""
+"""How the scripted agent behaves before the first prompt: capabilities, sign-in and options."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -11,7 +11,7 @@ SIGN_IN_VALUE = "from the method"
 
 
 @dataclass(frozen=True)
-class Offer:
+class AgentProfile:
     capabilities: Json = field(default_factory=dict)
     version: int = 1
     delay: float = 0
@@ -22,10 +22,10 @@ class Offer:
     early_updates: tuple[Json, ...] = ()
     """Sent before the answer to `session/new`."""
     idle_updates: tuple[Json, ...] = ()
-    """Sent right after it."""
+    """Sent right after the answer to `session/new`."""
 
 
-def select(id_: str, category: str | None, *values: str) -> Json:
+def select_option(id_: str, category: str | None, *values: str) -> Json:
     return {
         "id": id_,
         "name": id_.capitalize(),
@@ -37,13 +37,13 @@ def select(id_: str, category: str | None, *values: str) -> Json:
 
 
 MODES = ("ask", "code")
-OPTIONS = (
-    select("mode", "mode", *MODES),
-    select("model", "model", "scripted-small", "scripted-large"),
+CONFIG_OPTIONS = (
+    select_option("mode", "mode", *MODES),
+    select_option("model", "model", "scripted-small", "scripted-large"),
     {"id": "verbose", "name": "Verbose", "type": "boolean", "currentValue": False},
 )
 
-SIGN_INS: dict[str, Json] = {
+AUTH_METHODS: dict[str, Json] = {
     "agent": {"id": "scripted", "name": "Sign in (no account is needed)"},
     "terminal": {
         "type": "terminal",
@@ -54,7 +54,7 @@ SIGN_INS: dict[str, Json] = {
     },
 }
 
-EVERYTHING = {
+ALL_CAPABILITIES = {
     "loadSession": True,
     "promptCapabilities": {"image": True, "audio": True, "embeddedContext": True},
     "mcpCapabilities": {"http": True, "sse": True},
@@ -68,8 +68,8 @@ EVERYTHING = {
     },
 }
 
-# Each group is present, so a client that tests for the group and not its member goes wrong here.
-SOME = {
+# Every group is present, to catch a client that checks for the group and not for its member.
+SOME_CAPABILITIES = {
     "loadSession": False,
     "promptCapabilities": {"image": True, "audio": False, "embeddedContext": False},
     "mcpCapabilities": {"http": True, "sse": False},

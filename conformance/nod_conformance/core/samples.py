@@ -1,7 +1,8 @@
-"""Valid updates of every kind. The probes send them, and so does the stand-alone agent."""
+"""Valid session updates of every kind, for the probes and the demo agent."""
 
 import base64
 import io
+import secrets
 import wave
 from pathlib import Path
 
@@ -9,9 +10,13 @@ from nod_conformance.core.transcript import Json
 
 TOOL_KINDS = ("read", "edit", "delete", "move", "search", "execute", "think", "fetch", "other")
 
-_PIXEL = (
+_PNG_PIXEL = (
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGPQSNkCAAH4AUEHYLdTAAAAAElFTkSuQmCC"
 )
+
+
+def new_id(name: str) -> str:
+    return f"{name}-{secrets.token_hex(3)}"
 
 
 def text(words: str) -> Json:
@@ -34,12 +39,11 @@ def tool_update(id_: str, **fields: object) -> Json:
     return update("tool_call_update", toolCallId=id_, **fields)
 
 
-def shown(words: str) -> list[Json]:
-    """A tool call's content."""
+def tool_content(words: str) -> list[Json]:
     return [{"type": "content", "content": text(words)}]
 
 
-REPLAY = (chunk("What came before?", "user_message_chunk"), chunk("This did."))
+HISTORY = (chunk("What came before?", "user_message_chunk"), chunk("This did."))
 
 COMMANDS = update(
     "available_commands_update",
@@ -50,7 +54,8 @@ COMMANDS = update(
 )
 
 
-def messages(tag: str) -> list[Json]:
+def messages() -> list[Json]:
+    tag = new_id("message")
     return [
         chunk("Show me what you can send.", "user_message_chunk"),
         chunk("I will start with a thought, ", "agent_thought_chunk"),
@@ -63,10 +68,10 @@ def messages(tag: str) -> list[Json]:
 
 
 def content(folder: Path) -> list[Json]:
-    uri = _notes(folder).as_uri()
+    uri = _write_notes(folder).as_uri()
     blocks = [
-        {"type": "image", "mimeType": "image/png", "data": _PIXEL},
-        {"type": "audio", "mimeType": "audio/wav", "data": _silence()},
+        {"type": "image", "mimeType": "image/png", "data": _PNG_PIXEL},
+        {"type": "audio", "mimeType": "audio/wav", "data": _silent_wav()},
         {"type": "resource_link", "uri": uri, "name": "notes.txt", "mimeType": "text/plain"},
         {"type": "resource", "resource": {"uri": uri, "text": "one\ntwo\n"}},
         {"type": "resource", "resource": {"uri": uri, "blob": "b25lCnR3bwo="}},
@@ -75,36 +80,38 @@ def content(folder: Path) -> list[Json]:
     return [update("agent_message_chunk", content=block) for block in blocks]
 
 
-def tool_calls(tag: str, folder: Path) -> list[Json]:
-    path = str(_notes(folder))
+def tool_calls(folder: Path) -> list[Json]:
+    tag, path = new_id("call"), str(_write_notes(folder))
     change = {"type": "diff", "path": path, "oldText": "one\ntwo\n", "newText": "one\n2\n"}
     creation = {"type": "diff", "path": f"{path}.new", "oldText": None, "newText": "new\n"}
     updates = []
     for kind in TOOL_KINDS:
         id_ = f"{tag}-{kind}"
-        result = [change, creation] if kind == "edit" else shown(f"The result of {kind}.")
+        result = [change, creation] if kind == "edit" else tool_content(f"The result of {kind}.")
         updates += [
             tool_call(id_, f"A call of kind {kind}", kind, rawInput={"path": path}),
             tool_update(id_, status="in_progress", locations=[{"path": path, "line": 2}]),
             tool_update(id_, status="completed", content=result, rawOutput={"ok": True}),
         ]
     bare = update("tool_call", toolCallId=f"{tag}-bare", title="A call that fails")
-    return [*updates, bare, tool_update(f"{tag}-bare", status="failed", content=shown("It did."))]
+    failure = tool_update(f"{tag}-bare", status="failed", content=tool_content("It did."))
+    return [*updates, bare, failure]
 
 
 def plan() -> list[Json]:
     return [
-        update("plan", entries=_steps("in_progress", "pending", "pending")),
-        update("plan", entries=_steps("completed", "in_progress")),
+        update("plan", entries=_entries("in_progress", "pending", "pending")),
+        update("plan", entries=_entries("completed", "in_progress")),
     ]
 
 
-def named_plans(tag: str) -> list[Json]:
+def named_plans() -> list[Json]:
+    tag = new_id("plan")
     draft = {"type": "markdown", "planId": f"{tag}-draft", "content": "# Draft\n\n1. Look\n2. Act"}
-    steps = {"type": "items", "planId": f"{tag}-steps", "entries": _steps("completed", "pending")}
+    entries = _entries("completed", "pending")
     return [
         update("plan_update", plan=draft),
-        update("plan_update", plan=steps),
+        update("plan_update", plan={"type": "items", "planId": f"{tag}-steps", "entries": entries}),
         update("plan_removed", planId=f"{tag}-draft"),
     ]
 
@@ -126,14 +133,13 @@ def session_info() -> list[Json]:
 
 def notices() -> list[Json]:
     return [
-        update(
-            "notice", severity=severity, title=f"A scripted {severity}", description="Ignore it."
-        )
-        for severity in ("info", "warning", "error")
+        update("notice", severity=level, title=f"A scripted {level}", description="Ignore it.")
+        for level in ("info", "warning", "error")
     ]
 
 
-def compaction(tag: str) -> list[Json]:
+def compaction() -> list[Json]:
+    tag = new_id("compaction")
     return [
         update("compaction_update", compactionId=tag, status="in_progress"),
         chunk("So far, the agent has shown updates.", "compaction_summary_chunk", compactionId=tag),
@@ -145,19 +151,7 @@ def subagent(child: str, state: str = "running") -> Json:
     return update("subagent_update", sessionId=child, title="Scout", state={"state": state})
 
 
-def delegation(parent: str, child: str) -> list[tuple[str, Json]]:
-    """A child session's life. Each update comes with the session that it is sent on."""
-    route = {"messageId": f"{child}-task", "senderSessionId": parent, "recipientSessionId": child}
-    return [
-        (parent, subagent(child)),
-        (parent, update("session_message", content=[text("Look around")], **route)),
-        (parent, chunk(", and report.", "session_message_chunk", messageId=f"{child}-task")),
-        (child, chunk("There is nothing to report.")),
-        (parent, subagent(child, "idle")),
-    ]
-
-
-def _steps(*statuses: str) -> list[Json]:
+def _entries(*statuses: str) -> list[Json]:
     steps = [("Look", "high"), ("Act", "medium"), ("Tidy up", "low")]
     return [
         {"content": words, "priority": priority, "status": status}
@@ -165,12 +159,12 @@ def _steps(*statuses: str) -> list[Json]:
     ]
 
 
-def _notes(folder: Path) -> Path:
+def _write_notes(folder: Path) -> Path:
     (folder / "notes.txt").write_bytes(b"one\ntwo\n")
     return folder / "notes.txt"
 
 
-def _silence() -> str:
+def _silent_wav() -> str:
     with wave.open(data := io.BytesIO(), "wb") as sound:
         sound.setparams((1, 2, 8000, 0, "NONE", ""))
         sound.writeframes(bytes(160))

@@ -4,24 +4,23 @@ import os
 import secrets
 from pathlib import Path
 
-from nod_conformance.core.profile import MODES, Offer
+from nod_conformance.core.profile import MODES, AgentProfile
 from nod_conformance.core.transcript import Json, advertises
 
-# A client that trims, decodes or counts with a cursor changes these.
+# These change if a client trims a cursor, URL-decodes it or parses it as a number.
 CURSORS = (" page 2 +/=%20é ", "0003")
 
 
 class Sessions:
-    """Whatever id or value the client names is accepted here. The audits object later."""
+    """Accepts any id or value from the client. The audits report the wrong ones afterwards."""
 
-    def __init__(self, offer: Offer, scratch: Path) -> None:
-        self._offer = offer
+    def __init__(self, profile: AgentProfile, scratch: Path) -> None:
+        self._profile = profile
         self._scratch = scratch
         self._folders: dict[str, Path] = {}
         self._values: Json = {"mode": MODES[0]}
         self._listings = 0
-        self.booleans = False
-        """Whether the client advertised boolean options."""
+        self.supports_booleans = False
 
     def open(self, params: Json) -> str:
         session_id = str(params.get("sessionId") or f"session-{secrets.token_hex(6)}")
@@ -30,7 +29,7 @@ class Sessions:
         self._folders[session_id] = Path(cwd) if is_usable else self._scratch
         return session_id
 
-    def forget(self, session_id: str) -> None:
+    def delete(self, session_id: str) -> None:
         self._folders.pop(session_id, None)
 
     def cwd(self, session_id: str) -> Path:
@@ -43,17 +42,17 @@ class Sessions:
         modes = [{"id": mode, "name": mode.capitalize()} for mode in MODES]
         current = self._values["mode"] if self._values["mode"] in MODES else MODES[0]
         state = {"modes": {"currentModeId": current, "availableModes": modes}}
-        return state | ({"configOptions": self.options()} if self._offer.options else {})
+        return state | ({"configOptions": self.options()} if self._profile.options else {})
 
     def options(self) -> list[Json]:
         return [
             option | {"currentValue": self._current(option)}
-            for option in self._offer.options
-            if self.booleans or option["type"] != "boolean"
+            for option in self._profile.options
+            if self.supports_booleans or option["type"] != "boolean"
         ]
 
     def page(self, cursor: object) -> Json:
-        """Three pages: a past session, nothing, and the sessions of this connection."""
+        """A page of `session/list`. The three hold a past session, nothing, and the open ones."""
         if cursor is None:
             self._listings += 1
             past = self._info("session-past", next(iter(self._folders.values()), self._scratch))
@@ -70,8 +69,8 @@ class Sessions:
 
     def _info(self, session_id: str, cwd: Path) -> Json:
         info: Json = {"sessionId": session_id, "cwd": str(cwd), "title": "A scripted session"}
-        if advertises(self._offer.capabilities, "sessionCapabilities.additionalDirectories"):
-            root = self._scratch / f"root-{self._listings}"  # Another one in each listing.
+        if advertises(self._profile.capabilities, "sessionCapabilities.additionalDirectories"):
+            root = self._scratch / f"root-{self._listings}"  # Differs in each listing.
             root.mkdir(exist_ok=True)
             info["additionalDirectories"] = [str(root)]
         return info

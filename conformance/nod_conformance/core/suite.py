@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from nod_conformance.core.findings import Finding, Trial
 from nod_conformance.core.probe import Probe
-from nod_conformance.core.profile import Offer
+from nod_conformance.core.profile import AgentProfile
 from nod_conformance.core.turn import Failure, Turn
 from nod_protocol.conformance import Requirement
 
@@ -24,15 +24,15 @@ async def greet(turn: Turn) -> None:
 @dataclass(frozen=True)
 class Scenario:
     name: str
-    about: str
+    description: str
     probes: list[Probe] = field(default_factory=lambda: [Probe("greeting", greet)])
-    offer: Offer = field(default_factory=Offer)
-    strays: bool = False
-    """The agent leaves the protocol here, so the client's conduct decides no verdict."""
-    lingers: bool = False
-    """What the client does after the turn matters, so it is given its time."""
-    compared: bool = False
-    """It is judged against what the client does in the control scenario."""
+    profile: AgentProfile = field(default_factory=AgentProfile)
+    breaks_protocol: bool = False
+    """The agent violates the protocol here, so the client's reaction cannot fail the verdict."""
+    waits_after_turn: bool = False
+    """The client gets its full patience after the turn, because what it does then is graded."""
+    needs_control: bool = False
+    """It is graded by comparison with the control scenario, which must run too."""
 
 
 @dataclass(frozen=True)

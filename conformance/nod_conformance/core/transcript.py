@@ -1,19 +1,23 @@
-"""What crossed one connection, kept exactly and read without trusting its shape."""
+"""The exact lines of one connection, and accessors that tolerate malformed JSON."""
 
 import json
 from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import cached_property
 from typing import Any, Literal
 
 Json = dict[str, Any]
 Sender = Literal["client", "agent", "kit"]
 
-# The kit's notes of what happened between the lines.
-CLOSED = "The client closed the connection."
-OUTSTAYED = "The client stayed, and the kit stopped waiting."
-INTERRUPTED = "The kit sent the client SIGINT, as Ctrl-C does."
-FLOODED = "The client sends lines without end, and the kit stopped reading."
-DIED = "The agent exited with code 1."
+
+class Note(StrEnum):
+    """Lines that the kit adds to a transcript, for events that are not messages."""
+
+    CLOSED = "The client closed the connection."
+    STILL_CONNECTED = "The client stayed, and the kit stopped waiting."
+    INTERRUPTED = "The kit sent the client SIGINT, as Ctrl-C does."
+    FLOODED = "The client sends lines without end, and the kit stopped reading."
+    AGENT_EXITED = "The agent exited with code 1."
 
 
 def dig(value: Any, path: str) -> Any:
@@ -28,19 +32,19 @@ def advertises(capabilities: Any, path: str) -> bool:
     return value is True or isinstance(value, dict)
 
 
-def items(value: Any) -> list[Any]:
+def as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else []
 
 
-def number(text: str) -> int | float:
-    """JSON Schema counts 1.0 as an integer."""
+def parse_number(text: str) -> int | float:
+    """Parse `1.0` as an integer, since JSON Schema counts it as one."""
     return int(value) if (value := float(text)).is_integer() else value
 
 
-def parse(raw: bytes) -> Json:
-    """The message in `raw`, or an empty one. A fault of encoding does not cost the message."""
+def decode(raw: bytes) -> Json:
+    """The JSON-RPC message in `raw`, or `{}`. Bad UTF-8 and a byte-order mark are tolerated."""
     try:
-        body = json.loads(raw.decode("utf-8-sig", "replace"), parse_float=number)
+        body = json.loads(raw.decode("utf-8-sig", "replace"), parse_float=parse_number)
     except (ValueError, RecursionError):
         return {}
     if not isinstance(body, dict):
@@ -51,6 +55,8 @@ def parse(raw: bytes) -> Json:
 
 @dataclass
 class Line:
+    """The guided mode stores these fields on disk, so their names must not change."""
+
     number: int
     sender: Sender
     raw: bytes
@@ -58,11 +64,11 @@ class Line:
     answers: int | None = None
     """The number of the request that this responds to."""
     ended: bool = True
-    """Whether its newline came."""
+    """Whether a newline followed it."""
 
     @cached_property
     def body(self) -> Json:
-        return parse(self.raw)
+        return decode(self.raw)
 
     @property
     def method(self) -> str:
@@ -100,37 +106,36 @@ class Line:
 class Transcript:
     lines: list[Line] = field(default_factory=list)
 
-    def sent(self) -> list[Line]:
-        """Every line from the client."""
+    def client_lines(self) -> list[Line]:
         return [line for line in self.lines if line.sender == "client"]
 
     def calls(self, *methods: str) -> list[Line]:
         """The client's requests and notifications: all, or those of `methods`."""
-        calls = [line for line in self.sent() if line.method]
+        calls = [line for line in self.client_lines() if line.method]
         return [line for line in calls if line.method in methods] if methods else calls
 
-    def answers(self) -> list[tuple[Line, Line]]:
+    def responses(self) -> list[tuple[Line, Line]]:
         """Each of the agent's requests with each response that the client gave it."""
-        return [(self.lines[n], line) for line in self.sent() if (n := line.answers) is not None]
+        return [(self.lines[e.answers], e) for e in self.client_lines() if e.answers is not None]
 
-    def answer_to(self, request: Line) -> Line | None:
+    def response_to(self, request: Line) -> Line | None:
         later = (self.lines[n] for n in range(request.number, len(self.lines)))
         return next((line for line in later if line.answers == request.number), None)
 
     def exchanges(self, *methods: str) -> list[tuple[Line, Line]]:
         """The client's requests that the agent has answered, each with its answer."""
-        return [(call, answer) for call in self.calls(*methods) if (answer := self.answer_to(call))]
+        return [(call, reply) for call in self.calls(*methods) if (reply := self.response_to(call))]
 
-    def note(self, text: str) -> Line | None:
+    def find_note(self, note: Note) -> Line | None:
         notes = (line for line in self.lines if line.sender == "kit")
-        return next((line for line in notes if line.raw == text.encode()), None)
+        return next((line for line in notes if line.raw == note.encode()), None)
 
     def handshake(self) -> tuple[Line, Line] | None:
         return next(iter(self.exchanges("initialize")), None)
 
-    def of_client(self, path: str) -> Any:
+    def initialize_param(self, path: str) -> Any:
         """A value from the client's `initialize`."""
         return next((dig(call.params, path) for call in self.calls("initialize")), None)
 
-    def client_offers(self, path: str) -> bool:
-        return advertises(self.of_client("clientCapabilities"), path)
+    def client_supports(self, path: str) -> bool:
+        return advertises(self.initialize_param("clientCapabilities"), path)

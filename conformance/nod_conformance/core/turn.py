@@ -1,6 +1,5 @@
-"""A prompt turn, as a probe sees it."""
+"""The API that a probe uses to talk to the client during a prompt turn."""
 
-import secrets
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import Any, Protocol
 
 from nod_conformance.core import samples
 from nod_conformance.core.agent import ScriptedAgent
-from nod_conformance.core.transcript import Json, Line, dig, items
+from nod_conformance.core.transcript import Json, Line, as_list, dig
 
 CUE = "nod/cue"
 UNKNOWN_METHOD = "_nod/no_such_method"
@@ -20,175 +19,177 @@ ALLOW_OR_REJECT = [
 
 
 class Failure(Exception):
-    """The client broke the probe's requirement. The text says what it did."""
+    """The client violated the probe's requirement. The message says how."""
 
 
-class Silence(Failure):
-    """It did not answer in time, and may be stuck."""
+class NoResponse(Failure):
+    """The client did not respond in time, and may be hung."""
 
 
-class Gone(Failure):
-    """It closed the connection."""
+class Disconnected(Failure):
+    """The client closed the connection."""
 
 
-class Unexercised(Exception):
+class NotExercised(Exception):
     """The client never got into the situation that the requirement is about."""
 
 
-def expect(holds: object, otherwise: str) -> None:
-    if not holds:
-        raise Failure(otherwise)
+def expect(passed: object, failure: str) -> None:
+    if not passed:
+        raise Failure(failure)
 
 
 @contextmanager
-def given(step: str) -> Iterator[None]:
-    """A step that only sets the stage: its failure is not this requirement's."""
+def precondition(step: str) -> Iterator[None]:
+    """A setup step. If it fails, the requirement is not exercised instead of failed."""
     try:
         yield
     except Failure as failure:
-        raise Unexercised(f"The kit could not {step}. {failure}") from failure
+        raise NotExercised(f"The kit could not {step}. {failure}") from failure
 
 
-class Host(Protocol):
-    """The processes around a connection."""
+class Harness(Protocol):
+    """The timeouts of a turn, and control of the agent's and the client's processes."""
 
     patience: float
-    """Seconds that a program gets for an answer."""
+    """Seconds to wait for a response."""
     user_patience: float
-    """Seconds for an answer that may need a person."""
+    """Seconds to wait for a response that may need a person."""
 
-    async def log(self, size: int) -> None:
+    async def write_stderr(self, size: int) -> None:
         """Write this many bytes to the agent's standard error."""
 
-    async def die(self) -> None:
+    async def exit_agent(self) -> None:
         """End the agent's process."""
 
-    def interrupt(self) -> bool:
-        """Press Ctrl-C for the client, if that can be done."""
+    def interrupt_client(self) -> bool:
+        """Send the client SIGINT. Returns False if that is not possible."""
 
 
 class Turn:
-    def __init__(self, agent: ScriptedAgent, prompt: Line, folder: Path, host: Host) -> None:
+    def __init__(self, agent: ScriptedAgent, prompt: Line, folder: Path, harness: Harness) -> None:
         self.agent = agent
-        self.wire = agent.wire
+        self.connection = agent.connection
+        self.transcript = agent.connection.transcript
         self.prompt = prompt
         self.session_id = str(prompt.params.get("sessionId"))
         self.folder = folder
-        """An empty folder inside the session's `cwd`, which goes when the turn ends."""
-        self.host = host
+        """An empty folder inside the session's `cwd`, removed when the turn ends."""
+        self.harness = harness
+        self.patience = harness.patience
         self.cleanup = AsyncExitStack()
         """Closed after each probe."""
         self.evidence_from = 0
         self.shared: dict[str, Any] = {}
-        """What one probe leaves for the next."""
-        self._ping: int | None = None
+        """State that the probes of this turn share."""
+        self._ping_index: int | None = None
 
     @property
-    def words(self) -> str:
-        """What the user typed."""
-        texts = [dig(block, "text") for block in items(self.prompt.params.get("prompt"))]
+    def prompt_text(self) -> str:
+        texts = [dig(block, "text") for block in as_list(self.prompt.params.get("prompt"))]
         return next((text.strip() for text in texts if isinstance(text, str)), "")
 
-    def offers(self, capability: str) -> bool:
-        return self.wire.transcript.client_offers(capability)
+    def supports(self, capability: str) -> bool:
+        return self.transcript.client_supports(capability)
 
-    def fresh(self, name: str) -> str:
-        return f"{name}-{secrets.token_hex(3)}"
-
-    def begin(self) -> None:
-        """The evidence starts here."""
-        self.evidence_from = len(self.wire.transcript.lines)
+    def start_evidence(self) -> None:
+        """Leave the lines so far out of the current probe's evidence."""
+        self.evidence_from = len(self.transcript.lines)
 
     def update(self, *updates: Json, session_id: str | None = None) -> None:
-        for update in updates:
-            params = {"sessionId": session_id or self.session_id, "update": update}
-            self.wire.notify("session/update", params)
+        self.connection.send_updates(session_id or self.session_id, *updates)
 
     def say(self, words: str, cue: str | None = None) -> None:
-        """Tell the user. A cue says the same to a program that stands in for one."""
+        """Send a chat message. `cue` gives the same instruction to an automated test driver."""
         self.update(samples.chunk(f"{words}\n\n") | ({"_meta": {CUE: cue}} if cue else {}))
 
-    def start(self, method: str, **params: Any) -> Line:
-        return self.wire.request(method, {"sessionId": self.session_id, **params})
+    def request(self, method: str, id_: str | int | None = None, /, **params: Any) -> Line:
+        return self.connection.request(method, {"sessionId": self.session_id, **params}, id_)
+
+    def elicit(self, **params: Any) -> Line:
+        return self.request("elicitation/create", **params)
 
     def ask_permission(self, title: str, **params: Any) -> Line:
-        call = {"toolCallId": self.fresh("call"), "title": title, "kind": "other"}
+        call = {"toolCallId": samples.new_id("call"), "title": title, "kind": "other"}
         self.update({"sessionUpdate": "tool_call", **call}, session_id=params.get("sessionId"))
         params = {"toolCall": call, "options": ALLOW_OR_REJECT, **params}
-        return self.start("session/request_permission", **params)
+        return self.request("session/request_permission", **params)
 
-    async def answer(self, request: Line, *, from_user: bool = False) -> Line:
-        seconds = self.host.user_patience if from_user else self.host.patience
-        await self.wire.bell.until(
-            lambda: self.wire.answer_to(request) or self.wire.closed, seconds
-        )
-        if answer := self.wire.answer_to(request):
+    async def response(self, request: Line, *, from_user: bool = False) -> Line:
+        seconds = self.harness.user_patience if from_user else self.patience
+        await self.connection.wait_for(lambda: self.connection.response_to(request), seconds)
+        if answer := self.connection.response_to(request):
             return answer
-        raise self._unanswered(request, seconds)
+        raise self._no_response(request, seconds)
 
     async def result(self, request: Line, *, from_user: bool = False) -> Json:
-        answer = await self.answer(request, from_user=from_user)
+        answer = await self.response(request, from_user=from_user)
         expect(not answer.is_error, f"The client answered {request.method} with an error.")
         return answer.result
 
+    async def send(self, method: str, **params: Any) -> Line:
+        """Send a request and return its response, which may be an error. `call` fails on one."""
+        return await self.response(self.request(method, **params))
+
     async def call(self, method: str, **params: Any) -> Json:
-        return await self.result(self.start(method, **params))
+        return await self.result(self.request(method, **params))
 
     def ping(self, id_: str | int | None = None, **extra: Any) -> Line:
         """Send the kind of request that the client has been seen to answer."""
-        method, params = self._pings()[self._ping or 0]
-        return self.wire.request(method, {"sessionId": self.session_id, **params, **extra}, id_)
+        method, params = self._ping_candidates()[self._ping_index or 0]
+        return self.request(method, id_, **params, **extra)
 
     async def sync(self) -> Line:
-        """Return once the client has read all that was sent. Any answer will do, an error too."""
-        if self._ping is not None:
-            return await self.answer(self.ping())
+        """Ping and wait, so that the client has read all before it. An error response counts."""
+        if self._ping_index is not None:
+            return await self.response(self.ping())
         tried: list[Line] = []
 
         def answers() -> list[tuple[int, Line]]:
-            found = enumerate(map(self.wire.answer_to, tried))
+            found = enumerate(map(self.connection.response_to, tried))
             return [(index, answer) for index, answer in found if answer]
 
-        pings = self._pings()
+        pings = self._ping_candidates()
         for method, params in pings:
-            tried.append(self.start(method, **params))
-            seconds = self.host.patience / (1 if len(tried) == len(pings) else 4)
-            if await self.wire.bell.until(lambda: answers() or self.wire.closed, seconds):
+            tried.append(self.request(method, **params))
+            seconds = self.patience / (1 if len(tried) == len(pings) else 4)
+            if await self.connection.wait_for(answers, seconds):
                 break
         if not answers():
-            raise self._unanswered(tried[0], self.host.patience)
-        self._ping, answer = answers()[0]
+            raise self._no_response(tried[0], self.patience)
+        self._ping_index, answer = answers()[0]
         return answer
 
-    async def control(self) -> Line:
-        """See that the client answers before the probe does anything to it."""
-        with given("get an answer to an ordinary request"):
+    async def require_responsive(self) -> Line:
+        """Check that the client responds before the probe starts. Returns the ping's response."""
+        with precondition("get an answer to an ordinary request"):
             answer = await self.sync()
-        self.begin()
+        self.start_evidence()
         return answer
 
     @asynccontextmanager
-    async def survived(self) -> AsyncIterator[None]:
-        """The client answers before the block, and must still answer after it."""
-        await self.control()
+    async def stays_responsive(self) -> AsyncIterator[None]:
+        """The client must respond before the block, and still respond after it."""
+        await self.require_responsive()
         yield
         await self.sync()
-        await self.sync()  # What the first one overtook has taken effect by now.
+        await self.sync()  # The first ping may overtake a message that is still being handled.
 
-    def _pings(self) -> list[tuple[str, Json]]:
-        """Requests to try, from the least intrusive to the one that every client must know."""
+    def _ping_candidates(self) -> list[tuple[str, Json]]:
+        """Requests to ping with, from the least intrusive to the one that every client has."""
         call = {"toolCallId": "ping", "title": "Are you there? Choose any option."}
         pings: list[tuple[str, Json]] = [
             ("_nod/ping", {}),
             ("session/request_permission", {"toolCall": call, "options": ALLOW_OR_REJECT}),
         ]
-        if self.offers("fs.readTextFile"):
+        if self.supports("fs.readTextFile"):
             if not (path := self.folder / "ping.txt").exists():
                 path.write_bytes(b"ping")
             pings.insert(0, ("fs/read_text_file", {"path": str(path)}))
         return pings
 
-    def _unanswered(self, request: Line, seconds: float) -> Failure:
-        if self.wire.closed:
-            return Gone(f"The client closed the connection with {request.method} unanswered.")
-        return Silence(f"The client did not answer {request.method} within {seconds:g} seconds.")
+    def _no_response(self, request: Line, seconds: float) -> Failure:
+        method = request.method
+        if self.connection.closed:
+            return Disconnected(f"The client closed the connection with {method} unanswered.")
+        return NoResponse(f"The client did not answer {method} within {seconds:g} seconds.")

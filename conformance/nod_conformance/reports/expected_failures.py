@@ -1,4 +1,4 @@
-"""The file of failures that a project accepts for now."""
+"""Reads and formats the TOML file of expected failures."""
 
 import json
 import tomllib
@@ -12,7 +12,7 @@ from nod_protocol.conformance import ExpectedFailures, Report
 
 
 def read_expected(path: Path) -> dict[str, str]:
-    """The reason for each failure, by requirement. Raises ValueError for a file that is wrong."""
+    """The reason for each failure, by requirement id. Raises ValueError for an invalid file."""
     try:
         failures = ExpectedFailures.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
     except ValidationError as error:
@@ -24,7 +24,7 @@ def read_expected(path: Path) -> dict[str, str]:
     return failures.failures
 
 
-def as_expected(report: Report, earlier: Mapping[str, str]) -> str:
+def format_expected(report: Report, earlier: Mapping[str, str]) -> str:
     """A file that accepts every failure of `report`, and the `earlier` ones that are not stale."""
     reasons = {each.id: "Not fixed yet." for each in report.requirements if each.status == "fail"}
     reasons |= {id_: reason for id_, reason in earlier.items() if id_ not in report.stale}

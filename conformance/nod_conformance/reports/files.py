@@ -1,24 +1,24 @@
-"""One report, in four forms."""
+"""The files that a report is written to."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from nod_conformance.reports.expected_failures import as_expected
+from nod_conformance.reports.expected_failures import format_expected
 from nod_conformance.reports.html import as_html
 from nod_conformance.reports.junit import as_junit
 from nod_protocol.conformance import Report
 
 
 @dataclass(frozen=True)
-class Destinations:
+class ReportFiles:
     json: Path | None = None
     junit: Path | None = None
     html: Path | None = None
     expected: Path | None = None
 
-    def prepare(self) -> None:
-        """Find out before the run that a file cannot be written. Raises ValueError."""
+    def check_writable(self) -> None:
+        """Check before the run that each file can be written. Raises ValueError if not."""
         for path in filter(None, (self.json, self.junit, self.html, self.expected)):
             try:
                 path.parent.mkdir(parents=True, exist_ok=True)
@@ -37,4 +37,4 @@ class Destinations:
         if self.html:
             self.html.write_text(as_html(report), "utf-8")
         if self.expected and report.error is None:
-            self.expected.write_text(as_expected(report, expected), "utf-8")
+            self.expected.write_text(format_expected(report, expected), "utf-8")

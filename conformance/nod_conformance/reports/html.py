@@ -10,7 +10,7 @@ def as_html(report: Report) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("nod_conformance", "reports"),
         autoescape=True,
-        finalize=lambda value: formatting.visible(value) if isinstance(value, str) else value,
+        finalize=lambda value: formatting.escape(value) if isinstance(value, str) else value,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

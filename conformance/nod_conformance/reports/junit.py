@@ -3,17 +3,17 @@
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from nod_conformance.core.grading import decides
-from nod_conformance.reports.formatting import account, visible
+from nod_conformance.core.grading import fails_verdict
+from nod_conformance.reports.formatting import escape, failure_lines
 from nod_protocol.conformance import Grade, Report
 
 
 def as_junit(report: Report) -> str:
     root = Element("testsuites")
-    suite = SubElement(root, "testsuite", name=visible(report.client), time=str(report.seconds))
+    suite = SubElement(root, "testsuite", name=escape(report.client), time=str(report.seconds))
     if report.error:
         run = SubElement(suite, "testcase", classname="acp", name="run")
-        SubElement(run, "error", message=visible(report.error))
+        SubElement(run, "error", message=escape(report.error))
     suite.extend(map(_case, report.requirements))
     suite.set("tests", str(len(suite)))
     for attribute, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
@@ -25,12 +25,12 @@ def as_junit(report: Report) -> str:
 def _case(grade: Grade) -> Element:
     case = Element("testcase", classname=f"acp.{grade.tier}", name=grade.id)
     if grade.status == "fail":
-        if decides(grade):
-            outcome = SubElement(case, "failure", message=visible(str(grade.detail)))
+        if fails_verdict(grade):
+            outcome = SubElement(case, "failure", message=escape(str(grade.detail)))
         else:
             why = "an expected failure" if grade.expected_failure is not None else "not decisive"
-            outcome = SubElement(case, "skipped", message=visible(f"fail ({why}): {grade.detail}"))
-        outcome.text = visible("\n".join(account(grade)))
+            outcome = SubElement(case, "skipped", message=escape(f"fail ({why}): {grade.detail}"))
+        outcome.text = escape("\n".join(failure_lines(grade)))
     elif grade.status != "pass":
-        SubElement(case, "skipped", message=visible(f"{grade.status}: {grade.detail}"))
+        SubElement(case, "skipped", message=escape(f"{grade.status}: {grade.detail}"))
     return case

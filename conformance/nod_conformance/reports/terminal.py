@@ -3,20 +3,20 @@
 import textwrap
 from collections.abc import Iterator
 
-from nod_conformance.core.grading import decides
+from nod_conformance.core.grading import fails_verdict
 from nod_conformance.reports import formatting
-from nod_conformance.reports.formatting import STATUSES, TIERS, visible
+from nod_conformance.reports.formatting import STATUSES, TIERS, escape
 from nod_protocol.conformance import Report
 
 _RED, _GREEN, _YELLOW = 31, 32, 33
-_OUTPUT_LINES = 15
+MAX_OUTPUT_LINES = 15
 
 
 def as_text(report: Report, *, color: bool = False) -> str:
-    def paint(line: str, code: int | None) -> str:
-        return f"\x1b[1;{code}m{visible(line)}\x1b[0m" if color and code else visible(line)
+    def colorize(line: str, code: int | None) -> str:
+        return f"\x1b[1;{code}m{escape(line)}\x1b[0m" if color and code else escape(line)
 
-    return "\n".join(paint(*line) for line in _lines(report))
+    return "\n".join(colorize(*line) for line in _lines(report))
 
 
 def _lines(report: Report) -> Iterator[tuple[str, int | None]]:
@@ -24,26 +24,26 @@ def _lines(report: Report) -> Iterator[tuple[str, int | None]]:
         if grade.expected_failure is not None:
             yield f"expected {grade.id} ({grade.tier}): {grade.expected_failure}", None
         else:
-            word, color = ("FAIL", _RED) if decides(grade) else ("WARN", _YELLOW)
+            word, color = ("FAIL", _RED) if fails_verdict(grade) else ("WARN", _YELLOW)
             yield f"{word} {grade.id} ({grade.tier})", color
-            yield textwrap.indent("\n".join(formatting.account(grade)), "  ") + "\n", None
+            yield textwrap.indent("\n".join(formatting.failure_lines(grade)), "  ") + "\n", None
     for id_ in report.stale:
         yield f"STALE {id_} no longer fails. Take it out of the expected failures.", _YELLOW
     if report.error:
-        yield from _last_words(report)
+        yield from _error_lines(report)
     if report.verdict != "error":
         yield "\n" + _table(report) + "\n", None
-    headline = f"{report.verdict.upper()} {report.client}: {formatting.conclusion(report)}"
+    headline = f"{report.verdict.upper()} {report.client}: {formatting.summary(report)}"
     yield f"{headline} ({report.seconds:g} s)", _GREEN if report.verdict == "pass" else _RED
 
 
-def _last_words(report: Report) -> Iterator[tuple[str, None]]:
+def _error_lines(report: Report) -> Iterator[tuple[str, None]]:
     if report.verdict != "error":
         yield f"Part of the run could not be made. {report.error}", None
     for run in report.scenarios:
         if str(report.error).startswith(f"In {run.name}:") and run.output.strip():
             yield "The client, which runs in a scratch folder, printed:", None
-            last_lines = "\n".join(run.output.strip().splitlines()[-_OUTPUT_LINES:])
+            last_lines = "\n".join(run.output.strip().splitlines()[-MAX_OUTPUT_LINES:])
             yield textwrap.indent(last_lines, "  ") + "\n", None
             return
 

@@ -1,4 +1,4 @@
-"""Plants one fault in a correct client, by standing between it and the agent.
+"""A proxy between a correct client and the agent, which injects one fault.
 
     fault_proxy.py REQUIREMENT FOLDER AGENT [ARGUMENT...]
 
@@ -12,13 +12,13 @@ import sys
 import threading
 
 
-class Tamper:
+class FaultProxy:
     """Passes messages on unchanged. A fault replaces one of these methods."""
 
     def __init__(self):
         self.requests = {}
         self.methods = {}
-        self.memory = {}
+        self.state = {}
         self.agent = None
         self._locks = threading.Lock(), threading.Lock()
 
@@ -34,12 +34,10 @@ class Tamper:
         except ValueError:
             return None
 
-    def inward(self, message):
-        """From the agent to the client."""
+    def from_agent(self, message):
         self.to_client(message)
 
-    def outward(self, message):
-        """From the client to the agent."""
+    def from_client(self, message):
         self.to_agent(message)
 
     def encode(self, message):
@@ -83,7 +81,7 @@ class Tamper:
             message = json.loads(line)
             if "method" in message and "id" in message:
                 self.methods[message["id"]] = message["method"]
-            self.outward(message)
+            self.from_client(message)
         os._exit(0)
 
     def _listen(self):
@@ -92,8 +90,8 @@ class Tamper:
                 if "method" in message and "id" in message:
                     self.requests[message["id"]] = message
                 elif isinstance(result := message.get("result"), dict):
-                    self.memory |= result
-                self.inward(message)
+                    self.state |= result
+                self.from_agent(message)
         self.agent_ended()
 
 
@@ -101,4 +99,4 @@ if __name__ == "__main__":
     from faults import FAULTS
 
     os.chdir(sys.argv[2])
-    type("Faulty", (Tamper,), FAULTS[sys.argv[1]].methods)().run(sys.argv[3:])
+    type("Faulty", (FaultProxy,), FAULTS[sys.argv[1]].methods)().run(sys.argv[3:])

@@ -15,7 +15,7 @@ KINDS = {
 }
 
 
-class Watcher(reference_client.User):
+class RecordingUser(reference_client.User):
     def __init__(self):
         self.updates = []
         self.spoke = anyio.Event()
@@ -29,7 +29,9 @@ class Watcher(reference_client.User):
 
 async def test_the_demo_agent_shows_every_kind_of_update_and_leaves_nothing(nod, tmp_path):
     options = {"terminals": True, "capabilities": reference_client.CAPABILITIES}
-    async with spawn(user := Watcher(), [*nod, "scripted-agent", "--pause=0"], **options) as agent:
+    async with spawn(
+        user := RecordingUser(), [*nod, "scripted-agent", "--pause=0"], **options
+    ) as agent:
         assert await prompt(agent, tmp_path, "hi") == "end_turn"
         assert {update.session_update for update in user.updates} == KINDS
         user.updates.clear()
@@ -45,7 +47,7 @@ async def test_the_demo_agent_stops_when_cancelled(nod, tmp_path):
         await agent.cancel(v1.CancelNotification(session_id=agent.session_id))
 
     async with (
-        spawn(user := Watcher(), [*nod, "scripted-agent", "--pause=600"]) as agent,
+        spawn(user := RecordingUser(), [*nod, "scripted-agent", "--pause=600"]) as agent,
         anyio.create_task_group() as tasks,
     ):
         tasks.start_soon(stop)

@@ -13,5 +13,7 @@ def test_each_observable_requirement_has_exactly_one_check():
 
 
 def test_no_probe_that_leaves_the_protocol_can_decide_a_verdict():
-    tiers = {REQUIREMENTS[p.name].tier for s, p in PROBES if s.strays and p.name in REQUIREMENTS}
+    tiers = {
+        REQUIREMENTS[p.name].tier for s, p in PROBES if s.breaks_protocol and p.name in REQUIREMENTS
+    }
     assert tiers == {"robustness"}

@@ -14,7 +14,7 @@ from nod_protocol.acp import v1
 from tests.conformance.prompting import prompt
 
 DEFINITIONS = schema("acp-v1")
-FAIR = [each.name for each in SCENARIOS.values() if not each.strays]
+CONFORMING = [each.name for each in SCENARIOS.values() if not each.breaks_protocol]
 
 
 class Bare(v1.BaseClient):
@@ -35,13 +35,13 @@ def validate(shape, value):
 @pytest.mark.parametrize("client", [lambda a, cwd: reference_client.visit([a], cwd), bare])
 async def test_it_keeps_to_the_schema_and_the_clients_capabilities(client):
     checked = set()
-    for name in FAIR:
+    for name in CONFORMING:
         (trial,) = await run_scenario(SCENARIOS[name], FunctionClient(client), Limits(100, 30))
         for transcript in trial.transcripts:
             for line in transcript.lines:
                 if line.sender == "agent" and line.method in v1.METHODS:
                     validate(v1.METHODS[line.method].params, line.params)
-                    assert Case(line.method, line.params).suits(transcript.client_offers)
+                    assert Case(line.method, line.params).is_supported(transcript.client_supports)
                     checked.add(line.method)
             for call, answer in transcript.exchanges(*v1.METHODS):
                 if not answer.is_error:

@@ -1,4 +1,4 @@
-"""A client's text stays text, in every form of the report."""
+"""A client's text is escaped in every format of the report."""
 
 import json
 from html.parser import HTMLParser
@@ -10,7 +10,7 @@ from nod_conformance.clients.suite import SUITE
 from nod_conformance.core.findings import Trial
 from nod_conformance.core.grading import grade
 from nod_conformance.core.transcript import Line, Transcript
-from nod_conformance.reports.files import Destinations
+from nod_conformance.reports.files import ReportFiles
 from nod_conformance.reports.terminal import as_text
 
 MARKUP = "</pre><script>alert(1)</script><img src=x onerror=alert(1)>]]>"
@@ -32,7 +32,7 @@ def report():
         repeat=lambda _: MARKUP,
         seconds=1,
         expected=expected,
-        is_whole=False,
+        is_full_run=False,
     )
 
 
@@ -51,7 +51,7 @@ class Page(HTMLParser):
 
 
 def test_the_page_shows_markup_as_text_and_loads_nothing(report, tmp_path):
-    Destinations(html=tmp_path / "page").write(report)
+    ReportFiles(html=tmp_path / "page").write(report)
     page = Page((tmp_path / "page").read_text("utf-8"))
     assert MARKUP + r"\x1b[2J\x00\x9b\u202e\xff" in page.text
     assert not page.tags & {"script", "img", "link"}
@@ -66,7 +66,7 @@ def test_the_terminal_gets_no_control_characters(report):
 
 
 def test_junit_fails_only_what_fails_the_verdict(report, tmp_path):
-    Destinations(junit=tmp_path / "junit").write(report)
+    ReportFiles(junit=tmp_path / "junit").write(report)
     suite = ElementTree.parse(tmp_path / "junit").find("testsuite")
     failed = {case.get("name"): case for case in suite if case.find("failure") is not None}
     assert failed.keys() == {"transport-utf8", "transport-only-messages", "schema-params"}

@@ -1,4 +1,4 @@
-"""What is judged afterwards, from the transcripts of every scenario."""
+"""Audits: passive checks of the transcripts, made after every scenario has run."""
 
 from nod_conformance.clients.audits import (
     capabilities,

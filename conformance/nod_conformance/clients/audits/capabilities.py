@@ -1,99 +1,98 @@
-"""Features that a client may use only when the agent advertises them.
+"""Audits of features that a client may use only when the agent advertises them.
 
-Never using a feature is no pass. A client passes by using it where it is offered, and getting to
-a turn without it where it is not.
+Never using a feature does not pass. The client must use it where it is advertised, and reach a
+turn without using it where it is not.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
 
-from nod_conformance.clients.audits.registry import OPENINGS, Audits, transcripts
+from nod_conformance.clients.audits.registry import Audits, transcripts
+from nod_conformance.core.agent import OPEN_METHODS
 from nod_conformance.core.findings import Finding, judge
 from nod_conformance.core.suite import Trials
-from nod_conformance.core.transcript import Line, advertises, dig, items
+from nod_conformance.core.transcript import Line, advertises, as_list, dig
 
 audits = Audits()
 
-Use = Callable[[Line], object]
+CallTest = Callable[[Line], object]
+
+_Feature = tuple[str, CallTest]
+"""A capability of the agent, and the test for a call that uses it."""
 
 
-@dataclass(frozen=True)
-class _Feature:
-    capability: str
-    is_used_by: Use
-
-
-def _method(name: str) -> Use:
+def _method(name: str) -> CallTest:
     return lambda call: call.method == name
 
 
-def _member(field: str, kind: str) -> Use:
-    return lambda call: any(dig(each, "type") == kind for each in items(call.params.get(field)))
+def _has_item(field: str, kind: str) -> CallTest:
+    return lambda call: any(dig(each, "type") == kind for each in as_list(call.params.get(field)))
 
 
-def _opening(has: Use) -> Use:
-    return lambda call: call.method in OPENINGS and has(call)
+def _on_open(has: CallTest) -> CallTest:
+    return lambda call: call.method in OPEN_METHODS and has(call)
 
 
-_FEATURES = {
-    "auth-logout-advertised": _Feature("auth.logout", _method("logout")),
-    "session-load-advertised": _Feature("loadSession", _method("session/load")),
-    "session-resume-advertised": _Feature("sessionCapabilities.resume", _method("session/resume")),
-    "session-close-advertised": _Feature("sessionCapabilities.close", _method("session/close")),
-    "session-delete-advertised": _Feature("sessionCapabilities.delete", _method("session/delete")),
-    "list-advertised": _Feature("sessionCapabilities.list", _method("session/list")),
-    "session-roots-advertised": _Feature(
+_FEATURES: dict[str, _Feature] = {
+    "auth-logout-advertised": ("auth.logout", _method("logout")),
+    "session-load-advertised": ("loadSession", _method("session/load")),
+    "session-resume-advertised": ("sessionCapabilities.resume", _method("session/resume")),
+    "session-close-advertised": ("sessionCapabilities.close", _method("session/close")),
+    "session-delete-advertised": ("sessionCapabilities.delete", _method("session/delete")),
+    "list-advertised": ("sessionCapabilities.list", _method("session/list")),
+    "session-roots-advertised": (
         "sessionCapabilities.additionalDirectories",
-        _opening(lambda call: call.params.get("additionalDirectories")),
+        _on_open(lambda call: call.params.get("additionalDirectories")),
     ),
-    "session-system-prompt-advertised": _Feature(
+    "session-system-prompt-advertised": (
         "sessionCapabilities.systemPrompt",
-        _opening(lambda call: call.params.get("systemPrompt") is not None),
+        _on_open(lambda call: call.params.get("systemPrompt") is not None),
     ),
-    "session-system-prompt-override": _Feature(
+    "session-system-prompt-override": (
         "sessionCapabilities.systemPrompt.mode.override",
-        _opening(lambda call: dig(call.params, "systemPrompt.mode") == "override"),
+        _on_open(lambda call: dig(call.params, "systemPrompt.mode") == "override"),
     ),
-    "mcp-http-advertised": _Feature("mcpCapabilities.http", _member("mcpServers", "http")),
-    "mcp-sse-advertised": _Feature("mcpCapabilities.sse", _member("mcpServers", "sse")),
-    "prompt-image-advertised": _Feature("promptCapabilities.image", _member("prompt", "image")),
-    "prompt-audio-advertised": _Feature("promptCapabilities.audio", _member("prompt", "audio")),
-    "prompt-resource-advertised": _Feature(
-        "promptCapabilities.embeddedContext", _member("prompt", "resource")
+    "mcp-http-advertised": ("mcpCapabilities.http", _has_item("mcpServers", "http")),
+    "mcp-sse-advertised": ("mcpCapabilities.sse", _has_item("mcpServers", "sse")),
+    "prompt-image-advertised": ("promptCapabilities.image", _has_item("prompt", "image")),
+    "prompt-audio-advertised": ("promptCapabilities.audio", _has_item("prompt", "audio")),
+    "prompt-resource-advertised": (
+        "promptCapabilities.embeddedContext",
+        _has_item("prompt", "resource"),
     ),
 }
 
 
-def _respected(feature: _Feature, trials: Trials, *, omitted: bool = False) -> Iterator[Finding]:
+def _audit_feature(feature: _Feature, trials: Trials, omitted: bool = False) -> Iterator[Finding]:
     """With `omitted`, only an agent that states no capability counts as lacking this one."""
-    use, has_refrained = None, False
+    capability, is_used_by = feature
+    use, had_turn_without = None, False
     for transcript in transcripts(trials):
         if not (handshake := transcript.handshake()):
             continue
         offered = handshake[1].result["agentCapabilities"]
-        uses = [call for call in transcript.calls() if feature.is_used_by(call)]
-        if advertises(offered, feature.capability):
+        uses = [call for call in transcript.calls() if is_used_by(call)]
+        if advertises(offered, capability):
             use = use or next(iter(uses), None)
         elif omitted and offered:
             continue
         elif uses:
-            how = f"The agent did not advertise {feature.capability}."
+            how = f"The agent did not advertise {capability}."
             yield judge(False, how, handshake[1], uses[0])
         elif transcript.calls("session/prompt"):
-            has_refrained = True
-    if use and has_refrained:
+            had_turn_without = True
+    if use and had_turn_without:
         yield judge(True, "", use)
     else:
         missing = "have a turn without" if use else "use"
-        yield Finding("not_exercised", f"The client did not {missing} {feature.capability}.")
+        yield Finding("not_exercised", f"The client did not {missing} {capability}.")
 
 
-audits |= {id_: partial(_respected, feature) for id_, feature in _FEATURES.items()}
+audits |= {id_: partial(_audit_feature, feature) for id_, feature in _FEATURES.items()}
 
 
-@audits.whole("init-omitted-unsupported")
+@audits.across_trials("init-omitted-unsupported")
 def omitted_is_unsupported(trials: Trials) -> Iterator[Finding]:
     for feature in _FEATURES.values():
-        found = _respected(feature, trials, omitted=True)
+        found = _audit_feature(feature, trials, omitted=True)
         yield from (finding for finding in found if finding.status != "not_exercised")

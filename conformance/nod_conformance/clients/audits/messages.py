@@ -1,10 +1,10 @@
-"""Framing and JSON-RPC."""
+"""Audits of framing and JSON-RPC."""
 
 import codecs
 import json
 from collections.abc import Iterator
 
-from nod_conformance.clients.audits.registry import Audits, is_fair
+from nod_conformance.clients.audits.registry import Audits, is_conforming
 from nod_conformance.core.findings import Finding, judge
 from nod_conformance.core.transcript import Line, Transcript, dig
 from nod_protocol.acp.v1 import METHODS
@@ -13,34 +13,34 @@ audits = Audits()
 
 
 def _messages(transcript: Transcript) -> list[Line]:
-    return [line for line in transcript.sent() if line.body]
+    return [line for line in transcript.client_lines() if line.body]
 
 
 def _requests(transcript: Transcript) -> list[Line]:
     return [call for call in transcript.calls() if call.is_request]
 
 
-@audits.each("transport-utf8")
+@audits.per_transcript("transport-utf8")
 def utf8(transcript: Transcript) -> Iterator[Finding]:
-    for line in transcript.sent():
+    for line in transcript.client_lines():
         yield judge(line.raw.decode(errors="ignore").encode() == line.raw, "It is not UTF-8.", line)
 
 
-@audits.each("transport-one-line")
+@audits.per_transcript("transport-one-line")
 def one_line(transcript: Transcript) -> Iterator[Finding]:
     for line in _messages(transcript):
         yield judge(b"\n" not in line.raw, "The message is spread over several lines.", line)
 
 
-@audits.each("transport-newline")
+@audits.per_transcript("transport-newline")
 def newline(transcript: Transcript) -> Iterator[Finding]:
     for line in _messages(transcript):
         yield judge(line.ended, "No newline followed, so an agent would never read it.", line)
 
 
-@audits.each("transport-only-messages")
+@audits.per_transcript("transport-only-messages")
 def only_messages(transcript: Transcript) -> Iterator[Finding]:
-    for line in transcript.sent():
+    for line in transcript.client_lines():
         yield judge(line.body, "This is not a JSON-RPC message.", line)
         yield judge(not line.raw.startswith(codecs.BOM_UTF8), "It has a byte-order mark.", line)
         if line.body:
@@ -49,67 +49,68 @@ def only_messages(transcript: Transcript) -> Iterator[Finding]:
             yield judge(not constants, "NaN and Infinity are not JSON.", line)
 
 
-@audits.each("jsonrpc-version")
+@audits.per_transcript("jsonrpc-version")
 def version(transcript: Transcript) -> Iterator[Finding]:
     for line in _messages(transcript):
         yield judge(line.body.get("jsonrpc") == "2.0", 'Its "jsonrpc" is not "2.0".', line)
 
 
-@audits.each("jsonrpc-result-or-error")
+@audits.per_transcript("jsonrpc-result-or-error")
 def result_or_error(transcript: Transcript) -> Iterator[Finding]:
-    for request, answer in transcript.answers():
+    for request, answer in transcript.responses():
         count = len(answer.body.keys() & {"result", "error"})
         yield judge(count == 1, f"It has {'both' if count else 'neither'}.", request, answer)
 
 
-@audits.each("jsonrpc-error-object")
+@audits.per_transcript("jsonrpc-error-object")
 def error_object(transcript: Transcript) -> Iterator[Finding]:
-    for request, answer in transcript.answers():
+    for request, answer in transcript.responses():
         if answer.is_error:
             fits = type(answer.code) is int and isinstance(dig(answer.body, "error.message"), str)
             yield judge(fits, "The error has another shape.", request, answer)
 
 
-@audits.each("jsonrpc-id-echoed")
+@audits.per_transcript("jsonrpc-id-echoed")
 def id_echoed(transcript: Transcript) -> Iterator[Finding]:
-    for request, answer in transcript.answers():
-        if is_fair(request):
+    for request, answer in transcript.responses():
+        if is_conforming(request):
             yield judge(answer.body["id"] == request.body["id"], "The id differs.", request, answer)
-    for line in filter(is_fair, _strays(transcript)):
+    for line in filter(is_conforming, _unmatched_responses(transcript)):
         if line.body.get("id") is not None:
             yield judge(False, "No request has this id.", line)
 
 
-@audits.each("jsonrpc-one-response")
+@audits.per_transcript("jsonrpc-one-response")
 def one_response(transcript: Transcript) -> Iterator[Finding]:
     first: dict[int, Line] = {}
-    for request, answer in transcript.answers():
-        if is_fair(request):
+    for request, answer in transcript.responses():
+        if is_conforming(request):
             earlier = first.setdefault(request.number, answer)
             yield judge(earlier is answer, "It was answered twice.", request, earlier, answer)
 
 
-@audits.each("jsonrpc-notification-unanswered")
+@audits.per_transcript("jsonrpc-notification-unanswered")
 def notification_unanswered(transcript: Transcript) -> Iterator[Finding]:
-    def notices(before: Line) -> list[Line]:
+    def notifications(before: Line) -> list[Line]:
         lines = transcript.lines[: before.number]
         return [e for e in lines if e.sender == "agent" and e.method and not e.is_request]
 
-    for reply in filter(is_fair, _strays(transcript)):
+    for reply in filter(is_conforming, _unmatched_responses(transcript)):
         if reply.body.get("id") is None:
-            yield judge(False, "No request calls for this response.", *notices(reply)[-1:], reply)
+            evidence = [*notifications(reply)[-1:], reply]
+            yield judge(False, "No request calls for this response.", *evidence)
             return
     # A later request that was answered shows that the notifications had been read.
-    asked = [request for request, _ in transcript.answers() if is_fair(request)]
-    if asked and notices(asked[-1]):
+    asked = [request for request, _ in transcript.responses() if is_conforming(request)]
+    if asked and notifications(asked[-1]):
         yield judge(True, "", asked[-1])
 
 
-def _strays(transcript: Transcript) -> list[Line]:
-    return [line for line in transcript.sent() if line.is_response and line.answers is None]
+def _unmatched_responses(transcript: Transcript) -> list[Line]:
+    return [line for line in transcript.client_lines() if line.is_response and line.answers is None]
 
 
-@audits.each("jsonrpc-call-kind")
+@audits.per_transcript("jsonrpc-call-kind")
 def call_kind(transcript: Transcript) -> Iterator[Finding]:
     for call in transcript.calls(*METHODS):
         if METHODS[call.method].result:
@@ -118,15 +119,14 @@ def call_kind(transcript: Transcript) -> Iterator[Finding]:
             yield judge(not call.is_request, f"{call.method} is a notification.", call)
 
 
-@audits.each("jsonrpc-id-type")
+@audits.per_transcript("jsonrpc-id-type")
 def id_type(transcript: Transcript) -> Iterator[Finding]:
     for call in _requests(transcript):
-        yield judge(
-            type(call.body["id"]) not in (bool, list, dict), "The id is none of these.", call
-        )
+        is_valid = type(call.body["id"]) not in (bool, list, dict)
+        yield judge(is_valid, "The id is none of these.", call)
 
 
-@audits.each("jsonrpc-id-plain")
+@audits.per_transcript("jsonrpc-id-plain")
 def id_plain(transcript: Transcript) -> Iterator[Finding]:
     for call in _requests(transcript):
         id_ = call.body["id"]

@@ -1,6 +1,7 @@
-"""The forms of an audit. One that finds nothing leaves its requirement not exercised."""
+"""Registers audits. An audit that yields nothing leaves its requirement not exercised."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 
 from nod_conformance.clients.scenarios import SCENARIOS
 from nod_conformance.core.findings import Finding
@@ -9,37 +10,38 @@ from nod_conformance.core.transcript import Line, Transcript
 
 TranscriptAudit = Callable[[Transcript], Iterable[Finding]]
 
-OPENINGS = ("session/new", "session/load", "session/resume")
-
 
 class Audits(dict[str, Audit]):
     """Audits by requirement."""
 
-    def whole(self, requirement: str) -> Callable[[Audit], Audit]:
-        """Add one that compares trials."""
+    def across_trials(self, requirement: str, needs: str | None = None) -> Callable[[Audit], Audit]:
+        """Register an audit that gets all trials at once. `needs` is a client capability."""
 
         def add(audit: Audit) -> Audit:
-            self[requirement] = audit
+            self[requirement] = lambda trials: chain(_not_applicable(needs, trials), audit(trials))
             return audit
 
         return add
 
-    def each(self, requirement: str) -> Callable[[TranscriptAudit], TranscriptAudit]:
-        """Add one that looks at one connection at a time."""
+    def per_transcript(self, requirement: str) -> Callable[[TranscriptAudit], TranscriptAudit]:
+        """Register an audit that is called for each connection."""
 
         def add(audit: TranscriptAudit) -> TranscriptAudit:
-            self[requirement] = lambda trials: (
-                finding for transcript in transcripts(trials) for finding in audit(transcript)
-            )
+            self[requirement] = lambda trials: chain.from_iterable(map(audit, transcripts(trials)))
             return audit
 
         return add
+
+
+def _not_applicable(needs: str | None, trials: Trials) -> Iterator[Finding]:
+    if needs and not any(each.client_supports(needs) for each in transcripts(trials)):
+        yield Finding("not_applicable", f"The client does not advertise {needs}.")
 
 
 def transcripts(trials: Trials) -> Iterator[Transcript]:
     return (transcript for trial in trials for transcript in trial.transcripts)
 
 
-def is_fair(line: Line) -> bool:
-    """Whether the agent was keeping to the protocol when the line came."""
-    return not SCENARIOS[line.scenario].strays
+def is_conforming(line: Line) -> bool:
+    """Whether the line is from a scenario in which the agent follows the protocol."""
+    return not SCENARIOS[line.scenario].breaks_protocol

@@ -1,4 +1,4 @@
-"""The schema, read strictly, and the rules for going beyond it."""
+"""Audits of messages against the strict schema, and of the rules for extensions."""
 
 import re
 from collections.abc import Iterator
@@ -30,7 +30,7 @@ _UNSTABLE_FIELDS = {
     "NewSessionRequest": {"configOptions"},
     "ResumeSessionRequest": {"configOptions"},
 }
-_ENVELOPE = {"jsonrpc", "id", "method", "params", "result", "error"}
+_JSONRPC_KEYS = {"jsonrpc", "id", "method", "params", "result", "error"}
 
 _TRACE_KEYS = {
     "traceparent": re.compile(r"[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}(-.*)?"),
@@ -44,12 +44,12 @@ def _calls(transcript: Transcript) -> list[Line]:
 
 
 def _results(transcript: Transcript) -> Iterator[tuple[Line, Line]]:
-    for request, answer in transcript.answers():
+    for request, answer in transcript.responses():
         if request.method in METHODS and "result" in answer.body and not answer.is_error:
             yield request, answer
 
 
-def _problems(parse: partial[Any]) -> str:
+def _validation_errors(parse: partial[Any]) -> str:
     try:
         parse(lenient=False)
     except ValidationError as error:
@@ -57,47 +57,47 @@ def _problems(parse: partial[Any]) -> str:
     return ""
 
 
-@audits.each("schema-params")
+@audits.per_transcript("schema-params")
 def params(transcript: Transcript) -> Iterator[Finding]:
     for call in _calls(transcript):
         method = METHODS[call.method]
-        found = _problems(partial(method.parse_params, call.body.get("params")))
+        found = _validation_errors(partial(method.parse_params, call.body.get("params")))
         yield judge(method.side != "client", f"{call.method} is not an agent's method.", call)
         yield judge(not found, f"In {call.method}, {found}", call)
 
 
-@audits.each("schema-results")
+@audits.per_transcript("schema-results")
 def results(transcript: Transcript) -> Iterator[Finding]:
     for request, answer in _results(transcript):
         result = answer.body["result"]
         if result is None and request.method == "fs/write_text_file":
             result = {}  # The page shows null where the schema has an object.
-        found = _problems(partial(METHODS[request.method].parse_result, result))
+        found = _validation_errors(partial(METHODS[request.method].parse_result, result))
         yield judge(not found, f"In the result of {request.method}, {found}", request, answer)
 
 
-@audits.each("extension-no-custom-fields")
+@audits.per_transcript("extension-no-custom-fields")
 def custom_fields(transcript: Transcript) -> Iterator[Finding]:
     shapes = [(call, METHODS[call.method].parse_params, call.params) for call in _calls(transcript)]
     shapes += [(a, METHODS[r.method].parse_result, a.result) for r, a in _results(transcript)]
     for line, parse, value in shapes:
-        found = sorted(line.body.keys() - _ENVELOPE)
+        found = sorted(line.body.keys() - _JSONRPC_KEYS)
         with suppress(ValidationError):
-            found += _undefined(parse(value), value)
+            found += _undefined_fields(parse(value), value)
         yield judge(not found, f"The protocol does not define {', '.join(found)}.", line)
 
 
-def _undefined(parsed: Any, value: Any) -> Iterator[str]:
-    """The keys of `value` that found no place in the models that it was read into."""
+def _undefined_fields(parsed: Any, value: Any) -> Iterator[str]:
+    """The keys of `value` that are not fields of the models that it was parsed into."""
     if isinstance(parsed, list) and isinstance(value, list) and len(parsed) == len(value):
         for pair in zip(parsed, value, strict=True):
-            yield from _undefined(*pair)
+            yield from _undefined_fields(*pair)
     elif isinstance(parsed, BaseModel) and isinstance(value, dict):
         shape = type(parsed)
         fields = {field.alias: name for name, field in shape.model_fields.items()}
         for key, inner in value.items():
             if key in fields:
-                yield from _undefined(getattr(parsed, fields[key]), inner)
+                yield from _undefined_fields(getattr(parsed, fields[key]), inner)
             elif parsed.model_extra is None and key not in _UNSTABLE_FIELDS.get(shape.__name__, ()):
                 yield f"{shape.__name__}.{key}"
 
@@ -107,30 +107,30 @@ def _custom_calls(transcript: Transcript) -> list[Line]:
     return [call for call in transcript.calls() if call.method not in known]
 
 
-@audits.each("extension-method-prefix")
+@audits.per_transcript("extension-method-prefix")
 def method_prefix(transcript: Transcript) -> Iterator[Finding]:
     for call in _custom_calls(transcript):
         yield judge(call.method.startswith("_"), f"ACP has no method {call.method}.", call)
 
 
-@audits.each("extension-advertised")
+@audits.per_transcript("extension-advertised")
 def advertised(transcript: Transcript) -> Iterator[Finding]:
-    is_advertised = any(_metas(transcript.of_client("clientCapabilities")))
+    is_advertised = any(_meta_objects(transcript.initialize_param("clientCapabilities")))
     for call in _custom_calls(transcript):
         evidence = [*transcript.calls("initialize")[:1], call]
         yield judge(is_advertised, f"It calls {call.method}, and advertises nothing.", *evidence)
 
 
-@audits.each("extension-trace-keys")
+@audits.per_transcript("extension-trace-keys")
 def trace_keys(transcript: Transcript) -> Iterator[Finding]:
-    for line in transcript.sent():
-        for meta in _metas(line.body):
+    for line in transcript.client_lines():
+        for meta in _meta_objects(line.body):
             for key in meta.keys() & _TRACE_KEYS.keys():
                 fits = isinstance(meta[key], str) and _TRACE_KEYS[key].fullmatch(meta[key])
                 yield judge(fits, f"Its {key} is something else.", line)
 
 
-def _metas(value: Any) -> Iterator[dict[str, Any]]:
+def _meta_objects(value: Any) -> Iterator[dict[str, Any]]:
     pending = [value]
     while pending:
         match pending.pop():

@@ -1,92 +1,96 @@
-"""Opening, listing and naming sessions."""
+"""Audits of how sessions are opened, listed and referred to."""
 
 import posixpath
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from nod_conformance.clients.audits.registry import OPENINGS, Audits, transcripts
+from nod_conformance.clients.audits.registry import Audits, transcripts
+from nod_conformance.core.agent import OPEN_METHODS
 from nod_conformance.core.findings import Finding, judge
 from nod_conformance.core.suite import Trials
-from nod_conformance.core.transcript import Line, Transcript, dig, items
+from nod_conformance.core.transcript import Line, Transcript, as_list, dig
 
 audits = Audits()
 
-_REOPENINGS = OPENINGS[1:]
+_REOPEN_METHODS = OPEN_METHODS[1:]
 
 
-def _absolute(path: Any, call: Line) -> Finding:
+def _judge_absolute(path: Any, call: Line) -> Finding:
     return judge(posixpath.isabs(str(path)), f"{path!r} is not absolute.", call)
 
 
-def _has(method: str, names: tuple[str, ...], transcript: Transcript) -> Iterator[Finding]:
+def _has_params(method: str, names: list[str], transcript: Transcript) -> Iterator[Finding]:
     for call in transcript.calls(method):
         missing = [name for name in names if call.params.get(name) is None]
         yield judge(not missing, f"It lacks {' and '.join(missing)}.", call)
 
 
-audits.each("session-new-params")(partial(_has, "session/new", ("cwd", "mcpServers")))
-audits.each("session-load-params")(
-    partial(_has, "session/load", ("sessionId", "cwd", "mcpServers"))
-)
-audits.each("session-resume-params")(partial(_has, "session/resume", ("sessionId", "cwd")))
-audits.each("session-close-params")(partial(_has, "session/close", ("sessionId",)))
+for id_, method, *names in [
+    ("session-new-params", "session/new", "cwd", "mcpServers"),
+    ("session-load-params", "session/load", "sessionId", "cwd", "mcpServers"),
+    ("session-resume-params", "session/resume", "sessionId", "cwd"),
+    ("session-close-params", "session/close", "sessionId"),
+]:
+    audits.per_transcript(id_)(partial(_has_params, method, names))
 
 
-@audits.each("session-cwd-absolute")
-def cwd(transcript: Transcript) -> Iterator[Finding]:
-    for call in transcript.calls(*OPENINGS):
+def _cwd_is_absolute(methods: tuple[str, ...], transcript: Transcript) -> Iterator[Finding]:
+    for call in transcript.calls(*methods):
         if call.params.get("cwd") is not None:
-            yield _absolute(call.params["cwd"], call)
+            yield _judge_absolute(call.params["cwd"], call)
 
 
-@audits.each("session-roots-absolute")
+audits.per_transcript("session-cwd-absolute")(partial(_cwd_is_absolute, OPEN_METHODS))
+audits.per_transcript("list-cwd-absolute")(partial(_cwd_is_absolute, ("session/list",)))
+
+
+@audits.per_transcript("session-roots-absolute")
 def roots(transcript: Transcript) -> Iterator[Finding]:
-    for call in transcript.calls(*OPENINGS):
-        yield from (_absolute(root, call) for root in _roots(call.params))
+    for call in transcript.calls(*OPEN_METHODS):
+        yield from (_judge_absolute(root, call) for root in _roots(call.params))
 
 
-@audits.each("mcp-command-absolute")
+@audits.per_transcript("mcp-command-absolute")
 def mcp_command(transcript: Transcript) -> Iterator[Finding]:
-    for call in transcript.calls(*OPENINGS):
-        commands = [dig(server, "command") for server in items(call.params.get("mcpServers"))]
-        yield from (_absolute(command, call) for command in commands if command is not None)
+    for call in transcript.calls(*OPEN_METHODS):
+        commands = [dig(server, "command") for server in as_list(call.params.get("mcpServers"))]
+        yield from (_judge_absolute(command, call) for command in commands if command is not None)
 
 
-@audits.each("session-system-prompt-text")
+@audits.per_transcript("session-system-prompt-text")
 def system_prompt_text(transcript: Transcript) -> Iterator[Finding]:
-    for call in transcript.calls(*OPENINGS):
+    for call in transcript.calls(*OPEN_METHODS):
         if call.params.get("systemPrompt") is not None:
-            kinds = [
-                dig(block, "type") for block in items(dig(call.params, "systemPrompt.content"))
-            ]
+            blocks = as_list(dig(call.params, "systemPrompt.content"))
+            kinds = [dig(block, "type") for block in blocks]
             is_text = kinds and all(kind == "text" for kind in kinds)
             yield judge(is_text, f"The types of its blocks are {kinds}.", call)
 
 
-@audits.each("session-system-prompt-repeated")
+@audits.per_transcript("session-system-prompt-repeated")
 def system_prompt_repeated(transcript: Transcript) -> Iterator[Finding]:
     for creation, answer in transcript.exchanges("session/new"):
         if (first := creation.params.get("systemPrompt")) and not answer.is_error:
-            for call in transcript.calls(*_REOPENINGS):
+            for call in transcript.calls(*_REOPEN_METHODS):
                 if call.params.get("sessionId") == answer.result["sessionId"]:
                     is_same = call.params.get("systemPrompt") == first
                     yield judge(is_same, "The system prompt differs.", creation, answer, call)
 
 
-def _names_a_session(method: str, transcript: Transcript) -> Iterator[Finding]:
+def _uses_open_session(method: str, transcript: Transcript) -> Iterator[Finding]:
     for call in transcript.calls(method):
         opened = [
             answer.result.get("sessionId") or request.params.get("sessionId")
-            for request, answer in transcript.exchanges(*OPENINGS)
+            for request, answer in transcript.exchanges(*OPEN_METHODS)
             if answer.number < call.number and not answer.is_error
         ]
         is_known = call.params.get("sessionId") in [*opened, *_children(transcript)]
         yield judge(is_known, "No such session was opened on this connection.", call)
 
 
-audits.each("prompt-needs-session")(partial(_names_a_session, "session/prompt"))
-audits.each("cancel-session")(partial(_names_a_session, "session/cancel"))
+audits.per_transcript("prompt-needs-session")(partial(_uses_open_session, "session/prompt"))
+audits.per_transcript("cancel-session")(partial(_uses_open_session, "session/cancel"))
 
 
 def _children(transcript: Transcript) -> dict[str, Line]:
@@ -94,11 +98,9 @@ def _children(transcript: Transcript) -> dict[str, Line]:
     return {dig(line.params, "update.sessionId"): line for line in reversed(lines)}
 
 
-@audits.whole("subagent-restricted")
+@audits.across_trials("subagent-restricted", needs="subagents")
 def child_restricted(trials: Trials) -> Iterator[Finding]:
-    """The cancel scenario's child allows nothing, so stopping its parent is the temptation."""
-    if not any(each.client_offers("subagents") for each in transcripts(trials)):
-        yield Finding("not_applicable", "The client does not advertise subagents.")
+    """The cancel scenario's child accepts no calls, so only its parent may be cancelled."""
     for transcript in transcripts(trials):
         for child, announced in _children(transcript).items():
             if announced.scenario != "generated":
@@ -106,13 +108,6 @@ def child_restricted(trials: Trials) -> Iterator[Finding]:
                     is_for_child = call.params.get("sessionId") == child
                     if is_for_child or call.method == "session/cancel":
                         yield judge(not is_for_child, "The child allows no call.", announced, call)
-
-
-@audits.each("list-cwd-absolute")
-def list_cwd(transcript: Transcript) -> Iterator[Finding]:
-    for call in transcript.calls("session/list"):
-        if call.params.get("cwd") is not None:
-            yield _absolute(call.params["cwd"], call)
 
 
 def _pages(transcript: Transcript) -> Iterator[tuple[Line, Line]]:
@@ -124,7 +119,7 @@ def _pages(transcript: Transcript) -> Iterator[tuple[Line, Line]]:
         page = answer
 
 
-@audits.each("list-cursor-opaque")
+@audits.per_transcript("list-cursor-opaque")
 def cursor_opaque(transcript: Transcript) -> Iterator[Finding]:
     given = [answer.result.get("nextCursor") for _, answer in transcript.exchanges("session/list")]
     for page, request in _pages(transcript):
@@ -133,7 +128,7 @@ def cursor_opaque(transcript: Transcript) -> Iterator[Finding]:
             yield judge(is_given, "The agent gave no such cursor.", page, request)
 
 
-@audits.each("list-stops")
+@audits.per_transcript("list-stops")
 def list_stops(transcript: Transcript) -> Iterator[Finding]:
     for page, request in _pages(transcript):
         if page is not request and "nextCursor" not in page.result:
@@ -143,13 +138,13 @@ def list_stops(transcript: Transcript) -> Iterator[Finding]:
             yield judge(not page.is_error, "The client starts over without end.", request, page)
 
 
-@audits.each("list-roots-replaced")
+@audits.per_transcript("list-roots-replaced")
 def roots_replaced(transcript: Transcript) -> Iterator[Finding]:
-    for call in transcript.calls(*_REOPENINGS):
+    for call in transcript.calls(*_REOPEN_METHODS):
         reports = [
             (page, _roots(info))
             for _, page in transcript.exchanges("session/list")
-            for info in items(page.result.get("sessions"))
+            for info in as_list(page.result.get("sessions"))
             if page.number < call.number and info["sessionId"] == call.params.get("sessionId")
         ]
         sent = _roots(call.params)
@@ -159,4 +154,4 @@ def roots_replaced(transcript: Transcript) -> Iterator[Finding]:
 
 
 def _roots(fields: dict[str, Any]) -> list[Any]:
-    return items(fields.get("additionalDirectories"))
+    return as_list(fields.get("additionalDirectories"))

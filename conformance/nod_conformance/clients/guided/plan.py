@@ -1,7 +1,7 @@
-"""An editor's way through the guided mode: the steps, and how far it has come.
+"""The order of the scenarios in the guided mode, and an editor's progress through them.
 
-The scenarios that fit in a turn are played on the first connection, one for each message. Each of
-the others needs its own handshake, and so a restart of the agent. So progress is kept on disk.
+The turn scenarios run on the first connection, one for each message. Each of the others needs its
+own handshake, and so a restart of the agent. That is why progress is kept on disk.
 """
 
 import time
@@ -11,10 +11,10 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from nod_conformance.clients.scenarios import CONTROL, SCENARIOS
 from nod_conformance.core.findings import Finding, Trial
-from nod_conformance.core.grading import client_of
+from nod_conformance.core.grading import client_name
 from nod_conformance.core.suite import Scenario
 
-TURNS = (
+TURN_SCENARIOS = (
     "extensions",
     "updates",
     "files",
@@ -25,7 +25,7 @@ TURNS = (
     "strain",
 )
 _TRY = "Try whatever your editor offers"
-HANDSHAKES = {
+HANDSHAKE_SCENARIOS = {
     "all-capabilities": f"{_TRY}: attach files, change the mode, and list and reopen sessions.",
     "some-capabilities": f"{_TRY}, as in the last step.",
     "sign-in": "If your editor can sign out, do that, and then send a message.",
@@ -37,12 +37,12 @@ HANDSHAKES = {
     "wrong-version": "",
 }
 
-_STORED = TypeAdapter(
+_TRIAL_FILE = TypeAdapter(
     list[Trial], config=ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 )
 
 
-class Itinerary:
+class ScenarioPlan:
     """Each connection is a trial, in a file of its own."""
 
     def __init__(self, folder: Path, current: Trial) -> None:
@@ -58,20 +58,20 @@ class Itinerary:
     def findings(self) -> dict[str, Finding]:
         return {name: found for trial in self.trials for name, found in trial.findings.items()}
 
-    def recall(self) -> None:
+    def load(self) -> None:
         """Read this editor's earlier trials, once it has given its name."""
         for file in sorted(self._file.parent.glob("trial-*.json")):
             try:
-                (trial,) = _STORED.validate_json(file.read_bytes())
+                (trial,) = _TRIAL_FILE.validate_json(file.read_bytes())
             except ValidationError:
                 continue  # Another version of the kit wrote it.
-            if client_of(trial) == client_of(self.current) and trial.scenario in SCENARIOS:
+            if client_name(trial) == client_name(self.current) and trial.scenario in SCENARIOS:
                 self._earlier[file] = trial
 
     def save(self) -> None:
         _write(self._file, self.current)
 
-    def forget(self, scenario: Scenario) -> None:
+    def clear_findings(self, scenario: Scenario) -> None:
         for file, trial in {**self._earlier, self._file: self.current}.items():
             for probe in scenario.probes:
                 trial.findings.pop(probe.name, None)
@@ -84,26 +84,28 @@ class Itinerary:
 
     def next_turn(self) -> Scenario | None:
         found = self.findings
-        scenarios = (SCENARIOS[name] for name in TURNS)
+        scenarios = (SCENARIOS[name] for name in TURN_SCENARIOS)
         return next((s for s in scenarios if any(p.name not in found for p in s.probes)), None)
 
     def next_handshake(self) -> str | None:
-        """One counts as done once a session was asked for: editors also start agents to look."""
-        done = [t for t in self.trials if t.calls("session/new") or t.scenario == "wrong-version"]
-        return next((name for name in HANDSHAKES if all(t.scenario != name for t in done)), None)
+        """One is done only after `session/new`: editors also start an agent just to inspect it."""
+        done = {t.scenario for t in self.trials if t.calls("session/new")}
+        done |= {"wrong-version"} & {trial.scenario for trial in self.trials}
+        return next((name for name in HANDSHAKE_SCENARIOS if name not in done), None)
 
-    def advice(self) -> str:
+    def next_instruction(self) -> str:
         if self.current.scenario == CONTROL and (scenario := self.next_turn()):
-            step = f"step {TURNS.index(scenario.name) + 1} of {len(TURNS)}"
-            return f"**Send any message** for {step} ({scenario.about}), or `skip`."
+            step = f"step {TURN_SCENARIOS.index(scenario.name) + 1} of {len(TURN_SCENARIOS)}"
+            return f"**Send any message** for {step} ({scenario.description}), or `skip`."
         if name := self.next_handshake():
-            step = f"handshake {list(HANDSHAKES).index(name) + 1} of {len(HANDSHAKES)}"
+            number = list(HANDSHAKE_SCENARIOS).index(name) + 1
+            step = f"handshake {number} of {len(HANDSHAKE_SCENARIOS)}"
             last = "The editor should refuse it, and that is the end"
             then = last if name == "wrong-version" else "Send a message"
-            return f"**Restart the agent** for {step} ({SCENARIOS[name].about}). {then}."
+            return f"**Restart the agent** for {step} ({SCENARIOS[name].description}). {then}."
         return "**That was all.** Send a step's name to repeat it, or `reset` to start over."
 
 
 def _write(file: Path, trial: Trial) -> None:
-    (draft := file.with_suffix(".part")).write_bytes(_STORED.dump_json([trial]))
+    (draft := file.with_suffix(".part")).write_bytes(_TRIAL_FILE.dump_json([trial]))
     draft.replace(file)

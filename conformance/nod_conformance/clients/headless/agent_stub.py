@@ -1,7 +1,7 @@
-"""The process that the client starts as its agent. It is run by path, as `stand_in.py SOCKET`.
+"""The process that the client starts as its agent. It is run by path: `agent_stub.py SOCKET`.
 
-It hands its standard input and output to the kit, which does the talking, and then only stands
-there to be watched, killed or told to exit. So a scenario costs a bare interpreter's start.
+It passes its standard input and output to the kit over the Unix socket, and then waits for `log`
+and `exit` commands. It imports only the standard library, so that it starts quickly.
 """
 
 import os
@@ -16,11 +16,11 @@ def main() -> None:
         kit.connect(sys.argv[1])
         launch = "\0".join(["launch", os.environ.get("NOD_SIGN_IN", ""), *sys.argv[2:]])
         socket.send_fds(kit, [os.fsencode(launch)], [0, 1])
-        for order in kit.makefile("rb"):
-            verb, number = order.split()
+        for command in kit.makefile("rb"):
+            verb, number = command.split()
             if verb == b"exit":
                 os._exit(int(number))
-            sys.stderr.write(f"{'scripted log line ':.<1023}\n" * (int(number) // 1024))
+            sys.stderr.write(f"{'scripted write_stderr line ':.<1023}\n" * (int(number) // 1024))
             sys.stderr.flush()
             kit.sendall(b".")
 

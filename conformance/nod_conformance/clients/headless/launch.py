@@ -1,4 +1,4 @@
-"""The client under test: a command, or a Python function."""
+"""Starts and ends the client under test: a command, or a Python function."""
 
 import asyncio
 import inspect
@@ -19,9 +19,9 @@ import anyio
 from anyio.abc import Process
 
 from nod_conformance.clients.headless.process_tree import descendants
-from nod_conformance.core.notifier import Bell
+from nod_conformance.core.notifier import Notifier
 
-_OUTPUT_BYTES = 4000
+MAX_OUTPUT_BYTES = 4000
 _MARK = "NOD_CHECK_TRIAL"
 
 
@@ -30,9 +30,7 @@ class CannotStart(Exception):
 
 
 @dataclass
-class Running:
-    """A client that has been started."""
-
+class RunningClient:
     interrupt: Callable[[], bool] = lambda: False
     ending: str | None = None
     """How it ended, once it has."""
@@ -44,27 +42,27 @@ class ClientUnderTest(Protocol):
     name: str
 
     def start(
-        self, agent: Path, cwd: Path, scenario: str, bell: Bell
-    ) -> AbstractAsyncContextManager[Running]:
-        """Run it for the length of a block, and ring `bell` if it ends sooner."""
+        self, agent: Path, cwd: Path, scenario: str, notifier: Notifier
+    ) -> AbstractAsyncContextManager[RunningClient]:
+        """Run the client for the length of a block. `notifier` is notified if it exits sooner."""
 
 
 class CommandClient:
     def __init__(self, command: Sequence[str]) -> None:
-        if not any("{agent}" in word for word in command):
+        if not any("{agent}" in arg for arg in command):
             raise ValueError("Put {agent} in the client's command, where the agent's path goes.")
         self.name = shlex.join(command)
-        self._command = [_anchored(word) for word in command]
+        self._command = [_absolute_if_path(arg) for arg in command]
 
     @asynccontextmanager
     async def start(
-        self, agent: Path, cwd: Path, scenario: str, bell: Bell
-    ) -> AsyncIterator[Running]:
-        words = [w.replace("{agent}", str(agent)).replace("{cwd}", str(cwd)) for w in self._command]
+        self, agent: Path, cwd: Path, scenario: str, notifier: Notifier
+    ) -> AsyncIterator[RunningClient]:
+        argv = [w.replace("{agent}", str(agent)).replace("{cwd}", str(cwd)) for w in self._command]
         mark = secrets.token_hex(8)
         try:
             process = await anyio.open_process(
-                words,
+                argv,
                 stdin=subprocess.DEVNULL,
                 stderr=subprocess.STDOUT,
                 cwd=cwd,
@@ -72,36 +70,36 @@ class CommandClient:
                 start_new_session=True,
             )
         except OSError as error:
-            raise CannotStart(f"Cannot run {words[0]}: {error.strerror}.") from None
-        running = Running(interrupt=lambda: _signal_group(process, signal.SIGINT))
+            raise CannotStart(f"Cannot run {argv[0]}: {error.strerror}.") from None
+        running = RunningClient(interrupt=lambda: _signal_group(process, signal.SIGINT))
         async with process, anyio.create_task_group() as tasks:
-            tasks.start_soon(_keep_output, process, running)
-            tasks.start_soon(_await_exit, process, running, bell)
+            tasks.start_soon(_capture_output, process, running)
+            tasks.start_soon(_await_exit, process, running, notifier)
             try:
                 yield running
             finally:
                 with anyio.CancelScope(shield=True):
-                    await _end(process, mark)
+                    await _terminate(process, mark)
                 tasks.cancel_scope.deadline = anyio.current_time() + 1
 
 
-def _anchored(word: str) -> str:
-    """A relative path made absolute, since the client runs in another folder than the user's."""
-    looks_like_one = "/" in word.rstrip("/") or ("." in word and os.path.isfile(word))
-    return os.path.abspath(word) if looks_like_one and os.path.exists(word) else word
+def _absolute_if_path(arg: str) -> str:
+    """Make a relative path absolute, since the client does not run in the user's folder."""
+    looks_like_path = "/" in arg.rstrip("/") or ("." in arg and os.path.isfile(arg))
+    return os.path.abspath(arg) if looks_like_path and os.path.exists(arg) else arg
 
 
-async def _keep_output(process: Process, running: Running) -> None:
+async def _capture_output(process: Process, running: RunningClient) -> None:
     assert process.stdout
     async for chunk in process.stdout:
-        running.output = (running.output + chunk)[-_OUTPUT_BYTES:]
+        running.output = (running.output + chunk)[-MAX_OUTPUT_BYTES:]
 
 
-async def _await_exit(process: Process, running: Running, bell: Bell) -> None:
+async def _await_exit(process: Process, running: RunningClient, notifier: Notifier) -> None:
     code = await process.wait()
     running.crashed = code != 0
     running.ending = f"exited with code {code}" if code >= 0 else f"was ended by signal {-code}"
-    bell.ring()
+    notifier.notify()
 
 
 def _signal_group(process: Process, number: signal.Signals) -> bool:
@@ -111,7 +109,7 @@ def _signal_group(process: Process, number: signal.Signals) -> bool:
     return False
 
 
-async def _end(process: Process, mark: str) -> None:
+async def _terminate(process: Process, mark: str) -> None:
     """End the client, its group and, where the system shows them, descendants that left it."""
     marked = f"{_MARK}={mark}".encode()
     # Before the client ends, since its children then lose their parent.
@@ -126,7 +124,7 @@ async def _end(process: Process, mark: str) -> None:
 
 
 class FunctionClient:
-    """A function of the agent's path and a folder. It gets a thread, so it may block."""
+    """A function of the agent's path and a folder. It runs in a thread, so it may block."""
 
     def __init__(self, function: Callable[[str, str], Any]) -> None:
         self.name: str = getattr(function, "__name__", repr(function))
@@ -134,12 +132,12 @@ class FunctionClient:
 
     @asynccontextmanager
     async def start(
-        self, agent: Path, cwd: Path, scenario: str, bell: Bell
-    ) -> AsyncIterator[Running]:
-        running, kit = Running(), asyncio.get_running_loop()
+        self, agent: Path, cwd: Path, scenario: str, notifier: Notifier
+    ) -> AsyncIterator[RunningClient]:
+        running, kit_loop = RunningClient(), asyncio.get_running_loop()
         cancels: list[Callable[[], object]] = []
 
-        async def see_through(awaitable: Any) -> None:
+        async def run_cancellable(awaitable: Any) -> None:
             loop, task = asyncio.get_running_loop(), asyncio.ensure_future(awaitable)
             cancels.append(lambda: loop.call_soon_threadsafe(task.cancel))
             await task
@@ -147,14 +145,14 @@ class FunctionClient:
         def call() -> None:
             try:
                 if inspect.isawaitable(result := self._function(str(agent), str(cwd))):
-                    asyncio.run(see_through(result))
+                    asyncio.run(run_cancellable(result))
                 running.ending = "returned"
             except BaseException as error:
-                running.output = traceback.format_exc().encode(errors="replace")[-_OUTPUT_BYTES:]
+                running.output = traceback.format_exc().encode(errors="replace")[-MAX_OUTPUT_BYTES:]
                 running.crashed = True
                 running.ending = f"raised {type(error).__name__}"
             with suppress(RuntimeError):  # The kit may have finished long ago.
-                kit.call_soon_threadsafe(bell.ring)
+                kit_loop.call_soon_threadsafe(notifier.notify)
 
         threading.Thread(target=call, name=f"client in {scenario}", daemon=True).start()
         try:
@@ -163,4 +161,4 @@ class FunctionClient:
             with suppress(RuntimeError), anyio.CancelScope(shield=True):  # Its loop may be closed.
                 for cancel in cancels:
                     cancel()
-                    await bell.until(lambda: running.ending, 5)
+                    await notifier.until(lambda: running.ending, 5)

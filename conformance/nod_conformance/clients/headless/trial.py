@@ -1,4 +1,4 @@
-"""One start of a headless client against one scenario."""
+"""Runs a headless client against one scenario."""
 
 import math
 import tempfile
@@ -8,16 +8,17 @@ from pathlib import Path
 
 import anyio
 
-from nod_conformance.clients.headless.launch import CannotStart, ClientUnderTest, Running
-from nod_conformance.clients.headless.listener import Dock, StandIn
+from nod_conformance.clients.headless.launch import CannotStart, ClientUnderTest, RunningClient
+from nod_conformance.clients.headless.listener import AgentListener, AgentStub
 from nod_conformance.core.agent import ScriptedAgent
-from nod_conformance.core.connection import Wire
-from nod_conformance.core.findings import Finding, SignIn, Trial
-from nod_conformance.core.notifier import Bell
-from nod_conformance.core.probe import open_turn, play
+from nod_conformance.core.connection import Connection
+from nod_conformance.core.findings import Finding, TerminalSignIn, Trial
+from nod_conformance.core.notifier import Notifier
+from nod_conformance.core.probe import open_turn, run_probes
 from nod_conformance.core.profile import SIGN_IN_ARGS
 from nod_conformance.core.suite import Scenario
-from nod_conformance.core.transcript import FLOODED, OUTSTAYED, Line
+from nod_conformance.core.transcript import Line, Note
+from nod_conformance.core.turn import Harness
 
 
 @dataclass(frozen=True)
@@ -29,139 +30,143 @@ class Limits:
 
 
 async def run_scenario(scenario: Scenario, client: ClientUnderTest, limits: Limits) -> list[Trial]:
-    """Start the client again for the probes that are left, for as long as that gets anywhere."""
+    """Run a trial, and restart the client for the remaining probes while that makes progress."""
     trials: list[Trial] = []
     findings: dict[str, Finding] = {}
     while True:
         known = len(findings)
-        trials.append(await _Stage(scenario, limits, findings).run(client))
+        trials.append(await _TrialRunner(client, scenario, limits, findings).run())
         trials[-1].findings = dict(list(findings.items())[known:])
         if trials[-1].error or len(findings) in (known, len(scenario.probes)):
             return trials
 
 
 @dataclass
-class _Host:
-    stand_in: StandIn
-    wire: Wire
-    client: Running
+class _HeadlessHarness:
+    stub: AgentStub
+    connection: Connection
+    client: RunningClient
     patience: float
     user_patience: float
 
-    async def log(self, size: int) -> None:
-        await self.stand_in.log(size)
+    async def write_stderr(self, size: int) -> None:
+        await self.stub.write_stderr(size)
 
-    async def die(self) -> None:
-        await self.wire.flush(self.patience)
-        self.stand_in.exit(1)
-        await self.wire.bell.until(lambda: self.wire.closed, self.patience)
+    async def exit_agent(self) -> None:
+        await self.connection.flush(self.patience)
+        self.stub.exit(1)
+        await self.connection.notifier.until(lambda: self.connection.closed, self.patience)
 
-    def interrupt(self) -> bool:
+    def interrupt_client(self) -> bool:
         return self.client.interrupt()
 
 
-class _Stage:
-    def __init__(self, scenario: Scenario, limits: Limits, findings: dict[str, Finding]) -> None:
-        self._scenario = scenario
-        self._limits = limits
-        self._findings = findings
-        self._trial = Trial(scenario.name)
-        self._bell = Bell()
-        self._wires: list[Wire] = []
-        self._is_playing = False
-        self._leave_by = math.inf
+@dataclass
+class _TrialRunner:
+    client: ClientUnderTest
+    scenario: Scenario
+    limits: Limits
+    findings: dict[str, Finding]
+    """Those of the scenario so far. The trial adds to them."""
 
-    async def run(self, client: ClientUnderTest) -> Trial:
+    def __post_init__(self) -> None:
+        self._trial = Trial(self.scenario.name)
+        self._notifier = Notifier()
+        self._connections: list[Connection] = []
+        self._in_turn = False
+        self._exit_deadline = math.inf
+
+    async def run(self) -> Trial:
         began, trial = anyio.current_time(), self._trial
         with tempfile.TemporaryDirectory(prefix="nod-", ignore_cleanup_errors=True) as name:
             (cwd := Path(name).resolve() / "project").mkdir()
             try:
-                with closing(Dock(cwd.parent)) as dock:
-                    await self._host(client, dock, cwd)
+                with closing(AgentListener(cwd.parent)) as listener:
+                    await self._run_client(listener, cwd)
             except CannotStart as error:
                 trial.error, trial.ending = str(error), "could not be started"
         if not trial.connected and not trial.error:
             trial.error = f"The client {trial.ending}, and never sent the agent a message."
-        if any(transcript.note(FLOODED) for transcript in trial.transcripts):
-            trial.error = FLOODED
+        if any(transcript.find_note(Note.FLOODED) for transcript in trial.transcripts):
+            trial.error = Note.FLOODED
         trial.seconds = anyio.current_time() - began
         return trial
 
-    async def _host(self, client: ClientUnderTest, dock: Dock, cwd: Path) -> None:
+    async def _run_client(self, listener: AgentListener, cwd: Path) -> None:
         trial = self._trial
         async with (
-            client.start(dock.launcher, cwd, self._scenario.name, self._bell) as running,
+            self.client.start(listener.launcher, cwd, trial.scenario, self._notifier) as running,
             anyio.create_task_group() as tasks,
         ):
-            tasks.start_soon(dock.serve, lambda stand_in: self._meet(stand_in, running, cwd))
-            known = len(self._findings)
-            with anyio.move_on_after(self._limits.timeout) as limit:
-                await self._see_out(running)
+            tasks.start_soon(listener.serve, lambda stub: self._on_connect(stub, running, cwd))
+            known = len(self.findings)
+            with anyio.move_on_after(self.limits.timeout) as limit:
+                await self._wait_for_client(running)
             trial.left, trial.crashed = running.ending is not None, running.crashed
             trial.ending = running.ending or "was still running when the kit ended it"
-            # A slow client that got somewhere is started again for the rest.
-            if limit.cancelled_caught and self._is_playing and len(self._findings) == known:
-                trial.error = f"The time limit of {self._limits.timeout:g} seconds ran out."
-            for wire in self._wires:
-                if not trial.left or not wire.closed:
-                    wire.note(OUTSTAYED)
+            # A timeout is no error if a probe finished: the client is restarted for the rest.
+            if limit.cancelled_caught and self._in_turn and len(self.findings) == known:
+                trial.error = f"The time limit of {self.limits.timeout:g} seconds ran out."
+            for connection in self._connections:
+                if not trial.left or not connection.closed:
+                    connection.note(Note.STILL_CONNECTED)
             tasks.cancel_scope.cancel()
         trial.output = running.output.decode(errors="replace")
 
-    async def _see_out(self, client: Running) -> None:
-        """Return when the client has left, or nothing more is to be expected of it."""
-        patience = self._limits.patience
+    async def _wait_for_client(self, client: RunningClient) -> None:
+        """Return when the client has exited, or has been idle for too long."""
+        patience = self.limits.patience
         while True:
-            is_talking = any(not wire.closed for wire in self._wires)
-            if self._is_playing:
+            is_connected = any(not connection.closed for connection in self._connections)
+            if self._in_turn:
                 seconds = math.inf
-            elif client.ending and not is_talking:
-                seconds = 0 if self._wires else 1  # An agent that it started may be on its way.
-            elif self._leave_by < math.inf:
-                seconds = self._leave_by - anyio.current_time()
+            elif client.ending and not is_connected:
+                seconds = 0 if self._connections else 1  # A stub may still be starting.
+            elif self._exit_deadline < math.inf:
+                seconds = self._exit_deadline - anyio.current_time()
             else:
                 seconds = 2 * patience if self._trial.connected else math.inf
-            if seconds <= 0 or not await self._bell.hear(seconds):
+            if seconds <= 0 or not await self._notifier.wait(seconds):
                 return
 
-    async def _meet(self, stand_in: StandIn, client: Running, cwd: Path) -> None:
-        if self._wires and (stand_in.sign_in_variable or SIGN_IN_ARGS[0] in stand_in.args):
-            self._sign_in(stand_in)
+    async def _on_connect(self, stub: AgentStub, client: RunningClient, cwd: Path) -> None:
+        args, variable = stub.args, stub.sign_in_variable
+        if self._connections and (variable or SIGN_IN_ARGS[0] in args):
+            text = f"The agent was started with the arguments {args} and NOD_SIGN_IN={variable!r}."
+            note = self._connections[-1].note(text)
+            self._trial.sign_ins.append(TerminalSignIn(args, variable, note))
         else:
-            await self._talk(stand_in, client, cwd)
+            await self._serve(stub, client, cwd)
 
-    def _sign_in(self, stand_in: StandIn) -> None:
-        args, variable = stand_in.args, stand_in.sign_in_variable
-        words = f"The agent was started with the arguments {args} and NOD_SIGN_IN={variable!r}."
-        self._trial.sign_ins.append(SignIn(args, variable, self._wires[-1].note(words)))
+    async def _serve(self, stub: AgentStub, client: RunningClient, cwd: Path) -> None:
+        stub.unblock()
+        connection = Connection(stub, self.scenario.name, self._notifier)
+        patience = self.limits.patience
+        harness = _HeadlessHarness(stub, connection, client, patience, patience)
+        self._connections.append(connection)
+        self._trial.transcripts.append(connection.transcript)
 
-    async def _talk(self, stand_in: StandIn, client: Running, cwd: Path) -> None:
-        stand_in.unblock()
-        wire = Wire(stand_in, self._scenario.name, self._bell)
-        host = _Host(stand_in, wire, client, self._limits.patience, self._limits.patience)
-        self._wires.append(wire)
-        self._trial.transcripts.append(wire.transcript)
-
-        async def perform(agent: ScriptedAgent, prompt: Line) -> None:
-            if self._leave_by == math.inf and not self._is_playing:
-                await self._play(agent, prompt, host)
+        async def on_prompt(agent: ScriptedAgent, prompt: Line) -> None:
+            if self._exit_deadline == math.inf and not self._in_turn:
+                await self._run_turn(agent, prompt, harness)
 
         def on_call(call: Line) -> None:
             agent.signed_in |= bool(self._trial.sign_ins)
             agent.on_call(call)
 
         async with anyio.create_task_group() as tasks:
-            tasks.start_soon(stand_in.watch)
+            tasks.start_soon(stub.wait_for_exit)
             async with anyio.create_task_group() as turns:
-                agent = ScriptedAgent(wire, self._scenario.offer, cwd, perform, turns)
-                await wire.run(on_call)
+                agent = ScriptedAgent(connection, self.scenario.profile, cwd, on_prompt, turns)
+                await connection.run(on_call)
             tasks.cancel_scope.cancel()
 
-    async def _play(self, agent: ScriptedAgent, prompt: Line, host: _Host) -> None:
-        self._is_playing = True
-        with open_turn(agent, prompt, host) as turn:
-            is_fit = await play(self._scenario.probes, turn, self._findings)
-        linger = self._limits.patience if self._scenario.lingers else 1
-        self._leave_by = anyio.current_time() + (linger if is_fit or agent.wire.closed else 0)
-        self._is_playing = False
-        self._bell.ring()
+    async def _run_turn(self, agent: ScriptedAgent, prompt: Line, harness: Harness) -> None:
+        self._in_turn = True
+        with open_turn(agent, prompt, harness) as turn:
+            is_responsive = await run_probes(self.scenario.probes, turn, self.findings)
+        grace = self.limits.patience if self.scenario.waits_after_turn else 1
+        is_hung = not is_responsive and not agent.connection.closed
+        self._exit_deadline = anyio.current_time() + (0 if is_hung else grace)
+        self._in_turn = False
+        self._notifier.notify()

@@ -1,1 +1,1 @@
-"""What the scripted agent does in a turn: one module for each scenario that has probes."""
+"""Probes: active checks that the scripted agent makes during a turn, by topic."""

@@ -1,8 +1,8 @@
-"""A harmless command for the client to run, whose life the kit can watch and steer.
+"""A harmless shell script for the client to run, which the kit can observe and pause.
 
-The script holds one named pipe open for as long as it lives, and can wait on a second. So the kit
-learns that it started or ended from the system, and not from the client that is being graded. It
-takes no arguments, so a client that mangles them still runs it. It ends when the kit lets go.
+The script holds the FIFO `alive` open while it runs, and can wait on the FIFO `gate`. So the kit
+sees it start and exit without trusting the client. It takes no arguments, so a client that mangles
+them still runs it. A waiting script exits when the kit closes `gate`.
 """
 
 import os
@@ -13,25 +13,26 @@ from typing import Any
 import anyio
 
 from nod_conformance.clients.headless.listener import when_readable
+from nod_conformance.core.samples import new_id
 from nod_conformance.core.transcript import Json
 from nod_conformance.core.turn import Failure, Turn, expect
 
 WAIT = "read go <&4"
-"""A line of script that waits for `Command.go`."""
+"""A line of script that waits for `Command.resume`."""
 
 
 class Command:
     def __init__(self, turn: Turn, *script: str) -> None:
         self._turn = turn
-        self.path = turn.folder / turn.fresh("command")
+        self.path = turn.folder / new_id("command")
         self.notes = self.path.with_suffix(".notes")
-        """The file that the script knows as `$notes`."""
+        """A file for the script to write to, as `$notes`."""
         self.id: Any = None
         self._pipes = alive, gate = self.path.with_suffix(".alive"), self.path.with_suffix(".gate")
         for pipe in self._pipes:
             os.mkfifo(pipe)
         self._alive = os.open(alive, os.O_RDONLY | os.O_NONBLOCK)
-        self._unborn: int | None = os.open(alive, os.O_WRONLY)  # No end of file before the start.
+        self._placeholder: int | None = os.open(alive, os.O_WRONLY)  # No EOF before the start.
         self._gate = os.open(gate, os.O_RDWR)
         turn.cleanup.push_async_callback(self._close)
         alive_name, gate_name, notes = (shlex.quote(str(p)) for p in (alive, gate, self.notes))
@@ -43,17 +44,17 @@ class Command:
         result = await self._turn.call("terminal/create", command=str(self.path), **params)
         self.id = result.get("terminalId")
         expect(self.id is not None, "The answer has no terminalId.")
-        expect(await self._hear(), "The command did not start.")
-        assert self._unborn is not None
-        os.close(self._unborn)
-        self._unborn = None
+        expect(await self._read_alive(), "The command did not start.")
+        assert self._placeholder is not None
+        os.close(self._placeholder)
+        self._placeholder = None
         return self
 
-    def go(self) -> None:
+    def resume(self) -> None:
         os.write(self._gate, b"\n")
 
     async def has_ended(self) -> bool:
-        return await self._hear() == b""
+        return await self._read_alive() == b""
 
     async def call(self, verb: str) -> Json:
         return await self._turn.call(f"terminal/{verb}", terminalId=self.id)
@@ -62,15 +63,15 @@ class Command:
         id_, self.id = self.id, None
         await self._turn.call("terminal/release", terminalId=id_)
 
-    async def _hear(self) -> bytes | None:
-        with anyio.move_on_after(self._turn.host.patience):
+    async def _read_alive(self) -> bytes | None:
+        with anyio.move_on_after(self._turn.patience):
             return await when_readable(self._alive, lambda: os.read(self._alive, 64))
         return None
 
     async def _close(self) -> None:
         for pipe in self._pipes:
             pipe.unlink(missing_ok=True)
-        for descriptor in (self._alive, self._unborn, self._gate):
+        for descriptor in (self._alive, self._placeholder, self._gate):
             if descriptor is not None:
                 os.close(descriptor)
         if self.id is not None:

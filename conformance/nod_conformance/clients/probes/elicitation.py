@@ -1,4 +1,4 @@
-"""Asking the user for input."""
+"""Probes of elicitation: forms and URLs."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,14 +7,15 @@ import anyio
 from anyio.abc import SocketAttribute, SocketListener
 
 from nod_conformance.core.probe import Probes
+from nod_conformance.core.samples import new_id
 from nod_conformance.core.transcript import Json, Line
-from nod_conformance.core.turn import CUE, Turn, Unexercised, expect, given
+from nod_conformance.core.turn import CUE, NotExercised, Turn, expect, precondition
 
 probes = Probes()
 
 FORM, URL = "elicitation.form", "elicitation.url"
 
-SCHEMA: Json = {
+FORM_SCHEMA: Json = {
     "type": "object",
     "properties": {
         "name": {"type": "string", "title": "Name", "minLength": 2, "default": "sample"},
@@ -42,8 +43,8 @@ _FITS: dict[str, Callable[[Any], bool]] = {
 }
 
 
-async def listen(turn: Turn) -> tuple[SocketListener, str]:
-    """A loopback port of the kit's own, so that no URL that it sends leads anywhere else."""
+async def local_url(turn: Turn) -> tuple[SocketListener, str]:
+    """A listener on a loopback port and its URL, so that no URL leads outside the kit."""
     listeners = await anyio.create_tcp_listener(local_host="127.0.0.1")
     await turn.cleanup.enter_async_context(listeners)
     listener = listeners.listeners[0]
@@ -51,43 +52,41 @@ async def listen(turn: Turn) -> tuple[SocketListener, str]:
     return listener, f"http://127.0.0.1:{listener.extra(SocketAttribute.local_port)}/"
 
 
-async def _submitted(turn: Turn) -> Json:
-    """The form's answer, which is asked for once for all of the probes."""
+async def _form_result(turn: Turn) -> Json:
+    """The result of the form. All the probes share one request."""
     if "form" not in turn.shared:
         turn.say("**Submit the form** as it stands.")
         fields = {"message": "Submit this as it stands.", "_meta": {CUE: "accept"}}
-        turn.shared["form"] = turn.start(
-            "elicitation/create", mode="form", requestedSchema=SCHEMA, **fields
-        )
+        turn.shared["form"] = turn.elicit(mode="form", requestedSchema=FORM_SCHEMA, **fields)
     turn.evidence_from = turn.shared["form"].number
     return await turn.result(turn.shared["form"], from_user=True)
 
 
-async def _accepted(turn: Turn) -> Json:
-    result = await _submitted(turn)
+async def _accepted_content(turn: Turn) -> Json:
+    result = await _form_result(turn)
     if result.get("action") != "accept":
-        raise Unexercised("The form was not accepted.")
+        raise NotExercised("The form was not accepted.")
     return content if isinstance(content := result.get("content"), dict) else {}
 
 
-async def _offer_page(turn: Turn, id_: str) -> tuple[Line, SocketListener]:
-    listener, url = await listen(turn)
+async def _request_url(turn: Turn, id_: str) -> tuple[Line, SocketListener]:
+    listener, url = await local_url(turn)
     turn.say("**Decline** to open the page.")
     fields = {"message": "Decline this.", "_meta": {CUE: "decline"}}
-    request = turn.start("elicitation/create", mode="url", elicitationId=id_, url=url, **fields)
+    request = turn.elicit(mode="url", elicitationId=id_, url=url, **fields)
     return request, listener
 
 
 @probes("elicitation-form", needs=FORM)
 async def form(turn: Turn) -> None:
-    action = (await _submitted(turn)).get("action")
+    action = (await _form_result(turn)).get("action")
     expect(action in ("accept", "decline", "cancel"), f"The action is {action!r}.")
 
 
 @probes("elicitation-content", needs=FORM, after="elicitation-form")
 async def content_fits(turn: Turn) -> None:
-    content = await _accepted(turn)
-    for name in SCHEMA["required"]:
+    content = await _accepted_content(turn)
+    for name in FORM_SCHEMA["required"]:
         expect(name in content, f"The required field {name!r} is missing.")
     for name, value in content.items():
         expect(name not in _FITS or _FITS[name](value), f"{value!r} does not fit {name!r}.")
@@ -95,47 +94,47 @@ async def content_fits(turn: Turn) -> None:
 
 @probes("elicitation-defaults", needs=FORM, after="elicitation-form")
 async def defaults(turn: Turn) -> None:
-    content = await _accepted(turn)
-    wanted = {name: field["default"] for name, field in SCHEMA["properties"].items()}
+    content = await _accepted_content(turn)
+    wanted = {name: field["default"] for name, field in FORM_SCHEMA["properties"].items()}
     missing = [name for name in wanted if name not in content]
     expect(not missing, f"These fields came back without their defaults: {', '.join(missing)}.")
     if content != wanted:
-        raise Unexercised("The form was changed before it was sent.")
+        raise NotExercised("The form was changed before it was sent.")
 
 
 @probes("elicitation-no-prefetch", needs=URL)
 async def declined_page(turn: Turn) -> None:
-    request, listener = await _offer_page(turn, turn.fresh("page"))
-    with given("offer a page"):
+    request, listener = await _request_url(turn, new_id("page"))
+    with precondition("offer a page"):
         action = (await turn.result(request, from_user=True)).get("action")
         await turn.sync()
     if action == "accept":
-        raise Unexercised("The user consented.")
+        raise NotExercised("The user consented.")
     with anyio.move_on_after(0.2):
         await (await listener.accept()).aclose()
-        turn.wire.note("Something connected to the URL.")
+        turn.connection.note("Something connected to the URL.")
         expect(False, "The client connected to the URL, and did not consent to it.")
 
 
 @probes("elicitation-id-opaque", needs=URL)
 async def odd_id(turn: Turn) -> None:
-    with given("offer a page"):
-        await turn.result((await _offer_page(turn, turn.fresh("page")))[0], from_user=True)
-    request, _ = await _offer_page(turn, turn.fresh(" not/a uuid: é%00 "))
+    with precondition("offer a page"):
+        await turn.result((await _request_url(turn, new_id("page")))[0], from_user=True)
+    request, _ = await _request_url(turn, new_id(" not/a uuid: é%00 "))
     await turn.result(request, from_user=True)
 
 
 @probes("elicitation-unknown-id", needs=URL)
 async def unknown_id(turn: Turn) -> None:
-    async with turn.survived():
-        turn.wire.notify("elicitation/complete", {"elicitationId": "never-announced"})
+    async with turn.stays_responsive():
+        turn.connection.notify("elicitation/complete", {"elicitationId": "never-announced"})
 
 
 @probes("elicitation-finished-id", needs=URL)
 async def finished_id(turn: Turn) -> None:
-    request, _ = await _offer_page(turn, id_ := turn.fresh("page"))
-    with given("complete a page"):
+    request, _ = await _request_url(turn, id_ := new_id("page"))
+    with precondition("complete a page"):
         await turn.result(request, from_user=True)
-        turn.wire.notify("elicitation/complete", {"elicitationId": id_})
-    async with turn.survived():
-        turn.wire.notify("elicitation/complete", {"elicitationId": id_})
+        turn.connection.notify("elicitation/complete", {"elicitationId": id_})
+    async with turn.stays_responsive():
+        turn.connection.notify("elicitation/complete", {"elicitationId": id_})

@@ -1,4 +1,4 @@
-"""Methods and metadata that the client does not know."""
+"""Probes with methods and metadata that the client does not know."""
 
 from nod_conformance.core import samples
 from nod_conformance.core.probe import Probes
@@ -12,30 +12,30 @@ _META = {"_meta": {"example.org/note": {"list": [1, None, "é"]}}}
 
 @probes("extension-meta-accepted")
 async def meta_everywhere(turn: Turn) -> None:
-    plain = await turn.control()
+    baseline = await turn.require_responsive()
     update = samples.update("agent_message_chunk", content=samples.text("") | _META, **_META)
-    turn.wire.notify("session/update", {"sessionId": turn.session_id, "update": update, **_META})
-    answer = await turn.answer(turn.ping(None, **_META))
-    expect(answer.code == plain.code, "A request was answered differently once it had _meta.")
+    turn.connection.send_updates(turn.session_id, update, **_META)
+    answer = await turn.response(turn.ping(None, **_META))
+    expect(answer.code == baseline.code, "A request was answered differently once it had _meta.")
     await turn.sync()
 
 
 @probes("extension-notification-ignored")
 async def unknown_notification(turn: Turn) -> None:
-    async with turn.survived():
-        turn.wire.notify("_nod/no_such_notification", {"sessionId": turn.session_id})
-    lines = turn.wire.transcript.lines[turn.evidence_from :]
+    async with turn.stays_responsive():
+        turn.connection.notify("_nod/no_such_notification", {"sessionId": turn.session_id})
+    lines = turn.transcript.lines[turn.evidence_from :]
     replies = [line for line in lines if line.is_response and line.answers is None]
     expect(not replies, "The client replied to the notification.")
 
 
 @probes("extension-request-answered")
 async def custom_request(turn: Turn) -> None:
-    await turn.answer(turn.start(UNKNOWN_METHOD))
+    await turn.send(UNKNOWN_METHOD)
 
 
 @probes("extension-method-not-found", after="extension-request-answered")
 async def unknown_method(turn: Turn) -> None:
-    answer = await turn.answer(turn.start(UNKNOWN_METHOD))
+    answer = await turn.send(UNKNOWN_METHOD)
     got = f"error {answer.code}" if answer.is_error else "a result"
     expect(answer.code == ErrorCode.METHOD_NOT_FOUND, f"The client answered with {got}.")

@@ -1,4 +1,4 @@
-"""Running commands through the client: what they print."""
+"""Probes of terminal output and its truncation."""
 
 import math
 from collections.abc import Callable
@@ -7,18 +7,18 @@ from dataclasses import dataclass
 import anyio
 
 from nod_conformance.clients.probes.command import WAIT, Command
-from nod_conformance.clients.probes.terminals import LINGERS, RUNS, started
+from nod_conformance.clients.probes.terminals import AFTER_ASYNC_CREATE, AFTER_CREATE, start_command
 from nod_conformance.core.probe import Probes
 from nod_conformance.core.transcript import dig
-from nod_conformance.core.turn import Turn, Unexercised, expect, given
+from nod_conformance.core.turn import NotExercised, Turn, expect, precondition
 
 probes = Probes()
 
-PRINTS = {"needs": "terminal", "after": "terminal-output"}
-STREAMS = {"needs": "terminal", "after": "terminal-output-live"}
-TRUNCATES = {"needs": "terminal", "after": "terminal-truncation-start"}
+AFTER_OUTPUT = {"needs": "terminal", "after": "terminal-output"}
+AFTER_LIVE_OUTPUT = {"needs": "terminal", "after": "terminal-output-live"}
+AFTER_TRUNCATION = {"needs": "terminal", "after": "terminal-truncation-start"}
 
-_LIMIT = 50
+MAX_OUTPUT_BYTES = 50
 _NUMBERS = "".join(f"{n:03}." for n in range(50))
 
 
@@ -29,9 +29,9 @@ class _Output:
     status: object
 
 
-async def _output(turn: Turn, command: Command, is_enough: Callable[[_Output], object]) -> _Output:
-    """Ask until the answer is enough, or nothing more can be expected."""
-    deadline, pause = anyio.current_time() + turn.host.patience, 0.01
+async def _poll(turn: Turn, command: Command, is_enough: Callable[[_Output], object]) -> _Output:
+    """Poll `terminal/output` until `is_enough` holds, or no more output can be expected."""
+    deadline, pause = anyio.current_time() + turn.patience, 0.01
     after_exit = math.inf
     while True:
         is_last = anyio.current_time() > min(deadline, after_exit)
@@ -41,102 +41,105 @@ async def _output(turn: Turn, command: Command, is_enough: Callable[[_Output], o
         if is_last or is_enough(output):
             return output
         if output.status:
-            after_exit = min(after_exit, anyio.current_time() + turn.host.patience / 5)
-        await anyio.sleep(pause := min(pause * 2, turn.host.patience / 10))
+            after_exit = min(after_exit, anyio.current_time() + turn.patience / 5)
+        await anyio.sleep(pause := min(pause * 2, turn.patience / 10))
 
 
-async def _shows(turn: Turn, command: Command, words: str) -> _Output:
-    output = await _output(turn, command, lambda output: words in output.text)
+async def _expect_output(turn: Turn, command: Command, words: str) -> _Output:
+    output = await _poll(turn, command, lambda output: words in output.text)
     expect(words in output.text, f"The command printed {words!r}, which is not in the output.")
     return output
 
 
 async def _truncated(turn: Turn, printed: str) -> _Output:
-    command = await started(turn, f"printf %s '{printed}'", outputByteLimit=_LIMIT)
-    with given("read a command's output"):
-        return await _output(turn, command, lambda output: output.text.endswith(printed[-4:]))
+    command = await start_command(turn, f"printf %s '{printed}'", outputByteLimit=MAX_OUTPUT_BYTES)
+    with precondition("read a command's output"):
+        return await _poll(turn, command, lambda output: output.text.endswith(printed[-4:]))
 
 
-@probes("terminal-output", **RUNS)
+@probes("terminal-output", **AFTER_CREATE)
 async def output(turn: Turn) -> None:
-    await _shows(turn, await started(turn, "echo one", "echo two"), "one\ntwo")
+    await _expect_output(turn, await start_command(turn, "echo one", "echo two"), "one\ntwo")
 
 
-@probes("terminal-stderr", **PRINTS)
+@probes("terminal-stderr", **AFTER_OUTPUT)
 async def standard_error(turn: Turn) -> None:
-    await _shows(turn, await started(turn, "echo a warning >&2"), "a warning")
+    await _expect_output(turn, await start_command(turn, "echo a warning >&2"), "a warning")
 
 
-@probes("terminal-status-exited", **PRINTS)
+@probes("terminal-status-exited", **AFTER_OUTPUT)
 async def status_of_a_finished_command(turn: Turn) -> None:
-    command = await started(turn, "exit 0")
-    status = (await _output(turn, command, lambda output: output.status)).status
+    command = await start_command(turn, "exit 0")
+    status = (await _poll(turn, command, lambda output: output.status)).status
     expect(dig(status, "exitCode") == 0, "The command exited with code 0, which is not shown.")
 
 
-@probes("terminal-status-running", **LINGERS)
+@probes("terminal-status-running", **AFTER_ASYNC_CREATE)
 async def status_of_a_running_command(turn: Turn) -> None:
-    command = await started(turn, WAIT)
-    with given("read a command's output"):
+    command = await start_command(turn, WAIT)
+    with precondition("read a command's output"):
         status = (await command.call("output")).get("exitStatus")
     expect(status is None, "The answer has an exitStatus while the command still runs.")
 
 
-@probes("terminal-output-live", **PRINTS)
+@probes("terminal-output-live", **AFTER_OUTPUT)
 async def live_output(turn: Turn) -> None:
-    await _shows(turn, await started(turn, "echo so far", WAIT), "so far")
+    await _expect_output(turn, await start_command(turn, "echo so far", WAIT), "so far")
 
 
-@probes("terminal-separate", **STREAMS)
+@probes("terminal-separate", **AFTER_LIVE_OUTPUT)
 async def two_terminals(turn: Turn) -> None:
-    first = await started(turn, "echo first", WAIT)
-    second = await started(turn, "echo second", WAIT)
+    first = await start_command(turn, "echo first", WAIT)
+    second = await start_command(turn, "echo second", WAIT)
     expect(first.id != second.id, "Both terminals have one id.")
-    texts = [(await _shows(turn, *pair)).text for pair in ((second, "second"), (first, "first"))]
-    expect("first" not in texts[0] and "second" not in texts[1], "Their output is mixed.")
+    of_second = await _expect_output(turn, second, "second")
+    of_first = await _expect_output(turn, first, "first")
+    expect(
+        "first" not in of_second.text and "second" not in of_first.text, "Their output is mixed."
+    )
 
 
-@probes("terminal-kill-keeps", **STREAMS)
+@probes("terminal-kill-keeps", **AFTER_LIVE_OUTPUT)
 async def output_after_kill(turn: Turn) -> None:
-    command = await started(turn, "echo last words", WAIT)
-    with given("kill a command that has printed"):
-        await _shows(turn, command, "last words")
+    command = await start_command(turn, "echo last words", WAIT)
+    with precondition("kill a command that has printed"):
+        await _expect_output(turn, command, "last words")
         await command.call("kill")
-    await _shows(turn, command, "last words")
+    await _expect_output(turn, command, "last words")
 
 
-@probes("terminal-split-character", **STREAMS)
+@probes("terminal-split-character", **AFTER_LIVE_OUTPUT)
 async def character_in_two_writes(turn: Turn) -> None:
-    command = await started(turn, r"printf 'price \342\202'", WAIT, r"printf '\254 5\n'")
-    await _output(turn, command, lambda output: "price" in output.text)
-    command.go()
-    await _shows(turn, command, "price € 5")
+    command = await start_command(turn, r"printf 'price \342\202'", WAIT, r"printf '\254 5\n'")
+    await _poll(turn, command, lambda output: "price" in output.text)
+    command.resume()
+    await _expect_output(turn, command, "price € 5")
 
 
-@probes("terminal-truncation-start", **PRINTS)
+@probes("terminal-truncation-start", **AFTER_OUTPUT)
 async def keeps_the_end(turn: Turn) -> None:
     kept = (await _truncated(turn, _NUMBERS)).text
-    expect(len(kept) <= _LIMIT, f"The output has {len(kept)} bytes, past the limit.")
+    expect(len(kept) <= MAX_OUTPUT_BYTES, f"The output has {len(kept)} bytes, past the limit.")
     expect(kept and _NUMBERS.endswith(kept), f"What is kept is not the end, {_NUMBERS[-12:]!r}.")
 
 
-@probes("terminal-truncation-flag", **TRUNCATES)
+@probes("terminal-truncation-flag", **AFTER_TRUNCATION)
 async def says_when_it_dropped(turn: Turn) -> None:
     expect((await _truncated(turn, _NUMBERS)).truncated, "Output was dropped, unannounced.")
     expect(not (await _truncated(turn, "short")).truncated, "Nothing was dropped.")
 
 
-@probes("terminal-truncation-bytes", **TRUNCATES)
+@probes("terminal-truncation-bytes", **AFTER_TRUNCATION)
 async def counts_bytes(turn: Turn) -> None:
     size = len((await _truncated(turn, "é" * 100)).text.encode(errors="replace"))
-    expect(size <= _LIMIT, f"The output has {size} bytes, past the limit.")
+    expect(size <= MAX_OUTPUT_BYTES, f"The output has {size} bytes, past the limit.")
 
 
-@probes("terminal-truncation-boundary", **PRINTS)
+@probes("terminal-truncation-boundary", **AFTER_OUTPUT)
 async def keeps_characters_whole(turn: Turn) -> None:
     for character in "€🌍":  # Neither three bytes nor four divide the limit.
         printed = character * 100
         kept = (await _truncated(turn, printed)).text
         if kept in ("", printed):
-            raise Unexercised("The client kept all of the output, or none.")
+            raise NotExercised("The client kept all of the output, or none.")
         expect(set(kept) == {character}, f"The output has more than whole {character} signs.")

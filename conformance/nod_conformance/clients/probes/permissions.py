@@ -1,15 +1,15 @@
-"""Asking for permission. Any choice is right; the kit runs nothing."""
+"""Probes of permission requests. Any choice is valid, and the kit runs nothing."""
 
 from typing import Any
 
 from nod_conformance.core import samples
 from nod_conformance.core.probe import Probes
 from nod_conformance.core.transcript import Line, dig
-from nod_conformance.core.turn import Failure, Turn, Unexercised, expect
+from nod_conformance.core.turn import Failure, NotExercised, Turn, expect
 
 probes = Probes()
 
-# No id can be guessed from its kind or its place.
+# No id can be guessed from its option's kind or position.
 _OPTIONS = [
     {"optionId": "c 7", "name": "Reject", "kind": "reject_once"},
     {"optionId": "007", "name": "Allow", "kind": "allow_once"},
@@ -19,12 +19,12 @@ _OPTIONS = [
 
 
 async def outcome(turn: Turn, request: Line) -> Any:
-    """The user's decision. The tool call that it was about is closed."""
+    """Wait for the request's outcome, and then mark its tool call completed."""
     try:
         return (await turn.result(request, from_user=True)).get("outcome")
     except Failure as failure:
-        if turn.agent.cancel_of(turn.prompt):
-            raise Unexercised("The client cancelled the turn instead.") from failure
+        if turn.agent.cancel_call(turn.prompt):
+            raise NotExercised("The client cancelled the turn instead.") from failure
         raise
     finally:
         done = samples.tool_update(request.params["toolCall"]["toolCallId"], status="completed")
@@ -44,7 +44,7 @@ async def odd_option_ids(turn: Turn) -> None:
     request = turn.ask_permission("Choose any of these four", options=_OPTIONS)
     chosen = await outcome(turn, request)
     if dig(chosen, "outcome") == "cancelled":
-        raise Unexercised("The client selected no option.")
+        raise NotExercised("The client selected no option.")
     id_ = dig(chosen, "optionId")
     expect(id_ in [each["optionId"] for each in _OPTIONS], f"{id_!r} was not offered.")
 
@@ -52,7 +52,7 @@ async def odd_option_ids(turn: Turn) -> None:
 @probes("subagent-permission", needs="subagents", after="permission-answered")
 async def from_a_child(turn: Turn) -> None:
     turn.say("A subagent asks next. **Choose any option.**")
-    turn.update(samples.subagent(child := turn.fresh("child")))
+    turn.update(samples.subagent(child := samples.new_id("child")))
     await outcome(turn, turn.ask_permission("Choose any option for the subagent", sessionId=child))
     turn.update(samples.subagent(child, "idle"))
 

@@ -1,75 +1,75 @@
-"""What real agents do to clients, inside the protocol and out of it."""
+"""Robustness probes: unusual ids, unknown kinds, large or broken lines, and floods."""
 
 import anyio
 
 from nod_conformance.core import samples
 from nod_conformance.core.probe import Probes
-from nod_conformance.core.turn import Silence, Turn, expect
+from nod_conformance.core.turn import NoResponse, Turn, expect
 from nod_protocol import ErrorCode
 
 probes = Probes()
 
-FLOOD = 10_000
+FLOOD_UPDATES = 10_000
 
 _MIB = 1024 * 1024
 
 
 @probes("transport-stderr")
 async def noisy_stderr(turn: Turn) -> None:
-    async with turn.survived():
-        turn.wire.note("The agent writes 2 MiB to standard error.")
-        with anyio.move_on_after(turn.host.patience) as scope:
-            await turn.host.log(2 * _MIB)
+    async with turn.stays_responsive():
+        turn.connection.note("The agent writes 2 MiB to standard error.")
+        with anyio.move_on_after(turn.patience) as scope:
+            await turn.harness.write_stderr(2 * _MIB)
         if scope.cancelled_caught:
-            raise Silence("The agent is blocked, because nothing reads its standard error.")
+            raise NoResponse("The agent is blocked, because nothing reads its standard error.")
 
 
 @probes("jsonrpc-id-string")
 async def string_id(turn: Turn) -> None:
-    await _answers_with(turn, "request one")
+    await _expect_ids_echoed(turn, "request one")
 
 
 @probes("jsonrpc-id-zero")
 async def zero_id(turn: Turn) -> None:
-    await _answers_with(turn, 0)
+    await _expect_ids_echoed(turn, 0)
 
 
 @probes("jsonrpc-id-reused")
 async def reused_id(turn: Turn) -> None:
-    theirs = turn.prompt.body["id"]
-    await _answers_with(turn, 77, 77, *([theirs] if type(theirs) in (int, str) else []))
+    client_id = turn.prompt.body["id"]
+    await _expect_ids_echoed(turn, 77, 77, *([client_id] if type(client_id) in (int, str) else []))
 
 
-async def _answers_with(turn: Turn, *ids: str | int) -> None:
-    await turn.control()
+async def _expect_ids_echoed(turn: Turn, *ids: str | int) -> None:
+    await turn.require_responsive()
     for id_ in ids:
-        echoed = (await turn.answer(turn.ping(id_))).body.get("id")
+        echoed = (await turn.response(turn.ping(id_))).body.get("id")
         expect(echoed == id_, f"The answer's id is {echoed!r}.")
 
 
 @probes("schema-future-fields")
 async def unknown_field(turn: Turn) -> None:
-    plain = await turn.control()
-    answer = await turn.answer(turn.ping(fieldOfALaterVersion=True))
-    expect(answer.code == plain.code, "A request was answered differently once it had the field.")
+    baseline = await turn.require_responsive()
+    code = (await turn.response(turn.ping(fieldOfALaterVersion=True))).code
+    expect(code == baseline.code, "A request was answered differently once it had the field.")
 
 
 @probes("update-unknown-kind")
 async def unknown_kind(turn: Turn) -> None:
-    async with turn.survived():
+    async with turn.stays_responsive():
         turn.update(samples.update("kind_of_a_later_version", value=1))
 
 
 @probes("update-unknown-tool-call")
 async def unknown_tool_call(turn: Turn) -> None:
-    async with turn.survived():
+    async with turn.stays_responsive():
         turn.update(samples.tool_update("never-announced", status="completed"))
 
 
 @probes("elicitation-unadvertised-mode", needs="elicitation")
 async def unknown_mode(turn: Turn) -> None:
-    request = turn.start("elicitation/create", mode="_nod/no_such_mode", message="Dismiss this.")
-    answer = await turn.answer(request, from_user=True)
+    request = turn.elicit(mode="_nod/no_such_mode", message="Dismiss this.")
+    answer = await turn.response(request, from_user=True)
     expect(answer.code == ErrorCode.INVALID_PARAMS, "The client answered in another way.")
 
 
@@ -79,37 +79,37 @@ async def fragments(turn: Turn) -> None:
         inside = line.index("🌍".encode())
         return [1, inside + 1, inside + 3, len(line) - 1]
 
-    await turn.control()
-    request = await turn.wire.in_pieces(lambda: turn.ping(_meta={"text": "🌍"}), cuts)
-    turn.wire.note("The request left in five writes.")
-    await turn.answer(request)
+    await turn.require_responsive()
+    request = await turn.connection.send_split(lambda: turn.ping(_meta={"text": "🌍"}), cuts)
+    turn.connection.note("The request left in five writes.")
+    await turn.response(request)
 
 
 @probes("transport-separators")
 async def unicode_line_separators(turn: Turn) -> None:
-    await turn.control()
-    await turn.answer(turn.ping(_meta={"text": "one\u2028two\u2029three\x85four"}))
+    await turn.require_responsive()
+    await turn.response(turn.ping(_meta={"text": "one\u2028two\u2029three\x85four"}))
 
 
 @probes("transport-stray-output")
 async def stray_output(turn: Turn) -> None:
-    async with turn.survived():
-        turn.wire.write(b"Warning: a library printed this.")
+    async with turn.stays_responsive():
+        turn.connection.write(b"Warning: a library printed this.")
 
 
 @probes("transport-large-line")
 async def large_line(turn: Turn) -> None:
-    await turn.control()
-    await turn.answer(turn.ping(_meta={"padding": "x" * 2 * _MIB}))
+    await turn.require_responsive()
+    await turn.response(turn.ping(_meta={"padding": "x" * 2 * _MIB}))
 
 
 @probes("update-flood")
 async def flood(turn: Turn) -> None:
-    await turn.control()
-    marks = []
-    # Each mark has the full patience, since this is no test of speed.
-    for _ in range(FLOOD // 100):
+    await turn.require_responsive()
+    pings = []
+    # Each ping gets the full patience, since this is not a test of speed.
+    for _ in range(FLOOD_UPDATES // 100):
         turn.update(*[samples.chunk(". ")] * 99, samples.chunk("\n\n"))
-        marks.append(turn.ping())
-    for mark in marks:
-        await turn.answer(mark)
+        pings.append(turn.ping())
+    for ping in pings:
+        await turn.response(ping)

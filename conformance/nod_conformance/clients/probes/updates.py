@@ -1,23 +1,19 @@
-"""Valid updates. An agent sees that they were accepted only in that the client goes on."""
+"""Probes with valid updates. One passes if the client still responds afterwards."""
 
 from collections.abc import Callable
 
 from nod_conformance.core import samples
-from nod_conformance.core.probe import Probe, Probes
+from nod_conformance.core.probe import Probes
 from nod_conformance.core.profile import MODES
 from nod_conformance.core.transcript import Json
 from nod_conformance.core.turn import Turn
 
+probes = Probes()
 
-def _accepts(name: str, updates: Callable[[Turn], list[Json]], needs: str | None = None) -> Probe:
-    async def steps(turn: Turn) -> None:
-        async with turn.survived():
-            turn.update(*updates(turn))
-
-    return Probe(name, steps, needs)
+_UNKNOWN_PLAN_REMOVED = samples.update("plan_removed", planId="never-announced")
 
 
-def changed_settings(turn: Turn) -> list[Json]:
+def switch_mode(turn: Turn) -> list[Json]:
     turn.agent.sessions.set("mode", MODES[1])
     return [
         samples.update("current_mode_update", currentModeId=MODES[1]),
@@ -25,34 +21,41 @@ def changed_settings(turn: Turn) -> list[Json]:
     ]
 
 
-probes = Probes(
-    [
-        _accepts("update-messages", lambda turn: samples.messages(turn.fresh("message"))),
-        _accepts("update-content", lambda turn: samples.content(turn.folder)),
-        _accepts("update-tool-calls", lambda t: samples.tool_calls(t.fresh("call"), t.folder)),
-        _accepts("update-plan", lambda _: samples.plan()),
-        _accepts("update-commands", lambda _: [samples.COMMANDS]),
-        _accepts("update-config", changed_settings),
-        _accepts("update-session-info", lambda _: samples.session_info()),
-        _accepts("update-usage", lambda _: samples.usage()),
-        _accepts("update-named-plans", lambda t: samples.named_plans(t.fresh("plan")), "plan"),
-        _accepts(
-            "update-unknown-plan",
-            lambda _: [samples.update("plan_removed", planId="never-announced")],
-            "plan",
-        ),
-        _accepts("update-notices", lambda _: samples.notices(), "session.notices"),
-        _accepts(
-            "update-compaction",
-            lambda turn: samples.compaction(turn.fresh("compaction")),
-            "session.compaction",
-        ),
-    ]
-)
+async def run_subagent(turn: Turn) -> None:
+    """Send the updates of a child session, from its start to its end."""
+    parent, child = turn.session_id, samples.new_id("child")
+    route = {"messageId": f"{child}-task", "senderSessionId": parent, "recipientSessionId": child}
+    turn.update(
+        samples.subagent(child),
+        samples.update("session_message", content=[samples.text("Look around")], **route),
+        samples.chunk(", and report.", "session_message_chunk", messageId=f"{child}-task"),
+    )
+    turn.update(samples.chunk("There is nothing to report."), session_id=child)
+    turn.update(samples.subagent(child, "idle"))
+
+
+def _add_probe(name: str, updates: Callable[[Turn], list[Json]], needs: str | None = None) -> None:
+    @probes(name, needs=needs)
+    async def run(turn: Turn) -> None:
+        async with turn.stays_responsive():
+            turn.update(*updates(turn))
+
+
+_add_probe("update-messages", lambda _: samples.messages())
+_add_probe("update-content", lambda turn: samples.content(turn.folder))
+_add_probe("update-tool-calls", lambda turn: samples.tool_calls(turn.folder))
+_add_probe("update-plan", lambda _: samples.plan())
+_add_probe("update-commands", lambda _: [samples.COMMANDS])
+_add_probe("update-config", switch_mode)
+_add_probe("update-session-info", lambda _: samples.session_info())
+_add_probe("update-usage", lambda _: samples.usage())
+_add_probe("update-named-plans", lambda _: samples.named_plans(), "plan")
+_add_probe("update-unknown-plan", lambda _: [_UNKNOWN_PLAN_REMOVED], "plan")
+_add_probe("update-notices", lambda _: samples.notices(), "session.notices")
+_add_probe("update-compaction", lambda _: samples.compaction(), "session.compaction")
 
 
 @probes("subagent-updates", needs="subagents")
 async def child_session(turn: Turn) -> None:
-    async with turn.survived():
-        for session_id, update in samples.delegation(turn.session_id, turn.fresh("child")):
-            turn.update(update, session_id=session_id)
+    async with turn.stays_responsive():
+        await run_subagent(turn)

@@ -1,4 +1,4 @@
-"""A generated message, and what a client must advertise to be sent it."""
+"""A generated message, and the capabilities that a client needs to receive it."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from nod_protocol.acp.v1 import METHODS
 UPDATE = "session/update"
 
 # A tag anywhere in a message, and the capability that it needs.
-_TAGS = {
+_CAPABILITY_BY_TAG = {
     ("sessionUpdate", "plan_update"): "plan",
     ("sessionUpdate", "plan_removed"): "plan",
     ("sessionUpdate", "notice"): "session.notices",
@@ -40,23 +40,23 @@ class Case:
             return False
         return True
 
-    def suits(self, offers: Callable[[str], bool]) -> bool:
-        return all(map(offers, self._needs()))
+    def is_supported(self, client_supports: Callable[[str], bool]) -> bool:
+        return all(map(client_supports, self._required_capabilities()))
 
-    def _needs(self) -> Iterator[str]:
+    def _required_capabilities(self) -> Iterator[str]:
         if capability := METHODS[self.method].capability:
             yield capability.removeprefix("clientCapabilities.")
-        for key, value in _pairs(self.params):
+        for key, value in _nested_items(self.params):
             if key == "currentValue" and isinstance(value, bool):
                 yield "session.configOptions.boolean"
-            elif isinstance(value, str) and (key, value) in _TAGS:
-                yield _TAGS[key, value]
+            elif isinstance(value, str) and (key, value) in _CAPABILITY_BY_TAG:
+                yield _CAPABILITY_BY_TAG[key, value]
 
 
-def _pairs(value: Any) -> Iterator[tuple[str, Any]]:
+def _nested_items(value: Any) -> Iterator[tuple[str, Any]]:
     if isinstance(value, dict):
         yield from value.items()
         value = list(value.values())
     if isinstance(value, list):
         for inner in value:
-            yield from _pairs(inner)
+            yield from _nested_items(inner)

@@ -21,7 +21,7 @@ _PREFIX = "#/components/schemas/"
 
 
 def _variants(definitions: Json) -> Iterator[tuple[str, str]]:
-    """Each client method with each named shape that it takes. A union would hide some."""
+    """Each client method with each of its named shapes. Sampling a union would miss some."""
     for method in METHODS.values():
         if method.side == "client":
             name = "SessionUpdate" if method.name == "session/update" else method.params.__name__
@@ -31,13 +31,13 @@ def _variants(definitions: Json) -> Iterator[tuple[str, str]]:
             yield from ((method.name, each) for each in names if not each.startswith("Other"))
 
 
-def _closed(node: Any) -> Any:
-    """The schema with no room for undefined fields, which ACP forbids, and with small leaves."""
+def _restrict(node: Any) -> Any:
+    """The schema with undefined fields forbidden, as ACP requires, and arrays kept short."""
     if isinstance(node, list):
-        return [_closed(each) for each in node]
+        return [_restrict(each) for each in node]
     if not isinstance(node, dict):
         return node
-    copy = {key: _closed(value) for key, value in node.items()}
+    copy = {key: _restrict(value) for key, value in node.items()}
     if isinstance(copy.get("$ref"), str):
         copy["$ref"] = _PREFIX + copy["$ref"].rpartition("/")[2]
     if copy.get("type") == "object" and "properties" in copy:
@@ -47,10 +47,10 @@ def _closed(node: Any) -> Any:
     return copy
 
 
-def draw(seed: int, count: int) -> Iterator[tuple[str, Json]]:
+def generate(seed: int, count: int) -> Iterator[tuple[str, Json]]:
     definitions = schema("acp-v1")["$defs"]
     variants = list(_variants(definitions))
-    shapes = {name: _closed(shape) for name, shape in definitions.items()}
+    shapes = {name: _restrict(shape) for name, shape in definitions.items()}
     shapes["Meta"] = {"enum": [None, {}, {"example.org/note": [1, None, "é"]}]}
 
     def operation(name: str) -> Json:
@@ -68,7 +68,7 @@ def draw(seed: int, count: int) -> Iterator[tuple[str, Json]]:
             "components": {"schemas": shapes},
         }
     )
-    # Working out which characters UTF-8 has takes seconds. Taming drops the others instead.
+    # Computing the UTF-8 alphabet takes seconds. The sanitizer drops lone surrogates instead.
     api.config.generation.codec = None
     for method, name in variants:
         for body in _examples(api[f"/{name}"]["POST"].as_strategy(), seed, count):
@@ -95,4 +95,4 @@ def _examples(strategy: Any, seed: int, count: int) -> list[Json]:
 
 
 if __name__ == "__main__":
-    json.dump(list(draw(*map(int, sys.argv[1:3]))), sys.stdout)
+    json.dump(list(generate(*map(int, sys.argv[1:3]))), sys.stdout)

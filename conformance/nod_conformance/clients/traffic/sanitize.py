@@ -1,4 +1,4 @@
-"""Makes a generated message safe to act on: whatever names a thing names one of the kit's own."""
+"""Makes a generated message safe to act on, by replacing its paths, URLs, commands and ids."""
 
 import hashlib
 import re
@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from nod_conformance.core.transcript import Json
+from nod_conformance.core.turn import ALLOW_OR_REJECT
 
-_LARGEST = 2**31 - 1  # Other languages' libraries hold these numbers in 32 bits.
+MAX_INT32 = 2**31 - 1  # Other languages' libraries hold these numbers in 32 bits.
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class Sanitizer:
     session_id: str
     request_id: Any
     terminal_id: str
@@ -21,30 +22,30 @@ class Surroundings:
     """A script that ignores its arguments."""
     url: str
 
-    def tame(self, params: Json) -> Json:
-        tamed: Json = self._value("", params)
-        if "toolCall" in params:  # A user must have something to choose.
-            tamed["options"].append({"optionId": "allow", "name": "Allow", "kind": "allow_once"})
+    def sanitize(self, params: Json) -> Json:
+        sanitized: Json = self._value("", params)
+        if "toolCall" in params:  # A permission request needs at least one option.
+            sanitized["options"].append(ALLOW_OR_REJECT[0])
         live = {"sessionId": self.session_id, "requestId": self.request_id}
-        return tamed | {key: value for key, value in live.items() if key in params}
+        return sanitized | {key: value for key, value in live.items() if key in params}
 
     def _value(self, key: str, value: Any, parent: str = "") -> Any:
         match value:
             case dict():
-                return {_whole(name): self._value(name, each, key) for name, each in value.items()}
+                return {_drop_surrogates(k): self._value(k, v, key) for k, v in value.items()}
             case list():
                 return [self._value(key, inner, parent) for inner in value]
             case str() if parent == "env":
-                return f"NOD_{_word(value)}"
+                return f"NOD_{_identifier(value)}"
             case str():
                 return self._text(key, value)
             case int() if not isinstance(value, bool):
-                return max(-_LARGEST, min(value, _LARGEST))
+                return max(-MAX_INT32, min(value, MAX_INT32))
         return value
 
     def _text(self, key: str, value: str) -> str:
         file = self.folder / f"file-{hashlib.sha256(ascii(value).encode()).hexdigest()[0]}.txt"
-        if key in ("path", "uri") and len(value) % 2 == 0:  # The others are missing files.
+        if key in ("path", "uri") and len(value) % 2 == 0:  # The rest name missing files.
             file.write_bytes(b"one\ntwo\nthree\n")
         replacements = {
             "path": str(file),
@@ -53,18 +54,17 @@ class Surroundings:
             "additionalDirectories": str(self.folder),
             "url": self.url,
             "command": str(self.command),
-            "args": _word(value),  # Some clients join these into a line for a shell.
+            "args": _identifier(value),  # Some clients join these into a line for a shell.
             "terminalId": self.terminal_id,
-            "sessionId": f"child-{_word(value)}",
+            "sessionId": f"child-{_identifier(value)}",
             "pattern": ".*",
         }
-        return replacements.get(key, _whole(value))
+        return replacements.get(key, _drop_surrogates(value))
 
 
-def _whole(text: str) -> str:
-    """Without halves of surrogate pairs, which are not text."""
+def _drop_surrogates(text: str) -> str:
     return text.encode(errors="ignore").decode()
 
 
-def _word(text: str) -> str:
+def _identifier(text: str) -> str:
     return re.sub(r"[^A-Za-z0-9]", "_", text) or "_"

@@ -11,9 +11,9 @@ import typer
 from typer import Option
 
 if TYPE_CHECKING:
-    from nod_conformance.clients.run import Plan
+    from nod_conformance.clients.run import RunPlan
     from nod_conformance.core.findings import Trial
-    from nod_conformance.reports.files import Destinations
+    from nod_conformance.reports.files import ReportFiles
     from nod_protocol.conformance import Report
 
 app = typer.Typer(add_completion=False)
@@ -72,23 +72,23 @@ def check_client(
     import anyio
 
     from nod_conformance.clients.headless.trial import Limits
-    from nod_conformance.clients.run import Plan
-    from nod_conformance.clients.traffic.scenario import Traffic
+    from nod_conformance.clients.run import RunPlan
+    from nod_conformance.clients.traffic.scenario import TrafficConfig
     from nod_conformance.reports.expected_failures import read_expected
-    from nod_conformance.reports.files import Destinations
+    from nod_conformance.reports.files import ReportFiles
 
     if list_:
         return _list()
     if guided == bool(command):
         _refuse("Give a client's command after --, as in `-- my-client {agent}`, or use --guided.")
     try:
-        destinations = Destinations(json, junit, html, write_expected)
-        destinations.prepare()
-        plan = Plan(
+        destinations = ReportFiles(json, junit, html, write_expected)
+        destinations.check_writable()
+        plan = RunPlan(
             scenarios=scenario or (),
             limits=Limits(timeout, patience or timeout / 6),
             jobs=jobs,
-            traffic=Traffic(seed, examples),
+            traffic=TrafficConfig(seed, examples),
             expected=read_expected(expected_failures) if expected_failures else {},
         )
         if not command:
@@ -110,15 +110,15 @@ def _list() -> None:
     from nod_conformance.clients.scenarios import SCENARIOS
 
     for scenario in SCENARIOS.values():
-        typer.echo(f"{scenario.name:<19}{scenario.about}")
+        typer.echo(f"{scenario.name:<19}{scenario.description}")
 
 
-def _guide(folder: Path | None, destinations: "Destinations", plan: "Plan") -> None:
+def _guide(folder: Path | None, destinations: "ReportFiles", plan: "RunPlan") -> None:
     import anyio
 
     from nod.config.home import default_home
-    from nod_conformance.clients.guided.mode import Guide
-    from nod_conformance.core.stdio import OwnProcess
+    from nod_conformance.clients.guided.mode import GuidedMode
+    from nod_conformance.core.stdio import StdioHarness
 
     if plan.scenarios:
         _refuse("With --guided, choose a scenario by sending its name in the chat.")
@@ -130,13 +130,15 @@ def _guide(folder: Path | None, destinations: "Destinations", plan: "Plan") -> N
         destinations = replace(
             destinations, json=folder / "report.json", html=folder / "report.html"
         )
-    anyio.run(Guide(folder, destinations, plan.expected, OwnProcess(plan.limits.patience)).serve)
+    anyio.run(
+        GuidedMode(folder, destinations, plan.expected, StdioHarness(plan.limits.patience)).serve
+    )
 
 
-async def _check(command: list[str], plan: "Plan") -> "Report":
+async def _check(command: list[str], plan: "RunPlan") -> "Report":
     from nod.cli.signals import until_signalled
     from nod_conformance.clients.headless.launch import CommandClient
-    from nod_conformance.clients.run import check
+    from nod_conformance.clients.run import run_plan
 
     client = CommandClient(command)
 
@@ -146,7 +148,7 @@ async def _check(command: list[str], plan: "Plan") -> "Report":
     reports: list[Report] = []
 
     async def work() -> None:
-        reports.append(await check(client, plan, repeat, _tell))
+        reports.append(await run_plan(client, plan, repeat, _tell))
 
     if await until_signalled(work):
         raise ValueError("Interrupted. Every client that was started has been ended.")

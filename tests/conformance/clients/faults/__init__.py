@@ -6,6 +6,10 @@ import sys
 from . import connection, elicitation, files, messages, sessions, terminals, turns  # noqa: F401
 from .planting import FAULTS
 
-__all__ = ["FAULTS", "TAMPER"]
+__all__ = ["FAULTS", "FAULT_PROXY"]
 
-TAMPER = [sys.executable, "-S", os.path.abspath(os.path.join(__file__, "../../fault_proxy.py"))]
+FAULT_PROXY = [
+    sys.executable,
+    "-S",
+    os.path.abspath(os.path.join(__file__, "../../fault_proxy.py")),
+]

@@ -10,14 +10,14 @@ from .planting import (
     READ,
     Fault,
     also_calls,
+    contains,
     crashes,
     error,
-    has,
+    intercepts,
     omits,
     plant,
     replies,
     sets,
-    upon,
 )
 
 
@@ -31,13 +31,13 @@ def impatient(self, message):
     self.to_agent(message)
     if message.get("method") == "initialize":
         time.sleep(1.8)
-        if "protocolVersion" not in self.memory:
+        if "protocolVersion" not in self.state:
             self.crash()
 
 
-def any_version(tamper, message):
+def any_version(proxy, message):
     message["result"]["protocolVersion"] = 1
-    tamper.to_client(message)
+    proxy.to_client(message)
 
 
 def sign_in_without_env(_, command):
@@ -45,28 +45,28 @@ def sign_in_without_env(_, command):
     return subprocess.Popen(command, stdin=pipe, stdout=pipe, env=env)
 
 
-def signs_in_on_the_side(tamper, message):
+def signs_in_on_the_side(proxy, message):
     env = os.environ | {"NOD_SIGN_IN": "from the method"}
-    subprocess.run([*tamper.agent.args, "--nod-sign-in", "two words"], env=env, check=True)
-    tamper.call(NEW, {"cwd": os.getcwd(), "mcpServers": []}, id=message["id"])
+    subprocess.run([*proxy.agent.args, "--nod-sign-in", "two words"], env=env, check=True)
+    proxy.call(NEW, {"cwd": os.getcwd(), "mcpServers": []}, id=message["id"])
 
 
-def tries_again(tamper, message):
-    tamper.call(NEW, {"cwd": os.getcwd(), "mcpServers": []}, id=message["id"])
+def tries_again(proxy, message):
+    proxy.call(NEW, {"cwd": os.getcwd(), "mcpServers": []}, id=message["id"])
 
 
-def refused_after_logout(tamper, message):
-    return has(message, "-32000") and "logout" in tamper.methods.values()
+def refused_after_logout(proxy, message):
+    return contains(message, "-32000") and "logout" in proxy.methods.values()
 
 
-def terminal_method_as_agent_method(tamper, message):
+def terminal_method_as_agent_method(proxy, message):
     del message["result"]["authMethods"][0]["type"]
-    tamper.to_client(message)
+    proxy.to_client(message)
 
 
-def default_to_true(tamper, message):
+def default_to_true(proxy, message):
     message["result"]["agentCapabilities"].setdefault("loadSession", True)
-    tamper.to_client(message)
+    proxy.to_client(message)
 
 
 for requirement, fault in {
@@ -81,15 +81,17 @@ for requirement, fault in {
 
 fault = omits("initialize", "clientCapabilities")
 plant("minimal", "init-capabilities-stated", fault, "extension-advertised")
-plant("minimal", OMITTED, upon("agentCapabilities", default_to_true), "session-load-advertised")
-plant("slow-start", "init-awaited", Fault(outward=pipelines))
-plant("slow-start", "init-slow", Fault(outward=impatient))
-plant("wrong-version", "init-close-on-version", upon('"protocolVersion": 99', any_version))
+plant(
+    "minimal", OMITTED, intercepts("agentCapabilities", default_to_true), "session-load-advertised"
+)
+plant("slow-start", "init-awaited", Fault(from_client=pipelines))
+plant("slow-start", "init-slow", Fault(from_client=impatient))
+plant("wrong-version", "init-close-on-version", intercepts('"protocolVersion": 99', any_version))
 plant("some-capabilities", "init-any-capabilities", crashes('"resume": null'))
-plant("sign-in", "auth-after-logout", upon(refused_after_logout, tries_again))
+plant("sign-in", "auth-after-logout", intercepts(refused_after_logout, tries_again))
 for requirement, fault in {
-    "auth-no-terminal-method": upon("scripted-terminal", terminal_method_as_agent_method),
+    "auth-no-terminal-method": intercepts("scripted-terminal", terminal_method_as_agent_method),
     "auth-terminal-launch": Fault(start=sign_in_without_env),
-    "auth-terminal-reconnect": upon("-32000", signs_in_on_the_side),
+    "auth-terminal-reconnect": intercepts("-32000", signs_in_on_the_side),
 }.items():
     plant("terminal-sign-in", requirement, fault)

@@ -1,6 +1,6 @@
 """Faults in forms and URLs."""
 
-from .planting import ELICIT, crashes, error, hears, plant, replies, results
+from .planting import ELICIT, crashes, edits_request, edits_result, error, plant, replies
 
 
 def prefetches(params):
@@ -11,14 +11,14 @@ def prefetches(params):
 
 
 def content(change):
-    return results(ELICIT, lambda result, _: "content" in result and change(result["content"]))
+    return edits_result(ELICIT, lambda result, _: "content" in result and change(result["content"]))
 
 
-def completed_twice(tamper, message):
+def completed_twice(proxy, message):
     id_ = message.get("method") == "elicitation/complete" and message["params"]["elicitationId"]
-    was_completed, tamper.memory["completed"] = (
-        tamper.memory.get("completed"),
-        id_ or tamper.memory.get("completed"),
+    was_completed, proxy.state["completed"] = (
+        proxy.state.get("completed"),
+        id_ or proxy.state.get("completed"),
     )
     return id_ and id_ == was_completed
 
@@ -30,6 +30,6 @@ for requirement, fault in {
     "elicitation-id-opaque": replies("not/a uuid", error=error(-32602)),
     "elicitation-unknown-id": crashes("never-announced"),
     "elicitation-finished-id": crashes(completed_twice),
-    "elicitation-no-prefetch": hears(ELICIT, prefetches),
+    "elicitation-no-prefetch": edits_request(ELICIT, prefetches),
 }.items():
     plant("elicitation", requirement, fault)

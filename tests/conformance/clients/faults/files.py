@@ -3,7 +3,17 @@
 import contextlib
 import os
 
-from .planting import READ, WRITE, answers, asks, error, hears, plant, replies, rewrites_text
+from .planting import (
+    READ,
+    WRITE,
+    edits_request,
+    edits_response,
+    error,
+    is_request,
+    plant,
+    replies,
+    rewrites_text,
+)
 
 
 def empty_if_missing(message, _):
@@ -27,22 +37,24 @@ def keeps_the_tail(params):
 for requirement, fault in {
     "fs-read": rewrites_text(READ, "content", lambda text: text.replace("\n", " ")),
     "fs-read-unicode": rewrites_text(READ, "content", ascii_only),
-    "fs-read-line": hears(READ, lambda p: "limit" in p or p.pop("line", None)),
-    "fs-read-limit": hears(READ, lambda p: "line" in p or p.pop("limit", None)),
-    "fs-read-line-limit": hears(
+    "fs-read-line": edits_request(READ, lambda p: "limit" in p or p.pop("line", None)),
+    "fs-read-limit": edits_request(READ, lambda p: "line" in p or p.pop("limit", None)),
+    "fs-read-line-limit": edits_request(
         READ, lambda p: {"line", "limit"} <= p.keys() and p.update(limit=p["limit"] - p["line"])
     ),
-    "fs-read-short": replies(asks(READ, lambda p: p.get("limit", 0) > 5), error=error(-32602)),
+    "fs-read-short": replies(
+        is_request(READ, lambda p: p.get("limit", 0) > 5), error=error(-32602)
+    ),
     "fs-read-empty": rewrites_text(READ, "content", lambda text: text or "\n"),
-    "fs-read-missing": answers(READ, empty_if_missing),
-    "fs-read-odd-path": hears(READ, unquotes),
+    "fs-read-missing": edits_response(READ, empty_if_missing),
+    "fs-read-odd-path": edits_request(READ, unquotes),
     "fs-read-line-ends": rewrites_text(READ, "content", lambda text: text.replace("\r", "")),
     "fs-read-large": rewrites_text(READ, "content", lambda text: text[:65536]),
     "fs-write-creates": replies(
-        asks(WRITE, lambda p: not os.path.exists(p["path"])), error=error(-32002)
+        is_request(WRITE, lambda p: not os.path.exists(p["path"])), error=error(-32002)
     ),
-    "fs-write-replaces": hears(WRITE, keeps_the_tail),
-    "fs-write-empty": replies(asks(WRITE, lambda p: not p["content"]), result=None),
+    "fs-write-replaces": edits_request(WRITE, keeps_the_tail),
+    "fs-write-empty": replies(is_request(WRITE, lambda p: not p["content"]), result=None),
     "fs-write-unicode": rewrites_text(WRITE, "content", ascii_only),
     "fs-write-line-ends": rewrites_text(WRITE, "content", lambda text: text.replace("\r", "")),
     "fs-write-missing-folder": replies("not/yet", error=error(-32002)),

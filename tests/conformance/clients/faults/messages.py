@@ -10,18 +10,18 @@ from .planting import (
     READ,
     Fault,
     also_calls,
-    answers,
+    contains,
     crashes,
     drops,
+    edits_call,
+    edits_response,
+    edits_result,
     encodes,
     error,
-    has,
     line,
     plant,
     replies,
-    results,
-    second,
-    sends,
+    second_time,
     sets,
     with_id,
 )
@@ -61,8 +61,8 @@ def undrained(_, command):
     return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe)
 
 
-def reuses_id(tamper, message):
-    return "method" in message and message.get("id") in tamper.methods
+def reuses_id(proxy, message):
+    return "method" in message and message.get("id") in proxy.methods
 
 
 def has_id(id_):
@@ -72,22 +72,28 @@ def has_id(id_):
 for requirement, fault in {
     "transport-utf8": encodes(lambda m: line(m).encode("latin-1")),
     "transport-one-line": encodes(lambda m: line(m, indent=2).encode()),
-    "transport-newline": Fault(outward=unterminated),
-    "transport-only-messages": sends(NEW, lambda _, tamper: tamper.to_agent(b"debug: hello\n")),
+    "transport-newline": Fault(from_client=unterminated),
+    "transport-only-messages": edits_call(NEW, lambda _, proxy: proxy.to_agent(b"debug: hello\n")),
     "jsonrpc-version": encodes(lambda m: line(m | {"jsonrpc": "1.0"}).encode()),
-    "jsonrpc-result-or-error": answers(READ, lambda m, _: m.update(error=None)),
-    "jsonrpc-one-response": Fault(outward=twice),
+    "jsonrpc-result-or-error": edits_response(READ, lambda m, _: m.update(error=None)),
+    "jsonrpc-one-response": Fault(from_client=twice),
     "jsonrpc-notification-unanswered": replies('"session/update"', result=None),
     "jsonrpc-call-kind": also_calls("session/cancel", sessionId=...),
-    "jsonrpc-id-echoed": answers(READ, lambda m, _: m.update(id=str(m["id"]))),
+    "jsonrpc-id-echoed": edits_response(READ, lambda m, _: m.update(id=str(m["id"]))),
     "jsonrpc-id-type": with_id(True),
     "jsonrpc-id-plain": with_id(1.5),
-    "schema-params": sends(PROMPT, lambda params, _: params["prompt"].append({"type": "text"})),
-    "schema-results": results(READ, lambda result, _: result.update(_meta="a string")),
-    "extension-no-custom-fields": sends("initialize", lambda p, _: p["clientInfo"].update(os="x")),
+    "schema-params": edits_call(
+        PROMPT, lambda params, _: params["prompt"].append({"type": "text"})
+    ),
+    "schema-results": edits_result(READ, lambda result, _: result.update(_meta="a string")),
+    "extension-no-custom-fields": edits_call(
+        "initialize", lambda p, _: p["clientInfo"].update(os="x")
+    ),
     "extension-method-prefix": also_calls("editor/hello"),
     "extension-trace-keys": sets(PROMPT, _meta={"traceparent": "my own"}),
-    "extension-advertised": sends("initialize", lambda p, _: p["clientCapabilities"].pop("_meta")),
+    "extension-advertised": edits_call(
+        "initialize", lambda p, _: p["clientCapabilities"].pop("_meta")
+    ),
 }.items():
     plant("minimal", requirement, fault)
 
@@ -100,7 +106,7 @@ for requirement, fault in {
     "schema-future-fields": replies("fieldOfALaterVersion", error=error(-32602)),
     "update-unknown-kind": crashes("kind_of_a_later_version"),
     "update-unknown-tool-call": crashes("never-announced"),
-    "update-flood": crashes(second('"text": ". "')),
+    "update-flood": crashes(second_time('"text": ". "')),
     "elicitation-unadvertised-mode": replies("no_such_mode", result={"action": "accept"}),
 }.items():
     plant("strain", requirement, fault)
@@ -122,6 +128,6 @@ for requirement, fault in {
 plant(
     "generated",
     "generated-updates",
-    crashes(lambda _, m: has(m, '"tool_call"') and has(m, '"rawInput"')),
+    crashes(lambda _, m: contains(m, '"tool_call"') and contains(m, '"rawInput"')),
 )
 plant("generated", "generated-requests", crashes('"fs/write_text_file"'))

@@ -1,4 +1,4 @@
-"""The ways to plant a fault, each as changes to the methods of `Tamper`."""
+"""The ways to plant a fault, each as changes to the methods of `FaultProxy`."""
 
 import json
 import os
@@ -16,7 +16,7 @@ FAULTS = {}
 
 
 def plant(scenarios, requirement, fault, also="", *, slow=False):
-    """`also` is what the same fault breaks besides. `slow` makes the kit wait out its patience."""
+    """`also` names other requirements that the fault breaks. A `slow` fault causes a timeout."""
     fault.scenarios, fault.also, fault.is_slow = scenarios.split(), set(also.split()), slow
     FAULTS[requirement] = fault
 
@@ -25,104 +25,104 @@ def error(code):
     return {"code": code, "message": "No."}
 
 
-def has(message, text):
+def contains(message, text):
     return text in json.dumps(message, ensure_ascii=False)
 
 
-def sends(method, change):
-    """`change(params, tamper)` edits the client's calls of a method."""
+def edits_call(method, change):
+    """`change(params, proxy)` edits the client's calls of a method."""
 
-    def outward(self, message):
+    def from_client(self, message):
         if message.get("method") == method:
             change(message["params"], self)
         self.to_agent(message)
 
-    return Fault(outward=outward)
+    return Fault(from_client=from_client)
 
 
 def sets(method, **fields):
-    return sends(method, lambda params, _: params.update(fields))
+    return edits_call(method, lambda params, _: params.update(fields))
 
 
 def omits(method, field):
-    return sends(method, lambda params, _: params.pop(field, None))
+    return edits_call(method, lambda params, _: params.pop(field, None))
 
 
 def adds(method, field, item):
-    return sends(method, lambda params, _: params[field].append(item))
+    return edits_call(method, lambda params, _: params[field].append(item))
 
 
 def also_calls(method, before="session/prompt", envelope=(), **params):
-    def call(seen, tamper):
-        session = {"sessionId": tamper.memory.get("sessionId"), "cwd": os.getcwd()}
+    def call(seen, proxy):
+        session = {"sessionId": proxy.state.get("sessionId"), "cwd": os.getcwd()}
         filled = {key: session[key] if value is ... else value for key, value in params.items()}
-        tamper.call(method, filled, **dict(envelope))
+        proxy.call(method, filled, **dict(envelope))
 
-    return sends(before, call)
+    return edits_call(before, call)
 
 
-def answers(method, change):
+def edits_response(method, change):
     """`change(message, request_params)` edits the client's answers to a method."""
 
-    def outward(self, message):
+    def from_client(self, message):
         if (request := self.request_of(message)).get("method") == method:
             change(message, request["params"])
         self.to_agent(message)
 
-    return Fault(outward=outward)
+    return Fault(from_client=from_client)
 
 
-def results(method, change):
-    return answers(method, lambda m, params: "result" in m and change(m["result"], params))
+def edits_result(method, change):
+    return edits_response(method, lambda m, params: "result" in m and change(m["result"], params))
 
 
-def hears(method, change):
+def edits_request(method, change):
     """`change(params)` edits what the client is asked."""
 
-    def inward(self, message):
+    def from_agent(self, message):
         if message.get("method") == method:
             change(message["params"])
         self.to_client(message)
 
-    return Fault(inward=inward)
+    return Fault(from_agent=from_agent)
 
 
 def ignores(method, field):
-    return hears(method, lambda params: params.pop(field, None))
+    return edits_request(method, lambda params: params.pop(field, None))
 
 
-def upon(test, action):
-    """`action(tamper, message)` takes the place of delivery. A string tests for that text."""
+def intercepts(test, action):
+    """`action(proxy, message)` takes the place of delivery. A string tests for that text."""
 
-    def inward(self, message):
-        if has(message, test) if isinstance(test, str) else test(self, message):
+    def from_agent(self, message):
+        if contains(message, test) if isinstance(test, str) else test(self, message):
             action(self, message)
         else:
             self.to_client(message)
 
-    return Fault(inward=inward)
+    return Fault(from_agent=from_agent)
 
 
 def crashes(test):
-    return upon(test, lambda tamper, _: tamper.crash())
+    return intercepts(test, lambda proxy, _: proxy.crash())
 
 
 def replies(test, **outcome):
-    return upon(test, lambda tamper, message: tamper.answer(message, **outcome))
+    return intercepts(test, lambda proxy, message: proxy.answer(message, **outcome))
 
 
 def drops(test):
-    return upon(test, lambda *_: None)
+    return intercepts(test, lambda *_: None)
 
 
-def asks(method, test):
+def is_request(method, test):
     return lambda _, message: message.get("method") == method and test(message["params"])
 
 
-def second(test):
-    def is_second(tamper, message):
-        tamper.memory["seen"] = tamper.memory.get("seen", 0) + has(message, test)
-        return has(message, test) and tamper.memory["seen"] > 1
+def second_time(test):
+    def is_second(proxy, message):
+        proxy.state["seen"] = proxy.state.get("seen", 0) + contains(message, test)
+        return contains(message, test) and proxy.state["seen"] > 1
 
     return is_second
 
@@ -136,7 +136,7 @@ def line(message, **options):
 
 
 def rewrites_text(method, field, change):
-    edit = results if method != "fs/write_text_file" else hears
+    edit = edits_result if method != "fs/write_text_file" else edits_request
     return edit(method, lambda value, *_: value.update({field: change(value[field])}))
 
 

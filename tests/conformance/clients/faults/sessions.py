@@ -14,11 +14,11 @@ from .planting import (
     Fault,
     adds,
     also_calls,
+    contains,
     crashes,
-    has,
+    edits_call,
     omits,
     plant,
-    sends,
     sets,
 )
 
@@ -55,7 +55,7 @@ plant(
 
 for requirement, fault in {
     "session-cwd-absolute": sets(NEW, cwd="."),
-    "mcp-command-absolute": sends(NEW, lambda p, _: p["mcpServers"][0].update(command="npx")),
+    "mcp-command-absolute": edits_call(NEW, lambda p, _: p["mcpServers"][0].update(command="npx")),
     "prompt-needs-session": sets(PROMPT, sessionId="made up"),
     "config-mode-offered": sets("session/set_mode", modeId="made up"),
     "config-modes-fallback": also_calls(OPTION, sessionId=..., configId="mode", value="code"),
@@ -78,22 +78,26 @@ def merges_roots(params, _):
 
 
 def empty_system_prompt(self, message):
-    if has(message, '"content": [{"type": "text", "text": "Answer briefly."}]'):
+    if contains(message, '"content": [{"type": "text", "text": "Answer briefly."}]'):
         message["params"]["systemPrompt"]["content"] = []
     self.to_agent(message)
 
 
 for requirement, fault in {
     "session-roots-absolute": sets(LOAD, additionalDirectories=["../other"]),
-    "session-system-prompt-text": Fault(outward=empty_system_prompt),
+    "session-system-prompt-text": Fault(from_client=empty_system_prompt),
     "session-system-prompt-repeated": omits(LOAD, "systemPrompt"),
     "list-cwd-absolute": sets(LIST, cwd="."),
-    "list-cursor-opaque": sends(LIST, trims_cursor),
+    "list-cursor-opaque": edits_call(LIST, trims_cursor),
     "list-stops": also_calls(LIST, before=LOAD, cursor="0004"),
-    "list-roots-replaced": sends(LOAD, merges_roots),
+    "list-roots-replaced": edits_call(LOAD, merges_roots),
     "config-preferred": also_calls("session/set_mode", before=LOAD, sessionId=..., modeId="code"),
-    "config-value-offered": sends(OPTION, lambda p, _: "type" in p or p.update(value="made up")),
-    "config-boolean": sends(OPTION, lambda p, _: p.pop("type", None) and p.update(value="true")),
+    "config-value-offered": edits_call(
+        OPTION, lambda p, _: "type" in p or p.update(value="made up")
+    ),
+    "config-boolean": edits_call(
+        OPTION, lambda p, _: p.pop("type", None) and p.update(value="true")
+    ),
 }.items():
     plant(ALL, requirement, fault)
 

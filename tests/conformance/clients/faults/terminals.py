@@ -9,17 +9,17 @@ from .planting import (
     OUTPUT,
     WAIT,
     Fault,
-    answers,
-    asks,
+    contains,
     crashes,
     drops,
+    edits_request,
+    edits_response,
+    edits_result,
     error,
-    has,
-    hears,
     ignores,
+    is_request,
     plant,
     replies,
-    results,
     rewrites_text,
 )
 
@@ -43,39 +43,39 @@ def redirected(redirection):
         if os.path.exists(words[0]):
             params.update(command="sh", args=["-c", f'exec "$@" {redirection}', "sh", *words])
 
-    return hears(CREATE, change)
+    return edits_request(CREATE, change)
 
 
 def blocks_on_wait(self, message):
     self.to_client(message)
-    while message.get("method") == WAIT and self.memory.get("answered") != message["id"]:
+    while message.get("method") == WAIT and self.state.get("answered") != message["id"]:
         time.sleep(0.01)
 
 
 def notes_answer(self, message):
-    self.memory["answered"] = message.get("id")
+    self.state["answered"] = message.get("id")
     self.to_agent(message)
 
 
 def truncates(cut):
     """The client keeps everything, and `cut(text, limit)` does the truncating."""
 
-    def inward(self, message):
+    def from_agent(self, message):
         if message.get("method") == CREATE:
-            self.memory["limit"] = message["params"].pop("outputByteLimit", None)
+            self.state["limit"] = message["params"].pop("outputByteLimit", None)
         self.to_client(message)
 
-    def outward(self, message):
+    def from_client(self, message):
         result = message.get("result") or {}
-        if (limit := self.memory.get("limit")) and len(result.get("output", "")) > limit:
+        if (limit := self.state.get("limit")) and len(result.get("output", "")) > limit:
             result.update(output=cut(result["output"], limit), truncated=True)
         self.to_agent(message)
 
-    return Fault(inward=inward, outward=outward)
+    return Fault(from_agent=from_agent, from_client=from_client)
 
 
 def while_running(change):
-    return results(OUTPUT, lambda result, _: "exitStatus" in result or change(result))
+    return edits_result(OUTPUT, lambda result, _: "exitStatus" in result or change(result))
 
 
 def fails_cancelled(message, _):
@@ -83,10 +83,10 @@ def fails_cancelled(message, _):
         message["error"] = error(-32603)
 
 
-def output_after_kill(tamper, message):
+def output_after_kill(proxy, message):
     if message.get("method") == "terminal/kill":
-        tamper.memory["killed"] = message["params"]["terminalId"]
-    return message.get("method") == OUTPUT and message["params"]["terminalId"] == tamper.memory.get(
+        proxy.state["killed"] = message["params"]["terminalId"]
+    return message.get("method") == OUTPUT and message["params"]["terminalId"] == proxy.state.get(
         "killed"
     )
 
@@ -102,34 +102,38 @@ def shares_output(result, _):
 
 for requirement, fault in {
     "terminal-create": replies(f'"{CREATE}"', error=error(-32603)),
-    "terminal-args": hears(CREATE, through_a_shell),
+    "terminal-args": edits_request(CREATE, through_a_shell),
     "terminal-env": ignores(CREATE, "env"),
     "terminal-cwd": ignores(CREATE, "cwd"),
-    "terminal-default-cwd": hears(CREATE, lambda params: params.setdefault("cwd", "/")),
+    "terminal-default-cwd": edits_request(CREATE, lambda params: params.setdefault("cwd", "/")),
     "terminal-output": replies(f'"{OUTPUT}"', error=error(-32603)),
     "terminal-stderr": redirected("2>/dev/null"),
     "terminal-status-running": while_running(lambda result: result.update(exitStatus={})),
-    "terminal-exit-code": results(WAIT, lambda r, _: r.get("exitCode") and r.update(exitCode=1)),
-    "terminal-exit-signal": results(WAIT, lambda result, _: result.pop("signal", None)),
+    "terminal-exit-code": edits_result(
+        WAIT, lambda r, _: r.get("exitCode") and r.update(exitCode=1)
+    ),
+    "terminal-exit-signal": edits_result(WAIT, lambda result, _: result.pop("signal", None)),
     "terminal-truncation-start": truncates(
         lambda text, n: text.encode()[:n].decode(errors="ignore")
     ),
-    "terminal-truncation-flag": results(OUTPUT, lambda result, _: result.update(truncated=False)),
+    "terminal-truncation-flag": edits_result(
+        OUTPUT, lambda result, _: result.update(truncated=False)
+    ),
     "terminal-truncation-bytes": truncates(lambda text, limit: text[-limit:]),
     "terminal-truncation-boundary": truncates(
         lambda t, n: t.encode()[-n:].decode(errors="replace")
     ),
     "terminal-kill-keeps": replies(output_after_kill, error=error(-32002)),
-    "terminal-released-invalid": answers(OUTPUT, empty_if_unknown),
-    "terminal-separate": results(OUTPUT, shares_output),
+    "terminal-released-invalid": edits_response(OUTPUT, empty_if_unknown),
+    "terminal-separate": edits_result(OUTPUT, shares_output),
     "terminal-embedded": crashes('"type": "terminal"'),
     "terminal-split-character": rewrites_text(
         OUTPUT, "output", lambda t: t.replace("€ ", "\ufffd ")
     ),
-    "terminal-missing-command": hears(
-        CREATE, lambda p: has(p, "absent") and p.update(command="true")
+    "terminal-missing-command": edits_request(
+        CREATE, lambda p: contains(p, "absent") and p.update(command="true")
     ),
-    "cancel-request": answers(WAIT, fails_cancelled),
+    "cancel-request": edits_response(WAIT, fails_cancelled),
 }.items():
     plant("terminals", requirement, fault)
 
@@ -138,10 +142,12 @@ plant("terminals", "terminal-wait", fault, "terminal-exit-code terminal-exit-sig
 fault = replies('"terminal/release"', result={})
 plant("terminals", "terminal-release", fault, "terminal-released-invalid", slow=True)
 for requirement, fault in {
-    "terminal-create-returns": drops(asks(CREATE, script_has("read go"))),
+    "terminal-create-returns": drops(is_request(CREATE, script_has("read go"))),
     "terminal-output-live": while_running(lambda result: result.update(output="")),
-    "terminal-status-exited": results(OUTPUT, lambda result, _: result.pop("exitStatus", None)),
-    "terminal-wait-concurrent": Fault(inward=blocks_on_wait, outward=notes_answer),
+    "terminal-status-exited": edits_result(
+        OUTPUT, lambda result, _: result.pop("exitStatus", None)
+    ),
+    "terminal-wait-concurrent": Fault(from_agent=blocks_on_wait, from_client=notes_answer),
     "terminal-kill": replies('"terminal/kill"', result={}),
 }.items():
     plant("terminals", requirement, fault, slow=True)

@@ -3,16 +3,16 @@
 from .planting import (
     ASK,
     ELICIT,
-    answers,
+    contains,
     crashes,
+    edits_call,
+    edits_response,
+    edits_result,
     error,
-    has,
+    intercepts,
     plant,
     replies,
-    results,
-    sends,
     sets,
-    upon,
 )
 
 for requirement, text in {
@@ -41,33 +41,33 @@ def always_allow(result, _):
     result["outcome"] = {"outcome": "selected", "optionId": "allow"}
 
 
-def cancels_child(params, tamper):
-    tamper.to_agent(
-        {"jsonrpc": "2.0", "method": "session/cancel", "params": tamper.memory["child"]}
-    )
+def cancels_child(params, proxy):
+    proxy.to_agent({"jsonrpc": "2.0", "method": "session/cancel", "params": proxy.state["child"]})
 
 
-def notes_child(tamper, message):
-    tamper.memory["child"] = {"sessionId": message["params"]["update"]["sessionId"]}
-    tamper.to_client(message)
+def notes_child(proxy, message):
+    proxy.state["child"] = {"sessionId": message["params"]["update"]["sessionId"]}
+    proxy.to_client(message)
 
 
 for requirement, fault in {
     "permission-answered": replies(f'"{ASK}"', error=error(-32603)),
-    "permission-option-offered": results(ASK, always_allow),
+    "permission-option-offered": edits_result(ASK, always_allow),
     "permission-concurrent": replies(
-        lambda _, m: m.get("method") == ASK and has(m, "2 of 2"), error=error(-32603)
+        lambda _, m: m.get("method") == ASK and contains(m, "2 of 2"), error=error(-32603)
     ),
     "subagent-permission": replies(from_child, error=error(-32002)),
 }.items():
     plant("permissions", requirement, fault)
 
 for requirement, fault in {
-    "cancel-permission": results(ASK, always_allow),
+    "cancel-permission": edits_result(ASK, always_allow),
     "cancel-session": sets("session/cancel", sessionId="made up"),
     "cancel-late-updates": crashes('"status": "failed"'),
-    "cancel-internal": answers(ELICIT, lambda message, _: message.update(error=error(-32603))),
-    "subagent-restricted": upon("subagent_update", notes_child)
-    | sends("session/cancel", cancels_child),
+    "cancel-internal": edits_response(
+        ELICIT, lambda message, _: message.update(error=error(-32603))
+    ),
+    "subagent-restricted": intercepts("subagent_update", notes_child)
+    | edits_call("session/cancel", cancels_child),
 }.items():
     plant("cancel", requirement, fault)

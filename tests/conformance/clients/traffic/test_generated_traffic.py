@@ -9,14 +9,14 @@ import pytest
 from examples import reference_client
 from nod_conformance.clients.headless.launch import FunctionClient
 from nod_conformance.clients.headless.trial import Limits
-from nod_conformance.clients.run import Plan, check
+from nod_conformance.clients.run import RunPlan, run_plan
 from nod_conformance.clients.traffic.cases import Case
-from nod_conformance.clients.traffic.sanitize import Surroundings
-from nod_conformance.clients.traffic.scenario import Traffic, run_generated
-from nod_conformance.clients.traffic.shrink import smaller
+from nod_conformance.clients.traffic.sanitize import Sanitizer
+from nod_conformance.clients.traffic.scenario import TrafficConfig, run_generated
+from nod_conformance.clients.traffic.shrink import shrink_candidates
 from nod_protocol import schema
 from nod_protocol.acp.v1 import METHODS
-from tests.conformance.clients.faults import TAMPER
+from tests.conformance.clients.faults import FAULT_PROXY
 
 pytestmark = pytest.mark.timeout(600)
 
@@ -33,28 +33,28 @@ def strings(value, key=""):
 
 
 def test_seeded_traffic_covers_the_protocol_and_is_harmless(tmp_path):
-    cases = anyio.run(Traffic(seed=7, examples=6).draw)
-    assert cases == anyio.run(Traffic(seed=7, examples=6).draw)
+    cases = anyio.run(TrafficConfig(seed=7, examples=6).generate)
+    assert cases == anyio.run(TrafficConfig(seed=7, examples=6).generate)
     assert {case.method for case in cases} == {
         m.name for m in METHODS.values() if m.side == "client"
     }
     kinds = {case.params["update"]["sessionUpdate"] for case in cases if "update" in case.params}
     assert len(kinds) == len(schema("acp-v1")["$defs"]["SessionUpdate"]["oneOf"])
 
-    world = Surroundings("live", 1, "terminal", tmp_path, tmp_path / "true", "http://127.0.0.1:1/")
+    sanitizer = Sanitizer("live", 1, "terminal", tmp_path, tmp_path / "true", "http://127.0.0.1:1/")
     seen = set()
     for case in cases:
-        tamed = Case(case.method, world.tame(case.params))
-        assert tamed.is_valid()
-        assert tamed.params.get("sessionId", "live") == "live"
-        for key, text in strings(tamed.params):
+        sanitized = Case(case.method, sanitizer.sanitize(case.params))
+        assert sanitized.is_valid()
+        assert sanitized.params.get("sessionId", "live") == "live"
+        for key, text in strings(sanitized.params):
             seen.add(key)
             if key in ("path", "cwd", "command", "uri", "additionalDirectories"):
                 assert Path(unquote(urlparse(text).path)).is_relative_to(tmp_path)
             elif key in ("args", "env"):
                 assert re.fullmatch(r"\w+", text, re.ASCII)
             elif key == "url":
-                assert text == world.url
+                assert text == sanitizer.url
     assert seen >= {"path", "cwd", "command", "uri", "args", "env", "url"}
 
 
@@ -63,7 +63,9 @@ def test_shrinking_keeps_a_message_valid_and_ends_at_the_cause():
     case = Case(
         "session/update", {"sessionId": "", "update": {"sessionUpdate": "plan", "entries": entries}}
     )
-    while steps := [each for each in smaller(case) if r"\u0000" in json.dumps(each.params)]:
+    while steps := [
+        each for each in shrink_candidates(case) if r"\u0000" in json.dumps(each.params)
+    ]:
         case = steps[0]
     assert case.params["update"]["entries"] == [
         {"content": "\0", "priority": "low", "status": "pending"}
@@ -72,10 +74,10 @@ def test_shrinking_keeps_a_message_valid_and_ends_at_the_cause():
 
 async def test_a_failure_is_reported_shrunk():
     def visit(agent, cwd):
-        return reference_client.visit([*TAMPER, "generated-updates", cwd, agent], cwd)
+        return reference_client.visit([*FAULT_PROXY, "generated-updates", cwd, agent], cwd)
 
-    plan = Plan(["generated"], Limits(500, 30), traffic=Traffic(seed=3))
-    report = await check(FunctionClient(visit), plan, lambda name: " ".join(plan.flags(name)))
+    plan = RunPlan(["generated"], Limits(500, 30), traffic=TrafficConfig(seed=3))
+    report = await run_plan(FunctionClient(visit), plan, lambda name: " ".join(plan.flags(name)))
     (grade,) = (each for each in report.requirements if each.status == "fail")
     update = json.loads(grade.wire[0].text)["params"]["update"]
     assert update.keys() == {"sessionUpdate", "toolCallId", "title", "rawInput"}
@@ -86,7 +88,7 @@ async def test_a_failure_is_reported_shrunk():
 
 def test_without_the_extra_the_requirements_are_not_exercised(monkeypatch):
     monkeypatch.setattr("importlib.util.find_spec", lambda _: None)
-    (trial,) = anyio.run(run_generated, FunctionClient(print), Traffic(), None)
+    (trial,) = anyio.run(run_generated, FunctionClient(print), TrafficConfig(), None)
     assert {finding.status for finding in trial.findings.values()} == {"not_exercised"}
     with pytest.raises(ValueError, match="schemathesis extra"):
-        Plan(["generated"])
+        RunPlan(["generated"])
