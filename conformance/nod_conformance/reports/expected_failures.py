@@ -1,10 +1,10 @@
 """Reads and formats the TOML file of expected failures."""
 
-import json
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 
+import tomli_w
 from pydantic import ValidationError
 
 from nod_protocol.base import problems
@@ -28,5 +28,4 @@ def format_expected(report: Report, earlier: Mapping[str, str]) -> str:
     """A file that accepts every failure of `report`, and the `earlier` ones that are not stale."""
     reasons = {each.id: "Not fixed yet." for each in report.requirements if each.status == "fail"}
     reasons |= {id_: reason for id_, reason in earlier.items() if id_ not in report.stale}
-    lines = [f"{id_} = {json.dumps(why, ensure_ascii=False)}" for id_, why in reasons.items()]
-    return "\n".join(["[failures]", *lines, ""])
+    return tomli_w.dumps({"failures": reasons})

@@ -16,13 +16,13 @@ from pathlib import Path
 from typing import Any, Protocol
 
 import anyio
+import psutil
 from anyio.abc import Process
 
-from nod_conformance.clients.headless.process_tree import descendants
+from nod_conformance.clients.headless.process_tree import MARKER_VARIABLE, process_tree
 from nod_conformance.core.notifier import Notifier
 
 MAX_OUTPUT_BYTES = 4000
-_MARK = "NOD_CHECK_TRIAL"
 
 
 class CannotStart(Exception):
@@ -59,14 +59,15 @@ class CommandClient:
         self, agent: Path, cwd: Path, scenario: str, notifier: Notifier
     ) -> AsyncIterator[RunningClient]:
         argv = [w.replace("{agent}", str(agent)).replace("{cwd}", str(cwd)) for w in self._command]
-        mark = secrets.token_hex(8)
+        marker = secrets.token_hex(8)
+        variables = {"PWD": str(cwd), "NOD_SCENARIO": scenario, MARKER_VARIABLE: marker}
         try:
             process = await anyio.open_process(
                 argv,
                 stdin=subprocess.DEVNULL,
                 stderr=subprocess.STDOUT,
                 cwd=cwd,
-                env=os.environ | {"PWD": str(cwd), "NOD_SCENARIO": scenario, _MARK: mark},
+                env=os.environ | variables,
                 start_new_session=True,
             )
         except OSError as error:
@@ -79,7 +80,7 @@ class CommandClient:
                 yield running
             finally:
                 with anyio.CancelScope(shield=True):
-                    await _terminate(process, mark)
+                    await _terminate(process, marker)
                 tasks.cancel_scope.deadline = anyio.current_time() + 1
 
 
@@ -109,18 +110,17 @@ def _signal_group(process: Process, number: signal.Signals) -> bool:
     return False
 
 
-async def _terminate(process: Process, mark: str) -> None:
-    """End the client, its group and, where the system shows them, descendants that left it."""
-    marked = f"{_MARK}={mark}".encode()
-    # Before the client ends, since its children then lose their parent.
-    family = descendants(process.pid if process.returncode is None else None, marked)
+async def _terminate(process: Process, marker: str) -> None:
+    """End the client, its process group, and the descendants that left the group."""
+    # Listed before the client exits, since its children then lose their parent.
+    tree = process_tree(process.pid if process.returncode is None else None, marker)
     _signal_group(process, signal.SIGTERM)
     with anyio.move_on_after(1):
         await process.wait()
     _signal_group(process, signal.SIGKILL)
-    for pid in family | descendants(None, marked):
-        with suppress(ProcessLookupError, PermissionError):
-            os.kill(pid, signal.SIGKILL)
+    for survivor in tree | process_tree(None, marker):
+        with suppress(psutil.Error):
+            survivor.kill()
 
 
 class FunctionClient:

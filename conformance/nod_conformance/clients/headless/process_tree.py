@@ -1,23 +1,22 @@
-"""The processes that a client started, on a system that shows them in /proc."""
+"""Finds the processes that a client started."""
 
 from contextlib import suppress
-from pathlib import Path
+
+import psutil
+
+MARKER_VARIABLE = "NOD_CHECK_TRIAL"
 
 
-def descendants(root: int | None, mark: bytes) -> set[int]:
-    """Those below `root`, and those with `mark` in their environment, and those below them.
+def process_tree(root: int | None, marker: str) -> set[psutil.Process]:
+    """The process `root`, those with `marker` in their environment, and the descendants of both.
 
     Neither test is enough alone: a daemon has lost its parent, and a program that sets its own
     title has overwritten its environment.
     """
-    parents: dict[int, int] = {}
-    found = set() if root is None else {root}
-    for folder in Path("/proc").glob("[0-9]*"):
-        with suppress(OSError, IndexError):
-            after_name = (folder / "stat").read_bytes().rpartition(b")")[2]
-            parents[int(folder.name)] = int(after_name.split()[1])
-            if mark in (folder / "environ").read_bytes():
-                found.add(int(folder.name))
-    while more := {pid for pid, parent in parents.items() if parent in found} - found:
-        found |= more
-    return {pid for pid in found if pid != root}
+    found: set[psutil.Process] = set()
+    for pid in psutil.pids():
+        with suppress(psutil.Error, OSError):
+            process = psutil.Process(pid)
+            if pid == root or process.environ().get(MARKER_VARIABLE) == marker:
+                found |= {process, *process.children(recursive=True)}
+    return found

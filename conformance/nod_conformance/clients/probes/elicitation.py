@@ -1,10 +1,8 @@
 """Probes of elicitation: forms and URLs."""
 
-from collections.abc import Callable
-from typing import Any
-
 import anyio
 from anyio.abc import SocketAttribute, SocketListener
+from jsonschema import Draft202012Validator
 
 from nod_conformance.core.probe import Probes
 from nod_conformance.core.samples import new_id
@@ -31,15 +29,6 @@ FORM_SCHEMA: Json = {
         },
     },
     "required": ["name", "count"],
-}
-
-_FITS: dict[str, Callable[[Any], bool]] = {
-    "name": lambda value: isinstance(value, str) and len(value) >= 2,
-    "count": lambda value: value in range(3, 10),
-    "ratio": lambda value: type(value) in (int, float),
-    "agree": lambda value: isinstance(value, bool),
-    "size": lambda value: value in ("small", "large"),
-    "colors": lambda value: isinstance(value, list) and all(v in ("red", "green") for v in value),
 }
 
 
@@ -89,7 +78,8 @@ async def content_fits(turn: Turn) -> None:
     for name in FORM_SCHEMA["required"]:
         expect(name in content, f"The required field {name!r} is missing.")
     for name, value in content.items():
-        expect(name not in _FITS or _FITS[name](value), f"{value!r} does not fit {name!r}.")
+        validator = Draft202012Validator(FORM_SCHEMA["properties"].get(name, {}))
+        expect(validator.is_valid(value), f"{value!r} does not fit {name!r}.")
 
 
 @probes("elicitation-defaults", needs=FORM, after="elicitation-form")
