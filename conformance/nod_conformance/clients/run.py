@@ -13,15 +13,12 @@ from nod_conformance.clients.suite import SUITE
 from nod_conformance.clients.traffic.scenario import TrafficConfig, run_generated
 from nod_conformance.core.findings import Trial
 from nod_conformance.core.grading import RepeatCommand, grade
-from nod_conformance.core.suite import Scenario
 from nod_protocol.conformance import Report
 
 Progress = Callable[[int, int, list[Trial]], None]
 """Called with the number of finished scenarios, the total, and the trials of the latest."""
 
-
-def _default_jobs() -> int:
-    return min(max(4, (os.cpu_count() or 1) + 2), 8)  # Scenarios spend part of their time idle.
+_DEFAULT_JOBS = min(max(4, (os.cpu_count() or 1) + 2), 8)  # Scenarios are idle part of the time.
 
 
 @dataclass(frozen=True)
@@ -61,14 +58,18 @@ async def run_plan(
 
     async def work() -> None:
         for scenario in waiting:
-            done[scenario.name] = trials = await _run(scenario, client, plan)
+            if scenario.name == GENERATED:
+                trials = await run_generated(client, plan.traffic, plan.limits)
+            else:
+                trials = await run_scenario(scenario, client, plan.limits)
+            done[scenario.name] = trials
             if progress:
                 progress(len(done), len(scenarios), trials)
             if trials[0].error and not any(t.connected for ts in done.values() for t in ts):
                 workers.cancel_scope.cancel()  # The client never connects, so stop early.
 
     async with anyio.create_task_group() as workers:
-        for _ in range(plan.jobs or _default_jobs()):
+        for _ in range(plan.jobs or _DEFAULT_JOBS):
             workers.start_soon(work)
     return grade(
         SUITE,
@@ -79,9 +80,3 @@ async def run_plan(
         expected=plan.expected,
         is_full_run=not plan.scenarios and not plan.traffic.skip_reason,
     )
-
-
-async def _run(scenario: Scenario, client: ClientUnderTest, plan: RunPlan) -> list[Trial]:
-    if scenario.name == GENERATED:
-        return await run_generated(client, plan.traffic, plan.limits)
-    return await run_scenario(scenario, client, plan.limits)

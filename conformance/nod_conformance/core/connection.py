@@ -15,8 +15,8 @@ from anyio.abc import ByteStream
 
 from nod.rpc.framing import Framer
 from nod.rpc.outbox import Outbox
-from nod_conformance.core.notifier import Notifier
 from nod_conformance.core.transcript import Json, Line, Note, Sender, Transcript, decode
+from nod_conformance.core.waiting import Notifier
 
 MAX_LINE_BYTES = 64 * 1024 * 1024
 MAX_LINES_PER_MESSAGE = 500

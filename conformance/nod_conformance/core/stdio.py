@@ -13,7 +13,7 @@ from anyio.abc import TaskGroup
 
 from nod.rpc import Stdio
 from nod_conformance.core.connection import Connection
-from nod_conformance.core.notifier import Notifier
+from nod_conformance.core.waiting import Notifier
 
 
 @dataclass
@@ -24,7 +24,7 @@ class StdioHarness:
     user_patience: float = 600
 
     async def write_stderr(self, size: int) -> None:
-        text = f"{'scripted write_stderr line ':.<1023}\n" * (size // 1024)
+        text = f"{'scripted log line ':.<1023}\n" * (size // 1024)
         await anyio.to_thread.run_sync(os.write, 2, text.encode(), abandon_on_cancel=True)
 
     async def exit_agent(self) -> None:

@@ -115,7 +115,7 @@ class Transcript:
         return [line for line in calls if line.method in methods] if methods else calls
 
     def responses(self) -> list[tuple[Line, Line]]:
-        """Each of the agent's requests with each response that the client gave it."""
+        """The client's responses, each as a pair of the agent's request and the response."""
         return [(self.lines[e.answers], e) for e in self.client_lines() if e.answers is not None]
 
     def response_to(self, request: Line) -> Line | None:

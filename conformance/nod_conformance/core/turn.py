@@ -10,8 +10,6 @@ from nod_conformance.core.agent import ScriptedAgent
 from nod_conformance.core.transcript import Json, Line, as_list, dig
 
 CUE = "nod/cue"
-UNKNOWN_METHOD = "_nod/no_such_method"
-
 ALLOW_OR_REJECT = [
     {"optionId": "allow", "name": "Allow", "kind": "allow_once"},
     {"optionId": "reject", "name": "Reject", "kind": "reject_once"},

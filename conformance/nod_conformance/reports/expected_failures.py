@@ -16,9 +16,8 @@ def read_expected(path: Path) -> dict[str, str]:
     try:
         failures = ExpectedFailures.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
     except ValidationError as error:
-        raise ValueError(
-            f'{path} needs a [failures] table of id = "reason": {problems(error)}'
-        ) from None
+        found = problems(error)
+        raise ValueError(f'{path} needs a [failures] table of id = "reason": {found}') from None
     except (OSError, ValueError) as error:
         raise ValueError(f"Cannot read {path} as TOML: {error}") from None
     return failures.failures

@@ -15,6 +15,5 @@ def as_html(report: Report) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    return environment.get_template("report.html.jinja").render(
-        report=report, formatting=formatting
-    )
+    template = environment.get_template("report.html.jinja")
+    return template.render(report=report, formatting=formatting)

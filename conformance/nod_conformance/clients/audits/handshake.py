@@ -76,11 +76,10 @@ def client_info(transcript: Transcript) -> Iterator[Finding]:
 def close_on_version(transcript: Transcript) -> Iterator[Finding]:
     if (handshake := transcript.handshake()) and handshake[1].result["protocolVersion"] != 1:
         later = [call for call in transcript.calls() if call.number > handshake[1].number]
+        stayed = transcript.find_note(Note.STILL_CONNECTED)
         if later := [call for call in later if call.method != "initialize"]:
             yield judge(False, "The client went on.", *handshake, later[0])
-        elif not transcript.find_note(Note.CLOSED) and (
-            stayed := transcript.find_note(Note.STILL_CONNECTED)
-        ):
+        elif stayed and not transcript.find_note(Note.CLOSED):
             yield judge(False, "The client kept the connection open.", *handshake, stayed)
         else:
             yield judge(True, "", *handshake)

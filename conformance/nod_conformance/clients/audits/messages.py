@@ -16,10 +16,6 @@ def _messages(transcript: Transcript) -> list[Line]:
     return [line for line in transcript.client_lines() if line.body]
 
 
-def _requests(transcript: Transcript) -> list[Line]:
-    return [call for call in transcript.calls() if call.is_request]
-
-
 @audits.per_transcript("transport-utf8")
 def utf8(transcript: Transcript) -> Iterator[Finding]:
     for line in transcript.client_lines():
@@ -121,14 +117,13 @@ def call_kind(transcript: Transcript) -> Iterator[Finding]:
 
 @audits.per_transcript("jsonrpc-id-type")
 def id_type(transcript: Transcript) -> Iterator[Finding]:
-    for call in _requests(transcript):
+    for call in (call for call in transcript.calls() if call.is_request):
         is_valid = type(call.body["id"]) not in (bool, list, dict)
         yield judge(is_valid, "The id is none of these.", call)
 
 
 @audits.per_transcript("jsonrpc-id-plain")
 def id_plain(transcript: Transcript) -> Iterator[Finding]:
-    for call in _requests(transcript):
+    for call in (call for call in transcript.calls() if call.is_request):
         id_ = call.body["id"]
-        is_odd = id_ is None or isinstance(id_, float)
-        yield judge(not is_odd, f"The id is {json.dumps(id_)}.", call)
+        yield judge(not isinstance(id_, float | None), f"The id is {json.dumps(id_)}.", call)

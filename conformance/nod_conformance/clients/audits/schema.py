@@ -39,10 +39,6 @@ _TRACE_KEYS = {
 }
 
 
-def _calls(transcript: Transcript) -> list[Line]:
-    return transcript.calls(*METHODS)
-
-
 def _results(transcript: Transcript) -> Iterator[tuple[Line, Line]]:
     for request, answer in transcript.responses():
         if request.method in METHODS and "result" in answer.body and not answer.is_error:
@@ -59,7 +55,7 @@ def _validation_errors(parse: partial[Any]) -> str:
 
 @audits.per_transcript("schema-params")
 def params(transcript: Transcript) -> Iterator[Finding]:
-    for call in _calls(transcript):
+    for call in transcript.calls(*METHODS):
         method = METHODS[call.method]
         found = _validation_errors(partial(method.parse_params, call.body.get("params")))
         yield judge(method.side != "client", f"{call.method} is not an agent's method.", call)
@@ -71,14 +67,14 @@ def results(transcript: Transcript) -> Iterator[Finding]:
     for request, answer in _results(transcript):
         result = answer.body["result"]
         if result is None and request.method == "fs/write_text_file":
-            result = {}  # The page shows null where the schema has an object.
+            result = {}  # The protocol's documentation shows null, and its schema an object.
         found = _validation_errors(partial(METHODS[request.method].parse_result, result))
         yield judge(not found, f"In the result of {request.method}, {found}", request, answer)
 
 
 @audits.per_transcript("extension-no-custom-fields")
 def custom_fields(transcript: Transcript) -> Iterator[Finding]:
-    shapes = [(call, METHODS[call.method].parse_params, call.params) for call in _calls(transcript)]
+    shapes = [(c, METHODS[c.method].parse_params, c.params) for c in transcript.calls(*METHODS)]
     shapes += [(a, METHODS[r.method].parse_result, a.result) for r, a in _results(transcript)]
     for line, parse, value in shapes:
         found = sorted(line.body.keys() - _JSONRPC_KEYS)

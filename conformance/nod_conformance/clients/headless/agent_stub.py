@@ -20,7 +20,7 @@ def main() -> None:
             verb, number = command.split()
             if verb == b"exit":
                 os._exit(int(number))
-            sys.stderr.write(f"{'scripted write_stderr line ':.<1023}\n" * (int(number) // 1024))
+            sys.stderr.write(f"{'scripted log line ':.<1023}\n" * (int(number) // 1024))
             sys.stderr.flush()
             kit.sendall(b".")
 

@@ -20,7 +20,7 @@ import psutil
 from anyio.abc import Process
 
 from nod_conformance.clients.headless.process_tree import MARKER_VARIABLE, process_tree
-from nod_conformance.core.notifier import Notifier
+from nod_conformance.core.waiting import Notifier
 
 MAX_OUTPUT_BYTES = 4000
 

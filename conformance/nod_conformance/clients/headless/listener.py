@@ -1,7 +1,7 @@
 """The Unix socket that each agent stub connects to, and the kit's handle on a stub.
 
 It uses plain sockets: anyio's Unix streams log an InvalidStateError when a read is cancelled just
-as the peer closes, which is how most trials end.
+as the peer closes, and a trial can end that way.
 """
 
 import os
@@ -12,22 +12,13 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 import anyio
 
 from nod.rpc.descriptors import Descriptors
-
-T = TypeVar("T")
+from nod_conformance.core.waiting import when_readable
 
 MAX_SOCKET_PATH_BYTES = 103  # On macOS. Linux takes four bytes more.
-
-
-async def when_readable(source: socket.socket | int, read: Callable[[], T]) -> T:
-    while True:
-        with suppress(BlockingIOError):
-            return read()
-        await anyio.wait_readable(source)
 
 
 class AgentListener:

@@ -13,12 +13,12 @@ from nod_conformance.clients.headless.listener import AgentListener, AgentStub
 from nod_conformance.core.agent import ScriptedAgent
 from nod_conformance.core.connection import Connection
 from nod_conformance.core.findings import Finding, TerminalSignIn, Trial
-from nod_conformance.core.notifier import Notifier
 from nod_conformance.core.probe import open_turn, run_probes
 from nod_conformance.core.profile import SIGN_IN_ARGS
 from nod_conformance.core.suite import Scenario
 from nod_conformance.core.transcript import Line, Note
 from nod_conformance.core.turn import Harness
+from nod_conformance.core.waiting import Notifier
 
 
 @dataclass(frozen=True)

@@ -12,10 +12,10 @@ from typing import Any
 
 import anyio
 
-from nod_conformance.clients.headless.listener import when_readable
 from nod_conformance.core.samples import new_id
 from nod_conformance.core.transcript import Json
 from nod_conformance.core.turn import Failure, Turn, expect
+from nod_conformance.core.waiting import when_readable
 
 WAIT = "read go <&4"
 """A line of script that waits for `Command.resume`."""
@@ -32,7 +32,7 @@ class Command:
         for pipe in self._pipes:
             os.mkfifo(pipe)
         self._alive = os.open(alive, os.O_RDONLY | os.O_NONBLOCK)
-        self._placeholder: int | None = os.open(alive, os.O_WRONLY)  # No EOF before the start.
+        self._placeholder = alive.open("wb")  # Prevents EOF until the script has started.
         self._gate = os.open(gate, os.O_RDWR)
         turn.cleanup.push_async_callback(self._close)
         alive_name, gate_name, notes = (shlex.quote(str(p)) for p in (alive, gate, self.notes))
@@ -45,9 +45,7 @@ class Command:
         self.id = result.get("terminalId")
         expect(self.id is not None, "The answer has no terminalId.")
         expect(await self._read_alive(), "The command did not start.")
-        assert self._placeholder is not None
-        os.close(self._placeholder)
-        self._placeholder = None
+        self._placeholder.close()
         return self
 
     def resume(self) -> None:
@@ -71,9 +69,9 @@ class Command:
     async def _close(self) -> None:
         for pipe in self._pipes:
             pipe.unlink(missing_ok=True)
-        for descriptor in (self._alive, self._placeholder, self._gate):
-            if descriptor is not None:
-                os.close(descriptor)
+        self._placeholder.close()
+        os.close(self._alive)
+        os.close(self._gate)
         if self.id is not None:
             with suppress(Failure), anyio.move_on_after(1):
                 await self.release()

@@ -62,8 +62,7 @@ async def _request_url(turn: Turn, id_: str) -> tuple[Line, SocketListener]:
     listener, url = await local_url(turn)
     turn.say("**Decline** to open the page.")
     fields = {"message": "Decline this.", "_meta": {CUE: "decline"}}
-    request = turn.elicit(mode="url", elicitationId=id_, url=url, **fields)
-    return request, listener
+    return turn.elicit(mode="url", elicitationId=id_, url=url, **fields), listener
 
 
 @probes("elicitation-form", needs=FORM)

@@ -2,11 +2,12 @@
 
 from nod_conformance.core import samples
 from nod_conformance.core.probe import Probes
-from nod_conformance.core.turn import UNKNOWN_METHOD, Turn, expect
+from nod_conformance.core.turn import Turn, expect
 from nod_protocol import ErrorCode
 
 probes = Probes()
 
+UNKNOWN_METHOD = "_nod/no_such_method"
 _META = {"_meta": {"example.org/note": {"list": [1, None, "é"]}}}
 
 

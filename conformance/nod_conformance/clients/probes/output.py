@@ -92,11 +92,9 @@ async def two_terminals(turn: Turn) -> None:
     first = await start_command(turn, "echo first", WAIT)
     second = await start_command(turn, "echo second", WAIT)
     expect(first.id != second.id, "Both terminals have one id.")
-    of_second = await _expect_output(turn, second, "second")
-    of_first = await _expect_output(turn, first, "first")
-    expect(
-        "first" not in of_second.text and "second" not in of_first.text, "Their output is mixed."
-    )
+    of_second = (await _expect_output(turn, second, "second")).text
+    of_first = (await _expect_output(turn, first, "first")).text
+    expect("first" not in of_second and "second" not in of_first, "Their output is mixed.")
 
 
 @probes("terminal-kill-keeps", **AFTER_LIVE_OUTPUT)

@@ -11,7 +11,7 @@ from nod_protocol.acp.v1 import METHODS
 
 UPDATE = "session/update"
 
-# A tag anywhere in a message, and the capability that it needs.
+# A discriminator anywhere in a message, and the client capability that it needs.
 _CAPABILITY_BY_TAG = {
     ("sessionUpdate", "plan_update"): "plan",
     ("sessionUpdate", "plan_removed"): "plan",

@@ -55,10 +55,8 @@ def generate(seed: int, count: int) -> Iterator[tuple[str, Json]]:
 
     def operation(name: str) -> Json:
         content = {"application/json": {"schema": {"$ref": _PREFIX + name}}}
-        answers = {"200": {"description": "Served"}}
-        return {
-            "post": {"requestBody": {"required": True, "content": content}, "responses": answers}
-        }
+        body = {"required": True, "content": content}
+        return {"post": {"requestBody": body, "responses": {"200": {"description": "Served"}}}}
 
     api = schemathesis.openapi.from_dict(
         {

@@ -115,9 +115,7 @@ async def _run_batches(client: ClientUnderTest, limits: Limits, *batches: _Batch
     return await run_scenario(replace(SCENARIOS[GENERATED], probes=probes), client, limits)
 
 
-async def _shrink(
-    client: ClientUnderTest, limits: Limits, batch: _Batch, found: Finding
-) -> Finding:
+async def _shrink(client: ClientUnderTest, limits: Limits, batch: _Batch, fail: Finding) -> Finding:
     """Each round starts the client once, and keeps the smallest candidate that still fails."""
     with anyio.move_on_after(limits.timeout):
         while batch.last_sent and (cases := shrink_candidates(batch.last_sent)):
@@ -125,5 +123,5 @@ async def _shrink(
             again = (await _run_batches(client, limits, batch))[-1].findings.get(batch.requirement)
             if again is None or again.status != "fail":
                 break
-            found = again
-    return found
+            fail = again
+    return fail

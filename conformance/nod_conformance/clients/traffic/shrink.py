@@ -13,17 +13,17 @@ def shrink_candidates(case: Case) -> list[Case]:
     Each candidate that fails costs a restart of the client. So besides single reductions there are
     shortcuts: the minimal valid message, and that message with one original field restored.
     """
-    minimal = case
-    while step := next(filter(Case.is_valid, _reduced_cases(minimal)), None):
-        minimal = step
-    shortcuts = [minimal.params, *_restore_one_field(minimal.params, case.params)]
+    minimal = case.params
+    while step := next(_valid_cases(case.method, _reductions(minimal)), None):
+        minimal = step.params
+    shortcuts = [minimal, *_restore_one_field(minimal, case.params)]
     texts = set(map(json.dumps, [*shortcuts, *_reductions(case.params)]))
     ordered = sorted(texts - {json.dumps(case.params)}, key=lambda text: (len(text), text))
-    return list(filter(Case.is_valid, (Case(case.method, json.loads(text)) for text in ordered)))
+    return list(_valid_cases(case.method, map(json.loads, ordered)))
 
 
-def _reduced_cases(case: Case) -> Iterator[Case]:
-    return (Case(case.method, params) for params in _reductions(case.params))
+def _valid_cases(method: str, candidates: Iterator[Any]) -> Iterator[Case]:
+    return filter(Case.is_valid, (Case(method, params) for params in candidates))
 
 
 def _restore_one_field(minimal: Any, full: Any) -> Iterator[Any]:

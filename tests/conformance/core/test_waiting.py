@@ -2,7 +2,7 @@ import time
 
 import anyio
 
-from nod_conformance.core.notifier import Notifier
+from nod_conformance.core.waiting import Notifier
 
 
 async def test_a_machine_that_stands_still_does_not_use_up_the_patience():

@@ -1,10 +1,21 @@
-"""Waiting, with a timeout, for a condition that other tasks make true."""
+"""Waiting for a descriptor to be readable, or for a condition that other tasks make true."""
 
+import socket
 from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
 
 import anyio
 
+T = TypeVar("T")
 _TICK_SECONDS = 0.1
+
+
+async def when_readable(source: socket.socket | int, read: Callable[[], T]) -> T:
+    while True:
+        with suppress(BlockingIOError):
+            return read()
+        await anyio.wait_readable(source)
 
 
 class Notifier:
