@@ -2,8 +2,11 @@
 
 import itertools
 
+import pytest
+
 import nod
-from nod_protocol.record import Notice, ToolResult
+from nod.engine.repeats import Repeats
+from nod_protocol.record import AssistantMessage, Notice, RequestedCall, StepEnd, ToolResult, Usage
 from tests.support.models import FunctionModel, facts, in_order, text_of
 from tests.support.world import call
 
@@ -45,3 +48,14 @@ async def test_polling_and_a_check_between_new_steps_go_on(world):
     async with world.agent(model=model, tools=[look, poll]) as agent:
         assert (await (await agent.new_session()).prompt("go")).text == "done"
     assert not any("same call" in text_of(message) for message in model.requests[-1].messages)
+
+
+@pytest.mark.parametrize(("answered", "count"), [("10:00:59", 5), ("10:02:00", 0)])
+def test_a_long_wait_with_nothing_new_is_no_repeat(answered, count):
+    wait = RequestedCall(id="c", name="job_output", arguments="{}")
+    reply = AssistantMessage(model="m", finish="stop", usage=Usage(), calls=[wait])
+    result = ToolResult(call_id="c", name="job_output", text="Still running.")
+    repeats = Repeats()
+    for time, data in [("10:00:00", reply), (answered, result), (answered, StepEnd())] * 5:
+        repeats.apply(nod.Entry(0, f"2026-01-01T{time}.000Z", "", data))
+    assert repeats.count == count

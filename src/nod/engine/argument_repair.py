@@ -7,7 +7,8 @@ changed. The result is validated as any call is.
 
 import json
 import re
-from collections.abc import Iterator
+from collections import ChainMap
+from collections.abc import Container, Iterator
 from typing import Any
 
 from nod.base import json_limits
@@ -85,10 +86,9 @@ class _Repair:
     def _object(self, value: Json, schema: Json) -> Json:
         properties, required = schema.get("properties", {}), schema.get("required", ())
         repaired: Json = {}
+        taken = ChainMap(repaired, value)
         for written, member in value.items():
-            key = (
-                written if written in properties else _meant_key(written, schema, value | repaired)
-            )
+            key = written if written in properties else _meant_key(written, schema, taken)
             if member is not None or key in required or self._fitting(None, properties.get(key)):
                 repaired[key] = self.value(member, properties.get(key))
         return repaired
@@ -127,7 +127,7 @@ def _takes(schema: Json, types: set[str]) -> bool:
     return values is None or any(types & _TYPES.get(type(each), types) for each in values)
 
 
-def _meant_key(written: str, schema: Json, taken: Json) -> str:
+def _meant_key(written: str, schema: Json, taken: Container[str]) -> str:
     """The one property that `written` can stand for, if the schema refuses the call without it."""
     is_closed = schema.get("additionalProperties") is False and "patternProperties" not in schema
     spelling = spelling_of(written)

@@ -1,6 +1,7 @@
-"""Notices a model that goes round in circles: the same calls, with the same results."""
+"""Detects a model that is stuck in a loop: the same calls, with the same results."""
 
 from collections import Counter
+from datetime import datetime
 
 from nod.engine.session import EngineSession
 from nod.record import TurnProgress
@@ -17,6 +18,8 @@ from nod_protocol.record import (
 
 MAX_REPEATS = 20
 _TOLD_AT = (4, 10, 15)
+_WAIT_SECONDS = 60
+"""A call that takes this long is waiting, as for a silent job, and may be made again."""
 
 
 class Repeats:
@@ -26,6 +29,7 @@ class Repeats:
         self.count, self.name = 0, ""
         """Of the last step's most repeated call."""
         self._calls: dict[str, RequestedCall] = {}
+        self._asked_at = ""
         self._step: dict[int, str] = {}
         self._seen: set[int] = set()
         self._counts: Counter[int] = Counter()
@@ -34,6 +38,9 @@ class Repeats:
         match entry.data:
             case AssistantMessage(calls=calls):
                 self._calls = {call.id: as_repaired(call) for call in calls}
+                self._asked_at = entry.time
+            case ToolResult() if _seconds(self._asked_at, entry.time) >= _WAIT_SECONDS:
+                pass
             case ToolResult() as result if call := self._calls.get(result.call_id):
                 images = tuple(image.data for image in result.images)
                 self._step[hash((call.name, call.arguments, result.text, images))] = call.name
@@ -50,6 +57,10 @@ class Repeats:
         self._counts.update(step.keys())
         counted = ((self._counts[key], name) for key, name in step.items())
         self.count, self.name = max(counted, default=(0, ""))
+
+
+def _seconds(start: str, end: str) -> float:
+    return (datetime.fromisoformat(end) - datetime.fromisoformat(start or end)).total_seconds()
 
 
 def warn_of_repeats(session: EngineSession) -> None:
