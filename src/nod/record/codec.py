@@ -1,4 +1,4 @@
-"""Entries to lines and back. What cannot be read in full is refused, never guessed at."""
+"""Encodes and decodes entries. What cannot be read in full is refused, never guessed at."""
 
 import codecs
 import re
@@ -85,9 +85,9 @@ class Codec:
         return entries, tail
 
     def _entry(self, line: bytes, seq: int) -> Entry[Model]:
-        return _in_one_pass(line, seq) or self._step_by_step(line, seq)
+        return _decode_fast(line, seq) or self._decode_checked(line, seq)
 
-    def _step_by_step(self, line: bytes, seq: int) -> Entry[Model]:
+    def _decode_checked(self, line: bytes, seq: int) -> Entry[Model]:
         body = _parsed(line)
         if seq == 0:
             _check_format(body)
@@ -118,8 +118,8 @@ def split_lines(content: bytes) -> tuple[list[bytes], bytes]:
     return ([*lines, tail], b"") if _is_json(tail) else (lines, tail)
 
 
-def _in_one_pass(line: bytes, seq: int) -> Entry[Model] | None:
-    """The quick way, for a sound line of one of nod's kinds that is laid out as `encode` does."""
+def _decode_fast(line: bytes, seq: int) -> Entry[Model] | None:
+    """The fast path, for a sound line of one of nod's kinds that is laid out as `encode` does."""
     head = _OWN_LAYOUT.match(line)
     if head is None or (kind := _OWN_KINDS.get(head[1])) is None:
         return None

@@ -1,5 +1,6 @@
 """A store that keeps nothing past the end of the process."""
 
+import threading
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from nod.record.store import not_saved
 @dataclass
 class _MemoryLog:
     data: bytearray = field(default_factory=bytearray)
-    held: bool = True
+    lock: threading.Lock = field(default_factory=threading.Lock)
 
     def read(self) -> bytes:
         return bytes(self.data)
@@ -25,7 +26,7 @@ class _MemoryLog:
         del self.data[-len(tail) :]
 
     def close(self) -> None:
-        self.held = False
+        self.lock.release()
 
 
 class MemoryStore:
@@ -35,13 +36,13 @@ class MemoryStore:
         self._logs: dict[str, _MemoryLog] = {}
 
     def create(self, session_id: str, cwd: Path) -> _MemoryLog:
-        return self._logs.setdefault(session_id, _MemoryLog())
+        self._logs.setdefault(session_id, _MemoryLog())
+        return self.open(session_id)
 
     def open(self, session_id: str) -> _MemoryLog:
         log = self._find(session_id)
-        if log.held:
+        if not log.lock.acquire(blocking=False):
             raise SessionBusy(f"The session {session_id} is busy: it is open elsewhere.")
-        log.held = True
         return log
 
     def read(self, session_id: str, offset: int = 0) -> bytes:

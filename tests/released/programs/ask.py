@@ -1,0 +1,3 @@
+import nod
+
+print(nod.ask("What does this project do?").text)

@@ -1,0 +1,80 @@
+"""A store is called in threads only, so a slow one holds up no other work."""
+
+import asyncio
+import threading
+
+import pytest
+
+import nod
+from nod.testing import ScriptedModel
+from tests.support.world import call, replies
+
+
+class Spy:
+    """Stands before a store or a log, and tells `before` of each call."""
+
+    def __init__(self, inner, before):
+        self._inner, self._before = inner, before
+
+    def __getattr__(self, name):
+        method = getattr(self._inner, name)
+
+        def spied(*args):
+            self._before(name)
+            result = method(*args)
+            return Spy(result, self._before) if name in ("create", "open") else result
+
+        return spied
+
+
+async def test_no_method_of_a_store_runs_on_the_event_loop(world):
+    threads = {}
+    store = Spy(
+        nod.MemoryStore(), lambda name: threads.setdefault(name, set()).add(threading.get_ident())
+    )
+    steps = [call("subagent", prompt="Look"), call("session_search", query="go"), "Done"]
+    model = ScriptedModel(replies(*steps), {"Look": ["Seen"]})
+    async with world.agent(model=model, store=store) as agent:
+        session = await agent.new_session()
+        await session.prompt("Go")
+        session.set_mode("code")
+        await session.close()
+        assert len((await agent.list_sessions()).sessions) == 1
+        async for _ in (await agent.open_session(session.id)).history():
+            pass
+        await agent.delete_session(session.id)
+    assert threads.keys() == {"create", "open", "read", "append", "sync", "close", "delete", "ids"}
+    assert threading.get_ident() not in set().union(*threads.values())
+
+
+@pytest.mark.parametrize("slow", ["append", "open"])
+async def test_a_timeout_in_a_slow_store_repeats_no_entry_and_leaves_no_lock(world, slow):
+    go_on, is_slow = threading.Event(), False
+    loop, timeout = asyncio.get_running_loop(), asyncio.timeout(None)
+
+    def before(name):
+        if is_slow and name == slow:
+            loop.call_soon_threadsafe(expire)
+            go_on.wait()
+
+    async def reopen_and_write():
+        async with timeout:
+            again = await agent.open_session(session.id)
+            again.set_mode("code")
+            await again.flush()
+
+    def expire():
+        timeout.reschedule(0)
+        loop.call_later(0.01, go_on.set)
+
+    async with world.agent("Done", store=Spy(nod.MemoryStore(), before)) as agent:
+        session = await agent.new_session()
+        if slow == "open":
+            await session.close()
+        is_slow = True
+        with pytest.raises(TimeoutError):
+            await reopen_and_write()
+        is_slow = False
+        await session.close()
+        entries = (await agent.open_session(session.id)).entries
+    assert [entry.kind for entry in entries].count("session/mode") == (slow == "append")
