@@ -94,6 +94,16 @@ async def test_other_refusals_join_the_family_and_renew_nothing(world, datamind,
         assert ((await failure(nod)).code, datamind.grants) == (code, [])
 
 
+async def test_a_prompt_that_a_filter_flags_is_not_sent_again(world, datamind):
+    flagged = HttpError(400, "Your prompt was flagged.", "content_filter")
+    datamind.play(lambda request: flagged if b"FORBIDDEN" in request.raw else "Done.")
+    async with world.agent() as nod:
+        session = await nod.new_session()
+        with pytest.raises(TurnError, match=r"DATAMIND_CONTENT_FILTER.*will not be sent again"):
+            await session.prompt("FORBIDDEN")
+        assert (await session.prompt("other")).text == "Done."
+
+
 @pytest.mark.parametrize("renewal", [HttpError(503), Json({"error": "hush-first is spent"}, 400)])
 async def test_a_failed_renewal_says_to_check_the_connection(world, datamind, renewal):
     datamind.renewal = renewal

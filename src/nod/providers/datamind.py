@@ -47,7 +47,7 @@ class DataMind(Access):
         if refusal.status == 403:
             advice = "Choose another model, or ask the server's administrator for access."
             return ModelError(Code.DATAMIND_FORBIDDEN, f"{said} {advice}")
-        return ModelError(
+        return type(usual)(
             f"DATAMIND_{code or refusal.status}",
             usual.message,
             retries=usual.retries,
