@@ -88,3 +88,12 @@ def test_a_schema_that_holds_itself_stays_small():
 
     assert is_plain(plain)
     assert len(json.dumps(plain)) < 50_000
+
+
+@pytest.mark.parametrize("reference", ["#/$defs/a~1b", "#/$defs/a%20b", "#/$defs/either/anyOf/1"])
+def test_a_reference_is_a_json_pointer(reference):
+    number = {"type": "integer"}
+    definitions = {"a/b": number, "a b": number, "either": {"anyOf": [{}, number]}}
+    schema = {"properties": {"count": {"$ref": reference}}, "$defs": definitions}
+
+    assert plain_parameters(schema)["properties"] == {"count": number}

@@ -63,9 +63,13 @@ class _Walk:
 
 def follow(root: Json, reference: str) -> Json:
     """The schema that a local `$ref` names, or one that takes anything."""
-    found: Any = root
-    for name in reference.split("/")[1:]:
-        found = found.get(name) if isinstance(found, dict) else None
+    from referencing import Registry, Resource
+    from referencing.exceptions import Unresolvable
+
+    try:
+        found = Registry().resolver_with_root(Resource.opaque(root)).lookup(reference).contents
+    except (Unresolvable, TypeError, ValueError):
+        return {}
     return found if isinstance(found, dict) else {}
 
 
