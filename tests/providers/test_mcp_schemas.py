@@ -118,3 +118,14 @@ async def test_a_cap_on_tools_is_learned_from_its_words(world, server, words):
 
     assert len(server.requests) == 3
     assert "at most 9 tools" in entries(session, "session/notice")[0].title
+
+
+@each_wire
+async def test_a_malformed_definition_that_the_dialect_ignores_fails_no_turn(world, server, wire):
+    schema = {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "type": "object",
+        "allOf": [{"$ref": "#/$defs/Empty"}],
+        "$defs": {"Empty": {"properties": [], "anyOf": None}},
+    }
+    assert not await run(world, server, wire, schema, like_anthropic)

@@ -31,12 +31,12 @@ class _Walk:
         if isinstance(reference := schema.get("$ref"), str):
             return self.plain(follow(self._root, reference) | _without(schema, "$ref"), depth + 1)
         for keyword in ("anyOf", "oneOf", "allOf"):
-            choices = (each for each in _listed(schema.get(keyword)) if isinstance(each, dict))
+            choices = (each for each in as_list(schema.get(keyword)) if isinstance(each, dict))
             if first := next((each for each in choices if each.get("type") != "null"), None):
                 return self.plain(first | _without(schema, keyword), depth + 1)
 
         usual = "object" if "properties" in schema else "string"
-        kind = next((each for each in _listed(schema.get("type")) if each != "null"), usual)
+        kind = next((each for each in as_list(schema.get("type")) if each != "null"), usual)
         plain = {"type": kind, **{key: schema[key] for key in schema.keys() & {"description"}}}
         if kind == "object":
             if members := self._members(schema, depth):
@@ -47,17 +47,16 @@ class _Walk:
         if kind == "array":
             items = self.plain(schema.get("items"), depth + 1)
             return items and plain | {"items": items}
-        words = [each for each in _listed(schema.get("enum")) if isinstance(each, str)]
+        words = [each for each in as_list(schema.get("enum")) if isinstance(each, str)]
         return plain | {"enum": words} if words else plain
 
     def _members(self, schema: Json, depth: int) -> Json | None:
-        given = schema.get("properties")
         properties = {
             name: plain
-            for name, each in (given.items() if isinstance(given, dict) else ())
+            for name, each in properties_of(schema).items()
             if (plain := self.plain(each, depth + 1))
         }
-        required = [name for name in properties if name in _listed(schema.get("required"))]
+        required = [name for name in properties if name in as_list(schema.get("required"))]
         return {"properties": properties, "required": required} if properties else None
 
 
@@ -73,7 +72,11 @@ def follow(root: Json, reference: str) -> Json:
     return found if isinstance(found, dict) else {}
 
 
-def _listed(value: Any) -> list[Any]:
+def properties_of(schema: Json) -> Json:
+    return found if isinstance(found := schema.get("properties"), dict) else {}
+
+
+def as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value] if value else []
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from nod.base import json_text
 from nod.providers.adaptations import Adaptations
-from nod.providers.wires.plain import follow, plain_parameters
+from nod.providers.wires.plain import as_list, follow, plain_parameters, properties_of
 from nod.providers.wires.reader import Json
 from nod_protocol.record import ToolOffer
 
@@ -51,14 +51,14 @@ def _as_one_object(root: Json) -> Json:
         """Returns the names that every value which fits must have."""
         if not isinstance(schema, dict) or next(branches, None) is None:
             return set()
-        for name, each in schema.get("properties", {}).items():
+        for name, each in properties_of(schema).items():
             if each not in properties.setdefault(name, []):
                 properties[name].append(each)
-        required = set(listed) if isinstance(listed := schema.get("required"), list) else set()
+        required = {name for name in as_list(schema.get("required")) if isinstance(name, str)}
         if isinstance(reference := schema.get("$ref"), str):
             required |= join(follow(root, reference))
         for keyword in _CHOICES:
-            if needs := [join(each) for each in schema.get(keyword, ())]:
+            if needs := [join(each) for each in as_list(schema.get(keyword))]:
                 required |= set.union(*needs) if keyword == "allOf" else set.intersection(*needs)
         return required
 
@@ -85,11 +85,11 @@ def _with_safe_keys(schema: Any) -> Any:
             safe[key] = {name: _with_safe_keys(each) for name, each in value.items()}
         elif key in (*_CHOICES, "items", "additionalProperties"):
             safe[key] = _with_safe_keys(value)
-    properties = safe.get("properties", {})
+    properties = properties_of(safe)
     odd = {name: each for name, each in properties.items() if not _SAFE_KEY.fullmatch(name)}
     if not odd:
         return safe
-    required = listed if isinstance(listed := safe.get("required"), list) else []
+    required = [name for name in as_list(safe.get("required")) if isinstance(name, str)]
     told = {"properties": odd, "required": [name for name in required if name in odd]}
     more = f"It also takes these, under exactly these names: {json_text.dumps(told).decode()}"
     safe.pop("additionalProperties", None)
