@@ -7,10 +7,8 @@ import pytest
 
 from nod.base.events import TextDelta
 from nod.providers import ModelError
-from nod.providers.attachments import Attachments
 from nod.providers.refusals import Refusal
-from nod.providers.sse import read_events
-from nod.providers.streaming import read_stream
+from nod.providers.sse import read_events, read_stream
 from nod.providers.wires import WIRES, Target
 from nod.providers.wires.history import Exchange
 from nod.record import Codec
@@ -119,7 +117,7 @@ def streamed(draw, events):
 
 def wire_of(name):
     target = Target(id="p/m", provider="p", model="m", max_output_tokens=None, options={})
-    return WIRES[name](target, Attachments(True))
+    return WIRES[name](target)
 
 
 class Arrived:

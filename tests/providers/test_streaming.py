@@ -63,7 +63,7 @@ async def test_sixty_requests_are_open_at_once(world, server):
     ],
 )
 async def test_what_does_not_end_is_cut_off(world, server, monkeypatch, reply, words):
-    monkeypatch.setattr("nod.providers.streaming.LONGEST_STREAM", 24 * 2**20)
+    monkeypatch.setattr("nod.providers.sse.LONGEST_STREAM", 24 * 2**20)
     server.play(reply)
     async with agent(world, server) as nod:
         with pytest.raises(TurnError, match=words) as failure:

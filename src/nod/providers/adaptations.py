@@ -1,7 +1,7 @@
 """The ways in which requests are written to suit one server. `learning` finds them out."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 MAX_IMAGE_SIDE_PIXELS = 8000
 
@@ -18,6 +18,8 @@ class Adaptations:
     calls_as_text: bool = False
     """For a chat template that has no place for calls and results."""
     system_as_user: bool = False
+    named_results: bool = False
+    placeholder_signature: bool = False
     reasoning: Literal["as_received", "always", "never"] = "as_received"
     """When a reply goes back with its reasoning as text."""
     omitted_signed_state: frozenset[str] = frozenset()
@@ -26,6 +28,10 @@ class Adaptations:
     # The fields of the body
     omitted_fields: frozenset[str] = frozenset()
     """Each a name, or `name.member`."""
+    extra_fields: dict[str, Any] = field(default_factory=dict)
+    """The user's `options` win over these."""
+    uses_prompt_cache_key: bool = False
+    asks_for_cache_breakpoints: bool = False
     uses_max_completion_tokens: bool = False
     max_output_tokens: int | None = None
     affordable_output_tokens: int | None = None
@@ -36,8 +42,11 @@ class Adaptations:
     all_tools_plain: bool = False
     plain_tools: frozenset[str] = frozenset()
     omitted_tools: frozenset[str] = frozenset()
+    omits_empty_parameters: bool = False
 
     # Images and files
+    vision: bool = True
+    pdf_as_image: bool = False
     max_image_side: int = MAX_IMAGE_SIDE_PIXELS
     refused_attachments: frozenset[str] = frozenset()
     """By their data."""

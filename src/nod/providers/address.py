@@ -54,17 +54,13 @@ class Address:
         return {"authorization": f"Basic {self._basic}"} if self._parts.username else {}
 
     @property
-    def is_secure(self) -> bool:
-        return self._parts.scheme == "https"
-
-    @property
     def is_loopback(self) -> bool:
         return is_loopback(self._parts.hostname or "")
 
     @property
     def is_local(self) -> bool:
         """Whether it is this machine or a private network, as far as its spelling shows."""
-        return not self.is_secure or is_private(self._parts.hostname or "")
+        return self._parts.scheme != "https" or is_private(self._parts.hostname or "")
 
     @property
     def secrets(self) -> set[str]:

@@ -1,7 +1,6 @@
 """Which images and files a model is sent, and the words that stand in for the others."""
 
 from collections.abc import Iterator, Sequence
-from copy import copy
 from dataclasses import dataclass
 from urllib.parse import unquote
 
@@ -37,16 +36,12 @@ class SentAttachment:
 class Attachments:
     """The record keeps each attachment as it was given. What is sent is decided here."""
 
-    def __init__(self, vision: bool) -> None:
-        self.vision = vision
+    def __init__(self) -> None:
         self._fitted: dict[tuple[str, int], FittedImage | TooManyPixels | None] = {}
-
-    def for_child(self) -> "Attachments":
-        return copy(self)  # They share the images that have been fitted.
 
     async def prepare(self, messages: Sequence[Message], adaptations: Adaptations) -> None:
         """Do the slow part of `resolve`, off the event loop."""
-        for _, part in _attachments(messages) if self.vision else ():
+        for _, part in _attachments(messages) if adaptations.vision else ():
             key = part.data, adaptations.max_image_side
             if _is_image(part) and key not in self._fitted:
                 self._fitted[key] = await in_thread(fit_image, *key, abandon_on_cancel=True)
@@ -100,7 +95,7 @@ class Attachments:
         self, part: Attachment, place: AttachmentPlace, adaptations: Adaptations
     ) -> str | None:
         fitted = self._fitted.get((part.data, adaptations.max_image_side))
-        if not self.vision:
+        if not adaptations.vision:
             return "this model takes only text"
         if isinstance(fitted, TooManyPixels):
             return f"it has more than {MAX_DECODED_PIXELS:,} pixels"

@@ -46,7 +46,7 @@ class Body:
         wire, buffer, settled = self._wire, self._buffer, self._settled
         # Both comparisons are quick, since they meet the same objects as at the last step.
         adaptations = wire.adaptations
-        opening = request.system, request.tools, adaptations, wire.attachments.vision
+        opening = request.system, request.tools, adaptations
         if opening != self._opening or list(request.messages[: len(settled)]) != settled:
             settled.clear()
             buffer.seek(0)

@@ -10,11 +10,11 @@ import anyio
 from nod.base import json_limits
 from nod.base.errors import ungrouped
 from nod.providers.address import Address
+from nod.providers.local_servers import Served
 
 if TYPE_CHECKING:
     from httpx import AsyncHTTPTransport
 
-    from nod.providers.probe import Served
     from nod.providers.transfer import Transfer
 
 _ANSWER_SECONDS = 10

@@ -18,6 +18,17 @@ class LocalServer:
     """Whether it drops the part of a request that does not fit, instead of refusing it."""
 
 
+@dataclass(frozen=True)
+class Served:
+    """What a server reports about a model that it serves."""
+
+    tokens: int
+    """The context window in force."""
+    kind: str
+    """A key of `LOCAL_SERVERS`, or "listing" for any server that reports it in `/models`."""
+    parameters: float | None = None
+
+
 LOCAL_SERVERS = {
     OLLAMA: LocalServer(
         "Ollama",

@@ -31,9 +31,8 @@ def default_row(provider: str, model: str) -> ModelRow:
     ]
 
     def likeness(sibling: str) -> tuple[int, list[int]]:
-        return sum(word in words for word in sibling.split("-") if word.isalpha()), _version(
-            sibling
-        )
+        shared = sum(word in words for word in sibling.split("-") if word.isalpha())
+        return shared, _version(sibling)
 
     return ModelRow.model_validate(listed[max(siblings, key=likeness)] if siblings else {})
 

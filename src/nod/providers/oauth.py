@@ -77,16 +77,12 @@ class SignInService:
 
     def _refused(self, answer: dict[str, Any], grant: str | None = None) -> ModelError:
         refusal = Refusal.of_event(answer)
-        words = (
-            answer.get("error_description") or refusal.words or refusal.code or "no reason given"
-        )
+        words = answer.get("error_description") or refusal.words or refusal.code
+        words = words or "no reason given"
         message = Pass(self.address, grant).fit_for_record(f"The sign-in service refused: {words}")
         return ModelError(Code.DATAMIND_AUTH, message)
 
 
-def _seconds(given: object, otherwise: float) -> float:
-    return (
-        min(max(given, 0.01), _LONGEST_SIGN_IN_SECONDS)
-        if isinstance(given, int | float)
-        else otherwise
-    )
+def _seconds(given: Any, otherwise: float) -> float:
+    is_number = isinstance(given, int | float)
+    return min(max(given, 0.01), _LONGEST_SIGN_IN_SECONDS) if is_number else otherwise

@@ -2,7 +2,7 @@
 
 import re
 
-_TOO_MANY_TOKENS = re.compile(
+TOO_MANY_TOKENS = re.compile(
     "|".join(
         [
             # OpenAI, and OpenRouter's `error_type`
@@ -28,10 +28,10 @@ _TOO_MANY_TOKENS = re.compile(
     ),
     re.IGNORECASE,
 )
-_TOO_MANY_BYTES = re.compile(
+TOO_MANY_BYTES = re.compile(
     r"request_too_large|(payload size|decoded body) exceeds|entity too large", re.IGNORECASE
 )
-_WINDOW = re.compile(
+STATED_WINDOW = re.compile(
     r"(?:maximum (?:context|prompt|model|allowed input) length(?: is| of)?|tokens >|\+ \d+ >"
     r"|context (?:size|length|window)(?: of| is)?(?: only)?|tokens allowed|token limit:|n_ctx:?"
     r"|(?:configured|exceeds the) limit of|for model with|should be \[1,|max_model_len(?: of)?)"
@@ -44,25 +44,7 @@ _TOKENS_A_MINUTE = re.compile(
 )
 
 
-def has_too_many_tokens(status: int, words: str) -> bool:
-    if _rate_limit_passed_alone(words):
-        return True
-    return status != 429 and bool(_TOO_MANY_TOKENS.search(words))
-
-
-def has_too_many_bytes(status: int, words: str) -> bool:
-    is_said = status == 413 or bool(_TOO_MANY_BYTES.search(words))
-    return is_said and not has_too_many_tokens(status, words)
-
-
-def stated_window(words: str) -> int | None:
-    if limit := _rate_limit_passed_alone(words):
-        return limit
-    found = _WINDOW.search(words)
-    return int(found[1].replace(",", "")) if found else None
-
-
-def _rate_limit_passed_alone(words: str) -> int | None:
+def exceeded_rate_limit(words: str) -> int | None:
     """A limit of tokens a minute that no wait would bring this request within."""
     found = _TOKENS_A_MINUTE.search(words)
     return int(found[1]) if found and int(found[2]) > int(found[1]) else None

@@ -9,7 +9,7 @@ from typing import Any
 from nod.base import json_text
 from nod.providers.address import Address
 from nod.providers.connections import Connections
-from nod.providers.local_servers import LLAMA_CPP, LM_STUDIO, OLLAMA
+from nod.providers.local_servers import LLAMA_CPP, LM_STUDIO, OLLAMA, Served
 from nod.providers.model import ModelError
 
 PROBE_SECONDS = 5
@@ -24,16 +24,6 @@ _SIZE = re.compile(r"(\d+(?:\.\d+)?) ?([KMBT]?)")
 
 _Question = Callable[[], Awaitable[Any]]
 """It gives the window and the model's size, as the server has them."""
-
-
-@dataclass(frozen=True)
-class Served:
-    """A window in tokens, and the kind of server that told it."""
-
-    tokens: int
-    kind: str
-    parameters: float | None = None
-    """How many the model has, if the server tells."""
 
 
 @dataclass(frozen=True)
@@ -140,10 +130,8 @@ class WindowProbe:
         return answer if status == 200 else None
 
     async def _load(self, address: Address, path: str, fields: dict[str, Any]) -> None:
-        body, headers = (
-            json_text.dumps(fields),
-            {**self.headers, "content-type": "application/json"},
-        )
+        body = json_text.dumps(fields)
+        headers = {**self.headers, "content-type": "application/json"}
         status, _ = await self.connections.fetch(address, path, body, headers, self.load_seconds)
         if status != 200:
             raise _NotNow

@@ -94,15 +94,20 @@ class Refusal(Exception):
 
     @property
     def has_too_many_tokens(self) -> bool:
-        return overflows.has_too_many_tokens(self.status, self.text)
+        is_reported = self.status != 429 and overflows.TOO_MANY_TOKENS.search(self.text)
+        return bool(is_reported or overflows.exceeded_rate_limit(self.text))
 
     @property
     def has_too_many_bytes(self) -> bool:
-        return overflows.has_too_many_bytes(self.status, self.text)
+        is_reported = self.status == 413 or overflows.TOO_MANY_BYTES.search(self.text)
+        return bool(is_reported) and not self.has_too_many_tokens
 
     @property
     def stated_window(self) -> int | None:
-        return overflows.stated_window(self.text) if self.has_too_many_tokens else None
+        if limit := overflows.exceeded_rate_limit(self.text):
+            return limit
+        found = overflows.STATED_WINDOW.search(self.text)
+        return int(found[1].replace(",", "")) if found and self.has_too_many_tokens else None
 
     def said(self, provider: str) -> str:
         said = f"{provider} answered {self.status}: {self.words or self.code or 'no reason given'}"

@@ -5,15 +5,13 @@ from copy import copy
 from dataclasses import replace
 
 from nod.providers.access import Access, Pass
-from nod.providers.attachments import Attachments
 from nod.providers.body import Body, Heads
 from nod.providers.learning import Learner
 from nod.providers.model import LanguageModel, ModelError, Reply, Request, Show
 from nod.providers.model_rows import model_row
 from nod.providers.refusals import LONGEST_BODY, Refusal
-from nod.providers.sse import MAX_EVENT_BYTES
-from nod.providers.streaming import read_stream
-from nod.providers.window import PromptCut, Window
+from nod.providers.sse import MAX_EVENT_BYTES, read_stream
+from nod.providers.window import Window
 from nod.providers.wires import WIRES, Target
 from nod_protocol.record import Code
 
@@ -35,6 +33,7 @@ class RemoteModel(LanguageModel):
         self._small = known.small
         self._window = Window(access, name, known.window)
         self._access = access
+        self._idle_seconds = row.idle_seconds or IDLE_SECONDS
         target = Target(
             id=id_,
             provider=access.name,
@@ -42,19 +41,19 @@ class RemoteModel(LanguageModel):
             max_output_tokens=known.max_output_tokens,
             options=known.options,
         )
-        self._wire = WIRES[row.format or "chat"](target, Attachments(self.vision))
+        self._wire = WIRES[row.format or "chat"](target, vision=self.vision)
         self._learner = Learner(self._wire)
         self._heads = Heads()
         self._body = Body(self._wire, self._heads)
 
     @property
     def full_id(self) -> str:
-        return f"{self._access.name}/{self._wire.target.model}"
+        return self._wire.target.full_id
 
     def for_child(self) -> "RemoteModel":
         """It starts with what refusals have taught this one, so that no child must learn it."""
         child = copy(self)
-        child._wire = self._wire.for_child()
+        child._wire = copy(self._wire)
         child._learner = self._learner.for_child(child._wire)
         child._body = Body(child._wire, self._heads)
         return child
@@ -62,8 +61,8 @@ class RemoteModel(LanguageModel):
     async def check(self) -> None:
         self._learner.start_turn()
         used = self._access.find()
-        idle = self._access.row.idle_seconds or IDLE_SECONDS
-        if tokens := await self._window.changed(used.address, self._wire.headers(used.key), idle):
+        headers = self._wire.headers(used.key)
+        if tokens := await self._window.changed(used.address, headers, self._idle_seconds):
             self.context_window = tokens
         has_few = (self._window.parameters or math.inf) <= MAX_SMALL_MODEL_PARAMETERS
         self.is_small = has_few if self._small is None else self._small
@@ -76,15 +75,15 @@ class RemoteModel(LanguageModel):
         self._learner.before(request)
         try:
             reply = await self._ask(request, show, used)
-            self._window.check_uncut(request, reply.usage)
-        except PromptCut as cut:
-            self.context_window = min(self.context_window, cut.window)
-            failure = ModelError(cut.code, cut.message)
+            if truncation := self._window.truncation(request, reply.usage):
+                window, message = truncation
+                self.context_window = min(self.context_window, window)
+                raise ModelError(Code.CONTEXT_LENGTH, message)
         except Refusal as refusal:
             failure = self._learner.refused(request, refusal, self._access.judge(refusal, used))
             self.context_window = min(self.context_window, refusal.stated_window or 2**63)
             self.max_tools = self._wire.adaptations.max_tools or self.max_tools
-            self.vision = self._wire.attachments.vision
+            self.vision = self._wire.adaptations.vision
         except ModelError as error:
             failure = error
         else:
@@ -100,11 +99,10 @@ class RemoteModel(LanguageModel):
         )
 
     async def _ask(self, request: Request, show: Show, used: Pass) -> Reply:
-        wire, reader = self._wire, self._wire.reader()
+        wire, reader, idle = self._wire, self._wire.reader(), self._idle_seconds
         encoder = self._body if request.purpose == "step" else Body(wire, Heads())
         body = await encoder.encode(request)
         headers = {"content-type": "application/json", **wire.headers(used.key)}
-        idle = self._access.row.idle_seconds or IDLE_SECONDS
         exchange = self._access.connections.exchange(used.address, wire.path, body, headers, idle)
         async with exchange as response:
             if response.headers.get("content-encoding", "identity").lower() != "identity":

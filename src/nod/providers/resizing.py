@@ -32,7 +32,7 @@ class FittedImage:
 
 
 class TooManyPixels(Exception):
-    pass
+    """The image is too large to decode."""
 
 
 def fit_image(data: str, max_side: int) -> FittedImage | TooManyPixels | None:

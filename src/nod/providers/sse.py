@@ -1,13 +1,45 @@
 """Server-sent events. httpx-sse parses them; this adds the limits, and keeps bursts together."""
 
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING
 
-from nod.providers.model import ModelError
+import anyio
+
+from nod.providers.model import ModelError, Reply, Show
+from nod.providers.wires.reader import Reader, reply_too_long
 from nod_protocol.record import Code
 
+if TYPE_CHECKING:
+    from nod.providers.transfer import Transfer
+
+LONGEST_STREAM = 128 * 2**20
 MAX_EVENT_BYTES = 16 * 2**20
 MAX_LINES = 2_000_000
 """A line costs time however short it is. An event takes two or three."""
+_LINGER_SECONDS = 0.25
+
+
+async def read_stream(response: "Transfer", reader: Reader, show: Show, seconds: float) -> Reply:
+    """What has arrived together is shown as one piece, and nothing waits for what comes later."""
+    size, deadline = 0, time.monotonic() + seconds
+
+    async def take() -> bytes:
+        nonlocal size
+        arrived = b"" if reader.ended else await response.take()
+        if (size := size + len(arrived)) > LONGEST_STREAM:
+            raise reply_too_long(f"{LONGEST_STREAM // 2**20} MiB")
+        if arrived and time.monotonic() > deadline:
+            raise reply_too_long(f"{seconds:g} seconds")
+        return arrived
+
+    await read_events(take, lambda events: reader.read(events, show))
+    if not response.has_ended:  # A connection can be used again only once its body has ended.
+        with anyio.move_on_after(_LINGER_SECONDS), suppress(ModelError):
+            while await response.take():
+                pass
+    return reader.reply()
 
 
 async def read_events(
@@ -27,8 +59,7 @@ async def read_events(
         lines = since_event = 0
         while piece := await take():
             if (lines := lines + max(piece.count(b"\n"), piece.count(b"\r"))) > MAX_LINES:
-                message = f"The reply went on past {MAX_LINES:,} lines."
-                raise ModelError(Code.PROVIDER_ERROR, message)
+                raise reply_too_long(f"{MAX_LINES:,} lines")
             yield piece
             since_event = 0 if events else since_event + len(piece)
             if max([since_event, *map(len, events)]) > MAX_EVENT_BYTES:

@@ -6,13 +6,13 @@ from nod.base import json_text
 from nod.providers import rows
 from nod.providers.access import Access
 from nod.providers.address import Address
-from nod.providers.local_servers import LOCAL_SERVERS
-from nod.providers.model import ModelError, Request
+from nod.providers.local_servers import LOCAL_SERVERS, Served
+from nod.providers.model import Request
 from nod.providers.model_rows import default_row
-from nod.providers.probe import Served, WindowProbe
+from nod.providers.probe import WindowProbe
 from nod.record.conversation import CHARACTERS_PER_TOKEN, counted, guess_tokens
 from nod.system.threads import in_thread
-from nod_protocol.record import Code, Usage
+from nod_protocol.record import Usage
 
 SMALL_WINDOW_TOKENS = 8192
 
@@ -59,19 +59,18 @@ class Window:
             f"conversation will be summarised often. {server.raise_window}"
         ]
 
-    def check_uncut(self, request: Request, usage: Usage) -> None:
-        """Raises `PromptCut` if the server's count shows that the model read only a part."""
+    def truncation(self, request: Request, usage: Usage) -> tuple[int, str] | None:
+        """The window and an error message, if `usage` shows that the server cut the prompt."""
         served = self._served
         if not (served and (server := LOCAL_SERVERS.get(served.kind)) and server.cuts_prompts):
-            return
+            return None
         window, read, sent = served.tokens, counted(usage) - usage.output_tokens, _guess(request)
         # Ollama drops the oldest messages until the rest fits. If the newest alone does not, it
         # cuts that to the very size of the window. The margins allow for a poor guess.
         has_dropped = sent > 0.8 * window and 0 < read < 0.7 * sent
         is_full = sent > 0.25 * window and read >= 0.98 * window
-        if has_dropped or is_full:
-            cause = f"{server.title} cut the request to fit its window of {window:,} tokens."
-            raise PromptCut(f"{cause} {server.raise_window}", window)
+        cause = f"{server.title} cut the request to fit its window of {window:,} tokens."
+        return (window, f"{cause} {server.raise_window}") if has_dropped or is_full else None
 
     async def _known(self, address: Address) -> int | None:
         provider = self._access.name
@@ -81,14 +80,6 @@ class Window:
             return default
         url = rows.VENDOR_URLS.get(provider) or address.url("")
         return await in_thread(_in_table, url, self._model, abandon_on_cancel=True) or default
-
-
-class PromptCut(ModelError):
-    """An overflow that the server did not refuse. Its reply is to something that nobody asked."""
-
-    def __init__(self, message: str, window: int) -> None:
-        super().__init__(Code.CONTEXT_LENGTH, message)
-        self.window = window
 
 
 def _guess(request: Request) -> int:

@@ -1,5 +1,6 @@
 """One change to the way that requests are written."""
 
+from collections.abc import Set
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,14 +11,14 @@ from nod.providers.adaptations import Adaptations
 class Change:
     fields: dict[str, Any]
     """Of `Adaptations`. A set is added to the one that is there."""
-    how: str
+    how: str = "with a changed request"
     """Completes "nod tries again ..."."""
     warning: str | None = None
     """For the user, if something is lost by it."""
 
     def applied_to(self, adaptations: Adaptations) -> Adaptations:
         fields: dict[str, Any] = {
-            name: getattr(adaptations, name) | value if isinstance(value, set) else value
+            name: getattr(adaptations, name) | value if isinstance(value, Set | dict) else value
             for name, value in self.fields.items()
         }
         return replace(adaptations, **fields)

@@ -10,7 +10,8 @@ from nod.base import json_text
 from nod.base.json_limits import marks
 from nod.providers.attachments import PDF, SentAttachment
 from nod.providers.learning.change import Change, leave_out_tools
-from nod.providers.learning.rules import ALL_TOOLS_PLAIN, STRICT_HISTORY, TOOL_SCHEMA
+from nod.providers.learning.known import STRICT_HISTORY
+from nod.providers.learning.rules import ALL_TOOLS_PLAIN, TOOL_SCHEMA
 from nod.providers.model import Request
 from nod.providers.refusals import Refusal
 from nod.providers.resizing import SAFE_SIDE_PIXELS

@@ -5,16 +5,15 @@ from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 
-from nod.providers.adaptations import Adaptations
 from nod.providers.learning import rules
 from nod.providers.learning.change import Change
 from nod.providers.learning.guesses import guesses
+from nod.providers.learning.known import QUIRKS
 from nod.providers.model import ModelError, Reply, Request, RequestChanged
 from nod.providers.refusals import Refusal
-from nod.providers.wires import Target, Wire
+from nod.providers.wires import Wire
 from nod_protocol.record import AssistantMessage, Code, Message, Native
 
-_MISTRAL = re.compile(r"(mis|mix|codes|devs|magis|minis|pix|vox)tral", re.IGNORECASE)
 _FIRST_AFTER_OMISSION = "omits_earlier"
 """In a reply's `Native`: its request held none of the signed state that came before it.
 
@@ -26,13 +25,16 @@ is opened again, or the state that came after it would be refused as well.
 class Learner:
     def __init__(self, wire: Wire) -> None:
         self._wire = wire
-        self._settled = wire.adaptations = _expected(wire.target)
+        self._settled = wire.adaptations
         self._guess: Change | None = None
         self._guesses: Iterator[Change] | None = None
         self._guessed_for: Sequence[Message] = ()
         self._accepted: set[str] = set()
         self._warnings: list[str] = []
         self._has_read_history = self._has_omitted_state = False
+        for quirk in QUIRKS:
+            if quirk.model and re.search(quirk.model, wire.target.full_id):
+                self._settle(quirk)
 
     def for_child(self, wire: Wire) -> "Learner":
         """With all that this one has learned, which each then adds to alone."""
@@ -53,7 +55,7 @@ class Learner:
         if not self._has_read_history:
             self._has_read_history = True
             states = self._wire.signed_states(request.messages[: self._omission(request.messages)])
-            self._settle(Change({"omitted_signed_state": states}, ""))
+            self._settle(Change({"omitted_signed_state": states}))
 
     def refused(self, request: Request, refusal: Refusal, error: ModelError) -> ModelError:
         """`error` is what the refusal means if nothing can be changed."""
@@ -82,13 +84,8 @@ class Learner:
         return replace(reply, warnings=[*warnings, *reply.warnings])
 
     def _follow_rules(self, request: Request, refusal: Refusal) -> str | None:
-        wire = self._wire
-        if rules.denies_vision(refusal) and wire.attachments.sent(request.messages, self._settled):
-            wire.attachments.vision = False
-            self._warnings.append("This model takes only text, so attachments are left out.")
-            return "without attachments"
-        for change in rules.changes(refusal, request, wire):
-            if change.applied_to(self._settled) != self._settled:
+        for change in rules.changes(refusal, request, self._wire):
+            if self._is_new(change):
                 self._has_omitted_state |= "omitted_signed_state" in change.fields
                 self._settle(change)
                 return change.how
@@ -99,7 +96,7 @@ class Learner:
             return None
         if self._guesses is None:
             found = guesses(refusal, request, self._wire, self._accepted)
-            if not (new := [it for it in found if it.applied_to(self._settled) != self._settled]):
+            if not (new := list(filter(self._is_new, found))):
                 return None
             self._guesses, self._guessed_for = iter(new), request.messages
         elif refusal.status > 500 or refusal.has_too_many_tokens:
@@ -107,6 +104,9 @@ class Learner:
         self._guess = next(self._guesses, None)
         self._update_wire()
         return self._guess.how if self._guess else None
+
+    def _is_new(self, change: Change) -> bool:
+        return change.applied_to(self._settled) != self._settled
 
     def _settle(self, change: Change) -> None:
         self._settled = change.applied_to(self._settled)
@@ -130,13 +130,3 @@ class Learner:
             and _FIRST_AFTER_OMISSION in self._wire.native(each)
         )
         return max(marked, default=0)
-
-
-def _expected(target: Target) -> Adaptations:
-    """What is known by name, and need not cost a refusal."""
-    is_deepseek = target.provider == "deepseek" or target.model.startswith("deepseek-")
-    return Adaptations(
-        strict_history=bool(_MISTRAL.search(f"{target.provider} {target.model}")),
-        reasoning="always" if is_deepseek else "as_received",
-        uses_max_completion_tokens=target.provider == "openai",
-    )

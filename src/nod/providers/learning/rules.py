@@ -4,57 +4,18 @@ import re
 from collections.abc import Iterator
 
 from nod.providers.learning.change import Change, leave_out_tools
+from nod.providers.learning.known import QUIRKS
 from nod.providers.model import Request
 from nod.providers.refusals import Refusal
 from nod.providers.wires import Wire
 from nod.providers.wires.tool_schemas import is_from_mcp
-from nod_protocol.record import ToolResult
 
 _FEWEST_OUTPUT_TOKENS = 16
 _MAX_TOOLS_MADE_PLAIN_SINGLY = 3
 
-STRICT_HISTORY = Change({"strict_history": True}, "with the history in a stricter order")
 ALL_TOOLS_PLAIN = Change({"all_tools_plain": True}, "with every tool in a plain form")
 
-_ABOUT_ORDER = (
-    r"unexpected role|message_order|tool.call.ids? (was|should be).*(length of|length) 9"
-    r"|must alternate|expected (last )?role"
-)
-_ABOUT_CALLS = [
-    (
-        r"must alternate|only (user|system)[\w ,]* roles are supported",
-        Change({"calls_as_text": True}, "with calls and results written as text"),
-    ),
-    (
-        r"content or tool_calls, but not both",
-        Change({"calls_without_text": True}, "without the text beside calls"),
-    ),
-]
-_ABOUT_ANY_REQUEST = [
-    (
-        r"system role (is )?not supported|developer instruction is not enabled|must alternate"
-        r"|only user and assistant roles",
-        Change({"system_as_user": True}, "with the system prompt as a user message"),
-    ),
-    (
-        r"reasoning_content.{0,40}(must be passed back|is missing)|missing .?reasoning_content",
-        Change({"reasoning": "always"}, "with `reasoning_content` on every reply"),
-    ),
-    (
-        r"use .max_completion_tokens. instead",
-        Change({"uses_max_completion_tokens": True}, "with `max_completion_tokens`"),
-    ),
-]
 _UNKNOWN_FIELD = r"unsupported|not supported|not permitted|extra_forbidden|unrecognized|unknown"
-# Fields that nod adds by itself, and can do without.
-_OPTIONAL_FIELDS = {
-    "reasoning.summary": r"reasoning\.summary|reasoning summaries",
-    "include": r"encrypted content is not supported",
-    "stream_options": r"stream_options|include_usage",
-    "prompt_cache_key": r"prompt_cache_key",
-    "thinking.display": r"thinking\.(\w+\.)?display",
-    "thinking": r"adaptive thinking is not supported|not support thinking|tag 'adaptive'",
-}
 _OUTPUT_LIMIT = (
     r"max_tokens: \d+ > (\d{1,9})|at most (\d{1,9}) completion tokens"
     r"|max_\w*tokens.? must be less than or equal to .?(\d{1,9})"
@@ -79,27 +40,25 @@ _NO_VISION = (
 
 def changes(refusal: Refusal, request: Request, wire: Wire) -> Iterator[Change]:
     """Best first. Some may have been made already."""
+    if refusal.says(_NO_VISION) and wire.attachments.sent(request.messages, wire.adaptations):
+        warning = "This model takes only text, so attachments are left out."
+        yield Change({"vision": False}, "without attachments", warning)
     yield from _output_limit(refusal, request, wire)
     if refusal.is_overflow:
         return
-    if refusal.says(_ABOUT_ORDER):
-        yield STRICT_HISTORY
-    has_calls = any(isinstance(each, ToolResult) for each in request.messages)
-    known = [*(_ABOUT_CALLS if has_calls else ()), *_ABOUT_ANY_REQUEST]
-    yield from (change for words, change in known if refusal.says(words))
-    yield from _fields(refusal, request, wire)
+    for quirk in QUIRKS:
+        if quirk.error and refusal.says(quirk.error) and quirk.when(request, wire):
+            yield quirk
+    is_in_a_message = refusal.says(r"reasoning_content|messages.{0,60}\b(reasoning|thinking)\b")
+    if is_in_a_message and refusal.says(_UNKNOWN_FIELD) and wire.sends_reasoning_as_text:
+        yield Change({"reasoning": "never"}, "without the earlier reasoning")
     yield from _tools(refusal, request, wire)
-    is_bad_request = refusal.status == 400
-    if is_bad_request and refusal.says(_SIGNED_STATE):  # As after a summary, or a change of key.
+    if refusal.status == 400 and refusal.says(_SIGNED_STATE):  # After a summary, or a new key.
         states = wire.signed_states(request.messages)
         yield Change({"omitted_signed_state": states}, "without the earlier signed reasoning")
     side = refusal.figure(r"image.*(?:dimension|size).*\b([1-9]\d{2,3}) ?(?:pixels|px)")
     if side and side < wire.adaptations.max_image_side:
         yield Change({"max_image_side": side}, f"with images of at most {side} pixels a side")
-
-
-def denies_vision(refusal: Refusal) -> bool:
-    return refusal.says(_NO_VISION)
 
 
 def _output_limit(refusal: Refusal, request: Request, wire: Wire) -> Iterator[Change]:
@@ -116,16 +75,6 @@ def _output_limit(refusal: Refusal, request: Request, wire: Wire) -> Iterator[Ch
         most = max(affordable * 9 // 10, _FEWEST_OUTPUT_TOKENS)
         warning = f"Credit is low at the provider, so a reply is held to {most:,} tokens."
         yield Change({"affordable_output_tokens": most}, "asking for fewer tokens", warning)
-
-
-def _fields(refusal: Refusal, request: Request, wire: Wire) -> Iterator[Change]:
-    sent = wire.head(request) | wire.tail(request)
-    for path, words in _OPTIONAL_FIELDS.items():
-        if path.partition(".")[0] in sent and refusal.says(words):
-            yield Change({"omitted_fields": {path}}, f"without `{path}`")
-    is_in_a_message = refusal.says(r"reasoning_content|messages.{0,60}\b(reasoning|thinking)\b")
-    if is_in_a_message and refusal.says(_UNKNOWN_FIELD) and wire.sends_reasoning_as_text:
-        yield Change({"reasoning": "never"}, "without the earlier reasoning")
 
 
 def _tools(refusal: Refusal, request: Request, wire: Wire) -> Iterator[Change]:

@@ -165,12 +165,8 @@ class _AnthropicReader(Reader):
             for block in self._blocks.values()
             if block["type"] in ("text", "tool_use", "redacted_thinking") or block.get("signature")
         ]
-        is_signed = any(map(_is_thinking, blocks))
-        return (
-            {"blocks": [None if b["type"] == "tool_use" else b for b in blocks]}
-            if is_signed
-            else {}
-        )
+        layout = [None if block["type"] == "tool_use" else block for block in blocks]
+        return {"blocks": layout} if any(map(_is_thinking, blocks)) else {}
 
     def _explain(self, reason: str, details: Json) -> None:
         if reason == "refusal" and (details.get("category") or details.get("explanation")):

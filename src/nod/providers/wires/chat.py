@@ -40,9 +40,7 @@ class Chat(Wire):
 
     def opening(self, request: Request) -> Json:
         target = self.target
-        # OpenRouter places Claude's cache breakpoints when it is asked to.
-        is_claude = target.provider == "openrouter" and "anthropic/" in target.model
-        is_cached = is_claude and request.purpose == "step"
+        is_cached = self.adaptations.asks_for_cache_breakpoints and request.purpose == "step"
         return {
             "model": target.model,
             "stream": True,
@@ -66,7 +64,7 @@ class Chat(Wire):
         for message in exchange.answers:
             if isinstance(message, ToolResult):
                 id_ = self.call_id(message.call_id, exchange)
-                call = calls.get(message.call_id) if self.target.provider == "gemini" else None
+                call = calls.get(message.call_id) if self.adaptations.named_results else None
                 name = {"name": call_name(call)} if call else {}
                 yield {"role": "tool", "tool_call_id": id_, "content": message.text, **name}
             else:
@@ -76,13 +74,9 @@ class Chat(Wire):
         return _ChatReader(self.target.provider, self.target.model)
 
     def _function(self, tool: ToolOffer) -> Json:
-        function = {
-            "name": tool.name,
-            "description": tool.description,
-            "parameters": tool.parameters,
-        }
-        is_gemini = "gemini" in f"{self.target.provider} {self.target.model}"
-        if is_gemini and self.adaptations.all_tools_plain and not tool.parameters["properties"]:
+        function, adaptations = dict(tool), self.adaptations
+        is_empty = adaptations.all_tools_plain and not tool.parameters["properties"]
+        if is_empty and adaptations.omits_empty_parameters:
             del function["parameters"]
         return {"type": "function", "function": function}
 
@@ -108,7 +102,7 @@ class Chat(Wire):
                 }
                 for place, call in enumerate(reply.calls)
             ]
-            if self.target.provider == "gemini":
+            if self.adaptations.placeholder_signature:
                 message["tool_calls"][0].setdefault("extra_content", _UNSIGNED)
         return message
 
@@ -121,8 +115,7 @@ class Chat(Wire):
     def _part(self, part: str | Attachment) -> Json:
         if isinstance(part, str):
             return {"type": "text", "text": part}
-        # Gemini has no `file` part, and reads a PDF that comes as an image.
-        if part.mime_type == PDF and self.target.provider != "gemini":
+        if part.mime_type == PDF and not self.adaptations.pdf_as_image:
             file = {"filename": file_name(part), "file_data": data_url(part)}
             return {"type": "file", "file": file}
         return {"type": "image_url", "image_url": {"url": data_url(part)}}

@@ -8,6 +8,7 @@ from typing import Any
 
 from nod.providers.wires.reader import Json
 
+COMBINATORS = ("anyOf", "oneOf", "allOf")
 _DEEPEST = 12
 _MOST_VALUES = 1000  # References can make a small schema stand for a vast one.
 
@@ -30,7 +31,7 @@ class _Walk:
         schema = schema if isinstance(schema, dict) else {}
         if isinstance(reference := schema.get("$ref"), str):
             return self.plain(follow(self._root, reference) | _without(schema, "$ref"), depth + 1)
-        for keyword in ("anyOf", "oneOf", "allOf"):
+        for keyword in COMBINATORS:
             choices = (each for each in as_list(schema.get(keyword)) if isinstance(each, dict))
             if first := next((each for each in choices if each.get("type") != "null"), None):
                 return self.plain(first | _without(schema, keyword), depth + 1)

@@ -33,9 +33,7 @@ class CallDraft:
 
     @property
     def has_whole_arguments(self) -> bool:
-        with suppress(ValueError):
-            return isinstance(json_limits.loads("".join(self.arguments).encode()), dict)
-        return False
+        return parse_object("".join(self.arguments)) is not None
 
 
 class Reader(ABC):
@@ -129,7 +127,7 @@ class Reader(ABC):
 
     def start_call(self, id_: str | None, name: str | None) -> CallDraft:
         if len(self.calls) == MOST_CALLS:
-            raise ModelError(Code.PROVIDER_ERROR, f"The reply went on past {MOST_CALLS:,} calls.")
+            raise reply_too_long(f"{MOST_CALLS:,} calls")
         self.calls.append(call := CallDraft(self.counted(id_ or ""), self.counted(name or "")))
         return call
 
@@ -146,12 +144,22 @@ class Reader(ABC):
             raise TypeError
         self._size += len(text)
         if self._size > LONGEST_REPLY:
-            message = f"The reply went on past {LONGEST_REPLY:,} characters."
-            raise ModelError(Code.PROVIDER_ERROR, message)
+            raise reply_too_long(f"{LONGEST_REPLY:,} characters")
         return text
 
     def _broken(self, how: str) -> ModelError:
         return ModelError(Code.PROVIDER_ERROR, f"{self.provider} {how}.", retries=RETRIES)
+
+
+def reply_too_long(limit: str) -> ModelError:
+    return ModelError(Code.PROVIDER_ERROR, f"The reply went on past {limit}.")
+
+
+def parse_object(text: str) -> Json | None:
+    with suppress(ValueError):
+        if isinstance(value := json_limits.loads(text.encode(errors="replace")), dict):
+            return value
+    return None
 
 
 def usage_within(

@@ -8,22 +8,14 @@ from nod.providers.model import Request
 from nod.providers.refusals import Refusal
 from nod.providers.wires.history import Exchange
 from nod.providers.wires.reader import Json, Reader, usage_within
-from nod.providers.wires.wire import (
-    Wire,
-    call_arguments,
-    call_name,
-    without_last_thoughts,
-)
+from nod.providers.wires.wire import Wire, call_arguments, call_name, without_last_thoughts
 from nod_protocol.record import AssistantMessage, ToolResult
 
 
 class Responses(Wire):
     path = "/responses"
     list_name = "input"
-
-    @property
-    def output_field(self) -> str:
-        return "max_output_tokens"
+    output_field = "max_output_tokens"
 
     def opening(self, request: Request) -> Json:
         # A strict tool, which is the default, may have no optional argument.

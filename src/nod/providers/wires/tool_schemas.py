@@ -6,12 +6,11 @@ from typing import Any
 
 from nod.base import json_text
 from nod.providers.adaptations import Adaptations
-from nod.providers.wires.plain import as_list, follow, plain_parameters, properties_of
+from nod.providers.wires.plain import COMBINATORS, as_list, follow, plain_parameters, properties_of
 from nod.providers.wires.reader import Json
 from nod_protocol.record import ToolOffer
 
-_CHOICES = ("anyOf", "oneOf", "allOf")
-_NOT_AT_THE_TOP = {*_CHOICES, "$ref", "enum", "const", "not"}
+_NOT_AT_THE_TOP = {*COMBINATORS, "$ref", "enum", "const", "not"}
 _SAFE_KEY = re.compile(r"[A-Za-z0-9_.-]{1,64}")
 _SCHEMAS_BY_NAME = ("properties", "$defs", "definitions")
 _MAX_BRANCHES = 200
@@ -57,7 +56,7 @@ def _as_one_object(root: Json) -> Json:
         required = {name for name in as_list(schema.get("required")) if isinstance(name, str)}
         if isinstance(reference := schema.get("$ref"), str):
             required |= join(follow(root, reference))
-        for keyword in _CHOICES:
+        for keyword in COMBINATORS:
             if needs := [join(each) for each in as_list(schema.get(keyword))]:
                 required |= set.union(*needs) if keyword == "allOf" else set.intersection(*needs)
         return required
@@ -83,7 +82,7 @@ def _with_safe_keys(schema: Any) -> Any:
     for key, value in schema.items():
         if key in _SCHEMAS_BY_NAME and isinstance(value, dict):
             safe[key] = {name: _with_safe_keys(each) for name, each in value.items()}
-        elif key in (*_CHOICES, "items", "additionalProperties"):
+        elif key in (*COMBINATORS, "items", "additionalProperties"):
             safe[key] = _with_safe_keys(value)
     properties = properties_of(safe)
     odd = {name: each for name, each in properties.items() if not _SAFE_KEY.fullmatch(name)}

@@ -3,26 +3,19 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
-from copy import copy
 from dataclasses import dataclass
 from hashlib import sha256
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
-from nod.base import json_limits, json_text
+from nod.base import json_text
 from nod.providers.adaptations import Adaptations
 from nod.providers.attachments import Attachments
 from nod.providers.model import Request
 from nod.providers.model_rows import merge_options
 from nod.providers.wires.history import Exchange, shaped
-from nod.providers.wires.reader import Json, Reader
+from nod.providers.wires.reader import Json, Reader, parse_object
 from nod.providers.wires.tool_schemas import offered_tools
-from nod_protocol.record import (
-    AssistantMessage,
-    Message,
-    RequestedCall,
-    ToolOffer,
-)
+from nod_protocol.record import AssistantMessage, Message, RequestedCall, ToolOffer
 
 # What every provider accepts.
 _SAFE_ID = re.compile(r"[A-Za-z0-9_-]{1,40}")
@@ -42,6 +35,10 @@ class Target:
     max_output_tokens: int | None
     options: Json
 
+    @property
+    def full_id(self) -> str:
+        return f"{self.provider}/{self.model}"
+
 
 class Wire(ABC):
     path: ClassVar[str]
@@ -53,15 +50,10 @@ class Wire(ABC):
     needs_safe_keys: ClassVar[bool] = False
     sends_reasoning_as_text: ClassVar[bool] = False
 
-    def __init__(self, target: Target, attachments: Attachments) -> None:
+    def __init__(self, target: Target, *, vision: bool = True) -> None:
         self.target = target
-        self.attachments = attachments
-        self.adaptations = Adaptations()
-
-    def for_child(self) -> Self:
-        child = copy(self)
-        child.attachments = self.attachments.for_child()
-        return child
+        self.attachments = Attachments()
+        self.adaptations = Adaptations(vision=vision)
 
     @staticmethod
     def headers(key: str | None) -> dict[str, str]:
@@ -79,7 +71,8 @@ class Wire(ABC):
     def head(self, request: Request) -> Json:
         """The opening as it is sent: under the user's options, and adapted to the server."""
         adaptations = self.adaptations
-        fields = self._adapted(merge_options(self.opening(request), self.target.options))
+        fields = merge_options(self.opening(request), adaptations.extra_fields)
+        fields = self._adapted(merge_options(fields, self.target.options))
         limits = adaptations.max_output_tokens, adaptations.affordable_output_tokens
         if most := min(filter(None, limits), default=None):
             for name in fields.keys() & _OUTPUT_FIELDS or [self.output_field]:
@@ -133,7 +126,7 @@ class Wire(ABC):
 
     def closing(self, request: Request) -> Json:
         """The fields after the messages. Requests with one key are routed to one cache."""
-        has_key = self.target.provider in ("openai", "openrouter") and request.session_id
+        has_key = self.adaptations.uses_prompt_cache_key and request.session_id
         return {"prompt_cache_key": request.session_id} if has_key else {}
 
     @abstractmethod
@@ -141,16 +134,11 @@ class Wire(ABC):
 
     def native(self, reply: AssistantMessage) -> Json:
         """What came with the reply to be sent back. Only the model that signed it can read it."""
-        native, target = reply.native, self.target
-        omitted = self.adaptations.omitted_signed_state
-        if native and omitted and native.model_dump_json() in omitted:
+        native, omitted = reply.native, self.adaptations.omitted_signed_state
+        if not native or (omitted and native.model_dump_json() in omitted):
             return {}
-        if native and (native.provider, native.data.get("model")) == (
-            target.provider,
-            target.model,
-        ):
-            return native.data
-        return {}
+        author = native.provider, native.data.get("model")
+        return native.data if author == (self.target.provider, self.target.model) else {}
 
     def signed_states(self, messages: Iterable[Message]) -> set[str]:
         """The JSON of the signed state that goes back with these messages."""
@@ -201,17 +189,10 @@ def call_name(call: RequestedCall) -> str:
 
 def call_input(call: RequestedCall) -> dict[str, Any]:
     """Providers refuse a conversation with arguments that are not a JSON object."""
-    written = _as_object(call.arguments)
+    written = parse_object(call.arguments)
     return call.repaired.arguments if written is None and call.repaired else written or {}
 
 
 def call_arguments(call: RequestedCall) -> str:
-    is_sound = _as_object(call.arguments)
+    is_sound = parse_object(call.arguments)
     return call.arguments if is_sound else json_text.dumps(call_input(call)).decode()
-
-
-def _as_object(text: str) -> dict[str, Any] | None:
-    with suppress(ValueError):
-        if isinstance(value := json_limits.loads(text.encode(errors="replace")), dict):
-            return value
-    return None
