@@ -107,9 +107,9 @@ def expand(entry: McpServer, environ: Mapping[str, str]) -> McpServer:
     def filled(value: Any) -> Any:
         if isinstance(value, dict):
             return {key: filled(item) for key, item in value.items()}
-        return (
-            list(map(filled, value)) if isinstance(value, list) else _VARIABLE.sub(value_of, value)
-        )
+        if isinstance(value, list):
+            return list(map(filled, value))
+        return _VARIABLE.sub(value_of, value)
 
     return entry.model_validate(filled(entry.model_dump()))
 

@@ -40,7 +40,7 @@ def _nearest(rule: Rule, names: list[str]) -> list[str]:
 
 
 def _overruled(rule: Rule, policy: Policy) -> str | None:
-    for other in (*policy.deny, *policy.ask):
+    for other in policy.restricting:
         # A pattern on one file tool binds its kin too, which a rule on that whole tool does not.
         is_wider = other.pattern is None and rule.tool not in FILE_TOOLS
         if matches(other.tool, rule.tool) and (is_wider or other.pattern == rule.pattern):

@@ -8,7 +8,6 @@ from contextlib import suppress
 from itertools import islice
 
 from nod.base.secret_values import could_be_secret, is_stand_in, secrets_of
-from nod.permissions.secret_files import may_be_secret
 
 MAX_SECRET_FILE_BYTES = 256 * 1024
 MAX_SWEPT_PATHS = 20_000
@@ -24,12 +23,8 @@ _KEY_LINE = re.compile(r"(?<![A-Za-z\d+/=])[A-Za-z\d+/=]{16,}+$", re.MULTILINE)
 _PGPASS_LINE = re.compile(r"^(?:[^:\s]*:){4}(\S+)$", re.MULTILINE)
 
 
-def candidates_below(folders: Iterable[str]) -> Iterator[str]:
-    """The files that may be secret, the least deep first."""
-    return filter(may_be_secret, paths_below(folders))
-
-
 def paths_below(folders: Iterable[str]) -> Iterator[str]:
+    """Breadth first, up to a limit."""
     return islice(_walk(folders), MAX_SWEPT_PATHS)
 
 

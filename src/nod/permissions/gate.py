@@ -159,12 +159,9 @@ class Gate:
             return question
         if not sensitive or (type(act) is Reading and self._places.is_readable(act.target.real)):
             return "free"
-        return self._standing_leave(act) or "open"
-
-    def _standing_leave(self, act: Act) -> _Ruling | None:
         if rules := self._policy.allowing(act):
             return _Ruling(True, "rule", ", ".join(map(str, rules)))
-        return self._granted(act)
+        return self._granted(act) or "open"
 
     def _granted(self, act: Act) -> _Ruling | None:
         grant = next(filter(act.is_covered_by, self._grants), None)
@@ -177,10 +174,8 @@ class Gate:
             return Question()
         if isinstance(act, Editing) and self._places.is_inside(act.target.real):
             return _Ruling(True, "mode")
-        restrictions = [*self._policy.deny, *self._policy.ask]
-        verdict = await review(
-            request, context.user_words, self._places, restrictions, context.review
-        )
+        rules = self._policy.restricting
+        verdict = await review(request, context.user_words, self._places, rules, context.review)
         grounds = _sentence(verdict.reason)
         if verdict.decision == "allow":
             return _Ruling(True, "review", grounds)

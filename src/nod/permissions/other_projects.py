@@ -14,6 +14,7 @@ from nod.config.layers import project_permissions
 from nod.config.rules import FILE_TOOLS, Rule
 from nod.permissions.acts import FileAct
 from nod.permissions.places import Places
+from nod.permissions.policy import Policy
 
 
 @dataclass(frozen=True)
@@ -57,13 +58,11 @@ class OtherProjects:
         if not os.path.isdir(f"{folder}.nod"):
             return []
         try:
-            permissions = project_permissions(Path(folder), self._home)
+            policy = Policy(project_permissions(Path(folder), self._home))
         except SettingsError:  # What it restricts is not known.
             return [ProjectRule("ask", Rule(tool, "**"), folder) for tool in ("read", "edit")]
-        rules = [
-            *(ProjectRule("deny", Rule.parse(each), folder) for each in permissions.deny),
-            *(ProjectRule("ask", Rule.parse(each), folder) for each in permissions.ask),
-        ]
+        rules = [ProjectRule("deny", rule, folder) for rule in policy.deny]
+        rules += [ProjectRule("ask", rule, folder) for rule in policy.ask]
         return [each for each in rules if each.rule.tool in FILE_TOOLS]
 
 

@@ -32,6 +32,10 @@ class Target:
         """`resolved` is where the call that will use the path has found it to lead."""
         return cls(slashed(path), slashed(resolved) if resolved else real(path))
 
+    @property
+    def name(self) -> str:
+        return os.path.basename(self.given.removesuffix("/"))
+
 
 @dataclass(frozen=True, eq=False)
 class Places:

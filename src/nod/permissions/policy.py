@@ -12,6 +12,7 @@ class Policy:
         self.deny = [Rule.parse(each) for each in permissions.deny]
         self.ask = [Rule.parse(each) for each in permissions.ask]
         self.allow = [Rule.parse(each) for each in permissions.allow]
+        self.restricting = [*self.deny, *self.ask]
 
     def denying(self, act: Act) -> Rule | None:
         return next(filter(act.is_restricted_by, self.deny), None)
@@ -20,11 +21,11 @@ class Policy:
         return next(filter(act.is_restricted_by, self.ask), None)
 
     def restricts(self, act: Act) -> bool:
-        return bool(self.denying(act) or self.asking(act))
+        return any(map(act.is_restricted_by, self.restricting))
 
     def in_doubt(self, act: Act) -> Rule | None:
         """A deny or ask rule of which it cannot be told whether it holds."""
-        return next(filter(act.might_be_restricted_by, (*self.deny, *self.ask)), None)
+        return next(filter(act.might_be_restricted_by, self.restricting), None)
 
     def allowing(self, act: Act, rules: Sequence[Rule] | None = None) -> list[Rule]:
         """The allow rules, or those of `rules`, that together cover all of the act."""

@@ -20,13 +20,13 @@ from nod.permissions.acts import (
     Running,
 )
 from nod.permissions.command_files import CommandFiles
-from nod.permissions.file_secrets import candidates_below, file_secrets, paths_below
+from nod.permissions.file_secrets import file_secrets, paths_below
 from nod.permissions.other_projects import OtherProjects, ProjectRule
 from nod.permissions.path_patterns import PathPattern
 from nod.permissions.places import Places, Target, real
 from nod.permissions.policy import Policy
 from nod.permissions.protected import ProtectedPaths
-from nod.permissions.secret_files import SecretFiles, secret_files_in, spells_secret
+from nod.permissions.secret_files import SecretFiles, may_be_secret, secret_files_in, spells_secret
 from nod.permissions.shell import mentions
 
 
@@ -80,24 +80,19 @@ class Restrictions:
     def keeps_secret(self, tool: str, target: Target) -> bool:
         """Whether it is a secret file that the user has not let this tool read."""
         act = self.reading(tool, target)
-        is_secret = isinstance(act, ReadingSecret)
-        return is_secret and not (
-            self._is_spelt_out(act) or any(map(act.is_covered_by, self._grants))
-        )
+        if not isinstance(act, ReadingSecret):
+            return False
+        return not (self._is_spelt_out(act) or any(map(act.is_covered_by, self._grants)))
 
     def unasked_secrets(self, command: str, cwd: Path) -> set[str]:
         """A command that names a secret file has been asked about. `grep -r` has not."""
         files = CommandFiles(command, str(cwd))
-        asked = {
-            each.real
-            for each in files.named
-            if os.path.basename(each.given.removesuffix("/")) in command
-        }
+        asked = {each.real for each in files.named if each.name in command}
         named = [each.real for each in files.named if os.path.isdir(each.real)]
         tops = dict.fromkeys([real(cwd), *named, *self._places.roots, real(project_root(cwd))])
         paths = chain(
             (path for folder in tops for path in secret_files_in(folder)),
-            candidates_below([*named, real(cwd)] if files.is_sweeping else ()),
+            filter(may_be_secret, paths_below([*named, real(cwd)] if files.is_sweeping else ())),
         )
         return file_secrets(
             path
@@ -141,11 +136,7 @@ class Restrictions:
 
     def _searched_through(self, folders: list[str]) -> Iterator[str]:
         """A secret file's values are redacted instead. Nothing in another file could be."""
-        patterns = {
-            rule: PathPattern.of(rule.pattern, self._places)
-            for rule in (*self._policy.deny, *self._policy.ask)
-            if rule.tool in Reading.kin and rule.pattern
-        }
+        patterns = self._path_patterns(Reading) if folders else {}
         for path in paths_below(folders) if patterns else ():
             target = Target(f"{path}/", f"{path}/")
             for rule, pattern in patterns.items():
@@ -153,13 +144,15 @@ class Restrictions:
                     yield f"It searches {path}, which the rule {rule} restricts."
 
     def _restricted(self, kind: type[Reading | Editing], targets: list[Target]) -> Iterator[str]:
-        for rule in (*self._policy.deny, *self._policy.ask):
-            if rule.tool in kind.kin and rule.pattern and targets:
-                pattern = PathPattern.of(rule.pattern, self._places)
-                yield from (_named(each, rule) for each in filter(pattern.restricts, targets))
+        for rule, pattern in self._path_patterns(kind).items() if targets else ():
+            yield from (_named(each, rule) for each in filter(pattern.restricts, targets))
         for target in targets:
             rules = self.of_other_projects(kind(kind.kin[0], target, self._places))
             yield from (_named(target, each) for each in rules)
+
+    def _path_patterns(self, kind: type[FileAct]) -> dict[Rule, PathPattern]:
+        rules = (rule for rule in self._policy.restricting if rule.tool in kind.kin)
+        return {rule: PathPattern.of(rule.pattern, self._places) for rule in rules if rule.pattern}
 
 
 def _named(target: Target, rule: Rule | ProjectRule) -> str:
@@ -168,9 +161,8 @@ def _named(target: Target, rule: Rule | ProjectRule) -> str:
 
 def _spell(rules: Sequence[Rule], target: Target) -> bool:
     """Whether one of the rules that allow a command has the file's name in it."""
-    name = os.path.basename(target.given.removesuffix("/"))
     spelt = (each for rule in rules for each in mentions(rule.pattern or "").fragments)
-    return name in map(os.path.basename, spelt)
+    return target.name in map(os.path.basename, spelt)
 
 
 def _protected(target: Target) -> str:

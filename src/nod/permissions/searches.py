@@ -4,7 +4,6 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from nod.config.rules import Rule
 from nod.permissions.acts import Reading, ReadingSecret
 from nod.permissions.path_patterns import PathPattern
 from nod.permissions.places import Target, real
@@ -24,7 +23,7 @@ class Search:
     def of(cls, act: Reading, policy: Policy, restrictions: Restrictions) -> "Search":
         """An ask rule hides files too, unless it is the one that the user has just answered."""
         unasked = [rule for rule in policy.ask if not act.is_restricted_by(rule)]
-        rules: list[Rule] = list(filter(act.is_bound_by, [*policy.deny, *unasked]))
+        rules = filter(act.is_bound_by, [*policy.deny, *unasked])
         hiding = [PathPattern.of(rule.pattern, act.places) for rule in rules if rule.pattern]
         return cls(act, hiding, restrictions)
 

@@ -3,7 +3,6 @@
 import os
 import re
 import stat
-from collections.abc import Iterable
 from functools import cache, cached_property, lru_cache
 
 from nod.permissions.places import Places, Target
@@ -107,8 +106,7 @@ def spells_secret(pattern: str, target: Target) -> bool:
 
 @cache
 def _pattern(*, folders: bool) -> re.Pattern[str]:
-    names: Iterable[str] = SECRET_FOLDERS if folders else SECRET_FILES
-    choices = "|".join(map(path_expression, names))
+    choices = "|".join(map(path_expression, SECRET_FOLDERS if folders else SECRET_FILES))
     return re.compile(f"/(?:{choices}){'' if folders else '$'}", re.IGNORECASE)
 
 

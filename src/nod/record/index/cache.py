@@ -59,7 +59,8 @@ class Cache:
                 self.close()
                 self._has_given_up = True
             try:
-                return work(self._in_memory())
+                self._mirror = self._mirror or Mirror(connect(None), self._store, self._codec)
+                return work(self._mirror)
             except sqlite3.Error as error:
                 anyio.from_thread.check_cancelled()
                 raise NodError(
@@ -79,10 +80,6 @@ class Cache:
             if self._mirror is not None:
                 self._mirror.db.close()
                 self._mirror = None
-
-    def _in_memory(self) -> Mirror:
-        self._mirror = self._mirror or Mirror(connect(None), self._store, self._codec)
-        return self._mirror
 
     def _in_file(self, path: Path) -> Mirror:
         if self._mirror is None or _inode(path) != self._inode:

@@ -17,7 +17,7 @@ from nod.base import json_text
 from nod.base.errors import NodError
 from nod.record.codec import Codec
 from nod.record.index.reading import Bookmark, Reading, read_on
-from nod.record.index.tables import erase_removed, remove_session, rowids
+from nod.record.index.tables import erase_removed, remove_session, rowids, session_number
 from nod.record.index.words import spaced, text_of
 from nod.record.owners import owner_key
 from nod.record.store import Store
@@ -153,11 +153,12 @@ class Mirror:
     def _write(self, change: _Change) -> None:
         entries = change.reading.entries if change.reading else []
         if change.reading is None or (entries and entries[0].seq == 0):
-            self._remove(change.session_id)
+            remove_session(self.db, change.session_id)
         if change.reading is None or not self._is_stored(change.session_id, change.reading):
             return
         self.db.execute("INSERT OR IGNORE INTO sessions (id) VALUES (?)", (change.session_id,))
-        [number] = self._numbers(change.session_id)
+        number = session_number(self.db, change.session_id)
+        assert number is not None
         columns = {"stamp": change.stamp, **change.reading.bookmark._asdict(), **_facts(entries)}
         assignments = ", ".join(f"{name} = :{name}" for name in columns)
         self.db.execute(f"UPDATE sessions SET {assignments} WHERE number = {number}", columns)
@@ -175,14 +176,6 @@ class Mirror:
             except (NodError, OSError):
                 return False
         return True
-
-    def _remove(self, session_id: str) -> None:
-        for number in self._numbers(session_id):
-            remove_session(self.db, number)
-
-    def _numbers(self, session_id: str) -> list[int]:
-        rows = self.db.execute("SELECT number FROM sessions WHERE id = ?", (session_id,))
-        return [number for (number,) in rows]
 
 
 def _rows(first: int, entries: list[Entry[Model]]) -> Iterator[tuple[int, str, str, str]]:

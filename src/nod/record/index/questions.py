@@ -9,7 +9,7 @@ from nod.base import json_text
 from nod.base.errors import SettingsError
 from nod.record.folders import as_hex, as_text
 from nod.record.index.answers import Found, Hit, Listing, Page
-from nod.record.index.tables import SEQ_BITS, rowids
+from nod.record.index.tables import SEQ_BITS, rowids, session_number
 from nod.record.index.words import MARK, phrases, snippet, spaced
 from nod.system.sqlite import Connection
 
@@ -74,10 +74,9 @@ def best_sessions(
 def best_entries(
     db: Connection, query: str, session_id: str, kinds: Sequence[str], end: int | None, offset: int
 ) -> Found:
-    row = db.execute("SELECT number FROM sessions WHERE id = ?", (session_id,)).fetchone()
-    if row is None:
+    if (session := session_number(db, session_id)) is None:
         return Found([], None)
-    first, last = rowids(row[0])
+    first, last = rowids(session)
     matching = _Matching(db, query, "said", "noted")
     named = {f"kind{number}": kind for number, kind in enumerate(kinds)}
     of_kind = f"AND kind IN (:{', :'.join(named)})" if kinds else ""

@@ -57,8 +57,15 @@ def rowids(number: int) -> tuple[int, int]:
     return number << SEQ_BITS, (number + 1 << SEQ_BITS) - 1
 
 
-def remove_session(db: Connection, number: int) -> None:
+def session_number(db: Connection, session_id: str) -> int | None:
+    row = db.execute("SELECT number FROM sessions WHERE id = ?", (session_id,)).fetchone()
+    return row[0] if row else None
+
+
+def remove_session(db: Connection, session_id: str) -> None:
     """Delete a session's rows. If it had words of its own, `erase_removed` has work to do."""
+    if (number := session_number(db, session_id)) is None:
+        return
     db.execute(
         """INSERT INTO removals SELECT NULL FROM entries WHERE rowid BETWEEN ? AND ?
         AND (said != '' OR kind = 'session/system_prompt') LIMIT 1""",
