@@ -6,8 +6,8 @@ import pytest
 
 from nod.permissions.shell import analyse
 from nod.providers import ModelError
-from nod.providers.refusals import Refusal
-from nod.providers.wires.history import Exchange
+from nod.providers.errors.api_error import ApiError
+from nod.providers.formats.history import Exchange
 from nod.rpc.messages import decode, refusal
 from nod_protocol.record import Usage
 from tests.fuzz.drawing import deep
@@ -21,7 +21,7 @@ async def reply_to(wire, events):
 
 
 def test_a_high_character_does_not_crash_the_grammar():
-    assert analyse("a {\U0010ffff").reached[0][0] == "a"
+    assert analyse("a {\U0010ffff").reachable[0][0] == "a"
     assert analyse("a \U0010ffff é").parts == (("a", "\U0010ffff", "é"),)
 
 
@@ -39,7 +39,7 @@ async def test_a_byte_order_mark_counts_only_at_the_start_of_the_stream():
 
 
 def test_a_wait_without_end_is_no_wait():
-    assert Refusal.of_response(429, {"retry-after": "inf"}, b"").retry_after is None
+    assert ApiError.from_response(429, {"retry-after": "inf"}, b"").retry_after is None
 
 
 async def test_a_count_of_tokens_that_cannot_be_true_is_dropped():

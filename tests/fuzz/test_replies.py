@@ -7,10 +7,10 @@ import pytest
 
 from nod.base.events import TextDelta
 from nod.providers import ModelError
-from nod.providers.refusals import Refusal
-from nod.providers.sse import read_events, read_stream
-from nod.providers.wires import WIRES, Target
-from nod.providers.wires.history import Exchange
+from nod.providers.errors.api_error import ApiError
+from nod.providers.formats import WIRE_FORMATS, ModelTarget
+from nod.providers.formats.history import Exchange
+from nod.providers.remote.sse import read_events, read_stream
 from nod.record import Codec
 from nod_protocol.record import AssistantMessage, Code
 from tests.fuzz.drawing import (
@@ -51,7 +51,7 @@ async def events_in(chunks):
     async def deliver(arrived):
         events.extend(filter(None, arrived))
 
-    await read_events(Arrived(chunks).take, deliver)
+    await read_events(Arrived(chunks).read_piece, deliver)
     return events
 
 
@@ -116,8 +116,8 @@ def streamed(draw, events):
 
 
 def wire_of(name):
-    target = Target(id="p/m", provider="p", model="m", max_output_tokens=None, options={})
-    return WIRES[name](target)
+    target = ModelTarget(id="p/m", provider="p", model="m", max_output_tokens=None, options={})
+    return WIRE_FORMATS[name](target)
 
 
 class Arrived:
@@ -128,7 +128,7 @@ class Arrived:
     def __init__(self, chunks):
         self._chunks = filter(None, chunks)
 
-    async def take(self):
+    async def read_piece(self):
         return next(self._chunks, b"")
 
 
@@ -139,7 +139,7 @@ async def read(wire, chunks):
     async def show(delta):
         shown[isinstance(delta, TextDelta)] += delta.text
 
-    reply = await read_stream(Arrived(chunks), wire.reader(), show, 60)
+    reply = await read_stream(Arrived(chunks), wire.parser(), show, 60)
     rest = {name: getattr(reply, name) for name in ("calls", "finish", "usage", "native")}
     return AssistantMessage(model="p/m", text=shown[True], reasoning=shown[False], **rest)
 
@@ -159,8 +159,8 @@ async def check(name, chunks):
     wire = wire_of(name)
     try:
         reply = await read(wire, chunks)
-    except Refusal as refusal:
-        return refusal.as_error("p", "").code
+    except ApiError as refusal:
+        return refusal.to_model_error("p", "").code
     except ModelError as error:
         return error.code
     entry, _ = Codec().encode(1, reply)
@@ -199,7 +199,7 @@ def test_any_refusal_becomes_an_error_with_a_wait_that_can_be_slept():
         body = with_bytes_damaged(draw, body) if draw.random() < 0.3 else body
         wait = with_bytes_damaged(draw, draw.choice(waits).encode()).decode("latin-1")
         headers = {draw.choice(["retry-after", "retry-after-ms"]): draw.choice([wait, *waits])}
-        refusal = Refusal.of_response(draw.choice([302, 400, 402, 429, 500]), headers, body)
-        error = refusal.as_error("p", "Sign in.")
+        refusal = ApiError.from_response(draw.choice([302, 400, 402, 429, 500]), headers, body)
+        error = refusal.to_model_error("p", "Sign in.")
         assert error.message.startswith(f"p answered {refusal.status}")
         assert 0 <= (error.retry_after or 0) < float("inf")

@@ -9,15 +9,15 @@ import pytest
 
 from nod.config import Workspace
 from nod.config.rules import Rule
-from nod.permissions.acts import Editing, Fetching, Running
-from nod.permissions.places import Places, Target
+from nod.permissions.actions import CommandAction, EditAction, FetchAction
+from nod.permissions.paths import ResolvedPath, SessionDirs
+from nod.permissions.patterns.urls import Url
 from nod.permissions.shell import analyse
-from nod.permissions.url_patterns import Address
 from nod.tools.web.download import checked_url
 from nod_protocol.record import CommandAccess
 from tests.fuzz.drawing import draws
 
-PLACES = Places.of(Workspace(Path("/nowhere/app")), None, Path("/nowhere/outputs"))
+PLACES = SessionDirs.of(Workspace(Path("/nowhere/app")), None, Path("/nowhere/outputs"))
 TOKENS = [
     *" \t\n\r\\'\"`$#;&|()<>{}[]!=*?~-1a\0é😀\U0010ffff\ud800",
     *["$(", "${", "$((", "<<", "<<E", "<<-'E'", "\nE\n", "<<<", "<(", "&&", "2>&1", "[[ ", " ]]"],
@@ -27,7 +27,9 @@ TOKENS = [
 
 
 def running(command):
-    return Running("bash", CommandAccess(shell="bash", command=command, cwd="/nowhere/app"), PLACES)
+    return CommandAction(
+        "bash", CommandAccess(shell="bash", command=command, cwd="/nowhere/app"), PLACES
+    )
 
 
 def test_any_text_is_analysed_and_no_command_is_both_allowed_and_unseen():
@@ -36,8 +38,8 @@ def test_any_text_is_analysed_and_no_command_is_both_allowed_and_unseen():
         command = "".join(draw.choices(TOKENS, k=draw.randrange(12)))
         command = draw.choice(["", "", "rm "]) + command * draw.choice([1] * 50 + [150])
         analysis = analyse(command)
-        assert set(analysis.parts) <= set(analysis.reached)
-        assert all(analysis.reached)
+        assert set(analysis.parts) <= set(analysis.reachable)
+        assert all(analysis.reachable)
         act = running(command.encode(errors="replace").decode())
         restricts = act.is_restricted_by(deny) or act.might_be_restricted_by(deny)
         if act.allowed_by_patterns([deny.pattern]):
@@ -107,7 +109,7 @@ def test_a_denied_address_is_denied_however_it_is_spelt():
         site += draw.choice(["", ":", ":443", ":080"])
         path = draw.choice(steps[:-1]) + draw.choice(["a", "%61"]) + draw.choice(steps)
         url = site + path + draw.choice(["b", "%62", "b/", "b?c", "b#c", "b;c"])
-        assert Fetching("web_fetch", Address.of(str(checked_url(url)))).is_restricted_by(deny), url
+        assert FetchAction("web_fetch", Url.of(str(checked_url(url)))).is_restricted_by(deny), url
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="It needs git.")
@@ -122,7 +124,10 @@ def test_a_path_pattern_names_what_git_would_ignore(tmp_path):
         (tmp_path / ".gitignore").write_text(pattern)
         check = [shutil.which("git"), "check-ignore", "--stdin"]
         ignored = set(subprocess.run(check, input="\n".join(paths), **git).stdout.split())
-        acts = {each: Editing("edit", Target.of(f"/nowhere/app/{each}"), PLACES) for each in paths}
+        acts = {
+            each: EditAction("edit", ResolvedPath.of(f"/nowhere/app/{each}"), PLACES)
+            for each in paths
+        }
         assert {each for each in paths if acts[each].restricted_by_pattern(pattern)} == ignored
         assert {each for each in paths if acts[each].allowed_by_patterns([pattern])} == ignored
         matched += len(ignored)

@@ -69,7 +69,7 @@ async def test_words_leave_an_index_of_any_history(world, seed):
 
 
 async def test_words_leave_an_index_that_another_process_has_locked(world, monkeypatch):
-    monkeypatch.setattr(tables, "_PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr(tables, "_LOCK_TIMEOUT_SECONDS", 0.01)
     save(world, "a", WORD)
     async with world.agent() as agent:
         await agent.list_sessions()

@@ -1,1 +1,1 @@
-"""Small helpers that any layer may use. They import nothing of nod's above them."""
+"""Small helpers that any layer may use. They import no higher layer."""

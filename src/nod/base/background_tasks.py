@@ -12,7 +12,7 @@ _log = logging.getLogger("nod")
 
 
 class BackgroundTasks:
-    """A set of tasks that are stopped together. One that fails is logged, and harms no other."""
+    """A set of tasks that are stopped together. A failure is logged, and stops no other."""
 
     def __init__(self, group: TaskGroup) -> None:
         self._group = group

@@ -7,7 +7,7 @@ from typing import Any
 
 
 class NodError(Exception):
-    """The base of them all."""
+    """The base class of nod's errors."""
 
 
 class SettingsError(NodError):
@@ -35,7 +35,7 @@ class RecordError(NodError):
 
 
 class TurnError(NodError):
-    """A turn failed. The session is sound, and can be prompted again."""
+    """A turn failed. The session is intact, and can be prompted again."""
 
     def __init__(self, code: str, message: str) -> None:
         super().__init__(f"{code}: {message}")
@@ -55,7 +55,7 @@ class ToolError(NodError):
 
 
 def first_cause(error: Exception) -> Exception:
-    """The exception itself, out of the groups that task groups have wrapped it in."""
+    """The first exception inside any nested exception groups."""
     while isinstance(error, ExceptionGroup):
         error = error.exceptions[0]
     return error
@@ -63,7 +63,7 @@ def first_cause(error: Exception) -> Exception:
 
 @contextmanager
 def ungrouped() -> Iterator[None]:
-    """Let the caller of a block with a task group catch the exception itself."""
+    """Unwrap the exception group that a task group in the block raises."""
     try:
         yield
     except ExceptionGroup as group:

@@ -1,4 +1,4 @@
-"""What leaves a session during a turn: its entries, and what is shown before it is recorded."""
+"""The events of a turn: record entries, and live deltas that are not yet recorded."""
 
 from dataclasses import dataclass
 
@@ -22,7 +22,7 @@ class ReasoningDelta:
 
 @dataclass(frozen=True, slots=True)
 class CallOutput:
-    """The next piece of what a running call has to show, such as a command's output."""
+    """The next piece of a running call's output."""
 
     call_id: str
     text: str

@@ -11,5 +11,5 @@ SIGNATURES = {
 
 
 def image_type(data: bytes) -> str | None:
-    """Judged by its bytes: an image that a provider refuses would fail every later request."""
+    """The MIME type by the file's signature. A mislabelled image would fail every later request."""
     return next((name for name, start in SIGNATURES.items() if re.match(start, data)), None)

@@ -9,13 +9,13 @@ from nod.base import json_text
 
 MOST_VALUES = 500_000
 MOST_DEPTH = 200
-"""The parser's own."""
+"""The limit that pydantic-core's parser has."""
 MOST_RECORDED_DEPTH = 100
-"""Of a value that nod passes on, so that it still fits inside an entry and inside a message."""
+"""For a value that nod passes on, so that it still fits inside an entry or a message."""
 
 
 class PastLimit(ValueError):
-    """The message completes "The JSON ..."."""
+    """JSON exceeds a limit. The message completes "The JSON ..."."""
 
 
 def loads(text: bytes) -> Any:
@@ -31,7 +31,7 @@ def loads(text: bytes) -> Any:
 
 
 def marks(text: bytes) -> int:
-    """At least as many as `text` has values within it, since one of these comes before each."""
+    """An upper bound on the number of nested values: the count of `,`, `[` and `{`."""
     return text.count(b",") + text.count(b"[") + text.count(b"{")
 
 
@@ -47,11 +47,11 @@ def require_few(text: bytes) -> None:
 def require_shallow(value: Any) -> None:
     level = [value]
     for _ in range(MOST_RECORDED_DEPTH + 1):
-        holders = (each for each in level if isinstance(each, list | dict))
-        if not (level := [it for each in holders for it in _within(each)]):
+        containers = (each for each in level if isinstance(each, list | dict))
+        if not (level := [it for each in containers for it in _children(each)]):
             return
     raise PastLimit(f"is nested more than {MOST_RECORDED_DEPTH} deep")
 
 
-def _within(holder: list[Any] | dict[str, Any]) -> Any:
-    return holder.values() if isinstance(holder, dict) else holder
+def _children(container: list[Any] | dict[str, Any]) -> Any:
+    return container.values() if isinstance(container, dict) else container

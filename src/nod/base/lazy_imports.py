@@ -6,7 +6,7 @@ from typing import Any
 
 
 def lazy_attributes(package: str, homes: Mapping[str, str]) -> Callable[[str], Any]:
-    """A module's `__getattr__`, given the names in each module of `homes`, parted by spaces."""
+    """A module's `__getattr__`. `homes` maps each module to its names, separated by spaces."""
     modules = {name: module for module, names in homes.items() for name in names.split()}
 
     def find(name: str) -> Any:

@@ -1,4 +1,4 @@
-"""Takes secrets out of text: the values that are known, and passwords and keys inside URLs."""
+"""Redacts secrets from text: known values, and passwords and keys inside URLs."""
 
 import codecs
 import re
@@ -16,15 +16,15 @@ from nod.base.secret_values import (
 )
 
 PLACEHOLDER = "[secret]"
-MIN_REDACTED_CHARACTERS = 4  # Anything shorter is in every text.
+MIN_REDACTED_CHARACTERS = 4  # Anything shorter occurs in ordinary text.
 
-# The end of a text, where a URL's secret may have begun or be about to.
-_OPEN_USER = re.compile(rf"://(?P<rest>{AUTHORITY})\Z|:/?\Z")
-_OPEN_PARAMETER = re.compile(rf"[?&](?P<name>[\w.;-]{{0,68}}+)(?:=(?P<rest>{VALUE}))?\Z")
+# These match an incomplete URL at the end of a text.
+_UNFINISHED_USER = re.compile(rf"://(?P<rest>{AUTHORITY})\Z|:/?\Z")
+_UNFINISHED_PARAMETER = re.compile(rf"[?&](?P<name>[\w.;-]{{0,68}}+)(?:=(?P<rest>{VALUE}))?\Z")
 
 
 def redact(text: str, secrets: Collection[str], *, urls: bool = True) -> str:
-    """`text` with the placeholder for each of `secrets`, and for the secrets of any URL in it."""
+    """Replace each of `secrets`, and the secrets of any URL, with the placeholder."""
     for secret in sorted(secrets, key=len, reverse=True):
         if len(secret) >= MIN_REDACTED_CHARACTERS:
             label = secret.label if isinstance(secret, NamedPassword) else ""
@@ -38,7 +38,7 @@ def redact(text: str, secrets: Collection[str], *, urls: bool = True) -> str:
 
 
 def redact_json(value: Any, secrets: Collection[str], *, urls: bool = True) -> Any:
-    """The same for every text in a JSON value, its keys included."""
+    """Redact every string in a JSON value, its keys included."""
     match value:
         case str():
             return redact(value, secrets, urls=urls)
@@ -53,7 +53,7 @@ def redact_json(value: Any, secrets: Collection[str], *, urls: bool = True) -> A
 
 
 def redact_cut(start: str, secrets: Collection[str]) -> str:
-    """For a text whose end was cut off, perhaps in the middle of a secret."""
+    """Redact a truncated text, which may end in the middle of a secret."""
     return StreamRedactor(secrets).feed(start.encode(errors="replace"))
 
 
@@ -71,16 +71,16 @@ def _count(data: bytes, secrets: Collection[str]) -> Counter[str]:
 
 
 class StreamRedactor:
-    """Turns a stream into text without secrets, wherever its pieces happen to be cut."""
+    """Decodes and redacts a byte stream, even where a secret spans two pieces."""
 
     def __init__(self, secrets: Collection[str]) -> None:
         self._secrets = secrets
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._held = ""
-        """What may be the start of a known secret."""
+        """Held-back text that may be the start of a known secret."""
         self._url = ""
-        """The unfinished part of a URL. Its first `_given` characters have been given out."""
-        self._given = 0
+        """The unfinished part of a URL. Its first `_emitted` characters were returned already."""
+        self._emitted = 0
 
     def feed(self, piece: bytes, *, final: bool = False) -> str:
         text = redact(self._held + self._decoder.decode(piece, final), self._secrets, urls=False)
@@ -91,30 +91,31 @@ class StreamRedactor:
         )
         safe = min((_possible_start(text, secret) for secret in awaited), default=len(text))
         text, self._held = self._url + text[:safe], text[safe:]
-        start, safe = (len(text), len(text)) if final else _open_url(text)
-        given, self._url, self._given = self._given, text[start:], max(safe, self._given) - start
-        return redact(text[:safe], ())[given:]
+        start, safe = (len(text), len(text)) if final else _unfinished_url(text)
+        emitted = self._emitted
+        self._url, self._emitted = text[start:], max(safe, emitted) - start
+        return redact(text[:safe], ())[emitted:]
 
 
 def _possible_start(text: str, secret: str) -> int:
-    """From where the end of `text` could be the beginning of `secret`."""
+    """The index from which the end of `text` is a prefix of `secret`."""
     at = text.find(secret[0], max(len(text) - len(secret), 0))
     while at >= 0 and not secret.startswith(text[at:]):
         at = text.find(secret[0], at + 1)
     return len(text) if at < 0 else at
 
 
-def _open_url(text: str) -> tuple[int, int]:
-    """Where the unfinished part of a URL starts at the end of `text`, and where its secret may."""
+def _unfinished_url(text: str) -> tuple[int, int]:
+    """The start of an unfinished URL part at the end of `text`, and of its possible secret."""
     start = safe = len(text)
     tail = max(len(text) - MAX_URL_SECRET_CHARACTERS - 80, 0)
     while True:  # What is left may end in another, as when one URL is a parameter of the next.
         end = safe
-        for pattern in (_OPEN_USER, _OPEN_PARAMETER):
+        for pattern in (_UNFINISHED_USER, _UNFINISHED_PARAMETER):
             match = pattern.search(text, tail, end)
             if match and match["rest"] is None:
                 start = min(start, match.start())
-            elif match and (pattern is _OPEN_USER or is_secret_name(match["name"])):
+            elif match and (pattern is _UNFINISHED_USER or is_secret_name(match["name"])):
                 start, safe = min(start, match.start()), min(safe, match.start("rest"))
         if safe == end:
             return start, safe

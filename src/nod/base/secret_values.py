@@ -1,4 +1,4 @@
-"""Tells secret values from ordinary ones, by their names, their place in a URL and their look."""
+"""Detects secret values by their names, their position in a URL and their shape."""
 
 import json
 import os
@@ -31,8 +31,8 @@ _HARMLESS_NAME = re.compile(
 )
 _WORD = re.compile(rf"[^\W\d_]{{1,{MAX_WORD_LETTERS}}}")
 _TOKEN_SHAPE = re.compile(r"[\w+=-]{20,}")
-_RUN = re.compile(r"[A-Za-z\d]{12,}")
-_STAND_IN = re.compile(
+_ALPHANUMERIC_RUN = re.compile(r"[A-Za-z\d]{12,}")
+_PLACEHOLDER_VALUE = re.compile(
     r"\$\w+$|\$[{(]|%[s(]|%\w+%$|#?\{|[*.…x]+$|\[\w+\]$"
     r"|(?:(?:my|your|the|some|db|api|access|test|dev|example)[_-]?)*"
     r"(?:pass(?:w(?:or)?d)?|pwd?|secret|token|key)(?:[_-]?here)?$"
@@ -50,7 +50,7 @@ _PARAMETER = re.compile(
 )
 
 
-_ASSIGNING = ("=", '="', "='", ": ", " = ", " ", '": "', "': '")
+_ASSIGNMENT_SIGNS = ("=", '="', "='", ": ", " = ", " ", '": "', "': '")
 
 
 class NamedPassword(str):
@@ -66,41 +66,41 @@ class NamedPassword(str):
 
 @lru_cache(maxsize=1024)
 def is_secret_name(name: str) -> bool:
-    """By whole words, so that `GIT_AUTHOR_NAME`, `MAX_TOKENS` and `SSH_AUTH_SOCK` are not."""
-    words = _words(name)
+    """Matches whole words, so that `GIT_AUTHOR_NAME` and `MAX_TOKENS` are not secret."""
+    words = _snake_case(name)
     marked = _PASSWORD_NAME.search(words) or _KEY_NAME.search(words)
     return bool(marked) and not _HARMLESS_NAME.search(words)
 
 
 def could_be_secret(value: str, shortest: int = MIN_SECRET_CHARACTERS) -> bool:
-    """Not if it is an ordinary word or a small number: those turn up in other text."""
+    """False for an ordinary word or a small number, since those occur in other text."""
     is_word = _WORD.fullmatch(value) and value in (value.lower(), value.upper(), value.title())
     return not is_word and len(value) >= (MIN_SECRET_CHARACTERS if value.isdigit() else shortest)
 
 
 def looks_random(value: str) -> bool:
-    """As a generated token does, and a name such as `release-2024-01-01-final` does not."""
-    runs = _RUN.findall(value) if _TOKEN_SHAPE.fullmatch(value) else []
+    """Whether it looks like a generated token, unlike `release-2024-01-01-final`."""
+    runs = _ALPHANUMERIC_RUN.findall(value) if _TOKEN_SHAPE.fullmatch(value) else []
     return any(not run.isdigit() and not run.isalpha() for run in runs)
 
 
 def is_secret_variable(name: str, value: str) -> bool:
-    """Whether it is, or holds, a credential. That may be too plain a word to be redacted."""
+    """Whether a variable is or holds a credential, even one too plain to redact."""
     return (is_secret_name(name) and not _is_path(value)) or any(_secrets_of(name, value))
 
 
 def secrets_of(variables: Iterable[tuple[str, str]]) -> set[str]:
-    """The texts to redact for these names and values, in each way that they may be spelt."""
+    """The strings to redact for these names and values, in every encoding."""
     found: set[str] = set()
     for name, value in variables:
         found.update(*map(spellings, _secrets_of(name, value := value.strip())))
         if _is_plain_password(name, value):
-            found.update(NamedPassword(name + sign, value) for sign in _ASSIGNING)
+            found.update(NamedPassword(name + sign, value) for sign in _ASSIGNMENT_SIGNS)
     return found
 
 
 def spellings(secret: str) -> set[str]:
-    """As it is, line by line, and as it reads in a URL, in JSON, and in JSON within JSON."""
+    """The secret as it is, line by line, URL-encoded, and JSON-escaped once and twice."""
     forms = {secret}
     if "\n" in secret:
         pieces = (each.strip("\"',") for each in secret.split())
@@ -113,7 +113,7 @@ def spellings(secret: str) -> set[str]:
 
 
 def url_secrets(text: str) -> list[tuple[int, int]]:
-    """Where `text` has a password or a key inside a URL, in order."""
+    """The spans of the passwords and keys inside URLs in `text`, in order."""
     found: list[tuple[int, int]] = []
     if "@" in text:
         for match in _USER.finditer(text):
@@ -128,7 +128,7 @@ def url_secrets(text: str) -> list[tuple[int, int]]:
             if not is_secret_name(match["name"]):
                 continue
             value = match["value"].rstrip(".:")
-            if could_be_secret(value, _shortest(match["name"])) and not is_stand_in(value):
+            if could_be_secret(value, _min_length(match["name"])) and not is_stand_in(value):
                 found.append((match.start("value"), match.start("value") + len(value)))
     return sorted(found)
 
@@ -137,23 +137,24 @@ def _secrets_of(name: str, value: str) -> Iterator[str]:
     for start, end in url_secrets(value):
         found = {value[start:end], unquote(value[start:end])}
         yield from (each for each in found if could_be_secret(each, MIN_PASSWORD_CHARACTERS))
-    if "webhook" in name.lower():  # Its URL's path is its key.
+    if "webhook" in name.lower():  # A webhook's key is in its URL's path.
         yield from filter(looks_random, value.split("/"))
     if is_secret_name(name) and not _is_path(value):
         scheme = re.fullmatch(r"(?i:bearer|basic|token|key) +(\S+)", value)
-        if could_be_secret(secret := scheme[1] if scheme else value, _shortest(name)):
+        if could_be_secret(secret := scheme[1] if scheme else value, _min_length(name)):
             yield secret
 
 
 def is_stand_in(value: str) -> bool:
-    """Such as `${PASSWORD}` or `your-password`, in a template or a manual."""
-    return bool(_STAND_IN.match(value))
+    """Whether it is a placeholder, such as `${PASSWORD}` or `your-password`."""
+    return bool(_PLACEHOLDER_VALUE.match(value))
 
 
 def _is_plain_password(name: str, value: str) -> bool:
-    words = _words(name)
+    words = _snake_case(name)
     is_named = any(each.end() == len(words) for each in _PASSWORD_NAME.finditer(words))
-    is_plain = len(value) >= MIN_PASSWORD_CHARACTERS and not could_be_secret(value, _shortest(name))
+    is_word = not could_be_secret(value, _min_length(name))
+    is_plain = is_word and len(value) >= MIN_PASSWORD_CHARACTERS
     return is_named and is_plain and not is_stand_in(value)
 
 
@@ -161,10 +162,10 @@ def _is_path(value: str) -> bool:
     return value.startswith(("/", "~/")) and os.path.exists(os.path.expanduser(value))
 
 
-def _shortest(name: str) -> int:
-    is_password = _PASSWORD_NAME.search(_words(name))
+def _min_length(name: str) -> int:
+    is_password = _PASSWORD_NAME.search(_snake_case(name))
     return MIN_PASSWORD_CHARACTERS if is_password else MIN_SECRET_CHARACTERS
 
 
-def _words(name: str) -> str:
+def _snake_case(name: str) -> str:
     return "_".join(_NAME_PART.findall(name)).lower()

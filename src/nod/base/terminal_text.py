@@ -8,13 +8,13 @@ import sys
 # rest of a control sequence is only text, so a sequence split over two deltas is harmless too.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _SEQUENCE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)")
-_HARMLESS = b"\t\n" + bytes(range(0x20, 0x7F))
-_UNUSUAL = re.compile("[^\t\n -~]")
+_SAFE_BYTES = b"\t\n" + bytes(range(0x20, 0x7F))
+_MAYBE_HIDDEN = re.compile("[^\t\n -~]")
 
 
 def plain(text: str) -> str:
-    """Without anything that a terminal would act on. Tabs and newlines stay."""
-    if text.isascii() and not text.encode().translate(None, _HARMLESS):  # Quicker than a search.
+    """Strip control characters and escape sequences. Tabs and newlines stay."""
+    if text.isascii() and not text.encode().translate(None, _SAFE_BYTES):  # Quicker than a search.
         return text
     return _UNSAFE.sub("", _SEQUENCE.sub("", text))
 
@@ -25,14 +25,14 @@ def last_frame(line: str) -> str:
 
 
 def one_line(text: str, longest: int = 200) -> str:
-    """Plain, with no line break, and cut to fit."""
+    """The text as one plain line, truncated to `longest` characters."""
     line = " ".join(plain(text).split())
     return line if len(line) <= longest else line[: longest - 1] + "…"
 
 
 def exact(text: str) -> str:
-    """For what the user is asked to approve: nothing is hidden, and the unseen is spelled out."""
-    return _UNUSUAL.sub(lambda it: it[0] if it[0].isprintable() else ascii(it[0])[1:-1], text)
+    """Escape unprintable characters instead of stripping them, for text that the user approves."""
+    return _MAYBE_HIDDEN.sub(lambda it: it[0] if it[0].isprintable() else ascii(it[0])[1:-1], text)
 
 
 def plain_json(text: str) -> str:
@@ -41,7 +41,7 @@ def plain_json(text: str) -> str:
 
 
 def is_attended() -> bool:
-    """Whether someone can see a question and answer it. A background job has nobody."""
+    """Whether nod is in the foreground of a terminal, so that the user can answer a prompt."""
     if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
         return False
     try:

@@ -14,7 +14,7 @@ from nod.cli.flags import Flags
 from nod.config import load_settings
 from nod.config.home import default_home
 from nod.providers import Catalog, Connections
-from nod.providers.local_servers import HOW_TO_START
+from nod.providers.registry.local_servers import HOW_TO_START
 
 
 def offer_sign_in(flags: Flags) -> None:

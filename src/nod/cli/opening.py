@@ -8,7 +8,7 @@ from nod.api.session import Session
 from nod.base.errors import FolderGone, NodError, SessionNotFound
 from nod.cli import saved
 from nod.cli.flags import Flags
-from nod.config.home import is_same_place
+from nod.config.home import is_same_path
 from nod.system.threads import in_thread
 
 
@@ -39,7 +39,7 @@ async def reopen(agent: Agent, flags: Flags, session_id: str, *, here: bool = Fa
     except FolderGone as error:
         command = f"nod --resume {session_id[: saved.SHORT_ID]} --here"
         raise FolderGone(error.folder, f"To go on in the current folder: {command}") from None
-    if flags.allow and not is_same_place(session.cwd, agent.workspace):
+    if flags.allow and not is_same_path(session.cwd, agent.workspace):
         await session.close()  # With --allow come this folder's saved rules, in place of its own.
         raise NodError(f"That session works in {session.cwd}. To give it --allow, start there.")
     _save_mode(session, flags)

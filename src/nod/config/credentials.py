@@ -17,17 +17,17 @@ from nod_protocol.base import problems
 from nod_protocol.settings import Credential, Credentials
 
 FORMAT = 1
-_LOCK_PATIENCE_SECONDS = 60
+_LOCK_TIMEOUT_SECONDS = 60
 
 
 @dataclass(frozen=True)
 class CredentialFile:
-    """Reading takes no lock, since the file is only ever replaced whole."""
+    """`credentials.json`. Reading takes no lock, since the file is replaced atomically."""
 
     home: Path | None
 
     def read(self) -> dict[str, Credential]:
-        """By provider, the latest sign-in last. Raises `SettingsError` for a damaged file."""
+        """The credentials by provider, latest last. Raises `SettingsError` for a damaged file."""
         if self.home is None:
             return {}
         try:
@@ -46,7 +46,7 @@ class CredentialFile:
 
     @asynccontextmanager
     async def editing(self) -> AsyncIterator[dict[str, Credential]]:
-        """The credentials, to be changed in place while every other task and process waits."""
+        """Lock the file and yield the credentials. Changes are saved when the block ends."""
         with open_private(self._path.with_suffix(".lock"), "ab") as lock:
             await self._acquire(lock.fileno())
             before = self.read()
@@ -63,7 +63,7 @@ class CredentialFile:
 
     async def _acquire(self, lock: int) -> None:
         # Polled, because a thread that is blocked on the lock could not be cancelled.
-        with anyio.move_on_after(_LOCK_PATIENCE_SECONDS):
+        with anyio.move_on_after(_LOCK_TIMEOUT_SECONDS):
             while True:
                 try:
                     return fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

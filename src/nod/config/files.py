@@ -10,12 +10,12 @@ from pydantic import BaseModel, ValidationError
 
 from nod.base import json_limits
 from nod.base.errors import SettingsError
-from nod.config.mistakes import Place, explain, syntax_fix
+from nod.config.error_messages import KeyPath, explain_errors, syntax_fix
 from nod.system.private_files import open_private
 
-LARGEST_FILE = 1024 * 1024
+MAX_FILE_BYTES = 1024 * 1024
 
-Shape = TypeVar("Shape", bound=BaseModel)
+ModelT = TypeVar("ModelT", bound=BaseModel)
 
 
 def read_document(path: Path) -> dict[str, Any] | None:
@@ -24,7 +24,7 @@ def read_document(path: Path) -> dict[str, Any] | None:
     A `SettingsError` names the place and the fix. It quotes no value, which may be a secret.
     """
     try:
-        document = json.loads(_read_bytes(path), object_pairs_hook=_without_repeats)
+        document = json.loads(_read_bytes(path), object_pairs_hook=_reject_duplicate_keys)
         json_limits.require_shallow(document)
     except (FileNotFoundError, NotADirectoryError):
         return None
@@ -47,16 +47,16 @@ def read_document(path: Path) -> dict[str, Any] | None:
     return document
 
 
-def validated(document: object, shape: type[Shape], *, source: str, at: Place = ()) -> Shape:
-    """`document` as a `shape`. An error says that it is in `source`, at the place `at`."""
+def validate(document: object, model: type[ModelT], *, source: str, at: KeyPath = ()) -> ModelT:
+    """Validate `document` as `model`. An error names `source` and the key path `at`."""
     try:
-        return shape.model_validate(document)
+        return model.model_validate(document)
     except ValidationError as error:
-        raise SettingsError(f"{source}: {explain(error, shape, at)}") from None
+        raise SettingsError(f"{source}: {explain_errors(error, model, at)}") from None
 
 
 def replace_file(path: Path, text: str, mode: int = 0o600) -> None:
-    """A reader sees the old file or the new one, whole, even after a crash."""
+    """Replace a file atomically and durably."""
     draft = path.with_name(f".{path.name}.new")
     draft.unlink(missing_ok=True)
     with open_private(draft, "xb") as file:
@@ -73,14 +73,14 @@ def _read_bytes(path: Path) -> bytes:
     with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
         if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
             raise ValueError("it is not a regular file.")
-        content = file.read(LARGEST_FILE + 1)
-    if len(content) > LARGEST_FILE:
-        raise ValueError(f"it is larger than {LARGEST_FILE:,} bytes.")
+        content = file.read(MAX_FILE_BYTES + 1)
+    if len(content) > MAX_FILE_BYTES:
+        raise ValueError(f"it is larger than {MAX_FILE_BYTES:,} bytes.")
     return content
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """JSON lets the last of two equal keys win, which would drop a list of rules in silence."""
+def _reject_duplicate_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON lets the last duplicate key win, which would silently drop a list of rules."""
     merged: dict[str, Any] = {}
     for key, value in pairs:
         if key in merged:

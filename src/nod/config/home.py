@@ -18,6 +18,6 @@ def settings_file(folder: Path) -> Path:
     return folder / "settings.json"
 
 
-def is_same_place(one: str | Path, other: str | Path) -> bool:
-    """Whether two paths lead to one place, however they are spelt."""
+def is_same_path(one: str | Path, other: str | Path) -> bool:
+    """Whether two paths are equal once `~` and links are resolved."""
     return os.path.realpath(os.path.expanduser(one)) == os.path.realpath(os.path.expanduser(other))

@@ -1,4 +1,4 @@
-"""The MCP servers that are configured, and which of them the user lets start."""
+"""The configured MCP servers, and the user's approvals of a project's servers."""
 
 import hashlib
 import json
@@ -11,9 +11,9 @@ from typing import Any, Literal
 
 from nod.base.errors import SettingsError
 from nod.base.secret_values import is_secret_variable
-from nod.config.editing import editing_settings
-from nod.config.files import read_document, validated
-from nod.config.mistakes import key_path
+from nod.config.error_messages import key_path
+from nod.config.files import read_document, validate
+from nod.config.settings.editing import editing_settings
 from nod_protocol.settings import (
     McpApproval,
     McpFile,
@@ -26,18 +26,18 @@ from nod_protocol.settings import (
 PROJECT_FILE = ".mcp.json"
 USER_FILE = "mcp.json"
 
-Standing = Literal["approved", "pending", "rejected"]
+ApprovalStatus = Literal["approved", "pending", "rejected"]
 
 _VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}")
 
 
 @dataclass(frozen=True)
-class Configured:
+class ConfiguredServer:
     name: str
     source: Literal["client", "project", "user"]
     entry: McpServer
     """As it was written, with no variable expanded."""
-    standing: Standing = "approved"
+    status: ApprovalStatus = "approved"
 
     @property
     def how_to_approve(self) -> str:
@@ -47,35 +47,36 @@ class Configured:
 
 def configured_servers(
     cwd: Path, settings: Settings, home: Path | None = None, client: Mapping[str, McpServer] = {}
-) -> tuple[list[Configured], list[SettingsError]]:
-    """The servers, and the mistakes in their files. Without `home`, the user's file is not read.
+) -> tuple[list[ConfiguredServer], list[SettingsError]]:
+    """The servers, and the errors in their files. Without `home`, the user's file is not read.
 
     The client wins a name over the project, and an approved server of the project over the user.
     """
-    found = [Configured(name, "client", entry) for name, entry in client.items()]
-    entries, mistakes = _read(cwd / PROJECT_FILE)
+    found = [ConfiguredServer(name, "client", entry) for name, entry in client.items()]
+    entries, errors = _read(cwd / PROJECT_FILE)
     found += [
-        Configured(name, "project", entry, _standing(entry, settings.mcp_approvals.get(name)))
+        ConfiguredServer(name, "project", entry, _status(entry, settings.mcp_approvals.get(name)))
         for name, entry in entries.items()
         if name not in client
     ]
     if home is not None:
-        taken = {each.name for each in found if each.standing == "approved"}
+        taken = {each.name for each in found if each.status == "approved"}
         entries, more = _read(home / USER_FILE)
-        found += [Configured(name, "user", entries[name]) for name in entries if name not in taken]
-        mistakes += more
-    return found, mistakes
+        names = (name for name in entries if name not in taken)
+        found += [ConfiguredServer(name, "user", entries[name]) for name in names]
+        errors += more
+    return found, errors
 
 
-def save_answer(home: Path, cwd: Path, server: Configured, *, approved: bool) -> None:
-    """Keep the user's answer on a project's server, for as long as its entry stays as it is."""
+def save_approval(home: Path, cwd: Path, server: ConfiguredServer, *, approved: bool) -> None:
+    """Save the user's decision on a project's server. It holds until the entry changes."""
     answer = McpApproval(approved=approved, digest=_digest(server.entry))
     with editing_settings(home, cwd) as section:
         section.setdefault("mcp_approvals", {})[server.name] = answer.model_dump()
 
 
-def variables_named(entry: McpServer, environ: Mapping[str, str]) -> list[str]:
-    """Those that it expands, and the secret ones in its arguments, as in `docker run -e NAME`."""
+def referenced_variables(entry: McpServer, environ: Mapping[str, str]) -> list[str]:
+    """The variables that the entry expands, and secret ones in its arguments (`-e NAME`)."""
     names = [found[1] for found in _VARIABLE.finditer(json.dumps(entry.model_dump()))]
     if isinstance(entry, StdioServer):
         words = re.findall(r"\w+", " ".join(entry.args))
@@ -84,9 +85,9 @@ def variables_named(entry: McpServer, environ: Mapping[str, str]) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def variables_sent(entry: McpServer, environ: Mapping[str, str]) -> str:
-    """A sentence for whoever is to approve it, if it names any."""
-    names = ", ".join(f"${name}" for name in variables_named(entry, environ))
+def variables_notice(entry: McpServer, environ: Mapping[str, str]) -> str:
+    """A sentence for the approval prompt that lists the variables the server would get."""
+    names = ", ".join(f"${name}" for name in referenced_variables(entry, environ))
     return f"It will be sent your {names}." if names else ""
 
 
@@ -104,42 +105,42 @@ def expand(entry: McpServer, environ: Mapping[str, str]) -> McpServer:
             )
         return environ[name]
 
-    def filled(value: Any) -> Any:
+    def expanded(value: Any) -> Any:
         if isinstance(value, dict):
-            return {key: filled(item) for key, item in value.items()}
+            return {key: expanded(item) for key, item in value.items()}
         if isinstance(value, list):
-            return list(map(filled, value))
+            return list(map(expanded, value))
         return _VARIABLE.sub(value_of, value)
 
-    return entry.model_validate(filled(entry.model_dump()))
+    return entry.model_validate(expanded(entry.model_dump()))
 
 
 def _read(path: Path) -> tuple[dict[str, McpServer], list[SettingsError]]:
     try:
         document = read_document(path)
-        written = validated(document, McpFile, source=str(path)).mcp_servers if document else {}
+        written = validate(document, McpFile, source=str(path)).mcp_servers if document else {}
     except SettingsError as error:
         return {}, [error]
     entries: dict[str, McpServer] = {}
-    mistakes = []
+    errors = []
     for name, entry in written.items():
         source = f"{path}: {key_path(['mcpServers', name])}"
         try:
             if isinstance(entry, dict) and ("url" in entry or entry.get("type") in ("http", "sse")):
-                entries[name] = validated(entry, RemoteServer, source=source)
+                entries[name] = validate(entry, RemoteServer, source=source)
             else:
-                entries[name] = validated(entry, StdioServer, source=source)
+                entries[name] = validate(entry, StdioServer, source=source)
         except SettingsError as error:
-            mistakes.append(error)
-    return entries, mistakes
+            errors.append(error)
+    return entries, errors
 
 
-def _standing(entry: McpServer, answer: McpApproval | None) -> Standing:
+def _status(entry: McpServer, answer: McpApproval | None) -> ApprovalStatus:
     if answer is None or answer.digest != _digest(entry):
         return "pending"
     return "approved" if answer.approved else "rejected"
 
 
 def _digest(entry: McpServer) -> str:
-    """Blind to layout, key order and line ends, which a checkout or a formatter may change."""
+    """A hash that ignores whitespace and key order, which a checkout or formatter may change."""
     return hashlib.sha256(json.dumps(entry.model_dump(), sort_keys=True).encode()).hexdigest()

@@ -1,4 +1,4 @@
-"""How a permission rule is written. What it matches is up to `nod.permissions`."""
+"""The syntax of permission rules. `nod.permissions` matches them."""
 
 import re
 import shlex
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 _RULE = re.compile(r"([\w*.-]+)\s*(?:\((.*)\))?", re.ASCII | re.DOTALL)
 FILE_TOOLS = ("read", "read_image", "grep", "glob", "edit", "write")
 
-ADDRESS = re.compile(
+URL_PATTERN = re.compile(
     r"(?:(?P<scheme>https?)://)?(?P<host>[\w*.-]+|\[[\da-f:.]+\])"
     r"(?::(?P<port>[0-9]{1,5}|\*))?(?P<path>/\S*)?",
     re.IGNORECASE,
@@ -35,21 +35,21 @@ class Rule:
         return self.tool if self.pattern is None else f"{self.tool}({self.pattern})"
 
 
-def is_floating(pattern: str) -> bool:
+def is_unanchored_pattern(pattern: str) -> bool:
     """Whether a path pattern names a file or folder at any depth."""
     name = pattern.rstrip("/")
     return pattern.startswith("**/") or ("/" not in name and name not in ("", ".", "..", "~"))
 
 
 def _check(tool: str, pattern: str) -> None:
-    """Refuse a pattern that could never match, since a deny rule would then fail in silence."""
+    """Refuse a pattern that could never match, since a deny rule would then fail silently."""
     if not pattern:
         raise ValueError(f"The pattern is empty. Write {tool} alone to mean every call.")
     if re.search(r"[\x00-\x1f\ud800-\udfff]", pattern):
         raise ValueError("The pattern holds a control character. Write * in its place.")
     if tool in FILE_TOOLS and re.search(r"\{[^{},]*,[^{}]*\}", pattern):
         raise ValueError("A path pattern has no {a,b} choices. Write one rule for each.")
-    if tool == "web_fetch" and not ADDRESS.fullmatch(pattern):
+    if tool == "web_fetch" and not URL_PATTERN.fullmatch(pattern):
         raise ValueError("Write a host or a URL, such as *.example.com or example.com/docs/*.")
     if tool == "bash":
         try:

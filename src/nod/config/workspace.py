@@ -19,7 +19,7 @@ class Workspace:
         return (self.cwd, *self.additional)
 
     def absolute(self, path: str) -> Path:
-        """A path that the model gave, with no `..` left. Only a link before a `..` is resolved."""
+        """Make a path absolute and remove each `..`. Only a link before a `..` is resolved."""
         whole = self.cwd / os.path.expanduser(path)
         if ".." not in whole.parts:
             return whole

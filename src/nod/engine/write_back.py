@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from nod.base.errors import ToolError
 from nod.base.redaction import PLACEHOLDER, loses_secret
-from nod.permissions.command_files import CommandFiles
+from nod.permissions.files.command_files import CommandFiles
 from nod.system.threads import in_thread
 from nod_protocol.record import CommandAccess
 

@@ -6,22 +6,23 @@ import shlex
 from collections.abc import Collection, Iterator
 
 from nod.config.rules import FILE_TOOLS, Rule
-from nod.permissions.path_patterns import PathPattern
-from nod.permissions.places import Places
+from nod.permissions.paths import SessionDirs
+from nod.permissions.patterns.paths import PathPattern
+from nod.permissions.patterns.wildcards import matches, overlap
 from nod.permissions.policy import Policy
-from nod.permissions.wildcards import matches, overlap
 
 
-def dead_rules(policy: Policy, places: Places, tools: Collection[str]) -> Iterator[str]:
-    """A sentence for each. `tools` are all that nod or the program has, switched on or not."""
+def dead_rules(policy: Policy, dirs: SessionDirs, tools: Collection[str]) -> Iterator[str]:
+    """A warning for each dead rule. `tools` are all the known tools, enabled or not."""
     names = [name.lower() for name in tools]
     for rule in policy.allow:
-        if cause := _unknown_tool(rule, names) or _overruled(rule, policy) or _bad(rule, places):
+        cause = _unknown_tool(rule, names) or _overriding_rule(rule, policy)
+        if cause := cause or _pattern_problem(rule, dirs):
             yield f"The allow rule {rule} can never match: {cause}."
     for effect, rules in (("deny", policy.deny), ("ask", policy.ask)):
-        for rule in rules:  # It may be for another program's tool, so only a likely slip is told.
-            is_slip = rule.tool.startswith("mcp_") or _nearest(rule, names)
-            if is_slip and (cause := _unknown_tool(rule, names)):
+        for rule in rules:  # It may be for another program's tool, so report only a likely typo.
+            is_typo = rule.tool.startswith("mcp_") or _nearest(rule, names)
+            if is_typo and (cause := _unknown_tool(rule, names)):
                 yield f"The {effect} rule {rule} can never match: {cause}."
 
 
@@ -39,30 +40,30 @@ def _nearest(rule: Rule, names: list[str]) -> list[str]:
     return difflib.get_close_matches(rule.tool, names, 1, cutoff=0.75)
 
 
-def _overruled(rule: Rule, policy: Policy) -> str | None:
+def _overriding_rule(rule: Rule, policy: Policy) -> str | None:
     for other in policy.restricting:
-        # A pattern on one file tool binds its kin too, which a rule on that whole tool does not.
+        # A pattern on a file tool also applies to related tools; a rule without one does not.
         is_wider = other.pattern is None and rule.tool not in FILE_TOOLS
         if matches(other.tool, rule.tool) and (is_wider or other.pattern == rule.pattern):
             return f"the {'deny' if other in policy.deny else 'ask'} rule {other} comes first"
     return None
 
 
-def _bad(rule: Rule, places: Places) -> str | None:
+def _pattern_problem(rule: Rule, dirs: SessionDirs) -> str | None:
     if rule.pattern is None:
         return None
     if rule.tool == "bash":
-        return _bad_command(rule.pattern)
+        return _command_problem(rule.pattern)
     if rule.tool == "pwsh":
         return "nod does not analyse PowerShell, so only pwsh without a pattern allows it"
     if rule.tool.startswith("mcp__") and rule.pattern.strip("*"):
         return "an MCP tool is allowed by its name alone"
-    if rule.tool in FILE_TOOLS and (end := PathPattern.of(rule.pattern, places).leads_elsewhere):
+    if rule.tool in FILE_TOOLS and (end := PathPattern.of(rule.pattern, dirs).link_target):
         return f"a link leads from there to {end}. Name that path"
     return None
 
 
-def _bad_command(pattern: str) -> str | None:
+def _command_problem(pattern: str) -> str | None:
     bare = re.sub(r"""'[^']*'|"(?:[^"\\]|\\.)*"|\\.""", "_", pattern)
     words = shlex.split(pattern)
     if re.search(r"[<>]", bare):

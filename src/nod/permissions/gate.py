@@ -10,14 +10,22 @@ from typing import Literal, Protocol
 import anyio
 
 from nod.config import Workspace
-from nod.permissions.acts import Act, Calling, Editing, Fetching, Grant, Reading, Running
+from nod.permissions.actions import (
+    Action,
+    CommandAction,
+    EditAction,
+    FetchAction,
+    Grant,
+    ReadAction,
+    ToolAction,
+)
 from nod.permissions.dead_rules import dead_rules
-from nod.permissions.places import Places, Target
+from nod.permissions.paths import ResolvedPath, SessionDirs
+from nod.permissions.patterns.urls import Url
 from nod.permissions.policy import Policy
-from nod.permissions.restrictions import Question, Restrictions
+from nod.permissions.restrictions import Escalation, Restrictions
 from nod.permissions.review import review
-from nod.permissions.searches import Search
-from nod.permissions.url_patterns import Address
+from nod.permissions.search_filter import SearchFilter
 from nod.system.threads import in_thread
 from nod_protocol.record import (
     Approval,
@@ -33,7 +41,7 @@ from nod_protocol.settings import Settings
 
 SECRET_FILE = "it is a secret file, or a link to one"
 
-_search: ContextVar[Search] = ContextVar("search")
+_search: ContextVar[SearchFilter] = ContextVar("search")
 """A call is decided and run in one task, so what it was allowed to read is kept with that task."""
 
 
@@ -62,36 +70,35 @@ class _Ruling:
 
 
 class Gate:
-    """Lives as long as a root session is open, and serves its children too."""
+    """Decides the calls of a root session and its children, and holds their grants."""
 
     def __init__(
         self, settings: Settings, workspace: Workspace, home: Path | None, outputs: Path
     ) -> None:
-        """`outputs` holds the session's own overflowed results, which it may always read."""
-        self._places = Places.of(workspace, home, outputs)
-        self._home = home
+        """`outputs` is the folder of the session's saved tool outputs, which it may always read."""
+        self._dirs = SessionDirs.of(workspace, home, outputs)
         self._policy = Policy(settings.permissions)
         self._grants: list[Grant] = []
-        self._one_question = anyio.Lock()
+        self._question_lock = anyio.Lock()
 
     async def decide(
         self, request: ApprovalRequest, context: PermissionContext, *, sensitive: bool
     ) -> Decision | None:
-        """None lets a call run with nothing to record: it is harmless, and no rule names it."""
+        """Decide a call. None means that it needs no permission, and nothing is recorded."""
         restrictions = self._restrictions()
-        act = self._act(request, restrictions)
-        judge = partial(self._unasked, act, restrictions, sensitive)
-        if isinstance(act, Running):  # A long command under many rules can take seconds.
+        action = self._to_action(request, restrictions)
+        judge = partial(self._by_rules, action, restrictions, sensitive)
+        if isinstance(action, CommandAction):  # A long command under many rules can take seconds.
             outcome = await in_thread(judge, abandon_on_cancel=True)
         else:
             outcome = judge()
         if outcome == "open":
-            outcome = await self._by_mode(act, request, context)
-        if isinstance(outcome, Question):
-            outcome = await self._ask(outcome, act, request, context)
+            outcome = await self._by_mode(action, request, context)
+        if isinstance(outcome, Escalation):
+            outcome = await self._ask(outcome, action, request, context)
         ruling = outcome if isinstance(outcome, _Ruling) else None
-        if isinstance(act, Reading) and (ruling is None or ruling.allowed):
-            _search.set(Search.of(act, self._policy, restrictions))
+        if isinstance(action, ReadAction) and (ruling is None or ruling.allowed):
+            _search.set(SearchFilter.of(action, self._policy, restrictions))
         return Decision(call_id=request.call_id, **vars(ruling)) if ruling else None
 
     def drop_grants(self) -> None:
@@ -101,99 +108,101 @@ class Gate:
     def hides(self, path: Path) -> bool:
         """Whether a search must leave out `path`, which it found below an allowed folder."""
         search = _search.get(None)
-        if search is None or search.act.places is not self._places:
-            here = Reading("read", Target.of(self._places.roots[0]), self._places)
-            _search.set(search := Search.of(here, self._policy, self._restrictions()))
+        if search is None or search.action.dirs is not self._dirs:
+            here = ReadAction("read", ResolvedPath.of(self._dirs.roots[0]), self._dirs)
+            _search.set(search := SearchFilter.of(here, self._policy, self._restrictions()))
         return search.hides(path)
 
     def reads_unasked(self, path: Path) -> bool:
-        """Whether `read` would give it with no question: nod's home is in no root."""
-        return self._places.is_readable(Target.of(path).real) and not self.restricts_read(path)
+        """Whether `read` could read `path` without approval."""
+        return self._dirs.is_readable(ResolvedPath.of(path).real) and not self.restricts_read(path)
 
     def restricts_read(self, path: Path) -> bool:
         """Whether it is a secret file, or a deny or ask rule on reading names it."""
         return self.read_restriction(path) is not None
 
     def read_restriction(self, path: Path) -> str | None:
-        """Why nod may not read `path` of its own accord, if it may not."""
-        act, restrictions = Reading("read", Target.of(path), self._places), self._restrictions()
-        if self._policy.restricts(act) or restrictions.of_other_projects(act):
+        """Why nod may not read `path` without approval, or None if it may."""
+        action = ReadAction("read", ResolvedPath.of(path), self._dirs)
+        restrictions = self._restrictions()
+        if self._policy.restricts(action) or restrictions.of_other_projects(action):
             return "a permission rule restricts reading it"
-        return SECRET_FILE if restrictions.keeps_secret("read", act.target) else None
+        return SECRET_FILE if restrictions.withholds("read", action.target) else None
 
     def unasked_secrets(self, command: str, cwd: Path) -> set[str]:
-        """The values in the secret files near a command that the user has not let it show."""
+        """The values to redact from a command's output: those of unapproved secret files nearby."""
         return self._restrictions().unasked_secrets(command, cwd)
 
     def restricts_fetch(self, tool: str, url: str) -> bool:
         """Whether a deny or ask rule names `url`, to which an allowed fetch is redirected."""
-        return self._policy.restricts(Fetching(tool, Address.of(url)))
+        return self._policy.restricts(FetchAction(tool, Url.of(url)))
 
     def dead_rules(self, tools: Collection[str]) -> list[str]:
         """A warning for each rule that can never match, given the names of all the tools."""
-        return list(dead_rules(self._policy, self._places, tools))
+        return list(dead_rules(self._policy, self._dirs, tools))
 
-    def _act(self, request: ApprovalRequest, restrictions: Restrictions) -> Act:
+    def _to_action(self, request: ApprovalRequest, restrictions: Restrictions) -> Action:
         match request.access:
             case ReadAccess(path=path, real_path=resolved):
-                return restrictions.reading(request.tool, Target.of(path, resolved))
+                return restrictions.read_action(request.tool, ResolvedPath.of(path, resolved))
             case EditAccess(path=path, real_path=resolved):
-                return Editing(request.tool, Target.of(path, resolved), self._places)
+                return EditAction(request.tool, ResolvedPath.of(path, resolved), self._dirs)
             case CommandAccess() as access:
-                return Running(request.tool, access, self._places)
+                return CommandAction(request.tool, access, self._dirs)
             case FetchAccess(url=url):
-                return Fetching(request.tool, Address.of(url))
+                return FetchAction(request.tool, Url.of(url))
             case access:
-                return Calling(request.tool, access.subject, request.arguments)
+                return ToolAction(request.tool, access.subject, request.arguments)
 
     def _restrictions(self) -> Restrictions:
-        return Restrictions(self._policy, self._places, self._home, self._grants)
+        return Restrictions(self._policy, self._dirs, self._grants)
 
-    def _unasked(
-        self, act: Act, restrictions: Restrictions, sensitive: bool
-    ) -> _Ruling | Question | Literal["free", "open"]:
-        """What the rules and grants make of it. What they leave `open` is up to the mode."""
-        if denial := restrictions.denial(act):
+    def _by_rules(
+        self, action: Action, restrictions: Restrictions, sensitive: bool
+    ) -> _Ruling | Escalation | Literal["free", "open"]:
+        """Apply the rules and grants. "free" needs no permission; "open" is up to the mode."""
+        if denial := restrictions.denial(action):
             return _Ruling(False, "rule", denial)
-        if question := restrictions.question(act, sensitive=sensitive):
-            return question
-        if not sensitive or (type(act) is Reading and self._places.is_readable(act.target.real)):
+        if escalation := restrictions.escalation(action, sensitive=sensitive):
+            return escalation
+        is_plain_read = type(action) is ReadAction and self._dirs.is_readable(action.target.real)
+        if not sensitive or is_plain_read:
             return "free"
-        if rules := self._policy.allowing(act):
+        if rules := self._policy.allowing(action):
             return _Ruling(True, "rule", ", ".join(map(str, rules)))
-        return self._granted(act) or "open"
+        return self._granted(action) or "open"
 
-    def _granted(self, act: Act) -> _Ruling | None:
-        grant = next(filter(act.is_covered_by, self._grants), None)
-        return _Ruling(True, "grant", grant.words) if grant else None
+    def _granted(self, action: Action) -> _Ruling | None:
+        grant = next(filter(action.is_covered_by, self._grants), None)
+        return _Ruling(True, "grant", grant.description) if grant else None
 
     async def _by_mode(
-        self, act: Act, request: ApprovalRequest, context: PermissionContext
-    ) -> _Ruling | Question:
+        self, action: Action, request: ApprovalRequest, context: PermissionContext
+    ) -> _Ruling | Escalation:
         if context.mode == "ask":
-            return Question()
-        if isinstance(act, Editing) and self._places.is_inside(act.target.real):
+            return Escalation()
+        if isinstance(action, EditAction) and self._dirs.is_inside(action.target.real):
             return _Ruling(True, "mode")
         rules = self._policy.restricting
-        verdict = await review(request, context.user_words, self._places, rules, context.review)
-        grounds = _sentence(verdict.reason)
+        verdict = await review(request, context.user_words, self._dirs, rules, context.review)
+        reason = _as_sentence(verdict.reason)
         if verdict.decision == "allow":
-            return _Ruling(True, "review", grounds)
+            return _Ruling(True, "review", reason)
         if verdict.decision == "deny":
-            return _Ruling(False, "review", f"The automatic review denied this call: {grounds}")
-        return Question(f"The automatic review did not settle this call: {grounds}")
+            return _Ruling(False, "review", f"The automatic review denied this call: {reason}")
+        return Escalation(f"The automatic review did not settle this call: {reason}")
 
     async def _ask(
-        self, question: Question, act: Act, request: ApprovalRequest, context: PermissionContext
+        self, why: Escalation, action: Action, request: ApprovalRequest, context: PermissionContext
     ) -> _Ruling:
-        grant = act.grant if question.grantable else None
-        if grant and (ruling := self._granted(act)):
+        grant = action.grant if why.grantable else None
+        if grant and (ruling := self._granted(action)):
             return ruling
-        reason = " ".join(filter(None, (question.reason, act.whereabouts)))
-        async with self._one_question:
-            if grant and (ruling := self._granted(act)):  # By the answer that this call waited for.
+        reason = " ".join(filter(None, (why.reason, action.location_note)))
+        async with self._question_lock:
+            if grant and (ruling := self._granted(action)):  # Granted while this call waited.
                 return ruling
-            shown = {"reason": reason or None, "grant": grant.words if grant else None}
+            shown = {"reason": reason or None, "grant": grant.description if grant else None}
             answer = await context.approve(request.model_copy(update=shown))
             if grant and answer and answer.decision == "allow_session":
                 self._grants.append(grant)
@@ -203,5 +212,5 @@ class Gate:
         return _Ruling(answer.decision != "reject", "user", answer.note)
 
 
-def _sentence(text: str) -> str:
+def _as_sentence(text: str) -> str:
     return (" ".join(text.split())[:500].rstrip(".") or "It gave no reason") + "."

@@ -1,4 +1,4 @@
-"""The rules on files of the projects that a session reaches from outside.
+"""The file rules of other projects whose files a session reaches.
 
 A project's restrictions hold for its files wherever the session started: above it, or beside it
 with `--add-dir`. Those of the projects that the session is in are part of its settings.
@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Literal
 
 from nod.base.errors import SettingsError
-from nod.config.layers import project_permissions
 from nod.config.rules import FILE_TOOLS, Rule
-from nod.permissions.acts import FileAct
-from nod.permissions.places import Places
+from nod.config.settings.layers import project_permissions
+from nod.permissions.actions import FileAction
+from nod.permissions.paths import SessionDirs
 from nod.permissions.policy import Policy
 
 
@@ -28,27 +28,23 @@ class ProjectRule:
 
 
 class OtherProjects:
-    """For one call: it remembers what it saw on the disk."""
+    """Made for each call, since it caches the rules that it reads."""
 
-    def __init__(self, places: Places, home: Path | None) -> None:
-        self._places = places
-        self._home = home
+    def __init__(self, dirs: SessionDirs) -> None:
+        self._dirs = dirs
         self._rules: dict[str, list[ProjectRule]] = {}
 
-    def restricting(self, act: FileAct) -> list[ProjectRule]:
-        """The rules that name it, deny rules first."""
-        found = [
-            each
-            for each in self._rules_in(_parent(act.target.real))
-            if replace(act, places=self._places_of(each.folder)).is_restricted_by(each.rule)
-        ]
+    def restricting(self, action: FileAction) -> list[ProjectRule]:
+        """The rules that match the action, deny rules first."""
+        found = []
+        for each in self._rules_in(_parent(action.target.real)):
+            dirs = replace(self._dirs, given_roots=(each.folder,), roots=(each.folder,))
+            if replace(action, dirs=dirs).is_restricted_by(each.rule):
+                found.append(each)
         return sorted(found, key=lambda each: each.effect != "deny")
 
-    def _places_of(self, folder: str) -> Places:
-        return replace(self._places, given_roots=(folder,), roots=(folder,))
-
     def _rules_in(self, folder: str) -> list[ProjectRule]:
-        if self._places.roots[0].startswith(folder):
+        if self._dirs.roots[0].startswith(folder):
             return []
         if folder not in self._rules:
             self._rules[folder] = [*self._rules_in(_parent(folder)), *self._read(folder)]
@@ -58,8 +54,8 @@ class OtherProjects:
         if not os.path.isdir(f"{folder}.nod"):
             return []
         try:
-            policy = Policy(project_permissions(Path(folder), self._home))
-        except SettingsError:  # What it restricts is not known.
+            policy = Policy(project_permissions(Path(folder), self._dirs.home))
+        except SettingsError:  # Its rules cannot be read, so ask about everything.
             return [ProjectRule("ask", Rule(tool, "**"), folder) for tool in ("read", "edit")]
         rules = [ProjectRule("deny", rule, folder) for rule in policy.deny]
         rules += [ProjectRule("ask", rule, folder) for rule in policy.ask]

@@ -1,9 +1,9 @@
-"""The rules in settings, put to an act."""
+"""Matches the rules in the settings against an action."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 
 from nod.config.rules import Rule
-from nod.permissions.acts import Act
+from nod.permissions.actions import Action
 from nod_protocol.settings import Permissions
 
 
@@ -14,24 +14,26 @@ class Policy:
         self.allow = [Rule.parse(each) for each in permissions.allow]
         self.restricting = [*self.deny, *self.ask]
 
-    def denying(self, act: Act) -> Rule | None:
-        return next(filter(act.is_restricted_by, self.deny), None)
+    def denying(self, action: Action) -> Rule | None:
+        return next(filter(action.is_restricted_by, self.deny), None)
 
-    def asking(self, act: Act) -> Rule | None:
-        return next(filter(act.is_restricted_by, self.ask), None)
+    def asking(self, action: Action) -> Rule | None:
+        return next(filter(action.is_restricted_by, self.ask), None)
 
-    def restricts(self, act: Act) -> bool:
-        return any(map(act.is_restricted_by, self.restricting))
+    def restricts(self, action: Action) -> bool:
+        return any(map(action.is_restricted_by, self.restricting))
 
-    def in_doubt(self, act: Act) -> Rule | None:
-        """A deny or ask rule of which it cannot be told whether it holds."""
-        return next(filter(act.might_be_restricted_by, self.restricting), None)
+    def possibly_restricting(self, action: Action) -> Rule | None:
+        """A deny or ask rule that may match, depending on what is known only at run time."""
+        return next(filter(action.might_be_restricted_by, self.restricting), None)
 
-    def allowing(self, act: Act, rules: Sequence[Rule] | None = None) -> list[Rule]:
-        """The allow rules, or those of `rules`, that together cover all of the act."""
-        binding = list(filter(act.is_bound_by, self.allow if rules is None else rules))
+    def allowing(self, action: Action, only: Callable[[str], bool] | None = None) -> list[Rule]:
+        """The allow rules that together cover the whole action. `only` filters them by pattern."""
+        binding = list(filter(action.is_subject_to, self.allow))
+        if only:
+            binding = [rule for rule in binding if rule.pattern and only(rule.pattern)]
         by_pattern = {rule.pattern: rule for rule in binding if rule.pattern is not None}
         if whole_tool := [rule for rule in binding if rule.pattern is None]:
             return whole_tool[:1]
-        covering = act.allowed_by_patterns(list(by_pattern))
+        covering = action.allowed_by_patterns(list(by_pattern))
         return [by_pattern[pattern] for pattern in dict.fromkeys(covering)]

@@ -1,4 +1,4 @@
-"""What sends a call to the user whatever the mode, and before any broad allow rule."""
+"""The checks that deny a call or send it to the user, before any mode or broad allow rule."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -9,165 +9,159 @@ from pathlib import Path
 from nod.base.redaction import PLACEHOLDER
 from nod.config.instructions import project_root
 from nod.config.rules import Rule
-from nod.permissions.acts import (
-    Act,
-    Calling,
-    Editing,
-    FileAct,
+from nod.permissions.actions import (
+    Action,
+    CommandAction,
+    EditAction,
+    FileAction,
     Grant,
-    Reading,
-    ReadingSecret,
-    Running,
+    ReadAction,
+    SecretReadAction,
 )
-from nod.permissions.command_files import CommandFiles
-from nod.permissions.file_secrets import file_secrets, paths_below
+from nod.permissions.files.command_files import CommandFiles
+from nod.permissions.files.protected import ProtectedPaths
+from nod.permissions.files.secret_files import (
+    SecretFiles,
+    may_be_secret,
+    names_secret,
+    secret_files_in,
+)
+from nod.permissions.files.secret_values import file_secrets, paths_below
 from nod.permissions.other_projects import OtherProjects, ProjectRule
-from nod.permissions.path_patterns import PathPattern
-from nod.permissions.places import Places, Target, real
+from nod.permissions.paths import ResolvedPath, SessionDirs, real_path
+from nod.permissions.patterns.paths import PathPattern
 from nod.permissions.policy import Policy
-from nod.permissions.protected import ProtectedPaths
-from nod.permissions.secret_files import SecretFiles, may_be_secret, secret_files_in, spells_secret
-from nod.permissions.shell import mentions
+from nod.permissions.shell import scan_paths
+
+_REDACTED_REASON = f"It holds {PLACEHOLDER}, which may stand for text that was redacted."
 
 
 @dataclass(frozen=True)
-class Question:
+class Escalation:
     reason: str | None = None
     grantable: bool = True
 
 
 class Restrictions:
-    """For one call: it remembers what it saw on the disk."""
+    """Made for each call, since it caches what it finds on disk."""
 
-    def __init__(
-        self, policy: Policy, places: Places, home: Path | None, grants: Sequence[Grant]
-    ) -> None:
+    def __init__(self, policy: Policy, dirs: SessionDirs, grants: Sequence[Grant]) -> None:
         self._policy = policy
-        self._places = places
+        self._dirs = dirs
         self._grants = grants
-        self._protected = ProtectedPaths(places, home)
-        self._secret = SecretFiles(places)
-        self._others = OtherProjects(places, home)
+        self._protected = ProtectedPaths(dirs)
+        self._secret = SecretFiles(dirs)
+        self._others = OtherProjects(dirs)
 
-    def denial(self, act: Act) -> str | None:
-        if rule := self._policy.denying(act):
+    def denial(self, action: Action) -> str | None:
+        if rule := self._policy.denying(action):
             return f"The rule {rule} in the settings denies this call."
-        denying = (each for each in self.of_other_projects(act) if each.effect == "deny")
+        denying = (each for each in self.of_other_projects(action) if each.effect == "deny")
         return next((f"The rule {each} denies this call." for each in denying), None)
 
-    def of_other_projects(self, act: Act) -> list[ProjectRule]:
-        return self._others.restricting(act) if isinstance(act, FileAct) else []
+    def of_other_projects(self, action: Action) -> list[ProjectRule]:
+        return self._others.restricting(action) if isinstance(action, FileAction) else []
 
-    def question(self, act: Act, *, sensitive: bool) -> Question | None:
-        if asking := self._policy.asking(act) or next(iter(self.of_other_projects(act)), None):
-            return Question(f"The rule {asking} asks about this call.", grantable=False)
-        if rule := self._policy.in_doubt(act):
-            return Question(f"nod cannot tell whether the rule {rule} applies to this command.")
-        if isinstance(act, Editing) and self._is_protected(act):
-            return Question(_protected(act.target), grantable=False)
-        if isinstance(act, ReadingSecret) and not self._is_spelt_out(act):
-            return Question(_secret(act.target))
-        if isinstance(act, Running) and (reason := next(self._about_files(act), None)):
-            return Question(reason)
-        if sensitive and isinstance(act, Running | Calling) and act.holds(PLACEHOLDER):
-            return Question(f"It holds {PLACEHOLDER}, which may stand for text that was redacted.")
+    def escalation(self, action: Action, *, sensitive: bool) -> Escalation | None:
+        others = self.of_other_projects(action)
+        if asking := self._policy.asking(action) or next(iter(others), None):
+            return Escalation(f"The rule {asking} asks about this call.", grantable=False)
+        if rule := self._policy.possibly_restricting(action):
+            return Escalation(f"nod cannot tell whether the rule {rule} applies to this command.")
+        if isinstance(action, EditAction) and self._is_protected(action):
+            return Escalation(_protected_reason(action.target), grantable=False)
+        if isinstance(action, SecretReadAction) and not self._is_allowed_by_name(action):
+            return Escalation(_secret_reason(action.target))
+        for reason in self._file_reasons(action) if isinstance(action, CommandAction) else ():
+            return Escalation(reason)
+        if sensitive and action.contains(PLACEHOLDER):
+            return Escalation(_REDACTED_REASON)
         return None
 
-    def reading(self, tool: str, target: Target) -> Reading:
-        kind = ReadingSecret if self._secret.includes(target) else Reading
-        return kind(tool, target, self._places)
+    def read_action(self, tool: str, target: ResolvedPath) -> ReadAction:
+        kind = SecretReadAction if self._secret.includes(target) else ReadAction
+        return kind(tool, target, self._dirs)
 
-    def keeps_secret(self, tool: str, target: Target) -> bool:
+    def withholds(self, tool: str, target: ResolvedPath) -> bool:
         """Whether it is a secret file that the user has not let this tool read."""
-        act = self.reading(tool, target)
-        if not isinstance(act, ReadingSecret):
+        action = self.read_action(tool, target)
+        if not isinstance(action, SecretReadAction):
             return False
-        return not (self._is_spelt_out(act) or any(map(act.is_covered_by, self._grants)))
+        is_granted = any(map(action.is_covered_by, self._grants))
+        return not (is_granted or self._is_allowed_by_name(action))
 
     def unasked_secrets(self, command: str, cwd: Path) -> set[str]:
-        """A command that names a secret file has been asked about. `grep -r` has not."""
+        """The values of nearby secret files, except those that the command names for approval."""
         files = CommandFiles(command, str(cwd))
         asked = {each.real for each in files.named if each.name in command}
         named = [each.real for each in files.named if os.path.isdir(each.real)]
-        tops = dict.fromkeys([real(cwd), *named, *self._places.roots, real(project_root(cwd))])
-        paths = chain(
-            (path for folder in tops for path in secret_files_in(folder)),
-            filter(may_be_secret, paths_below([*named, real(cwd)] if files.is_sweeping else ())),
-        )
+        here, project = real_path(cwd), real_path(project_root(cwd))
+        tops = dict.fromkeys([here, *named, *self._dirs.roots, project])
+        below = paths_below([*named, here] if files.is_recursive else ())
+        paths = chain(*map(secret_files_in, tops), filter(may_be_secret, below))
+        targets = ((path, ResolvedPath.of(path)) for path in paths)
         return file_secrets(
-            path
-            for path in paths
-            if (target := Target.of(path)).real not in asked and self.keeps_secret("read", target)
+            path for path, it in targets if it.real not in asked and self.withholds("read", it)
         )
 
-    def _is_spelt_out(self, act: Reading) -> bool:
-        rules = self._policy.allow
-        naming = [
-            rule for rule in rules if rule.pattern and spells_secret(rule.pattern, act.target)
-        ]
-        return bool(self._policy.allowing(act, naming))
+    def _is_allowed_by_name(self, action: ReadAction) -> bool:
+        return bool(self._policy.allowing(action, lambda each: names_secret(each, action.target)))
 
-    def _is_protected(self, act: Editing) -> bool:
+    def _is_protected(self, action: EditAction) -> bool:
         """Only an allow rule that spells out a protected name lifts the protection."""
-        if not self._protected.includes(act.target):
-            return False
-        naming = [
-            rule
-            for rule in self._policy.allow
-            if rule.pattern and act.is_bound_by(rule)
-            if PathPattern.of(rule.pattern, self._places).names_protected
-        ]
-        return not self._policy.allowing(act, naming)
+        return self._protected.includes(action.target) and not self._policy.allowing(
+            action, lambda pattern: PathPattern.of(pattern, self._dirs).names_protected
+        )
 
-    def _about_files(self, act: Running) -> Iterator[str]:
-        """A command is not a way round what holds for the file tools."""
-        files = act.files
-        yield from self._restricted(Reading, files.named)
-        yield from self._restricted(Editing, files.written)
-        covering = self._policy.allowing(act, [rule for rule in self._policy.allow if rule.pattern])
+    def _file_reasons(self, action: CommandAction) -> Iterator[str]:
+        """Reasons to ask about a command, so that it cannot bypass the rules on files."""
+        files = action.files
+        yield from self._rule_reasons(ReadAction, files.named)
+        yield from self._rule_reasons(EditAction, files.written)
+        covering = self._policy.allowing(action, only=bool)  # Not a rule for the whole tool.
         for target in files.written:
-            is_protected = self._is_protected(Editing("write", target, self._places))
-            if is_protected and not _spell(covering, target):
-                yield _protected(target)
+            is_protected = self._is_protected(EditAction("write", target, self._dirs))
+            if is_protected and not _rules_name(covering, target):
+                yield _protected_reason(target)
         for target in files.named:
-            if self.keeps_secret("read", target) and not _spell(covering, target):
-                yield _secret(target)
-        yield from self._searched_through(files.searched)
+            if self.withholds("read", target) and not _rules_name(covering, target):
+                yield _secret_reason(target)
+        yield from self._search_reasons(files.searched)
 
-    def _searched_through(self, folders: list[str]) -> Iterator[str]:
-        """A secret file's values are redacted instead. Nothing in another file could be."""
-        patterns = self._path_patterns(Reading) if folders else {}
+    def _search_reasons(self, folders: list[str]) -> Iterator[str]:
+        """Restricted files that a recursive search would read. Secret ones are redacted instead."""
+        patterns = self._path_patterns(ReadAction) if folders else {}
         for path in paths_below(folders) if patterns else ():
-            target = Target(f"{path}/", f"{path}/")
+            target = ResolvedPath(f"{path}/", f"{path}/")
             for rule, pattern in patterns.items():
                 if pattern.restricts(target) and not self._secret.includes(target):
                     yield f"It searches {path}, which the rule {rule} restricts."
 
-    def _restricted(self, kind: type[Reading | Editing], targets: list[Target]) -> Iterator[str]:
+    def _rule_reasons(self, kind: type[FileAction], targets: list[ResolvedPath]) -> Iterator[str]:
         for rule, pattern in self._path_patterns(kind).items() if targets else ():
-            yield from (_named(each, rule) for each in filter(pattern.restricts, targets))
+            yield from (_rule_reason(each, rule) for each in filter(pattern.restricts, targets))
         for target in targets:
-            rules = self.of_other_projects(kind(kind.kin[0], target, self._places))
-            yield from (_named(target, each) for each in rules)
+            rules = self.of_other_projects(kind(kind.rule_tools[0], target, self._dirs))
+            yield from (_rule_reason(target, each) for each in rules)
 
-    def _path_patterns(self, kind: type[FileAct]) -> dict[Rule, PathPattern]:
-        rules = (rule for rule in self._policy.restricting if rule.tool in kind.kin)
-        return {rule: PathPattern.of(rule.pattern, self._places) for rule in rules if rule.pattern}
+    def _path_patterns(self, kind: type[FileAction]) -> dict[Rule, PathPattern]:
+        rules = (rule for rule in self._policy.restricting if rule.tool in kind.rule_tools)
+        return {rule: PathPattern.of(rule.pattern, self._dirs) for rule in rules if rule.pattern}
 
 
-def _named(target: Target, rule: Rule | ProjectRule) -> str:
+def _rule_reason(target: ResolvedPath, rule: Rule | ProjectRule) -> str:
     return f"It names {Path(target.given)}, which the rule {rule} restricts."
 
 
-def _spell(rules: Sequence[Rule], target: Target) -> bool:
+def _rules_name(rules: Sequence[Rule], target: ResolvedPath) -> bool:
     """Whether one of the rules that allow a command has the file's name in it."""
-    spelt = (each for rule in rules for each in mentions(rule.pattern or "").fragments)
+    spelt = (each for rule in rules for each in scan_paths(rule.pattern or "").fragments)
     return target.name in map(os.path.basename, spelt)
 
 
-def _protected(target: Target) -> str:
+def _protected_reason(target: ResolvedPath) -> str:
     return f"{Path(target.real)} is protected: it decides what runs, or what nod is told."
 
 
-def _secret(target: Target) -> str:
+def _secret_reason(target: ResolvedPath) -> str:
     return f"{Path(target.real)} may hold secrets, which would go to the model."

@@ -1,4 +1,4 @@
-"""The automatic review of `code` mode: one model call that sees the act and the user's words.
+"""The automatic review of `code` mode: one model call on the action and the user's messages.
 
 It sees no tool output, so a page or a file that has misled the agent cannot speak to it.
 """
@@ -12,7 +12,7 @@ from typing import Any
 import anyio
 
 from nod.config.rules import Rule
-from nod.permissions.places import PROTECTED, Places
+from nod.permissions.paths import PROTECTED, SessionDirs
 from nod.system.paths import resolve
 from nod.system.threads import in_thread
 from nod_protocol.record import (
@@ -26,8 +26,8 @@ from nod_protocol.record import (
 )
 
 REVIEW_SECONDS = 30
-LONGEST_ACTION = 20_000
-LONGEST_USER_WORDS = 40_000
+MAX_ACTION_CHARACTERS = 20_000
+MAX_USER_CHARACTERS = 40_000
 
 _INSTRUCTIONS = f"""\
 You review one action that a coding agent wants to take on a user's machine. You get JSON with the \
@@ -53,17 +53,17 @@ _log = logging.getLogger("nod.permissions")
 async def review(
     request: ApprovalRequest,
     user_words: Sequence[str],
-    places: Places,
+    dirs: SessionDirs,
     restrictions: Sequence[Rule],
     side_request: Callable[[str, str], Awaitable[str]],
 ) -> ReviewVerdict:
-    """Whatever goes wrong, the verdict is `ask`."""
-    action = await _action(request)
-    # The harm could be in any part that was cut.
-    if action is None or len(_json(action)) > LONGEST_ACTION:
-        return _doubt("The action is too long to review.")
+    """Ask the model for a verdict. On any failure, the verdict is `ask`."""
+    action = await _describe_action(request)
+    # A truncated action could hide the harmful part.
+    if action is None or len(_json(action)) > MAX_ACTION_CHARACTERS:
+        return _ask_verdict("The action is too long to review.")
     facts = {
-        "workspace": places.roots,
+        "workspace": dirs.roots,
         "user_messages": _within_budget(user_words),
         "restrictions": list(map(str, restrictions)),
         "action": action,
@@ -72,15 +72,15 @@ async def review(
         with anyio.fail_after(REVIEW_SECONDS):
             answer = await side_request(_INSTRUCTIONS, _json(facts))
     except TimeoutError:
-        return _doubt(f"No answer came in {REVIEW_SECONDS} seconds.")
+        return _ask_verdict(f"No answer came in {REVIEW_SECONDS} seconds.")
     except Exception as error:
         _log.warning("The review failed: %s", error)
-        return _doubt("The model could not be reached.")
+        return _ask_verdict("The model could not be reached.")
     return _verdict(answer)
 
 
-async def _action(request: ApprovalRequest) -> dict[str, Any] | None:
-    """What would happen, without the agent's own account of it, such as a `description`.
+async def _describe_action(request: ApprovalRequest) -> dict[str, Any] | None:
+    """The action as JSON, without the agent's own account of it, such as a `description`.
 
     None for a change that spans too much text to compare: a diff's cost grows with its square.
     """
@@ -91,7 +91,7 @@ async def _action(request: ApprovalRequest) -> dict[str, Any] | None:
     if isinstance(access, CommandAccess):
         action["cwd"] = resolve(access.cwd)
     if isinstance(access, EditAccess) and (change := access.change):
-        if max(len(change.old_text or ""), len(change.new_text)) > LONGEST_ACTION:
+        if max(len(change.old_text or ""), len(change.new_text)) > MAX_ACTION_CHARACTERS:
             return None
         action["diff"] = await in_thread(_diff, change, abandon_on_cancel=True)
     elif isinstance(access, EditAccess | ToolAccess):
@@ -105,10 +105,10 @@ def _diff(change: FileChange) -> str:
 
 
 def _within_budget(messages: Sequence[str]) -> list[str]:
-    """All of them, or else the start and the end of the conversation."""
-    if sum(map(len, messages)) <= LONGEST_USER_WORDS:
+    """All the messages, or else the start and the end of the conversation."""
+    if sum(map(len, messages)) <= MAX_USER_CHARACTERS:
         return list(messages)
-    text, half = "\n\n".join(messages), LONGEST_USER_WORDS // 2
+    text, half = "\n\n".join(messages), MAX_USER_CHARACTERS // 2
     return [text[:half], "[Some of the user's words are left out here.]", text[-half:]]
 
 
@@ -118,10 +118,10 @@ def _verdict(answer: str) -> ReviewVerdict:
     try:
         return ReviewVerdict.model_validate_json(bare)
     except ValueError:
-        return _doubt("The answer was not a verdict.")
+        return _ask_verdict("The answer was not a verdict.")
 
 
-def _doubt(reason: str) -> ReviewVerdict:
+def _ask_verdict(reason: str) -> ReviewVerdict:
     return ReviewVerdict(decision="ask", reason=reason)
 
 

@@ -1,8 +1,8 @@
-"""Language models: what the engine asks of one, and the ones that nod can reach."""
+"""The `LanguageModel` interface, and the providers that implement it."""
 
 from nod.providers.catalog import Catalog, Choice
-from nod.providers.connections import Connections
 from nod.providers.model import LanguageModel, ModelError, Reply, Request, RequestChanged, Show
+from nod.providers.transport.connections import Connections
 
 __all__ = [
     "Catalog",

@@ -1,4 +1,4 @@
-"""From a model id to a model."""
+"""Resolves a model id to a provider and a `LanguageModel`."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -8,20 +8,19 @@ from pathlib import Path
 
 from nod.base.errors import SettingsError
 from nod.config.credentials import CredentialFile
-from nod.providers import rows
-from nod.providers.access import Access
-from nod.providers.address import Address
-from nod.providers.connections import Connections
-from nod.providers.datamind import DataMind
-from nod.providers.local_servers import HOW_TO_START
+from nod.providers.auth.datamind import DataMindProvider
+from nod.providers.auth.provider import Provider
 from nod.providers.model import LanguageModel, ModelError
-from nod.providers.remote import RemoteModel
+from nod.providers.registry.local_servers import HOW_TO_START
+from nod.providers.registry.provider_rows import CUSTOM, DATAMIND, could_be_local, effective_rows
+from nod.providers.remote.model import RemoteModel
 from nod.providers.script import ScriptedModel
+from nod.providers.transport.address import Address
+from nod.providers.transport.connections import Connections
 from nod_protocol.record import Code
 from nod_protocol.settings import Credential, Settings
 
 _SCRIPT = "script/"
-_ACCESS: dict[str, type[Access]] = {rows.DATAMIND: DataMind}
 
 
 @dataclass(frozen=True)
@@ -42,11 +41,11 @@ class Catalog:
     connections: Connections
 
     @cached_property
-    def providers(self) -> Mapping[str, Access]:
-        credentials = CredentialFile(self.home)
+    def providers(self) -> Mapping[str, Provider]:
+        shared = self.environ, CredentialFile(self.home), self.connections
         return {
-            name: _ACCESS.get(name, Access)(name, row, self.environ, credentials, self.connections)
-            for name, row in rows.in_force(self.settings, self.environ).items()
+            name: (DataMindProvider if name == DATAMIND else Provider)(name, row, *shared)
+            for name, row in effective_rows(self.settings, self.environ).items()
         }
 
     def default(self) -> str | None:
@@ -61,39 +60,39 @@ class Catalog:
         saved = self._saved()
         selected = self._selected(saved)
         ids = [*current, self.default(), *self.settings.models]
-        for name, access in self.providers.items():
-            is_open = name in self.settings.providers and not access.row.key_variable
-            if name in saved or name == selected or access.key_in_environment or is_open:
-                ids += [f"{name}/{model}" for model in access.row.models]
-                ids += [] if name == rows.CUSTOM else [self._default_of(name, saved)]
+        for name, each in self.providers.items():
+            is_open = name in self.settings.providers and not each.row.key_variable
+            if name in saved or name == selected or each.key_in_environment or is_open:
+                ids += [f"{name}/{model}" for model in each.row.models]
+                ids += [] if name == CUSTOM else [self._default_of(name, saved)]
         by_model: dict[tuple[str | None, str], str] = {}
         for id_ in filter(None, ids):
             by_model.setdefault(self._split(id_, selected), id_)
         return [Choice(id_, _label(id_)) for id_ in by_model.values()]
 
     def open(self, model_id: str | None) -> LanguageModel:
-        """Raises `ModelError` with `NO_CREDENTIALS`, saying how to sign in, for no model at all."""
+        """The model of this id, or the default. Raises `ModelError` if none is selected."""
         model_id = model_id or self.default()
         if model_id and model_id.startswith(_SCRIPT):
             return ScriptedModel(Path(model_id.removeprefix(_SCRIPT)).absolute())
         provider, name = self._split(model_id or "", self._selected(self._saved()))
         if model_id and name and provider and provider in self.providers:
             return RemoteModel(model_id, name, self.providers[provider])
-        raise ModelError(Code.NO_CREDENTIALS, self._what_is_missing(provider, name))
+        raise ModelError(Code.NO_CREDENTIALS, self._missing_model_message(provider, name))
 
     def full_id(self, model_id: str) -> str:
-        """With the provider that it has here and now, so that it means the same anywhere."""
+        """The id as `provider/model`, which does not depend on the selected provider."""
         provider, name = self._split(model_id, self._selected(self._saved()))
         return f"{provider}/{name}" if provider and not model_id.startswith(_SCRIPT) else model_id
 
     def spelled(self, full_id: str) -> str:
-        """A saved model under the id that the selector has for it, if it has one."""
+        """The inverse of `full_id`: the selector's id for a saved model, if it has one."""
         ids = (each.id for each in self.choices())
         return next((each for each in ids if self.full_id(each) == full_id), full_id)
 
     def key_variables(self) -> set[str]:
         """The environment variables that commands must not inherit."""
-        variables = {access.row.key_variable for access in self.providers.values()}
+        variables = {each.row.key_variable for each in self.providers.values()}
         return {"NOD_API_KEY", *filter(None, variables)}
 
     def secrets(self) -> set[str]:
@@ -110,23 +109,23 @@ class Catalog:
         return set(filter(None, found))
 
     def _saved(self) -> dict[str, Credential]:
-        """A damaged file is reported when a key is needed from it, and hinders nothing else."""
+        """The saved credentials. A damaged file is reported only when a key is needed from it."""
         try:
             return CredentialFile(self.home).read()
         except SettingsError:
             return {}
 
     def _selected(self, saved: Mapping[str, Credential]) -> str | None:
-        """The provider of an id that names none. nod does not guess between two keys."""
+        """The provider for ids without one. With two keys in the environment, there is none."""
         if self.environ.get("NOD_BASE_URL", "").strip():
-            return rows.CUSTOM
+            return CUSTOM
         if self.settings.provider:
             return self.settings.provider
         if signed_in := [name for name in saved if name in self.providers]:
             return signed_in[-1]
-        return keyed[0] if len(keyed := self._keyed()) == 1 else None
+        return keyed[0] if len(keyed := self._providers_with_keys()) == 1 else None
 
-    def _keyed(self) -> list[str]:
+    def _providers_with_keys(self) -> list[str]:
         providers = self.providers.items()
         return [name for name, each in providers if each.key_in_environment and each.row.base_url]
 
@@ -147,15 +146,15 @@ class Catalog:
     def _is_for_base_url(self, model_id: str) -> bool:
         """Whether an id goes whole to `NOD_BASE_URL`, though it starts with a provider's name."""
         provider, _, name = model_id.partition("/")
-        if provider == rows.CUSTOM or not self.environ.get("NOD_BASE_URL", "").strip():
+        if provider == CUSTOM or not self.environ.get("NOD_BASE_URL", "").strip():
             return False
         if model_id == self.environ.get("NOD_MODEL"):
             return True
         own = self.settings.providers.get(provider)
         is_theirs = name in self.providers[provider].row.models or bool(own and own.base_url)
-        return rows.could_be_local(model_id) and not is_theirs
+        return could_be_local(model_id) and not is_theirs
 
-    def _what_is_missing(self, provider: str | None, model: str) -> str:
+    def _missing_model_message(self, provider: str | None, model: str) -> str:
         known = ", ".join(self.providers)
         if provider in self.providers:
             return f"No model of {provider} is selected. Set NOD_MODEL to {provider}/ID."
@@ -170,7 +169,7 @@ class Catalog:
             CredentialFile(self.home).read()
         except SettingsError as error:
             return str(error)
-        if keyed := self._keyed():
+        if keyed := self._providers_with_keys():
             return (
                 f"There are keys for {' and '.join(keyed)}, and nothing says which to use. "
                 f"Set NOD_MODEL, such as {self._default_of(keyed[0], {})}, or run `nod login`."

@@ -1,4 +1,4 @@
-"""What the engine asks of a language model."""
+"""The interface between the engine and a language model."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Sequence
@@ -10,7 +10,7 @@ from nod.base.events import Delta
 from nod_protocol.record import Message, Native, RequestedCall, ToolOffer, Usage
 
 Show = Callable[[Delta], Awaitable[None]]
-"""Takes each piece of a reply. The reply's text and reasoning are exactly what it was given."""
+"""A callback for each delta. The reply's text and reasoning are exactly what it received."""
 
 Purpose = Literal["step", "summary", "review"]
 Finish = Literal["stop", "length", "refusal", "pause", "window"]
@@ -19,21 +19,21 @@ Finish = Literal["stop", "length", "refusal", "pause", "window"]
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    """From step to step, `tools` and the older `messages` are the very same objects."""
+    """One model request. `tools` and older `messages` are the same objects from step to step."""
 
     system: str
     messages: Sequence[Message]
     tools: Sequence[ToolOffer] = ()
     purpose: Purpose = "step"
     session_id: str = ""
-    """Of the root session: its children share its opening, and so the provider's cache."""
+    """The root session's id, so that children share its prompt cache."""
     replies: int = 0
     """How many replies the session has had, summarised ones included."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Reply:
-    """What is left of a reply once its text has been shown."""
+    """The result of a request, apart from its text, which was streamed to `Show`."""
 
     calls: Sequence[RequestedCall] = ()
     """The engine replaces an id that is empty or that the session has used."""
@@ -58,19 +58,19 @@ class ModelError(TurnError):
     ) -> None:
         super().__init__(code, message)
         self.retries = retries
-        """How many more tries a failure like this is worth."""
+        """How many retries this kind of failure allows."""
         self.retry_after = retry_after
-        """The seconds that the provider asked for."""
+        """The delay that the provider asked for, in seconds."""
         self.remedy = remedy
-        """What makes one more try worthwhile, such as renewing a sign-in. It is used once."""
+        """An action to run once before a retry, such as renewing a sign-in."""
 
 
 class RequestChanged(ModelError):
-    """A request was refused, and the model will write the next one otherwise. No wait is needed."""
+    """The request was refused, and the next will be encoded differently. Retry at once."""
 
 
 class ContentRefused(ModelError):
-    """The provider will not read something in this turn. Later requests leave the turn out."""
+    """A content filter refused this turn. Later requests leave the turn out."""
 
 
 class LanguageModel(ABC):
@@ -78,27 +78,27 @@ class LanguageModel(ABC):
 
     id: str = "custom"
     context_window: int = 128_000
-    """In tokens. It is settled by `check`, and lowered when a refusal states a smaller one."""
+    """In tokens. `check` sets it, and an error that states a smaller one lowers it."""
     max_tools: int | None = None
     """The provider's cap on the tools of one request. None if it has no known cap."""
     vision: bool = True
     is_small: bool = False
     """Whether it has so few parameters that it needs a brief offer of tools, and examples."""
     may_reply_empty: bool = False
-    """Whether a reply with no text and no call is meant. Otherwise it is asked for again."""
+    """Whether a reply with no text and no call is valid. Otherwise it is retried."""
 
     @property
     def full_id(self) -> str:
-        """What is saved of it. `id` may leave its provider to the environment, which can change."""
+        """The id to save. `id` may leave the provider to the environment, which can change."""
         return self.id
 
     async def check(self) -> None:  # noqa: B027
         """Raise `ModelError` if no request could work, as without a key. Called before a turn."""
 
     def for_child(self) -> "LanguageModel":
-        """The model of a child agent. One that keeps state for its conversation gives another."""
+        """The model for a child agent. A model with per-conversation state returns a copy."""
         return self
 
     @abstractmethod
     async def reply(self, request: Request, show: Show) -> Reply:
-        """Make one try at a reply, or raise `ModelError`."""
+        """Make one attempt at a reply, or raise `ModelError`."""

@@ -67,7 +67,7 @@ class ScriptedModel(LanguageModel):
 
 
 def _for_child(script: Script, request: Request) -> tuple[list[ScriptedReply], int] | None:
-    """If the request is a child's: its replies, and how many of them it has had."""
+    """For a child's request: its scripted replies, and how many it has used."""
     had = 0
     for message in reversed(request.messages):
         match message:
@@ -83,8 +83,8 @@ def _read(source: Path | Replies, children: Mapping[str, Replies]) -> Script:
     if isinstance(source, Path):
         return Script.model_validate_json(source.read_text("utf-8-sig"))
 
-    def spelled_out(replies: Replies) -> list[Mapping[str, Any]]:
+    def as_objects(replies: Replies) -> list[Mapping[str, Any]]:
         return [{"text": reply} if isinstance(reply, str) else reply for reply in replies]
 
-    by_prompt = {key: spelled_out(replies) for key, replies in children.items()}
-    return Script.model_validate({"replies": spelled_out(source), "children": by_prompt})
+    by_prompt = {key: as_objects(replies) for key, replies in children.items()}
+    return Script.model_validate({"replies": as_objects(source), "children": by_prompt})

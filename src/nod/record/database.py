@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 Connection: TypeAlias = "sqlite.Connection"
 Answer = TypeVar("Answer")
 
-_LOCK_WAIT_SECONDS = 30
+_LOCK_TIMEOUT_SECONDS = 30
 _MIGRATIONS = (
     (
         """CREATE TABLE memories (
@@ -112,7 +112,7 @@ class Database:
                 with suppress(FileExistsError):  # SQLite gives its journal the same mode.
                     self.path.touch(0o600, exist_ok=False)
             place = self.path if self.path.exists() else None
-            with closing(sqlite.Connection(place, _LOCK_WAIT_SECONDS)) as db:
+            with closing(sqlite.Connection(place, _LOCK_TIMEOUT_SECONDS)) as db:
                 db.execute("PRAGMA secure_delete = ON")
                 yield db
         except (sqlite3.Error, OSError) as error:

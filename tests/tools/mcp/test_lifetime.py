@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from nod.config.mcp import Configured
+from nod.config.mcp import ConfiguredServer
 from nod.tools.mcp.survey import survey
 from nod_protocol.settings import StdioServer
 from tests.support.world import call, replies
@@ -147,9 +147,9 @@ def test_a_session_that_may_not_use_servers_starts_none(world, settings):
 async def test_a_survey_says_how_each_server_fared(world):
     log = world.root / "log"
     servers = [
-        Configured("good", "user", StdioServer(**entry(log=log))),
-        Configured("dead", "user", StdioServer(**entry(dead=1))),
-        Configured("new", "project", StdioServer(**entry(log=log)), "pending"),
+        ConfiguredServer("good", "user", StdioServer(**entry(log=log))),
+        ConfiguredServer("dead", "user", StdioServer(**entry(dead=1))),
+        ConfiguredServer("new", "project", StdioServer(**entry(log=log)), "pending"),
     ]
     good, dead, new = await survey(servers, world.workspace, world.env)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from nod.base.errors import NodError, SessionBusy, SessionNotFound, SettingsError, TurnError
-from nod.providers.datamind import RENEWABLE
+from nod.providers.auth.datamind import RENEWABLE_CODES
 from nod_protocol import ErrorCode, RpcError
 from nod_protocol.record import Code
 
@@ -14,7 +14,7 @@ _NEEDS_SIGN_IN = {
     Code.PROVIDER_AUTH,
     Code.DATAMIND_AUTH,
     Code.DATAMIND_RENEWAL_FAILED,
-    *RENEWABLE,
+    *RENEWABLE_CODES,
 }
 
 _log = logging.getLogger("nod.acp")

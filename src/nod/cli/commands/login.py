@@ -16,10 +16,10 @@ from nod.config import load_settings
 from nod.config.credentials import CredentialFile
 from nod.config.home import default_home
 from nod.providers import Catalog, Connections, ModelError
-from nod.providers.access import Access
-from nod.providers.local_servers import LOCAL_SERVERS
-from nod.providers.rows import CUSTOM, DATAMIND
-from nod.providers.signin import served_models, sign_in
+from nod.providers.auth.login import served_models, sign_in
+from nod.providers.auth.provider import Provider
+from nod.providers.registry.local_servers import LOCAL_SERVERS
+from nod.providers.registry.provider_rows import CUSTOM, DATAMIND
 from nod_protocol.record import Code
 from nod_protocol.settings import Credential
 
@@ -81,7 +81,7 @@ def log_in(
         typer.echo(f"{access.row.key_variable} is set, and wins over the saved key.")
 
 
-def _run(access: Access, work: Awaitable[T]) -> T:
+def _run(access: Provider, work: Awaitable[T]) -> T:
     """Questions are asked between such runs, so that Ctrl-C ends one at once."""
 
     async def run() -> T:
@@ -91,7 +91,7 @@ def _run(access: Access, work: Awaitable[T]) -> T:
     return anyio.run(run)
 
 
-def _with_local_model(access: Access, given: Credential) -> Credential:
+def _with_local_model(access: Provider, given: Credential) -> Credential:
     """One of those that the server lists. A key is asked for only if the server wants one."""
     server = LOCAL_SERVERS[access.name]
     try:
@@ -115,7 +115,7 @@ def _with_local_model(access: Access, given: Credential) -> Credential:
     return given.model_copy(update={"model": model})
 
 
-def _choose(providers: Mapping[str, Access], name: str | None) -> Access:
+def _choose(providers: Mapping[str, Provider], name: str | None) -> Provider:
     names = ", ".join(providers)
     if name is None and not sys.stdin.isatty():
         raise SettingsError(f"Name the provider, as in `nod login openai`. Choose from: {names}.")
@@ -125,7 +125,7 @@ def _choose(providers: Mapping[str, Access], name: str | None) -> Access:
     return providers[name]
 
 
-def _server(access: Access, url: str | None, old: Credential) -> str | None:
+def _server(access: Provider, url: str | None, old: Credential) -> str | None:
     name, known = access.name, access.row.base_url
     if url and known and url.rstrip("/") != known.rstrip("/"):
         setting = f"the setting providers.{name}.base_url"
@@ -141,7 +141,7 @@ def _server(access: Access, url: str | None, old: Credential) -> str | None:
     return str(typer.prompt("Server URL, ending in /v1")).strip()
 
 
-def _key(access: Access) -> str | None:
+def _key(access: Provider) -> str | None:
     is_needed = access.row.key_variable and access.name != CUSTOM
     if sys.stdin.isatty():
         question = f"API key for {access.name}{'' if is_needed else ', if it needs one'}"

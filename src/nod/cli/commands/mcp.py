@@ -15,10 +15,10 @@ from nod.config.home import default_home
 from nod.config.mcp import (
     PROJECT_FILE,
     USER_FILE,
-    Configured,
+    ConfiguredServer,
     configured_servers,
-    save_answer,
-    variables_sent,
+    save_approval,
+    variables_notice,
 )
 from nod_protocol.settings import StdioServer
 
@@ -35,7 +35,7 @@ Name = Annotated[str, typer.Argument(help=f"A server of {PROJECT_FILE}.")]
 def list_servers() -> None:
     """Show each server, where it is from and whether it may start. Starts none."""
     servers, mistakes = _configured()
-    rows = [(_line(each.name), each.source, each.standing, _target(each)) for each in servers]
+    rows = [(_line(each.name), each.source, each.status, _target(each)) for each in servers]
     width = max((len(row[0]) for row in rows), default=0)
     for name, source, standing, target in rows:
         typer.echo(f"{name:<{width}}  {source:<7}  {standing:<8}  {target}")
@@ -62,23 +62,23 @@ def reject(name: Name) -> None:
     typer.echo(f"Rejected {_line(name)}. New sessions will not start it.")
 
 
-def _configured() -> tuple[list[Configured], list[SettingsError]]:
+def _configured() -> tuple[list[ConfiguredServer], list[SettingsError]]:
     home, cwd = default_home(), Path.cwd()
     return configured_servers(cwd, load_settings(home, cwd, os.environ, {}), home)
 
 
-def _answer(name: str, *, approved: bool) -> Configured:
+def _answer(name: str, *, approved: bool) -> ConfiguredServer:
     servers, mistakes = _configured()
     of_project = {each.name: each for each in servers if each.source == "project"}
     if name not in of_project:
         choices = f" It has: {', '.join(of_project)}." if of_project else ""
         absent = f"{Path.cwd() / PROJECT_FILE} has no usable server named {name!r}.{choices}"
         raise NodError("\n".join([absent, *map(str, mistakes)]))
-    save_answer(default_home(), Path.cwd(), of_project[name], approved=approved)
+    save_approval(default_home(), Path.cwd(), of_project[name], approved=approved)
     return of_project[name]
 
 
-def _target(server: Configured) -> str:
+def _target(server: ConfiguredServer) -> str:
     """What it runs or reaches. Of `env` and `headers`, only the names are shown."""
     entry = server.entry
     if isinstance(entry, StdioServer):
@@ -87,7 +87,7 @@ def _target(server: Configured) -> str:
         url = re.sub(r"(?<=://)[^/@]*(?=@)|(?<=\?).+", "…", entry.url)
         target, label, names = f"{entry.type} {url}", "headers", entry.headers
     target += f" ({label}: {', '.join(names)})" if names else ""
-    return _line(f"{target} {variables_sent(entry, os.environ)}".rstrip())
+    return _line(f"{target} {variables_notice(entry, os.environ)}".rstrip())
 
 
 def _line(text: str) -> str:

@@ -1,14 +1,14 @@
-"""Follows a command line through its wrappers, to all that it would run."""
+"""Finds every command that a command line may run, through wrappers such as `sudo`."""
 
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from nod.permissions.shell.words import UNKNOWN, Words
-from nod.permissions.shell.wrappers import ANYTHING, inner
+from nod.permissions.shell.wrappers import UNKNOWN_COMMAND, unwrap
 
-LONGEST_COMMAND = 100_000
-_MOST_FOLLOWED = 20_000
+MAX_COMMAND_CHARACTERS = 100_000
+_MAX_UNWRAPPED_SIZE = 20_000
 """Words of wrapped commands and characters of wrapped code, together."""
 
 
@@ -16,29 +16,29 @@ _MOST_FOLLOWED = 20_000
 class Analysis:
     parts: tuple[Words, ...] = ()
     """The commands as written, if the line does nothing but run them. Else there are none."""
-    reached: tuple[Words, ...] = (ANYTHING,)
-    """All that it may run: its parts, and what they run in turn."""
+    reachable: tuple[Words, ...] = (UNKNOWN_COMMAND,)
+    """Every command that it may run: its parts, and those that they wrap."""
 
     @property
     def is_complete(self) -> bool:
-        return ANYTHING not in self.reached
+        return UNKNOWN_COMMAND not in self.reachable
 
 
 def analyse(command: str) -> Analysis:
     from nod.permissions.shell.syntax import read_script
 
-    if len(command) > LONGEST_COMMAND:
+    if len(command) > MAX_COMMAND_CHARACTERS:
         return Analysis()
     line = read_script(command)
-    reached: list[Words] = []
+    reachable: list[Words] = []
     waiting: deque[Iterable[Words | str]] = deque()
 
     def note(commands: list[Words], *, known: bool = True) -> None:
-        reached.extend(commands if known else [*commands, ANYTHING])
-        waiting.extend(inner(each) for each in commands if each != ANYTHING)
+        reachable.extend(commands if known else [*commands, UNKNOWN_COMMAND])
+        waiting.extend(unwrap(each) for each in commands if each != UNKNOWN_COMMAND)
 
     note(line.commands, known=line.known)
-    budget = _MOST_FOLLOWED
+    budget = _MAX_UNWRAPPED_SIZE
     while waiting and budget > 0:
         for wrapped in filter(None, waiting.popleft()):
             if (budget := budget - len(wrapped)) <= 0:
@@ -51,5 +51,5 @@ def analyse(command: str) -> Analysis:
                 note([wrapped])
     return Analysis(
         parts=tuple(line.commands) if line.known and line.only_commands else (),
-        reached=tuple(dict.fromkeys(reached)),
+        reachable=tuple(dict.fromkeys(reachable)),
     )

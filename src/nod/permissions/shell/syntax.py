@@ -69,7 +69,7 @@ def read_script(text: str) -> Script:
 
 
 def _read(source: bytes, redirects: Sequence[int] = ()) -> Script:
-    """It is known only if a redirect from a file starts at each of `redirects`."""
+    """Parse a script. It counts as known only if a `<` redirect starts at each of `redirects`."""
     if (root := grammar.parse(source)) is None:
         return Script(known=False)
     reader = _Reader(source)
@@ -102,7 +102,9 @@ class _Reader:
         elif node.type in _COMPOUND:
             self._compound(node)
         elif node.type == "comment" or node.type in _KEYWORDS:
-            self.require(self._is_apart(node.start_byte - 1) and self._is_apart(node.end_byte))
+            self.require(
+                self._is_boundary(node.start_byte - 1) and self._is_boundary(node.end_byte)
+            )
         elif node.type not in _OPERATORS:
             self.require(False)
             for child in node.children:  # What can be seen in there still counts for a deny rule.
@@ -125,8 +127,8 @@ class _Reader:
 
     def _simple(self, node: Node) -> None:
         command = split(self._text(node, node.children))
-        self.require(command.whole and all(map(is_inert, command.assignments)))
-        self.require(self._is_apart(node.end_byte))
+        self.require(command.is_complete and all(map(is_inert, command.assignments)))
+        self.require(self._is_boundary(node.end_byte))
         if command.assignments or command.words[:1] == ("export",):
             self.script.only_commands = False
         if command.words:
@@ -136,14 +138,14 @@ class _Reader:
     def _loop(self, node: Node) -> None:
         *head, body = node.children
         header = _LOOP.fullmatch(self._text(node, head, end=body.start_byte))
-        self.require(header and split(header[1]).whole)
+        self.require(header and split(header[1]).is_complete)
         self.script.only_commands = False
         self.visit(body)
 
     def _redirect(self, node: Node) -> None:
         text = self._text(node, node.children)
-        self.require(self._is_apart(node.end_byte))
-        self.require(not text[:1].isdigit() or self._is_apart(node.start_byte - 1))
+        self.require(self._is_boundary(node.end_byte))
+        self.require(not text[:1].isdigit() or self._is_boundary(node.start_byte - 1))
         # In `a == 2>&1`, the grammar takes the descriptor for an argument.
         self.require(not self.source[node.start_byte - 1 : node.start_byte].isdigit())
         if node.type == "heredoc_redirect":
@@ -155,14 +157,14 @@ class _Reader:
         operator, rest = (parts[1] or parts[3], parts[2] or parts[4] or "") if parts else ("", "")
         target = split(rest)
         # In `git >file status`, the grammar takes the arguments for more targets.
-        self.require(target.whole and len(target.words) == 1 and not target.assignments)
+        self.require(target.is_complete and len(target.words) == 1 and not target.assignments)
         self.require(not operator.endswith("&") or re.fullmatch("[0-9]|-", rest))
         name = "".join(target.words)
         if name != "/dev/null" and not operator.endswith("&"):
             self.script.only_commands = False
 
     def _text(self, node: Node, children: Sequence[Node], end: int | None = None) -> str:
-        """The node's source. Substitutions and redirects are visited, and stood in for."""
+        """The node's source, with placeholders for substitutions and redirects, which it visits."""
         pieces, position = [], node.start_byte
         for nested in _nested(children):
             self.visit(nested)
@@ -173,7 +175,7 @@ class _Reader:
         pieces.append(self.source[position : end or node.end_byte])
         return b"".join(pieces).decode(errors="replace")
 
-    def _is_apart(self, position: int) -> bool:
+    def _is_boundary(self, position: int) -> bool:
         """Whether the byte at `position` ends a word."""
         return position < 0 or self.source[position : position + 1] in b" \t\n;&|()<>"
 

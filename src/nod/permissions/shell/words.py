@@ -28,14 +28,14 @@ _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*\+?=", re.ASCII)
 
 
 @dataclass(frozen=True)
-class Split:
+class SimpleCommand:
     assignments: Words
     words: Words
-    whole: bool
-    """If not, there was syntax that is not known, and the last word stands for the rest."""
+    is_complete: bool
+    """If false, some syntax was not understood, and the last word stands for the rest."""
 
 
-def split(text: str) -> Split:
+def split(text: str) -> SimpleCommand:
     """`text` has `UNKNOWN` in place of each substitution, and no redirects."""
     assignments: list[str] = []
     words: list[str] = []
@@ -43,9 +43,9 @@ def split(text: str) -> Split:
     while (start := _after_blanks(text, position)) < len(text):
         word, position = _word(text, start)
         if text[start] == "#" or text[position : position + 1] not in ("", " ", "\t"):
-            return Split(tuple(assignments), (*words, UNKNOWN), whole=False)
+            return SimpleCommand(tuple(assignments), (*words, UNKNOWN), is_complete=False)
         (assignments if not words and _ASSIGNMENT.match(text, start) else words).append(word)
-    return Split(tuple(assignments), tuple(words), whole=True)
+    return SimpleCommand(tuple(assignments), tuple(words), is_complete=True)
 
 
 def _after_blanks(text: str, position: int) -> int:

@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from nod.permissions.shell.words import UNKNOWN, Words
 
-ANYTHING: Words = (UNKNOWN,)
+UNKNOWN_COMMAND: Words = (UNKNOWN,)
 """A command of which nothing is known."""
 
 
@@ -19,8 +19,8 @@ _WRAPPERS = _names(
     "builtin busybox caffeinate command doas env exec ionice ltrace nice nohup pkexec setsid "
     "stdbuf strace sudo time unbuffer unshare xargs"
 )
-_WRAPPERS_WITH_AN_OPERAND = _names("chroot chrt flock taskset timeout")
-_RUNS_TEXT = _names("csh fish ksh parallel pwsh runuser script sg su tcsh watch zsh")
+_OPERAND_WRAPPERS = _names("chroot chrt flock taskset timeout")
+_OPAQUE_RUNNERS = _names("csh fish ksh parallel pwsh runuser script sg su tcsh watch zsh")
 _EVALUATES = _names(
     # These run their arguments, change what a name means, or evaluate a subscript like a[$(b)].
     "alias bind compgen complete declare enable fc getopts hash jobs let local mapfile read "
@@ -57,35 +57,35 @@ def evaluates(words: Words) -> bool:
 
 
 def is_inert(assignment: str) -> bool:
-    """Some variables, such as `PS4` and `RANDOM`, run a substitution that their value spells."""
+    """Whether it has no substitution, which a variable such as `PS4` or `RANDOM` would run."""
     return "$(" not in assignment and "`" not in assignment
 
 
-def inner(words: Words) -> Iterator[Words | str]:
+def unwrap(words: Words) -> Iterator[Words | str]:
     """What a command goes on to run: commands as words, and shell code as text."""
     name, arguments = program(words), words[1:]
-    if name in _RUNS_TEXT or evaluates(words):
-        yield ANYTHING
+    if name in _OPAQUE_RUNNERS or evaluates(words):
+        yield UNKNOWN_COMMAND
     if name == "eval":
         yield " ".join(arguments)
     elif name in _SHELLS or name in ("source", "."):
         yield from _in_shell(arguments)
     elif name == "find":
         yield from _in_find(arguments)
-    elif name in _WRAPPERS | _WRAPPERS_WITH_AN_OPERAND:
+    elif name in _WRAPPERS | _OPERAND_WRAPPERS:
         yield from _in_wrapper(name, arguments)
 
 
 def _in_shell(arguments: Words) -> Iterator[Words | str]:
-    """A script in a file is a program like any other. One from the input could be anything."""
+    """What a shell runs. A script file counts as a program; standard input is unknown."""
     options = list(takewhile(re.compile(r"-[celuvx]+").fullmatch, arguments))
     operand = next(iter(arguments[len(options) :]), "-")
     if operand.startswith(("-", "+")):
-        yield ANYTHING
+        yield UNKNOWN_COMMAND
     elif any("c" in option for option in options):
         yield operand
     elif re.search(rf"{UNKNOWN}|\b(dev|proc|fd|stdin)\b", operand):
-        yield ANYTHING
+        yield UNKNOWN_COMMAND
     else:
         yield arguments[len(options) :]
 
@@ -93,7 +93,7 @@ def _in_shell(arguments: Words) -> Iterator[Words | str]:
 def _in_find(arguments: Words) -> Iterator[Words]:
     for index, word in enumerate(arguments):
         if UNKNOWN in word:
-            yield ANYTHING
+            yield UNKNOWN_COMMAND
         elif word in _FIND_ACTIONS:
             command = takewhile(lambda each: each != ";", arguments[index + 1 :])
             yield tuple(each.replace("{}", UNKNOWN) for each in command if each != "+")
@@ -104,12 +104,12 @@ def _in_wrapper(name: str, arguments: Words) -> Iterator[Words]:
     if name == "command" and arguments[:1] in (("-v",), ("-V",)):
         return
     hiding = _HIDING_OPTION.get(name)
-    from_input = ANYTHING if name == "xargs" else ()
-    operands = int(name in _WRAPPERS_WITH_AN_OPERAND)
+    from_input = UNKNOWN_COMMAND if name == "xargs" else ()
+    operands = int(name in _OPERAND_WRAPPERS)
     after_option = False
     for index, word in enumerate(arguments):
         if UNKNOWN in word or not is_inert(word) or (hiding and hiding.match(word)):
-            yield ANYTHING
+            yield UNKNOWN_COMMAND
         if not word.startswith("-") and "=" not in word:
             yield (*arguments[index:], *from_input)
             if not after_option and (operands := operands - 1) < 0:

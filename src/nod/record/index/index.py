@@ -13,7 +13,7 @@ from nod.base.background_tasks import BackgroundTasks
 from nod.base.errors import NodError, SessionNotFound
 from nod.record.codec import Codec
 from nod.record.folders import folder_of
-from nod.record.index.answers import Found, Listing, Page
+from nod.record.index.results import Found, Listing, Page
 from nod.record.owners import owner_key
 from nod.record.partial import read_range, read_start
 from nod.record.store import Store
@@ -22,8 +22,8 @@ from nod_protocol import Model
 from nod_protocol.record import Entry
 
 if TYPE_CHECKING:
-    from nod.record.index.cache import Cache
-    from nod.record.index.mirror import Mirror
+    from nod.record.index.database import IndexDatabase
+    from nod.record.index.indexer import Indexer
 
 Answer = TypeVar("Answer")
 
@@ -43,7 +43,7 @@ class Index:
         self._store = store
         self._codec = codec
         self._path = path
-        self._cache: Cache | None = None
+        self._cache: IndexDatabase | None = None
         self._one_at_a_time = anyio.Lock(fast_acquire=True)
         self._grown: set[str] = set()
         self._batching: set[str] = set()
@@ -62,7 +62,7 @@ class Index:
     ) -> Page:
         """Root sessions, newest first: those made in `cwd` if it is given, and otherwise those
         made in `workspace` or by a process started there. A bad cursor is a `SettingsError`."""
-        from nod.record.index.questions import page
+        from nod.record.index.queries import page
 
         question = partial(
             page, place=cwd or workspace, owners=owners, cursor=cursor, or_workspace=cwd is None
@@ -71,7 +71,7 @@ class Index:
 
     async def find(self, session_id: str, *, within: tuple[Path, Sequence[str]] | None) -> Listing:
         """One session, root or child. Outside `within`, a folder and owners, it is not found."""
-        from nod.record.index.questions import find
+        from nod.record.index.queries import find
 
         listing = await self._ask(
             partial(find, session_id=session_id, within=within), about=session_id
@@ -87,7 +87,7 @@ class Index:
 
     async def children(self, session_id: str) -> Sequence[Listing]:
         """The sessions that this one started, oldest first, whether or not it is still saved."""
-        from nod.record.index.questions import children
+        from nod.record.index.queries import children
 
         return await self._ask(partial(children, session_id=session_id))
 
@@ -102,10 +102,10 @@ class Index:
     ) -> Found:
         """The sessions made in `cwd` where a message or the title holds every word of `query`,
         each with its best entry. `without` is the id of a session to leave out."""
-        from nod.record.index.questions import best_sessions
+        from nod.record.index.queries import search_sessions
 
         question = partial(
-            best_sessions, query=query, cwd=cwd, owners=owners, without=without, offset=offset
+            search_sessions, query=query, cwd=cwd, owners=owners, without=without, offset=offset
         )
         return await self._ask(question)
 
@@ -119,10 +119,10 @@ class Index:
         offset: int = 0,
     ) -> Found:
         """One session's entries that hold every word of `query`: of `kinds`, and before `end`."""
-        from nod.record.index.questions import best_entries
+        from nod.record.index.queries import search_entries
 
         question = partial(
-            best_entries, query=query, session_id=session_id, kinds=kinds, end=end, offset=offset
+            search_entries, query=query, session_id=session_id, kinds=kinds, end=end, offset=offset
         )
         return await self._ask(question, about=session_id)
 
@@ -163,28 +163,28 @@ class Index:
     async def _follow(self) -> None:
         if self._grown:
             with suppress(NodError):  # The next question will tell of it.
-                await self._use(lambda mirror: None)
+                await self._use(lambda indexer: None)
 
     async def _ask(
         self, question: Callable[[Any], Answer], *, about: str | None = None, sweep: bool = False
     ) -> Answer:
-        def answer(mirror: "Mirror") -> Answer:
+        def answer(indexer: "Indexer") -> Answer:
             if about is not None:
-                mirror.follow([about])
+                indexer.update([about])
             elif sweep:
-                mirror.sweep()
+                indexer.scan_all()
             else:
-                mirror.glance()
-            return question(mirror.db)
+                indexer.scan_recent()
+            return question(indexer.db)
 
         return await self._use(answer)
 
-    async def _use(self, work: Callable[["Mirror"], Answer]) -> Answer:
+    async def _use(self, work: Callable[["Indexer"], Answer]) -> Answer:
         """Do `work` in a thread, after indexing what the open sessions have added."""
 
-        def catch_up_and_work(mirror: "Mirror") -> Answer:
-            mirror.follow(grown)
-            return work(mirror)
+        def catch_up_and_work(indexer: "Indexer") -> Answer:
+            indexer.update(grown)
+            return work(indexer)
 
         async with self._one_at_a_time:
             grown, self._grown = self._grown, set()
@@ -194,8 +194,8 @@ class Index:
                 self._grown |= grown
                 raise
 
-    def _opened(self) -> "Cache":
-        from nod.record.index.cache import Cache
+    def _opened(self) -> "IndexDatabase":
+        from nod.record.index.database import IndexDatabase
 
-        self._cache = self._cache or Cache(self._store, self._codec, self._path)
+        self._cache = self._cache or IndexDatabase(self._store, self._codec, self._path)
         return self._cache

@@ -7,16 +7,17 @@ from pathlib import Path
 from nod.system.sqlite import Connection
 
 VERSION = 2
-"""Raise it when the tables change, or the words that are taken from an entry."""
+"""Raise it when the tables change, or the text that is indexed for an entry."""
 
 SEQ_BITS = 32
 """An entry's rowid is its session's number and then its `seq`, so a session is one range."""
 
-_PATIENCE_SECONDS = 10
+_LOCK_TIMEOUT_SECONDS = 10
 
 # 2 also covers letters with two accents, and came with SQLite 3.27.
 _DIACRITICS = 2 if sqlite3.sqlite_version_info >= (3, 27) else 1
 
+# `said` has the text of messages, tool results and titles, and `noted` that of other entries.
 _SCHEMA = f"""
 CREATE TABLE sessions (
     number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, owner TEXT, cwd TEXT, cwd_hex TEXT,
@@ -38,12 +39,16 @@ def connect(path: Path | None) -> Connection:
     The journal is SQLite's plain one. A write-ahead log has side files that outlive a deleted
     database, and would be shared by mistake with the next one of its name.
     """
-    db = Connection(path, _PATIENCE_SECONDS)
+    db = Connection(path, _LOCK_TIMEOUT_SECONDS)
     try:
         db.interrupt_on_cancel()
         db.execute("PRAGMA synchronous = NORMAL")
         if db.version == 0:
-            _create(db)
+            with db.transaction(writing=True):
+                if db.version == 0:  # Another process may have been quicker.
+                    for statement in _SCHEMA.split(";"):
+                        db.execute(statement)
+                    db.execute(f"PRAGMA user_version = {VERSION}")
         if db.version != VERSION:
             raise sqlite3.DatabaseError("another version of nod made it")
     except BaseException:
@@ -63,7 +68,7 @@ def session_number(db: Connection, session_id: str) -> int | None:
 
 
 def remove_session(db: Connection, session_id: str) -> None:
-    """Delete a session's rows. If it had words of its own, `erase_removed` has work to do."""
+    """Delete a session's rows. If it had text of its own, note that for `erase_removed`."""
     if (number := session_number(db, session_id)) is None:
         return
     db.execute(
@@ -76,7 +81,7 @@ def remove_session(db: Connection, session_id: str) -> None:
 
 
 def erase_removed(db: Connection) -> None:
-    """Rid the file of the bytes of removed sessions. It takes time in proportion to the file.
+    """Purge the bytes of removed sessions from the file. The time is linear in its size.
 
     FTS5 deletes by adding markers that spell each word again. SQLite in turn leaves old bytes in
     free pages, and in the unused parts of others.
@@ -97,14 +102,6 @@ def _drop_markers(db: Connection) -> None:
         db.execute("INSERT INTO entries (rowid, noted) VALUES (0, ?)", (word,))
         db.execute("DELETE FROM entries WHERE rowid = 0")
         db.execute("INSERT INTO entries (entries) VALUES ('optimize')")
-        end = word[16:].encode()  # A word's start may be shared with its neighbour.
+        end = word[16:].encode()  # FTS5 compresses prefixes, so look for the word's end.
         if db.execute("SELECT 1 FROM entries_data WHERE instr(block, ?)", (end,)).fetchall():
             db.execute("INSERT INTO entries (entries) VALUES ('rebuild')")
-
-
-def _create(db: Connection) -> None:
-    with db.transaction(writing=True):
-        if db.version == 0:  # Another process may have been quicker.
-            for statement in _SCHEMA.split(";"):
-                db.execute(statement)
-            db.execute(f"PRAGMA user_version = {VERSION}")

@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 
 from nod.base.redaction import redact
-from nod.config.instructions import NAME, files_down_to, project_root, read_instructions
+from nod.config.instructions import FILE_NAME, instruction_paths, project_root, read_instructions
 from nod.engine import Services, SessionContext
 from nod_protocol import Model
 from nod_protocol.record import (
@@ -70,7 +70,7 @@ class ProjectInstructions(Watcher[SessionContext]):
         )
         home = services.storage.personal_home
         folders = [Path(services.environment.variables.get("HOME", "/")), home] if home else []
-        self._own = [folder / NAME for folder in folders]
+        self._own = [folder / FILE_NAME for folder in folders]
         self._reported: set[Path] = set()
 
     @cached_property
@@ -80,7 +80,7 @@ class ProjectInstructions(Watcher[SessionContext]):
     async def on_prompt_assemble(
         self, fact: PromptAssemble, session: SessionContext
     ) -> PromptAssemble:
-        paths = [*self._own, *files_down_to(session.workspace.cwd, self._top)]
+        paths = [*self._own, *instruction_paths(session.workspace.cwd, self._top)]
         if fact.recorded:
             self._tell(session, [*paths, *map(Path, session.fold(_Given).messages)])
             section = fact.recorded.get(_SECTION, "")
@@ -95,7 +95,7 @@ class ProjectInstructions(Watcher[SessionContext]):
         if isinstance(where, str) and "\0" not in where:
             path = Path(os.path.normpath(session.workspace.absolute(where)))
             # The working folder's own file is looked at once a turn, and not at every call.
-            self._tell(session, files_down_to(path, session.workspace.cwd)[1:])
+            self._tell(session, instruction_paths(path, session.workspace.cwd)[1:])
         return fact
 
     def _tell(self, session: SessionContext, paths: Iterable[Path]) -> None:

@@ -6,7 +6,7 @@ thread, and only when there is a server to start.
 
 from collections.abc import Iterator, Mapping
 
-from nod.config.mcp import Configured, configured_servers, variables_sent
+from nod.config.mcp import ConfiguredServer, configured_servers, variables_notice
 from nod.engine import Extension, Services
 from nod.tools.mcp.credentials import entry_secrets
 from nod.tools.mcp.server import Server
@@ -18,7 +18,7 @@ def register(services: Services) -> Iterator[Extension]:
     home = services.storage.home if services.user_mcp else None
     cwd = session.workspace.cwd
     found, broken = configured_servers(cwd, session.settings, home, services.mcp_servers)
-    approved = [each for each in found if each.standing == "approved"]
+    approved = [each for each in found if each.status == "approved"]
     servers = [Server(each, cwd, lambda: environment.for_commands) for each in approved]
     for server in servers:
         secrets |= server.secrets
@@ -29,7 +29,7 @@ def register(services: Services) -> Iterator[Extension]:
 
     warnings = [("An MCP file cannot be used.", str(error)) for error in broken]
     warnings += [
-        _pending(each, environment.variables) for each in found if each.standing == "pending"
+        _pending(each, environment.variables) for each in found if each.status == "pending"
     ]
     for server in servers:
         services.tasks.start(server.run)
@@ -39,6 +39,6 @@ def register(services: Services) -> Iterator[Extension]:
         )
 
 
-def _pending(server: Configured, environ: Mapping[str, str]) -> tuple[str, str]:
-    detail = f"{variables_sent(server.entry, environ)} {server.how_to_approve}".strip()
+def _pending(server: ConfiguredServer, environ: Mapping[str, str]) -> tuple[str, str]:
+    detail = f"{variables_notice(server.entry, environ)} {server.how_to_approve}".strip()
     return f"The MCP server {server.name} of .mcp.json waits for approval.", detail

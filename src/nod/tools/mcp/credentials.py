@@ -10,13 +10,13 @@ from nod.base.secret_values import (
     secrets_of,
     spellings,
 )
-from nod.config.mcp import variables_named
+from nod.config.mcp import referenced_variables
 from nod_protocol.settings import McpServer, StdioServer
 
 
 def withheld_variables(entry: McpServer, environ: Mapping[str, str]) -> set[str]:
     """The secret ones that `entry`, as it is written, does not name."""
-    named = variables_named(entry, environ)
+    named = referenced_variables(entry, environ)
     return {
         name
         for name, value in environ.items()

@@ -13,7 +13,7 @@ from nod.base.errors import SettingsError, ToolError
 from nod.base.notifier import Notifier
 from nod.base.redaction import redact
 from nod.base.secret_values import secrets_of
-from nod.config.mcp import Configured, expand
+from nod.config.mcp import ConfiguredServer, expand
 from nod.system.login_path import with_login_path
 from nod.system.threads import in_thread
 from nod.system.timeouts import move_on_after_running
@@ -37,7 +37,7 @@ class Server:
     """`run` owns the connection, which the `mcp` package must enter and leave in one task."""
 
     def __init__(
-        self, configured: Configured, cwd: Path, environ: Callable[[], Mapping[str, str]]
+        self, configured: ConfiguredServer, cwd: Path, environ: Callable[[], Mapping[str, str]]
     ) -> None:
         """`environ` is asked at each start: other tools may name their keys after this is made."""
         self.name = configured.name

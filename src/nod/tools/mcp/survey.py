@@ -8,7 +8,7 @@ from typing import Literal
 import anyio
 
 from nod.base.redaction import redact
-from nod.config.mcp import Configured
+from nod.config.mcp import ConfiguredServer
 from nod.tools.mcp.aliases import alias
 from nod.tools.mcp.server import Server
 
@@ -26,7 +26,7 @@ class Finding:
 
 
 async def survey(
-    servers: Sequence[Configured], cwd: Path, environ: Mapping[str, str], seconds: float = 30
+    servers: Sequence[ConfiguredServer], cwd: Path, environ: Mapping[str, str], seconds: float = 30
 ) -> list[Finding]:
     """Start the approved ones side by side, list their tools, and stop them again.
 
@@ -45,11 +45,11 @@ async def survey(
 
 
 async def _examine(
-    configured: Configured, cwd: Path, environ: Mapping[str, str], seconds: float
+    configured: ConfiguredServer, cwd: Path, environ: Mapping[str, str], seconds: float
 ) -> Finding:
     name = configured.name
-    if configured.standing != "approved":
-        return Finding(name, configured.standing, problem=configured.how_to_approve)
+    if configured.status != "approved":
+        return Finding(name, configured.status, problem=configured.how_to_approve)
     server = Server(configured, cwd, lambda: environ)
     async with anyio.create_task_group() as tasks:
         tasks.start_soon(server.run)

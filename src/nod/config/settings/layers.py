@@ -1,0 +1,137 @@
+"""Merges the layers of settings: projects, the user's file, the environment and the options."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from nod.base.errors import SettingsError
+from nod.config.error_messages import key_path
+from nod.config.files import read_document
+from nod.config.home import is_same_path, settings_file
+from nod.config.settings.presets import preset_settings
+from nod.config.settings.project import split_restrictions
+from nod.config.settings.subfolders import ancestors, is_foreign_owned, rebase_settings
+from nod.config.settings.validation import validate_layer
+from nod_protocol.settings import Permissions, Settings
+
+_ADDITIVE_KEYS = (("permissions", "deny"), ("permissions", "ask"))
+
+
+@dataclass(frozen=True)
+class _Layer:
+    source: str
+    values: dict[str, Any]
+    """Only what the layer itself sets."""
+    warnings: tuple[str, ...] = ()
+
+
+def load_settings(
+    home: Path | None, cwd: Path, environ: Mapping[str, str], flags: Mapping[str, Any]
+) -> Settings:
+    """The settings in force in `cwd`. Without a `home`, none of the user's files is read."""
+    given = _values(dict(flags), "The options")
+    for file_only_key in ("workspaces", "mcp_approvals"):
+        given.pop(file_only_key, None)
+    layers = [
+        *_file_layers(home, cwd),
+        _Layer("NOD_MODEL", {"model": environ["NOD_MODEL"]} if environ.get("NOD_MODEL") else {}),
+        _Layer("The options", given),
+    ]
+    return Settings.model_validate(_with_preset(layers))
+
+
+def settings_warnings(home: Path | None, cwd: Path) -> list[str]:
+    """A warning for each setting in the files that `load_settings` ignores."""
+    return [warning for layer in _file_layers(home, cwd) for warning in layer.warnings]
+
+
+def project_permissions(folder: Path, home: Path | None) -> Permissions:
+    """The deny and ask rules of the project in `folder`, if there is one."""
+    values = _project_layer(folder, (), {}).values if _is_project(folder, home) else {}
+    return Permissions.model_validate(values.get("permissions", {}))
+
+
+def _file_layers(home: Path | None, cwd: Path) -> Iterator[_Layer]:
+    """The layers from files, weakest first. A folder's settings hold in every folder below it."""
+    real = os.path.realpath(cwd)
+    lowest: dict[str, Any] = {}
+    for folder, subpath in ancestors(real, os.path.abspath(cwd)).items():
+        if _is_project(folder, home, is_cwd=not subpath):
+            yield _project_layer(folder, subpath, lowest)
+    if home is not None:
+        yield from _user_layers(settings_file(home), ancestors(real))
+
+
+def _is_project(folder: Path, home: Path | None, *, is_cwd: bool = False) -> bool:
+    """Whether `folder/.nod` is a project's, and not the user's own or another user's."""
+    if not os.path.lexists(folder / ".nod") or (home and is_same_path(home, folder / ".nod")):
+        return False
+    return is_cwd or not (is_same_path("~", folder) or is_foreign_owned(folder / ".nod", folder))
+
+
+def _project_layer(folder: Path, subpath: tuple[str, ...], lowest: dict[str, Any]) -> _Layer:
+    """A project's restrictions. `lowest` has the enclosing projects' limits, which cap its own."""
+    path = settings_file(folder / ".nod")
+    kept, ignored = split_restrictions(_values(read_document(path) or {}, str(path)))
+    for name, value in kept.get("limits", {}).items():
+        kept["limits"][name] = lowest[name] = min(value, lowest.get(name, value))
+    warnings = (
+        f"{path}: {key_path(place)} is ignored. A project may only add deny and ask rules, switch "
+        "capabilities off and lower limits. If you want it, put it in your own settings.json."
+        for place in ignored
+    )
+    return _Layer(str(path), rebase_settings(kept, folder, subpath), tuple(warnings))
+
+
+def _user_layers(path: Path, above: Mapping[Path, tuple[str, ...]]) -> Iterator[_Layer]:
+    values = _values(read_document(path) or {}, str(path))
+    workspaces = values.pop("workspaces", {})
+    warning = f'{path}: mcp_approvals is ignored here. It counts only under workspaces["<path>"].'
+    warnings = (warning,) if values.pop("mcp_approvals", None) else ()
+    yield _Layer(str(path), values, warnings)
+    places = {name: Path(os.path.realpath(os.path.expanduser(name))) for name in workspaces}
+    for folder, subpath in above.items():
+        for name in (name for name, place in places.items() if place == folder):
+            source = f"{path}: {key_path(['workspaces', name])}"
+            yield _Layer(
+                source, rebase_settings(_values(workspaces[name], source), folder, subpath)
+            )
+
+
+def _values(document: dict[str, Any], source: str) -> dict[str, Any]:
+    if not document:
+        return {}
+    return validate_layer(document, source=source).model_dump(exclude_unset=True)
+
+
+def _with_preset(layers: list[_Layer]) -> dict[str, Any]:
+    """Merge all the layers, with the preset just below the layer that chose it."""
+    values = [layer.values for layer in layers]
+    plain = _merged(values)
+    if "preset" not in plain:
+        return plain
+    chooser = max(index for index, each in enumerate(values) if "preset" in each)
+    try:
+        preset = preset_settings(plain["preset"], plain.get("presets", {}))
+    except ValueError as error:
+        raise SettingsError(f"{layers[chooser].source}: preset: {error}") from None
+    if "instructions" in plain and "instructions" in preset:
+        values.append({"instructions": f"{plain['instructions']}\n\n{preset['instructions']}"})
+    values.insert(chooser, preset)
+    return _merged(values)
+
+
+def _merged(layers: Iterable[dict[str, Any]], at: tuple[str, ...] = ()) -> dict[str, Any]:
+    """Maps merge by key, `deny` and `ask` add up, and otherwise the later value wins."""
+    merged: dict[str, Any] = {}
+    for layer in layers:
+        for key, value in layer.items():
+            place, earlier = (*at, key), merged.get(key)
+            if isinstance(earlier, dict) and isinstance(value, dict):
+                value = _merged([earlier, value], place)
+            elif earlier and place in _ADDITIVE_KEYS:
+                value = list(dict.fromkeys([*earlier, *value]))
+            merged[key] = value
+    return merged

@@ -1,0 +1,65 @@
+"""Applies a folder's settings to a session that starts in a subfolder."""
+
+import os
+import stat
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from nod.config.rules import FILE_TOOLS, Rule, is_unanchored_pattern
+
+
+def ancestors(*spellings: str) -> dict[Path, tuple[str, ...]]:
+    """The folder and its resolved ancestors, outermost first, each with the subpath back down."""
+    found: dict[Path, tuple[str, ...]] = {}
+    for spelling in map(Path, spellings):
+        for folder in (spelling, *spelling.parents):
+            found.setdefault(Path(os.path.realpath(folder)), spelling.relative_to(folder).parts)
+    return dict(sorted(found.items(), key=lambda item: -len(item[1])))
+
+
+def is_foreign_owned(file: Path, folder: Path) -> bool:
+    """Whether another user owns `file` in a shared (sticky) folder, such as `/tmp`."""
+    try:
+        return bool(folder.stat().st_mode & stat.S_ISVTX) and file.lstat().st_uid != os.getuid()
+    except OSError:
+        return False
+
+
+def rebase_settings(
+    values: dict[str, Any], folder: Path, subpath: tuple[str, ...]
+) -> dict[str, Any]:
+    """A folder's settings, with relative paths rewritten to hold from `subpath` below it."""
+    if not subpath:
+        return values
+    # An approval is for the `.mcp.json` of that folder. The same entry runs another program here.
+    moved = {key: value for key, value in values.items() if key != "mcp_approvals"}
+    if "additional_directories" in values:
+        paths = values["additional_directories"]
+        moved["additional_directories"] = [str(folder / os.path.expanduser(each)) for each in paths]
+    if "permissions" in values:
+        moved["permissions"] = {
+            effect: [each for rule in rules for each in _rebase_rule(rule, effect, subpath)]
+            for effect, rules in values["permissions"].items()
+        }
+    return moved
+
+
+def _rebase_rule(text: str, effect: str, subpath: tuple[str, ...]) -> Iterator[str]:
+    rule = Rule.parse(text)
+    if rule.pattern is None or rule.tool not in FILE_TOOLS:
+        yield text
+    elif not is_unanchored_pattern(rule.pattern):
+        yield f"{rule.tool}({_rebase_path(rule.pattern, subpath)})"
+    else:
+        yield text
+        # An unanchored pattern may match a folder that the session is already inside.
+        name = rule.pattern.removeprefix("**/")
+        first = name.partition("/")[0].lower().replace("[", "[[]")
+        if effect != "allow" and any(fnmatchcase(each.lower(), first) for each in subpath):
+            yield f"{rule.tool}({_rebase_path(f'**/{name}', subpath)})"
+
+
+def _rebase_path(path: str, subpath: tuple[str, ...]) -> str:
+    return path if path.startswith(("/", "~")) else "../" * len(subpath) + path.removeprefix("./")

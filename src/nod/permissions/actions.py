@@ -1,0 +1,233 @@
+"""A call's action, as rules and grants see it. Each kind of access has a class."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar
+
+from nod.config.rules import Rule
+from nod.permissions.files.command_files import CommandFiles
+from nod.permissions.paths import ResolvedPath, SessionDirs, real_path
+from nod.permissions.patterns.commands import CommandPattern
+from nod.permissions.patterns.paths import PathPattern
+from nod.permissions.patterns.urls import Url, url_matches
+from nod.permissions.patterns.wildcards import matches
+from nod.permissions.shell import Analysis, Words, analyse
+from nod_protocol.record import CommandAccess
+
+_MAX_SUBJECT_CHARACTERS = 60
+
+
+@dataclass(frozen=True)
+class Grant:
+    """What one "Allow for this session" covers."""
+
+    kind: type["Action"]
+    scope: tuple[str, ...]
+    description: str
+
+
+@dataclass(frozen=True)
+class Action(ABC):
+    tool: str
+    rule_tools: ClassVar[tuple[str, ...]] = ()
+    """The tools whose patterns apply to this kind of action, whichever tool performs it."""
+
+    @property
+    @abstractmethod
+    def grant(self) -> Grant: ...
+
+    @abstractmethod
+    def restricted_by_pattern(self, pattern: str) -> bool: ...
+
+    @abstractmethod
+    def allowed_by_patterns(self, patterns: Sequence[str]) -> list[str]:
+        """The patterns that together cover the whole action, or else none."""
+
+    @property
+    def location_note(self) -> str | None:
+        """A note for the approval prompt, if the action happens somewhere unexpected."""
+        return None
+
+    def is_covered_by(self, grant: Grant) -> bool:
+        return grant == self.grant
+
+    def is_subject_to(self, rule: Rule) -> bool:
+        is_related = rule.pattern is not None and rule.tool in self.rule_tools
+        return is_related or matches(rule.tool, self.tool.lower())
+
+    def is_restricted_by(self, rule: Rule) -> bool:
+        """Whether a deny or ask rule holds for certain."""
+        pattern = rule.pattern
+        return self.is_subject_to(rule) and (pattern is None or self.restricted_by_pattern(pattern))
+
+    def might_be_restricted_by(self, rule: Rule) -> bool:
+        return False
+
+    def contains(self, text: str) -> bool:
+        """Whether a command or a tool's arguments hold `text`."""
+        return False
+
+
+@dataclass(frozen=True)
+class FileAction(Action):
+    target: ResolvedPath
+    dirs: SessionDirs
+    verb: ClassVar[str]
+
+    @property
+    def grant(self) -> Grant:
+        path = Path(self.target.real)
+        folder = path if os.path.isdir(path) else path.parent
+        # A grant for a file in the user's home, or above it, must not cover the whole home.
+        scope = path if real_path(os.path.expanduser("~")).startswith(real_path(folder)) else folder
+        return Grant(type(self), (real_path(scope),), f"{self.verb} {scope}")
+
+    @property
+    def location_note(self) -> str | None:
+        given, end = self.target.given, self.target.real
+        if given == end or self.dirs.is_inside(end):
+            return None
+        return f"{Path(given)} leads to {Path(end)}, outside the workspace."
+
+    def is_covered_by(self, grant: Grant) -> bool:
+        covers = (self.dirs.covers(folder, self.target.real) for folder in grant.scope)
+        return grant.kind is type(self) and any(covers)
+
+    def restricted_by_pattern(self, pattern: str) -> bool:
+        return PathPattern.of(pattern, self.dirs).restricts(self.target)
+
+    def allowed_by_patterns(self, patterns: Sequence[str]) -> list[str]:
+        return [each for each in patterns if PathPattern.of(each, self.dirs).allows(self.target)]
+
+
+class ReadAction(FileAction):
+    rule_tools = ("read",)
+    verb = "reading"
+
+
+class SecretReadAction(ReadAction):
+    """A read of a secret file. Only a grant for that very file covers it."""
+
+    @property
+    def grant(self) -> Grant:
+        return Grant(SecretReadAction, (self.target.real,), f"reading {Path(self.target.real)}")
+
+
+class EditAction(FileAction):
+    rule_tools = ("edit", "write")
+    verb = "editing"
+
+    @property
+    def grant(self) -> Grant:
+        if self.dirs.is_inside(self.target.real):
+            return Grant(EditAction, self.dirs.roots, "editing files in the workspace")
+        return super().grant
+
+
+@dataclass(frozen=True)
+class CommandAction(Action):
+    access: CommandAccess
+    dirs: SessionDirs
+    rule_tools = ("bash", "pwsh")
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        return analyse(self.access.command) if self.access.shell == "bash" else Analysis()
+
+    @cached_property
+    def _by_program(self) -> dict[str, list[Words]]:
+        commands: dict[str, list[Words]] = {}
+        for words in self.analysis.reachable:
+            commands.setdefault(words[0], []).append(words)
+        return commands
+
+    @cached_property
+    def folder(self) -> str:
+        return real_path(self.access.cwd)
+
+    @property
+    def grant(self) -> Grant:
+        scope = (self.access.shell, self.access.command, self.folder)
+        return Grant(CommandAction, scope, "this exact command")
+
+    @property
+    def location_note(self) -> str | None:
+        if self.folder == self.dirs.roots[0]:
+            return None
+        outside = "" if self.dirs.is_inside(self.folder) else ", outside the workspace"
+        return f"Runs in {Path(self.folder)}{outside}."
+
+    @cached_property
+    def files(self) -> CommandFiles:
+        return CommandFiles(self.access.command, self.access.cwd)
+
+    def contains(self, text: str) -> bool:
+        return text in self.access.command
+
+    def is_subject_to(self, rule: Rule) -> bool:
+        is_own_shell = rule.pattern is not None and rule.tool == self.access.shell
+        return is_own_shell or matches(rule.tool, self.tool.lower())
+
+    def restricted_by_pattern(self, pattern: str) -> bool:
+        wanted = CommandPattern(pattern)
+        as_text = wanted.restricts_text(self.access.command)
+        return as_text or any(map(wanted.restricts, wanted.candidates(self._by_program)))
+
+    def might_be_restricted_by(self, rule: Rule) -> bool:
+        if not self.is_subject_to(rule) or rule.pattern is None:
+            return rule.tool in self.rule_tools and not self.analysis.is_complete
+        wanted = CommandPattern(rule.pattern)
+        return any(map(wanted.might_restrict, wanted.candidates(self._by_program)))
+
+    def allowed_by_patterns(self, patterns: Sequence[str]) -> list[str]:
+        """Patterns hold only inside the roots, since `make test` differs in another project."""
+        if not self.dirs.is_inside(self.folder):
+            return []
+        wanted = {each: CommandPattern(each) for each in patterns}
+        parts = self.analysis.parts if patterns else ()
+        covering = [[each for each in wanted if wanted[each].allows(part)] for part in parts]
+        return [found[0] for found in covering] if all(covering) else []
+
+
+@dataclass(frozen=True)
+class FetchAction(Action):
+    address: Url
+    rule_tools = ("web_fetch",)
+
+    @property
+    def grant(self) -> Grant:
+        return Grant(FetchAction, (self.address.site,), f"fetching from {self.address.site}")
+
+    def restricted_by_pattern(self, pattern: str) -> bool:
+        return url_matches(pattern, self.address, any_scheme=True)
+
+    def allowed_by_patterns(self, patterns: Sequence[str]) -> list[str]:
+        return [each for each in patterns if url_matches(each, self.address, any_scheme=False)]
+
+
+@dataclass(frozen=True)
+class ToolAction(Action):
+    subject: str | None
+    arguments: Mapping[str, Any]
+
+    @property
+    def grant(self) -> Grant:
+        words = f"{self.tool} on {self.subject}" if self.subject else f"every call of {self.tool}"
+        if len(self.subject or "") > _MAX_SUBJECT_CHARACTERS:
+            words = f"this exact call of {self.tool}"
+        return Grant(ToolAction, (self.tool, self.subject or ""), words)
+
+    def contains(self, text: str) -> bool:
+        return text in str(self.arguments)
+
+    def restricted_by_pattern(self, pattern: str) -> bool:
+        """Matches the subject and every string argument."""
+        texts = [self.subject or "", *self.arguments.values()]
+        return any(matches(pattern, text) for text in texts if isinstance(text, str))
+
+    def allowed_by_patterns(self, patterns: Sequence[str]) -> list[str]:
+        return [each for each in patterns if matches(each, self.subject or "")]

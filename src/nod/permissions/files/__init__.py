@@ -1,0 +1,1 @@
+"""Secret files, protected paths, and the files that a command touches."""

@@ -1,0 +1,50 @@
+"""Filters restricted and secret files out of search results."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from nod.permissions.actions import ReadAction, SecretReadAction
+from nod.permissions.paths import ResolvedPath, real_path
+from nod.permissions.patterns.paths import PathPattern
+from nod.permissions.policy import Policy
+from nod.permissions.restrictions import Restrictions
+
+
+@dataclass
+class SearchFilter:
+    action: ReadAction
+    """The read that was allowed for this search."""
+    hiding: list[PathPattern]
+    restrictions: Restrictions
+    _resolved: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, action: ReadAction, policy: Policy, restrictions: Restrictions) -> "SearchFilter":
+        """An ask rule hides files too, unless it is the one that the user has just answered."""
+        unasked = [rule for rule in policy.ask if not action.is_restricted_by(rule)]
+        rules = filter(action.is_subject_to, [*policy.deny, *unasked])
+        hiding = [PathPattern.of(rule.pattern, action.dirs) for rule in rules if rule.pattern]
+        return cls(action, hiding, restrictions)
+
+    def hides(self, path: Path) -> bool:
+        target, dirs = ResolvedPath(f"{path}/", self._resolve(str(path))), self.action.dirs
+        allowed = dirs.covers(self.action.target.real, target.real)
+        if not (allowed or dirs.is_readable(target.real)):
+            return True
+        if any(pattern.restricts(target) for pattern in self.hiding):
+            return True
+        others = self.restrictions.of_other_projects(ReadAction(self.action.tool, target, dirs))
+        if others and not set(others) <= set(self.restrictions.of_other_projects(self.action)):
+            return True
+        was_asked_for = allowed and isinstance(self.action, SecretReadAction)
+        return not was_asked_for and self.restrictions.withholds(self.action.tool, target)
+
+    def _resolve(self, path: str) -> str:
+        """This runs for every file found, so each folder is resolved only once."""
+        folder, _, name = path.rpartition("/")
+        if name == ".." or os.path.islink(path):
+            return real_path(path)
+        if folder not in self._resolved:
+            self._resolved[folder] = real_path(f"{folder}/")
+        return f"{self._resolved[folder]}{name}/"

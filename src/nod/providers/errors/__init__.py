@@ -1,0 +1,1 @@
+"""A provider's error responses: how they are parsed, classified and explained."""

@@ -1,0 +1,1 @@
+"""Models behind HTTP: sending a request, reading the stream, and the context window."""

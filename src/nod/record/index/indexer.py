@@ -1,0 +1,209 @@
+"""Adds new record entries to the search index.
+
+Records are read with no lock held, and what was read is written only if the session's bookmark
+is still where it was. So several processes can share the work, and none indexes an entry twice.
+"""
+
+import logging
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Protocol, runtime_checkable
+
+import anyio.from_thread
+
+from nod.base import json_text
+from nod.base.errors import NodError
+from nod.record.codec import Codec
+from nod.record.index.bookmarks import Bookmark, NewEntries, read_new_entries
+from nod.record.index.tables import erase_removed, remove_session, rowids, session_number
+from nod.record.index.text import normalize, text_of
+from nod.record.owners import owner_key
+from nod.record.store import Store
+from nod.system.sqlite import Connection
+from nod_protocol import Model
+from nod_protocol.record import Directories, Entry, FolderMove, SessionStart, Title
+
+_SLICE_SECONDS = 0.2  # How long to read records between two transactions.
+_FULL_SCAN_SECONDS = 30
+_RECENT = timedelta(hours=1)
+_MAX_RECENT_SESSIONS = 16
+_MESSAGE_KINDS = ("user/message", "assistant/message", "tool/result", "session/title")
+
+_log = logging.getLogger("nod.index")
+
+
+@runtime_checkable
+class StampedStore(Protocol):
+    """A store that reports what has changed. With any other, each record's end must be read."""
+
+    def stamps(self) -> Mapping[str, int]:
+        """For each record, a number that changes whenever its bytes do."""
+
+    def roll_stamp(self) -> int | None:
+        """A number that changes when a record is added or deleted; None if not yet known."""
+
+
+@dataclass(frozen=True)
+class _Change:
+    session_id: str
+    stamp: int | None
+    before: Bookmark
+    new: NewEntries | None
+    """None when the record is gone, or cannot be read."""
+
+
+class Indexer:
+    """Updates one database connection from the store. It is used in a worker thread."""
+
+    def __init__(self, db: Connection, store: Store, codec: Codec) -> None:
+        self.db = db
+        self._store = store
+        self._stamped = store if isinstance(store, StampedStore) else None
+        self._codec = codec
+        self._last_roll: int | None = None
+        self._scanned_at = 0.0
+        self._recent: list[str] = []
+        # Kept in memory only: a program that knows more kinds of entry may be able to read them.
+        self._unreadable: dict[str, int] = {}
+
+    def scan_all(self) -> None:
+        """Index the changes in every record."""
+        roll, began = self._roll_stamp(), time.monotonic()
+        saved = dict(self.db.execute("SELECT id, stamp FROM sessions"))
+        stamps = self._stamped.stamps() if self._stamped else dict.fromkeys(self._store.ids())
+        changed = []
+        for session_id, stamp in stamps.items():
+            differs = stamp != saved.pop(session_id, None)
+            if stamp is None or (differs and stamp != self._unreadable.get(session_id)):
+                changed.append((session_id, stamp))
+        self._index([*changed, *dict.fromkeys(saved).items()])  # The ids left in `saved` are gone.
+        self._last_roll, self._scanned_at = roll, began
+        self._recent = self._recently_written()
+
+    def scan_recent(self) -> None:
+        """Index the recently written records, or all if the list has changed or a scan is due."""
+        roll = self._roll_stamp()
+        is_due = time.monotonic() > self._scanned_at + _FULL_SCAN_SECONDS
+        if roll is None or roll != self._last_roll or is_due:
+            self.scan_all()
+        else:
+            self.update(self._recent)
+
+    def update(self, session_ids: Iterable[str]) -> None:
+        """Index the changes in these records."""
+        self._index([(session_id, None) for session_id in session_ids])
+
+    def forget(self, session_ids: Iterable[str], *, erase: bool) -> None:
+        """Remove these deleted records. With `erase`, also purge their bytes from the file."""
+        self.update(session_ids)
+        if erase:
+            erase_removed(self.db)
+
+    def _roll_stamp(self) -> int | None:
+        return self._stamped.roll_stamp() if self._stamped else None
+
+    def _recently_written(self) -> list[str]:
+        rows = self.db.execute(
+            "SELECT id FROM sessions WHERE updated > ? ORDER BY updated DESC LIMIT ?",
+            ((datetime.now(UTC) - _RECENT).isoformat(), _MAX_RECENT_SESSIONS),
+        )
+        return [session_id for (session_id,) in rows]
+
+    def _index(self, due: list[tuple[str, int | None]]) -> None:
+        while due:
+            anyio.from_thread.check_cancelled()
+            changes, end = [], time.monotonic() + _SLICE_SECONDS
+            while due and time.monotonic() < end:
+                if change := self._read(*due.pop()):
+                    changes.append(change)
+            if changes:
+                with self.db.transaction(writing=True):
+                    for change in changes:
+                        if self._saved(change.session_id)[1] == change.before:
+                            self._write(change)
+                        else:
+                            due.append((change.session_id, change.stamp))
+
+    def _saved(self, session_id: str) -> tuple[int | None, Bookmark]:
+        row = self.db.execute(
+            "SELECT stamp, next_seq, last_line, size, checksum FROM sessions WHERE id = ?",
+            (session_id,),
+        ).fetchone()
+        return (row[0], Bookmark(*row[1:])) if row else (None, Bookmark())
+
+    def _read(self, session_id: str, stamp: int | None) -> _Change | None:
+        if not session_id.isprintable():  # A stray file, whose name SQLite may not be able to hold.
+            return None
+        old_stamp, before = self._saved(session_id)
+        try:
+            new = read_new_entries(self._store, self._codec, session_id, before)
+            if new.bookmark == before:
+                if stamp in (None, old_stamp):
+                    return None
+                if old_stamp is not None:  # It has changed without growing: someone edited it.
+                    new = read_new_entries(self._store, self._codec, session_id, Bookmark())
+        except (NodError, OSError) as error:
+            _log.debug("The session %s is left out: %s", session_id, error)
+            if stamp is not None and isinstance(error, NodError):
+                self._unreadable[session_id] = stamp
+            return _Change(session_id, stamp, before, None) if before.size else None
+        self._unreadable.pop(session_id, None)
+        return _Change(session_id, stamp, before, new)
+
+    def _write(self, change: _Change) -> None:
+        entries = change.new.entries if change.new else []
+        if change.new is None or (entries and entries[0].seq == 0):
+            remove_session(self.db, change.session_id)
+        if change.new is None or not self._is_stored(change.session_id, change.new):
+            return
+        self.db.execute("INSERT OR IGNORE INTO sessions (id) VALUES (?)", (change.session_id,))
+        number = session_number(self.db, change.session_id)
+        assert number is not None
+        columns = {"stamp": change.stamp, **change.new.bookmark._asdict()}
+        columns |= _session_columns(entries)
+        assignments = ", ".join(f"{name} = :{name}" for name in columns)
+        self.db.execute(f"UPDATE sessions SET {assignments} WHERE number = {number}", columns)
+        first, _ = rowids(number)
+        self.db.executemany(
+            "INSERT INTO entries (rowid, said, noted, kind) VALUES (?, ?, ?, ?)",
+            _rows(first, entries),
+        )
+
+    def _is_stored(self, session_id: str, new: NewEntries) -> bool:
+        """Whether the record still exists. Another process may have erased it since it was read."""
+        if new.entries and new.entries[0].seq == 0:
+            try:
+                self._store.read(session_id, new.bookmark.size)
+            except (NodError, OSError):
+                return False
+        return True
+
+
+def _rows(first: int, entries: list[Entry[Model]]) -> Iterator[tuple[int, str, str, str]]:
+    for entry in entries:
+        anyio.from_thread.check_cancelled()
+        if text := normalize(text_of(entry.data)):
+            said, noted = (text, "") if entry.kind in _MESSAGE_KINDS else ("", text)
+            yield first + entry.seq, said, noted, entry.kind
+
+
+def _session_columns(entries: list[Entry[Model]]) -> dict[str, str | None]:
+    """The columns of a session that these entries set."""
+    columns: dict[str, str | None] = {}
+    for entry in entries:
+        columns["updated"] = entry.time
+        match entry.data:
+            case SessionStart() as start:
+                columns |= {"cwd": start.cwd, "cwd_hex": start.cwd_hex}
+                columns["workspace"] = start.workspace
+                columns["parent"] = start.parent.session_id if start.parent else None
+                columns["owner"] = owner_key(start.owner)
+            case FolderMove(cwd=cwd, cwd_hex=cwd_hex):
+                columns |= {"cwd": cwd, "cwd_hex": cwd_hex}
+            case Title(title=title):
+                columns["title"] = title
+            case Directories(paths=paths):
+                columns["directories"] = json_text.dumps(paths).decode()
+    return columns

@@ -1,0 +1,43 @@
+"""The result types of the index's queries."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """A saved session, as a list shows it."""
+
+    id: str
+    cwd: str
+    title: str | None
+    updated: str
+    """The time of its last entry."""
+    directories: tuple[str, ...] = ()
+    parent: str | None = None
+    """The session that started it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    sessions: list[Listing]
+    next_cursor: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """An entry that matches a query."""
+
+    session: Listing
+    seq: int
+    kind: str
+    snippet: str
+    """One line of the text around the match."""
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    """Some hits, best first."""
+
+    hits: list[Hit]
+    next_offset: int | None
+    """Where the next page starts, if there is one."""
