@@ -1,30 +1,38 @@
 # Generated from the JSON Schemas. Do not edit.
-"""Methods, and the two ends of a call: a typed caller and a dispatcher on jsonrpcserver."""
+"""Both ends of a JSON-RPC call: a typed caller, and a dispatcher built on jsonrpcserver."""
 
-import importlib
-import importlib.util
 import inspect
 import logging
-import sys
+import warnings
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import nullcontext
+from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cache
-from types import ModuleType
+from functools import cache, partial
 from typing import Any, Generic, Protocol, TypeVar
 
+import anyio
 from pydantic import TypeAdapter, ValidationError
 
 from nod_protocol.base import problems
 from nod_protocol.errors import ErrorCode, RpcError
 
+# jsonrpcserver loads its schema with a function that Python 3.11 and 3.12 deprecate.
+with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+    from jsonrpcserver import JsonRpcError, Result, Success, async_dispatch_to_serializable
+
 P = TypeVar("P")
 R = TypeVar("R")
+
+routing_lock: ContextVar[anyio.Lock] = ContextVar("routing_lock")
+"""Held while a message is routed, which yields to the event loop. A connection that sets it can
+wait for it, so that each handler has started before the next message is processed."""
 
 _log = logging.getLogger("nod.rpc")
 
 
 @dataclass(frozen=True)
-class Wire:
+class WireContext:
     """The validation context of JSON that came from the other side."""
 
     lenient: bool
@@ -36,12 +44,12 @@ def _adapter(shape: Any) -> TypeAdapter[Any]:
 
 
 def _parse(shape: Any, value: Any, lenient: bool) -> Any:
-    return _adapter(shape).validate_python(value, by_name=False, context=Wire(lenient))
+    return _adapter(shape).validate_python(value, by_name=False, context=WireContext(lenient))
 
 
 @dataclass(frozen=True)
 class Method(Generic[P, R]):
-    """A method that takes `P` and gives `R`. A notification has no result."""
+    """A method with params `P` and result `R`. A notification has no result."""
 
     name: str
     side: str
@@ -49,21 +57,21 @@ class Method(Generic[P, R]):
     params: Any
     result: Any = None
     capability: str | None = None
-    """The path, in the `initialize` exchange, of what advertises it."""
+    """The path, in the `initialize` exchange, of the capability that advertises it."""
 
     def parse_params(self, value: Any, *, lenient: bool = True) -> P:
-        """Read params from the wire. If `lenient`, mend the fields that the schema allows."""
+        """Validate params. If `lenient`, drop invalid fields where the schema allows it."""
         params: P = _parse(self.params, {} if value is None else value, lenient)
         return params
 
     def parse_result(self, value: Any, *, lenient: bool = True) -> R:
-        """Read a result from the wire. If `lenient`, null also stands for an empty object."""
+        """Validate a result. If `lenient`, null is also accepted for an empty object."""
         result: R = _parse(self.result, {} if value is None and lenient else value, lenient)
         return result
 
 
 class Channel(Protocol):
-    """Carries calls to the other side."""
+    """Sends requests and notifications to the other side."""
 
     async def request(self, method: str, params: Any) -> Any: ...
 
@@ -71,7 +79,7 @@ class Channel(Protocol):
 
 
 async def call(channel: Channel, method: Method[P, R], params: P) -> R:
-    """Make a request, and check its result."""
+    """Send a request, and validate its result."""
     answer = await channel.request(method.name, params)
     try:
         return method.parse_result(answer)
@@ -81,66 +89,45 @@ async def call(channel: Channel, method: Method[P, R], params: P) -> R:
 
 
 class Extensions:
-    """Where the messages go that have no handler of their own."""
+    """Fallback handlers, for messages that have no route."""
 
     async def other_request(self, method: str, params: Any) -> Any:
         """Answer a request that the protocol does not define."""
         raise RpcError.method_not_found(method)
 
     async def other_notification(self, method: str, params: Any) -> None:
-        """Hear a notification that is unknown or cannot be read, such as a newer kind of update."""
-
-
-def _jsonrpcserver() -> ModuleType:
-    """jsonrpcserver's dispatcher, without the `__init__` of its package.
-
-    That one imports jsonschema and an HTTP server, neither of which is used here, and would be
-    the largest single cost of starting up. An alias leaves the real package as it is for others.
-    """
-    spec = importlib.util.find_spec("jsonrpcserver")
-    if spec is None:
-        raise ModuleNotFoundError("jsonrpcserver is not installed")
-    alias = sys.modules.setdefault(f"{__name__}_on", ModuleType(f"{__name__}_on"))
-    alias.__path__ = list(spec.submodule_search_locations or ())
-    return importlib.import_module(f"{alias.__name__}.async_dispatcher")
-
-
-_server = _jsonrpcserver()
-_results = importlib.import_module(f"{_server.__package__}.result")
-_NO_CONTEXT = importlib.import_module(f"{_server.__package__}.sentinels").NOCONTEXT
-_SIGNATURE = inspect.signature(lambda params: None)
+        """Handle an unknown or invalid notification, such as a newer kind of update."""
 
 
 @dataclass(frozen=True)
 class Route(Generic[P, R]):
-    """A method joined to its handler, in the form that jsonrpcserver calls."""
+    """A method and its handler. jsonrpcserver calls it, and gets the handler bound to its params."""
 
     method: Method[P, R]
     handler: Callable[[P], Awaitable[R]]
 
-    __signature__ = _SIGNATURE  # Spares jsonrpcserver from working it out on every call.
+    __signature__ = inspect.signature(lambda params: None)  # Or it is computed for every call.
 
-    async def __call__(self, params: Any) -> Any:
+    async def __call__(self, params: Any) -> Result:
         try:
-            return _results.Success(await self.handler(self._read(params)))
-        except RpcError as error:
-            raise _server.JsonRpcError(error.code, error.message, error.data) from None
-        except Exception:
-            # Left to jsonrpcserver, the exception's text would go to the other side.
-            _log.exception("The handler of %s failed", self.method.name)
-            message = f"Internal error in {self.method.name}. The log has the details."
-            raise _server.JsonRpcError(ErrorCode.INTERNAL_ERROR, message, None) from None
-
-    def _read(self, params: Any) -> P:
-        try:
-            return self.method.parse_params(params)
+            return Success(partial(self._handle, self.method.parse_params(params)))
         except ValidationError as error:
             message = f"Invalid params for {self.method.name}: {problems(error)}"
-            raise RpcError(ErrorCode.INVALID_PARAMS, message) from None
+            raise JsonRpcError(ErrorCode.INVALID_PARAMS, message) from None
+
+    async def _handle(self, params: P) -> R:
+        try:
+            return await self.handler(params)
+        except RpcError:
+            raise
+        except Exception:
+            _log.exception("The handler of %s failed", self.method.name)
+            message = f"Internal error in {self.method.name}. The log has the details."
+            raise RpcError(ErrorCode.INTERNAL_ERROR, message) from None
 
 
 class Dispatcher:
-    """Validates each incoming message and hands it to its typed handler."""
+    """Validates each incoming message and calls its handler. A method's last route wins."""
 
     def __init__(self, extensions: Extensions, *routes: Route[Any, Any]) -> None:
         self._extensions = extensions
@@ -162,8 +149,22 @@ class Dispatcher:
 
 
 async def _dispatch(routes: Mapping[str, Route[Any, Any]], method: str, params: Any) -> Any:
-    request = _server.Request(method, [params], None)
-    _, outcome = await _server.dispatch_request(routes, _NO_CONTEXT, request)
-    if isinstance(outcome, _server.Left):
-        raise RpcError(*outcome._error)
-    return outcome._value.result
+    """Route a message with jsonrpcserver, then await its handler in the caller's task.
+
+    jsonrpcserver runs a method in a bare asyncio task. There a cancellation would ignore the
+    handler's shielded scopes, and other messages could be sent between its return and its response.
+    """
+    request = {"jsonrpc": "2.0", "id": 0, "method": method, "params": [params]}
+    async with routing_lock.get(nullcontext()):
+        with anyio.CancelScope(shield=True):
+            response: Any = await async_dispatch_to_serializable(
+                request, routes, deserializer=_already_done, validator=_already_done
+            )
+    if error := response.get("error"):
+        raise RpcError(error["code"], error["message"])
+    return await response["result"]()
+
+
+def _already_done(request: Any) -> Any:
+    """The connection has parsed the JSON and checked the JSON-RPC envelope."""
+    return request

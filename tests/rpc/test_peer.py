@@ -12,6 +12,7 @@ from anyio.streams.buffered import BufferedByteReceiveStream
 from nod.rpc import MAX_LINE_BYTES, ConnectionClosed, Peer
 from nod.rpc.peer import MAX_OPEN_REQUESTS
 from nod_protocol import RpcError
+from nod_protocol.calling import Dispatcher, Extensions, Method, Route
 
 
 class Handler:
@@ -56,10 +57,10 @@ class Far:
 
 
 @asynccontextmanager
-async def connected(grace=0):
+async def connected(grace=0, make_handler=Handler):
     near, far = [await UNIXSocketStream.from_socket(end) for end in socket.socketpair()]
     peer = Peer(near, near)
-    handler = Handler(peer)
+    handler = make_handler(peer)
     async with near, far, anyio.create_task_group() as tasks:
         tasks.start_soon(lambda: peer.run(handler, grace=grace))
         yield peer, handler, Far(far), tasks
@@ -189,7 +190,7 @@ async def test_a_flood_of_open_requests_is_refused_past_the_limit():
 
 
 async def test_large_requests_are_refused_past_their_limit_together(monkeypatch):
-    monkeypatch.setattr("nod.rpc.peer.MAX_HELD_BYTES", 2**20)
+    monkeypatch.setattr("nod.rpc.peer.MAX_BUFFERED_BYTES", 2**20)
     async with connected() as (_, _, far, _):
         large = ({"id": n, "method": "hang", "params": "x" * 400_000} for n in range(3))
         await far.send(*large, {"id": "small", "method": "echo"})
@@ -198,7 +199,7 @@ async def test_large_requests_are_refused_past_their_limit_together(monkeypatch)
 
 
 async def test_a_handler_does_not_wait_for_an_answer_behind_a_flood(monkeypatch, caplog):
-    monkeypatch.setattr("nod.rpc.peer.MAX_HELD_BYTES", 2 * 2**20)
+    monkeypatch.setattr("nod.rpc.peer.MAX_BUFFERED_BYTES", 2 * 2**20)
     async with connected() as (_, handler, far, _):
         await far.send({"method": "ask_back"})
         await far.read()
@@ -206,3 +207,33 @@ async def test_a_handler_does_not_wait_for_an_answer_behind_a_flood(monkeypatch,
         assert (await far.read())["id"] == "last"
     assert len(handler.heard) == 3000
     assert "Too many messages came before the answer" in caplog.text
+
+
+def dispatching(work):
+    route = Route(Method("work", "agent", dict, dict), work)
+    return lambda peer: Dispatcher(Extensions(), route)
+
+
+async def test_a_dispatched_handler_starts_before_the_next_message_is_processed():
+    async def echo(params):
+        return params
+
+    async with connected(make_handler=dispatching(echo)) as (_, _, far, _):
+        await far.send({"id": 1, "method": "work"}, {"id": 2, "method": "unknown"})
+        assert [(await far.read())["id"] for _ in range(2)] == [1, 2]
+
+
+async def test_a_cancel_leaves_a_dispatched_handlers_shielded_work_alone():
+    finished = []
+
+    async def work(params):
+        with anyio.CancelScope(shield=True):
+            await anyio.wait_all_tasks_blocked()
+            finished.append(params)
+        await anyio.sleep_forever()
+
+    async with connected(make_handler=dispatching(work)) as (_, _, far, _):
+        cancel = {"method": "$/cancel_request", "params": {"requestId": 1}}
+        await far.send({"id": 1, "method": "work"}, cancel)
+        assert (await far.read())["error"]["code"] == -32800
+    assert finished == [{}]

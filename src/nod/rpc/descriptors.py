@@ -1,4 +1,4 @@
-"""A stream over two file descriptors."""
+"""A byte stream over two file descriptors."""
 
 import os
 
@@ -7,14 +7,14 @@ from anyio.abc import ByteStream
 
 
 class Descriptors(ByteStream):
-    """Owns both. They may be shared with a shell or a client, so closing restores their modes."""
+    """Owns both descriptors. A shell may share them, so closing restores their blocking mode."""
 
     def __init__(self, reading: int, writing: int) -> None:
         self._input, self._output = reading, writing
         self._was_blocking = {fd: os.get_blocking(fd) for fd in (reading, writing)}
 
     def unblock(self) -> None:
-        """Call it before the first read or write."""
+        """Switch to non-blocking mode. Call this before the first read or write."""
         for fd in self._was_blocking:
             os.set_blocking(fd, False)
 

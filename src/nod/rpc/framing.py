@@ -1,4 +1,4 @@
-"""Cuts a byte stream into lines, without ever holding more than one line's limit."""
+"""Splits a byte stream into lines, and never buffers more than the line limit."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ TAIL_BYTES = 128
 
 @dataclass(frozen=True)
 class Oversize:
-    """A line past the limit. It is reported at once, and again with its tail when it ends."""
+    """A line over the limit. It is reported at once, and again with its tail when it ends."""
 
     head: bytes
     tail: bytes | None = None
@@ -31,7 +31,7 @@ class Framer:
         yield from self._extend(rest)
 
     def end_line(self) -> Iterator[bytes | Oversize]:
-        """Give up what is held: at a newline, and at the end of the input."""
+        """Yield the buffered line. Called at a newline, and at the end of the input."""
         line, head = bytes(self._line), self._dropping
         self._line.clear()
         self._dropping = None

@@ -1,4 +1,4 @@
-"""What one line means in JSON-RPC 2.0."""
+"""JSON-RPC 2.0 messages, and their encoding as lines."""
 
 import codecs
 import re
@@ -14,7 +14,7 @@ from nod_protocol import ErrorCode, RpcError
 
 Id = str | int | float | None
 
-_LAST_ID = re.compile(rb'"id"\s*:\s*(\d{1,18})\s*(?:,\s*"jsonrpc"\s*:\s*"2\.0"\s*)?}\s*$')
+_TRAILING_ID = re.compile(rb'"id"\s*:\s*(\d{1,18})\s*(?:,\s*"jsonrpc"\s*:\s*"2\.0"\s*)?}\s*$')
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +39,7 @@ class Response:
 
 @dataclass(frozen=True, slots=True)
 class Invalid:
-    """A line that is no message, with the error that its sender gets."""
+    """A line that is not a valid message, with the error to send back."""
 
     id: Id
     error: RpcError
@@ -66,7 +66,7 @@ def encode(message: Message) -> bytes:
 
 def decode(line: bytes | Oversize) -> Message | Invalid | None:
     if isinstance(line, Oversize):
-        return _oversize(line)
+        return _decode_oversize(line)
     try:
         body = json_limits.loads(line.removeprefix(codecs.BOM_UTF8))
     except json_limits.PastLimit as excess:
@@ -76,7 +76,7 @@ def decode(line: bytes | Oversize) -> Message | Invalid | None:
     if not isinstance(body, dict):
         return _invalid(None, "a message must be one JSON object, and there are no batches")
     if _is_response(body):
-        return _response(body)
+        return _decode_response(body)
     if not is_id(body.get("id")):
         return _invalid(None, "id must be a string, a number or null")
     id_, method = body.get("id"), body.get("method")
@@ -96,8 +96,8 @@ def _is_response(body: dict[str, Any]) -> bool:
     return "method" not in body and ("result" in body or "error" in body)
 
 
-def _response(body: dict[str, Any]) -> Response | None:
-    """A response is never answered, however broken: two peers would trade errors for ever."""
+def _decode_response(body: dict[str, Any]) -> Response | None:
+    """A malformed response gets no error in reply, or two peers could exchange errors for ever."""
     if not is_id(id_ := body.get("id")):
         return None
     match body.get("error"):
@@ -110,28 +110,28 @@ def _response(body: dict[str, Any]) -> Response | None:
             return Response(id_, error=malformed)
 
 
-def _oversize(line: Oversize) -> Response | Invalid | None:
-    """A request is refused at once. A response is failed at its end, where its id may be."""
+def _decode_oversize(line: Oversize) -> Response | Invalid | None:
+    """Reject a request at once, but a response only at the line's end, where its id may be."""
     excess = f"is longer than the limit of {MAX_LINE_BYTES:,} bytes (8 MiB)"
     refused = refusal(line.head, line.tail or b"", excess)
     return refused if isinstance(refused, Response) == (line.tail is not None) else None
 
 
 def refusal(head: bytes, tail: bytes, excess: str) -> Response | Invalid:
-    """For a line past a limit. Its ends are read for an id, so that nobody is left waiting."""
-    body = _beginning(head.removeprefix(codecs.BOM_UTF8))
+    """The error for a line over a limit. Its id is recovered, so that no caller is left waiting."""
+    body = _parse_truncated(head.removeprefix(codecs.BOM_UTF8))
     id_ = body.get("id") if is_id(body.get("id")) else None
-    if id_ is None and (last := _LAST_ID.search(tail)):
+    if id_ is None and (last := _TRAILING_ID.search(tail)):
         id_ = int(last[1])
     if not _is_response(body):
         return _invalid(id_, f"the line {excess}")
     return Response(id_, error=RpcError(ErrorCode.INVALID_REQUEST, f"The answer {excess}."))
 
 
-def _beginning(head: bytes) -> dict[str, Any]:
+def _parse_truncated(head: bytes) -> dict[str, Any]:
     for start in (head, head[: json_limits.MOST_DEPTH]):  # The shorter one cannot be too deep.
         with suppress(ValueError):
-            # The keys tell what it is. A value at the cut may be short, and so another's id.
+            # The keys identify the message. A cut value is dropped: it could match another id.
             keys = from_json(start, allow_partial="trailing-strings")
             whole = from_json(start.rstrip(b"0123456789.eE+-"), allow_partial=True)
             return dict.fromkeys(keys) | whole if isinstance(whole, dict) else {}

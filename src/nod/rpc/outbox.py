@@ -1,4 +1,4 @@
-"""The sending half of a connection."""
+"""The send queue of a connection."""
 
 from anyio.abc import ByteSendStream
 
@@ -8,29 +8,29 @@ _HIGH_WATER_BYTES = 256 * 1024
 
 
 class Outbox:
-    """Whole lines leave in the order in which they were put, and as many at once as are waiting.
+    """Sends whole lines in order, with all that are queued in one write.
 
-    Putting never waits, so a cancelled sender cannot leave half a line. A sender that could outrun
-    the reader follows it with `drain`.
+    `put` never waits, so a cancelled sender cannot leave half a line. For backpressure, follow it
+    with `drain`.
     """
 
     def __init__(self, stream: ByteSendStream) -> None:
         self._stream = stream
         self._lines: list[bytes] = []
-        self._put = self._sent = 0
+        self._queued_bytes = self._sent_bytes = 0
         self._notifier = Notifier()
         self.closed = False
 
     def put(self, line: bytes) -> None:
         if not self.closed:
             self._lines.append(line)
-            self._put += len(line)
+            self._queued_bytes += len(line)
             self._notifier.notify()
 
     async def drain(self, down_to: int = _HIGH_WATER_BYTES) -> None:
-        """Wait on what has been put so far, so that a sender that floods starves no other."""
-        due = self._put - down_to
-        await self._notifier.until(lambda: self.closed or self._sent >= due)
+        """Wait only for the lines queued so far, so that a fast sender cannot starve another."""
+        target = self._queued_bytes - down_to
+        await self._notifier.until(lambda: self.closed or self._sent_bytes >= target)
 
     async def run(self) -> None:
         try:
@@ -38,7 +38,7 @@ class Outbox:
                 await self._notifier.until(lambda: self._lines)
                 batch, self._lines = b"".join(self._lines), []
                 await self._stream.send(batch)
-                self._sent += len(batch)
+                self._sent_bytes += len(batch)
                 self._notifier.notify()
         finally:
             self.closed = True

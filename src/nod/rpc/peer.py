@@ -1,11 +1,11 @@
 """One end of a JSON-RPC connection, on which both ends make calls.
 
 Messages take effect in the order in which they arrived: a notification has been handled, and a
-request's handler has run up to its first wait, before the next message is looked at. So an update
-comes before the response behind it, and a cancel finds the request in front of it.
+request's handler has run up to its first wait, before the next message is processed. So an update
+is handled before the response that follows it, and a cancel finds the request that precedes it.
 
-The one exception is the answer to a request that a notification's handler is waiting for. Behind
-that handler it would wait for ever, so it goes ahead.
+The one exception is the response to a request made by a notification's handler. Queued behind that
+handler it would deadlock, so it has priority.
 """
 
 import itertools
@@ -35,32 +35,33 @@ from nod.rpc.messages import (
 )
 from nod.rpc.outbox import Outbox
 from nod_protocol import ErrorCode, RpcError
+from nod_protocol.calling import routing_lock
 
 MAX_OPEN_REQUESTS = 1024
-MAX_HELD_BYTES = 64 * 1024 * 1024
-"""Of memory: for the open requests, and again for what is read ahead to find an answer."""
+MAX_BUFFERED_BYTES = 64 * 1024 * 1024
+"""A memory limit for the open requests, and another for messages read ahead to find a response."""
 
 _CANCEL = "$/cancel_request"
-_INBOX_BYTES = 1024 * 1024
-_MESSAGE_BYTES = 1024
-_VALUE_BYTES = 100
+_MAX_INBOX_BYTES = 1024 * 1024
+_MIN_MESSAGE_BYTES = 1024
+_BYTES_PER_VALUE = 100
 _FLUSH_SECONDS = 2
 _STREAM_ERRORS = (anyio.BrokenResourceError, anyio.ClosedResourceError, OSError)
 
 _log = logging.getLogger("nod.rpc")
-_hearing: ContextVar[Notification | None] = ContextVar("hearing", default=None)
+_in_notification: ContextVar[Notification | None] = ContextVar("notification", default=None)
 _follow_ups: ContextVar[list[Notification]] = ContextVar("follow_ups")
 
 
 class Handler(Protocol):
     async def handle_request(self, method: str, params: Any) -> Any:
-        """Give the result, or raise `RpcError`."""
+        """Return the result, or raise `RpcError`."""
 
     async def handle_notification(self, method: str, params: Any) -> None: ...
 
 
 class ConnectionClosed(RpcError):
-    """The other side has gone."""
+    """The other side disconnected before it responded."""
 
     def __init__(self, method: str) -> None:
         super().__init__(ErrorCode.INTERNAL_ERROR, f"The connection closed during {method}.")
@@ -74,30 +75,30 @@ class Peer:
         self._outbox = Outbox(outgoing)
         self._inbox: deque[tuple[Message | Invalid, int]] = deque()
         self._inbox_bytes = 0
-        self._all_read = False
-        self._heard: Notification | None = None
+        self._input_closed = False
+        self._notification: Notification | None = None
         self._ids = itertools.count(1)
-        self._calls: dict[Id, Response | None] = {}
-        self._urgent: set[Id] = set()
-        self._serving: dict[anyio.CancelScope, Id] = {}
-        self._serving_bytes = 0
+        self._pending: dict[Id, Response | None] = {}
+        self._priority_ids: set[Id] = set()
+        self._open_requests: dict[anyio.CancelScope, Id] = {}
+        self._open_request_bytes = 0
         self._notifier = Notifier()
-        self._answers = Notifier()
+        self._responses = Notifier()
         self._ended = False
 
     async def request(self, method: str, params: Any = None) -> Any:
-        """Call the other side. Cancelling the wait sends it `$/cancel_request`."""
+        """Send a request and return its result. Cancelling the wait sends `$/cancel_request`."""
         id_ = next(self._ids)
         self._outbox.put(encode(Request(id_, method, params)))
-        self._calls[id_] = None
-        if self._heard is not None and _hearing.get() is self._heard:
-            self._urgent.add(id_)
+        self._pending[id_] = None
+        if self._notification is not None and _in_notification.get() is self._notification:
+            self._priority_ids.add(id_)
             self._notifier.notify()
         try:
-            await self._answers.until(lambda: self._calls[id_] or self._is_hopeless(id_))
+            await self._responses.until(lambda: self._pending[id_] or self._is_abandoned(id_))
         finally:
-            response = self._calls.pop(id_)
-            self._urgent.discard(id_)
+            response = self._pending.pop(id_)
+            self._priority_ids.discard(id_)
             if response is None and not self._ended:
                 self._outbox.put(encode(Notification(_CANCEL, {"requestId": id_})))
         if response is None:
@@ -107,7 +108,7 @@ class Peer:
         return response.result
 
     async def notify(self, method: str, params: Any = None) -> None:
-        """Tell the other side. Waits while it is far behind with reading."""
+        """Send a notification. Waits while the outbox is over its high-water mark."""
         await self._send(Notification(method, params))
 
     async def notify_all(
@@ -115,7 +116,7 @@ class Peer:
     ) -> None:
         """Like `notify` for each, except that a cancel cannot come between them.
 
-        `shorten` gives what to send in place of params that would pass the limit on a line.
+        `shorten` returns replacements for params that would exceed the line limit.
         """
         for params in many_params:
             if len(line := encode(Notification(method, params))) > MAX_LINE_BYTES:
@@ -124,12 +125,12 @@ class Peer:
         await self._outbox.drain()
 
     def notify_after_response(self, method: str, params: Any = None) -> None:
-        """From a request's handler: a notification that follows the result, if there is one."""
+        """From a request's handler: queue a notification to follow a successful response."""
         _follow_ups.get().append(Notification(method, params))
 
     async def ended(self) -> None:
         """Return once the other side will send nothing more."""
-        await self._answers.until(lambda: self._ended)
+        await self._responses.until(lambda: self._ended)
 
     async def run(self, handler: Handler, *, grace: float = 0) -> None:
         """Serve until the input ends. Requests that are open then get `grace` seconds more."""
@@ -138,7 +139,7 @@ class Peer:
                 streams.start_soon(self._read)
                 streams.start_soon(self._write)
                 async with anyio.create_task_group() as requests:
-                    await self._take_in_order(handler, requests)
+                    await self._process_inbox(handler, requests)
                     self._end()
                     requests.cancel_scope.deadline = anyio.current_time() + grace
                 with anyio.move_on_after(_FLUSH_SECONDS):
@@ -149,10 +150,10 @@ class Peer:
 
     def _end(self) -> None:
         self._ended = True
-        self._answers.notify()
+        self._responses.notify()
 
-    def _is_hopeless(self, call: Id) -> bool:
-        return self._ended or (self._all_read and call in self._urgent)
+    def _is_abandoned(self, call: Id) -> bool:
+        return self._ended or (self._input_closed and call in self._priority_ids)
 
     async def _send(self, message: Message) -> None:
         self._outbox.put(encode(message))
@@ -161,9 +162,9 @@ class Peer:
     async def _write(self) -> None:
         with suppress(*_STREAM_ERRORS):
             await self._outbox.run()
-        # What the other side wrote before it went is still worth reading, but not for long.
+        # The output is closed. Allow a short time to read what the other side has already sent.
         with anyio.move_on_after(_FLUSH_SECONDS):
-            await self._notifier.until(lambda: self._all_read)
+            await self._notifier.until(lambda: self._input_closed)
         self._stop_reading()
 
     async def _read(self) -> None:
@@ -172,40 +173,43 @@ class Peer:
             async for chunk in self._incoming:
                 for line in framer.feed(chunk):
                     self._receive(line)
-                    if self._inbox_bytes >= _INBOX_BYTES:
-                        await self._make_room()
+                    if self._inbox_bytes >= _MAX_INBOX_BYTES:
+                        await self._wait_for_inbox_space()
         for line in framer.end_line():
             self._receive(line)
         self._stop_reading()
 
-    async def _make_room(self) -> None:
-        """Wait for the handlers to catch up, unless one of them waits for what is still unread."""
+    async def _wait_for_inbox_space(self) -> None:
+        """Apply backpressure, unless a handler is waiting for a response that is still unread."""
         while True:
-            await self._notifier.until(lambda: self._inbox_bytes < _INBOX_BYTES / 2 or self._urgent)
-            if self._inbox_bytes < MAX_HELD_BYTES:
+            await self._notifier.until(
+                lambda: self._inbox_bytes < _MAX_INBOX_BYTES / 2 or self._priority_ids
+            )
+            if self._inbox_bytes < MAX_BUFFERED_BYTES:
                 return
             late = RpcError(ErrorCode.INVALID_REQUEST, "Too many messages came before the answer.")
-            while self._urgent:
-                self._settle(Response(self._urgent.pop(), error=late))
+            while self._priority_ids:
+                self._resolve(Response(self._priority_ids.pop(), error=late))
 
     def _stop_reading(self) -> None:
-        self._all_read = True
+        self._input_closed = True
         self._notifier.notify()
-        self._answers.notify()
+        self._responses.notify()
 
     def _receive(self, line: bytes | Oversize) -> None:
         message = decode(line)
-        if isinstance(message, Response) and message.id in self._urgent:
-            self._settle(message)
+        if isinstance(message, Response) and message.id in self._priority_ids:
+            self._resolve(message)
         elif message is not None:
-            size = _weight(line if isinstance(line, bytes) else line.head)
+            size = _estimated_bytes(line if isinstance(line, bytes) else line.head)
             self._inbox.append((message, size))
             self._inbox_bytes += size
             self._notifier.notify()
 
-    async def _take_in_order(self, handler: Handler, requests: TaskGroup) -> None:
+    async def _process_inbox(self, handler: Handler, requests: TaskGroup) -> None:
+        routing_lock.set(routing := anyio.Lock(fast_acquire=True))
         while True:
-            await self._notifier.until(lambda: self._inbox or self._all_read)
+            await self._notifier.until(lambda: self._inbox or self._input_closed)
             if not self._inbox:
                 return
             message, size = self._inbox.popleft()
@@ -213,77 +217,82 @@ class Peer:
             self._notifier.notify()
             match message:
                 case Notification():
-                    await self._hear(message, handler)
+                    await self._handle_notification(message, handler)
                 case Response():
-                    self._settle(message)
-                    await anyio.lowlevel.checkpoint()  # The caller goes on before the next message.
-                case Request() if excess := self._excess(size):
-                    busy = f"More than {excess} are open. Wait for answers."
+                    self._resolve(message)
+                    await anyio.lowlevel.checkpoint()  # The caller resumes before the next message.
+                case Request() if limit := self._exceeded_limit(size):
+                    busy = f"More than {limit} are open. Wait for answers."
                     error = RpcError(ErrorCode.INVALID_REQUEST, busy)
                     await self._send(Response(message.id, error=error))
                 case Request():
-                    await requests.start(self._serve, message, size, handler)
+                    await requests.start(self._handle_request, message, size, handler)
+                    async with routing:  # Released just before the request's handler starts.
+                        pass
                 case Invalid():
                     _log.info("Refused a line: %s", message.error.message)
                     await self._send(Response(message.id, error=message.error))
 
-    def _excess(self, size: int) -> str | None:
-        """The limit that one more open request would pass."""
-        if len(self._serving) == MAX_OPEN_REQUESTS:
+    def _exceeded_limit(self, size: int) -> str | None:
+        """The limit that one more open request would exceed."""
+        if len(self._open_requests) == MAX_OPEN_REQUESTS:
             return f"{MAX_OPEN_REQUESTS:,} requests"
-        if self._serving_bytes + size > MAX_HELD_BYTES:
-            return f"{MAX_HELD_BYTES >> 20} MiB of requests"
+        if self._open_request_bytes + size > MAX_BUFFERED_BYTES:
+            return f"{MAX_BUFFERED_BYTES >> 20} MiB of requests"
         return None
 
-    def _settle(self, response: Response) -> None:
-        if self._calls.get(response.id, response) is None:
-            self._calls[response.id] = response
-            self._answers.notify()
+    def _resolve(self, response: Response) -> None:
+        if self._pending.get(response.id, response) is None:
+            self._pending[response.id] = response
+            self._responses.notify()
 
-    async def _hear(self, notification: Notification, handler: Handler) -> None:
+    async def _handle_notification(self, notification: Notification, handler: Handler) -> None:
         match notification:
             case Notification(method, {"requestId": id_}) if method == _CANCEL and is_id(id_):
-                for scope in [scope for scope, served in self._serving.items() if served == id_]:
-                    scope.cancel()
+                for scope, request_id in self._open_requests.items():
+                    if request_id == id_:
+                        scope.cancel()
                 return
-        self._heard = notification
-        token = _hearing.set(notification)
+        self._notification = notification
+        token = _in_notification.set(notification)
         try:
             await handler.handle_notification(notification.method, notification.params)
         except Exception:
             _log.exception("The handler of %.200s failed", notification.method)
         finally:
-            _hearing.reset(token)
-            self._heard = None
+            _in_notification.reset(token)
+            self._notification = None
 
-    async def _serve(
+    async def _handle_request(
         self, request: Request, size: int, handler: Handler, *, task_status: TaskStatus
     ) -> None:
         follow_ups: list[Notification] = []
         _follow_ups.set(follow_ups)
-        lines = _failure(request, ErrorCode.REQUEST_CANCELLED, "The request was cancelled.")
+        lines = _error_line(request, ErrorCode.REQUEST_CANCELLED, "The request was cancelled.")
         scope = anyio.CancelScope()
-        self._serving[scope] = request.id
-        self._serving_bytes += size
+        self._open_requests[scope] = request.id
+        self._open_request_bytes += size
         task_status.started()
         try:
             with scope:
-                lines = await _answer(request, handler, follow_ups)
+                lines = await _call_handler(request, handler, follow_ups)
         finally:
             self._outbox.put(lines)
         await self._outbox.drain()
-        del self._serving[scope]
-        self._serving_bytes -= size
+        del self._open_requests[scope]
+        self._open_request_bytes -= size
 
 
-def _weight(line: bytes) -> int:
+def _estimated_bytes(line: bytes) -> int:
     """About how much memory a line's message takes."""
-    if len(line) <= _MESSAGE_BYTES:
-        return _MESSAGE_BYTES
-    return len(line) + _VALUE_BYTES * min(json_limits.marks(line), json_limits.MOST_VALUES)
+    if len(line) <= _MIN_MESSAGE_BYTES:
+        return _MIN_MESSAGE_BYTES
+    return len(line) + _BYTES_PER_VALUE * min(json_limits.marks(line), json_limits.MOST_VALUES)
 
 
-async def _answer(request: Request, handler: Handler, follow_ups: list[Notification]) -> bytes:
+async def _call_handler(
+    request: Request, handler: Handler, follow_ups: list[Notification]
+) -> bytes:
     try:
         result = await handler.handle_request(request.method, request.params)
         return encode(Response(request.id, result)) + b"".join(map(encode, follow_ups))
@@ -291,8 +300,10 @@ async def _answer(request: Request, handler: Handler, follow_ups: list[Notificat
         return encode(Response(request.id, error=error))
     except Exception:
         _log.exception("The handler of %.200s failed", request.method)
-        return _failure(request, ErrorCode.INTERNAL_ERROR, "Internal error. The log has details.")
+        return _error_line(
+            request, ErrorCode.INTERNAL_ERROR, "Internal error. The log has details."
+        )
 
 
-def _failure(request: Request, code: ErrorCode, message: str) -> bytes:
+def _error_line(request: Request, code: ErrorCode, message: str) -> bytes:
     return encode(Response(request.id, error=RpcError(code, message)))

@@ -1,4 +1,4 @@
-"""The process's own standard input and output, kept for the protocol alone."""
+"""Standard input and output as a byte stream, reserved for the protocol."""
 
 import os
 import sys

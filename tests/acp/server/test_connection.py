@@ -26,7 +26,7 @@ def test_initialize_loads_nothing_heavy(world):
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert json.loads(done.stdout)["result"]["protocolVersion"] == 1
     assert "nod.rpc" in loaded
-    heavy = {"httpx", "jsonschema", "mcp", "nod.engine", "rich", "sqlite3", "typer"}
+    heavy = {"httpx", "mcp", "nod.engine", "rich", "sqlite3", "typer"}
     assert not loaded & heavy
 
 

@@ -2,6 +2,7 @@
 """The agent's side of the protocol: its stubs, its dispatcher, and a typed caller for it."""
 
 from abc import ABC, abstractmethod
+from typing import Any
 
 from nod_protocol.acp.v1 import methods, models
 from nod_protocol.calling import Channel, Dispatcher, Extensions, Route, call
@@ -75,7 +76,7 @@ class Agent(Extensions, ABC):
 
 
 class BaseAgent(Agent):
-    """Needs the baseline methods only, and refuses each optional one until it is overridden."""
+    """Only the baseline methods are abstract. The optional ones answer "method not found"."""
 
     async def authenticate(self, params: models.AuthenticateRequest) -> models.AuthenticateResponse:
         raise RpcError.method_not_found("authenticate")
@@ -116,9 +117,9 @@ class BaseAgent(Agent):
 
 
 class AgentDispatcher(Dispatcher):
-    """Hands incoming messages to the agent's handlers."""
+    """Routes incoming messages to the agent's handlers, or to those in `overrides`."""
 
-    def __init__(self, agent: Agent) -> None:
+    def __init__(self, agent: Agent, *overrides: Route[Any, Any]) -> None:
         super().__init__(
             agent,
             Route(methods.INITIALIZE, agent.initialize),
@@ -134,11 +135,12 @@ class AgentDispatcher(Dispatcher):
             Route(methods.SET_CONFIG_OPTION, agent.set_config_option),
             Route(methods.PROMPT, agent.prompt),
             Route(methods.CANCEL, agent.cancel),
+            *overrides,
         )
 
 
 class RemoteAgent(Agent):
-    """The agent at the other end of a channel."""
+    """A typed proxy for the agent at the other end of a channel."""
 
     def __init__(self, channel: Channel) -> None:
         self.channel = channel

@@ -1,5 +1,5 @@
 # Generated from the JSON Schemas. Do not edit.
-"""How an ACP message is read: strictly, except where its schema says to be lenient."""
+"""Validation of ACP messages: strict, except where the schema marks a field as lenient."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -14,7 +14,7 @@ from pydantic import (
 )
 
 from nod_protocol.base import Model, schema
-from nod_protocol.calling import Wire
+from nod_protocol.calling import WireContext
 
 
 def _wire_name(name: str) -> str:
@@ -29,24 +29,26 @@ class AcpModel(Model):
 
     @model_validator(mode="wrap")
     @classmethod
-    def _read(cls, data: Any, read: ModelWrapValidatorHandler[Self], info: ValidationInfo) -> Self:
-        # Only what came over the wire is mended, so a slip in the program's own code still raises.
-        if not isinstance(info.context, Wire) or not isinstance(data, dict):
-            return read(data)
+    def _validate(
+        cls, data: Any, handler: ModelWrapValidatorHandler[Self], info: ValidationInfo
+    ) -> Self:
+        # Only incoming JSON is repaired, so a mistake in the program's own code still raises.
+        if not isinstance(info.context, WireContext) or not isinstance(data, dict):
+            return handler(data)
         rules = _rules(cls.__name__)
         rules.check_variant(data)
         try:
-            return read(data)
+            return handler(data)
         except ValidationError as error:
-            mended = rules.mend(data, error) if info.context.lenient else None
-            if mended is None:
+            repaired = rules.repair(data, error) if info.context.lenient else None
+            if repaired is None:
                 raise
-            return read(mended)
+            return handler(repaired)
 
 
 @dataclass(frozen=True)
 class _Rules:
-    """What a definition says that its Python types cannot."""
+    """The constraints of a schema definition that its Python types cannot express."""
 
     tags: list[str]
     excluded: dict[str, list[Any]]
@@ -54,7 +56,7 @@ class _Rules:
     required: list[str]
 
     def check_variant(self, data: dict[str, Any]) -> None:
-        """A tag has a default in Python only, and a catch-all takes no broken known variant."""
+        """Require each discriminator, and keep invalid known variants out of the catch-all one."""
         for tag in self.tags:
             if tag not in data:
                 raise ValueError(f"{tag} is required")
@@ -62,7 +64,7 @@ class _Rules:
             if data.get(key) in values:
                 raise ValueError(f"{key} belongs to another variant")
 
-    def mend(self, data: dict[str, Any], error: ValidationError) -> dict[str, Any] | None:
+    def repair(self, data: dict[str, Any], error: ValidationError) -> dict[str, Any] | None:
         """`data` without its bad fields and items, or None if one of them may not be left out."""
         bad_fields: set[Any] = set()
         bad_items: dict[Any, set[Any]] = {}
@@ -76,10 +78,10 @@ class _Rules:
                 bad_fields.add(key)
             else:
                 return None
-        mended = {key: value for key, value in data.items() if key not in bad_fields}
+        repaired = {key: value for key, value in data.items() if key not in bad_fields}
         for key, indexes in bad_items.items():
-            mended[key] = [item for index, item in enumerate(data[key]) if index not in indexes]
-        return mended | {key: [] for key in bad_fields if key in self.required}
+            repaired[key] = [item for index, item in enumerate(data[key]) if index not in indexes]
+        return repaired | {key: [] for key in bad_fields if key in self.required}
 
 
 @cache

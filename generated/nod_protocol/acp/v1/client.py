@@ -2,6 +2,7 @@
 """The client's side of the protocol: its stubs, its dispatcher, and a typed caller for it."""
 
 from abc import ABC, abstractmethod
+from typing import Any
 
 from nod_protocol.acp.v1 import methods, models
 from nod_protocol.calling import Channel, Dispatcher, Extensions, Route, call
@@ -75,7 +76,7 @@ class Client(Extensions, ABC):
 
 
 class BaseClient(Client):
-    """Needs the baseline methods only, and refuses each optional one until it is overridden."""
+    """Only the baseline methods are abstract. The optional ones answer "method not found"."""
 
     async def read_text_file(
         self, params: models.ReadTextFileRequest
@@ -122,9 +123,9 @@ class BaseClient(Client):
 
 
 class ClientDispatcher(Dispatcher):
-    """Hands incoming messages to the client's handlers."""
+    """Routes incoming messages to the client's handlers, or to those in `overrides`."""
 
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, *overrides: Route[Any, Any]) -> None:
         super().__init__(
             client,
             Route(methods.SESSION_UPDATE, client.session_update),
@@ -138,11 +139,12 @@ class ClientDispatcher(Dispatcher):
             Route(methods.RELEASE_TERMINAL, client.release_terminal),
             Route(methods.CREATE_ELICITATION, client.create_elicitation),
             Route(methods.COMPLETE_ELICITATION, client.complete_elicitation),
+            *overrides,
         )
 
 
 class RemoteClient(Client):
-    """The client at the other end of a channel."""
+    """A typed proxy for the client at the other end of a channel."""
 
     def __init__(self, channel: Channel) -> None:
         self.channel = channel
