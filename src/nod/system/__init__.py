@@ -1,1 +1,1 @@
-"""What nod needs of the operating system."""
+"""Operating system services: processes, files, threads, SQLite and the network."""

@@ -1,7 +1,7 @@
-"""Writes a user's file, all or nothing, and keeps what the file has besides its content.
+"""Atomic writes of a user's file that preserve its owner, mode, attributes and hard links.
 
-The content goes to a draft, which is then renamed over the file. Where a new file could not stand
-in for the old one, as with a second hard link, the finished draft is copied into the old one.
+The content goes to a temporary file, the draft, which is then renamed over the file. Where a rename
+would lose something, such as a second hard link, the finished draft is copied into the file.
 
 A guard process outlives a killed nod, and removes the draft or finishes the copy. On Linux a draft
 has no name until it is complete, so even a power cut leaves none.
@@ -11,16 +11,15 @@ import errno
 import os
 import re
 import stat
-import subprocess
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from nod.system.processes import find_bash
+from nod.system.processes import cleanup_guard
 
-_DRAFT = re.compile(r"\.nod-[0-9a-f]{12}\.tmp")
+_DRAFT_NAME = re.compile(r"\.nod-[0-9a-f]{12}\.tmp")
 _BLOCK_BYTES = 1024 * 1024
 
 
@@ -33,7 +32,7 @@ def write_file(
         old = path.stat()
     except FileNotFoundError:
         old = None
-    with _guard('rm -f -- "$1"', name), _draft(name, old) as draft:
+    with cleanup_guard('rm -f -- "$1"', str(name)), _open_draft(name, old) as draft:
         draft.writelines(blocks)
         draft.flush()
         can_rename = old is None or _copy_metadata(path, old, draft.fileno())
@@ -43,14 +42,14 @@ def write_file(
 
 
 def remove_drafts(folder: Path) -> None:
-    """Those that were left when a guard was killed too. Nobody may be writing in the folder."""
+    """Delete drafts whose guard was killed too. No write may be in progress in the folder."""
     with suppress(OSError):
-        for name in filter(_DRAFT.fullmatch, os.listdir(folder)):
+        for name in filter(_DRAFT_NAME.fullmatch, os.listdir(folder)):
             (folder / name).unlink()
 
 
 @contextmanager
-def _draft(name: Path, old: os.stat_result | None) -> Iterator[IO[bytes]]:
+def _open_draft(name: Path, old: os.stat_result | None) -> Iterator[IO[bytes]]:
     try:
         file: IO[bytes] = open(_create(name, 0o600 if old else 0o666), "wb")  # noqa: SIM115
     except PermissionError:
@@ -66,19 +65,19 @@ def _draft(name: Path, old: os.stat_result | None) -> Iterator[IO[bytes]]:
 
 
 def _create(name: Path, mode: int) -> int:
-    if os.path.isdir("/proc/self/fd"):  # It is named by way of this folder.
-        with suppress(OSError, AttributeError):  # Not every system and file system can.
+    if os.path.isdir("/proc/self/fd"):  # Needed to link the unnamed file later.
+        with suppress(OSError, AttributeError):  # O_TMPFILE is not supported everywhere.
             return os.open(name.parent, os.O_TMPFILE | os.O_RDWR, mode)
     return os.open(name, os.O_CREAT | os.O_EXCL | os.O_RDWR, mode)
 
 
 def _copy_metadata(path: Path, old: os.stat_result, draft: int) -> bool:
-    """Whether the draft now has all that the file has. An access list is an extended attribute."""
+    """Copy the owner, mode and extended attributes, ACLs included. False if a rename loses any."""
     if old.st_nlink > 1 or not hasattr(os, "listxattr") or not os.access(path.parent, os.W_OK):
         return False
     try:
         os.fchown(draft, old.st_uid, old.st_gid)
-        wanted, inherited = _attributes(path), _attributes(draft)
+        wanted, inherited = _xattrs(path), _xattrs(draft)
         for key in inherited.keys() - wanted.keys():
             os.removexattr(draft, key)
         for key, value in wanted.items() - inherited.items():
@@ -89,7 +88,7 @@ def _copy_metadata(path: Path, old: os.stat_result, draft: int) -> bool:
     return True
 
 
-def _attributes(file: Path | int) -> dict[str, bytes]:
+def _xattrs(file: Path | int) -> dict[str, bytes]:
     try:
         return {key: os.getxattr(file, key) for key in os.listxattr(file)}
     except OSError as error:
@@ -99,9 +98,9 @@ def _attributes(file: Path | int) -> dict[str, bytes]:
 
 
 def _rename(draft: IO[bytes], name: Path, path: Path, check: Callable[[], None]) -> bool:
-    """False for a file that is a mount point, as one that is shared with a container is."""
+    """False if the file is a mount point, such as one bind-mounted into a container."""
     if not name.exists():
-        # Only with a `dir_fd` does Python ask for the link to be followed. It has no other use.
+        # `src_dir_fd` is given only because Python then follows the symbolic link.
         os.link(f"/proc/self/fd/{draft.fileno()}", name, src_dir_fd=draft.fileno())
     check()
     try:
@@ -114,18 +113,18 @@ def _rename(draft: IO[bytes], name: Path, path: Path, check: Callable[[], None])
 
 
 def _copy_into(draft: int, path: Path, check: Callable[[], None]) -> None:
-    """The file first grows to its new size, so a full disk is met while that can be undone."""
+    """Overwrite in place. The tail goes first, so a full disk fails while that can be undone."""
     os.lseek(draft, 0, os.SEEK_SET)
     with open(os.open(path, os.O_WRONLY | os.O_NOFOLLOW), "wb") as file:
         target = file.fileno()
         check()
         old_size, size = os.fstat(target).st_size, os.fstat(draft).st_size
-        with _guard(f'cat <&{draft} >"$1"', path, draft) as dismiss:
+        with cleanup_guard(f'cat <&{draft} >"$1"', str(path), draft) as disarm:
             try:
                 _copy(draft, target, old_size, size)
             except OSError:
                 os.ftruncate(target, old_size)
-                dismiss()
+                disarm()
                 raise
             _copy(draft, target, 0, min(old_size, size))
             os.ftruncate(target, size)
@@ -135,20 +134,3 @@ def _copy_into(draft: int, path: Path, check: Callable[[], None]) -> None:
 def _copy(source: int, target: int, start: int, end: int) -> None:
     while start < end:
         start += os.pwrite(target, os.pread(source, min(end - start, _BLOCK_BYTES), start), start)
-
-
-@contextmanager
-def _guard(command: str, path: Path, *descriptors: int) -> Iterator[Callable[[], None]]:
-    """Run `command` on `path` if the block fails or nod dies in it, unless it is dismissed."""
-    with subprocess.Popen(
-        [find_bash(), "--norc", "-c", f"read || {command}", "nod-guard", path],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        cwd="/",
-        env={"PATH": os.environ.get("PATH", os.defpath)},
-        pass_fds=descriptors,
-        start_new_session=True,
-    ) as guard:
-        yield guard.kill
-        guard.kill()

@@ -8,12 +8,16 @@ import os
 import ssl
 from collections.abc import Iterator
 from functools import cache
+from typing import TYPE_CHECKING, Any
 
 import httpx
 
 from nod.base.version import __version__
-from nod.system.network import NetworkSetupError, tls_context
+from nod.system.network import NetworkSetupError, proxy_for, tls_context
 from nod.system.threads import in_thread
+
+if TYPE_CHECKING:
+    import httpx2
 
 USER_AGENT = f"nod/{__version__}"
 
@@ -21,10 +25,10 @@ _KEEP_ALIVE = httpx.Limits(keepalive_expiry=60)
 
 
 async def new_transport(url: httpx.URL, proxy: str | None) -> httpx.AsyncHTTPTransport:
-    """For requests like `url`, through what `proxy_for` gave. Raises `NetworkSetupError`."""
+    """A transport for `url`'s scheme; `proxy` is from `proxy_for`. Raises `NetworkSetupError`."""
     is_proxy_secure = bool(proxy and proxy.startswith("https:"))
     needs_tls = url.scheme == "https" or is_proxy_secure
-    tls = await in_thread(tls_context) if needs_tls else _trusting_nobody()
+    tls = await in_thread(tls_context) if needs_tls else _empty_tls_context()
     try:
         via = httpx.Proxy(proxy, ssl_context=tls if is_proxy_secure else None) if proxy else None
     except (httpx.InvalidURL, ValueError):
@@ -32,8 +36,18 @@ async def new_transport(url: httpx.URL, proxy: str | None) -> httpx.AsyncHTTPTra
     return httpx.AsyncHTTPTransport(verify=tls, proxy=via, limits=_KEEP_ALIVE)
 
 
+def new_httpx2_client(url: str, **options: Any) -> "httpx2.AsyncClient":
+    """For the MCP library, which takes no httpx client. Blocks while it loads certificates."""
+    import httpx2
+
+    tls, proxy = tls_context(), proxy_for(url)
+    proxy_tls = tls if proxy and proxy.startswith("https:") else None
+    via = httpx2.Proxy(proxy, ssl_context=proxy_tls) if proxy else None
+    return httpx2.AsyncClient(verify=tls, proxy=via, trust_env=False, **options)
+
+
 def describe(error: BaseException) -> str:
-    """Why a request failed. httpx's own words are often none, or "All attempts failed"."""
+    """Why a request failed. httpx's own message is often empty, or "All attempts failed"."""
     if isinstance(error, httpx.ProxyError):
         return f"the proxy refused ({error})"
     for cause in _causes(error):
@@ -56,6 +70,6 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
 
 
 @cache
-def _trusting_nobody() -> ssl.SSLContext:
+def _empty_tls_context() -> ssl.SSLContext:
     """For plain HTTP, where httpx would otherwise load certificates that it never uses."""
     return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)

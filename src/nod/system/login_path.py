@@ -1,4 +1,4 @@
-"""The `PATH` of the user's login shell, for a nod that no terminal started.
+"""The `PATH` of the user's login shell, for when nod was not started from a terminal.
 
 A desktop's launcher reads no shell profile, so an editor that it starts lacks the folders that
 Homebrew, nvm, cargo and the like add there.
@@ -17,10 +17,10 @@ from nod.system.processes import guarded
 MAX_LOGIN_SECONDS = 5
 
 _SCRIPT = "echo; echo nod-path; printenv PATH"  # The same in every shell, fish included.
-_ANSWER = re.compile(rb"\nnod-path\n(.*)\n")
-_KEPT_BYTES = 64 * 1024
+_PATH_LINE = re.compile(rb"\nnod-path\n(.*)\n")
+_MAX_OUTPUT_BYTES = 64 * 1024
 
-_asked: dict[tuple[str, str, str], list[str]] = {}
+_cache: dict[tuple[str, str, str], list[str]] = {}
 
 
 async def with_login_path(environ: Mapping[str, str]) -> dict[str, str]:
@@ -28,20 +28,20 @@ async def with_login_path(environ: Mapping[str, str]) -> dict[str, str]:
     shell, path = environ.get("SHELL"), environ.get("PATH", os.defpath)
     if not shell or environ.get("TERM", "dumb") != "dumb":
         return dict(environ)
-    if (key := (shell, environ.get("HOME", ""), path)) not in _asked:
-        _asked[key] = await _login_folders(shell, environ)
-    folders = dict.fromkeys([*path.split(os.pathsep), *_asked[key]])
+    if (key := (shell, environ.get("HOME", ""), path)) not in _cache:
+        _cache[key] = await _login_folders(shell, environ)
+    folders = dict.fromkeys([*path.split(os.pathsep), *_cache[key]])
     return {**environ, "PATH": os.pathsep.join(folders)}
 
 
 async def _login_folders(shell: str, environ: Mapping[str, str]) -> list[str]:
     """The shell is interactive too, since many installers write only to `.bashrc` or `.zshrc`."""
-    printed = b""
+    output = b""
     with suppress(OSError), anyio.move_on_after(MAX_LOGIN_SECONDS):
         async with guarded([shell, "-l", "-i", "-c", _SCRIPT], cwd=Path("/"), env=environ) as run:
             assert run.process.stdout
-            async for piece in run.process.stdout:
-                printed = printed[-_KEPT_BYTES:] + piece
-                if answer := _ANSWER.search(printed):
-                    return list(filter(os.path.isabs, os.fsdecode(answer[1]).split(os.pathsep)))
+            async for chunk in run.process.stdout:
+                output = output[-_MAX_OUTPUT_BYTES:] + chunk
+                if found := _PATH_LINE.search(output):
+                    return list(filter(os.path.isabs, os.fsdecode(found[1]).split(os.pathsep)))
     return []

@@ -1,4 +1,4 @@
-"""How this machine reaches a URL: through which proxy, and trusting which certificates."""
+"""Proxy selection, TLS contexts, and tests for local and private hosts."""
 
 import os
 import ssl
@@ -13,11 +13,11 @@ _PRIVATE_DOMAINS = (".localhost", ".local", ".localdomain", ".internal", ".lan",
 
 
 class NetworkSetupError(OSError):
-    """A proxy or certificate variable cannot be used. Its value, a secret maybe, is not shown."""
+    """A proxy or certificate variable is invalid. Its value may be secret, so it is not shown."""
 
 
 def is_loopback(host: str) -> bool:
-    """Whether a host is this machine, as far as its spelling shows."""
+    """Whether a host is this machine, judged without a DNS lookup."""
     try:
         address = ip_address(host)
     except ValueError:
@@ -26,7 +26,7 @@ def is_loopback(host: str) -> bool:
 
 
 def is_private(host: str) -> bool:
-    """Whether a host is off the open internet, as far as its spelling shows."""
+    """Whether a host is outside the public internet, judged without a DNS lookup."""
     try:
         return not ip_address(host).is_global
     except ValueError:
@@ -35,7 +35,7 @@ def is_private(host: str) -> bool:
 
 
 def proxy_for(url: str) -> str | None:
-    """From `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY`, in either case."""
+    """The proxy from `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY`, in either case."""
     parts = urlsplit(url)
     if is_loopback(host := parts.hostname or ""):
         return None  # A proxy would reach its own machine.
@@ -60,7 +60,7 @@ def proxy_for(url: str) -> str | None:
 
 
 def _is_in_networks(host: str, no_proxy: str) -> bool:
-    """urllib knows names only, and `NO_PROXY` often holds ranges such as 10.0.0.0/8."""
+    """urllib matches names only, and `NO_PROXY` often holds ranges such as 10.0.0.0/8."""
     for entry in no_proxy.split(","):
         with suppress(ValueError):
             if ip_address(host) in ip_network(entry.strip(), strict=False):

@@ -4,12 +4,12 @@ import resource
 from contextlib import suppress
 from functools import cache
 
-MAX_OPEN_FILES = 10_240  # The most that macOS gives.
+MAX_OPEN_FILES = 10_240  # The most that macOS allows.
 
 
 @cache
 def raise_open_file_limit() -> int | None:
-    """Raise this process's soft limit, once. Gives the earlier one, for programs to keep."""
+    """Raise this process's soft limit, once. Returns the old one, to restore in children."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     wanted = MAX_OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, MAX_OPEN_FILES)
     if 0 <= soft < wanted:

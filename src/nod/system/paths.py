@@ -1,9 +1,9 @@
-"""Where a path leads."""
+"""Resolution of symbolic links, safe for permission checks."""
 
 import os
 from pathlib import Path
 
-_MAX_LINKS = 40  # Linux follows no more in one path, and macOS fewer.
+_MAX_SYMLINKS = 40  # Linux follows no more in one path, and macOS fewer.
 
 
 def resolve(path: str | Path) -> str:
@@ -12,28 +12,28 @@ def resolve(path: str | Path) -> str:
     Resolving the result again changes nothing. That is not so with `os.path.realpath`, which gives
     up at a loop of links, and leaves the links after it unresolved.
     """
-    done = "/" if os.path.isabs(path) else os.getcwd()
+    resolved = "/" if os.path.isabs(path) else os.getcwd()
     for name in os.fspath(path).split("/"):
-        done = _follow(done, name) or os.path.join(done, name)
-    return done
+        resolved = _follow(resolved, name) or os.path.join(resolved, name)
+    return resolved
 
 
 def _follow(folder: str, name: str) -> str | None:
-    """Where `name` leads from a resolved folder. None for a loop, which nothing can open."""
-    done, waiting, links = folder, [name], 0
-    while waiting:
-        name = waiting.pop()
+    """Resolve `name` in a resolved folder. None for a loop, which nothing can open."""
+    resolved, remaining, links = folder, [name], 0
+    while remaining:
+        name = remaining.pop()
         if name == "..":
-            done = os.path.dirname(done)
+            resolved = os.path.dirname(resolved)
         elif name not in ("", "."):
-            here = os.path.join(done, name)
+            candidate = os.path.join(resolved, name)
             try:
-                target = os.readlink(here)
-            except (OSError, ValueError):  # It is no link.
-                done = here
+                target = os.readlink(candidate)
+            except (OSError, ValueError):  # Not a link.
+                resolved = candidate
                 continue
-            if (links := links + 1) > _MAX_LINKS:
+            if (links := links + 1) > _MAX_SYMLINKS:
                 return None
-            done = "/" if os.path.isabs(target) else done
-            waiting += reversed(target.split("/"))
-    return done
+            resolved = "/" if os.path.isabs(target) else resolved
+            remaining += reversed(target.split("/"))
+    return resolved

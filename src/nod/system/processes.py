@@ -1,17 +1,17 @@
-"""Starts programs that cannot outlive nod, even if nod is killed.
+"""The process supervisor: starts programs that cannot outlive nod, even if nod is killed.
 
-A program starts as a line of bash in a session of its own, which forks a guard and then becomes
-the program. So the guard is there first, and the exit status is the program's own. The guard
-listens on a socket whose other end only nod holds. When that end closes, for whatever reason, it
-kills the program's process group.
+A program starts as a bash script in a new session, which forks a guard process and then execs the
+program. So the guard exists first, and the exit status is the program's own. The guard reads from a
+socket whose other end only nod holds. When that end closes, for whatever reason, it kills the
+program's process group.
 
-The guard stands outside that group but inside the session. A session's id is its first process's,
-and the system gives it to no other process while a member lives, so the guard never signals a
-stranger's group. A descendant that has left the group, as `timeout` and daemons do, is found by a
-variable in its environment.
+The guard is outside that group but inside the session. The session's id is the program's pid, and
+the system does not reuse it while a member lives, so the guard never signals an unrelated group. A
+descendant that has left the group, as `timeout` and daemons do, is found by a marker variable in
+its environment.
 
-The guard takes two orders: `terminate` sends SIGTERM to all, and `release` lets it go if nothing is
-left to guard.
+The guard accepts two commands: `terminate` sends SIGTERM to every process, and `release` makes it
+exit if no process is left.
 """
 
 import errno
@@ -19,11 +19,11 @@ import os
 import shutil
 import signal
 import socket
-from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from subprocess import DEVNULL, PIPE
+from subprocess import DEVNULL, PIPE, Popen
 from typing import IO, Any
 
 import anyio
@@ -31,11 +31,11 @@ from anyio.abc import Process
 
 from nod.system.open_files import raise_open_file_limit
 
-_PATIENCE_SECONDS = 2
-_RECHECK_SECONDS = 0.05
-_SLOWEST_RECHECK_SECONDS = 30
+_MAX_WAIT_SECONDS = 2
+_MIN_POLL_SECONDS = 0.05
+_MAX_POLL_SECONDS = 30
 
-_GUARD = r"""
+_GUARD_SCRIPT = r"""
 marked() {
     if [ -d /proc/self ]; then
         for file in $(grep -lsF @MARK@= /proc/[0-9]*/environ); do echo "${file//[!0-9]/}"; done
@@ -79,50 +79,59 @@ guard() {
 
 @dataclass(frozen=True)
 class Guarded:
-    """A running program, with all that it starts."""
+    """A supervised process and its descendants."""
 
     process: Process
-    _lifeline: socket.socket
+    _guard_socket: socket.socket
+
+    async def shut_down(self, grace: float) -> None:
+        """Close stdin, then `terminate`, with `grace` seconds for each. Cannot be cancelled."""
+        assert self.process.stdin
+        with anyio.CancelScope(shield=True):
+            with anyio.move_on_after(grace), suppress(anyio.BrokenResourceError, OSError):
+                await self.process.stdin.aclose()
+                await self.process.wait()
+            await self.terminate(grace)
 
     async def terminate(self, grace: float) -> None:
-        """Ask them all to end, and wait up to `grace` seconds until they have."""
-        self._order(b"terminate\n")
+        """Send SIGTERM to every process, and wait up to `grace` seconds for them to exit."""
+        self._send_command(b"terminate\n")
         with anyio.move_on_after(grace):
             await self.process.wait()
-            await self.outlast()
+            await self.wait_for_descendants()
 
-    async def outlast(self) -> None:
-        """After the program's end, wait until all that it left running has ended too."""
-        pause = _RECHECK_SECONDS
+    async def wait_for_descendants(self) -> None:
+        """After the program has exited, wait until its descendants have too."""
+        pause = _MIN_POLL_SECONDS
         while True:
-            self._order(b"release\n")
+            self._send_command(b"release\n")
             with anyio.move_on_after(pause):
-                return await anyio.wait_readable(self._lifeline)  # The guard has ended.
-            pause = min(1.5 * pause, _SLOWEST_RECHECK_SECONDS)
+                return await anyio.wait_readable(self._guard_socket)  # The guard has ended.
+            pause = min(1.5 * pause, _MAX_POLL_SECONDS)
 
-    async def has_left_any(self) -> bool:
-        """After the program's end, whether something that it started goes on running."""
-        with anyio.move_on_after(_PATIENCE_SECONDS) as patience:
-            await self.outlast()
-        return patience.cancelled_caught
+    async def has_descendants(self) -> bool:
+        """After the program has exited, whether any of its descendants keeps running."""
+        with anyio.move_on_after(_MAX_WAIT_SECONDS) as timeout:
+            await self.wait_for_descendants()
+        return timeout.cancelled_caught
 
     async def kill(self) -> None:
-        """Kill whatever is left, and wait for the program's end. A cancel does not stop this."""
+        """Kill every process, and wait for the exit. Pipes stay readable. Cannot be cancelled."""
         with suppress(OSError):
-            self._lifeline.shutdown(socket.SHUT_WR)
-        with anyio.move_on_after(_PATIENCE_SECONDS, shield=True):
-            await anyio.wait_readable(self._lifeline)
-        with anyio.move_on_after(_RECHECK_SECONDS, shield=True):
+            self._guard_socket.shutdown(socket.SHUT_WR)
+        with anyio.move_on_after(_MAX_WAIT_SECONDS, shield=True):
+            await anyio.wait_readable(self._guard_socket)
+        with anyio.move_on_after(_MIN_POLL_SECONDS, shield=True):
             await self.process.wait()
-        if self.process.returncode is None:  # Its guard was killed. While it lives, the id is its.
+        if self.process.returncode is None:  # The guard was killed. A live pid is safe to signal.
             with suppress(OSError):
                 os.killpg(self.process.pid, signal.SIGKILL)
-        with anyio.move_on_after(_PATIENCE_SECONDS, shield=True):
-            await self.process.aclose()
+        with anyio.move_on_after(_MAX_WAIT_SECONDS, shield=True):
+            await self.process.wait()
 
-    def _order(self, line: bytes) -> None:
+    def _send_command(self, line: bytes) -> None:
         with suppress(OSError):
-            self._lifeline.send(line, socket.MSG_DONTWAIT)
+            self._guard_socket.send(line, socket.MSG_DONTWAIT)
 
 
 @asynccontextmanager
@@ -138,7 +147,7 @@ async def guarded(
 ) -> AsyncIterator[Guarded]:
     """Run a program without a terminal. Leaving the block kills it and its descendants.
 
-    Past `memory` bytes of heap, its allocations fail. Raises `OSError` if it cannot be started.
+    `memory` limits its heap, in bytes. Raises `OSError` if it cannot be started.
     """
     name, *arguments = command
     program = shutil.which(cwd / name if os.sep in name else name, path=env.get("PATH", os.defpath))
@@ -147,15 +156,15 @@ async def guarded(
             errno.ENOENT, "No such program" + " on PATH" * (os.sep not in name), name
         )
     open_files = raise_open_file_limit()
-    lifeline, far_end = socket.socketpair()
-    with lifeline:
+    near_end, far_end = socket.socketpair()
+    with near_end:
         with far_end, anyio.CancelScope(shield=True):
-            script = _GUARD.replace("@FD@", str(far_end.fileno()))
+            script = _GUARD_SCRIPT.replace("@FD@", str(far_end.fileno()))
             script = script.replace("@MARK@", f"NOD_GUARD_{os.urandom(8).hex()}")
             script = script.replace("@CAP@", f"ulimit -Sd {memory >> 10} 2>&-" if memory else "")
             script = script.replace("@FILES@", f"ulimit -Sn {open_files}" if open_files else "")
             process = await anyio.open_process(
-                [*_as_guard(script), program, *arguments],
+                [*_bash_command(script), program, *arguments],
                 cwd=cwd,
                 env=env,
                 stdin=stdin,
@@ -164,33 +173,46 @@ async def guarded(
                 start_new_session=True,
                 pass_fds=[far_end.fileno()],
             )
-        running = Guarded(process, lifeline)
+        running = Guarded(process, near_end)
         try:
             yield running
         finally:
             await running.kill()
+            with anyio.move_on_after(_MAX_WAIT_SECONDS, shield=True):
+                await process.aclose()
 
 
-@asynccontextmanager
-async def tethered(pid: int) -> AsyncIterator[None]:
-    """For a process that a library has started and ends: kill it if nod dies within the block."""
-    with anyio.CancelScope(shield=True):
-        guard = await anyio.open_process(
-            _as_guard(f"read || kill -KILL {pid}"),
-            cwd="/",
-            stdout=DEVNULL,
-            stderr=DEVNULL,
-            start_new_session=True,
-        )
-    async with guard:
+@contextmanager
+def cleanup_guard(command: str, argument: str, *pass_fds: int) -> Iterator[Callable[[], None]]:
+    """Run a bash command, with `argument` as $1, if the block raises or nod dies in it.
+
+    Yields a function that disarms the guard.
+    """
+    with Popen(
+        [*_bash_command(f"read || {command}"), argument],
+        stdin=PIPE,
+        stdout=DEVNULL,
+        stderr=DEVNULL,
+        cwd="/",
+        env={"PATH": os.environ.get("PATH", os.defpath)},
+        pass_fds=pass_fds,
+        start_new_session=True,
+    ) as guard:
+        yield guard.kill
+        guard.kill()
+
+
+@contextmanager
+def guarded_pid(pid: int) -> Iterator[None]:
+    """Kill a process that a library manages, if nod dies within the block."""
+    with cleanup_guard('kill -KILL "$1"', str(pid)) as disarm:
         try:
             yield
         finally:
-            with suppress(ProcessLookupError):
-                guard.kill()
+            disarm()
 
 
-def _as_guard(script: str) -> list[str]:
+def _bash_command(script: str) -> list[str]:
     """With these options, bash reads none of the user's start-up files or functions."""
     return [find_bash(), "--norc", "-p", "-c", script, "nod-guard"]
 

@@ -29,7 +29,7 @@ async def move_on_after_running(seconds: float | None) -> AsyncIterator[anyio.Ca
 
 
 async def _cancel_after(seconds: float, scope: anyio.CancelScope) -> None:
-    """A tick that ends far too late spans a suspension, so it counts only as planned."""
+    """Count down in ticks. A very late tick spanned a suspension, and counts as a normal one."""
     was_suspended = False
     while seconds > 0:
         tick, began = min(seconds, _TICK_SECONDS), anyio.current_time()
@@ -38,5 +38,5 @@ async def _cancel_after(seconds: float, scope: anyio.CancelScope) -> None:
         was_suspended = passed > tick + _TICK_SECONDS
         seconds -= tick if was_suspended else passed
     if was_suspended:
-        await anyio.sleep(_TICK_SECONDS)  # To hear of what happened meanwhile.
+        await anyio.sleep(_TICK_SECONDS)  # Lets pending exits and output be handled first.
     scope.cancel()

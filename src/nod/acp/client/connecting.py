@@ -1,20 +1,20 @@
-"""The two ways to reach an agent: start its program, or bring a pair of streams."""
+"""Connects to an agent, by starting its program or over a pair of streams."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from typing import TypedDict, Unpack
 
 import anyio
 from anyio.abc import ByteReceiveStream, ByteSendStream
 
-from nod.acp.client.advertised import client_capabilities
-from nod.acp.client.connection import PROTOCOL_VERSION, AgentConnection, GuardedChannel
+from nod.acp.client.capabilities import client_capabilities
+from nod.acp.client.connection import PROTOCOL_VERSION, AgentConnection, CheckedChannel
 from nod.acp.client.files import LocalFiles
-from nod.acp.client.process import StrPath, agent_process
-from nod.acp.client.questions import Questions
-from nod.acp.client.serving import ServedClient
+from nod.acp.client.pending_requests import PendingRequests
+from nod.acp.client.process import AgentProcess, StrPath, agent_process
+from nod.acp.client.routes import SessionRoutes
+from nod.acp.client.session_roots import SessionRoots
 from nod.acp.client.terminals import LocalTerminals
-from nod.acp.client.workspace import Workspace
 from nod.base.errors import ungrouped
 from nod.base.version import __version__
 from nod.rpc import Peer
@@ -27,7 +27,7 @@ class Options(TypedDict, total=False):
     terminals: bool
     """Let the agent run any command, as this user."""
     capabilities: v1.ClientCapabilities
-    """What to advertise beyond, or in place of, what the client's handlers show."""
+    """Capabilities that add to, or replace, those inferred from the client's handlers."""
     info: v1.Implementation
     """The client's name and version."""
 
@@ -47,7 +47,7 @@ async def spawn(
     with ungrouped():
         async with (
             agent_process(command, cwd, env) as process,
-            _serve(client, process.incoming, process.outgoing, process.epitaph, options) as agent,
+            _initialized(client, process.incoming, process.outgoing, process, options) as agent,
         ):
             yield agent
 
@@ -59,19 +59,15 @@ def connect(
     **options: Unpack[Options],
 ) -> AbstractAsyncContextManager[AgentConnection]:
     """Initialize the agent at the other end of two streams, which stay the caller's to close."""
-
-    async def epitaph() -> str:
-        return ""
-
-    return _serve(client, incoming, outgoing, epitaph, options)
+    return _initialized(client, incoming, outgoing, None, options)
 
 
 @asynccontextmanager
-async def _serve(
+async def _initialized(
     client: v1.Client,
     incoming: ByteReceiveStream,
     outgoing: ByteSendStream,
-    epitaph: Callable[[], Awaitable[str]],
+    process: AgentProcess | None,
     options: Options,
 ) -> AsyncIterator[AgentConnection]:
     known = Options.__annotations__
@@ -80,25 +76,20 @@ async def _serve(
     files, terminals = options.get("files", False), options.get("terminals", False)
     stated = options.get("capabilities")
     capabilities = client_capabilities(client, stated, files=files, terminals=terminals)
-    hello = v1.InitializeRequest(
+    request = v1.InitializeRequest(
         protocol_version=PROTOCOL_VERSION,
         client_capabilities=capabilities,
         client_info=options.get("info", v1.Implementation(name="nod", version=__version__)),
     )
-    peer, workspace, questions = Peer(incoming, outgoing), Workspace(), Questions()
+    peer, roots, pending = Peer(incoming, outgoing), SessionRoots(), PendingRequests()
     with ungrouped():
         async with anyio.create_task_group() as tasks:
-            served = ServedClient(
-                client,
-                capabilities,
-                workspace,
-                questions,
-                LocalFiles(workspace) if files else None,
-                LocalTerminals(workspace, tasks) if terminals else None,
-            )
-            tasks.start_soon(peer.run, v1.ClientDispatcher(served))
-            agent = AgentConnection(GuardedChannel(peer, workspace, epitaph), questions)
-            await agent.initialize(hello)
+            routes = SessionRoutes(client, capabilities, roots, pending).routes()
+            routes += LocalFiles(roots).routes() if files else []
+            routes += LocalTerminals(roots, tasks).routes() if terminals else []
+            tasks.start_soon(peer.run, v1.ClientDispatcher(client, *routes))
+            agent = AgentConnection(CheckedChannel(peer, roots, process), pending)
+            await agent.initialize(request)
             yield agent
-            await anyio.lowlevel.checkpoint()  # Lets a last notification leave.
+            await anyio.lowlevel.checkpoint()  # Lets a last notification be sent.
             tasks.cancel_scope.cancel()

@@ -1,14 +1,14 @@
-"""The agent as its client sees it."""
+"""The client's handle on a connected agent."""
 
-from collections.abc import Awaitable, Callable
 from typing import Any
 
 import anyio
 
-from nod.acp.client.advertised import Offer
+from nod.acp.client.capabilities import AgentCapabilities
 from nod.acp.client.errors import AgentGone, UnsupportedVersion
-from nod.acp.client.questions import Questions
-from nod.acp.client.workspace import Opening, Workspace
+from nod.acp.client.pending_requests import PendingRequests
+from nod.acp.client.process import AgentProcess
+from nod.acp.client.session_roots import OpenSessionRequest, SessionRoots
 from nod.rpc import ConnectionClosed, Peer
 from nod_protocol.acp import v1
 
@@ -22,27 +22,27 @@ class AgentConnection(v1.RemoteAgent):
     """
 
     initialized: v1.InitializeResponse
-    """What the agent said of itself."""
+    """The agent's response to `initialize`."""
 
-    def __init__(self, channel: "GuardedChannel", questions: Questions) -> None:
+    def __init__(self, channel: "CheckedChannel", pending: PendingRequests) -> None:
         super().__init__(channel)
-        self._guard = channel
-        self._questions = questions
+        self._checked = channel
+        self._pending = pending
 
     def supports(self, capability: str) -> bool:
         """Whether the agent advertised a path such as `sessionCapabilities.list`."""
-        return self._guard.offer.includes(capability)
+        return self._checked.capabilities.includes(capability)
 
     async def initialize(self, params: v1.InitializeRequest) -> v1.InitializeResponse:
         response = await super().initialize(params)
         if response.protocol_version != PROTOCOL_VERSION:
             raise UnsupportedVersion(response.protocol_version, PROTOCOL_VERSION)
-        self.initialized, self._guard.offer = response, Offer(response)
+        self.initialized, self._checked.capabilities = response, AgentCapabilities(response)
         return response
 
     async def prompt(self, params: v1.PromptRequest) -> v1.PromptResponse:
         """Run a turn. Cancelling the wait, as a timeout does, cancels the turn."""
-        with self._questions.turn(params.session_id):
+        with self._pending.turn(params.session_id):
             try:
                 return await super().prompt(params)
             except anyio.get_cancelled_exc_class():
@@ -51,38 +51,39 @@ class AgentConnection(v1.RemoteAgent):
                 raise
 
     async def cancel(self, params: v1.CancelNotification) -> None:
-        """Stop the turn, and answer the session's open questions as cancelled."""
-        self._questions.withdraw(params.session_id)
+        """Stop the turn, and answer the session's open requests as cancelled."""
+        self._pending.cancel(params.session_id)
         await super().cancel(params)
 
     async def close_session(self, params: v1.CloseSessionRequest) -> v1.CloseSessionResponse:
-        self._guard.offer.check("session/close", params)
-        self._questions.withdraw(params.session_id)
+        self._checked.capabilities.check("session/close", params)
+        self._pending.cancel(params.session_id)
         return await super().close_session(params)
 
 
-class GuardedChannel:
-    """Sends only what the agent advertised, and says why an agent has gone."""
+class CheckedChannel:
+    """Sends only what the agent advertised, and raises `AgentGone` when it disconnects."""
 
-    def __init__(
-        self, peer: Peer, workspace: Workspace, epitaph: Callable[[], Awaitable[str]]
-    ) -> None:
-        self.offer = Offer(v1.InitializeResponse(protocol_version=PROTOCOL_VERSION))
+    def __init__(self, peer: Peer, roots: SessionRoots, process: AgentProcess | None) -> None:
+        self.capabilities = AgentCapabilities(
+            v1.InitializeResponse(protocol_version=PROTOCOL_VERSION)
+        )
         self._peer = peer
-        self._workspace = workspace
-        self._epitaph = epitaph
+        self._roots = roots
+        self._process = process
 
     async def request(self, method: str, params: Any) -> Any:
-        self.offer.check(method, params)
+        self.capabilities.check(method, params)
         try:
-            if not isinstance(params, Opening):
+            if not isinstance(params, OpenSessionRequest):
                 return await self._peer.request(method, params)
-            with self._workspace.opening(params):
+            with self._roots.opening(params):
                 result = await self._peer.request(method, params)
-                self._workspace.opened(params, result)
+                self._roots.opened(params, result)
                 return result
         except ConnectionClosed:
-            raise AgentGone(method, await self._epitaph()) from None
+            details = await self._process.exit_details() if self._process else ""
+            raise AgentGone(method, details) from None
 
     async def notify(self, method: str, params: Any) -> None:
         await self._peer.notify(method, params)

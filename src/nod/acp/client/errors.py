@@ -1,4 +1,4 @@
-"""Why a call to an agent fails, when it is not the agent that says so."""
+"""Errors that the client raises itself, unlike those that the agent sends."""
 
 from nod_protocol import ErrorCode, RpcError
 
@@ -6,8 +6,8 @@ from nod_protocol import ErrorCode, RpcError
 class AgentGone(RpcError):
     """The agent ended, or closed its output, before it answered."""
 
-    def __init__(self, method: str, epitaph: str) -> None:
-        message = f"The agent went away during {method}. {epitaph}"
+    def __init__(self, method: str, exit_details: str) -> None:
+        message = f"The agent went away during {method}. {exit_details}"
         super().__init__(ErrorCode.INTERNAL_ERROR, message.strip())
 
 

@@ -4,34 +4,42 @@ import itertools
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from nod.acp.client.workspace import Workspace
+from nod.acp.client.session_roots import SessionRoots
 from nod.rpc import MAX_LINE_BYTES
 from nod.system.file_writes import write_file
 from nod.system.threads import in_thread
 from nod_protocol import ErrorCode, RpcError
 from nod_protocol.acp import v1
+from nod_protocol.acp.v1 import methods
+from nod_protocol.calling import Route
 
 T = TypeVar("T")
 
 
 class LocalFiles:
-    """UTF-8 text inside the sessions' folders, with its line ends left as they are."""
+    """Reads and writes UTF-8 text inside the sessions' folders, and preserves line ends."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
+    def __init__(self, roots: SessionRoots) -> None:
+        self._roots = roots
+
+    def routes(self) -> list[Route[Any, Any]]:
+        return [
+            Route(methods.READ_TEXT_FILE, self.read_text_file),
+            Route(methods.WRITE_TEXT_FILE, self.write_text_file),
+        ]
 
     async def read_text_file(self, params: v1.ReadTextFileRequest) -> v1.ReadTextFileResponse:
-        text = await self._on_disk(params.path, lambda path: _read(path, params))
+        text = await self._run_on_file(params.path, lambda path: _read(path, params))
         return v1.ReadTextFileResponse(content=text)
 
     async def write_text_file(self, params: v1.WriteTextFileRequest) -> v1.WriteTextFileResponse:
-        await self._on_disk(params.path, lambda path: _write(path, params.content))
+        await self._run_on_file(params.path, lambda path: _write(path, params.content))
         return v1.WriteTextFileResponse()
 
-    async def _on_disk(self, name: str, work: Callable[[Path], T]) -> T:
-        path = self._workspace.inside(name)
+    async def _run_on_file(self, name: str, work: Callable[[Path], T]) -> T:
+        path = self._roots.resolve_inside(name)
         try:
             if path.exists() and not path.is_file():
                 raise ValueError("it is not a regular file")

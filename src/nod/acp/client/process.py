@@ -1,47 +1,45 @@
-"""Child processes that can neither hang their parent nor outlive it."""
+"""The agent's process, and the reading of a child process's pipes."""
 
 import math
 import os
-import signal
 from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
+from subprocess import PIPE
 
 import anyio
 from anyio.abc import ByteReceiveStream, ByteSendStream, Process
 
+from nod.system.processes import guarded
+
 StrPath = str | os.PathLike[str]
 
 _GRACE_SECONDS = 2
-_LAST_WORDS_SECONDS = 0.5
-_STDERR_BYTES = 4096
+_LATE_OUTPUT_SECONDS = 0.5
+_MAX_STDERR_BYTES = 4096
 
 
-def signal_group(process: Process, number: signal.Signals) -> None:
-    with suppress(ProcessLookupError, PermissionError):  # macOS says the second of a dead group.
-        os.killpg(process.pid, number)
-
-
-class _Output(ByteReceiveStream):
+class _ExpiringPipe(ByteReceiveStream):
     """A pipe that ends soon after its process does, even while a grandchild holds it open."""
 
     def __init__(self, pipe: ByteReceiveStream) -> None:
         self._pipe = pipe
-        self._allowance = math.inf
+        self._seconds_left = math.inf
         self._waiting = anyio.CancelScope()
 
     async def expire_with(self, process: Process) -> None:
         await process.wait()
-        self._allowance = _LAST_WORDS_SECONDS
-        self._waiting.deadline = anyio.current_time() + self._allowance
+        self._seconds_left = _LATE_OUTPUT_SECONDS
+        self._waiting.deadline = anyio.current_time() + self._seconds_left
 
     async def receive(self, max_bytes: int = 65536) -> bytes:
         # Only time spent waiting counts, so a slow reader still gets all that was written.
-        began, allowance = anyio.current_time(), self._allowance
-        with anyio.move_on_after(allowance) as self._waiting:
+        began, seconds_left = anyio.current_time(), self._seconds_left
+        with anyio.move_on_after(seconds_left) as self._waiting:
             chunk = await self._pipe.receive(max_bytes)
-            if allowance < math.inf:
-                self._allowance -= anyio.current_time() - began
+            if seconds_left < math.inf:
+                self._seconds_left -= anyio.current_time() - began
             return chunk
         raise anyio.EndOfStream
 
@@ -54,7 +52,7 @@ async def output_of(
     process: Process, pipe: ByteReceiveStream | None
 ) -> AsyncIterator[ByteReceiveStream]:
     assert pipe is not None
-    output = _Output(pipe)
+    output = _ExpiringPipe(pipe)
     async with anyio.create_task_group() as tasks:
         tasks.start_soon(output.expire_with, process)
         yield output
@@ -69,8 +67,8 @@ class AgentProcess:
     _stderr: bytearray = field(default_factory=bytearray)
     _drained: anyio.Event = field(default_factory=anyio.Event)
 
-    async def epitaph(self) -> str:
-        """How the process ended, and its last words."""
+    async def exit_details(self) -> str:
+        """How the process ended, and the end of its standard error."""
         with anyio.move_on_after(_GRACE_SECONDS):
             await self.process.wait()
             await self._drained.wait()
@@ -81,44 +79,33 @@ class AgentProcess:
                 how = f"Signal {-code} ended it."
             case code:
                 how = f"It exited with code {code}."
-        words = self._stderr.decode(errors="replace").strip()
-        return f"{how} Its standard error ends:\n{words}" if words else how
+        stderr = self._stderr.decode(errors="replace").strip()
+        return f"{how} Its standard error ends:\n{stderr}" if stderr else how
 
     async def drain_stderr(self) -> None:
         async with output_of(self.process, self.process.stderr) as chunks:
             async for chunk in chunks:
                 self._stderr += chunk
-                del self._stderr[:-_STDERR_BYTES]
+                del self._stderr[:-_MAX_STDERR_BYTES]
         self._drained.set()
-
-    async def stop(self) -> None:
-        """Close its input, then ask, then insist. Its whole process group ends."""
-        try:
-            await self.outgoing.aclose()
-            with anyio.move_on_after(_GRACE_SECONDS):
-                await self.process.wait()
-            signal_group(self.process, signal.SIGTERM)
-            with anyio.move_on_after(_GRACE_SECONDS):
-                await self.process.wait()
-        finally:
-            signal_group(self.process, signal.SIGKILL)
 
 
 @asynccontextmanager
 async def agent_process(
     command: Sequence[StrPath], cwd: StrPath | None, env: Mapping[str, str] | None
 ) -> AsyncIterator[AgentProcess]:
+    argv, folder = list(map(os.fspath, command)), Path(cwd or "").absolute()
+    environ = os.environ if env is None else env
     async with (
-        await anyio.open_process(command, cwd=cwd, env=env, start_new_session=True) as process,
-        output_of(process, process.stdout) as incoming,
+        guarded(argv, cwd=folder, env=environ, stdin=PIPE, stderr=PIPE) as run,
+        output_of(run.process, run.process.stdout) as incoming,
         anyio.create_task_group() as tasks,
     ):
-        assert process.stdin is not None
-        agent = AgentProcess(process, incoming, process.stdin)
+        assert run.process.stdin is not None
+        agent = AgentProcess(run.process, incoming, run.process.stdin)
         tasks.start_soon(agent.drain_stderr)
         try:
             yield agent
         finally:
-            with anyio.CancelScope(shield=True):
-                await agent.stop()
+            await run.shut_down(_GRACE_SECONDS)
             tasks.cancel_scope.cancel()

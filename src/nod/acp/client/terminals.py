@@ -4,39 +4,48 @@ import codecs
 import itertools
 import os
 import signal
-import subprocess
+from pathlib import Path
+from subprocess import STDOUT
+from typing import Any
 
 import anyio
 from anyio.abc import Process, TaskGroup, TaskStatus
 
-from nod.acp.client.process import output_of, signal_group
-from nod.acp.client.workspace import Workspace, absolute
+from nod.acp.client.process import output_of
+from nod.acp.client.session_roots import SessionRoots, require_absolute
+from nod.system.processes import guarded
 from nod_protocol import ErrorCode, RpcError
 from nod_protocol.acp import v1
+from nod_protocol.acp.v1 import methods
+from nod_protocol.calling import Route
 
 # Small enough that the answer fits one message even if JSON escapes every byte.
-MOST_OUTPUT_BYTES = 1024 * 1024
+MAX_OUTPUT_BYTES = 1024 * 1024
 
 
 class _Terminal:
-    """One command, and the end of what it has printed."""
+    """The state of one command: the end of its output, and its exit status."""
 
-    def __init__(self, process: Process, limit: int) -> None:
-        self.process = process
-        self.limit = limit
+    def __init__(self, limit: int | None) -> None:
+        self.limit = MAX_OUTPUT_BYTES if limit is None else min(limit, MAX_OUTPUT_BYTES)
         self.output = bytearray()
         self.truncated = False
         self.status: v1.TerminalExitStatus | None = None
         self.ended = anyio.Event()
-        self.released = anyio.Event()
+        self.kill_requested = anyio.Event()
+        self.killed = anyio.Event()
 
-    async def follow(self) -> None:
+    async def kill(self) -> None:
+        self.kill_requested.set()
+        await self.killed.wait()
+
+    async def collect(self, process: Process) -> None:
         decoder = codecs.getincrementaldecoder("utf-8")("replace")
-        async with output_of(self.process, self.process.stdout) as chunks:
+        async with output_of(process, process.stdout) as chunks:
             async for chunk in chunks:
-                self._keep(decoder.decode(chunk))
-        self._keep(decoder.decode(b"", final=True))
-        code = await self.process.wait()
+                self._append(decoder.decode(chunk))
+        self._append(decoder.decode(b"", final=True))
+        code = await process.wait()
         self.status = (
             v1.TerminalExitStatus(exit_code=code)
             if code >= 0
@@ -44,7 +53,7 @@ class _Terminal:
         )
         self.ended.set()
 
-    def _keep(self, text: str) -> None:
+    def _append(self, text: str) -> None:
         self.output += text.encode()
         if (excess := len(self.output) - self.limit) > 0:
             del self.output[:excess]
@@ -52,17 +61,26 @@ class _Terminal:
 
 
 class LocalTerminals:
-    """Runs each command without a shell, in a process group that ends when it is released."""
+    """Runs each command without a shell, and kills it and its descendants on release."""
 
-    def __init__(self, workspace: Workspace, tasks: TaskGroup) -> None:
-        self._workspace = workspace
+    def __init__(self, roots: SessionRoots, tasks: TaskGroup) -> None:
+        self._roots = roots
         self._tasks = tasks
         self._numbers = itertools.count(1)
         self._open: dict[str, _Terminal] = {}
 
+    def routes(self) -> list[Route[Any, Any]]:
+        return [
+            Route(methods.CREATE_TERMINAL, self.create_terminal),
+            Route(methods.TERMINAL_OUTPUT, self.terminal_output),
+            Route(methods.WAIT_FOR_TERMINAL_EXIT, self.wait_for_terminal_exit),
+            Route(methods.KILL_TERMINAL, self.kill_terminal),
+            Route(methods.RELEASE_TERMINAL, self.release_terminal),
+        ]
+
     async def create_terminal(self, params: v1.CreateTerminalRequest) -> v1.CreateTerminalResponse:
         terminal_id = f"terminal-{next(self._numbers)}"
-        cwd = absolute(params.cwd or self._workspace.cwd(params.session_id))
+        cwd = require_absolute(params.cwd or self._roots.cwd(params.session_id))
         try:
             await self._tasks.start(self._run, terminal_id, params, cwd)
         except (OSError, ValueError) as error:
@@ -87,9 +105,7 @@ class LocalTerminals:
         return v1.WaitForTerminalExitResponse(exit_code=status.exit_code, signal=status.signal)
 
     async def kill_terminal(self, params: v1.KillTerminalRequest) -> v1.KillTerminalResponse:
-        terminal = self._find(params.terminal_id)
-        signal_group(terminal.process, signal.SIGKILL)
-        await terminal.ended.wait()
+        await self._find(params.terminal_id).kill()
         return v1.KillTerminalResponse()
 
     async def release_terminal(
@@ -97,9 +113,7 @@ class LocalTerminals:
     ) -> v1.ReleaseTerminalResponse:
         terminal = self._find(params.terminal_id)
         del self._open[params.terminal_id]
-        signal_group(terminal.process, signal.SIGKILL)
-        terminal.released.set()
-        await terminal.ended.wait()
+        await terminal.kill()
         return v1.ReleaseTerminalResponse()
 
     def _find(self, terminal_id: str) -> _Terminal:
@@ -110,23 +124,18 @@ class LocalTerminals:
     async def _run(
         self, terminal_id: str, params: v1.CreateTerminalRequest, cwd: str, task_status: TaskStatus
     ) -> None:
-        async with await anyio.open_process(
-            [params.command, *(params.args or ())],
-            stdin=subprocess.DEVNULL,
-            stderr=subprocess.STDOUT,
-            cwd=cwd,
-            env=os.environ | {each.name: each.value for each in params.env or ()},
-            start_new_session=True,
-        ) as process:
-            try:
-                asked = params.output_byte_limit
-                limit = MOST_OUTPUT_BYTES if asked is None else min(asked, MOST_OUTPUT_BYTES)
-                terminal = self._open[terminal_id] = _Terminal(process, limit)
-                task_status.started()
-                await terminal.follow()
-                await terminal.released.wait()
-            finally:
-                signal_group(process, signal.SIGKILL)
+        command = [params.command, *(params.args or ())]
+        env = os.environ | {each.name: each.value for each in params.env or ()}
+        async with (
+            guarded(command, cwd=Path(cwd), env=env, stderr=STDOUT) as run,
+            anyio.create_task_group() as tasks,
+        ):
+            terminal = self._open[terminal_id] = _Terminal(params.output_byte_limit)
+            task_status.started()
+            tasks.start_soon(terminal.collect, run.process)
+            await terminal.kill_requested.wait()
+            await run.kill()
+        terminal.killed.set()
 
 
 def _signal_name(number: int) -> str:

@@ -195,8 +195,8 @@ class Execution:
         if len(self._lingering) < limits.LINGERING:
             self._end()
             self._lingering.add(self)
-            await self._reading_on(shell.outlast)
-        elif await shell.has_left_any():
+            await self._reading_on(shell.wait_for_descendants)
+        elif await shell.has_descendants():
             self._output.add(_CROWDED)
             await self._dismiss(shell)
 

@@ -14,7 +14,7 @@ from nod.base.errors import ToolError
 from nod.base.notifier import Notifier
 from nod.engine import Call
 from nod.record import RecordWriteError
-from nod.system.processes import tethered
+from nod.system.processes import guarded_pid
 from nod_protocol.record import Code, Report
 from nod_protocol.tools.programs import CodeRunFailure
 
@@ -112,7 +112,7 @@ class Sandbox:
         )
         async with monty.AsyncMonty(max_processes=1) as pool, pool.checkout(limits=limits) as vm:
             assert vm.worker_pid is not None
-            async with tethered(vm.worker_pid):  # A worker that is computing misses nod's end.
+            with guarded_pid(vm.worker_pid):  # A worker that is computing misses nod's end.
                 return await vm.feed_run(
                     code, external_lookup=lookup, print_callback=lambda _, text: self.print(text)
                 )

@@ -82,3 +82,15 @@ async def test_output_is_bounded_without_a_limit(stub):
     assert output["truncated"]
     assert len(output["output"]) == 1024 * 1024
     assert output["output"].endswith("\n1000000\n")
+
+
+async def test_a_kill_keeps_the_output_and_ends_a_child_that_left_the_group(stub, has_ended):
+    script = "set -m; sleep 600 & echo $!; wait"
+    async with stub(terminals=True) as client:
+        made = (await client.ask("terminal/create", command="bash", args=["-c", script]))["result"]
+        while not (pid := (await client.ask("terminal/output", **made))["result"]["output"]):
+            pass
+        await client.ask("terminal/kill", **made)
+        assert await has_ended(int(pid))
+        output = (await client.ask("terminal/output", **made))["result"]
+    assert (output["output"], output["exitStatus"]) == (pid, {"signal": "SIGKILL"})

@@ -1,4 +1,4 @@
-"""What each side of a connection offers the other."""
+"""Infers the client's capabilities, and checks calls against the agent's."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from nod.acp.client.errors import NotAdvertised
 from nod_protocol.acp import v1
 
-_CONTENT = {"image": "image", "audio": "audio", "resource": "embeddedContext"}
+_PROMPT_KEYS = {"image": "image", "audio": "audio", "resource": "embeddedContext"}
 _TERMINAL_HANDLERS = (
     "create_terminal",
     "terminal_output",
@@ -19,7 +19,7 @@ _TERMINAL_HANDLERS = (
 def client_capabilities(
     client: v1.Client, stated: v1.ClientCapabilities | None, *, files: bool, terminals: bool
 ) -> v1.ClientCapabilities:
-    """What the client has handlers for. A field that is set in `stated` wins."""
+    """Inferred from the handlers that it overrides. A field that is set in `stated` wins."""
 
     def handles(name: str) -> bool:
         return getattr(type(client), name) is not getattr(v1.BaseClient, name)
@@ -41,20 +41,20 @@ def client_capabilities(
     return found.model_copy(update={key: getattr(stated, key) for key in stated.model_fields_set})
 
 
-class Offer:
-    """The agent's answer to `initialize`, as a judge of later calls."""
+class AgentCapabilities:
+    """What the agent advertised in its `initialize` response."""
 
     def __init__(self, response: v1.InitializeResponse) -> None:
         self._wire = response.model_dump(mode="json")
-        self._sign_ins = {
+        self._auth_ids = {
             each.id for each in response.auth_methods if isinstance(each, v1.AuthMethodAgent)
         }
 
     def check(self, method: str, params: Any) -> None:
-        """Raise `NotAdvertised` if the agent did not offer all that this call needs."""
-        if isinstance(params, v1.AuthenticateRequest) and params.method_id not in self._sign_ins:
+        """Raise `NotAdvertised` if the agent did not advertise all that this call needs."""
+        if isinstance(params, v1.AuthenticateRequest) and params.method_id not in self._auth_ids:
             raise NotAdvertised(method, f"a sign-in {params.method_id!r} of the agent type")
-        for path in _needs(method, params):
+        for path in _required_capabilities(method, params):
             if not self.includes(path):
                 raise NotAdvertised(method, path)
 
@@ -65,12 +65,12 @@ class Offer:
         return value is not None and value is not False
 
 
-def _needs(method: str, params: Any) -> Iterator[str]:
+def _required_capabilities(method: str, params: Any) -> Iterator[str]:
     if (known := v1.METHODS.get(method)) and known.capability:
         yield known.capability.removeprefix("agentCapabilities.")
     match params:
         case v1.PromptRequest(prompt=blocks):
-            kinds = [_CONTENT[block.type] for block in blocks if block.type in _CONTENT]
+            kinds = [_PROMPT_KEYS[block.type] for block in blocks if block.type in _PROMPT_KEYS]
             yield from (f"promptCapabilities.{kind}" for kind in kinds)
         case v1.NewSessionRequest() | v1.LoadSessionRequest() | v1.ResumeSessionRequest():
             for server in params.mcp_servers or ():

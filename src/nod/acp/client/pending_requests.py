@@ -1,4 +1,4 @@
-"""The agent's questions to the user, which a cancelled turn takes off the screen."""
+"""Open permission requests and elicitations, which are cancelled with their turn."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import anyio
 
 
-class Questions:
+class PendingRequests:
     def __init__(self) -> None:
         self._open: dict[anyio.CancelScope, str | None] = {}
         self._turns: Counter[str] = Counter()
@@ -24,20 +24,20 @@ class Questions:
                 del self._turns[session_id]
                 self._cancelled.discard(session_id)
 
-    def withdraw(self, session_id: str) -> None:
+    def cancel(self, session_id: str) -> None:
         if session_id in self._turns:
             self._cancelled.add(session_id)
         for scope, session in self._open.items():
             if session == session_id:
                 scope.cancel()
 
-    def are_unwanted(self, session_id: str | None) -> bool:
-        """Whether a question comes too late: it crossed the cancel on the wire."""
+    def is_cancelled(self, session_id: str | None) -> bool:
+        """Whether the running turn is cancelled. A request may cross the cancel on the wire."""
         return session_id in self._cancelled
 
     @contextmanager
-    def asking(self, session_id: str | None) -> Iterator[None]:
-        """A block that is left early if its question is withdrawn."""
+    def track(self, session_id: str | None) -> Iterator[None]:
+        """A block that `cancel` interrupts."""
         with anyio.CancelScope() as scope:
             self._open[scope] = session_id
             try:

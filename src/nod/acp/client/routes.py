@@ -1,0 +1,54 @@
+"""Wrappers for the client's handlers, which track child sessions and cancelled turns."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from nod.acp.client.pending_requests import PendingRequests
+from nod.acp.client.session_roots import SessionRoots
+from nod_protocol import ErrorCode, RpcError
+from nod_protocol.acp import v1
+from nod_protocol.acp.v1 import methods
+from nod_protocol.calling import Route
+
+
+@dataclass
+class SessionRoutes:
+    client: v1.Client
+    capabilities: v1.ClientCapabilities
+    roots: SessionRoots
+    pending: PendingRequests
+
+    def routes(self) -> list[Route[Any, Any]]:
+        return [
+            Route(methods.SESSION_UPDATE, self.session_update),
+            Route(methods.REQUEST_PERMISSION, self.request_permission),
+            Route(methods.CREATE_ELICITATION, self.create_elicitation),
+        ]
+
+    async def session_update(self, params: v1.SessionNotification) -> None:
+        if isinstance(params.update, v1.SubagentUpdate):
+            self.roots.add_child(params.session_id, params.update)
+        await self.client.session_update(params)
+
+    async def request_permission(
+        self, params: v1.RequestPermissionRequest
+    ) -> v1.RequestPermissionResponse:
+        if not self.pending.is_cancelled(params.session_id):
+            with self.pending.track(params.session_id):
+                answer = await self.client.request_permission(params)
+                if not self.pending.is_cancelled(params.session_id):
+                    return answer
+        return v1.RequestPermissionResponse(outcome=v1.CancelledOutcome())
+
+    async def create_elicitation(
+        self, params: v1.CreateElicitationRequest
+    ) -> v1.CreateElicitationResponse:
+        modes = self.capabilities.elicitation or v1.ElicitationCapabilities()
+        if {"form": modes.form, "url": modes.url}.get(params.mode) is None:
+            message = f"This client did not advertise the elicitation mode {params.mode!r}."
+            raise RpcError(ErrorCode.INVALID_PARAMS, message)
+        session_id: str | None = getattr(params, "session_id", None)
+        if not self.pending.is_cancelled(session_id):
+            with self.pending.track(session_id):
+                return await self.client.create_elicitation(params)
+        raise RpcError(ErrorCode.REQUEST_CANCELLED, "The turn was cancelled.")
