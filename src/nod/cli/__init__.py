@@ -4,7 +4,7 @@ import gc
 import os
 import sys
 
-from nod.cli.streams import exiting_on_hangup, prepare_streams
+from nod.cli.process.streams import exit_on_hangup, prepare_streams
 
 
 def main() -> None:
@@ -12,7 +12,7 @@ def main() -> None:
     gc.set_threshold(100_000)
     prepare_streams()
     try:
-        with exiting_on_hangup():
+        with exit_on_hangup():
             _run()
     except KeyboardInterrupt:
         sys.exit(130)
@@ -26,12 +26,12 @@ def _run() -> None:
     except FileNotFoundError:
         sys.exit("nod: The current folder has been deleted. Change to another.")
     try:
-        if sys.argv[1:] == ["acp"]:  # As editors start it. typer would be a tenth of their wait.
-            from nod.cli.serving import serve_editor
+        if sys.argv[1:] == ["acp"]:  # How editors start it. Importing typer would add a tenth.
+            from nod.cli.acp_server import serve_stdio
 
-            sys.exit(serve_editor())
+            sys.exit(serve_stdio())
 
-        from nod.cli.root import app
+        from nod.cli.app import app
 
         app(prog_name="nod")
     except (NodError, OSError) as error:

@@ -1,4 +1,4 @@
-"""The flags that come before a command, and the agent that they describe."""
+"""The flags that several commands share, and the agent that they configure."""
 
 import os
 from dataclasses import dataclass, replace
@@ -65,12 +65,12 @@ class Flags:
         if ignore_saved:
             settings["additional_directories"] = []
         if limits:
-            settings["limits"] = dict(map(_limit, limits))
+            settings["limits"] = dict(map(_parse_limit, limits))
         if preset:
             settings["preset"] = preset
         return cls(directories, settings)
 
-    def choosing(
+    def merged(
         self,
         model: str | None,
         mode: Literal["ask", "code"] | None = None,
@@ -79,16 +79,16 @@ class Flags:
         resume: str | None = None,
         here: bool = False,
     ) -> "Flags":
-        """With the flags that may stand before the command or after it."""
+        """A copy with the flags that were given after the command."""
         latest, resume = latest or self.latest, self.resume if resume is None else resume
         if latest and resume is not None:
             raise typer.BadParameter("give it or --resume, not both.", param_hint="--continue")
-        rules = (*self.allow, *map(_rule, allow or ()))
+        rules = (*self.allow, *map(_checked_rule, allow or ()))
         chosen = replace(self, model=model or self.model, mode=mode or self.mode, allow=rules)
         return replace(chosen, latest=latest, resume=resume, here=here or self.here)
 
-    def layer(self, cwd: Path) -> dict[str, Any]:
-        """The flags as settings. `--allow` adds to the saved rules, where a layer would replace."""
+    def settings_layer(self, cwd: Path) -> dict[str, Any]:
+        """The flags as settings. `--allow` extends the saved rules, instead of replacing them."""
         layer = self.settings | ({"permission_mode": self.mode} if self.mode else {})
         if self.allow:
             from nod.config import load_settings
@@ -102,11 +102,11 @@ class Flags:
         from nod.api.agent import Agent
 
         options["model"] = options.get("model") or self.model
-        settings = self.layer(Path.cwd())
+        settings = self.settings_layer(Path.cwd())
         return Agent(personal=True, directories=self.directories, settings=settings, **options)
 
 
-def _rule(text: str) -> str:
+def _checked_rule(text: str) -> str:
     from nod.config.rules import Rule
 
     try:
@@ -116,7 +116,7 @@ def _rule(text: str) -> str:
     return text
 
 
-def _limit(text: str) -> tuple[str, int | None]:
+def _parse_limit(text: str) -> tuple[str, int | None]:
     from nod_protocol.settings import Limits
 
     budgets = [name for name, field in Limits.model_fields.items() if field.default is not None]

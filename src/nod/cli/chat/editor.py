@@ -1,4 +1,4 @@
-"""The foot of the screen: what is live, the line being typed, and the figures.
+"""The bottom of the screen: live output, the input line and the status line.
 
 Finished text is printed above it, into the terminal's own scrollback.
 """
@@ -31,9 +31,9 @@ from prompt_toolkit.styles import Style
 from prompt_toolkit.widgets import SearchToolbar
 
 from nod.base.terminal_text import plain
-from nod.cli.chat.keyboard import Keyboard
+from nod.cli.chat.answer_line import AnswerLine
+from nod.cli.chat.keyboard import PasteAwareInput
 from nod.cli.chat.pastes import MAX_DRAFT_CHARACTERS, Pastes
-from nod.cli.chat.reply import ReplyLine
 
 _STYLE = {
     "prompt": "bold ansicyan",
@@ -44,16 +44,16 @@ _STYLE = {
     "completion-menu.meta.completion.current": "bg:default default",
     "scrollbar.background": "bg:default",
 }
-_ROWS_BELOW_THE_LIVE = 6
+_RESERVED_ROWS = 6
 
 
-class Host(Protocol):
+class EditorHost(Protocol):
     def submit(self, text: str) -> None: ...
 
     def interrupt(self) -> None: ...
 
-    def settle(self) -> None:
-        """A frame is about to be drawn."""
+    def print_pending(self) -> None:
+        """Called before each frame is drawn."""
 
     def live(self) -> list[str]: ...
 
@@ -61,24 +61,26 @@ class Host(Protocol):
 
 
 class Editor:
-    def __init__(self, host: Host, history: History, completer: Completer, pastes: Pastes) -> None:
+    def __init__(
+        self, host: EditorHost, history: History, completer: Completer, pastes: Pastes
+    ) -> None:
         self._host = host
         self._pastes = pastes
-        self._unprinted: list[str] = []
+        self._pending: list[str] = []
         self.draft = Buffer(
             history=history,
             completer=completer,
             complete_while_typing=Condition(lambda: self.draft.text.startswith("/")),
         )
-        self.reply = ReplyLine(self.draft)
+        self.answer = AnswerLine(self.draft)
         # Nothing here depends on where the cursor is, so the terminal is never asked.
         output = Vt100_Output.from_pty(sys.stdout, os.environ.get("TERM"), enable_bell=False)
         output.enable_cpr = False
         self.app: Application[None] = Application(
             layout=self._layout(),
-            key_bindings=self._keys(),
+            key_bindings=self._key_bindings(),
             style=Style.from_dict(_STYLE),
-            input=Keyboard(sys.stdin, lambda: self.app.current_buffer is self.draft),
+            input=PasteAwareInput(sys.stdin, lambda: self.app.current_buffer is self.draft),
             output=output,
             color_depth=ColorDepth.from_env() or ColorDepth.DEPTH_4_BIT,
             erase_when_done=True,
@@ -87,34 +89,35 @@ class Editor:
         )
 
     def write(self, text: str) -> None:
-        """Print painted text with the next frame."""
-        self._unprinted.append(text)
+        """Print rendered text with the next frame."""
+        self._pending.append(text)
 
-    def wake(self) -> None:
-        """Ask for a frame."""
+    def request_frame(self) -> None:
         self.app.invalidate()
 
     def flush(self) -> None:
-        if self._unprinted:
-            self.app.output.write_raw("".join(self._unprinted))
+        if self._pending:
+            self.app.output.write_raw("".join(self._pending))
             self.app.output.flush()
-            self._unprinted.clear()
+            self._pending.clear()
 
     def _print_above(self, app: Application[None]) -> None:
-        self._host.settle()
-        if self._unprinted:
+        self._host.print_pending()
+        if self._pending:
             app.renderer.erase()
             self.flush()
 
     def _layout(self) -> Layout:
         search = SearchToolbar()
-        is_asking = Condition(lambda: self.reply.is_open)
+        is_asking = Condition(lambda: self.answer.is_open)
         typed = BufferControl(self.draft, search_buffer_control=search.control)
         draft = _line(lambda: "> ", "prompt", typed)
-        reply = _line(lambda: f"{self.reply.prompt} ", "question", BufferControl(self.reply.buffer))
+        answer = _line(
+            lambda: f"{self.answer.prompt} ", "question", BufferControl(self.answer.buffer)
+        )
         parts: list[AnyContainer] = [
             ConditionalContainer(HSplit([_view(self._live), draft]), ~is_asking),
-            ConditionalContainer(reply, is_asking),
+            ConditionalContainer(answer, is_asking),
             search,
             CompletionsMenu(max_height=12),
             _view(self._host.status),
@@ -122,13 +125,13 @@ class Editor:
         return Layout(HSplit(parts), focused_element=typed)
 
     def _live(self) -> str:
-        room = max(self.app.output.get_size().rows - _ROWS_BELOW_THE_LIVE, 1)
+        room = max(self.app.output.get_size().rows - _RESERVED_ROWS, 1)
         return "\n".join(self._host.live()[-room:])
 
-    def _keys(self) -> KeyBindings:
+    def _key_bindings(self) -> KeyBindings:
         keys = KeyBindings()
         is_drafting = Condition(lambda: self.app.current_buffer is self.draft)
-        is_replying = Condition(lambda: self.app.current_buffer is self.reply.buffer)
+        is_answering = Condition(lambda: self.app.current_buffer is self.answer.buffer)
 
         @keys.add("enter", filter=is_drafting)
         def send(event: KeyPressEvent) -> None:
@@ -154,15 +157,15 @@ class Editor:
         def leave(event: KeyPressEvent) -> None:
             self._host.submit("/quit")
 
-        keys.add("enter", filter=is_replying)(lambda event: self.reply.accept())
-        keys.add("c-c", filter=is_drafting | is_replying)(lambda event: self._host.interrupt())
+        keys.add("enter", filter=is_answering)(lambda event: self.answer.accept())
+        keys.add("c-c", filter=is_drafting | is_answering)(lambda event: self._host.interrupt())
         keys.add("c-z")(lambda event: self.app.suspend_to_background())
         keys.add("escape", filter=has_completions)(lambda event: self.draft.cancel_completion())
         return keys
 
 
-def _view(painted: Callable[[], str]) -> Window:
-    return Window(FormattedTextControl(lambda: ANSI(painted())), dont_extend_height=True)
+def _view(text: Callable[[], str]) -> Window:
+    return Window(FormattedTextControl(lambda: ANSI(text())), dont_extend_height=True)
 
 
 def _line(prompt: Callable[[], str], style: str, typed: BufferControl) -> VSplit:

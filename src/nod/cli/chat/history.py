@@ -1,4 +1,4 @@
-"""What the up arrow recalls."""
+"""The prompt history, for the up arrow and Ctrl-R."""
 
 import logging
 from collections.abc import Callable
@@ -22,7 +22,7 @@ class SessionHistory(FileHistory):
         super().__init__(self._path)
 
     def store_string(self, string: str) -> None:
-        if self._pastes.are_in(string):  # A paste's label would mean nothing to a later nod.
+        if self._pastes.has_label(string):  # A paste's label would mean nothing to a later nod.
             return
         try:
             add_to_history(self._path, self._session_id(), string)

@@ -1,8 +1,8 @@
-"""Long pastes. The line shows a label for each, since every key would lay out the whole text."""
+"""Placeholders for long pastes, which would otherwise be laid out again on every key press."""
 
 import re
 
-from nod.cli.wording import count
+from nod.cli.display.formatting import plural
 
 MAX_DRAFT_CHARACTERS = 20_000
 
@@ -14,12 +14,12 @@ class Pastes:
         self._texts: dict[str, str] = {}
 
     def label(self, text: str) -> str:
-        lines = count(text.count("\n") + (not text.endswith("\n")), "line")
+        lines = plural(text.count("\n") + (not text.endswith("\n")), "line")
         self._texts[label := f"[Paste {len(self._texts) + 1}: {lines}]"] = text
         return label
 
     def expand(self, draft: str) -> str:
         return _LABEL.sub(lambda label: self._texts.get(label[0], label[0]), draft)
 
-    def are_in(self, draft: str) -> bool:
+    def has_label(self, draft: str) -> bool:
         return any(label in self._texts for label in _LABEL.findall(draft))

@@ -1,26 +1,25 @@
-"""The slash commands that the terminal answers itself. The session's own go to it as prompts."""
+"""The slash commands that the chat handles itself. The session's own are sent as prompts."""
 
 import re
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 from rich.console import Group
 
+from nod.api.session import Session
 from nod.base.errors import NodError
 from nod.base.terminal_text import one_line
-from nod.cli import saved
-from nod.cli.chat.figures import model_name
-from nod.cli.drawing.paint import Margin, words
-from nod.cli.opening import reopen, start
-from nod.cli.wording import age, tokens
+from nod.cli.chat.state import ChatState
+from nod.cli.chat.status_line import model_name
+from nod.cli.display.formatting import format_age, format_usage
+from nod.cli.rendering.renderer import Prefixed, wrapped
+from nod.cli.sessions import saved
+from nod.cli.sessions.selection import resume_session, start_session
 from nod.record.state import total_usage
 from nod_protocol.record import Mode
-
-if TYPE_CHECKING:
-    from nod.cli.chat.chat import Chat
 
 _MODES = {"ask": "You approve each sensitive call", "code": "Edits run; a model reviews the rest"}
 _KEYS = {
@@ -30,124 +29,128 @@ _KEYS = {
     "Ctrl-C": "Stop the turn, or clear the line",
     "Ctrl-D": "Leave",
 }
-_MOST_SESSIONS = 15
+_MAX_LISTED_SESSIONS = 15
 
 
 @dataclass(frozen=True)
-class Slash:
-    about: str
-    run: Callable[["Chat", str], Awaitable[None]]
+class SlashCommand:
+    description: str
+    run: Callable[[ChatState, str], Awaitable[None]]
     hint: str = ""
     waits: bool = False
     """Whether it is queued behind a running turn."""
 
 
-def parse(text: str) -> tuple[str, str] | None:
-    """The name and the rest. A path such as `/etc/hosts` is no command."""
+def parse(text: str) -> tuple[str, str]:
+    """A command's name and argument. Both are empty for other text, such as `/etc/hosts`."""
     found = re.fullmatch(r"/([\w-]+)(?:\s+(.*))?", text, re.DOTALL)
-    return (_ALIASES.get(found[1], found[1]), found[2] or "") if found else None
+    return (_ALIASES.get(found[1], found[1]), found[2] or "") if found else ("", "")
 
 
-async def _help(chat: "Chat", rest: str) -> None:
-    _table(chat, {f"/{name} {hint}".strip(): about for name, hint, about in _offered(chat)})
-    _table(chat, _KEYS)
+async def _help(chat: ChatState, argument: str) -> None:
+    commands = _all_commands(chat.session)
+    _print_table(chat, {f"/{name} {hint}".strip(): text for name, hint, text in commands})
+    _print_table(chat, _KEYS)
 
 
-async def _model(chat: "Chat", rest: str) -> None:
+async def _model(chat: ChatState, argument: str) -> None:
     choices = chat.session.models
-    if rest:
-        model = _pick(rest, [each.id for each in choices])
-        await chat.session.check_model(model)  # A slip must not be saved as the choice.
+    if argument:
+        model = _pick(argument, [each.id for each in choices])
+        await chat.session.check_model(model)  # A typo must not be saved as the choice.
         chat.session.set_model(model)
         await chat.session.flush()
         return chat.note(f"The model is {model_name(chat.session.model)} from the next turn on.")
     names = [each.name + " (in use)" * (each.id == chat.session.model) for each in choices]
-    _table(chat, {str(number): name for number, name in enumerate(names, start=1)})
+    _print_table(chat, {str(number): name for number, name in enumerate(names, start=1)})
     return chat.note(f"Choose with {'/model NUMBER or ' * bool(choices)}/model provider/id.")
 
 
-async def _mode(chat: "Chat", rest: str) -> None:
-    if rest:
-        chat.session.set_mode(cast(Mode, rest))  # It refuses any other word.
+async def _mode(chat: ChatState, argument: str) -> None:
+    if argument:
+        chat.session.set_mode(cast(Mode, argument))  # It refuses any other word.
     else:
-        _table(chat, _MODES)
+        _print_table(chat, _MODES)
     chat.note(f"The mode is {chat.session.mode}.")
 
 
-async def _new(chat: "Chat", rest: str) -> None:
-    session = await start(chat.agent, chat.flags)
+async def _new(chat: ChatState, argument: str) -> None:
+    session = await start_session(chat.agent, chat.flags)
     if chat.session.model and chat.session.model != session.model:
         session.set_model(chat.session.model)
     await chat.switch(session)
 
 
-async def _sessions(chat: "Chat", rest: str) -> None:
+async def _sessions(chat: ChatState, argument: str) -> None:
     page = await chat.agent.list_sessions()
     listed = [each for each in page.sessions if each.title and each.id != chat.session.id]
-    chat.listed = [each.id for each in listed[:_MOST_SESSIONS]]
-    rows = (f"{each.title} · {age(each.updated)}" for each in listed[:_MOST_SESSIONS])
-    _table(chat, {str(number): row for number, row in enumerate(rows, start=1)})
+    chat.listed_ids = [each.id for each in listed[:_MAX_LISTED_SESSIONS]]
+    rows = (f"{each.title} · {format_age(each.updated)}" for each in listed[:_MAX_LISTED_SESSIONS])
+    _print_table(chat, {str(number): row for number, row in enumerate(rows, start=1)})
     chat.note("Choose with /resume NUMBER." if listed else "This folder has no other session.")
 
 
-async def _resume(chat: "Chat", rest: str) -> None:
-    if not rest:
-        return await _sessions(chat, rest)
-    if (session_id := saved.full_id(_pick(rest, chat.listed))) == chat.session.id:
+async def _resume(chat: ChatState, argument: str) -> None:
+    if not argument:
+        return await _sessions(chat, argument)
+    if (session_id := saved.resolve_id(_pick(argument, chat.listed_ids))) == chat.session.id:
         return chat.note("That is this session.")
-    return await chat.switch(await reopen(chat.agent, chat.flags, session_id))
+    return await chat.switch(await resume_session(chat.agent, chat.flags, session_id))
 
 
-async def _usage(chat: "Chat", rest: str) -> None:
+async def _usage(chat: ChatState, argument: str) -> None:
     usage = total_usage(list(chat.session.entries))
-    _table(chat, {name.removesuffix("_tokens").replace("_", " "): f"{n:,}" for name, n in usage})
-    chat.note(f"{tokens(usage)} in session {chat.session.id[: saved.SHORT_ID]}")
+    _print_table(
+        chat, {name.removesuffix("_tokens").replace("_", " "): f"{n:,}" for name, n in usage}
+    )
+    chat.note(f"{format_usage(usage)} in session {chat.short_id}")
 
 
-async def _quit(chat: "Chat", rest: str) -> None:
-    chat.leave()
+async def _quit(chat: ChatState, argument: str) -> None:
+    chat.quit()
 
 
 COMMANDS = {
-    "help": Slash("Show the commands and the keys", _help),
-    "model": Slash("Show or choose the model", _model, "[ID]"),
-    "mode": Slash("Show or choose who approves", _mode, "[MODE]"),
-    "new": Slash("Start a new session", _new, waits=True),
-    "sessions": Slash("List this folder's sessions", _sessions),
-    "resume": Slash("Go on with another session", _resume, "[ID]", waits=True),
-    "usage": Slash("Show this session's tokens", _usage),
-    "quit": Slash("Leave", _quit),
+    "help": SlashCommand("Show the commands and the keys", _help),
+    "model": SlashCommand("Show or choose the model", _model, "[ID]"),
+    "mode": SlashCommand("Show or choose who approves", _mode, "[MODE]"),
+    "new": SlashCommand("Start a new session", _new, waits=True),
+    "sessions": SlashCommand("List this folder's sessions", _sessions),
+    "resume": SlashCommand("Go on with another session", _resume, "[ID]", waits=True),
+    "usage": SlashCommand("Show this session's tokens", _usage),
+    "quit": SlashCommand("Leave", _quit),
 }
 _ALIASES = {"exit": "quit", "clear": "new"}
 
 
 @dataclass
 class SlashCompleter(Completer):
-    chat: "Chat"
+    session: Callable[[], Session]
 
     def get_completions(self, document: Document, event: CompleteEvent) -> Iterable[Completion]:
-        name, space, begun = document.text_before_cursor.partition(" ")
+        name, space, prefix = document.text_before_cursor.partition(" ")
         choices: dict[str, str] = {}
         if name.startswith("/") and not space:
-            begun, choices = name, {f"/{each}": about for each, _, about in _offered(self.chat)}
+            prefix = name
+            choices = {f"/{each}": text for each, _, text in _all_commands(self.session())}
         elif name == "/mode":
             choices = _MODES
         elif name == "/model":
-            choices = {each.id: "" for each in self.chat.session.models}
-        for choice, about in choices.items():
-            if choice.startswith(begun):
-                yield Completion(one_line(choice), -len(begun), display_meta=one_line(about, 60))
+            choices = {each.id: "" for each in self.session().models}
+        for choice, text in choices.items():
+            if choice.startswith(prefix):
+                yield Completion(one_line(choice), -len(prefix), display_meta=one_line(text, 60))
 
 
-def _offered(chat: "Chat") -> Iterator[tuple[str, str, str]]:
-    yield from ((name, each.hint, each.about) for name, each in COMMANDS.items())
-    for name, command in chat.session.commands.items():
+def _all_commands(session: Session) -> Iterator[tuple[str, str, str]]:
+    yield from ((name, each.hint, each.description) for name, each in COMMANDS.items())
+    for name, command in session.commands.items():
         if name not in COMMANDS:
             yield name, "", command.description
 
 
 def _pick(given: str, listed: list[str]) -> str:
-    """A small number is a place in the list, and anything else stands for itself."""
+    """A small number selects from the list. Anything else is returned as it is."""
     if not (given.isdecimal() and len(given) < 4):
         return given
     if not 1 <= int(given) <= len(listed):
@@ -155,10 +158,10 @@ def _pick(given: str, listed: list[str]) -> str:
     return listed[int(given) - 1]
 
 
-def _table(chat: "Chat", rows: dict[str, str]) -> None:
+def _print_table(chat: ChatState, rows: dict[str, str]) -> None:
     width = min(max(map(len, rows), default=0), 14)
     lines = (
-        Margin(f"  {one_line(key):<{width}}  ", words(one_line(value)), "accent")
+        Prefixed(f"  {one_line(key):<{width}}  ", wrapped(one_line(value)), "accent")
         for key, value in rows.items()
     )
     chat.transcript.print(Group(*lines))

@@ -1,1 +1,1 @@
-"""One module for each command, with a `typer.Typer` named `app`. It is imported on demand."""
+"""One module or package per command, with a `typer.Typer` named `app`, imported on demand."""

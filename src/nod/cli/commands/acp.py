@@ -35,7 +35,7 @@ def acp(
         hint = f"must be an absolute path, such as {log_file.absolute()}"
         raise typer.BadParameter(hint, param_hint="--log-file")
 
-    from nod.cli.serving import serve_editor
+    from nod.cli.acp_server import serve_stdio
 
     flags: Flags = ctx.obj
-    raise typer.Exit(serve_editor(partial(flags.agent, model=model), log_file))
+    raise typer.Exit(serve_stdio(partial(flags.agent, model=model), log_file))

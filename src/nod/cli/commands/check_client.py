@@ -136,7 +136,7 @@ def _guide(folder: Path | None, destinations: "ReportFiles", plan: "RunPlan") ->
 
 
 async def _check(command: list[str], plan: "RunPlan") -> "Report":
-    from nod.cli.signals import until_signalled
+    from nod.cli.process.signals import until_signalled
     from nod_conformance.clients.headless.launch import CommandClient
     from nod_conformance.clients.run import run_plan
 

@@ -23,7 +23,7 @@ from nod.providers.registry.provider_rows import CUSTOM, DATAMIND
 from nod_protocol.record import Code
 from nod_protocol.settings import Credential
 
-_LONGEST_KEY = 16_384
+_MAX_KEY_CHARACTERS = 16_384
 
 T = TypeVar("T")
 
@@ -56,18 +56,18 @@ def log_in(
     settings = load_settings(home, Path.cwd(), os.environ, {})
     catalog = Catalog(settings, home, os.environ, Connections())
     before = CredentialFile(home).read()
-    access = _choose(catalog.providers, provider)
+    access = _choose_provider(catalog.providers, provider)
     name = access.name
     old = before.get(name, Credential())
     is_local = name in LOCAL_SERVERS
     given = Credential(
-        base_url=_server(access, url, old),
-        key=None if name == DATAMIND or (is_local and sys.stdin.isatty()) else _key(access),
+        base_url=_server_url(access, url, old),
+        key=None if name == DATAMIND or (is_local and sys.stdin.isatty()) else _read_key(access),
         model=model.removeprefix(f"{name}/") if model else None if url else old.model,
     )
     if is_local and not model:
         given = _with_local_model(access, given)
-    _run(access, sign_in(access, given, _invite if name == DATAMIND else None))
+    _run(access, sign_in(access, given, _show_device_code if name == DATAMIND else None))
     default = catalog.default()
     typer.echo(f"Signed in to {name}.")
     if default and default.startswith(f"{name}/"):
@@ -82,7 +82,7 @@ def log_in(
 
 
 def _run(access: Provider, work: Awaitable[T]) -> T:
-    """Questions are asked between such runs, so that Ctrl-C ends one at once."""
+    """Run one step in its own event loop. Prompts stay outside it, so Ctrl-C ends them at once."""
 
     async def run() -> T:
         async with aclosing(access.connections):
@@ -92,14 +92,14 @@ def _run(access: Provider, work: Awaitable[T]) -> T:
 
 
 def _with_local_model(access: Provider, given: Credential) -> Credential:
-    """One of those that the server lists. A key is asked for only if the server wants one."""
+    """Choose a model that the server lists. Asks for a key only if the server needs one."""
     server = LOCAL_SERVERS[access.name]
     try:
         ids = _run(access, served_models(access, given))
     except ModelError as error:
         if error.code != Code.PROVIDER_AUTH:
             raise SettingsError(f"{error.message} To start it: {server.start}.") from None
-        if not (sys.stdin.isatty() and (key := _key(access))):
+        if not (sys.stdin.isatty() and (key := _read_key(access))):
             raise SettingsError(error.message) from None
         return _with_local_model(access, given.model_copy(update={"key": key}))
     if not ids:
@@ -108,14 +108,14 @@ def _with_local_model(access: Provider, given: Credential) -> Credential:
     if len(ids) > 1 and sys.stdin.isatty():
         numbered = {str(number): each for number, each in enumerate(ids, start=1)}
         typer.echo(plain("\n".join(f"{number:>3}  {each}" for number, each in numbered.items())))
-        usual, model = str(ids.index(model) + 1), ""
+        default, model = str(ids.index(model) + 1), ""
         while model not in ids:
-            answer = typer.prompt("Model", default=usual).strip()
+            answer = typer.prompt("Model", default=default).strip()
             model = numbered.get(answer, answer)
     return given.model_copy(update={"model": model})
 
 
-def _choose(providers: Mapping[str, Provider], name: str | None) -> Provider:
+def _choose_provider(providers: Mapping[str, Provider], name: str | None) -> Provider:
     names = ", ".join(providers)
     if name is None and not sys.stdin.isatty():
         raise SettingsError(f"Name the provider, as in `nod login openai`. Choose from: {names}.")
@@ -125,14 +125,14 @@ def _choose(providers: Mapping[str, Provider], name: str | None) -> Provider:
     return providers[name]
 
 
-def _server(access: Provider, url: str | None, old: Credential) -> str | None:
+def _server_url(access: Provider, url: str | None, old: Credential) -> str | None:
     name, known = access.name, access.row.base_url
     if url and known and url.rstrip("/") != known.rstrip("/"):
         setting = f"the setting providers.{name}.base_url"
         where = "NOD_BASE_URL" if name == CUSTOM else access.url_variable or setting
         raise SettingsError(f"{name} has another server already. Change it with {where}.")
     if known:
-        # What is saved then holds for this server alone, since the variable may go.
+        # Bind the saved key to this server, since the variable may be unset later.
         return known if name == CUSTOM or access.url_variable else None
     if (url := url or old.base_url) or access.default_url:
         return url
@@ -141,19 +141,19 @@ def _server(access: Provider, url: str | None, old: Credential) -> str | None:
     return str(typer.prompt("Server URL, ending in /v1")).strip()
 
 
-def _key(access: Provider) -> str | None:
+def _read_key(access: Provider) -> str | None:
     is_needed = access.row.key_variable and access.name != CUSTOM
     if sys.stdin.isatty():
         question = f"API key for {access.name}{'' if is_needed else ', if it needs one'}"
         key = typer.prompt(question, hide_input=True, default="", show_default=False)
     else:
-        key = sys.stdin.buffer.read(_LONGEST_KEY + 1).decode("utf-8-sig", "replace")
-    if len(key) > _LONGEST_KEY:
-        raise SettingsError(f"That is not a key: it has over {_LONGEST_KEY:,} characters.")
+        key = sys.stdin.buffer.read(_MAX_KEY_CHARACTERS + 1).decode("utf-8-sig", "replace")
+    if len(key) > _MAX_KEY_CHARACTERS:
+        raise SettingsError(f"That is not a key: it has over {_MAX_KEY_CHARACTERS:,} characters.")
     if is_needed and not key.strip():
         raise SettingsError("No key was given, so nothing has changed.")
     return str(key).strip() or None
 
 
-def _invite(page: str, code: str) -> None:
+def _show_device_code(page: str, code: str) -> None:
     typer.echo(plain(f"Open {page} and enter the code {code}"))

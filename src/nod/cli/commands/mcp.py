@@ -35,7 +35,7 @@ Name = Annotated[str, typer.Argument(help=f"A server of {PROJECT_FILE}.")]
 def list_servers() -> None:
     """Show each server, where it is from and whether it may start. Starts none."""
     servers, mistakes = _configured()
-    rows = [(_line(each.name), each.source, each.status, _target(each)) for each in servers]
+    rows = [(_printable(each.name), each.source, each.status, _describe(each)) for each in servers]
     width = max((len(row[0]) for row in rows), default=0)
     for name, source, standing, target in rows:
         typer.echo(f"{name:<{width}}  {source:<7}  {standing:<8}  {target}")
@@ -51,15 +51,15 @@ def list_servers() -> None:
 @app.command()
 def approve(name: Name) -> None:
     """Let a server of the project start, until its entry changes."""
-    server = _answer(name, approved=True)
-    typer.echo(f"Approved {_line(name)} for new sessions: {_target(server)}")
+    server = _save_approval(name, approved=True)
+    typer.echo(f"Approved {_printable(name)} for new sessions: {_describe(server)}")
 
 
 @app.command()
 def reject(name: Name) -> None:
     """Keep a server of the project from starting, and from asking."""
-    _answer(name, approved=False)
-    typer.echo(f"Rejected {_line(name)}. New sessions will not start it.")
+    _save_approval(name, approved=False)
+    typer.echo(f"Rejected {_printable(name)}. New sessions will not start it.")
 
 
 def _configured() -> tuple[list[ConfiguredServer], list[SettingsError]]:
@@ -67,7 +67,7 @@ def _configured() -> tuple[list[ConfiguredServer], list[SettingsError]]:
     return configured_servers(cwd, load_settings(home, cwd, os.environ, {}), home)
 
 
-def _answer(name: str, *, approved: bool) -> ConfiguredServer:
+def _save_approval(name: str, *, approved: bool) -> ConfiguredServer:
     servers, mistakes = _configured()
     of_project = {each.name: each for each in servers if each.source == "project"}
     if name not in of_project:
@@ -78,8 +78,8 @@ def _answer(name: str, *, approved: bool) -> ConfiguredServer:
     return of_project[name]
 
 
-def _target(server: ConfiguredServer) -> str:
-    """What it runs or reaches. Of `env` and `headers`, only the names are shown."""
+def _describe(server: ConfiguredServer) -> str:
+    """Its command or URL. Of `env` and `headers`, only the names are shown."""
     entry = server.entry
     if isinstance(entry, StdioServer):
         target, label, names = shlex.join([entry.command, *entry.args]), "env", entry.env
@@ -87,8 +87,8 @@ def _target(server: ConfiguredServer) -> str:
         url = re.sub(r"(?<=://)[^/@]*(?=@)|(?<=\?).+", "…", entry.url)
         target, label, names = f"{entry.type} {url}", "headers", entry.headers
     target += f" ({label}: {', '.join(names)})" if names else ""
-    return _line(f"{target} {variables_notice(entry, os.environ)}".rstrip())
+    return _printable(f"{target} {variables_notice(entry, os.environ)}".rstrip())
 
 
-def _line(text: str) -> str:
+def _printable(text: str) -> str:
     return exact(text).replace("\n", "\\n").encode(errors="backslashreplace").decode()

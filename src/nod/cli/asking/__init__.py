@@ -1,1 +1,0 @@
-"""The parts of `nod ask`. Into a pipe, it loads neither rich nor prompt-toolkit."""

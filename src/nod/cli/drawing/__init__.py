@@ -1,1 +1,0 @@
-"""A session as rich draws it. All of it reaches the terminal through `paint`."""

@@ -1,0 +1,1 @@
+"""Set-up of the `nod` process: its standard streams, signals and log."""

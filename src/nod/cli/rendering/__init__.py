@@ -1,0 +1,1 @@
+"""Renders a session with rich. All output goes through `renderer.Renderer`."""

@@ -1,0 +1,106 @@
+"""Permission prompts and the model's questions, independent of how lines are shown and read."""
+
+import json
+import re
+from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import dataclass
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from nod.base.terminal_text import exact
+from nod.cli.display.formatting import format_path, plural
+from nod.cli.rendering import cards
+from nod.cli.rendering.renderer import LongText, Prefixed, quoted, wrapped
+from nod.engine import Answers
+from nod_protocol.record import Approval, ApprovalRequest, Question, Questionnaire
+
+_LONG_COMMAND_LINES = 10
+
+
+@dataclass(frozen=True)
+class Dialogs:
+    show: Callable[[RenderableType], None]
+    read: Callable[[str, bool], Awaitable[str | None]]
+    """Takes a prompt, and whether to ignore keys typed ahead. Returns None at the end of input."""
+
+    async def approve(self, request: ApprovalRequest) -> Approval:
+        self.show(Prefixed("? ", Group(*_render_request(request)), "bold yellow"))
+        prompt = "Allow? [y/a/n]" if request.grant else "Allow? [y/n]"
+        ignore_typeahead = True
+        while (line := await self.read(prompt, ignore_typeahead)) is not None:
+            ignore_typeahead = False
+            match line.strip().lower():
+                case "y" | "yes":
+                    return Approval(decision="allow")
+                case "a" | "always" if request.grant:
+                    return Approval(decision="allow_session")
+                case "n" | "no":
+                    note = await self.read("Note for the model (optional):", ignore_typeahead)
+                    return Approval(decision="reject", note=(note or "").strip() or None)
+                case other if len(other) > 1 and other != "always":
+                    return Approval(decision="reject", note=line.strip())
+        return Approval(decision="reject")
+
+    async def question(self, questionnaire: Questionnaire) -> Answers:
+        answers: dict[str, list[str]] = {}
+        for question in questionnaire.questions:
+            self.show(Prefixed("? ", Group(*_render_question(question)), "bold yellow"))
+            line = await self.read("Answer:", not answers)
+            while (answer := _parse_answer(question, (line or "").strip())) is None:
+                line = await self.read(f"Choose from 1 to {len(question.options)}:", False)
+            answers[question.id] = answer
+        return answers
+
+
+def _render_request(request: ApprovalRequest) -> Iterator[RenderableType]:
+    access = request.access
+    title = wrapped(exact(request.card.title), "bold")
+    match access.type:
+        case "command":
+            # The title is the command, shortened; keep only a child agent's name before it.
+            agent = request.card.title.partition(" ".join(access.command.split())[:40])[0]
+            yield wrapped(exact(f"{agent}Run in {format_path(access.cwd)}"), "bold")
+            yield quoted(LongText(exact(access.command)), "yellow")
+            if (lines := access.command.count("\n") + 1) > _LONG_COMMAND_LINES:
+                yield wrapped(f"The command has {plural(lines, 'line')}.", "warning")
+        case "edit" | "read":
+            yield title
+            yield wrapped(exact(format_path(access.path)), "dim")
+            if access.type == "edit" and access.change:
+                yield cards.diff(access.change)
+        case "fetch":
+            yield from (title, quoted(wrapped(exact(access.url)), "yellow"))
+        case "tool":
+            given = json.dumps(request.arguments, ensure_ascii=False, indent=2)
+            yield from (title, quoted(LongText(exact(given)), "yellow"))
+    if request.reason:
+        yield wrapped(exact(request.reason), "warning")
+    yield _option("y", "allow once")
+    if request.grant:
+        yield _option("a", f"allow {exact(request.grant)} for this session")
+    yield _option("n", "reject, or type what to do instead")
+
+
+def _render_question(question: Question) -> Iterator[RenderableType]:
+    yield wrapped(question.question, "bold")
+    for number, option in enumerate(question.options, start=1):
+        about = wrapped(f" · {option.description}" if option.description else "", "dim")
+        yield Prefixed(f"{number}  ", Text.assemble(wrapped(option.label), about), "accent")
+    if question.options:
+        numbers = "Numbers, such as 1,2" if question.multi_select else "A number"
+        yield wrapped(f"{numbers}, or your own words.", "dim")
+
+
+def _parse_answer(question: Question, line: str) -> list[str] | None:
+    """None for numbers that are not on offer."""
+    if not (question.options and re.fullmatch(r"[0-9][0-9, ]*", line)):
+        return [line] if line else []
+    labels = {str(number): each.label for number, each in enumerate(question.options, start=1)}
+    chosen = list(dict.fromkeys(re.findall("[0-9]+", line)))
+    is_valid = set(chosen) <= labels.keys() and (question.multi_select or len(chosen) == 1)
+    return [labels[number] for number in chosen] if is_valid else None
+
+
+def _option(key: str, meaning: str) -> Prefixed:
+    return Prefixed(f"{key}  ", wrapped(meaning, "dim"), "accent")

@@ -1,0 +1,1 @@
+"""Finds and opens the sessions that commands and flags name."""

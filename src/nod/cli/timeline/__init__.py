@@ -1,1 +1,0 @@
-"""A saved session, by its turns and steps: as text, as recorded, or as a web page."""
