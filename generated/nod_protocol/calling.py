@@ -101,7 +101,7 @@ class Extensions:
 
 @dataclass(frozen=True)
 class Route(Generic[P, R]):
-    """A method and its handler. jsonrpcserver calls it, and gets the handler bound to its params."""
+    """A jsonrpcserver method, which validates the params and binds the handler to them."""
 
     method: Method[P, R]
     handler: Callable[[P], Awaitable[R]]
@@ -127,7 +127,7 @@ class Route(Generic[P, R]):
 
 
 class Dispatcher:
-    """Validates each incoming message and calls its handler. A method's last route wins."""
+    """Validates each incoming message and calls its handler."""
 
     def __init__(self, extensions: Extensions, *routes: Route[Any, Any]) -> None:
         self._extensions = extensions

@@ -1,7 +1,7 @@
 """Two-way JSON-RPC 2.0 over lines of JSON. Nothing here knows an ACP method."""
 
+from nod.rpc.descriptors import Stdio
 from nod.rpc.framing import MAX_LINE_BYTES
 from nod.rpc.peer import ConnectionClosed, Handler, Peer
-from nod.rpc.stdio import Stdio
 
 __all__ = ["MAX_LINE_BYTES", "ConnectionClosed", "Handler", "Peer", "Stdio"]

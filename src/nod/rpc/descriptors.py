@@ -1,6 +1,7 @@
-"""A byte stream over two file descriptors."""
+"""Byte streams over file descriptors, such as standard input and output."""
 
 import os
+import sys
 
 import anyio
 from anyio.abc import ByteStream
@@ -49,3 +50,19 @@ class Descriptors(ByteStream):
 
     async def _await_input(self) -> None:
         await anyio.wait_readable(self._input)
+
+
+class Stdio(Descriptors):
+    """Takes over descriptors 0 and 1 for the rest of the process's life.
+
+    The stream keeps private duplicates. Descriptor 1 then leads to standard error and 0 to the
+    null device, so that no stray print or child process can touch the protocol.
+    """
+
+    def __init__(self) -> None:
+        sys.stdout.flush()
+        super().__init__(os.dup(0), os.dup(1))
+        with open(os.devnull, "rb") as null:
+            os.dup2(null.fileno(), 0)
+        os.dup2(2, 1)
+        self.unblock()

@@ -43,6 +43,7 @@ MAX_BUFFERED_BYTES = 64 * 1024 * 1024
 
 _CANCEL = "$/cancel_request"
 _MAX_INBOX_BYTES = 1024 * 1024
+_RESUME_BYTES = _MAX_INBOX_BYTES // 2
 _MIN_MESSAGE_BYTES = 1024
 _BYTES_PER_VALUE = 100
 _FLUSH_SECONDS = 2
@@ -79,7 +80,7 @@ class Peer:
         self._notification: Notification | None = None
         self._ids = itertools.count(1)
         self._pending: dict[Id, Response | None] = {}
-        self._priority_ids: set[Id] = set()
+        self._priority: set[Id] = set()
         self._open_requests: dict[anyio.CancelScope, Id] = {}
         self._open_request_bytes = 0
         self._notifier = Notifier()
@@ -92,13 +93,13 @@ class Peer:
         self._outbox.put(encode(Request(id_, method, params)))
         self._pending[id_] = None
         if self._notification is not None and _in_notification.get() is self._notification:
-            self._priority_ids.add(id_)
+            self._priority.add(id_)
             self._notifier.notify()
         try:
             await self._responses.until(lambda: self._pending[id_] or self._is_abandoned(id_))
         finally:
             response = self._pending.pop(id_)
-            self._priority_ids.discard(id_)
+            self._priority.discard(id_)
             if response is None and not self._ended:
                 self._outbox.put(encode(Notification(_CANCEL, {"requestId": id_})))
         if response is None:
@@ -153,7 +154,7 @@ class Peer:
         self._responses.notify()
 
     def _is_abandoned(self, call: Id) -> bool:
-        return self._ended or (self._input_closed and call in self._priority_ids)
+        return self._ended or (self._input_closed and call in self._priority)
 
     async def _send(self, message: Message) -> None:
         self._outbox.put(encode(message))
@@ -182,14 +183,12 @@ class Peer:
     async def _wait_for_inbox_space(self) -> None:
         """Apply backpressure, unless a handler is waiting for a response that is still unread."""
         while True:
-            await self._notifier.until(
-                lambda: self._inbox_bytes < _MAX_INBOX_BYTES / 2 or self._priority_ids
-            )
+            await self._notifier.until(lambda: self._inbox_bytes < _RESUME_BYTES or self._priority)
             if self._inbox_bytes < MAX_BUFFERED_BYTES:
                 return
             late = RpcError(ErrorCode.INVALID_REQUEST, "Too many messages came before the answer.")
-            while self._priority_ids:
-                self._resolve(Response(self._priority_ids.pop(), error=late))
+            while self._priority:
+                self._resolve(Response(self._priority.pop(), error=late))
 
     def _stop_reading(self) -> None:
         self._input_closed = True
@@ -198,7 +197,7 @@ class Peer:
 
     def _receive(self, line: bytes | Oversize) -> None:
         message = decode(line)
-        if isinstance(message, Response) and message.id in self._priority_ids:
+        if isinstance(message, Response) and message.id in self._priority:
             self._resolve(message)
         elif message is not None:
             size = _estimated_bytes(line if isinstance(line, bytes) else line.head)
@@ -275,7 +274,7 @@ class Peer:
         task_status.started()
         try:
             with scope:
-                lines = await _call_handler(request, handler, follow_ups)
+                lines = await _respond(request, handler, follow_ups)
         finally:
             self._outbox.put(lines)
         await self._outbox.drain()
@@ -290,9 +289,7 @@ def _estimated_bytes(line: bytes) -> int:
     return len(line) + _BYTES_PER_VALUE * min(json_limits.marks(line), json_limits.MOST_VALUES)
 
 
-async def _call_handler(
-    request: Request, handler: Handler, follow_ups: list[Notification]
-) -> bytes:
+async def _respond(request: Request, handler: Handler, follow_ups: list[Notification]) -> bytes:
     try:
         result = await handler.handle_request(request.method, request.params)
         return encode(Response(request.id, result)) + b"".join(map(encode, follow_ups))

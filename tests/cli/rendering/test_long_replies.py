@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from nod.base.events import TextDelta
 from nod.cli.display import events
 from nod.cli.rendering.renderer import Renderer
 from nod.cli.rendering.transcript import Transcript
@@ -31,7 +32,7 @@ def printed(text, size):
     pieces = []
     transcript = Transcript(Renderer(io.StringIO()), pieces.append, request_frame=lambda: None)
     for at in range(0, len(text), size):
-        transcript.show(events.ReplyChunk(text[at : at + size]))
+        transcript.show(TextDelta(text[at : at + size]))
         transcript.print_pending()
     transcript.show(events.ReplyEnd())
     transcript.finish()

@@ -2,7 +2,6 @@
 """The agent's side of the protocol: its stubs, its dispatcher, and a typed caller for it."""
 
 from abc import ABC, abstractmethod
-from typing import Any
 
 from nod_protocol.acp.v1 import methods, models
 from nod_protocol.calling import Channel, Dispatcher, Extensions, Route, call
@@ -117,9 +116,9 @@ class BaseAgent(Agent):
 
 
 class AgentDispatcher(Dispatcher):
-    """Routes incoming messages to the agent's handlers, or to those in `overrides`."""
+    """Routes incoming messages to the agent's handlers."""
 
-    def __init__(self, agent: Agent, *overrides: Route[Any, Any]) -> None:
+    def __init__(self, agent: Agent) -> None:
         super().__init__(
             agent,
             Route(methods.INITIALIZE, agent.initialize),
@@ -135,7 +134,6 @@ class AgentDispatcher(Dispatcher):
             Route(methods.SET_CONFIG_OPTION, agent.set_config_option),
             Route(methods.PROMPT, agent.prompt),
             Route(methods.CANCEL, agent.cancel),
-            *overrides,
         )
 
 

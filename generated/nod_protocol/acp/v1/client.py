@@ -2,7 +2,6 @@
 """The client's side of the protocol: its stubs, its dispatcher, and a typed caller for it."""
 
 from abc import ABC, abstractmethod
-from typing import Any
 
 from nod_protocol.acp.v1 import methods, models
 from nod_protocol.calling import Channel, Dispatcher, Extensions, Route, call
@@ -123,9 +122,9 @@ class BaseClient(Client):
 
 
 class ClientDispatcher(Dispatcher):
-    """Routes incoming messages to the client's handlers, or to those in `overrides`."""
+    """Routes incoming messages to the client's handlers."""
 
-    def __init__(self, client: Client, *overrides: Route[Any, Any]) -> None:
+    def __init__(self, client: Client) -> None:
         super().__init__(
             client,
             Route(methods.SESSION_UPDATE, client.session_update),
@@ -139,7 +138,6 @@ class ClientDispatcher(Dispatcher):
             Route(methods.RELEASE_TERMINAL, client.release_terminal),
             Route(methods.CREATE_ELICITATION, client.create_elicitation),
             Route(methods.COMPLETE_ELICITATION, client.complete_elicitation),
-            *overrides,
         )
 
 

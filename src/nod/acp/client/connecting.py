@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
-from typing import TypedDict, Unpack
+from typing import TypedDict, Unpack, cast
 
 import anyio
 from anyio.abc import ByteReceiveStream, ByteSendStream
@@ -10,9 +10,9 @@ from anyio.abc import ByteReceiveStream, ByteSendStream
 from nod.acp.client.capabilities import client_capabilities
 from nod.acp.client.connection import PROTOCOL_VERSION, AgentConnection, CheckedChannel
 from nod.acp.client.files import LocalFiles
+from nod.acp.client.handlers import ClientHandlers
 from nod.acp.client.pending_requests import PendingRequests
 from nod.acp.client.process import AgentProcess, StrPath, agent_process
-from nod.acp.client.routes import SessionRoutes
 from nod.acp.client.session_roots import SessionRoots
 from nod.acp.client.terminals import LocalTerminals
 from nod.base.errors import ungrouped
@@ -84,10 +84,10 @@ async def _initialized(
     peer, roots, pending = Peer(incoming, outgoing), SessionRoots(), PendingRequests()
     with ungrouped():
         async with anyio.create_task_group() as tasks:
-            routes = SessionRoutes(client, capabilities, roots, pending).routes()
-            routes += LocalFiles(roots).routes() if files else []
-            routes += LocalTerminals(roots, tasks).routes() if terminals else []
-            tasks.start_soon(peer.run, v1.ClientDispatcher(client, *routes))
+            built_in: list[object] = [LocalFiles(roots)] if files else []
+            built_in += [LocalTerminals(roots, tasks)] if terminals else []
+            handlers = ClientHandlers(client, capabilities, roots, pending, built_in)
+            tasks.start_soon(peer.run, v1.ClientDispatcher(cast(v1.Client, handlers)))
             agent = AgentConnection(CheckedChannel(peer, roots, process), pending)
             await agent.initialize(request)
             yield agent

@@ -4,7 +4,7 @@ import itertools
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from nod.acp.client.session_roots import SessionRoots
 from nod.rpc import MAX_LINE_BYTES
@@ -12,8 +12,6 @@ from nod.system.file_writes import write_file
 from nod.system.threads import in_thread
 from nod_protocol import ErrorCode, RpcError
 from nod_protocol.acp import v1
-from nod_protocol.acp.v1 import methods
-from nod_protocol.calling import Route
 
 T = TypeVar("T")
 
@@ -23,12 +21,6 @@ class LocalFiles:
 
     def __init__(self, roots: SessionRoots) -> None:
         self._roots = roots
-
-    def routes(self) -> list[Route[Any, Any]]:
-        return [
-            Route(methods.READ_TEXT_FILE, self.read_text_file),
-            Route(methods.WRITE_TEXT_FILE, self.write_text_file),
-        ]
 
     async def read_text_file(self, params: v1.ReadTextFileRequest) -> v1.ReadTextFileResponse:
         text = await self._run_on_file(params.path, lambda path: _read(path, params))

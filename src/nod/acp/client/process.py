@@ -94,7 +94,7 @@ class AgentProcess:
 async def agent_process(
     command: Sequence[StrPath], cwd: StrPath | None, env: Mapping[str, str] | None
 ) -> AsyncIterator[AgentProcess]:
-    argv, folder = list(map(os.fspath, command)), Path(cwd or "").absolute()
+    argv, folder = [os.fspath(word) for word in command], Path(cwd or "").absolute()
     environ = os.environ if env is None else env
     async with (
         guarded(argv, cwd=folder, env=environ, stdin=PIPE, stderr=PIPE) as run,

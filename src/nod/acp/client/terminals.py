@@ -6,7 +6,6 @@ import os
 import signal
 from pathlib import Path
 from subprocess import STDOUT
-from typing import Any
 
 import anyio
 from anyio.abc import Process, TaskGroup, TaskStatus
@@ -16,8 +15,6 @@ from nod.acp.client.session_roots import SessionRoots, require_absolute
 from nod.system.processes import guarded
 from nod_protocol import ErrorCode, RpcError
 from nod_protocol.acp import v1
-from nod_protocol.acp.v1 import methods
-from nod_protocol.calling import Route
 
 # Small enough that the answer fits one message even if JSON escapes every byte.
 MAX_OUTPUT_BYTES = 1024 * 1024
@@ -68,15 +65,6 @@ class LocalTerminals:
         self._tasks = tasks
         self._numbers = itertools.count(1)
         self._open: dict[str, _Terminal] = {}
-
-    def routes(self) -> list[Route[Any, Any]]:
-        return [
-            Route(methods.CREATE_TERMINAL, self.create_terminal),
-            Route(methods.TERMINAL_OUTPUT, self.terminal_output),
-            Route(methods.WAIT_FOR_TERMINAL_EXIT, self.wait_for_terminal_exit),
-            Route(methods.KILL_TERMINAL, self.kill_terminal),
-            Route(methods.RELEASE_TERMINAL, self.release_terminal),
-        ]
 
     async def create_terminal(self, params: v1.CreateTerminalRequest) -> v1.CreateTerminalResponse:
         terminal_id = f"terminal-{next(self._numbers)}"

@@ -25,8 +25,7 @@ from nod.cli.rendering.renderer import Prefixed, Renderer, clipped, wrapped
 from nod.cli.rendering.transcript import Transcript
 from nod.cli.sessions.selection import select_session, terminal_agent
 from nod.config.home import default_home
-from nod.engine import Answers
-from nod_protocol.record import Approval, ApprovalRequest, Questionnaire
+from nod_protocol.record import Approval, ApprovalRequest
 
 _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 _FRAME_SECONDS = 0.1
@@ -35,18 +34,18 @@ _SECOND_PRESS_SECONDS = 2
 
 class Chat:
     def __init__(self, flags: Flags) -> None:
-        agent = terminal_agent(flags, on_permission=self._approve, on_question=self._question)
         self._renderer = Renderer(sys.stdout)
         self._pastes = Pastes()
         history = SessionHistory(default_home(), lambda: self._state.session.id, self._pastes)
         completer = slash.SlashCompleter(lambda: self._state.session)
         self._editor = Editor(self, history, completer, self._pastes)
-        self._transcript = Transcript(
-            self._renderer, self._editor.write, self._editor.request_frame
-        )
-        self._state: ChatState = ChatState(flags, agent, self._transcript, self._quit)
-        self._dialogs = Dialogs(self._transcript.print, self._read)
+        redraw = self._editor.app.invalidate
+        self._transcript = Transcript(self._renderer, self._editor.write, redraw)
         self._screen = ScreenLock(self._transcript.show)
+        self._dialogs = Dialogs(self._screen, self._transcript.print, self._read)
+        on_question = self._dialogs.question
+        agent = terminal_agent(flags, on_permission=self._approve, on_question=on_question)
+        self._state: ChatState = ChatState(flags, agent, self._transcript, self._quit)
         self._queue: deque[str] = deque()
         self._notifier = Notifier()
         self._turn_start: float | None = None
@@ -97,7 +96,7 @@ class Chat:
         self._transcript.print_pending()
         self._notifier.notify()
         if self._transcript.is_behind:
-            self._editor.request_frame()
+            self._editor.app.invalidate()
 
     def live(self) -> list[str]:
         if not self._turn_start:
@@ -169,12 +168,7 @@ class Chat:
     async def _approve(self, request: ApprovalRequest) -> Approval:
         if request.access.type == "edit" and request.access.change:
             self._transcript.approved.append(request.access.change)
-        async with self._screen.hold():
-            return await self._dialogs.approve(request)
-
-    async def _question(self, questionnaire: Questionnaire) -> Answers:
-        async with self._screen.hold():
-            return await self._dialogs.question(questionnaire)
+        return await self._dialogs.approve(request)
 
     async def _read(self, prompt: str, ignore_typeahead: bool) -> str:
         # Wait until the whole question is printed.

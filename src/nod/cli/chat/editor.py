@@ -92,9 +92,6 @@ class Editor:
         """Print rendered text with the next frame."""
         self._pending.append(text)
 
-    def request_frame(self) -> None:
-        self.app.invalidate()
-
     def flush(self) -> None:
         if self._pending:
             self.app.output.write_raw("".join(self._pending))

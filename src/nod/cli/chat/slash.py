@@ -100,9 +100,8 @@ async def _resume(chat: ChatState, argument: str) -> None:
 
 async def _usage(chat: ChatState, argument: str) -> None:
     usage = total_usage(list(chat.session.entries))
-    _print_table(
-        chat, {name.removesuffix("_tokens").replace("_", " "): f"{n:,}" for name, n in usage}
-    )
+    rows = {name.removesuffix("_tokens").replace("_", " "): f"{n:,}" for name, n in usage}
+    _print_table(chat, rows)
     chat.note(f"{format_usage(usage)} in session {chat.short_id}")
 
 

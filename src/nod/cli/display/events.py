@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from nod_protocol.record import RequestedCall, Todo, ToolResult
+from nod.base.events import ReasoningDelta, TextDelta
+from nod_protocol.record import RequestedCall, TodoList, ToolResult
 
 Severity = Literal["info", "warning", "error"]
 
@@ -13,7 +14,7 @@ class TrackedCall:
     """The state of a tool call, from its request to its result."""
 
     call: RequestedCall
-    parent: "Activity | None" = None
+    parent: "TrackedCall | None" = None
     """The program, or the call of a parent agent, that it is part of."""
     agent: str | None = None
     """The child agent that makes it."""
@@ -41,16 +42,6 @@ class UserPrompt:
 
 
 @dataclass(frozen=True)
-class ReplyChunk:
-    text: str
-
-
-@dataclass(frozen=True)
-class ReasoningChunk:
-    text: str
-
-
-@dataclass(frozen=True)
 class ReplyEnd:
     """The reply is complete."""
 
@@ -69,11 +60,6 @@ class CallEnd:
 
 
 @dataclass(frozen=True)
-class TodoUpdate:
-    todos: list[Todo]
-
-
-@dataclass(frozen=True)
 class Note:
     """A message from nod itself."""
 
@@ -82,5 +68,5 @@ class Note:
 
 
 DisplayEvent = (
-    UserPrompt | ReplyChunk | ReasoningChunk | ReplyEnd | NestedCalls | CallEnd | TodoUpdate | Note
+    UserPrompt | TextDelta | ReasoningDelta | ReplyEnd | NestedCalls | CallEnd | TodoList | Note
 )

@@ -41,12 +41,9 @@ class EventTranslator:
 
     def translate(self, event: Event) -> Iterator[DisplayEvent]:
         match event:
-            case TextDelta(text=text):
+            case TextDelta() | ReasoningDelta():
                 self._streamed = True
-                yield events.ReplyChunk(text)
-            case ReasoningDelta(text=text):
-                self._streamed = True
-                yield events.ReasoningChunk(text)
+                yield event
             case CallOutput() if tracked := self._calls.get(event.call_id):
                 tracked.output = (tracked.output + event.text)[-_MAX_OUTPUT_CHARACTERS:]
             case ChildEvent() if child := self._children.get(event.session_id):
@@ -78,9 +75,9 @@ class EventTranslator:
                 yield Note(message_text(data))
             case record.AssistantMessage():
                 if data.reasoning and not self._streamed:
-                    yield events.ReasoningChunk(data.reasoning)
+                    yield ReasoningDelta(data.reasoning)
                 if data.text and not self._streamed:
-                    yield events.ReplyChunk(data.text)
+                    yield TextDelta(data.text)
                 self._streamed = False
                 yield events.ReplyEnd()
                 if data.discarded and data.text:
@@ -88,7 +85,7 @@ class EventTranslator:
                 for call in map(as_repaired, data.calls):
                     self._calls[call.id] = TrackedCall(call, self._parent, self._agent)
             case record.TodoList():
-                yield events.TodoUpdate(data.todos)
+                yield data
 
     def _tool_calls(self, data: Model) -> Iterator[DisplayEvent]:
         match data:
@@ -135,10 +132,8 @@ class EventTranslator:
                 self._failure = f"{code}: {data.message}"
                 yield Note(self._failure, "warning")
             case record.TurnEnd(stop_reason="error"):
-                reported, self._failure = self._failure, f"{data.code}: {data.message}"
-                yield Note(
-                    "The turn failed." if reported == self._failure else self._failure, "error"
-                )
+                seen, self._failure = self._failure, f"{data.code}: {data.message}"
+                yield Note("The turn failed." if seen == self._failure else self._failure, "error")
             case record.TurnEnd(stop_reason=reason) if reason in _STOP_MESSAGES:
                 yield Note(_STOP_MESSAGES[reason], "info" if reason == "cancelled" else "warning")
 

@@ -10,6 +10,7 @@ from rich.text import Text
 
 from nod.base.terminal_text import exact
 from nod.cli.display.formatting import format_path, plural
+from nod.cli.display.screen_lock import ScreenLock
 from nod.cli.rendering import cards
 from nod.cli.rendering.renderer import LongText, Prefixed, quoted, wrapped
 from nod.engine import Answers
@@ -20,36 +21,39 @@ _LONG_COMMAND_LINES = 10
 
 @dataclass(frozen=True)
 class Dialogs:
+    screen: ScreenLock
     show: Callable[[RenderableType], None]
     read: Callable[[str, bool], Awaitable[str | None]]
     """Takes a prompt, and whether to ignore keys typed ahead. Returns None at the end of input."""
 
     async def approve(self, request: ApprovalRequest) -> Approval:
-        self.show(Prefixed("? ", Group(*_render_request(request)), "bold yellow"))
         prompt = "Allow? [y/a/n]" if request.grant else "Allow? [y/n]"
         ignore_typeahead = True
-        while (line := await self.read(prompt, ignore_typeahead)) is not None:
-            ignore_typeahead = False
-            match line.strip().lower():
-                case "y" | "yes":
-                    return Approval(decision="allow")
-                case "a" | "always" if request.grant:
-                    return Approval(decision="allow_session")
-                case "n" | "no":
-                    note = await self.read("Note for the model (optional):", ignore_typeahead)
-                    return Approval(decision="reject", note=(note or "").strip() or None)
-                case other if len(other) > 1 and other != "always":
-                    return Approval(decision="reject", note=line.strip())
+        async with self.screen.hold():
+            self.show(Prefixed("? ", Group(*_render_request(request)), "bold yellow"))
+            while (line := await self.read(prompt, ignore_typeahead)) is not None:
+                ignore_typeahead = False
+                match line.strip().lower():
+                    case "y" | "yes":
+                        return Approval(decision="allow")
+                    case "a" | "always" if request.grant:
+                        return Approval(decision="allow_session")
+                    case "n" | "no":
+                        note = await self.read("Note for the model (optional):", ignore_typeahead)
+                        return Approval(decision="reject", note=(note or "").strip() or None)
+                    case other if len(other) > 1 and other != "always":
+                        return Approval(decision="reject", note=line.strip())
         return Approval(decision="reject")
 
     async def question(self, questionnaire: Questionnaire) -> Answers:
         answers: dict[str, list[str]] = {}
-        for question in questionnaire.questions:
-            self.show(Prefixed("? ", Group(*_render_question(question)), "bold yellow"))
-            line = await self.read("Answer:", not answers)
-            while (answer := _parse_answer(question, (line or "").strip())) is None:
-                line = await self.read(f"Choose from 1 to {len(question.options)}:", False)
-            answers[question.id] = answer
+        async with self.screen.hold():
+            for question in questionnaire.questions:
+                self.show(Prefixed("? ", Group(*_render_question(question)), "bold yellow"))
+                line = await self.read("Answer:", not answers)
+                while (answer := _parse_answer(question, (line or "").strip())) is None:
+                    line = await self.read(f"Choose from 1 to {len(question.options)}:", False)
+                answers[question.id] = answer
         return answers
 
 

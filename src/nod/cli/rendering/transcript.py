@@ -8,7 +8,7 @@ from itertools import chain
 
 from rich.console import RenderableType
 
-from nod.base.events import Event
+from nod.base.events import Event, ReasoningDelta, TextDelta
 from nod.base.terminal_text import one_line, plain
 from nod.cli.display import events
 from nod.cli.display.formatting import MARKS
@@ -16,7 +16,7 @@ from nod.cli.display.translator import EventTranslator
 from nod.cli.rendering import cards
 from nod.cli.rendering.markdown import Fragment, MarkdownStream
 from nod.cli.rendering.renderer import LongText, Prefixed, Renderer, clipped, wrapped
-from nod_protocol.record import FileChange
+from nod_protocol.record import FileChange, TodoList
 
 MAX_FORMATTED_CHARACTERS = 30_000
 
@@ -55,9 +55,9 @@ class Transcript:
         match event:
             case events.UserPrompt(text=text):
                 self.print(Prefixed("> ", LongText(text, "bold"), "accent"))
-            case events.ReasoningChunk(text=text):
+            case ReasoningDelta(text=text):
                 self._reasoning = _keep_ends(self._reasoning + text)
-            case events.ReplyChunk(text=text):
+            case TextDelta(text=text):
                 self._end_reasoning()
                 self._stream.add(text)
             case events.ReplyEnd():
@@ -70,16 +70,14 @@ class Transcript:
                 if result.code or result.name not in _TOOLS_WITHOUT_CARDS:
                     self.print(cards.finished(tracked, result, self.approved), is_card=True)
                 self.approved = [each for each in self.approved if each not in result.changes]
-            case events.TodoUpdate(todos=todos):
+            case TodoList(todos=todos):
                 self.print(Prefixed("  ", cards.todos(todos)))
             case events.Note(text=text, severity=severity):
                 self.print(Prefixed(f"{MARKS[severity]} ", LongText(text, severity), severity))
 
-    def print(
-        self, renderable: RenderableType, *, is_card: bool = False, no_gap: bool = False
-    ) -> None:
+    def print(self, block: RenderableType, *, is_card: bool = False, no_gap: bool = False) -> None:
         """A blank line separates it from what is above, unless that is a card of one line."""
-        self._enqueue(self._render(renderable, is_card=is_card, no_gap=no_gap))
+        self._enqueue(self._render(block, is_card=is_card, no_gap=no_gap))
 
     @property
     def is_behind(self) -> bool:
@@ -119,11 +117,9 @@ class Transcript:
         if rendered:
             self._write("".join(rendered))
 
-    def _render(
-        self, renderable: RenderableType, *, is_card: bool = False, no_gap: bool = False
-    ) -> Iterator[str]:
+    def _render(self, block: RenderableType, *, no_gap: bool, is_card: bool) -> Iterator[str]:
         gap = "" if no_gap or (is_card and self._after_one_line) else "\n"
-        for index, line in enumerate(self._renderer.lines(renderable)):
+        for index, line in enumerate(self._renderer.lines(block)):
             self._after_one_line = is_card and not index
             yield f"{line}\n" if index else f"{gap}{line}\n"
 
@@ -136,9 +132,8 @@ class Transcript:
                 self._after_one_line = False
                 yield ("  " if has_started else "\n● ") + f"{text}\n"
             else:
-                yield from self._render(
-                    self._in_reply(stream, fragment.markdown), no_gap=fragment.continues
-                )
+                block = self._in_reply(stream, fragment.markdown)
+                yield from self._render(block, no_gap=fragment.continues, is_card=False)
             self._started_stream = stream
 
     def _in_reply(self, stream: MarkdownStream, block: RenderableType) -> Prefixed:

@@ -1,46 +1,23 @@
-"""Asks the user on the terminal, a line at a time. rich is imported at the first question."""
+"""Asks the user on the terminal, a line at a time."""
 
 import os
 import sys
 import termios
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import anyio
 import typer
+from rich.console import RenderableType
 
 from nod.cli.display.screen_lock import ScreenLock
-from nod.engine import Answers
-from nod_protocol.record import Approval, ApprovalRequest, Questionnaire
-
-if TYPE_CHECKING:
-    from rich.console import RenderableType
-
-    from nod.cli.rendering.dialogs import Dialogs
+from nod.cli.rendering.dialogs import Dialogs
+from nod.cli.rendering.renderer import Renderer
 
 
-@dataclass(frozen=True)
-class InteractiveUser:
-    screen: ScreenLock
-
-    async def approve(self, request: ApprovalRequest) -> Approval:
-        async with self.screen.hold():
-            return await _dialogs().approve(request)
-
-    async def question(self, questionnaire: Questionnaire) -> Answers:
-        async with self.screen.hold():
-            return await _dialogs().question(questionnaire)
+def terminal_dialogs(screen: ScreenLock) -> Dialogs:
+    return Dialogs(screen, _show, _read)
 
 
-def _dialogs() -> "Dialogs":
-    from nod.cli.rendering.dialogs import Dialogs
-
-    return Dialogs(_show, _read)
-
-
-def _show(renderable: "RenderableType") -> None:
-    from nod.cli.rendering.renderer import Renderer
-
+def _show(renderable: RenderableType) -> None:
     typer.echo("\n".join(Renderer(sys.stderr).lines(renderable)), err=True)
 
 

@@ -2,6 +2,7 @@
 
 import typer
 
+from nod.base.events import TextDelta
 from nod.base.terminal_text import one_line, plain
 from nod.cli.display import events
 from nod.cli.display.formatting import MARKS, has_failed, outcome_text
@@ -17,7 +18,7 @@ class Progress:
 
     def show(self, event: events.DisplayEvent) -> None:
         match event:
-            case events.ReplyChunk(text=text):
+            case TextDelta(text=text):
                 self._reply.append(text)
                 if self._streams:
                     typer.echo(plain(text), nl=False)

@@ -2,7 +2,7 @@
 
 import sys
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import anyio
 import typer
@@ -10,9 +10,8 @@ import typer
 from nod.api.session import Session
 from nod.base.errors import NodError, TurnError
 from nod.base.terminal_text import is_attended, plain, plain_json
-from nod.cli.commands.ask.interactive import InteractiveUser
 from nod.cli.commands.ask.progress import Progress
-from nod.cli.commands.ask.unattended import NoUser
+from nod.cli.commands.ask.unattended import Unattended
 from nod.cli.display.screen_lock import ScreenLock
 from nod.cli.display.translator import EventTranslator
 from nod.cli.flags import Flags
@@ -22,13 +21,16 @@ from nod.record.state import last_words, total_usage
 from nod_protocol import Model
 from nod_protocol.record import Entry, Goal, Outcome, TurnEnd
 
+if TYPE_CHECKING:
+    from nod.cli.rendering.dialogs import Dialogs
+
 FAILED, UNAPPROVED, CUT_SHORT = 1, 3, 4
 
 
 def ask(flags: Flags, prompt: str, *, as_json: bool, quiet: bool) -> int:
     streams = sys.stdout.isatty() and not as_json
     screen = ScreenLock(Progress(streams=streams, quiet=quiet).show)
-    turn = _TurnRun(flags, prompt, screen, NoUser(flags))
+    turn = _TurnRun(flags, prompt, screen, Unattended(flags))
     signal_status = run_until_signalled(turn.run)
     outcome = turn.outcome()
     for advice in dict.fromkeys(turn.unattended.advice()):
@@ -52,7 +54,7 @@ class _TurnRun:
     flags: Flags
     prompt: str
     screen: ScreenLock
-    unattended: NoUser
+    unattended: Unattended
     translator: EventTranslator = field(default_factory=EventTranslator)
     entries: list[Entry[Model]] = field(default_factory=list)
     session_id: str | None = None
@@ -99,5 +101,13 @@ class _TurnRun:
     def _user_callbacks(self) -> dict[str, Any]:
         if not is_attended():
             return {"on_permission": self.unattended.approve}
-        user = InteractiveUser(self.screen)
-        return {"on_permission": user.approve, "on_question": user.question}
+        return {
+            "on_permission": lambda request: self._dialogs().approve(request),
+            "on_question": lambda questionnaire: self._dialogs().question(questionnaire),
+        }
+
+    def _dialogs(self) -> "Dialogs":
+        """Imported at the first question, since it loads rich."""
+        from nod.cli.commands.ask.interactive import terminal_dialogs
+
+        return terminal_dialogs(self.screen)

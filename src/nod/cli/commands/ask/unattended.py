@@ -18,7 +18,7 @@ from nod_protocol.record import ApprovalRequest, Mode, Unapproved
 
 
 @dataclass
-class NoUser:
+class Unattended:
     flags: Flags
     cwd: Path = field(default_factory=Path.cwd)
     unapproved: list[Unapproved] = field(default_factory=list)

@@ -67,33 +67,28 @@ def _check_home(home: Path) -> Iterator[Check]:
 
 async def _check_saved_data(home: Path) -> list[Check]:
     checks = [Check("problem", "Sessions", each) for each in _record_problems(home)]
-    checks += [Check("problem", "Saved", each) for each in await _database_problems(home)]
+    try:
+        await Database(home).check()
+        problems = (await Tasks(home).all()).unreadable
+    except ToolError as error:
+        fix = "If it is damaged, restore it from a backup, or move it away to start without them."
+        problems = [f"{error}\nIt holds the memories and scheduled tasks. {fix}"]
+    checks += [Check("problem", "Saved", each) for each in problems]
     return checks or [Check("fine", "Saved", "Sessions, memories and tasks can all be read.")]
 
 
 def _record_problems(home: Path) -> Iterator[str]:
-    """Reads every record whole. An embedding program's own kinds of entry are no damage."""
+    """Reads every record whole. An embedding program's own kinds of entry are not errors."""
     store, codec = FileStore(home / "sessions"), Codec(pass_unknown=True)
     for session_id in sorted(store.ids()):
         try:
             with suppress(SessionNotFound), store.reader(session_id) as file:
-                if content := file.read():  # An empty one is being made, or holds nothing to lose.
+                if content := file.read():  # An empty file is new, or has nothing to lose.
                     codec.decode(content, file.name)
         except RecordError as error:
             yield f"{error}\nMend that line, restore the file from a backup, or delete it."
         except OSError as error:
             yield f"{error}\nMake the file readable."
-
-
-async def _database_problems(home: Path) -> list[str]:
-    try:
-        await Database(home).check()
-        return (await Tasks(home).all()).unreadable
-    except ToolError as error:
-        return [
-            f"{error}\nIt holds the memories and scheduled tasks. If it is damaged, "
-            "restore it from a backup, or move it away to start without them."
-        ]
 
 
 async def _check_model(catalog: Catalog, given: str | None) -> Check:

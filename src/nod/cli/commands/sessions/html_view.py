@@ -7,8 +7,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from nod.base.terminal_text import exact
 from nod.cli.commands.sessions.steps import format_cost, seconds_between, split_turns
-from nod.cli.display import formatting
 from nod.cli.display.diffs import diff_lines
+from nod.cli.display.formatting import format_duration, has_failed
 from nod.cli.display.translator import message_text
 from nod.record.state import total_usage
 from nod.tools.sessions.links import Links
@@ -74,11 +74,7 @@ def _rows(entries: Sequence[Entry[Model]]) -> Iterator[Row]:
                 yield Row(title=call.name)
             case (record.ToolResult() as result) | record.InnerResult(result=result):
                 start = started.get(result.call_id)
-                took = (
-                    formatting.format_duration(seconds_between(start, entry))
-                    if start
-                    else "not run"
-                )
+                took = format_duration(seconds_between(start, entry)) if start else "not run"
                 yield _result_row(requests.get(result.call_id), result, took)
             case data:
                 yield _other_row(data)
@@ -87,7 +83,7 @@ def _rows(entries: Sequence[Entry[Model]]) -> Iterator[Row]:
 def _result_row(call: record.RequestedCall | None, result: record.ToolResult, took: str) -> Row:
     title = f"{call.card.title if call and call.card else result.name} · {took}"
     given = (f"Input of {result.name}", call.arguments) if call else None
-    role = "failed" if formatting.has_failed(result) else "tool"
+    role = "failed" if has_failed(result) else "tool"
     return Row(role, title, result.text, given, result.code, result.changes)
 
 

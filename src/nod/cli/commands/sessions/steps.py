@@ -64,4 +64,5 @@ def seconds_between(first: Entry[Model], last: Entry[Model]) -> float:
 
 def format_cost(entries: list[Entry[Model]]) -> str:
     """The time and the tokens that `entries` took."""
-    return f"{format_duration(seconds_between(entries[0], entries[-1]))} · {format_usage(total_usage(entries))}"
+    seconds = seconds_between(entries[0], entries[-1])
+    return f"{format_duration(seconds)} · {format_usage(total_usage(entries))}"

@@ -23,9 +23,8 @@ def print_session(entries: Sequence[Entry[Model]]) -> None:
     for turn in split_turns(entries):
         for section in turn.sections:
             if section.step:
-                transcript.print(
-                    wrapped(f"── step {section.step} · {format_cost(section.entries)}", "dim")
-                )
+                cost = format_cost(section.entries)
+                transcript.print(wrapped(f"── step {section.step} · {cost}", "dim"))
             transcript.replay(section.entries)
     for tracked in transcript.translator.running:
         transcript.print(wrapped(f"… {tracked.title} has no result yet.", "warning"))

@@ -7,23 +7,22 @@ from nod.acp.client.pending_requests import PendingRequests
 from nod.acp.client.session_roots import SessionRoots
 from nod_protocol import ErrorCode, RpcError
 from nod_protocol.acp import v1
-from nod_protocol.acp.v1 import methods
-from nod_protocol.calling import Route
 
 
 @dataclass
-class SessionRoutes:
+class ClientHandlers:
+    """Stands in for `client` in its dispatcher."""
+
     client: v1.Client
     capabilities: v1.ClientCapabilities
     roots: SessionRoots
     pending: PendingRequests
+    built_in: list[object]
+    """Objects whose handlers replace the client's, such as `LocalFiles`."""
 
-    def routes(self) -> list[Route[Any, Any]]:
-        return [
-            Route(methods.SESSION_UPDATE, self.session_update),
-            Route(methods.REQUEST_PERMISSION, self.request_permission),
-            Route(methods.CREATE_ELICITATION, self.create_elicitation),
-        ]
+    def __getattr__(self, name: str) -> Any:
+        owner = next((each for each in self.built_in if hasattr(each, name)), self.client)
+        return getattr(owner, name)
 
     async def session_update(self, params: v1.SessionNotification) -> None:
         if isinstance(params.update, v1.SubagentUpdate):
