@@ -178,3 +178,30 @@ def test_the_manuals_example_runs(tmp_path):
         [sys.executable, "-c", code], cwd=tmp_path, env=env, text=True
     )
     assert "agent_message_chunk" in printed
+
+
+DYING_CLIENT = """
+import anyio, os, sys
+from nod.acp import spawn
+from nod_protocol.acp import v1
+
+class Dying(v1.BaseClient):
+    request_permission = None
+
+    async def session_update(self, params):
+        print(params.update.content.text, flush=True)
+        os.kill(os.getpid(), 9)
+
+async def main():
+    async with spawn(Dying(), [sys.executable, "-S", sys.argv[1], "{}"]) as agent:
+        code = v1.TextContent(text="say(os.getpid()); time.sleep(600)")
+        await agent.prompt(v1.PromptRequest(session_id="s", prompt=[code]))
+
+anyio.run(main)
+"""
+
+
+async def test_an_agent_does_not_outlive_a_killed_client(has_ended):
+    command = [sys.executable, "-c", DYING_CLIENT, Path(__file__).with_name("stub_agent.py")]
+    done = await anyio.run_process(command, check=False)
+    assert await has_ended(int(done.stdout))

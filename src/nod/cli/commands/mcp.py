@@ -35,7 +35,7 @@ Name = Annotated[str, typer.Argument(help=f"A server of {PROJECT_FILE}.")]
 def list_servers() -> None:
     """Show each server, where it is from and whether it may start. Starts none."""
     servers, mistakes = _configured()
-    rows = [(_printable(each.name), each.source, each.status, _describe(each)) for each in servers]
+    rows = [(_escape(each.name), each.source, each.status, _describe(each)) for each in servers]
     width = max((len(row[0]) for row in rows), default=0)
     for name, source, standing, target in rows:
         typer.echo(f"{name:<{width}}  {source:<7}  {standing:<8}  {target}")
@@ -52,14 +52,14 @@ def list_servers() -> None:
 def approve(name: Name) -> None:
     """Let a server of the project start, until its entry changes."""
     server = _save_approval(name, approved=True)
-    typer.echo(f"Approved {_printable(name)} for new sessions: {_describe(server)}")
+    typer.echo(f"Approved {_escape(name)} for new sessions: {_describe(server)}")
 
 
 @app.command()
 def reject(name: Name) -> None:
     """Keep a server of the project from starting, and from asking."""
     _save_approval(name, approved=False)
-    typer.echo(f"Rejected {_printable(name)}. New sessions will not start it.")
+    typer.echo(f"Rejected {_escape(name)}. New sessions will not start it.")
 
 
 def _configured() -> tuple[list[ConfiguredServer], list[SettingsError]]:
@@ -87,8 +87,8 @@ def _describe(server: ConfiguredServer) -> str:
         url = re.sub(r"(?<=://)[^/@]*(?=@)|(?<=\?).+", "…", entry.url)
         target, label, names = f"{entry.type} {url}", "headers", entry.headers
     target += f" ({label}: {', '.join(names)})" if names else ""
-    return _printable(f"{target} {variables_notice(entry, os.environ)}".rstrip())
+    return _escape(f"{target} {variables_notice(entry, os.environ)}".rstrip())
 
 
-def _printable(text: str) -> str:
+def _escape(text: str) -> str:
     return exact(text).replace("\n", "\\n").encode(errors="backslashreplace").decode()
