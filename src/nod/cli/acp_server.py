@@ -11,11 +11,11 @@ from nod.cli.process.logs import set_up_logging
 from nod.cli.process.signals import run_until_signalled
 
 if TYPE_CHECKING:
-    from nod.api.agent import Agent
+    from nod import Agent
 
 
 def _default_agent() -> "Agent":
-    from nod.api.agent import Agent
+    from nod import Agent
 
     return Agent(personal=True)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 if TYPE_CHECKING:
-    from nod.api.agent import Agent
+    from nod import Agent
 
 WORKSPACE_FLAGS = {
     "--add-dir": "PATH",
@@ -99,7 +99,7 @@ class Flags:
         return layer
 
     def agent(self, **options: Any) -> "Agent":
-        from nod.api.agent import Agent
+        from nod import Agent
 
         options["model"] = options.get("model") or self.model
         settings = self.settings_layer(Path.cwd())

@@ -9,7 +9,7 @@ from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 from rich.console import Group
 
-from nod.api.session import Session
+from nod import Session
 from nod.base.errors import NodError
 from nod.base.terminal_text import one_line
 from nod.cli.chat.state import ChatState
@@ -19,6 +19,7 @@ from nod.cli.rendering.renderer import Prefixed, wrapped
 from nod.cli.sessions import saved
 from nod.cli.sessions.selection import resume_session, start_session
 from nod.record.state import total_usage
+from nod.system.threads import in_thread
 from nod_protocol.record import Mode
 
 _MODES = {"ask": "You approve each sensitive call", "code": "Edits run; a model reviews the rest"}
@@ -93,7 +94,8 @@ async def _sessions(chat: ChatState, argument: str) -> None:
 async def _resume(chat: ChatState, argument: str) -> None:
     if not argument:
         return await _sessions(chat, argument)
-    if (session_id := saved.resolve_id(_pick(argument, chat.listed_ids))) == chat.session.id:
+    session_id = await in_thread(saved.resolve_id, _pick(argument, chat.listed_ids))
+    if session_id == chat.session.id:
         return chat.note("That is this session.")
     return await chat.switch(await resume_session(chat.agent, chat.flags, session_id))
 

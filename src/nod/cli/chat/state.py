@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from rich.console import Group
 from rich.text import Text
 
-from nod.api.agent import Agent
-from nod.api.session import Session
+from nod import Agent, Session
 from nod.base.version import __version__
 from nod.cli.display.events import Note, Severity
 from nod.cli.display.formatting import format_path

@@ -4,7 +4,7 @@ from pathlib import PurePath
 
 from rich.cells import cell_len
 
-from nod.api.session import Session
+from nod import Session
 from nod.base.terminal_text import one_line
 from nod.cli.display.formatting import format_usage
 from nod.record.conversation import counted

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from nod import Answers
 from nod.base.terminal_text import exact
 from nod.cli.display.formatting import format_path, plural
 from nod.cli.display.screen_lock import ScreenLock
 from nod.cli.rendering import cards
 from nod.cli.rendering.renderer import LongText, Prefixed, quoted, wrapped
-from nod.engine import Answers
 from nod_protocol.record import Approval, ApprovalRequest, Question, Questionnaire
 
 _LONG_COMMAND_LINES = 10

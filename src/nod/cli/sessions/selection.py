@@ -2,9 +2,7 @@
 
 from typing import Any
 
-from nod.api.agent import Agent
-from nod.api.options import SessionOptions
-from nod.api.session import Session
+from nod import Agent, Session, SessionOptions
 from nod.base.errors import FolderGone, NodError, SessionNotFound
 from nod.cli.flags import Flags
 from nod.cli.sessions import saved
@@ -18,7 +16,8 @@ def terminal_agent(flags: Flags, **options: Any) -> Agent:
 
 async def select_session(agent: Agent, flags: Flags) -> Session:
     if flags.resume is not None:
-        return await resume_session(agent, flags, saved.resolve_id(flags.resume), here=flags.here)
+        session_id = await in_thread(saved.resolve_id, flags.resume)
+        return await resume_session(agent, flags, session_id, here=flags.here)
     if flags.here:
         raise NodError("--here goes with --resume ID.")
     if flags.latest:

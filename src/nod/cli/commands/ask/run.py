@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import anyio
 import typer
 
-from nod.api.session import Session
+from nod import Session
 from nod.base.errors import NodError, TurnError
 from nod.base.terminal_text import is_attended, plain, plain_json
 from nod.cli.commands.ask.progress import Progress

@@ -9,8 +9,7 @@ from pathlib import Path
 
 import typer
 
-from nod.api.agent import Agent
-from nod.api.session import Session
+from nod import Agent, Session
 from nod.base.errors import NodError, first_cause
 from nod.base.terminal_text import one_line
 from nod.cli.flags import Flags

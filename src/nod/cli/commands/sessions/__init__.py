@@ -104,7 +104,7 @@ def delete(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
 ) -> None:
     """Delete sessions for good, with those of their child agents."""
-    from nod.api.agent import Agent
+    from nod import Agent
 
     ids = list(dict.fromkeys(map(saved.resolve_id, sessions)))
     if not yes and is_attended():
