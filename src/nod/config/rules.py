@@ -4,8 +4,11 @@ import re
 import shlex
 from dataclasses import dataclass
 
+from nod_protocol.tools import TOOLS
+
 _RULE = re.compile(r"([\w*.-]+)\s*(?:\((.*)\))?", re.ASCII | re.DOTALL)
-FILE_TOOLS = ("read", "read_image", "grep", "glob", "edit", "write")
+FILE_TOOLS = {name for name, capability in TOOLS.items() if capability == "files"}
+"""The tools whose rules take a path pattern."""
 
 URL_PATTERN = re.compile(
     r"(?:(?P<scheme>https?)://)?(?P<host>[\w*.-]+|\[[\da-f:.]+\])"

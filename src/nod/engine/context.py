@@ -28,7 +28,7 @@ class SessionContext:
         return self._record.fold(shape)
 
     def append(self, data: Model) -> Entry[Model]:
-        """Add one fact to the record, without its secrets. It is written in the background."""
+        """Queue an entry. The fields that `record/redaction.py` lists lose their secrets."""
         return self._record.append(redact_entry(data, self._secrets))
 
     async def flush(self) -> None:

@@ -44,7 +44,7 @@ class StructuredOutput(Watcher[SessionContext], Generic[T]):
 
     async def run_prompt(self, session: EngineSession, prompt: UserMessage) -> StopReason:
         with session.watchers.including(self):
-            reason = await run_prompt(session, prompt, aside=self._request)
+            reason = await run_prompt(session, prompt, model_note=self._request)
         if reason == "end_turn" and self._problem is not None:
             raise TurnError(Code.INVALID_ANSWER, f"The answer does not fit: {self._problem}")
         return reason

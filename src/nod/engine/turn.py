@@ -32,14 +32,16 @@ Work = Callable[[EngineSession], Awaitable[StopReason]]
 _log = logging.getLogger("nod.engine")
 
 
-async def run_prompt(session: EngineSession, prompt: UserMessage, aside: str = "") -> StopReason:
-    """Record a prompt and answer it. `aside` is added for the model."""
+async def run_prompt(
+    session: EngineSession, prompt: UserMessage, model_note: str = ""
+) -> StopReason:
+    """Record a prompt and answer it. `model_note` follows it as a message from nod."""
     session.append(prompt)
     session.turn.takes_steering = True
     try:
         await update_opening(session)
-        if aside := await expansion(session, prompt) + aside:
-            session.tell(aside)
+        if model_note := await expansion(session, prompt) + model_note:
+            session.tell(model_note)
         return await run_steps(session)
     finally:
         session.turn.takes_steering = False

@@ -28,7 +28,7 @@ class LiveSession:
         self._on_closed = on_closed
         self._tasks = builder.shared.tasks.sibling()
         self._closed = anyio.Event()
-        self.session, self.models, self._first_unstreamed = root
+        self.session, self.models, self._next_stream_seq = root
         self.config = resolved.config
         self.record = self.session.record
         self.events, self.users = builder.events, builder.users
@@ -72,7 +72,7 @@ class LiveSession:
             except BaseException:
                 self._tasks.sibling().start(self._close)
                 raise
-            self.session, self.models, self._first_unstreamed = root
+            self.session, self.models, self._next_stream_seq = root
             self.config = resolved.config
 
     async def detach(self, attachment: Attachment) -> None:
@@ -108,13 +108,13 @@ class LiveSession:
 
     async def _run(self, turn: AcceptedTurn) -> TurnOutcome:
         """Its subscriber also gets the entries since the last turn, such as a warning."""
-        turn.subscriber.first_seq = self._first_unstreamed
+        turn.subscriber.first_seq = self._next_stream_seq
         self.subscribe(turn.subscriber)
         self.users.prompter = turn.prompter
         try:
             return await self._take_turn(turn)
         finally:
-            self.users.prompter, self._first_unstreamed = None, self.record.written
+            self.users.prompter, self._next_stream_seq = None, self.record.written
             self.events.unsubscribe(turn.subscriber)
 
     async def _take_turn(self, turn: AcceptedTurn) -> TurnOutcome:
