@@ -1,5 +1,8 @@
 """A session belongs to the host. Handles come and go, and share its turns and its questions."""
 
+import asyncio
+from functools import partial
+
 import anyio
 import pytest
 
@@ -139,6 +142,7 @@ async def test_new_options_rebuild_an_idle_session_and_are_refused_in_a_turn(wor
         await silent.asked.wait()
         with pytest.raises(nod.SessionBusy):
             await agent.open_session(first.id, system_prompt="Speak French.")
+        await agent.open_session(first.id, cwd=first.cwd)  # It has that already.
         first.cancel()
         assert (await turn.result()).stop_reason == "cancelled"
         await agent.open_session(first.id, system_prompt="Speak French.")
@@ -173,3 +177,36 @@ async def test_steering_is_read_before_the_turn_ends(world):
         await steer()
     assert taken == [True, False]
     assert list(map(text_of, model.requests[1].messages)) == ["Greet me", "Hello", "In French."]
+
+
+@pytest.mark.parametrize("how", ["close", "detach", "rebuild"])
+async def test_a_task_that_asyncio_cancels_leaves_no_session_half_closed(world, how):
+    closing, go_on = anyio.Event(), anyio.Event()
+
+    class Slow(nod.Watcher):
+        async def on_session_closing(self, fact, session):
+            closing.set()
+            await go_on.wait()
+
+    async with world.agent("One", watchers=[Slow()]) as agent:
+        session = await agent.new_session()
+        rebuild = partial(agent.open_session, session.id, cwd=world.workspace)
+        task = asyncio.create_task(getattr(session, how, rebuild)())
+        await closing.wait()
+        task.cancel()
+        await asyncio.wait([task])
+        go_on.set()
+        with pytest.raises(nod.SessionNotFound):
+            await session.prompt("Go")
+        assert (await (await agent.open_session(session.id)).prompt("Go")).text == "One"
+
+
+async def test_a_closed_handle_does_not_discard_what_a_later_one_did(world):
+    async with world.agent("One") as agent:
+        stale = await agent.new_session()
+        await stale.close()
+        again = await agent.open_session(stale.id)
+        await again.prompt("Keep this")
+        await again.close()
+        assert not await stale.discard_if_unused()
+        assert world.record(stale.id, "turn/start")

@@ -7,30 +7,14 @@ import pytest
 
 import nod
 from nod.testing import ScriptedModel
+from tests.support.stores import WatchedStore, full_disk
 from tests.support.world import call, replies
-
-
-class Spy:
-    """Stands before a store or a log, and tells `before` of each call."""
-
-    def __init__(self, inner, before):
-        self._inner, self._before = inner, before
-
-    def __getattr__(self, name):
-        method = getattr(self._inner, name)
-
-        def spied(*args):
-            self._before(name)
-            result = method(*args)
-            return Spy(result, self._before) if name in ("create", "open") else result
-
-        return spied
 
 
 async def test_no_method_of_a_store_runs_on_the_event_loop(world):
     threads = {}
-    store = Spy(
-        nod.MemoryStore(), lambda name: threads.setdefault(name, set()).add(threading.get_ident())
+    store = WatchedStore(
+        lambda name, *_: threads.setdefault(name, set()).add(threading.get_ident())
     )
     steps = [call("subagent", prompt="Look"), call("session_search", query="go"), "Done"]
     model = ScriptedModel(replies(*steps), {"Look": ["Seen"]})
@@ -52,7 +36,7 @@ async def test_a_timeout_in_a_slow_store_repeats_no_entry_and_leaves_no_lock(wor
     go_on, is_slow = threading.Event(), False
     loop, timeout = asyncio.get_running_loop(), asyncio.timeout(None)
 
-    def before(name):
+    def before(name, *arguments):
         if is_slow and name == slow:
             loop.call_soon_threadsafe(expire)
             go_on.wait()
@@ -67,7 +51,7 @@ async def test_a_timeout_in_a_slow_store_repeats_no_entry_and_leaves_no_lock(wor
         timeout.reschedule(0)
         loop.call_later(0.01, go_on.set)
 
-    async with world.agent("Done", store=Spy(nod.MemoryStore(), before)) as agent:
+    async with world.agent("Done", store=WatchedStore(before)) as agent:
         session = await agent.new_session()
         if slow == "open":
             await session.close()
@@ -78,3 +62,29 @@ async def test_a_timeout_in_a_slow_store_repeats_no_entry_and_leaves_no_lock(wor
         await session.close()
         entries = (await agent.open_session(session.id)).entries
     assert [entry.kind for entry in entries].count("session/mode") == (slow == "append")
+
+
+async def test_choices_that_cannot_be_written_do_not_hold_and_every_flush_says_so(world):
+    async def choose():
+        session.set_mode("ask")
+        session.set_model("script/other.json")
+        with pytest.raises(nod.TurnError, match="RECORD_FAILED"):
+            await session.flush()
+
+    store = WatchedStore()
+    async with world.agent("One", store=store, mode="code") as agent:
+        session = await agent.new_session()
+        store.before = full_disk
+        await asyncio.gather(choose(), choose())
+        assert (session.mode, session.model) == ("code", "script/inline")
+
+
+async def test_closing_tells_of_a_lost_entry_and_still_lets_go(world):
+    store = WatchedStore()
+    async with world.agent("One", store=store) as agent:
+        session = await agent.new_session()
+        store.before = full_disk
+        session.set_mode("code")
+        with pytest.raises(nod.TurnError, match="RECORD_FAILED"):
+            await session.close()
+        assert (await agent.open_session(session.id)).mode == "ask"

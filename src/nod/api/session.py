@@ -141,14 +141,18 @@ class Session:
 
     async def close(self) -> None:
         """Stop all of the session's work, for every handle, and let another process open it."""
-        await self._live.close()
+        if error := await self._live.close():
+            raise error
 
     async def discard_if_unused(self) -> bool:
         """Delete the session if it has had no turn and has no other handle. True if it did."""
-        is_alone = self._live.users.attached == [self._attachment] and not self.is_busy
+        live = self._live
+        is_alone = live.users.attached == [self._attachment] and not (
+            live.is_closing or self.is_busy
+        )
         is_unused = is_alone and all(entry.kind != "turn/start" for entry in self.entries)
         if is_unused:
-            await self._host.discard(self._live)
+            await self._host.discard(live)
         return is_unused
 
     def _start(self, prompt: Prompt, output: type[Output] | None, *, drives: bool) -> Turn[Output]:

@@ -66,6 +66,11 @@ class Child:
         self.context = session.context
         self.entries: Sequence[Entry[Model]] = session.record.entries
 
+    @property
+    def takes_messages(self) -> bool:
+        """Whether it is in a turn that will read a message appended now."""
+        return self._session.turn.takes_steering
+
     def copy_conversation(self) -> None:
         """Fork: take the messages of the parent's last request, and the notes that go with them."""
         conversation = self._parent.fold(Conversation)

@@ -65,6 +65,7 @@ class Record:
         self._folds: dict[type[Fold], tuple[Fold, int]] = {}
         self._synced = 0
         self._failure: Exception | None = None
+        self._last_error: Exception | None = None
         self._keeps_failure = False
         self.entries = entries
         self.written = len(entries)
@@ -89,9 +90,15 @@ class Record:
 
     async def flush(self) -> None:
         """Wait until the entries so far would survive the death of this process."""
-        end = len(self.entries)
-        await self._writer.write_until(lambda: self.written >= min(end, len(self.entries)))
+        last = self.entries[-1]
+        await self._writer.write_until(lambda: self.written > last.seq or not self.holds(last))
         self._raise_failure()
+        if self._last_error is not None and not self.holds(last):  # Another task was told first.
+            raise RecordWriteError(self._last_error)
+
+    def holds(self, entry: Entry[Model]) -> bool:
+        """False for an entry that has been taken back."""
+        return entry.seq < len(self.entries) and self.entries[entry.seq] is entry
 
     async def sync(self) -> None:
         """Wait until they would survive the death of the machine."""
@@ -132,7 +139,7 @@ class Record:
         if error is not None:
             del self.entries[self.written :]
             self._folds.clear()
-            self._failure = error
+            self._failure = self._last_error = error
             return
         self.written += 1
         if self.on_written is not None:

@@ -1,5 +1,6 @@
 """Writes queued entries to their logs, in a thread, in the order in which they were appended."""
 
+import logging
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -10,6 +11,8 @@ import anyio
 from nod.base.notifier import Notifier
 from nod.record.store import Log
 from nod.system.threads import in_thread
+
+_log = logging.getLogger("nod.record")
 
 
 class QueuedLine(NamedTuple):
@@ -55,6 +58,8 @@ class Writer:
             self._batch = None
             for _ in range(written):
                 self._queue.popleft().on_done(None)
+            if error:
+                _log.error("An entry could not be written: %s", error)
             while error and self._queue:  # Any later entry may rest on the one that failed.
                 self._queue.popleft().on_done(error)
         finally:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -67,7 +67,8 @@ def resolve_config(
     given = (*agent.directories, *config.directories)
     more = [_existing_folder("an additional directory", each) for each in given]
     more += [cwd / os.path.expanduser(each) for each in settings.additional_directories]
-    return ResolvedConfig(config, Workspace(cwd, tuple(dict.fromkeys(more))), settings)
+    workspace = Workspace(cwd, tuple(dict.fromkeys(more)))
+    return ResolvedConfig(replace(config, cwd=cwd), workspace, settings)
 
 
 def _existing_folder(name: str, path: Path) -> Path:

@@ -106,9 +106,10 @@ class Host:
                 async with _closed_on_failure(record):
                     resolved, old_folder = self._resolve_saved(record, config)
                     live = await self._go_live(builder, record, resolved)
-            elif config is not None and not (live.inbox.is_busy and config == live.config):
+            elif config is not None:
                 resolved, old_folder = self._resolve_saved(live.record, config)
-                await live.rebuild(resolved)
+                if not (live.inbox.is_busy and resolved.config == live.config):
+                    await live.rebuild(resolved)
             if old_folder is not None:
                 await self._record_move(caller, live.session, old_folder)
         live.session.tree.gate.drop_grants()
@@ -146,8 +147,9 @@ class Host:
         """Delete a session that has had no turn, and so has nothing but its record."""
         session_id = live.session.id
         with anyio.CancelScope(shield=True), as_deletion_error(session_id):
-            await live.close()
-            await in_thread(delete_record, self._store, session_id)
+            async with self._locks.hold(session_id):
+                await live.close()
+                await in_thread(delete_record, self._store, session_id)
             with anyio.move_on_after(_DISCARD_SECONDS):
                 await self.index.forget(session_id)
 

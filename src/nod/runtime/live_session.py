@@ -1,6 +1,7 @@
 """An open root session. It belongs to the host; handles attach to it and detach."""
 
 from collections.abc import Callable
+from contextlib import aclosing
 
 import anyio
 
@@ -8,6 +9,7 @@ from nod.base.errors import SessionBusy, SessionNotFound, TurnError
 from nod.engine.event_stream import Subscriber
 from nod.engine.model_request import learn_secrets
 from nod.engine.turn import Work, run_turn
+from nod.record import RecordWriteError
 from nod.record.state import last_words, total_usage
 from nod.runtime.build import RootSession, SessionBuilder
 from nod.runtime.config import ResolvedConfig
@@ -34,6 +36,7 @@ class LiveSession:
         self.events, self.users = builder.events, builder.users
         self.inbox = Inbox(self._tasks)
         self.is_closing = False
+        self._unreported: RecordWriteError | None = None
         self._tasks.start(builder.writer.run)
 
     def subscribe(self, subscriber: Subscriber) -> None:
@@ -64,13 +67,13 @@ class LiveSession:
         """Build it afresh, with other options. Its record, handles and subscribers stay."""
         self._require_idle()
         async with self.inbox.turn_lock:
-            await self.session.wind_down()
-            self.record.first_new_seq = len(self.record.entries)
             try:
                 with anyio.CancelScope(shield=True):
+                    await self.session.wind_down()
+                    self.record.first_new_seq = len(self.record.entries)
                     root = await self._builder.build_root(self.record, resolved)
             except BaseException:
-                self._tasks.sibling().start(self._close)
+                self._start_closing()
                 raise
             self.session, self.models, self._next_stream_seq = root
             self.config = resolved.config
@@ -84,9 +87,12 @@ class LiveSession:
         else:
             await self._close_if_abandoned()
 
-    async def close(self) -> None:
+    async def close(self) -> RecordWriteError | None:
+        """Gives the error of a last entry that could not be written, if nobody has had it."""
         self.require_outside()
         await self._close()
+        error, self._unreported = self._unreported, None
+        return error
 
     def require_outside(self) -> None:
         """Closing waits for the turn and for the watchers, so neither can wait for it."""
@@ -139,18 +145,27 @@ class LiveSession:
             await self._close()
 
     async def _close(self) -> None:
-        if self.is_closing:
-            return await self._closed.wait()
-        self.is_closing = True
-        self.inbox.cancel()
+        self._start_closing()
+        with anyio.CancelScope(shield=True):
+            await self._closed.wait()
+
+    def _start_closing(self) -> None:
+        """In a task of the host's, since `asyncio.timeout` breaks through a caller's shield."""
+        if not self.is_closing:
+            self.is_closing = True
+            self.inbox.cancel()
+            self._tasks.sibling().start(self._finish_closing)
+
+    async def _finish_closing(self) -> None:
         with anyio.CancelScope(shield=True):
             try:
                 await self.inbox.wait_until_empty()
-                async with self.inbox.turn_lock:
-                    await self.session.aclose()
+                async with self.inbox.turn_lock, aclosing(self.session):
+                    await self.record.flush()
+            except RecordWriteError as error:
+                self._unreported = error
             finally:
                 await self._tasks.stop()
                 self.events.close()
                 self._on_closed()
                 self._closed.set()
-        return None

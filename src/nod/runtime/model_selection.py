@@ -2,7 +2,8 @@
 
 from nod.providers import Catalog, Choice, LanguageModel
 from nod.record import Record, State
-from nod_protocol.record import ModelChoice
+from nod_protocol import Model
+from nod_protocol.record import Entry, ModelChoice
 
 
 class ModelSelection:
@@ -15,7 +16,14 @@ class ModelSelection:
         self._given_id = given.id if isinstance(given, LanguageModel) else given
         self._opened: tuple[str, LanguageModel] | None = None
         saved = record.fold(State).model
-        self.id = self._given_id or (catalog.spelled(saved) if saved else catalog.default())
+        self._first_id = self._given_id or (catalog.spelled(saved) if saved else catalog.default())
+        self._chosen: list[tuple[Entry[Model], str]] = []
+
+    @property
+    def id(self) -> str | None:
+        """A choice that could not be written does not count."""
+        kept = (model_id for entry, model_id in reversed(self._chosen) if self._record.holds(entry))
+        return next(kept, self._first_id)
 
     @property
     def choices(self) -> list[Choice]:
@@ -27,8 +35,8 @@ class ModelSelection:
         )
 
     def choose(self, model_id: str) -> None:
-        self._record.append(ModelChoice(model=self.full_id(model_id)))
-        self.id = model_id
+        entry = self._record.append(ModelChoice(model=self.full_id(model_id)))
+        self._chosen.append((entry, model_id))
 
     def open(self, model_id: str | None) -> LanguageModel:
         """A model stays open from turn to turn, since it keeps its encoded requests."""

@@ -177,8 +177,9 @@ class Server(acp.Agent):
             self._prompt.cancel()
 
     async def detach_all(self) -> None:
-        while self._sessions:
-            await self._sessions.popitem()[1].session.detach()
+        with anyio.CancelScope(shield=True):
+            while self._sessions:
+                await self._sessions.popitem()[1].session.detach()
 
     async def _open(self, params: Setup) -> AcpSession:
         user = ClientUser(acp.RemoteClient(LimitedChannel(self._peer)), self._features)
@@ -202,8 +203,10 @@ class Server(acp.Agent):
             opened = AcpSession(session, self._peer, self._features, self._tasks)
             user.opened = self._sessions[session.id] = opened
             if old is not None:
-                await old.session.detach()
-            await opened.start(replay=isinstance(params, acp.LoadSessionRequest))
+                with anyio.CancelScope(shield=True):
+                    await old.session.detach()
+            with as_rpc_errors():
+                await opened.start(replay=isinstance(params, acp.LoadSessionRequest))
         return opened
 
     def _is_prompting(self, session_id: str) -> bool:

@@ -1,6 +1,6 @@
 """One connection's view of a session: the updates that its client gets."""
 
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
 from itertools import chain
@@ -20,6 +20,7 @@ from nod_protocol.record import ApprovalRequest, Part
 
 _LAST_UPDATES_SECONDS = 5
 _REPLAYED_AT_ONCE = 32
+_CHUNKS = acp.UserMessageChunk, acp.AgentMessageChunk, acp.AgentThoughtChunk
 
 
 class AcpSession:
@@ -40,23 +41,41 @@ class AcpSession:
         self._started = anyio.Event()
 
     async def start(self, *, replay: bool) -> None:
-        entries = self.session.entries
-        marks = (each.kind for each in reversed(entries) if each.kind in ("turn/start", "turn/end"))
-        is_in_turn = next(marks, None) == "turn/start"
+        """Without `replay`, the client still learns of the calls and children of a running turn."""
+        entries, history = self.session.entries, self.session.history()
+        marks = (each for each in reversed(entries) if each.kind in ("turn/start", "turn/end"))
+        mark = next(marks, entries[0])
+        is_in_turn = mark.kind == "turn/start"
         self._following = subscription = self.session.subscribe(after=entries[-1].seq)
-        if replay and self._features.subagents:
-            async for event in self.session.history():
-                await self._send_if_new(event)
-        elif replay:
-            for first in range(0, len(entries), _REPLAYED_AT_ONCE):
-                batch = entries[first : first + _REPLAYED_AT_ONCE]
-                await self._send(chain.from_iterable(map(self._updates.of, batch)))
-        if not is_in_turn:
-            await self._send(self._updates.leftovers())
-        self._tasks.start(partial(self._follow, subscription, is_in_turn))
-        self._started.set()
+        try:
+            await self.session.flush()
+            if replay or is_in_turn:
+                events = history if self._features.subagents else None
+                await self._replay(entries, events, first=0 if replay else mark.seq)
+            if not is_in_turn:
+                await self._send(self._updates.leftovers())
+        finally:
+            self._tasks.start(partial(self._follow, subscription, is_in_turn))
+            self._started.set()
         # It follows the response, which is how the client learns the id.
         self._peer.notify_after_response(SESSION_UPDATE.name, self._wrap(self._commands))
+
+    async def _replay(
+        self, entries: Sequence[Event], with_children: AsyncIterator[Event] | None, first: int
+    ) -> None:
+        """From any entry but the first, the messages are left out."""
+
+        async def send(events: Iterable[Event]) -> None:
+            updates = chain.from_iterable(map(self._updates.of, events))
+            await self._send(it for it in updates if not (first and isinstance(it.update, _CHUNKS)))
+
+        if with_children is None:
+            for at in range(first, len(entries), _REPLAYED_AT_ONCE):
+                await send(entries[at : at + _REPLAYED_AT_ONCE])
+        else:
+            async for event in with_children:
+                if self._is_new(event) and self._last_seqs[self.session.id] >= first:
+                    await send([event])
 
     @asynccontextmanager
     async def prompt(self, parts: list[Part]) -> AsyncIterator[Turn]:
@@ -75,9 +94,11 @@ class AcpSession:
 
     async def relay(self, turn: Turn) -> acp.StopReason:
         """Send every update of a turn. All its calls have a final status when this ends."""
+        followed = self._updates  # Of a turn that was cancelled to make way for this one.
         self._updates = ChildSessions(self.session.id, self._features, live=True)
         had_no_model = self.session.model is None
         try:
+            await self._send(followed.leftovers())
             await self._forward(turn)
         except anyio.get_cancelled_exc_class():
             turn.cancel()
@@ -129,20 +150,21 @@ class AcpSession:
                 if kind == "turn/start":
                     is_in_turn = True
                     self._updates = ChildSessions(self.session.id, self._features, live=False)
-                if is_in_turn:
-                    await self._send_if_new(event)
+                if is_in_turn and self._is_new(event):
+                    await self._send(self._updates.of(event))
                 if is_in_turn and kind == "turn/end":
                     is_in_turn = False
                     await self._send(self._updates.leftovers())
 
-    async def _send_if_new(self, event: Event) -> None:
+    def _is_new(self, event: Event) -> bool:
         """A running child's entry can be both in the history and among the live events."""
         session_id, inner = self.session.id, event
         while isinstance(inner, ChildEvent):
             session_id, inner = inner.session_id, inner.event
-        if isinstance(inner, Entry) and inner.seq > self._last_seqs.get(session_id, -1):
-            self._last_seqs[session_id] = inner.seq
-            await self._send(self._updates.of(event))
+        if not isinstance(inner, Entry) or inner.seq <= self._last_seqs.get(session_id, -1):
+            return False
+        self._last_seqs[session_id] = inner.seq
+        return True
 
     async def _send(self, notifications: Iterable[acp.SessionNotification]) -> None:
         await self._peer.notify_all(SESSION_UPDATE.name, notifications, within_limit)

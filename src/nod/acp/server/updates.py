@@ -60,7 +60,8 @@ class Updates:
         while self._cards:
             yield acp.ToolCallProgress(tool_call_id=self._cards.popitem()[0], status="failed")
         if self._usage and not self._live:
-            yield acp.UsageUpdate(used=self._usage[0], size=self._usage[1])
+            (used, size), self._usage = self._usage, None
+            yield acp.UsageUpdate(used=used, size=size)
 
     def _user_message(self, message: record.UserMessage) -> Iterator[Update]:
         source = message.source

@@ -14,6 +14,7 @@ from nod.acp.server.line_limit import fits
 from nod.acp.server.session import AcpSession
 from nod.base.errors import ToolError
 from nod.base.terminal_text import exact
+from nod.rpc import ConnectionClosed
 from nod_protocol import ErrorCode, RpcError
 from nod_protocol.acp import v1 as acp
 from nod_protocol.record import (
@@ -57,7 +58,7 @@ class ClientUser:
                 acp.RequestPermissionRequest.model_validate(params)
             )
         except RpcError as error:
-            _log.warning("The permission request failed: %s", error)
+            await _failed("The permission request", error)
             return None
         match response.outcome:
             case acp.SelectedOutcome(option_id=chosen) if any(chosen == id_ for id_, *_ in choices):
@@ -76,7 +77,7 @@ class ClientUser:
         try:
             return await questions.by_form(self.client, self.opened.session.id, asked)
         except RpcError as error:
-            _log.warning("Asking the user failed: %s", error)
+            await _failed("Asking the user", error)
             return None
 
     async def _read(self, path: Path) -> str | None:
@@ -96,6 +97,13 @@ class ClientUser:
             await self.client.write_text_file(params)
         except RpcError as error:
             raise ToolError(f"The editor could not write {path}: {error}") from None
+
+
+async def _failed(what: str, error: RpcError) -> None:
+    """A client that has gone has not passed. Its question is withdrawn when it is detached."""
+    _log.warning("%s failed: %s", what, error)
+    if isinstance(error, ConnectionClosed):
+        await anyio.sleep_forever()
 
 
 def _subject(request: ApprovalRequest, call_id: str) -> acp.ToolCallUpdate:

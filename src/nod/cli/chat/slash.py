@@ -70,6 +70,7 @@ async def _model(chat: ChatState, argument: str) -> None:
 async def _mode(chat: ChatState, argument: str) -> None:
     if argument:
         chat.session.set_mode(cast(Mode, argument))  # It refuses any other word.
+        await chat.session.flush()
     else:
         _print_table(chat, _MODES)
     chat.note(f"The mode is {chat.session.mode}.")
