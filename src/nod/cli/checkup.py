@@ -19,7 +19,7 @@ from nod.config.credentials import CredentialFile
 from nod.config.home import default_home
 from nod.config.mcp import configured_servers
 from nod.providers import Catalog, Connections, ModelError
-from nod.tools.mcp.survey import survey
+from nod.tools.mcp.health import check_servers
 from nod_protocol.settings import Settings
 
 
@@ -88,7 +88,7 @@ async def _servers(
         yield Check("fine", "MCP", "No server is configured.")
     keys = catalog.key_variables()
     environ = {name: value for name, value in os.environ.items() if name not in keys}
-    for server, found in zip(servers, await survey(servers, cwd, environ), strict=True):
+    for server, found in zip(servers, await check_servers(servers, cwd, environ), strict=True):
         if found.state == "ready":
             yield Check("fine", "MCP", f"{found.name} offers {count(len(found.tools), 'tool')}.")
         elif found.state == "failed":

@@ -7,7 +7,7 @@ import re
 from hypothesis import given as for_all
 from hypothesis import strategies as st
 
-from nod.tools.mcp.aliases import alias
+from nod.tools.mcp.tool_names import qualified_name
 from nod_protocol.record import Approval
 from tests.support.client import choose
 from tests.support.world import call
@@ -116,7 +116,7 @@ async def test_odd_tools_are_offered_safely_or_reported(world):
         {"name": "wordy", "description": "é" * 500, "inputSchema": elsewhere},
         {"name": "bad", "inputSchema": {"type": "object", "properties": {"x": {"type": "word"}}}},
     ]
-    calls = [call(alias("s", name), x=1) for name in [*names, "wordy"]]
+    calls = [call(qualified_name("s", name), x=1) for name in [*names, "wordy"]]
     settings = {"limits": {"mcp_descriptions": 100}}
     options = {"mcp_servers": embedded(tools=tools), "settings": settings, "on_permission": allow}
     async with world.agent(calls, "done", **options) as agent:
@@ -136,12 +136,12 @@ NAMES = st.text("a_.", max_size=4) | st.text(max_size=90)
 
 @for_all(st.sets(st.tuples(NAMES, NAMES), max_size=30))
 def test_aliases_are_safe_and_unique(pairs):
-    aliases = {alias(*pair) for pair in pairs}
+    aliases = {qualified_name(*pair) for pair in pairs}
     assert len(aliases) == len(pairs)
     assert all(re.fullmatch(r"mcp__[\w-]{1,59}", each, re.ASCII) for each in aliases)
 
 
 def test_only_an_odd_or_ambiguous_name_is_changed():
-    assert alias("git-hub", "get__issue") == "mcp__git-hub__get__issue"
-    assert alias("a__b", "c") != alias("a", "b__c")
-    assert alias("a_", "b") != alias("a", "_b")
+    assert qualified_name("git-hub", "get__issue") == "mcp__git-hub__get__issue"
+    assert qualified_name("a__b", "c") != qualified_name("a", "b__c")
+    assert qualified_name("a_", "b") != qualified_name("a", "_b")

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from nod.config.mcp import Configured
-from nod.tools.mcp.survey import survey
+from nod.tools.mcp.health import check_servers
 from nod_protocol.settings import StdioServer
 from tests.support.world import call, replies
 from tests.tools.mcp.small import entry, eventually, given, notices, offered, session
@@ -144,14 +144,14 @@ def test_a_session_that_may_not_use_servers_starts_none(world, settings):
     assert not log.exists()
 
 
-async def test_a_survey_says_how_each_server_fared(world):
+async def test_a_health_check_reports_the_state_of_each_server(world):
     log = world.root / "log"
     servers = [
         Configured("good", "user", StdioServer(**entry(log=log))),
         Configured("dead", "user", StdioServer(**entry(dead=1))),
         Configured("new", "project", StdioServer(**entry(log=log)), "pending"),
     ]
-    good, dead, new = await survey(servers, world.workspace, world.env)
+    good, dead, new = await check_servers(servers, world.workspace, world.env)
 
     assert (good.state, dead.state, new.state) == ("ready", "failed", "pending")
     assert "mcp__good__double" in good.tools

@@ -16,7 +16,7 @@ from nod.tools.mcp.tool_sync import McpToolSync
 def register(services: Services) -> Iterator[Extension]:
     session, environment, secrets = services.session, services.environment, services.secrets
     home = services.storage.home if services.user_mcp else None
-    cwd = session.workspace.cwd
+    cwd, environ = session.workspace.cwd, environment.variables
     found, broken = configured_servers(cwd, session.settings, home, services.mcp_servers)
     approved = [each for each in found if each.standing == "approved"]
     servers = [Server(each, cwd, lambda: environment.for_commands) for each in approved]
@@ -25,20 +25,16 @@ def register(services: Services) -> Iterator[Extension]:
     for each in found:
         secrets |= entry_secrets(each.entry)
     if session.settings.read_only:
-        return  # Nothing but a server's own word says that its tools change nothing.
+        return  # A server's claim that a tool is read-only cannot be verified.
 
     warnings = [("An MCP file cannot be used.", str(error)) for error in broken]
-    warnings += [
-        _pending(each, environment.variables) for each in found if each.standing == "pending"
-    ]
+    warnings += [_approval_warning(each, environ) for each in found if each.standing == "pending"]
     for server in servers:
         services.tasks.start(server.run)
     if servers or warnings:
-        yield McpToolSync(
-            servers, warnings, services.registry.tools, services.tasks, environment.variables
-        )
+        yield McpToolSync(servers, warnings, services.registry.tools, services.tasks, environ)
 
 
-def _pending(server: Configured, environ: Mapping[str, str]) -> tuple[str, str]:
+def _approval_warning(server: Configured, environ: Mapping[str, str]) -> tuple[str, str]:
     detail = f"{variables_sent(server.entry, environ)} {server.how_to_approve}".strip()
     return f"The MCP server {server.name} of .mcp.json waits for approval.", detail

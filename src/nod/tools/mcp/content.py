@@ -1,4 +1,4 @@
-"""A server's result, as text and images for the model."""
+"""Converts an MCP tool result to text and images for the model."""
 
 import base64
 from typing import Any
@@ -9,42 +9,42 @@ from nod.base import json_limits, json_text
 from nod.base.image_types import image_type
 from nod_protocol.record import ImagePart
 
-_LARGEST_IMAGE = 5 * 1024 * 1024
+_MAX_IMAGE_BYTES = 5 * 1024 * 1024
 
 
 def render(result: types.CallToolResult) -> tuple[str, list[ImagePart]]:
-    parts = [_part(block) for block in result.content]
+    parts = [_convert_block(block) for block in result.content]
     texts = [part for part in parts if isinstance(part, str)]
     images = [part for part in parts if isinstance(part, ImagePart)]
-    if (data := result.structured_content) is not None and not _is_spelt_out(data, result):
+    if (data := result.structured_content) is not None and not _is_repeated_in_text(data, result):
         texts.append(json_text.dumps(data).decode())
     return "\n".join(texts) or ("[An image]" if images else "[No content]"), images
 
 
-def _is_spelt_out(data: Any, result: types.CallToolResult) -> bool:
+def _is_repeated_in_text(data: Any, result: types.CallToolResult) -> bool:
     """Whether the text repeats the structured content, and is not only a summary of it.
 
     MCP's SDKs wrap a value that is no object as `{"result": ...}`, with a block for each item.
     """
     texts = [block.text for block in result.content if isinstance(block, types.TextContent)]
-    values = list(map(_parsed, texts))
+    values = list(map(_json_or_text, texts))
     bare = data["result"] if isinstance(data, dict) and data.keys() == {"result"} else data
     return data in values or bare in (*values, *texts) or (bool(texts) and bare in (values, texts))
 
 
-def _parsed(text: str) -> Any:
+def _json_or_text(text: str) -> Any:
     try:
         return json_limits.loads(text.encode(errors="replace"))
     except (ValueError, json_limits.PastLimit):
         return text
 
 
-def _part(block: types.ContentBlock) -> str | ImagePart:
+def _convert_block(block: types.ContentBlock) -> str | ImagePart:
     match block:
         case types.TextContent():
             return block.text
         case types.ImageContent():
-            return _image(block.data) or (
+            return _decode_image(block.data) or (
                 "[An image is left out: it is not a PNG, JPEG, GIF or WebP of up to 5 MiB]"
             )
         case types.AudioContent():
@@ -54,14 +54,16 @@ def _part(block: types.ContentBlock) -> str | ImagePart:
         case types.EmbeddedResource(resource=resource):
             if isinstance(resource, types.TextResourceContents):
                 return f"[Resource {resource.uri}]\n{resource.text}"
-            return _image(resource.blob) or f"[A binary resource is left out: {resource.uri}]"
+            return (
+                _decode_image(resource.blob) or f"[A binary resource is left out: {resource.uri}]"
+            )
 
 
-def _image(encoded: str) -> ImagePart | None:
+def _decode_image(encoded: str) -> ImagePart | None:
     try:
         data = base64.b64decode(encoded)
     except ValueError:
         return None
-    if (mime_type := image_type(data)) and len(data) <= _LARGEST_IMAGE:
+    if (mime_type := image_type(data)) and len(data) <= _MAX_IMAGE_BYTES:
         return ImagePart(mime_type=mime_type, data=base64.b64encode(data).decode())
     return None

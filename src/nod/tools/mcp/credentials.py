@@ -15,7 +15,7 @@ from nod_protocol.settings import McpServer, StdioServer
 
 
 def withheld_variables(entry: McpServer, environ: Mapping[str, str]) -> set[str]:
-    """The secret ones that `entry`, as it is written, does not name."""
+    """The secret variables that the unexpanded `entry` does not refer to."""
     named = variables_named(entry, environ)
     return {
         name
@@ -26,8 +26,8 @@ def withheld_variables(entry: McpServer, environ: Mapping[str, str]) -> set[str]
 
 
 def entry_secrets(entry: McpServer) -> set[str]:
-    """Those of its values that are secret by their name or their look."""
-    values = list(_values(entry))
+    """The values in `entry` that have a secret's name or look like a random token."""
+    values = list(_named_values(entry))
     random = (
         value
         for name, value in values
@@ -39,13 +39,13 @@ def entry_secrets(entry: McpServer) -> set[str]:
 
 
 def private_values(entry: McpServer) -> set[str]:
-    """What a report of the server's failure leaves out, in case a name does not tell."""
+    """More values to redact from failure reports, in case their names do not mark them secret."""
     named = entry.env if isinstance(entry, StdioServer) else entry.headers
     values = (value.strip() for value in named.values() if not value.startswith("/"))
     return set().union(*map(spellings, filter(could_be_secret, values)))
 
 
-def _values(entry: McpServer) -> Iterator[tuple[str, str]]:
+def _named_values(entry: McpServer) -> Iterator[tuple[str, str]]:
     if not isinstance(entry, StdioServer):
         yield from entry.headers.items()
         yield "url", entry.url

@@ -1,4 +1,4 @@
-"""One server, from its start to its end."""
+"""The lifecycle of one MCP server: start, calls, failure and restart."""
 
 import logging
 import re
@@ -23,12 +23,12 @@ if TYPE_CHECKING:
     from mcp.types import CallToolResult
 
     from nod.tools.mcp.connection import Connection
-    from nod.tools.mcp.offers import Offer
+    from nod.tools.mcp.definition import ToolDefinition
 
-START_SECONDS = 120
-CALL_SECONDS = 600
-_LONGEST_PROBLEM = 800
-_MOST_LINES = 10
+MAX_START_SECONDS = 120
+MAX_CALL_SECONDS = 600
+_MAX_PROBLEM_CHARACTERS = 800
+_MAX_STDERR_LINES = 10
 
 _log = logging.getLogger("nod.mcp")
 
@@ -39,12 +39,12 @@ class Server:
     def __init__(
         self, configured: Configured, cwd: Path, environ: Callable[[], Mapping[str, str]]
     ) -> None:
-        """`environ` is asked at each start: other tools may name their keys after this is made."""
+        """`environ` is called at each start, since tools registered later may add key names."""
         self.name = configured.name
         self.state: Literal["starting", "ready", "failed", "lost"] = "starting"
-        """A server that `failed` never got ready. One that is `lost` did, and can be run again."""
+        """`failed`: it never became ready. `lost`: it did, has stopped, and can be run again."""
         self.problem = ""
-        self.offers: Sequence[Offer] = ()
+        self.tools: Sequence[ToolDefinition] = ()
         self._entry = configured.entry
         self._withheld = withheld_variables(configured.entry, environ())
         self._cwd = cwd
@@ -66,38 +66,41 @@ class Server:
         try:
             module = await in_thread(import_module, f"{__package__}.connection")
         except ImportError as error:
-            self._stop(f"The installed mcp library does not suit nod: {error}. Reinstall nod.")
+            self._mark_stopped(
+                f"The installed mcp library does not suit nod: {error}. Reinstall nod."
+            )
             return
         given = {key: value for key, value in self._environ().items() if key not in self._withheld}
         environ = await with_login_path(given)
         connection: Connection = module.Connection(self._entry, self._cwd, environ)
         try:
-            with anyio.fail_after(START_SECONDS) as starting:
+            with anyio.fail_after(MAX_START_SECONDS) as starting:
                 async with connection.open():
-                    self.offers = await connection.list_tools()
+                    self.tools = await connection.list_tools()
                     starting.deadline = float("inf")
                     self._connection, self.state, self._was_ready = connection, "ready", True
                     self._notifier.notify()
                     await connection.ended.wait()
-            self._stop(connection.explain(None))
+            self._mark_stopped(connection.describe_failure(None))
         except Exception as error:
-            self._stop(connection.explain(error))
+            self._mark_stopped(connection.describe_failure(error))
 
-    async def settled(self) -> None:
-        """Wait until it is neither starting nor on its way out."""
-        await self._notifier.until(lambda: self.state != "starting" and not self._is_leaving)
+    async def wait_until_settled(self) -> None:
+        """Wait until it is neither starting nor disconnecting."""
+        await self._notifier.until(lambda: self.state != "starting" and not self._is_disconnecting)
 
     @property
-    def _is_leaving(self) -> bool:
+    def _is_disconnecting(self) -> bool:
         return self._connection is not None and self._connection.ended.is_set()
 
     async def refresh(self) -> None:
-        """List its tools again, if they may have changed. After a failure the old list stands."""
+        """List its tools again, if they may have changed. After a failure the old list is kept."""
         if (connection := self._connection) and connection.may_have_changed:
             try:
-                self.offers = await connection.list_tools()
+                self.tools = await connection.list_tools()
             except Exception as error:
-                _log.warning("%s listed no tools: %s", self.name, self._safe(connection, error))
+                cause = self._format_problem(connection.describe_failure(error))
+                _log.warning("%s listed no tools: %s", self.name, cause)
 
     async def call(
         self, tool: str, arguments: dict[str, Any], show: Callable[[str], Awaitable[None]]
@@ -108,30 +111,28 @@ class Server:
                 "It is started again at the user's next prompt."
             )
         try:
-            async with move_on_after_running(CALL_SECONDS):
+            async with move_on_after_running(MAX_CALL_SECONDS):
                 return await connection.call(tool, arguments, show)
             raise TimeoutError
         except Exception as error:
+            cause = self._format_problem(connection.describe_failure(error))
             raise ToolError(
-                f"The call to the MCP server {self.name} failed. {self._safe(connection, error)}\n"
+                f"The call to the MCP server {self.name} failed. {cause}\n"
                 "Check what it did before you repeat it."
             ) from None
 
-    def _safe(self, connection: "Connection", error: Exception) -> str:
-        return self._trim(connection.explain(error))
-
-    def _trim(self, problem: str) -> str:
-        """Secrets go first, so that the cut cannot leave half of one."""
+    def _format_problem(self, problem: str) -> str:
+        """Redact, then truncate, so that the cut cannot leave half of a secret."""
         problem = redact(problem, self.secrets | private_values(self._entry))
         cause, _, output = problem.partition("\n")
-        lines = output.strip()[-_LONGEST_PROBLEM:].splitlines()[-_MOST_LINES:]
+        lines = output.strip()[-_MAX_PROBLEM_CHARACTERS:].splitlines()[-_MAX_STDERR_LINES:]
         heading = " Its last output:" if lines else ""
         missed = sorted(self._withheld.intersection(re.findall(r"\w+", output)))
         advice = [f'To give it {name}, add "{name}": "${{{name}}}" to its env.' for name in missed]
-        return "\n".join([cause[:_LONGEST_PROBLEM] + heading, *lines, *advice])
+        return "\n".join([cause[:_MAX_PROBLEM_CHARACTERS] + heading, *lines, *advice])
 
-    def _stop(self, problem: str) -> None:
+    def _mark_stopped(self, problem: str) -> None:
         self.state = "lost" if self._was_ready else "failed"
-        self.problem, self._connection = self._trim(problem), None
+        self.problem, self._connection = self._format_problem(problem), None
         _log.warning("%s has stopped: %s", self.name, self.problem)
         self._notifier.notify()

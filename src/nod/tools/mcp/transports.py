@@ -1,20 +1,14 @@
-"""The ways to a server. Each also keeps what it saw, to explain a failure with."""
+"""The stdio and HTTP transports for `mcp.Client`. Each keeps diagnostics to explain a failure."""
 
 from collections.abc import AsyncIterator, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from subprocess import PIPE
 from typing import Any
 
 import anyio
 import httpx2
-from anyio.abc import (
-    ByteReceiveStream,
-    ByteSendStream,
-    ObjectReceiveStream,
-    ObjectSendStream,
-    Process,
-)
+from anyio.abc import ObjectReceiveStream, ObjectSendStream, Process
 from mcp import types
 from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
@@ -22,19 +16,19 @@ from mcp.shared.message import SessionMessage
 
 from nod.base import json_text
 from nod.rpc.framing import Framer, Oversize
-from nod.system.network import proxy_for, tls_context
+from nod.system.http import new_httpx2_client
 from nod.system.processes import Guarded, guarded
 from nod.system.threads import in_thread
-from nod.tools.mcp.screening import LARGEST_MESSAGE, ScreenedBody, screened
+from nod.tools.mcp.message_filter import MAX_MESSAGE_BYTES, FilteredBody, filter_message
 from nod_protocol.settings import RemoteServer, StdioServer
 
 _GRACE_SECONDS = 1
-_KEPT_STDERR_BYTES = 64 * 1024
+_MAX_STDERR_BYTES = 64 * 1024
 _PIPE_CLOSED = (anyio.BrokenResourceError, anyio.ClosedResourceError, OSError)
 
 
-class LocalLine:
-    """A program's stdin and stdout. With the package's own, it could outlive a killed nod."""
+class StdioTransport:
+    """A supervised subprocess. One started by `mcp.stdio_client` could outlive a killed nod."""
 
     def __init__(
         self, entry: StdioServer, cwd: Path, environ: Mapping[str, str], ended: anyio.Event
@@ -45,7 +39,7 @@ class LocalLine:
         self._ended = ended
         self._stderr = b""
         self._stderr_ended = anyio.Event()
-        self._fate: str | None = None
+        self._exit_reason: str | None = None
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[Any]:
@@ -57,61 +51,56 @@ class LocalLine:
                 guarded(command, cwd=self._cwd, env=self._environ, stdin=PIPE, stderr=PIPE) as run,
                 anyio.create_task_group() as tasks,
             ):
-                process = run.process
-                assert process.stdin
-                assert process.stdout
-                assert process.stderr
-                tasks.start_soon(self._keep_stderr, process.stderr)
-                tasks.start_soon(self._read, process.stdout, process, to_client)
-                tasks.start_soon(self._write, process.stdin, from_client)
+                tasks.start_soon(self._capture_stderr, run.process)
+                tasks.start_soon(self._read, run.process, to_client)
+                tasks.start_soon(self._write, run.process, from_client)
                 try:
                     yield incoming, outgoing
                 finally:
                     tasks.cancel_scope.cancel()
-                    await _dismiss(run)
+                    await _shut_down(run)
 
-    def explain(self, cause: str) -> str:
-        return f"{self._fate or cause}\n{self._stderr.decode(errors='replace')}"
+    def describe_failure(self, cause: str) -> str:
+        return f"{self._exit_reason or cause}\n{self._stderr.decode(errors='replace')}"
 
-    async def _read(
-        self, stdout: ByteReceiveStream, process: Process, to_client: ObjectSendStream[Any]
-    ) -> None:
+    async def _read(self, process: Process, to_client: ObjectSendStream[Any]) -> None:
         async with to_client:
             with suppress(*_PIPE_CLOSED):
-                await self._relay(stdout, to_client)
-            if self._fate is None:
+                await self._relay(process, to_client)
+            if self._exit_reason is None:
                 with anyio.move_on_after(_GRACE_SECONDS):
-                    self._fate = f"It exited with status {await process.wait()}."
+                    self._exit_reason = f"It exited with status {await process.wait()}."
                     await self._stderr_ended.wait()
         self._ended.set()
 
-    async def _relay(self, stdout: ByteReceiveStream, to_client: ObjectSendStream[Any]) -> None:
-        framer = Framer(LARGEST_MESSAGE)
-        async for chunk in stdout:
+    async def _relay(self, process: Process, to_client: ObjectSendStream[Any]) -> None:
+        assert process.stdout
+        framer = Framer(MAX_MESSAGE_BYTES)
+        async for chunk in process.stdout:
             for line in framer.feed(chunk):
                 if isinstance(line, Oversize):
-                    self._fate = f"It sent a message of over {LARGEST_MESSAGE >> 20} MiB."
+                    self._exit_reason = f"It sent a message of over {MAX_MESSAGE_BYTES >> 20} MiB."
                     return
-                if message := _parse(line):
+                if message := _parse_message(line):
                     await to_client.send(message)
 
-    async def _write(
-        self, stdin: ByteSendStream, from_client: ObjectReceiveStream[SessionMessage]
-    ) -> None:
+    async def _write(self, process: Process, from_client: ObjectReceiveStream[Any]) -> None:
+        assert process.stdin
         async for each in from_client:
             fields = each.message.model_dump(by_alias=True, exclude_unset=True)
-            with suppress(*_PIPE_CLOSED):  # The reader finds out why.
-                await stdin.send(json_text.dumps(fields) + b"\n")
+            with suppress(*_PIPE_CLOSED):  # `_read` reports why the pipe closed.
+                await process.stdin.send(json_text.dumps(fields) + b"\n")
 
-    async def _keep_stderr(self, stderr: ByteReceiveStream) -> None:
+    async def _capture_stderr(self, process: Process) -> None:
+        assert process.stderr
         with suppress(*_PIPE_CLOSED):
-            async for chunk in stderr:
-                self._stderr = (self._stderr + chunk)[-_KEPT_STDERR_BYTES:]
+            async for chunk in process.stderr:
+                self._stderr = (self._stderr + chunk)[-_MAX_STDERR_BYTES:]
         self._stderr_ended.set()
 
 
-async def _dismiss(run: Guarded) -> None:
-    """As MCP prescribes: end its input, then ask it to end. The guard kills what is left."""
+async def _shut_down(run: Guarded) -> None:
+    """MCP's shutdown sequence: close stdin, then SIGTERM. The guard kills what is left."""
     with anyio.CancelScope(shield=True):
         with anyio.move_on_after(_GRACE_SECONDS), suppress(*_PIPE_CLOSED):
             assert run.process.stdin
@@ -120,55 +109,53 @@ async def _dismiss(run: Guarded) -> None:
         await run.terminate(_GRACE_SECONDS)
 
 
-def _parse(line: bytes) -> SessionMessage | None:
+def _parse_message(line: bytes) -> SessionMessage | None:
     """None for a banner or a log line, which many servers print among their messages."""
     try:
-        fields = json_text.loads(screened(line.decode("utf-8-sig", errors="replace").encode()))
+        fields = json_text.loads(
+            filter_message(line.decode("utf-8-sig", errors="replace").encode())
+        )
         return SessionMessage(types.jsonrpc_message_adapter.validate_python(fields, by_name=False))
     except ValueError:
         return None
 
 
-class RemoteLine:
+class HttpTransport:
     """Streamable HTTP, or the older HTTP with server-sent events."""
 
     def __init__(self, entry: RemoteServer) -> None:
         self._entry = entry
-        self._refusal: str | None = None
+        self._http_error: str | None = None
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[Any]:
-        url, most = self._entry.url, LARGEST_MESSAGE
+        url, limit = self._entry.url, MAX_MESSAGE_BYTES
         http = await in_thread(self._http_client)  # It loads certificates.
-        async with AsyncExitStack() as stack:
-            if self._entry.type == "sse":
-                line = sse_client(
-                    url, httpx_client_factory=lambda *_, **__: http, max_sse_event_size=most
-                )
-            else:
-                await stack.enter_async_context(http)
-                line = streamable_http_client(url, http_client=http, max_sse_event_size=most)
-            yield await stack.enter_async_context(line)
+        if self._entry.type == "sse":
+            async with sse_client(
+                url, httpx_client_factory=lambda *_, **__: http, max_sse_event_size=limit
+            ) as streams:
+                yield streams
+        else:
+            transport = streamable_http_client(url, http_client=http, max_sse_event_size=limit)
+            async with http, transport as streams:
+                yield streams
 
-    def explain(self, cause: str) -> str:
-        """The package turns a status such as 401 into words that no longer name it."""
-        return f"{self._refusal} {cause}" if self._refusal else cause
+    def describe_failure(self, cause: str) -> str:
+        """Adds the HTTP status, such as 401, which `mcp` leaves out of its own message."""
+        return f"{self._http_error} {cause}" if self._http_error else cause
 
     def _http_client(self) -> httpx2.AsyncClient:
-        """The MCP library takes no httpx client, so this one only shares nod's CAs and proxies."""
-        tls, proxy = tls_context(), proxy_for(self._entry.url)
-        proxy_tls = tls if proxy and proxy.startswith("https:") else None
-        return httpx2.AsyncClient(
-            verify=tls,
-            proxy=httpx2.Proxy(proxy, ssl_context=proxy_tls) if proxy else None,
-            trust_env=False,
+        return new_httpx2_client(
+            self._entry.url,
             headers={name: value.strip() for name, value in self._entry.headers.items()},
             timeout=httpx2.Timeout(30, read=None),  # A stream may be silent for hours.
-            event_hooks={"response": [self._note]},
+            event_hooks={"response": [self._on_response]},
         )
 
-    async def _note(self, response: httpx2.Response) -> None:
-        ScreenedBody.put_in(response)
+    async def _on_response(self, response: httpx2.Response) -> None:
+        response.stream = FilteredBody(response)
+        response.headers.pop("content-encoding", None)  # The new stream is already decompressed.
         if response.request.method == "POST":
             status = f"It answered HTTP {response.status_code} {response.reason_phrase}."
-            self._refusal = status if response.is_error else None
+            self._http_error = status if response.is_error else None

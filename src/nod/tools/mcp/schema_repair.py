@@ -1,38 +1,38 @@
-"""Mends a list of tools that the `mcp` package would refuse whole, for the schema of one."""
+"""Repairs the schemas of a `tools/list` result, which `mcp` refuses whole for one bad schema."""
 
 from typing import Any
 
 from nod.base import json_limits, json_text
 
 
-def with_object_schemas(message: bytes) -> bytes:
-    """MCP wants `"type": "object"` at the top of a schema, and servers send a bare `anyOf`."""
+def repair_tool_schemas(message: bytes) -> bytes:
+    """MCP requires `"type": "object"` at the top of a schema, but servers send a bare `anyOf`."""
     if b'"inputSchema"' not in message:
         return message
     match document := json_limits.loads(message):
         case {"result": {"tools": list(tools)} as result}:
             # Since the revision that has `resultType`, an output may be of any type.
-            is_mended = [_mend(tool, any_output="resultType" in result) for tool in tools]
-            return json_text.dumps(document) if any(is_mended) else message
+            repaired = [_repair_tool(tool, any_output="resultType" in result) for tool in tools]
+            return json_text.dumps(document) if any(repaired) else message
     return message
 
 
-def _mend(tool: Any, *, any_output: bool) -> bool:
+def _repair_tool(tool: Any, *, any_output: bool) -> bool:
     if not isinstance(tool, dict):
         return False
     before = dict(tool)
     schema = tool.get("inputSchema") or {}
-    if _has_usual_members(schema):
+    if _has_valid_keywords(schema):
         tool["inputSchema"] = schema | {"type": "object"}
-    else:  # Out of the package's sight. If it is no schema, that tool alone is left out.
+    else:  # `mcp` does not look inside `allOf`, so an invalid schema costs only this tool.
         tool["inputSchema"] = {"type": "object", "allOf": [schema]}
     output: Any = tool.get("outputSchema")
-    if not any_output and not (_has_usual_members(output) and output.get("type") == "object"):
+    if not any_output and not (_has_valid_keywords(output) and output.get("type") == "object"):
         tool.pop("outputSchema", None)
     return tool != before
 
 
-def _has_usual_members(schema: Any) -> bool:
+def _has_valid_keywords(schema: Any) -> bool:
     if not isinstance(schema, dict):
         return False
     properties, required = schema.get("properties", {}), schema.get("required", [])
