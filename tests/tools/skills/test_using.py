@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nod.tools.skills.catalog import catalog
-from nod.tools.skills.format import Skill, read_skill, skill_text
+from nod.tools.skills.catalog import format_catalog
+from nod.tools.skills.format import Skill, format_skill, read_skill
 from tests.support.client import choose
 from tests.support.world import call
 from tests.tools.skills.samples import installed, put, results_of, text
@@ -148,7 +148,7 @@ def test_a_malformed_skill_says_what_is_wrong(tmp_path, content, words):
 
 @given(description=st.text(min_size=1).filter(str.split))
 def test_any_description_is_read_back(tmp_path, description):
-    (tmp_path / "SKILL.md").write_text(skill_text("a", description, "---\nBody"), "utf-8")
+    (tmp_path / "SKILL.md").write_text(format_skill("a", description, "---\nBody"), "utf-8")
     skill = read_skill(tmp_path)
     assert (skill.description, skill.body) == (" ".join(description.split()), "---\nBody")
 
@@ -156,7 +156,7 @@ def test_any_description_is_read_back(tmp_path, description):
 @given(st.lists(st.text("aé", min_size=1, max_size=300), max_size=40), st.integers(1, 3000))
 def test_the_catalog_fits_its_budget_and_keeps_names_longest(descriptions, budget):
     skills = [Skill(f"s{n}x", each, "", Path(), True) for n, each in enumerate(descriptions)]
-    listed, whole = catalog(skills, budget), catalog(skills, None)
+    listed, whole = format_catalog(skills, budget), format_catalog(skills, None)
     assert len(listed.encode()) <= budget
     assert listed == whole or len(whole.encode()) > budget
     assert budget < 400 or all(each.name in listed for each in skills)

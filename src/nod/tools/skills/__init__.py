@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from nod.engine import Extension, Services
-from nod.tools.skills.catalog import Catalog
+from nod.tools.skills.catalog import SkillCatalog
 from nod.tools.skills.create import SkillCreate
 from nod.tools.skills.install import SkillInstall
 from nod.tools.skills.library import SkillLibrary
@@ -12,13 +12,13 @@ from nod_protocol.tools.skills import SkillsFamily
 
 
 def register(services: Services) -> Iterator[Extension]:
-    library = SkillLibrary(
-        services.session, services.gate, services.storage.personal_home, services.registry.commands
-    )
+    gate, storage = services.gate, services.storage
+    commands = services.registry.commands
+    library = SkillLibrary(services.session, gate, storage.personal_home, commands)
     library.scan()
-    yield Catalog(library)
+    yield SkillCatalog(library)
     yield from SkillsFamily(
-        skill=LoadSkill(library, services.gate),
+        skill=LoadSkill(library, gate),
         skill_create=SkillCreate(library),
-        skill_install=SkillInstall(library, services.gate, services.storage.home),
+        skill_install=SkillInstall(library, gate, storage.home),
     )

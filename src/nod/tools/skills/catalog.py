@@ -11,10 +11,10 @@ from nod_protocol.record import PromptAssemble, Watcher
 
 _SECTION = "skills"
 _HEADING = "When a task fits one of these skills, first load it with the `skill` tool:"
-_LONGEST_DESCRIPTION = 1024
+_MAX_DESCRIPTION_CHARACTERS = 1024
 
 
-class Catalog(Watcher[SessionContext]):
+class SkillCatalog(Watcher[SessionContext]):
     def __init__(self, library: SkillLibrary) -> None:
         self._library = library
         self._reported: set[Path] = set()
@@ -29,13 +29,13 @@ class Catalog(Watcher[SessionContext]):
         if fact.recorded:
             text = fact.recorded.get(_SECTION, "")
         else:
-            skills = [each for each in self._library.skills.values() if each.is_for_model]
-            text = catalog(skills, session.settings.limits.skill_catalog)
+            skills = [each for each in self._library.skills.values() if each.is_model_invocable]
+            text = format_catalog(skills, session.settings.limits.skill_catalog)
         return fact.model_copy(update={"sections": {**fact.sections, _SECTION: text}})
 
 
-def catalog(skills: Sequence[Skill], budget: int | None) -> str:
-    """Within `budget` bytes. Descriptions shrink alike, and only then do the last skills go."""
+def format_catalog(skills: Sequence[Skill], max_bytes: int | None) -> str:
+    """The list within `max_bytes`. Descriptions are shortened equally before skills are dropped."""
 
     def text(count: int, length: int) -> str:
         lines = [f"- {each.name}: {each.description[:length]}".rstrip(": ") for each in skills]
@@ -45,11 +45,9 @@ def catalog(skills: Sequence[Skill], budget: int | None) -> str:
     def size(count: int, length: int) -> int:
         return len(text(count, length).encode())
 
-    everything, lengths = len(skills), range(_LONGEST_DESCRIPTION + 1)
-    if budget is None:
-        return text(everything, _LONGEST_DESCRIPTION)
-    if size(everything, 0) <= budget:
-        return text(
-            everything, bisect_right(lengths, budget, key=lambda n: size(everything, n)) - 1
-        )
-    return text(bisect_right(range(everything), budget, key=lambda n: size(n, 0)) - 1, 0)
+    total, lengths = len(skills), range(_MAX_DESCRIPTION_CHARACTERS + 1)
+    if max_bytes is None:
+        return text(total, _MAX_DESCRIPTION_CHARACTERS)
+    if size(total, 0) <= max_bytes:
+        return text(total, bisect_right(lengths, max_bytes, key=lambda n: size(total, n)) - 1)
+    return text(bisect_right(range(total), max_bytes, key=lambda n: size(n, 0)) - 1, 0)

@@ -1,17 +1,18 @@
-"""`skill_create`."""
+"""The `skill_create` tool: writes a new skill."""
+
+from dataclasses import dataclass
 
 from nod.base.errors import ToolError
 from nod.engine import Call
-from nod.tools.skills.format import LARGEST_TEXT, SKILL_FILE, skill_text
+from nod.tools.skills.format import MAX_FILE_BYTES, SKILL_FILE, format_skill
 from nod.tools.skills.library import SkillLibrary
-from nod.tools.skills.staging import staging
 from nod_protocol.record import Access, Code, EditAccess, FileChange, Report
 from nod_protocol.tools.skills import SkillCreateArguments, SkillCreateResult, SkillCreateTool
 
 
+@dataclass
 class SkillCreate(SkillCreateTool[Call]):
-    def __init__(self, library: SkillLibrary) -> None:
-        self._library = library
+    library: SkillLibrary
 
     async def access(self, arguments: SkillCreateArguments, call: Call) -> Access:
         change = self._change(arguments)
@@ -19,10 +20,9 @@ class SkillCreate(SkillCreateTool[Call]):
 
     async def run(self, arguments: SkillCreateArguments, call: Call) -> SkillCreateResult:
         change = self._change(arguments)
-        with staging(self._library, arguments.scope) as stage:
+        with self.library.staging(arguments.scope) as stage:
             (stage / arguments.name).mkdir()
             (stage / arguments.name / SKILL_FILE).write_text(change.new_text, "utf-8")
-        self._library.scan()
         return SkillCreateResult(name=arguments.name, change=change)
 
     def report(self, result: SkillCreateResult) -> Report:
@@ -30,12 +30,12 @@ class SkillCreate(SkillCreateTool[Call]):
         return Report(text=text, changes=[result.change])
 
     def _change(self, arguments: SkillCreateArguments) -> FileChange:
-        text = skill_text(arguments.name, arguments.description, arguments.body)
-        if arguments.description.isspace() or len(text.encode()) > LARGEST_TEXT:
+        text = format_skill(arguments.name, arguments.description, arguments.body)
+        if arguments.description.isspace() or len(text.encode()) > MAX_FILE_BYTES:
             raise ToolError(
-                f"A skill needs a description, and at most {LARGEST_TEXT:,} bytes. Nothing ran.",
+                f"A skill needs a description, and at most {MAX_FILE_BYTES:,} bytes. Nothing ran.",
                 code=Code.INVALID_ARGS,
             )
-        self._library.scan()
-        folder = self._library.vacancy(arguments.name, arguments.scope)
+        self.library.scan()
+        folder = self.library.new_skill_folder(arguments.name, arguments.scope)
         return FileChange(path=str(folder / SKILL_FILE), new_text=text)

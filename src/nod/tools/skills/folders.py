@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from nod.tools.skills.format import SKILL_FILE, Skill, read_skill
-from nod.tools.skills.limits import Allowance, Unfit
+from nod.tools.skills.limits import InstallError, Quota
 
-_PASSED_OVER = (".git", "__MACOSX", "node_modules")
+_SKIPPED_FOLDERS = (".git", "__MACOSX", "node_modules")
 
 
-def skills_in(root: Path, wanted: str | None) -> list[Skill]:
+def find_skills(root: Path, wanted: str | None) -> list[Skill]:
     """All the skills below `root`, or only the one that is `wanted`."""
     found: dict[str, Skill] = {}
     others = []
@@ -22,34 +22,32 @@ def skills_in(root: Path, wanted: str | None) -> list[Skill]:
         except ValueError as error:
             if wanted in (None, folder.name):
                 place = (folder / SKILL_FILE).relative_to(root)
-                raise Unfit(f"{place} is not a valid skill: {error}") from None
+                raise InstallError(f"{place} is not a valid skill: {error}") from None
             continue
         if wanted in (None, skill.name):
             found.setdefault(skill.name, skill)  # A repository may keep a copy for each agent.
         else:
             others.append(skill.name)
     if not found and others:
-        raise Unfit(f"the source has no skill named {wanted!r}. It has: {', '.join(others)}")
+        raise InstallError(f"the source has no skill named {wanted!r}. It has: {', '.join(others)}")
     if not found:
-        raise Unfit(f"the source has no usable {SKILL_FILE}")
+        raise InstallError(f"the source has no usable {SKILL_FILE}")
     return list(found.values())
 
 
-def copy_skill(
-    source: Path, copy: Path, allowance: Allowance, is_left_out: Callable[[Path], bool]
-) -> None:
-    """A link is kept if it stays inside the skill. Of a file's mode, only "executable" is kept."""
+def copy_skill(source: Path, copy: Path, quota: Quota, is_left_out: Callable[[Path], bool]) -> None:
+    """Keeps symlinks that stay inside the skill. Of a file's mode, only the execute bit is kept."""
     source = source.resolve()
     copy.mkdir()
     for parent, folders, files in os.walk(source, onerror=_raise):
         folders[:] = [each for each in folders if each != ".git"]
         for path in (Path(parent, each) for each in folders + files if each != ".git"):
             name, status = path.relative_to(source), path.lstat()
-            allowance.charge(status.st_size)
+            quota.charge(status.st_size)
             if path.is_symlink():
                 target = Path(os.path.realpath(path))
                 if not target.is_relative_to(source):
-                    raise Unfit(f"the link {str(name)!r} leads out of its skill")
+                    raise InstallError(f"the link {str(name)!r} leads out of its skill")
                 (copy / name).symlink_to(os.path.relpath(target, parent))
             elif is_left_out(path):
                 if path.name in folders:
@@ -60,17 +58,17 @@ def copy_skill(
                 shutil.copyfile(path, copy / name)
                 (copy / name).chmod(0o755 if status.st_mode & stat.S_IXUSR else 0o644)
             else:
-                raise Unfit(f"{str(name)!r} is a device, a pipe or a socket")
+                raise InstallError(f"{str(name)!r} is a device, a pipe or a socket")
 
 
 def _skill_folders(root: Path) -> Iterator[Path]:
-    allowance = Allowance()
+    quota = Quota()
     for parent, folders, files in os.walk(root):
-        allowance.charge(0)
+        quota.charge(0)
         if SKILL_FILE in files:
             folders.clear()
             yield Path(parent)
-        folders[:] = sorted(each for each in folders if each not in _PASSED_OVER)
+        folders[:] = sorted(each for each in folders if each not in _SKIPPED_FOLDERS)
 
 
 def _raise(error: OSError) -> None:

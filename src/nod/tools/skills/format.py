@@ -1,6 +1,6 @@
 """`SKILL.md`: YAML front matter, then Markdown.
 
-Writing follows the specification to the letter. Reading forgives what other agents forgive.
+The writer follows the specification strictly. The parser is as lenient as other agents' are.
 """
 
 import json
@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 SKILL_FILE = "SKILL.md"
-LARGEST_TEXT = 1024 * 1024
+MAX_FILE_BYTES = 1024 * 1024
 
-_LONGEST_FRONT_MATTER = 32_000
-_MOST_BRACKETS = 200  # Nested, they cost the YAML scanner seconds.
+_MAX_FRONT_MATTER_CHARACTERS = 32_000
+_MAX_BRACKETS = 200  # Nested, they cost the YAML scanner seconds.
 _FENCE = re.compile(r"^---[ \t]*$", re.MULTILINE)
 _BARE_VALUE = re.compile(r"""^([\w-]+:)[ \t]+([^\s"'|>].*(?:\n[ \t]+\S.*)*)""", re.MULTILINE)
 _NAME = re.compile(r"\w[\w-]{0,63}")
@@ -28,7 +28,7 @@ class Skill:
     """On one line."""
     body: str
     folder: Path
-    is_for_model: bool
+    is_model_invocable: bool
     """False if its author wants only the user to start it."""
 
 
@@ -37,7 +37,7 @@ def read_skill(folder: Path) -> Skill:
     before, *parts = _FENCE.split(read_text(folder / SKILL_FILE), maxsplit=2)
     if before.strip() or len(parts) != 2:
         raise ValueError("it must start with front matter, between two lines of ---")
-    fields = _front_matter(parts[0])
+    fields = _parse_front_matter(parts[0])
     for key in ("name", "description"):
         if not isinstance(fields.get(key), str) or not fields[key].strip():
             raise ValueError(f"its front matter needs a {key}")
@@ -49,7 +49,7 @@ def read_skill(folder: Path) -> Skill:
         description=" ".join(fields["description"].encode(errors="replace").decode().split()),
         body=parts[1].strip(),
         folder=folder,
-        is_for_model=fields.get("disable-model-invocation") != "true",
+        is_model_invocable=fields.get("disable-model-invocation") != "true",
     )
 
 
@@ -58,7 +58,7 @@ def is_skill_text(head: bytes) -> bool:
     return head.decode("utf-8-sig", errors="ignore").lstrip().startswith("---")
 
 
-def skill_text(name: str, description: str, body: str) -> str:
+def format_skill(name: str, description: str, body: str) -> str:
     import yaml
 
     fields = {"name": name, "description": " ".join(description.split())}
@@ -69,8 +69,8 @@ def skill_text(name: str, description: str, body: str) -> str:
 def read_text(path: Path) -> str:
     if not path.is_file():
         raise ValueError("there is no such regular file")
-    if path.stat().st_size > LARGEST_TEXT:
-        raise ValueError(f"it is larger than {LARGEST_TEXT:,} bytes")
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise ValueError(f"it is larger than {MAX_FILE_BYTES:,} bytes")
     try:
         return path.read_text("utf-8-sig")
     except UnicodeDecodeError:
@@ -78,22 +78,22 @@ def read_text(path: Path) -> str:
 
 
 @lru_cache(maxsize=1024)  # The folders are scanned again at every turn.
-def _front_matter(text: str) -> dict[str, Any]:
+def _parse_front_matter(text: str) -> dict[str, Any]:
     import yaml
 
-    if len(text) > _LONGEST_FRONT_MATTER:
-        raise ValueError(f"its front matter is over {_LONGEST_FRONT_MATTER:,} characters")
-    if text.count("[") + text.count("{") > _MOST_BRACKETS:
-        raise ValueError(f"its front matter opens over {_MOST_BRACKETS} brackets")
+    if len(text) > _MAX_FRONT_MATTER_CHARACTERS:
+        raise ValueError(f"its front matter is over {_MAX_FRONT_MATTER_CHARACTERS:,} characters")
+    if text.count("[") + text.count("{") > _MAX_BRACKETS:
+        raise ValueError(f"its front matter opens over {_MAX_BRACKETS} brackets")
     # Many authors write `description: Use when: ...`, which is YAML only once it is quoted.
     quoted = _BARE_VALUE.sub(lambda m: f"{m[1]} {json.dumps(m[2], ensure_ascii=False)}", text)
-    places = []
+    positions = []
     for attempt in (text, quoted):
         try:
             fields = yaml.load(attempt, yaml.BaseLoader)  # Builds only texts, lists and maps.
         except (yaml.YAMLError, RecursionError) as error:
             mark = getattr(error, "problem_mark", None)
-            places.append(f" at line {mark.line + 1}" if mark else "")
+            positions.append(f" at line {mark.line + 1}" if mark else "")
         else:
             return fields if isinstance(fields, dict) else {}
-    raise ValueError(f"its front matter is not valid YAML{places[0]}")
+    raise ValueError(f"its front matter is not valid YAML{positions[0]}")

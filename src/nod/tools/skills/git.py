@@ -1,4 +1,4 @@
-"""One commit of a git repository, as a tar.
+"""Downloads one commit of a git repository as a tar archive.
 
 nod speaks git's HTTP protocol itself, so that the address guard and the size limit hold for a
 repository as for any other download. The `git` program only reads the pack, and never connects.
@@ -6,83 +6,81 @@ repository as for any other download. The `git` program only reads the pack, and
 
 import os
 import re
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable
 from pathlib import Path
-from subprocess import DEVNULL
 
 import anyio
 
 from nod.system.processes import guarded
-from nod.tools.skills.limits import Allowance, Unfit
+from nod.tools.skills.limits import InstallError, Quota
 
-Exchange = Callable[[str, bytes | None], Awaitable[tuple[str, bytes]]]
-"""From an address, and a body if it is a POST, to the address that answered and its answer."""
+HttpRequest = Callable[[str, bytes | None], Awaitable[tuple[str, bytes]]]
+"""Takes a URL and an optional POST body. Returns the final URL and the response body."""
 
 _DISCOVERY = "/info/refs?service=git-upload-pack"
-_UNPACK_SECONDS = 30
+_MAX_UNPACK_SECONDS = 30
 
 
 async def fetch_commit(
-    repository: str, place: str, scratch: Path, exchange: Exchange
+    repository: str, ref_path: str, scratch: Path, request: HttpRequest
 ) -> tuple[Path, str]:
-    """The tar, and the folder in it. `place` is empty, or a branch, tag or commit and a folder."""
-    answered, listing = await exchange(repository.rstrip("/") + _DISCOVERY, None)
+    """Returns the tar and a subfolder. `ref_path` is empty, or a ref or commit and a path."""
+    final_url, listing = await request(repository.rstrip("/") + _DISCOVERY, None)
     if not listing[4:].startswith(b"# service=git-upload-pack"):
-        raise Unfit("the link is not an archive, a SKILL.md or a git repository")
-    commit, folder = _choose(dict(_refs(listing)), place)
-    wish = _line(f"want {commit} shallow") + _line("deepen 1") + b"0000" + _line("done")
-    _, reply = await exchange(answered.removesuffix(_DISCOVERY) + "/git-upload-pack", wish)
-    _, acknowledged, pack = reply.partition(_line("NAK"))
+        raise InstallError("the link is not an archive, a SKILL.md or a git repository")
+    commit, folder = _resolve_ref(_parse_refs(listing), ref_path)
+    want = _pkt_line(f"want {commit} shallow") + _pkt_line("deepen 1") + b"0000" + _pkt_line("done")
+    _, reply = await request(final_url.removesuffix(_DISCOVERY) + "/git-upload-pack", want)
+    _, acknowledged, pack = reply.partition(_pkt_line("NAK"))
     if not acknowledged:
-        raise Unfit("the git server did not send that commit")
+        raise InstallError("the git server did not send that commit")
 
-    store, tar = scratch / "repository", scratch / "commit.tar"
-    store.mkdir()
-    (store / "commit.pack").write_bytes(pack)
-    with anyio.move_on_after(_UNPACK_SECONDS):
-        await _git(store, "init", "--bare", "--template=")
-        (store / "commit.pack").rename(store / "objects/pack/commit.pack")
-        await _git(store, "index-pack", "objects/pack/commit.pack")
-        tar.write_bytes(await _git(store, "archive", "--format=tar", commit))
+    git_dir, tar = scratch / "repository", scratch / "commit.tar"
+    git_dir.mkdir()
+    (git_dir / "commit.pack").write_bytes(pack)
+    with anyio.move_on_after(_MAX_UNPACK_SECONDS):
+        await _git(git_dir, "init", "--bare", "--template=")
+        (git_dir / "commit.pack").rename(git_dir / "objects/pack/commit.pack")
+        await _git(git_dir, "index-pack", "objects/pack/commit.pack")
+        tar.write_bytes(await _git(git_dir, "archive", "--format=tar", commit))
         return tar, folder
-    raise Unfit(f"the repository could not be unpacked in {_UNPACK_SECONDS} s")
+    raise InstallError(f"the repository could not be unpacked in {_MAX_UNPACK_SECONDS} s")
 
 
-def _refs(listing: bytes) -> Iterator[tuple[str, str]]:
+def _parse_refs(listing: bytes) -> dict[str, str]:
     """An annotated tag is listed twice, the second time with its commit."""
     pattern = r"([0-9a-f]{40}) (?:refs/heads/|refs/tags/|(?=HEAD))([^\s\0^]+)"
-    for commit, name in re.findall(pattern, listing.decode(errors="replace")):
-        yield name, commit
+    return {name: commit for commit, name in re.findall(pattern, listing.decode(errors="replace"))}
 
 
-def _choose(refs: dict[str, str], place: str) -> tuple[str, str]:
+def _resolve_ref(refs: dict[str, str], ref_path: str) -> tuple[str, str]:
     """A branch's name may hold slashes, so only the server's list tells where it ends."""
-    steps = (place or "HEAD").split("/")
+    steps = (ref_path or "HEAD").split("/")
     for end in range(len(steps), 0, -1):
         if commit := refs.get("/".join(steps[:end])):
             return commit, "/".join(steps[end:])
     if re.fullmatch("[0-9a-f]{40}", steps[0]):
         return steps[0], "/".join(steps[1:])
-    raise Unfit(f"the repository has no branch or tag named {steps[0]!r}")
+    raise InstallError(f"the repository has no branch or tag named {steps[0]!r}")
 
 
-def _line(text: str) -> bytes:
+def _pkt_line(text: str) -> bytes:
     return f"{len(text) + 5:04x}{text}\n".encode()
 
 
-async def _git(store: Path, *arguments: str) -> bytes:
+async def _git(git_dir: Path, *arguments: str) -> bytes:
     env = {
         "PATH": os.environ.get("PATH", os.defpath),
         "GIT_CONFIG_NOSYSTEM": "1",
-        "GIT_DIR": str(store),
+        "GIT_DIR": str(git_dir),
         "GIT_ALLOC_LIMIT": "256m",  # A small pack can describe an object of any size.
     }
-    output, allowance = bytearray(), Allowance()
-    async with guarded(["git", *arguments], cwd=store, env=env, stderr=DEVNULL) as run:
+    output, quota = bytearray(), Quota()
+    async with guarded(["git", *arguments], cwd=git_dir, env=env) as run:
         assert run.process.stdout
         async for chunk in run.process.stdout:
-            allowance.charge(len(chunk), entries=0)
+            quota.charge(len(chunk), entries=0)
             output += chunk
         if await run.process.wait() != 0:
-            raise Unfit("what the git server sent is damaged or too large")
+            raise InstallError("what the git server sent is damaged or too large")
     return bytes(output)

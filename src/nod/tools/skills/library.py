@@ -1,7 +1,10 @@
-"""The skills that a session can reach."""
+"""The skill folders of a session: scanning them, and adding to them."""
 
 import os
+import tempfile
 from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -9,47 +12,44 @@ from typing import Literal
 from nod.base.errors import ToolError
 from nod.engine import Command, SessionContext
 from nod.permissions import Gate
+from nod.system.private_files import make_private_folder
 from nod.tools.skills.format import SKILL_FILE, Skill, read_skill
-from nod.tools.skills.instructions import for_command
+from nod.tools.skills.instructions import expand_command
 
 Scope = Literal["project", "user"]
 
 _BUILT_IN_COMMANDS = ("compact",)
-_LONGEST_COMMAND_DESCRIPTION = 200
-_MOST_NAMES = 100
+_MAX_COMMAND_DESCRIPTION_CHARACTERS = 200
+_MAX_SUGGESTED_NAMES = 100
 
 
+@dataclass(repr=False)
 class SkillLibrary:
     """The folders are the only state, so a skill that anyone adds is usable at once."""
 
-    def __init__(
-        self,
-        session: SessionContext,
-        gate: Gate,
-        personal_home: Path | None,
-        commands: dict[str, Command],
-    ) -> None:
-        self.skills: dict[str, Skill] = {}
-        self.skipped: dict[Path, str] = {}
-        """What is wrong with each `SKILL.md` that cannot be used."""
-        self._session = session
-        self._gate = gate
-        self._personal_home = personal_home
-        self._commands = commands
-        self._offered: set[str] = set()
+    session: SessionContext
+    gate: Gate
+    personal_home: Path | None
+    commands: dict[str, Command]
+    skills: dict[str, Skill] = field(default_factory=dict)
+    skipped: dict[Path, str] = field(default_factory=dict)
+    """What is wrong with each `SKILL.md` that cannot be used."""
+    _command_names: set[str] = field(default_factory=set)
 
     def scan(self) -> None:
         """Read the folders again, and bring the slash commands up to date."""
         self.skills, self.skipped = {}, {}
-        for place in self._places():
-            for file in sorted(place.glob(f"[!.]*/{SKILL_FILE}")) if os.path.isdir(place) else ():
+        for parent in self._search_path():
+            for file in sorted(parent.glob(f"[!.]*/{SKILL_FILE}")) if os.path.isdir(parent) else ():
                 try:
-                    skill = self._read(file)
+                    if restriction := self.gate.read_restriction(file):
+                        raise ValueError(restriction)
+                    skill = read_skill(file.parent)
                 except (ValueError, OSError) as error:
                     self.skipped[file] = str(error)
                 else:
                     self.skills.setdefault(skill.name, skill)
-        self._offer_commands()
+        self._update_commands()
 
     def find(self, name: str) -> Skill:
         self.scan()
@@ -58,23 +58,24 @@ class SkillLibrary:
         for file, cause in self.skipped.items():
             if file.parent.name == name:
                 raise ToolError(f"{file} cannot be used: {cause}. Mend it, or tell the user.")
-        known = sorted(each.name for each in self.skills.values() if each.is_for_model)
-        choices = f"Choose from: {', '.join(known[:_MOST_NAMES])}." if known else "There are none."
+        known = sorted(each.name for each in self.skills.values() if each.is_model_invocable)
+        names = ", ".join(known[:_MAX_SUGGESTED_NAMES])
+        choices = f"Choose from: {names}." if known else "There are none."
         raise ToolError(f"There is no skill named {name[:100]!r}. {choices}")
 
-    def place(self, scope: Scope) -> Path:
-        """Where new skills go."""
+    def scope_folder(self, scope: Scope) -> Path:
+        """The folder that new skills of a scope are installed in."""
         if scope == "project":
-            return self._session.workspace.cwd / ".nod" / "skills"
-        if (home := self._personal_home) is None:
+            return self.session.workspace.cwd / ".nod" / "skills"
+        if (home := self.personal_home) is None:
             raise ToolError("This session has no user folder. Use the scope `project`.")
         return home / "skills"
 
-    def vacancy(self, name: str, scope: Scope) -> Path:
-        """The folder for a new skill. It replaces nothing, and no other skill would hide it."""
-        folder, rival = self.place(scope) / name, self.skills.get(name)
-        if rival and (scope == "user" or rival.folder.parent == folder.parent):
-            folder = rival.folder
+    def new_skill_folder(self, name: str, scope: Scope) -> Path:
+        """The folder for a new skill. Raises if it would replace a skill, or be shadowed by one."""
+        folder, existing = self.scope_folder(scope) / name, self.skills.get(name)
+        if existing and (scope == "user" or existing.folder.parent == folder.parent):
+            folder = existing.folder
         if os.path.lexists(folder):
             raise ToolError(
                 f"The skill {name} exists already, in {folder}. Nothing was changed. "
@@ -82,32 +83,39 @@ class SkillLibrary:
             )
         return folder
 
-    def is_of_project(self, skill: Skill) -> bool:
-        return skill.folder.parent in self._project_places()
+    @contextmanager
+    def staging(self, scope: Scope) -> Iterator[Path]:
+        """A hidden folder to build skills in. If the block succeeds, all of them are installed."""
+        parent = self.scope_folder(scope)
+        if scope == "user":
+            make_private_folder(parent)
+        parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".new-", dir=parent) as stage, ExitStack() as undo:
+            yield Path(stage)
+            for built in sorted(Path(stage).iterdir()):
+                undo.callback(built.rename(self.new_skill_folder(built.name, scope)).rename, built)
+            undo.pop_all()
+        self.scan()
 
-    def _read(self, file: Path) -> Skill:
-        if restriction := self._gate.read_restriction(file):
-            raise ValueError(restriction)
-        return read_skill(file.parent)
+    def is_project_skill(self, skill: Skill) -> bool:
+        return skill.folder.parent in self._project_folders()
 
-    def _project_places(self) -> list[Path]:
-        return [self.place("project"), self._session.workspace.cwd / ".agents" / "skills"]
+    def _project_folders(self) -> list[Path]:
+        return [self.scope_folder("project"), self.session.workspace.cwd / ".agents" / "skills"]
 
-    def _places(self) -> Iterator[Path]:
-        """The first to have a name wins it."""
-        yield from self._project_places()
-        if self._personal_home is not None:
-            yield self.place("user")
+    def _search_path(self) -> Iterator[Path]:
+        """In order of precedence."""
+        yield from self._project_folders()
+        if self.personal_home is not None:
+            yield self.scope_folder("user")
             yield Path(os.path.expanduser("~/.agents/skills"))
 
-    def _offer_commands(self) -> None:
-        commands = self._commands
-        for name in self._offered:
-            del commands[name]
-        self._offered = self.skills.keys() - commands.keys() - set(_BUILT_IN_COMMANDS)
-        for name in sorted(self._offered):
+    def _update_commands(self) -> None:
+        for name in self._command_names:
+            del self.commands[name]
+        self._command_names = self.skills.keys() - self.commands.keys() - set(_BUILT_IN_COMMANDS)
+        for name in sorted(self._command_names):
             skill = self.skills[name]
-            description = skill.description[:_LONGEST_COMMAND_DESCRIPTION]
-            commands[name] = Command(
-                description, partial(for_command, skill, self._session), "what to do"
-            )
+            description = skill.description[:_MAX_COMMAND_DESCRIPTION_CHARACTERS]
+            expand = partial(expand_command, skill, self.session)
+            self.commands[name] = Command(description, expand, "what to do")

@@ -1,18 +1,18 @@
-"""How much one installation may bring."""
+"""The size limits of one skill installation."""
 
 from dataclasses import dataclass
 
-MOST_BYTES = 50 * 1024 * 1024
-MOST_ENTRIES = 5000
+MAX_SOURCE_BYTES = 50 * 1024 * 1024
+MAX_SOURCE_ENTRIES = 5000
 
 
-class Unfit(Exception):
+class InstallError(Exception):
     """A source cannot be installed. The message completes "Nothing was installed: ..."."""
 
 
 @dataclass
-class Allowance:
-    """Charged before anything is written."""
+class Quota:
+    """Counts bytes and entries against the limits. Charge it before writing."""
 
     size: int = 0
     entries: int = 0
@@ -20,7 +20,9 @@ class Allowance:
     def charge(self, size: int, entries: int = 1) -> None:
         self.size += size
         self.entries += entries
-        if self.size > MOST_BYTES:
-            raise Unfit(f"the source holds more than {MOST_BYTES >> 20} MiB")
-        if self.entries > MOST_ENTRIES:
-            raise Unfit(f"the source holds more than {MOST_ENTRIES:,} files and folders")
+        if self.size > MAX_SOURCE_BYTES:
+            raise InstallError(f"the source holds more than {MAX_SOURCE_BYTES >> 20} MiB")
+        if self.entries > MAX_SOURCE_ENTRIES:
+            raise InstallError(
+                f"the source holds more than {MAX_SOURCE_ENTRIES:,} files and folders"
+            )

@@ -1,5 +1,6 @@
-"""`skill`."""
+"""The `skill` tool: gives the model a skill's instructions, or one of its files."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 from nod.base.errors import ToolError
@@ -7,36 +8,36 @@ from nod.engine import Call
 from nod.permissions import Gate
 from nod.system.paths import resolve
 from nod.tools.skills.format import Skill, read_text
-from nod.tools.skills.instructions import instructions, remind_of, rendered
+from nod.tools.skills.instructions import add_reminder, format_result, skill_result
 from nod.tools.skills.library import SkillLibrary
 from nod_protocol.record import Access, ReadAccess, Report
 from nod_protocol.tools.skills import SkillArguments, SkillResult, SkillTool
 
 
+@dataclass
 class LoadSkill(SkillTool[Call]):
-    def __init__(self, library: SkillLibrary, gate: Gate) -> None:
-        self._gate = gate
-        self._library = library
+    library: SkillLibrary
+    gate: Gate
 
     async def access(self, arguments: SkillArguments, call: Call) -> Access | None:
-        """The user's skills lie outside the roots, yet their files are there to be read.
+        """Files of the user's skills need no permission, although they are outside the roots.
 
-        A project's are judged as any read is, since the project may have linked them to anywhere.
+        Those of a project's skills are checked like any read, since they may be symlinks.
         """
-        skill = self._library.find(arguments.name)
+        skill = self.library.find(arguments.name)
         if not arguments.file:
             return None
-        path = _inside(skill, arguments.file)
-        if self._library.is_of_project(skill) or self._gate.restricts_read(path):
+        path = _path_in_skill(skill, arguments.file)
+        if self.library.is_project_skill(skill) or self.gate.restricts_read(path):
             return ReadAccess(path=str(path))
         return None
 
     async def run(self, arguments: SkillArguments, call: Call) -> SkillResult:
-        skill = self._library.find(arguments.name)
+        skill = self.library.find(arguments.name)
         if not arguments.file:
-            remind_of(skill, call.session)
-            return instructions(skill)
-        path = _inside(skill, arguments.file)
+            add_reminder(skill, call.session)
+            return skill_result(skill)
+        path = _path_in_skill(skill, arguments.file)
         try:
             text = read_text(path)
         except ValueError as error:
@@ -46,10 +47,10 @@ class LoadSkill(SkillTool[Call]):
         return SkillResult(name=skill.name, folder=str(skill.folder), text=text, files=[])
 
     def report(self, result: SkillResult) -> Report:
-        return Report(text=rendered(result) or "(The file is empty.)")
+        return Report(text=format_result(result) or "(The file is empty.)")
 
 
-def _inside(skill: Skill, file: str) -> Path:
+def _path_in_skill(skill: Skill, file: str) -> Path:
     path = skill.folder / file
     if not Path(resolve(path)).is_relative_to(skill.folder.resolve()):
         raise ToolError(
