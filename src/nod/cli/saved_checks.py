@@ -7,7 +7,7 @@ from pathlib import Path
 from nod.base.errors import RecordError, SessionNotFound, ToolError
 from nod.record import Codec, FileStore
 from nod.record.database import Database
-from nod.tools.schedule.tasks import Tasks
+from nod.tools.schedule.store import TaskStore
 
 
 def record_problems(home: Path) -> Iterator[str]:
@@ -27,7 +27,7 @@ def record_problems(home: Path) -> Iterator[str]:
 async def database_problems(home: Path) -> list[str]:
     try:
         await Database(home).check()
-        return (await Tasks(home).all()).unreadable
+        return (await TaskStore(home).all()).unreadable
     except ToolError as error:
         return [
             f"{error}\nIt holds the memories and scheduled tasks. If it is damaged, "

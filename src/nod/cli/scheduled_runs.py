@@ -17,9 +17,9 @@ from nod.cli.flags import Flags
 from nod.config import load_settings
 from nod.record.folders import as_text
 from nod.record.owners import PERSONAL
-from nod.tools.schedule.authority import settings_for_run
+from nod.tools.schedule.permissions import settings_for_run
 from nod.tools.schedule.runner import Runner
-from nod.tools.schedule.tasks import Saved
+from nod.tools.schedule.store import StoredTask
 from nod_protocol.record import ApprovalRequest, Code, TextPart, ToolResult, UserMessage
 from nod_protocol.tools.schedule import ScheduledRun
 
@@ -43,7 +43,7 @@ class Performer:
     home: Path
     flags: Flags
 
-    async def perform(self, saved: Saved) -> None:
+    async def perform(self, saved: StoredTask) -> None:
         """Its failure is its own, and the runner goes on."""
         task, run = saved.task, saved.task.last_run
         assert run is not None
@@ -66,7 +66,7 @@ class Performer:
         self.runner.has_failed |= outcome != _SUCCESS
         await self._note(task.id, run, outcome=as_text(outcome))
 
-    def _agent(self, saved: Saved, unapproved: list[str]) -> Agent:
+    def _agent(self, saved: StoredTask, unapproved: list[str]) -> Agent:
         async def approve_nothing(request: ApprovalRequest) -> None:
             unapproved.append(request.card.title)
 
@@ -76,13 +76,13 @@ class Performer:
             personal=saved.owner == PERSONAL,
             home=self.home,
             model=self.flags.model,
-            settings=self.flags.settings | settings_for_run(saved.authority, current),
+            settings=self.flags.settings | settings_for_run(saved.settings, current),
             on_permission=approve_nothing,
         )
 
     async def _note(self, task_id: str, run: ScheduledRun, **news: str) -> ScheduledRun:
         run = run.model_copy(update=news)
-        await self.runner.note(task_id, run)
+        await self.runner.record_run(task_id, run)
         say(f"{run.started} {task_id} {run.session_id or '-'} {run.outcome}")
         return run
 

@@ -3,7 +3,7 @@
 import sqlite3
 from contextlib import closing
 
-from nod.tools.schedule.timing import clock
+from nod.tools.schedule.timing import utc_now
 from tests.support.calling import texts_of
 from tests.support.world import call
 
@@ -13,7 +13,7 @@ SENSITIVE = call("memory_save", content="Sensitive", scope="user")
 
 def let_years_pass(world):
     """Every task has missed many runs."""
-    missed = clock().replace(year=2020, microsecond=0).isoformat()
+    missed = utc_now().replace(year=2020, microsecond=0).isoformat()
     with closing(sqlite3.connect(world.home / "saved.sqlite")) as db, db:
         db.execute("UPDATE tasks SET task = json_set(task, '$.next_run', ?)", (missed,))
 

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 import anyio
 import pytest
 
-from nod.tools.schedule.tasks import Tasks
-from nod.tools.schedule.timing import clock
+from nod.tools.schedule.store import TaskStore
+from nod.tools.schedule.timing import utc_now
 from tests.support.calling import texts_of
 from tests.support.client import NOD
 from tests.support.world import call
@@ -99,9 +99,9 @@ def test_a_run_whose_runner_died_is_not_repeated(world):
 
 def test_a_task_does_not_start_while_a_run_of_it_is_going(world):
     schedule(world, CREATE)
-    tasks = Tasks(world.home)
+    tasks = TaskStore(world.home)
     with tasks.runners.join(waiting=False) as name:
-        assert anyio.run(tasks.claim, name, clock())
+        assert anyio.run(tasks.claim, name, utc_now())
         let_years_pass(world)
         assert run_once(world) == []
     assert len(run_once(world)) == 1

@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 import pytest
 
 import nod
-from nod.tools.schedule.timing import clock, corrected
+from nod.tools.schedule.timing import corrected_next_run, utc_now
 from nod_protocol.tools.schedule import Timing
 from tests.support.calling import texts_of
 from tests.support.client import NOD, PATIENCE
@@ -113,7 +113,7 @@ def test_every_run_is_done_when_nobody_reads_the_output(world):
 
 def test_a_task_comes_back_from_a_clock_that_was_a_year_ahead(world):
     schedule(world, call("scheduled_task_create", prompt="Often", every_seconds=1))
-    ahead = (clock() + timedelta(days=365)).isoformat(timespec="seconds")
+    ahead = (utc_now() + timedelta(days=365)).isoformat(timespec="seconds")
     update(world, "task = json_set(task, '$.next_run', ?)", ahead)
 
     assert any(run_once(world) for _ in range(10))
@@ -132,7 +132,7 @@ def test_a_task_comes_back_from_a_clock_that_was_a_year_ahead(world):
 )
 def test_only_a_run_that_a_wrong_clock_put_off_is_moved(timing, planned, right):
     now = datetime.fromisoformat("2030-03-01T08:59+00:00")
-    moved = corrected(Timing(**timing, timezone="UTC"), f"{planned}:00+00:00", now)
+    moved = corrected_next_run(Timing(**timing, timezone="UTC"), f"{planned}:00+00:00", now)
     assert moved == (right and f"{right}:00+00:00")
 
 

@@ -15,8 +15,8 @@ from nod.cli.signals import until_signalled
 from nod.config.home import default_home
 from nod.record.owners import PERSONAL
 from nod.tools.schedule.runner import Runner
-from nod.tools.schedule.tasks import Tasks
-from nod.tools.schedule.timetable import described, timetable
+from nod.tools.schedule.store import TaskStore
+from nod.tools.schedule.timetable import format_timetable, timetable
 from nod.tools.schedule.timing import local_timezone
 
 app = typer.Typer(
@@ -31,11 +31,11 @@ def list_tasks(
     ] = False,
 ) -> None:
     """Show your tasks, of every workspace."""
-    tasks = Tasks(default_home())
+    tasks = TaskStore(default_home())
     rows = anyio.run(tasks.all)
     shown = [each.task for each in rows.saved if everyones or each.owner == PERSONAL]
     table = timetable(tasks, shown, local_timezone(os.environ), rows.unreadable)
-    typer.echo(plain(described(table)))
+    typer.echo(plain(format_timetable(table)))
     if others := len(rows.saved) - len(shown):
         typer.echo(f"Embedding programs have saved {others} more. --all shows them too.")
 
@@ -55,7 +55,7 @@ def run(
             "A run may do only what its task may. Leave out --add-dir, --allow and --mode."
         )
     home = default_home()
-    runner = Runner(Tasks(home), partial(say, err=True), once)
+    runner = Runner(TaskStore(home), partial(say, err=True), once)
     if signal := anyio.run(
         until_signalled, partial(runner.run, Performer(runner, home, flags).perform)
     ):

@@ -3,37 +3,32 @@
 from collections.abc import Iterator
 
 from nod.engine import Extension, Services
-from nod.tools.schedule.authority import authority_of
-from nod.tools.schedule.tasks import Tasks
-from nod.tools.schedule.tools import Create, Delete, List, Pause, ScheduleContext, Update
+from nod.tools.schedule import tools
+from nod.tools.schedule.permissions import session_settings
+from nod.tools.schedule.store import TaskStore
 from nod_protocol.tools.schedule import ScheduleFamily
 
 
 def register(services: Services) -> Iterator[Extension]:
-    session, storage, turn, mode = (
-        services.session,
-        services.storage,
-        services.turn,
-        services.permission_mode,
-    )
-    context = ScheduleContext(
-        tasks=Tasks(storage.data, storage.owner, session.workspace.cwd),
+    session, storage, turn = services.session, services.storage, services.turn
+    context = tools.ScheduleContext(
+        tasks=TaskStore(storage.data, storage.owner, session.workspace.cwd),
         owner=storage.owner,
         environ=services.environment.variables,
-        authority=lambda: authority_of(session, turn.model.full_id, mode()),
-        obstacle=_obstacle(services),
+        settings=lambda: session_settings(session, turn.model.full_id, services.permission_mode()),
+        unavailable_reason=_unavailable_reason(services),
     )
     yield from ScheduleFamily(
-        scheduled_task_create=Create(context),
-        scheduled_task_list=List(context),
-        scheduled_task_update=Update(context),
-        scheduled_task_pause=Pause(context),
-        scheduled_task_delete=Delete(context),
+        scheduled_task_create=tools.CreateTask(context),
+        scheduled_task_list=tools.ListTasks(context),
+        scheduled_task_update=tools.UpdateTask(context),
+        scheduled_task_pause=tools.PauseTask(context),
+        scheduled_task_delete=tools.DeleteTask(context),
     )
 
 
-def _obstacle(services: Services) -> str | None:
-    """A run is another process, which has only the home to go by."""
+def _unavailable_reason(services: Services) -> str | None:
+    """Why a task could not run as this session would. A run is a new process with only the home."""
     if services.storage.home is None:
         return "This agent keeps nothing once it closes, so a task would never run."
     if services.has_own_guards:

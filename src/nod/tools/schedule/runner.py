@@ -1,4 +1,4 @@
-"""The loop that takes runs as they fall due."""
+"""The scheduler loop, which claims and starts runs when they are due."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
@@ -9,70 +9,70 @@ import anyio
 
 from nod.base.errors import ToolError, ungrouped
 from nod.record.database import DatabaseLocked
-from nod.tools.schedule.tasks import Saved, Tasks
-from nod.tools.schedule.timing import clock
+from nod.tools.schedule.store import StoredTask, TaskStore
+from nod.tools.schedule.timing import utc_now
 from nod_protocol.tools.schedule import ScheduledRun
 
-Answer = TypeVar("Answer")
+T = TypeVar("T")
 
-AT_ONCE = 4
+MAX_CONCURRENT_RUNS = 4
 
-_LOOK_SECONDS = 1
-_REVIEW_SECONDS = 30
+_POLL_SECONDS = 1
+_CHECK_SECONDS = 30
 
 
 @dataclass
 class Runner:
-    """No trouble with the file, or with one task, stops the runs that it has begun."""
+    """A database error or a broken task does not stop the runs in progress."""
 
-    tasks: Tasks
+    tasks: TaskStore
     warn: Callable[[str], None]
     once: bool
     """Whether to take only the runs that are due at the start."""
     has_failed: bool = False
     _warned: set[str] = field(default_factory=set)
 
-    async def run(self, perform: Callable[[Saved], Awaitable[None]]) -> None:
+    async def run(self, perform: Callable[[StoredTask], Awaitable[None]]) -> None:
         """Perform runs until cancelled, or with `once` until none is left."""
         # A run is claimed only when it can start, so that other runners can share the load.
-        slots = anyio.Semaphore(AT_ONCE)
-        began = clock() if self.once else None
+        slots = anyio.Semaphore(MAX_CONCURRENT_RUNS)
+        began = utc_now() if self.once else None
 
-        async def perform_in_slot(saved: Saved) -> None:
+        async def perform_in_slot(saved: StoredTask) -> None:
             await perform(saved)
             slots.release()
 
-        async def claim() -> Saved | None:
-            return await self.tasks.claim(name, began or clock())
+        async def claim() -> StoredTask | None:
+            return await self.tasks.claim(name, began or utc_now())
 
         with ungrouped(), self.tasks.runners.join(waiting=not self.once) as name:
-            await self._review()
+            await self._check_tasks()
             async with anyio.create_task_group() as runs:
                 if not self.once:
-                    runs.start_soon(self._keep_reviewing)
+                    runs.start_soon(self._check_periodically)
                 while True:
                     await slots.acquire()
-                    while (saved := await self._retrying(claim)) is None:
+                    while (saved := await self._retry(claim)) is None:
                         if self.once:
                             return
-                        await anyio.sleep(_LOOK_SECONDS)
+                        await anyio.sleep(_POLL_SECONDS)
                     runs.start_soon(perform_in_slot, saved)
 
-    async def note(self, task_id: str, run: ScheduledRun) -> None:
-        await self._retrying(partial(self.tasks.note, task_id, run))
+    async def record_run(self, task_id: str, run: ScheduledRun) -> None:
+        await self._retry(partial(self.tasks.record_run, task_id, run))
 
-    async def _keep_reviewing(self) -> None:
+    async def _check_periodically(self) -> None:
         while True:
-            await anyio.sleep(_REVIEW_SECONDS)
-            await self._review()
+            await anyio.sleep(_CHECK_SECONDS)
+            await self._check_tasks()
 
-    async def _review(self) -> None:
-        for problem in await self._retrying(self.tasks.review) or ():
+    async def _check_tasks(self) -> None:
+        for problem in await self._retry(self.tasks.check_all) or ():
             self.has_failed = True
             self._warn_once(problem)
 
-    async def _retrying(self, work: Callable[[], Awaitable[Answer]]) -> Answer | None:
-        """Waits out a lock. Only a runner that is not `once` waits out other trouble too."""
+    async def _retry(self, work: Callable[[], Awaitable[T]]) -> T | None:
+        """Retries while the database is locked, and unless `once` after other errors too."""
         while True:
             try:
                 return await work()
@@ -82,7 +82,7 @@ class Runner:
                     self._warn_once(str(error))
                     return None
                 self._warn_once(f"{error} The runner keeps trying.")
-            await anyio.sleep(_LOOK_SECONDS)
+            await anyio.sleep(_POLL_SECONDS)
 
     def _warn_once(self, problem: str) -> None:
         if problem not in self._warned:

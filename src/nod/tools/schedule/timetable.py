@@ -1,9 +1,9 @@
-"""Tasks as the model and the user see them."""
+"""Builds and formats the list of tasks that the model and the user see."""
 
 from collections.abc import Sequence
 
-from nod.tools.schedule.tasks import Tasks
-from nod.tools.schedule.timing import clock, written
+from nod.tools.schedule.store import TaskStore
+from nod.tools.schedule.timing import format_time, utc_now
 from nod_protocol.tools.schedule import ScheduledTask, Timetable
 
 _NO_RUNNER = (
@@ -13,27 +13,26 @@ _NO_RUNNER = (
 
 
 def timetable(
-    tasks: Tasks, shown: list[ScheduledTask], timezone: str, unreadable: Sequence[str] = ()
+    tasks: TaskStore, shown: list[ScheduledTask], timezone: str, unreadable: Sequence[str] = ()
 ) -> Timetable:
     return Timetable(
         tasks=[
             task.model_copy(update={"next_run": None}) if task.paused else task for task in shown
         ],
         unreadable=list(unreadable) or None,
-        now=written(clock(), timezone),
+        now=format_time(utc_now(), timezone),
         runner_alive=tasks.runners.any_waiting(),
     )
 
 
-def described(table: Timetable) -> str:
+def format_timetable(table: Timetable) -> str:
     runner = "A runner is alive." if table.runner_alive else _NO_RUNNER
-    tasks = [*map(_described, table.tasks), *(table.unreadable or ())] or [
-        "No tasks are scheduled."
-    ]
-    return "\n".join([*tasks, f"It is now {table.now}. {runner}"])
+    tasks = [*map(_format_task, table.tasks), *(table.unreadable or ())]
+    listing = "\n".join(tasks) or "No tasks are scheduled."
+    return f"{listing}\nIt is now {table.now}. {runner}"
 
 
-def _described(task: ScheduledTask) -> str:
+def _format_task(task: ScheduledTask) -> str:
     timing, run = task.timing, task.last_run
     when = " ".join(f"{name} {value}" for name, value in timing if value and name != "timezone")
     lines = [

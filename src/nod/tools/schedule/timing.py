@@ -1,4 +1,4 @@
-"""When a task is due. Moments are compared in UTC, since local times repeat and skip."""
+"""Computes when a task is due. Times are compared in UTC, since local times repeat and skip."""
 
 import os
 from collections.abc import Mapping
@@ -11,7 +11,7 @@ from nod_protocol.tools.schedule import Timing
 
 _CLOCK_TOLERANCE = timedelta(minutes=5)  # A clock that is set back by less repeats no run.
 _CRON_FIELDS = 5
-_CRON_NAMES = {
+_CRON_ALIASES = {
     "@hourly": "0 * * * *",
     "@daily": "0 0 * * *",
     "@weekly": "0 0 * * 0",
@@ -20,11 +20,11 @@ _CRON_NAMES = {
 }
 
 
-def clock() -> datetime:
+def utc_now() -> datetime:
     return datetime.now(UTC)
 
 
-def written(moment: datetime, timezone: str) -> str:
+def format_time(moment: datetime, timezone: str) -> str:
     return moment.astimezone(_zone(timezone)).isoformat(timespec="seconds")
 
 
@@ -43,7 +43,7 @@ def first_run(timing: Timing, now: datetime) -> str:
     if [timing.cron, timing.every_seconds, timing.at].count(None) != 2:
         raise ToolError("Give exactly one of cron, every_seconds and at.")
     if (due := next_run(timing, now, now)) is None:
-        current = written(now, timing.timezone)
+        current = format_time(now, timing.timezone)
         raise ToolError(f"That time will never come. It is now {current}; give a later one.")
     return due
 
@@ -57,36 +57,36 @@ def next_run(timing: Timing, due: datetime, now: datetime) -> str | None:
     elif timing.cron is not None:
         moment = _next_by_cron(timing.cron, zone, now)
     else:
-        moment = _moment(timing.at or "", zone)
-    return written(moment, timing.timezone) if moment and moment > now else None
+        moment = _parse_time(timing.at or "", zone)
+    return format_time(moment, timing.timezone) if moment and moment > now else None
 
 
-def corrected(timing: Timing, planned: str, now: datetime) -> str | None:
-    """The next run, if the `planned` one is later than a right clock could have made it."""
+def corrected_next_run(timing: Timing, planned: str, now: datetime) -> str | None:
+    """A new next run if `planned` is too far ahead, as after a wrong system clock; else None."""
     due = datetime.fromisoformat(planned)
     latest = None if timing.at else next_run(timing, due, now + _CLOCK_TOLERANCE)
-    is_put_off = latest is not None and datetime.fromisoformat(latest) < due
-    return next_run(timing, due, now) if is_put_off else None
+    is_too_late = latest is not None and datetime.fromisoformat(latest) < due
+    return next_run(timing, due, now) if is_too_late else None
 
 
 @lru_cache(maxsize=4096)  # A runner reads every task each second.
 def check_timing(timing: Timing, planned: str | None) -> None:
     """Raises `ToolError`, `ValueError` or `ArithmeticError` for saved times that cannot be used."""
-    due = datetime.fromisoformat(planned) if planned else clock()
+    due = datetime.fromisoformat(planned) if planned else utc_now()
     if due.tzinfo is None:
         raise ValueError("next_run has no offset")
-    next_run(timing, due, clock())
+    next_run(timing, due, utc_now())
 
 
 def _next_by_cron(cron: str, zone: ZoneInfo, now: datetime) -> datetime | None:
     from cronsim import CronSim, CronSimError
 
-    expression = _CRON_NAMES.get(cron.strip(), cron)
+    expression = _CRON_ALIASES.get(cron.strip(), cron)
     try:
         if len(expression.split()) != _CRON_FIELDS:
             raise CronSimError("Wrong number of fields")
         moments = (each.astimezone(UTC) for each in CronSim(expression, now.astimezone(zone)))
-        # In an hour that repeats, the first match may be one from its first passing.
+        # When daylight saving repeats an hour, the first match may be in the past.
         return next((moment for moment in moments if moment > now), None)
     except (CronSimError, ValueError) as error:
         raise ToolError(
@@ -95,12 +95,12 @@ def _next_by_cron(cron: str, zone: ZoneInfo, now: datetime) -> datetime | None:
         ) from None
 
 
-def _moment(text: str, zone: ZoneInfo) -> datetime:
+def _parse_time(text: str, zone: ZoneInfo) -> datetime:
     try:
         given = datetime.fromisoformat(text.strip()).replace(microsecond=0)
         return given.replace(tzinfo=given.tzinfo or zone).astimezone(zone).astimezone(UTC)
     except (ValueError, OverflowError):
-        now = written(clock(), zone.key)
+        now = format_time(utc_now(), zone.key)
         raise ToolError(f"at must be an ISO 8601 date and time. It is now {now}.") from None
 
 

@@ -7,119 +7,110 @@ from pathlib import Path
 
 from nod.base.errors import ToolError
 from nod.engine import Call
-from nod.tools.schedule.authority import narrowed
-from nod.tools.schedule.tasks import Saved, Tasks
-from nod.tools.schedule.timetable import described, timetable
-from nod.tools.schedule.timing import clock, first_run, local_timezone, next_run
+from nod.tools.schedule.permissions import intersect
+from nod.tools.schedule.store import Edit, StoredTask, TaskStore
+from nod.tools.schedule.timetable import format_timetable, timetable
+from nod.tools.schedule.timing import first_run, local_timezone, next_run, utc_now
 from nod_protocol import Model
 from nod_protocol.record import Access, Owner, Report, ToolAccess
 from nod_protocol.settings import Settings
-from nod_protocol.tools.schedule import (
-    ScheduledTask,
-    ScheduledTaskCreateArguments,
-    ScheduledTaskCreateTool,
-    ScheduledTaskDeleteArguments,
-    ScheduledTaskDeleteTool,
-    ScheduledTaskGone,
-    ScheduledTaskListArguments,
-    ScheduledTaskListTool,
-    ScheduledTaskPauseArguments,
-    ScheduledTaskPauseTool,
-    ScheduledTaskUpdateArguments,
-    ScheduledTaskUpdateTool,
-    Timetable,
-    Timing,
-)
+from nod_protocol.tools import schedule
+from nod_protocol.tools.schedule import ScheduledTask, ScheduledTaskGone, Timetable, Timing
 
-_WHEN = {"cron", "every_seconds", "at"}
+_TIMING_FIELDS = {"cron", "every_seconds", "at"}
 
 
 @dataclass(frozen=True, kw_only=True)
 class ScheduleContext:
-    tasks: Tasks
+    tasks: TaskStore
     owner: Owner
     environ: Mapping[str, str]
-    authority: Callable[[], Settings]
-    """What the session may do now."""
-    obstacle: str | None
-    """Why no task of this session could run, if none could."""
+    settings: Callable[[], Settings]
+    """The session's current model and permissions."""
+    unavailable_reason: str | None
+    """Set if tasks of this session could never run."""
 
     def require_runnable(self) -> None:
-        if self.obstacle:
-            raise ToolError(self.obstacle)
+        if self.unavailable_reason:
+            raise ToolError(self.unavailable_reason)
 
 
 @dataclass
 class _TimetableTool:
     context: ScheduleContext
 
-    async def _take_over(self, id_: str, edit: Callable[[Saved], Saved]) -> Timetable:
-        """A session that changes what runs must not borrow the permissions of the task's maker."""
-        tasks, own = self.context.tasks, self.context.authority()
-        task = await tasks.change(
-            id_, lambda old: replace(edit(old), authority=narrowed(old.authority, own))
+    async def _change(self, id_: str, edit: Edit) -> Timetable:
+        return self._show(await self.context.tasks.change(id_, edit))
+
+    async def _change_as_caller(self, id_: str, edit: Edit) -> Timetable:
+        """Also narrows the task's permissions, so that the caller cannot use its creator's."""
+        own = self.context.settings()
+        return await self._change(
+            id_, lambda old: replace(edit(old), settings=intersect(old.settings, own))
         )
-        return timetable(tasks, [task], task.timing.timezone)
+
+    def _show(self, task: ScheduledTask) -> Timetable:
+        return timetable(self.context.tasks, [task], task.timing.timezone)
 
     def report(self, result: Timetable) -> Report:
-        return Report(text=described(result))
+        return Report(text=format_timetable(result))
 
 
-class Create(_TimetableTool, ScheduledTaskCreateTool[Call]):
-    async def access(self, arguments: ScheduledTaskCreateArguments, call: Call) -> Access:
+class CreateTask(_TimetableTool, schedule.ScheduledTaskCreateTool[Call]):
+    async def access(self, arguments: schedule.ScheduledTaskCreateArguments, call: Call) -> Access:
         self.context.require_runnable()
-        # So that nobody is asked about a call that must fail.
-        _drafted(arguments, call.session.workspace.cwd, self.context.environ)
+        # Validate first, so that the user is not asked about a call that must fail.
+        _new_task(arguments, call.session.workspace.cwd, self.context.environ)
         return _access(arguments)
 
-    async def run(self, arguments: ScheduledTaskCreateArguments, call: Call) -> Timetable:
+    async def run(self, arguments: schedule.ScheduledTaskCreateArguments, call: Call) -> Timetable:
         context, cwd = self.context, call.session.workspace.cwd
-        draft = _drafted(arguments, cwd, context.environ)
-        task = await context.tasks.add(Saved(draft, context.authority(), context.owner, cwd))
-        return timetable(context.tasks, [task], task.timing.timezone)
+        draft = _new_task(arguments, cwd, context.environ)
+        saved = StoredTask(draft, context.settings(), context.owner, cwd)
+        return self._show(await context.tasks.add(saved))
 
 
-class List(_TimetableTool, ScheduledTaskListTool[Call]):
-    async def run(self, arguments: ScheduledTaskListArguments, call: Call) -> Timetable:
+class ListTasks(_TimetableTool, schedule.ScheduledTaskListTool[Call]):
+    async def run(self, arguments: schedule.ScheduledTaskListArguments, call: Call) -> Timetable:
         tasks = self.context.tasks
         rows, timezone = await tasks.all(), local_timezone(self.context.environ)
         return timetable(tasks, [each.task for each in rows.saved], timezone, rows.unreadable)
 
 
-class Update(_TimetableTool, ScheduledTaskUpdateTool[Call]):
-    async def access(self, arguments: ScheduledTaskUpdateArguments, call: Call) -> Access:
+class UpdateTask(_TimetableTool, schedule.ScheduledTaskUpdateTool[Call]):
+    async def access(self, arguments: schedule.ScheduledTaskUpdateArguments, call: Call) -> Access:
         self.context.require_runnable()
         _updated(await self.context.tasks.get(arguments.id), arguments)
         return _access(arguments)
 
-    async def run(self, arguments: ScheduledTaskUpdateArguments, call: Call) -> Timetable:
-        return await self._take_over(arguments.id, lambda saved: _updated(saved, arguments))
+    async def run(self, arguments: schedule.ScheduledTaskUpdateArguments, call: Call) -> Timetable:
+        return await self._change_as_caller(arguments.id, lambda saved: _updated(saved, arguments))
 
 
-class Pause(_TimetableTool, ScheduledTaskPauseTool[Call]):
-    async def access(self, arguments: ScheduledTaskPauseArguments, call: Call) -> Access:
+class PauseTask(_TimetableTool, schedule.ScheduledTaskPauseTool[Call]):
+    async def access(self, arguments: schedule.ScheduledTaskPauseArguments, call: Call) -> Access:
         if not arguments.paused:
             self.context.require_runnable()
         await self.context.tasks.get(arguments.id)
         return _access(arguments)
 
-    async def run(self, arguments: ScheduledTaskPauseArguments, call: Call) -> Timetable:
+    async def run(self, arguments: schedule.ScheduledTaskPauseArguments, call: Call) -> Timetable:
         if not arguments.paused:
-            return await self._take_over(arguments.id, _resumed)
-        tasks = self.context.tasks
-        task = await tasks.change(arguments.id, lambda saved: saved.having(paused=True))
-        return timetable(tasks, [task], task.timing.timezone)
+            return await self._change_as_caller(arguments.id, _resumed)
+        return await self._change(arguments.id, lambda saved: saved.with_fields(paused=True))
 
 
 @dataclass
-class Delete(ScheduledTaskDeleteTool[Call]):
+class DeleteTask(schedule.ScheduledTaskDeleteTool[Call]):
     context: ScheduleContext
 
-    async def access(self, arguments: ScheduledTaskDeleteArguments, call: Call) -> Access:
+    async def access(self, arguments: schedule.ScheduledTaskDeleteArguments, call: Call) -> Access:
         await self.context.tasks.require(arguments.id)
         return _access(arguments)
 
-    async def run(self, arguments: ScheduledTaskDeleteArguments, call: Call) -> ScheduledTaskGone:
+    async def run(
+        self, arguments: schedule.ScheduledTaskDeleteArguments, call: Call
+    ) -> ScheduledTaskGone:
         await self.context.tasks.delete(arguments.id)
         return ScheduledTaskGone(id=arguments.id)
 
@@ -132,46 +123,44 @@ def _access(arguments: Model) -> Access:
     return ToolAccess(subject=arguments.model_dump_json())
 
 
-def _drafted(
-    arguments: ScheduledTaskCreateArguments, cwd: Path, environ: Mapping[str, str]
+def _new_task(
+    arguments: schedule.ScheduledTaskCreateArguments, cwd: Path, environ: Mapping[str, str]
 ) -> ScheduledTask:
     timezone = arguments.timezone or local_timezone(environ)
-    timing = Timing(**arguments.model_dump(include=_WHEN), timezone=timezone)
+    timing = Timing(**arguments.model_dump(include=_TIMING_FIELDS), timezone=timezone)
     return ScheduledTask(
         id="",
         name=arguments.name,
-        prompt=_checked(arguments.prompt),
+        prompt=_require_prompt(arguments.prompt),
         workspace=str(cwd),
         timing=timing,
-        next_run=first_run(timing, clock()),
+        next_run=first_run(timing, utc_now()),
     )
 
 
-def _updated(saved: Saved, arguments: ScheduledTaskUpdateArguments) -> Saved:
+def _updated(saved: StoredTask, arguments: schedule.ScheduledTaskUpdateArguments) -> StoredTask:
     if not arguments.model_dump(exclude={"id"}):
         raise ToolError("Give at least one field to change.")
     old = saved.task.timing
-    when = arguments.model_dump(include=_WHEN)
-    timing = Timing(
-        **(when or old.model_dump(include=_WHEN)), timezone=arguments.timezone or old.timezone
-    )
+    when = arguments.model_dump(include=_TIMING_FIELDS) or old.model_dump(include=_TIMING_FIELDS)
+    timing = Timing(**when, timezone=arguments.timezone or old.timezone)
     if timing != old:
-        saved = saved.having(timing=timing, next_run=first_run(timing, clock()))
-    saved = saved.having(**arguments.model_dump(include={"name", "prompt"}))
-    _checked(saved.task.prompt)
+        saved = saved.with_fields(timing=timing, next_run=first_run(timing, utc_now()))
+    saved = saved.with_fields(**arguments.model_dump(include={"name", "prompt"}))
+    _require_prompt(saved.task.prompt)
     return saved
 
 
-def _resumed(saved: Saved) -> Saved:
-    """A repeating task skips the runs of its pause. A single run that was held back is due."""
-    task, now = saved.task, clock()
+def _resumed(saved: StoredTask) -> StoredTask:
+    """A repeating task skips the runs missed while paused. A missed one-off run becomes due."""
+    task, now = saved.task, utc_now()
     due = datetime.fromisoformat(task.next_run) if task.next_run else None
     if task.paused and task.timing.at is None and due and due <= now:
-        saved = saved.having(next_run=next_run(task.timing, due, now))
-    return saved.having(paused=False)
+        saved = saved.with_fields(next_run=next_run(task.timing, due, now))
+    return saved.with_fields(paused=False)
 
 
-def _checked(prompt: str) -> str:
+def _require_prompt(prompt: str) -> str:
     if not prompt.strip():
         raise ToolError("The prompt is blank. Say what the run is to do.")
     return prompt

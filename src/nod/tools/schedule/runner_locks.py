@@ -1,4 +1,4 @@
-"""Which runners are alive. Each holds a lock on a file, which the system drops if it dies."""
+"""Tracks live runners. Each holds a file lock, which the system releases if it dies."""
 
 import fcntl
 import uuid
@@ -9,21 +9,21 @@ from pathlib import Path
 from nod.system.private_files import open_private
 
 
-class Runners:
+class RunnerLocks:
     def __init__(self, data: Path) -> None:
         self._folder = data / "runners"
 
     @contextmanager
     def join(self, *, waiting: bool) -> Iterator[str]:
-        """Be a runner, of the name given. One that is `waiting` will take later runs too."""
-        for left_behind in self._folder.glob("*.lock"):
-            if not self.is_alive(left_behind.stem):
-                left_behind.unlink(missing_ok=True)
+        """Register as a runner, and yield its name. A `waiting` one also takes future runs."""
+        for stale in self._folder.glob("*.lock"):
+            if not self.is_alive(stale.stem):
+                stale.unlink(missing_ok=True)
         name = f"{'waiting' if waiting else 'once'}-{uuid.uuid4().hex}"
         new, path = self._folder / f"{name}.new", self._folder / f"{name}.lock"
         with open_private(new, "xb") as file:
             fcntl.flock(file, fcntl.LOCK_EX)
-            new.rename(path)  # Only now, or another runner could take it for one left behind.
+            new.rename(path)  # After locking, or another runner could delete it as stale.
             try:
                 yield name
             finally:
