@@ -42,7 +42,7 @@ from nod.runtime.build import SessionBuilder, SharedResources
 from nod.runtime.config import AgentConfig, ResolvedConfig, SessionConfig, resolve_config
 from nod.runtime.live_session import LiveSession
 from nod.system.threads import in_thread
-from nod.tools.memory.memories import Memories
+from nod.tools.memory.store import SavedMemories
 from nod_protocol.record import FolderMove, Owner
 
 _DISCARD_SECONDS = 0.5  # Leaving must not wait for the index, whose next sweep does the same.
@@ -188,7 +188,9 @@ class Host:
     async def _record_move(self, caller: Owner, session: EngineSession, old_folder: Path) -> None:
         cwd, owner = session.workspace.cwd, session.record.start.owner
         session.record.append(FolderMove(cwd=str(cwd), cwd_hex=as_hex(cwd)))
-        memories = Memories(self._resources().data, owner or session_owner(caller, session.id), cwd)
+        memories = SavedMemories(
+            self._resources().data, owner or session_owner(caller, session.id), cwd
+        )
         with anyio.CancelScope(shield=True):
             try:
                 await memories.copy_from(old_folder)

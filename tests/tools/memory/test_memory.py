@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 
 from nod.record.database import Database
-from nod.tools.memory.recall import BUDGET
+from nod.tools.memory.prompt import MAX_SECTION_BYTES
 from tests.support.calling import results_of, texts_of
 from tests.support.client import choose
 from tests.support.world import call
@@ -102,7 +102,7 @@ async def test_the_newest_memories_that_fit_the_budget_are_recalled(world):
 
     [section] = sections(world, result.session_id)
     _, *memories, rest = section.splitlines()
-    assert len(section.encode()) <= BUDGET
+    assert len(section.encode()) <= MAX_SECTION_BYTES
     assert [line.split()[3] for line in memories] == ["9", "8", "7", "6"]
     assert rest.startswith("6 more")
 

@@ -12,7 +12,7 @@ from nod.cli.diffs import diff_lines
 from nod.cli.narration import words_of
 from nod.cli.timeline.steps import chapters, cost, seconds_between
 from nod.record.state import total_usage
-from nod.tools.sessions.links import Links
+from nod.tools.sessions.links import EntryLinks
 from nod_protocol import Model, record
 from nod_protocol.record import Entry
 
@@ -49,7 +49,7 @@ def page(entries: Sequence[Entry[Model]], lines: Sequence[bytes]) -> str:
         chapters=parts,
         steps=len(steps),
         rows=list(_rows(entries)),
-        superseded_by=Links(entries).hidden_by,
+        superseded_by=EntryLinks(entries).hidden_by,
         lines=[line.decode(errors="replace") for line in lines],
         usage=total_usage(list(entries)),
         cost=cost,

@@ -1,4 +1,4 @@
-"""`subagent` and `subagent_fork`."""
+"""The tools `subagent` and `subagent_fork`, which run one task in a child agent."""
 
 from collections.abc import Iterable
 from contextlib import aclosing
@@ -10,22 +10,16 @@ from nod.engine import Call, Extension, Services
 from nod.engine.children import BRIEFING, Child, Children, from_parent
 from nod.record.state import last_words
 from nod_protocol.record import Report
-from nod_protocol.tools.delegation import (
-    DelegationFamily,
-    SubagentArguments,
-    SubagentForkArguments,
-    SubagentForkTool,
-    SubagentResult,
-    SubagentTool,
-)
+from nod_protocol.tools import delegation
+from nod_protocol.tools.delegation import SubagentArguments, SubagentForkArguments, SubagentResult
 
-# In the prompt, since a fork's system prompt must stay its parent's for the cache to be hit.
+# In the user message: a fork must keep its parent's system prompt to hit the prompt cache.
 _FORK_NOTE = "(You are a fork of the agent above. Do only this task, and end with its result.)"
-_LONGEST_NAME = 40
+_MAX_NAME_CHARACTERS = 40
 
 
 def register(services: Services) -> Iterable[Extension]:
-    return DelegationFamily(
+    return delegation.DelegationFamily(
         subagent=Subagent(services.children), subagent_fork=SubagentFork(services.children)
     )
 
@@ -39,13 +33,13 @@ class _DelegationTool:
         return Report(text=text, details={"session_id": result.session_id})
 
 
-class Subagent(_DelegationTool, SubagentTool[Call]):
+class Subagent(_DelegationTool, delegation.SubagentTool[Call]):
     async def run(self, arguments: SubagentArguments, call: Call) -> SubagentResult:
         async with aclosing(await self.children.new(call.id, _name(arguments), BRIEFING)) as child:
             return await _delegate(child, arguments.prompt, call)
 
 
-class SubagentFork(_DelegationTool, SubagentForkTool[Call]):
+class SubagentFork(_DelegationTool, delegation.SubagentForkTool[Call]):
     async def run(self, arguments: SubagentForkArguments, call: Call) -> SubagentResult:
         async with aclosing(await self.children.new(call.id, _name(arguments))) as child:
             child.copy_conversation()
@@ -53,23 +47,23 @@ class SubagentFork(_DelegationTool, SubagentForkTool[Call]):
 
 
 def _name(arguments: SubagentArguments | SubagentForkArguments) -> str:
-    """The user must be able to tell which of several children is asking."""
-    return arguments.description or one_line(arguments.prompt, _LONGEST_NAME) or "subagent"
+    """A label that tells the user which of several children is asking."""
+    return arguments.description or one_line(arguments.prompt, _MAX_NAME_CHARACTERS) or "subagent"
 
 
 async def _delegate(child: Child, prompt: str, call: Call) -> SubagentResult:
     first, details = len(child.entries), {"session_id": child.context.id}
 
     def partial_answer() -> str:
-        words = last_words(child.entries[first:])
-        return f"Its answer so far:\n{words}" if words else "It had said nothing."
+        text = last_words(child.entries[first:])
+        return f"Its answer so far:\n{text}" if text else "It had said nothing."
 
     call.so_far = lambda: Report(text=partial_answer(), details=details)
-    said = await child.run(from_parent(prompt))
-    if said.failure:
+    answer = await child.run(from_parent(prompt))
+    if answer.failure:
         raise ToolError(
-            f"The subagent did not finish ({said.failure}). "
+            f"The subagent did not finish ({answer.failure}). "
             f"Check what it changed before you try again. {partial_answer()}",
             details=details,
         )
-    return SubagentResult(answer=said.text, session_id=child.context.id)
+    return SubagentResult(answer=answer.text, session_id=child.context.id)

@@ -1,50 +1,39 @@
-"""Facts that outlast a session. The user's reach every workspace, so changing one is sensitive."""
+"""Memories: facts that outlast a session. Changing a user-wide one needs permission."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from nod.engine import Call, Extension, Services
-from nod.tools.memory.memories import Memories, line
-from nod.tools.memory.recall import Recall
+from nod.tools.memory.prompt import MemoryPrompt
+from nod.tools.memory.store import SavedMemories, format_memory
 from nod_protocol import Model
 from nod_protocol.record import Access, Report, ToolAccess
-from nod_protocol.tools.memory import (
-    MemoryDeleteArguments,
-    MemoryDeleteTool,
-    MemoryFamily,
-    MemoryListArguments,
-    MemoryListResult,
-    MemoryListTool,
-    MemorySaveArguments,
-    MemorySaveTool,
-    MemoryUpdateArguments,
-    MemoryUpdateTool,
-    SavedMemory,
-)
+from nod_protocol.tools import memory
+from nod_protocol.tools.memory import MemoryListResult, SavedMemory
 
 
 def register(services: Services) -> Iterator[Extension]:
     storage = services.storage
-    memories = Memories(storage.data, storage.owner, services.session.workspace.cwd)
-    yield from MemoryFamily(
-        memory_save=Save(memories),
-        memory_list=List(memories),
-        memory_update=Update(memories),
-        memory_delete=Delete(memories),
+    memories = SavedMemories(storage.data, storage.owner, services.session.workspace.cwd)
+    yield from memory.MemoryFamily(
+        memory_save=SaveMemory(memories),
+        memory_list=ListMemories(memories),
+        memory_update=UpdateMemory(memories),
+        memory_delete=DeleteMemory(memories),
     )
-    yield Recall(memories)
+    yield MemoryPrompt(memories)
 
 
 @dataclass
 class _MemoryTool:
-    memories: Memories
+    memories: SavedMemories
 
 
-class Save(_MemoryTool, MemorySaveTool[Call]):
-    async def access(self, arguments: MemorySaveArguments, call: Call) -> Access | None:
+class SaveMemory(_MemoryTool, memory.MemorySaveTool[Call]):
+    async def access(self, arguments: memory.MemorySaveArguments, call: Call) -> Access | None:
         return _access(arguments.scope, arguments)
 
-    async def run(self, arguments: MemorySaveArguments, call: Call) -> SavedMemory:
+    async def run(self, arguments: memory.MemorySaveArguments, call: Call) -> SavedMemory:
         return await self.memories.save(arguments.content, arguments.scope)
 
     def report(self, result: SavedMemory) -> Report:
@@ -52,35 +41,36 @@ class Save(_MemoryTool, MemorySaveTool[Call]):
         return Report(text=f"Saved as {result.id} ({result.scope}).{reach}")
 
 
-class List(_MemoryTool, MemoryListTool[Call]):
-    async def run(self, arguments: MemoryListArguments, call: Call) -> MemoryListResult:
-        memories = await self.memories.matching(arguments.query or "")
-        return MemoryListResult(memories=memories)
+class ListMemories(_MemoryTool, memory.MemoryListTool[Call]):
+    async def run(self, arguments: memory.MemoryListArguments, call: Call) -> MemoryListResult:
+        return MemoryListResult(memories=await self.memories.search(arguments.query or ""))
 
     def report(self, result: MemoryListResult) -> Report:
-        return Report(text="\n".join(map(line, result.memories)) or "No memories were found.")
+        return Report(
+            text="\n".join(map(format_memory, result.memories)) or "No memories were found."
+        )
 
 
-class Update(_MemoryTool, MemoryUpdateTool[Call]):
-    async def access(self, arguments: MemoryUpdateArguments, call: Call) -> Access | None:
+class UpdateMemory(_MemoryTool, memory.MemoryUpdateTool[Call]):
+    async def access(self, arguments: memory.MemoryUpdateArguments, call: Call) -> Access | None:
         return _access((await self.memories.get(arguments.id)).scope, arguments)
 
-    async def run(self, arguments: MemoryUpdateArguments, call: Call) -> SavedMemory:
+    async def run(self, arguments: memory.MemoryUpdateArguments, call: Call) -> SavedMemory:
         return await self.memories.update(arguments.id, arguments.content)
 
     def report(self, result: SavedMemory) -> Report:
         return Report(text=f"Updated {result.id} ({result.scope}).")
 
 
-class Delete(_MemoryTool, MemoryDeleteTool[Call]):
-    async def access(self, arguments: MemoryDeleteArguments, call: Call) -> Access | None:
+class DeleteMemory(_MemoryTool, memory.MemoryDeleteTool[Call]):
+    async def access(self, arguments: memory.MemoryDeleteArguments, call: Call) -> Access | None:
         return _access((await self.memories.get(arguments.id)).scope, arguments)
 
-    async def run(self, arguments: MemoryDeleteArguments, call: Call) -> SavedMemory:
+    async def run(self, arguments: memory.MemoryDeleteArguments, call: Call) -> SavedMemory:
         return await self.memories.delete(arguments.id)
 
     def report(self, result: SavedMemory) -> Report:
-        return Report(text=f"Deleted:\n{line(result)}")
+        return Report(text=f"Deleted:\n{format_memory(result)}")
 
 
 def _access(scope: str, arguments: Model) -> Access | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from nod.engine import Extension, Services
-from nod.tools.planning.goals import CreateGoal, GetGoal, Rounds, UpdateGoal
+from nod.tools.planning.goals import CreateGoal, GetGoal, GoalRounds, UpdateGoal
 from nod.tools.planning.todos import TodoWrite
 from nod_protocol.tools.planning import PlanningFamily
 
@@ -15,4 +15,4 @@ def register(services: Services) -> Iterator[Extension]:
         get_goal=GetGoal(),
         update_goal=UpdateGoal(),
     )
-    yield Rounds()
+    yield GoalRounds()

@@ -8,15 +8,8 @@ from nod.engine import Call, SessionContext
 from nod.record import Conversation
 from nod_protocol import Model
 from nod_protocol.record import Code, Entry, Goal, Report, TurnEnd, TurnStopping, Watcher
-from nod_protocol.tools.planning import (
-    CreateGoalArguments,
-    CreateGoalTool,
-    GetGoalArguments,
-    GetGoalResult,
-    GetGoalTool,
-    UpdateGoalArguments,
-    UpdateGoalTool,
-)
+from nod_protocol.tools import planning
+from nod_protocol.tools.planning import GetGoalResult
 
 _STATUS_AFTER = {
     "pause": "paused",
@@ -36,21 +29,21 @@ class CurrentGoal:
             case Goal() as goal, _:
                 self.goal = goal
             case TurnEnd(stop_reason=reason), Goal(status="active") as goal:
-                # A cancel, a failure or a crash. The work goes on only if it is resumed.
+                # After a cancel, a failure or a crash, the goal must be resumed explicitly.
                 paused = {"status": "paused", "reason": f"The turn ended as {reason}."}
                 self.goal = goal.model_copy(update=paused)
 
 
-class Rounds(Watcher[SessionContext]):
+class GoalRounds(Watcher[SessionContext]):
     async def on_turn_stopping(self, fact: TurnStopping, session: SessionContext) -> None:
         goal = session.fold(CurrentGoal).goal
         if goal is None or goal.status != "active" or session.fold(Conversation).unanswered:
             return
         if goal.round >= goal.max_rounds:
-            _change(session, goal, status="out_of_rounds")
+            _update_goal(session, goal, status="out_of_rounds")
             session.warn(f"The goal is not complete after {goal.round} rounds.", goal.objective)
             return
-        goal = _change(session, goal, round=goal.round + 1)
+        goal = _update_goal(session, goal, round=goal.round + 1)
         session.tell(
             f"[Goal, round {goal.round} of {goal.max_rounds}] {goal.objective}\n"
             "Go on with it. When it is done and checked, or you are stuck, call update_goal.",
@@ -58,7 +51,7 @@ class Rounds(Watcher[SessionContext]):
         )
 
 
-class _ShowsGoal:
+class _GoalTool:
     def report(self, result: GetGoalResult) -> Report:
         if (goal := result.goal) is None:
             return Report(text="No goal is set.")
@@ -66,8 +59,8 @@ class _ShowsGoal:
         return Report(text=f"Goal ({state}): {goal.objective}\n{goal.reason or ''}".strip())
 
 
-class CreateGoal(_ShowsGoal, CreateGoalTool[Call]):
-    async def run(self, arguments: CreateGoalArguments, call: Call) -> GetGoalResult:
+class CreateGoal(_GoalTool, planning.CreateGoalTool[Call]):
+    async def run(self, arguments: planning.CreateGoalArguments, call: Call) -> GetGoalResult:
         old = call.session.fold(CurrentGoal).goal
         if old is not None and old.status not in _FINISHED:
             raise ToolError(
@@ -79,13 +72,13 @@ class CreateGoal(_ShowsGoal, CreateGoalTool[Call]):
         return GetGoalResult(goal=goal)
 
 
-class GetGoal(_ShowsGoal, GetGoalTool[Call]):
-    async def run(self, arguments: GetGoalArguments, call: Call) -> GetGoalResult:
+class GetGoal(_GoalTool, planning.GetGoalTool[Call]):
+    async def run(self, arguments: planning.GetGoalArguments, call: Call) -> GetGoalResult:
         return GetGoalResult(goal=call.session.fold(CurrentGoal).goal)
 
 
-class UpdateGoal(_ShowsGoal, UpdateGoalTool[Call]):
-    async def run(self, arguments: UpdateGoalArguments, call: Call) -> GetGoalResult:
+class UpdateGoal(_GoalTool, planning.UpdateGoalTool[Call]):
+    async def run(self, arguments: planning.UpdateGoalArguments, call: Call) -> GetGoalResult:
         goal, action = call.session.fold(CurrentGoal).goal, arguments.action
         if goal is None or goal.status in _FINISHED:
             raise ToolError("There is no unfinished goal. Use create_goal to set one.")
@@ -98,9 +91,9 @@ class UpdateGoal(_ShowsGoal, UpdateGoalTool[Call]):
             if action == "edit"
             else {"status": _STATUS_AFTER[action], "reason": arguments.reason}
         )
-        return GetGoalResult(goal=_change(call.session, goal, **changes))
+        return GetGoalResult(goal=_update_goal(call.session, goal, **changes))
 
 
-def _change(session: SessionContext, goal: Goal, **changes: Any) -> Goal:
+def _update_goal(session: SessionContext, goal: Goal, **changes: Any) -> Goal:
     session.append(changed := goal.model_copy(update=changes))
     return changed

@@ -1,4 +1,4 @@
-"""`todo_write`."""
+"""The `todo_write` tool: replaces the session's to-do list."""
 
 from nod.engine import Call
 from nod_protocol.record import Report, TodoList

@@ -1,4 +1,4 @@
-"""`ask_user_question`."""
+"""The `ask_user_question` tool: shows the user a form and waits for the answers."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -6,22 +6,20 @@ from dataclasses import dataclass
 from nod.base.errors import ToolError
 from nod.engine import Call, Extension, Services, User
 from nod_protocol.record import Code, Questionnaire, Report
-from nod_protocol.tools.questions import (
-    AskUserQuestionArguments,
-    AskUserQuestionResult,
-    AskUserQuestionTool,
-    QuestionsFamily,
-)
+from nod_protocol.tools import questions
+from nod_protocol.tools.questions import AskUserQuestionArguments, AskUserQuestionResult
 
-_GO_ON = "Make a sensible choice and say which, or end your turn with the question."
+_FALLBACK_ADVICE = "Make a sensible choice and say which, or end your turn with the question."
 
 
 def register(services: Services) -> Iterable[Extension]:
-    return QuestionsFamily(ask_user_question=AskUserQuestion(services.user, services.is_child))
+    return questions.QuestionsFamily(
+        ask_user_question=AskUserQuestion(services.user, services.is_child)
+    )
 
 
 @dataclass
-class AskUserQuestion(AskUserQuestionTool[Call]):
+class AskUserQuestion(questions.AskUserQuestionTool[Call]):
     user: User
     is_child: bool
 
@@ -29,17 +27,17 @@ class AskUserQuestion(AskUserQuestionTool[Call]):
         return self.user.takes_questions
 
     async def run(self, arguments: AskUserQuestionArguments, call: Call) -> AskUserQuestionResult:
-        session, questions = call.session, arguments.questions
-        ids = [question.id for question in questions]
+        session, asked = call.session, arguments.questions
+        ids = [question.id for question in asked]
         if len(set(ids)) < len(ids):
             raise ToolError("Give each question an id of its own.", code=Code.INVALID_ARGS)
         if self.is_child:
-            raise ToolError(f"Only the agent that started you can ask the user. {_GO_ON}")
+            raise ToolError(f"Only the agent that started you can ask the user. {_FALLBACK_ADVICE}")
         if not self.can_work():
-            raise ToolError(f"There is nobody to ask. {_GO_ON}")
+            raise ToolError(f"There is nobody to ask. {_FALLBACK_ADVICE}")
         await session.flush()
         answers = await self.user.ask(
-            Questionnaire(session_id=session.id, call_id=call.id, questions=questions)
+            Questionnaire(session_id=session.id, call_id=call.id, questions=asked)
         )
         if answers is None:
             raise ToolError(
@@ -51,9 +49,9 @@ class AskUserQuestion(AskUserQuestionTool[Call]):
         }
         return AskUserQuestionResult(
             answers={id_: list(given[id_]) for id_ in ids if any(given.get(id_, ()))},
-            questions={each.id: each.question for each in questions},
+            questions={each.id: each.question for each in asked},
         )
 
     def report(self, result: AskUserQuestionResult) -> Report:
         lines = [f"{result.questions[id_]} → {'; '.join(it)}" for id_, it in result.answers.items()]
-        return Report(text="\n".join(lines) or f"The user chose not to answer. {_GO_ON}")
+        return Report(text="\n".join(lines) or f"The user chose not to answer. {_FALLBACK_ADVICE}")

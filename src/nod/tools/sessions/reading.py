@@ -1,66 +1,56 @@
-"""`session_event_read`, `session_event_trace` and `session_trace`."""
+"""The tools `session_event_read`, `session_event_trace` and `session_trace`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
-from nod.base.errors import NodError, ToolError
+from nod.base.errors import ToolError
 from nod.engine import Call
 from nod.system.threads import in_thread
-from nod.tools.sessions.links import Links, back, onward
-from nod.tools.sessions.visible import SessionTool, VisibleSessions, heading, saved
+from nod.tools.sessions.links import EntryLinks, backlinks, follow_links
+from nod.tools.sessions.visible import SessionTool, as_saved_session, format_session
 from nod_protocol import Model
 from nod_protocol.record import Entry, Envelope, Report
-from nod_protocol.tools.sessions import (
-    EntryLink,
-    SessionEventReadArguments,
-    SessionEventReadResult,
-    SessionEventReadTool,
-    SessionEventTraceArguments,
-    SessionEventTraceResult,
-    SessionEventTraceTool,
-    SessionTraceArguments,
-    SessionTraceResult,
-    SessionTraceTool,
-)
+from nod_protocol.tools import sessions
+from nod_protocol.tools.sessions import EntryLink, SessionEventReadResult, SessionTraceResult
 
-_LINKS_SHOWN = 40
+_MAX_SHOWN_LINKS = 40
 
 
-class EventRead(SessionTool, SessionEventReadTool[Call]):
-    async def run(self, arguments: SessionEventReadArguments, call: Call) -> SessionEventReadResult:
+class EventRead(SessionTool, sessions.SessionEventReadTool[Call]):
+    async def run(
+        self, arguments: sessions.SessionEventReadArguments, call: Call
+    ) -> SessionEventReadResult:
         seq = arguments.seq
         first, end = max(0, seq - (arguments.before or 0)), seq + (arguments.after or 0) + 1
-        wanted, count = await _entries(self.visible, arguments.session_id, seq, first, end)
-        return SessionEventReadResult(
-            entries=[_envelope(entry) for entry in wanted], last_seq=count - 1
-        )
+        wanted, count = await self.visible.read(arguments.session_id, seq, first, end)
+        return SessionEventReadResult(entries=list(map(_envelope, wanted)), last_seq=count - 1)
 
     def report(self, result: SessionEventReadResult) -> Report:
         lines = [entry.model_dump_json(exclude_defaults=True) for entry in result.entries]
         return Report(text="\n".join([*lines, f"The session's last seq is {result.last_seq}."]))
 
 
-class EventTrace(SessionTool, SessionEventTraceTool[Call]):
+class EventTrace(SessionTool, sessions.SessionEventTraceTool[Call]):
     async def run(
-        self, arguments: SessionEventTraceArguments, call: Call
-    ) -> SessionEventTraceResult:
+        self, arguments: sessions.SessionEventTraceArguments, call: Call
+    ) -> sessions.SessionEventTraceResult:
         seq = arguments.seq
-        entries, _ = await _entries(self.visible, arguments.session_id, seq)
-        links = await in_thread(Links, entries)
+        entries, _ = await self.visible.read(arguments.session_id, seq)
+        links = await in_thread(EntryLinks, entries)
 
-        def named(seqs: Iterable[int]) -> list[EntryLink]:
+        def entry_links(seqs: Iterable[int]) -> list[EntryLink]:
             return [EntryLink(seq=each, kind=entries[each].kind) for each in seqs]
 
-        return SessionEventTraceResult(
+        return sessions.SessionEventTraceResult(
             entry=EntryLink(seq=seq, kind=entries[seq].kind),
-            came_from=named(onward(links.source, seq)),
-            led_to=named(back(links.source, seq)),
-            supersedes=named(back(links.hidden_by, seq)),
-            superseded_by=named(onward(links.hidden_by, seq)),
+            came_from=entry_links(follow_links(links.source, seq)),
+            led_to=entry_links(backlinks(links.source, seq)),
+            supersedes=entry_links(backlinks(links.hidden_by, seq)),
+            superseded_by=entry_links(follow_links(links.hidden_by, seq)),
         )
 
-    def report(self, result: SessionEventTraceResult) -> Report:
+    def report(self, result: sessions.SessionEventTraceResult) -> Report:
         rows = {
             "Entry": [result.entry],
             "Came from": result.came_from,
@@ -68,85 +58,61 @@ class EventTrace(SessionTool, SessionEventTraceTool[Call]):
             "Supersedes": result.supersedes,
             "Superseded by": result.superseded_by,
         }
-        return Report(text="\n".join(f"{name}: {_listed(links)}" for name, links in rows.items()))
-
-
-class Trace(SessionTool, SessionTraceTool[Call]):
-    async def run(self, arguments: SessionTraceArguments, call: Call) -> SessionTraceResult:
-        line = [await self.visible.find(arguments.session_id)]
-        family = {line[0].id}  # Records that were edited by hand could form a ring.
-        with suppress(ToolError):  # The line ends at a parent that is deleted or hidden.
-            while (parent := line[-1].parent) and parent not in family:
-                line.append(await self.visible.find(parent))
-                family.add(parent)
-        tree = line[:1]
-        for member in tree:
-            for child in await self.visible.index.children(member.id):
-                if child.id not in family:
-                    family.add(child.id)
-                    with suppress(ToolError):
-                        tree.append(await self.visible.find(child.id))
-        return SessionTraceResult(
-            session=saved(line[0]),
-            ancestors=[saved(each) for each in line[1:]],
-            descendants=[saved(each) for each in tree[1:]],
-        )
-
-    def report(self, result: SessionTraceResult) -> Report:
-        lines = [heading(result.session)]
-        for name, some in (("Ancestors", result.ancestors), ("Descendants", result.descendants)):
-            lines += [f"{name}:" if some else f"{name}: none", *map(heading, some)]
+        lines = (f"{name}: {_format_links(links)}" for name, links in rows.items())
         return Report(text="\n".join(lines))
 
 
-async def _entries(
-    visible: VisibleSessions,
-    session_id: str | None,
-    seq: int,
-    first: int = 0,
-    end: int | None = None,
-) -> tuple[Sequence[Entry[Model]], int]:
-    """A visible session's entries, all or from `first` to `end`, and their count. `seq` is one."""
-    entries: Sequence[Entry[Model]]
-    if not session_id or session_id == visible.session.id:
-        entries, count = visible.own_entries[first:end], len(visible.own_entries)
-    else:
-        await visible.require(session_id)
-        try:
-            if end is None:
-                count = len(entries := await visible.index.read(session_id))
-            else:
-                entries, count = await visible.index.read_range(session_id, first, end)
-        except NodError as error:
-            raise ToolError(str(error)) from None
-    if seq >= count:
-        raise ToolError(f"There is no such entry. Give a seq from 0 to {count - 1}.")
-    return entries, count
+class SessionTrace(SessionTool, sessions.SessionTraceTool[Call]):
+    async def run(
+        self, arguments: sessions.SessionTraceArguments, call: Call
+    ) -> SessionTraceResult:
+        chain = [await self.visible.find(arguments.session_id)]
+        seen = {chain[0].id}  # Edited records could form a cycle.
+        with suppress(ToolError):  # Stop at a parent that is deleted or hidden.
+            while (parent := chain[-1].parent) and parent not in seen:
+                chain.append(await self.visible.find(parent))
+                seen.add(parent)
+        tree = chain[:1]
+        for member in tree:
+            for child in await self.visible.index.children(member.id):
+                if child.id not in seen:
+                    seen.add(child.id)
+                    with suppress(ToolError):
+                        tree.append(await self.visible.find(child.id))
+        session, *ancestors = map(as_saved_session, chain)
+        descendants = [as_saved_session(each) for each in tree[1:]]
+        return SessionTraceResult(session=session, ancestors=ancestors, descendants=descendants)
+
+    def report(self, result: SessionTraceResult) -> Report:
+        lines = [format_session(result.session)]
+        for name, related in (("Ancestors", result.ancestors), ("Descendants", result.descendants)):
+            lines += [f"{name}:" if related else f"{name}: none", *map(format_session, related)]
+        return Report(text="\n".join(lines))
 
 
 def _envelope(entry: Entry[Model]) -> Envelope:
-    if isinstance(entry.data, Envelope):  # Of a kind that this version passes over.
+    if isinstance(entry.data, Envelope):  # A kind that this version does not know.
         return entry.data
-    data = _without_bytes(entry.data.model_dump(mode="json"))
+    data = _omit_base64(entry.data.model_dump(mode="json"))
     return Envelope(
         seq=entry.seq, time=entry.time, kind=entry.kind, data=data, ignorable=entry.ignorable
     )
 
 
-def _without_bytes(value: Any) -> Any:
+def _omit_base64(value: Any) -> Any:
     match value:
         case {"type": "image" | "blob", "data": str(encoded)}:
             return {**value, "data": f"({len(encoded):,} characters of base64)"}
         case dict():
-            return {key: _without_bytes(item) for key, item in value.items()}
+            return {key: _omit_base64(item) for key, item in value.items()}
         case list():
-            return [_without_bytes(item) for item in value]
+            return [_omit_base64(item) for item in value]
     return value
 
 
-def _listed(links: list[EntryLink]) -> str:
+def _format_links(links: list[EntryLink]) -> str:
     names = [f"{link.seq} {link.kind}" for link in links]
-    if len(names) > _LINKS_SHOWN:
-        half = _LINKS_SHOWN // 2
-        names[half:-half] = [f"({len(names) - _LINKS_SHOWN} more)"]
+    if len(names) > _MAX_SHOWN_LINKS:
+        half = _MAX_SHOWN_LINKS // 2
+        names[half:-half] = [f"({len(names) - _MAX_SHOWN_LINKS} more)"]
     return ", ".join(names) or "nothing"

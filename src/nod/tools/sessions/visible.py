@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from nod.base.errors import SessionNotFound, ToolError
+from nod.base.errors import NodError, SessionNotFound, ToolError
 from nod.engine import SessionContext
 from nod.record.index import Index, Listing
 from nod_protocol import Model
@@ -20,18 +20,36 @@ class VisibleSessions:
     owners: Sequence[str]
 
     async def find(self, session_id: str | None) -> Listing:
-        """The session of that id, or else this one. A hidden one looks like an unknown one."""
+        """The session with that id, by default this one. A hidden one is reported as unknown."""
         session_id = session_id or self.session.id
-        within = (
-            None if session_id == self.session.id else (self.session.workspace.cwd, self.owners)
-        )
+        is_own = session_id == self.session.id
+        within = None if is_own else (self.session.workspace.cwd, self.owners)
         try:
             return await self.index.find(session_id, within=within)
         except SessionNotFound as error:
             raise ToolError(f"{error} Use an id from session_search.") from None
 
-    async def require(self, session_id: str) -> None:
-        """The check of `find`, without the cost of indexing the record where that can be spared."""
+    async def read(
+        self, session_id: str | None, seq: int, first: int = 0, end: int | None = None
+    ) -> tuple[Sequence[Entry[Model]], int]:
+        """The entries, all or from `first` to `end`, and the record's length. `seq` must exist."""
+        if not session_id or session_id == self.session.id:
+            entries, count = self.own_entries[first:end], len(self.own_entries)
+        else:
+            await self._require(session_id)
+            try:
+                if end is None:
+                    count = len(entries := await self.index.read(session_id))
+                else:
+                    entries, count = await self.index.read_range(session_id, first, end)
+            except NodError as error:
+                raise ToolError(str(error)) from None
+        if seq >= count:
+            raise ToolError(f"There is no such entry. Give a seq from 0 to {count - 1}.")
+        return entries, count
+
+    async def _require(self, session_id: str) -> None:
+        """The access check of `find`, without indexing the record if that can be avoided."""
         with suppress(SessionNotFound):
             if await self.index.was_made_in(session_id, self.session.workspace.cwd, self.owners):
                 return
@@ -43,12 +61,12 @@ class SessionTool:
     visible: VisibleSessions
 
 
-def saved(listing: Listing) -> SavedSession:
+def as_saved_session(listing: Listing) -> SavedSession:
     return SavedSession(
         session_id=listing.id, title=listing.title, updated=listing.updated, parent=listing.parent
     )
 
 
-def heading(session: SavedSession) -> str:
+def format_session(session: SavedSession) -> str:
     origin = f", started by {session.parent}" if session.parent else ""
     return f"{session.session_id}: {session.title or 'Untitled'} ({session.updated}{origin})"

@@ -1,6 +1,7 @@
-"""The task board and its rules. A change is checked and recorded with no wait between the two."""
+"""The task board and its rules. A change is checked and recorded with no `await` in between."""
 
 from dataclasses import dataclass, field
+from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from nod.base.errors import ToolError
@@ -9,10 +10,10 @@ from nod_protocol import Model
 from nod_protocol.record import Entry, Task
 from nod_protocol.tools.teams import TeamTaskUpdateArguments
 
-MOST_TASKS = 2000
+MAX_TASKS = 2000
 
 # For each action: the statuses that it may start from, and the one that it leads to.
-_MOVES = {
+_TRANSITIONS = {
     "claim": (("pending",), "in_progress"),
     "release": (("in_progress",), "pending"),
     "complete": (("in_progress",), "completed"),
@@ -25,7 +26,7 @@ _MOVES = {
 
 @dataclass
 class Board:
-    """A fold of the lead's record. Its methods give the next entry, and change nothing."""
+    """A fold of the lead's record. Its methods return the entry to append, and mutate nothing."""
 
     tasks: dict[str, Task] = field(default_factory=dict)
 
@@ -44,23 +45,22 @@ class Board:
             id_ for id_ in task.blocked_by if self.tasks[id_].status in ("pending", "in_progress")
         ]
 
-    def created(self, subject: str, description: str, blocked_by: list[str], by: str) -> Task:
-        if len(self.tasks) == MOST_TASKS:
-            raise ToolError(f"A board holds at most {MOST_TASKS} tasks.")
-        id_ = f"task-{len(self.tasks) + 1}"
+    def new_task(self, subject: str, description: str, blocked_by: list[str], by: str) -> Task:
+        if len(self.tasks) == MAX_TASKS:
+            raise ToolError(f"A board holds at most {MAX_TASKS} tasks.")
         return Task(
-            id=id_,
+            id=f"task-{len(self.tasks) + 1}",
             revision=1,
             subject=subject,
             description=description,
             status="pending",
-            blocked_by=self._blockers(id_, blocked_by),
+            blocked_by=self._blockers(blocked_by),
             changed_by=by,
         )
 
-    def updated(self, update: TeamTaskUpdateArguments, by: str) -> Task:
+    def updated_task(self, update: TeamTaskUpdateArguments, by: str) -> Task:
         task, action = self.get(update.task_id), update.action
-        before, after = _MOVES[action]
+        before, after = _TRANSITIONS[action]
         if update.expected_revision not in (None, task.revision):
             raise ToolError(
                 f"{task.id} has changed: it is at revision {task.revision}. Look again."
@@ -68,16 +68,15 @@ class Board:
         if task.status not in before:
             owner = f", with {task.owner} as its owner" if task.owner else ""
             raise ToolError(f"You cannot {action} {task.id}: it is {task.status}{owner}.")
-        if (
-            task.owner not in (None, by)
-            and action != "reopen"
-            and (by != LEAD or action == "claim")
-        ):
+        may_override = action == "reopen" or (by == LEAD and action != "claim")
+        if task.owner not in (None, by) and not may_override:
             raise ToolError(f"{task.id} belongs to {task.owner}. The lead can reassign it.")
         changes = {"revision": task.revision + 1, "changed_by": by, "status": after or task.status}
-        return task.model_copy(update=changes | self._effects(task, update, by))
+        return task.model_copy(update=changes | self._action_changes(task, update, by))
 
-    def _effects(self, task: Task, update: TeamTaskUpdateArguments, by: str) -> dict[str, Any]:
+    def _action_changes(
+        self, task: Task, update: TeamTaskUpdateArguments, by: str
+    ) -> dict[str, Any]:
         match update.action:
             case "claim" if waiting := self.waiting_for(task):
                 raise ToolError(
@@ -96,17 +95,17 @@ class Board:
                 if not edits:
                     raise ToolError("Give a subject, a description or blocked_by with edit.")
                 if update.blocked_by:
-                    edits["blocked_by"] = self._blockers(task.id, update.blocked_by)
+                    edits["blocked_by"] = self._blockers(update.blocked_by)
+                    self._require_no_cycle(task.id, update.blocked_by)
                 return edits
         return {}
 
-    def _blockers(self, task_id: str, ids: list[str]) -> list[str]:
-        reached = {self.get(id_).id for id_ in ids}
-        unvisited = list(reached)
-        while unvisited:
-            further = set(self.tasks[unvisited.pop()].blocked_by) - reached
-            reached |= further
-            unvisited += further
-        if task_id in reached:
-            raise ToolError(f"That would make a cycle: {task_id} would wait for itself.")
-        return list(dict.fromkeys(ids))
+    def _blockers(self, ids: list[str]) -> list[str]:
+        return [self.get(id_).id for id_ in dict.fromkeys(ids)]
+
+    def _require_no_cycle(self, task_id: str, blockers: list[str]) -> None:
+        graph = {id_: task.blocked_by for id_, task in self.tasks.items()}
+        try:
+            TopologicalSorter(graph | {task_id: blockers}).prepare()
+        except CycleError:
+            raise ToolError(f"That would make a cycle: {task_id} would wait for itself.") from None

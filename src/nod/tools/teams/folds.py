@@ -10,8 +10,8 @@ LEAD = "lead"
 
 
 @dataclass(frozen=True)
-class News:
-    """Something that ends a wait."""
+class NewsItem:
+    """An event that `wait_agent` returns."""
 
     source: str
     text: str
@@ -21,12 +21,16 @@ class News:
 
 @dataclass
 class Roster:
-    """Of the lead's record: who is in the team, and all that has happened in it."""
+    """A fold of the lead's record: the teammates, their mail and the team's news."""
 
     teammates: dict[str, Teammate] = field(default_factory=dict)
     mail: dict[str, list[tuple[int, Mail]]] = field(default_factory=lambda: defaultdict(list))
-    """With its `seq`, by target."""
-    news: list[News] = field(default_factory=list)
+    """By recipient, each with its `seq`."""
+    news: list[NewsItem] = field(default_factory=list)
+
+    @property
+    def names(self) -> list[str]:
+        return [LEAD, *self.teammates]
 
     def apply(self, entry: Entry[Model]) -> None:
         match entry.data:
@@ -34,21 +38,19 @@ class Roster:
                 self.teammates[teammate.name] = teammate
             case Mail() as mail:
                 self.mail[mail.target].append((entry.seq, mail))
-                self.news.append(News(mail.sender, f"Mail from {mail.sender}.", mail.target))
+                self.news.append(NewsItem(mail.sender, f"Mail from {mail.sender}.", mail.target))
             case Task() as task:
                 text = f"{task.changed_by} changed {task.id}, which is {task.status}."
-                self.news.append(News(task.changed_by, text))
-            case ChildEnd() as end if name := self.name_of(end.session_id):
-                self.news.append(News(name, f"{name} is idle ({end.stop_reason})."))
-
-    def name_of(self, session_id: str) -> str | None:
-        names = (name for name, each in self.teammates.items() if each.session_id == session_id)
-        return next(names, None)
+                self.news.append(NewsItem(task.changed_by, text))
+            case ChildEnd() as end:
+                for name, teammate in self.teammates.items():
+                    if teammate.session_id == end.session_id:
+                        self.news.append(NewsItem(name, f"{name} is idle ({end.stop_reason})."))
 
 
 @dataclass
 class Inbox:
-    """Of a member's own record. Delivery is one append there, so it happens exactly once."""
+    """A fold of a member's record. Delivery is one append there, so it happens exactly once."""
 
     delivered: set[int] = field(default_factory=set)
     """The `seq` of each message of its mail that is in its conversation."""

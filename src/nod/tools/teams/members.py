@@ -13,7 +13,7 @@ from nod_protocol.record import Report
 from nod_protocol.tools import teams
 from nod_protocol.tools.teams import AgentState, ListAgentsResult, WaitAgentResult
 
-_MOST_NEWS = 30
+_MAX_NEWS_ITEMS = 30
 
 
 @dataclass
@@ -60,55 +60,52 @@ class InterruptAgent(TeamTool, teams.InterruptAgentTool[Call]):
         return self._state(arguments.target)
 
     def report(self, result: AgentState) -> Report:
-        return Report(text=_line(result))
+        return Report(text=_format_agent(result))
 
 
 class ListAgents(TeamTool, teams.ListAgentsTool[Call]):
     async def run(self, arguments: teams.ListAgentsArguments, call: Call) -> ListAgentsResult:
-        return ListAgentsResult(agents=list(map(self._state, [LEAD, *self.team.roster.teammates])))
+        return ListAgentsResult(agents=list(map(self._state, self.team.roster.names)))
 
     def report(self, result: ListAgentsResult) -> Report:
-        return Report(text="\n".join(map(_line, result.agents)))
+        return Report(text="\n".join(map(_format_agent, result.agents)))
 
 
 class WaitAgent(TeamTool, teams.WaitAgentTool[Call]):
-    """A member that waits is not working. So when all wait, the last to begin returns at once."""
+    """A waiting member does not count as working, so the last one to wait returns at once."""
 
     async def run(self, arguments: teams.WaitAgentArguments, call: Call) -> WaitAgentResult:
         team, me, target = self.team, self.team.caller(call), arguments.target
-        everyone = [LEAD, *team.roster.teammates]
         if target is not None:
-            team.state(target)
-        for name in [target] if target else everyone:
-            with nullcontext() if target else suppress(RecordError):  # One cannot stop them all.
+            team.require_member(target)
+        for name in [target] if target else team.roster.names:
+            with nullcontext() if target else suppress(RecordError):  # Skip an unreadable teammate.
                 await team.wake(name, call)
 
         def news() -> list[str]:
             return [
                 each.text
-                for each in team.roster.news[team.looked[me.name] :]
+                for each in team.roster.news[team.news_seen[me.name] :]
                 if each.source != me.name
                 and (each.target == me.name if each.target else target in (None, each.source))
             ]
 
-        def is_pointless() -> bool:
-            nobody_works = all(
-                team.state(name) != "working" for name in [LEAD, *team.roster.teammates]
-            )
+        def nobody_to_wait_for() -> bool:
+            nobody_works = all(team.state(name) != "working" for name in team.roster.names)
             return nobody_works or (target is not None and team.state(target) == "idle")
 
         team.set_state(me, "waiting")
         try:
             with anyio.move_on_after(arguments.timeout_ms / 1000) as timer:
-                await team.notifier.until(lambda: news() or is_pointless())
+                await team.notifier.until(lambda: news() or nobody_to_wait_for())
         finally:
             team.set_state(me, "working")
-        found, team.looked[me.name] = news()[-_MOST_NEWS:], len(team.roster.news)
+        found, team.news_seen[me.name] = news()[-_MAX_NEWS_ITEMS:], len(team.roster.news)
         if found:
             return WaitAgentResult(reason="news", news=found)
-        return WaitAgentResult(
-            reason="timeout" if timer.cancelled_caught else "nobody_working", news=[]
-        )
+        if timer.cancelled_caught:
+            return WaitAgentResult(reason="timeout", news=[])
+        return WaitAgentResult(reason="nobody_working", news=[])
 
     def report(self, result: WaitAgentResult) -> Report:
         texts = {
@@ -119,5 +116,5 @@ class WaitAgent(TeamTool, teams.WaitAgentTool[Call]):
         return Report(text=texts[result.reason])
 
 
-def _line(agent: AgentState) -> str:
+def _format_agent(agent: AgentState) -> str:
     return f"{agent.name}: {agent.state}" + (f" ({agent.description})" if agent.description else "")

@@ -22,28 +22,28 @@ class _BoardTool(TeamTool):
         return self._view(task)
 
 
-class _ShowsTask(_BoardTool):
+class _SingleTaskTool(_BoardTool):
     def report(self, result: TeamTaskGetResult) -> Report:
-        return Report(text=f"{_line(result)}\n{result.task.description}".strip())
+        return Report(text=f"{_format_task(result)}\n{result.task.description}".strip())
 
 
-class CreateTask(_ShowsTask, teams.TeamTaskCreateTool[Call]):
+class CreateTask(_SingleTaskTool, teams.TeamTaskCreateTool[Call]):
     async def run(self, arguments: teams.TeamTaskCreateArguments, call: Call) -> TeamTaskGetResult:
         description, blockers = arguments.description or "", arguments.blocked_by or []
         by = self.team.caller(call).name
-        return self._record(self._board.created(arguments.subject, description, blockers, by))
+        return self._record(self._board.new_task(arguments.subject, description, blockers, by))
 
 
-class GetTask(_ShowsTask, teams.TeamTaskGetTool[Call]):
+class GetTask(_SingleTaskTool, teams.TeamTaskGetTool[Call]):
     async def run(self, arguments: teams.TeamTaskGetArguments, call: Call) -> TeamTaskGetResult:
         return self._view(self._board.get(arguments.task_id))
 
 
-class UpdateTask(_ShowsTask, teams.TeamTaskUpdateTool[Call]):
+class UpdateTask(_SingleTaskTool, teams.TeamTaskUpdateTool[Call]):
     async def run(self, arguments: teams.TeamTaskUpdateArguments, call: Call) -> TeamTaskGetResult:
         if arguments.action == "reassign" and arguments.owner is not None:
-            self.team.state(arguments.owner)  # Refuses a name that is not in the team.
-        return self._record(self._board.updated(arguments, self.team.caller(call).name))
+            self.team.require_member(arguments.owner)
+        return self._record(self._board.updated_task(arguments, self.team.caller(call).name))
 
 
 class ListTasks(_BoardTool, teams.TeamTaskListTool[Call]):
@@ -58,12 +58,12 @@ class ListTasks(_BoardTool, teams.TeamTaskListTool[Call]):
         return TeamTaskListResult(tasks=tasks)
 
     def report(self, result: TeamTaskListResult) -> Report:
-        return Report(text="\n".join(map(_line, result.tasks)) or "No tasks.")
+        return Report(text="\n".join(map(_format_task, result.tasks)) or "No tasks.")
 
 
-def _line(view: TeamTaskGetResult) -> str:
+def _format_task(view: TeamTaskGetResult) -> str:
     task = view.task
-    facts = [task.status, f"revision {task.revision}"]
-    facts += [f"owner {task.owner}"] if task.owner else []
-    facts += [f"blocked by {' '.join(view.waiting_for)}"] if view.waiting_for else []
-    return f"{task.id} ({', '.join(facts)}): {task.subject}"
+    details = [task.status, f"revision {task.revision}"]
+    details += [f"owner {task.owner}"] if task.owner else []
+    details += [f"blocked by {' '.join(view.waiting_for)}"] if view.waiting_for else []
+    return f"{task.id} ({', '.join(details)}): {task.subject}"

@@ -14,19 +14,11 @@ from nod.engine import Call, SessionContext
 from nod.engine.children import Child, ChildAnswer, Children
 from nod.record import Conversation, TurnProgress
 from nod.tools.teams.folds import LEAD, Inbox, Roster
-from nod_protocol.record import (
-    Code,
-    Mail,
-    PromptAssemble,
-    Teammate,
-    TextPart,
-    TurnStopping,
-    UserMessage,
-    Watcher,
-)
+from nod_protocol import record
+from nod_protocol.record import Code, Mail, PromptAssemble, Teammate, TextPart, UserMessage
 
-MOST_TEAMMATES = 8
-MOST_UNREAD = 100
+MAX_TEAMMATES = 8
+MAX_UNREAD_MESSAGES = 100
 
 State = Literal["working", "waiting", "idle"]
 
@@ -44,21 +36,21 @@ class Member:
     session: SessionContext
     state: State = "idle"
     call_id: str | None = None
-    """Of a teammate: the lead's call on which its progress is shown."""
+    """For a teammate: the lead's call under which its progress is shown."""
     stop: anyio.CancelScope = field(default_factory=anyio.CancelScope)
 
 
-class Team(Watcher[SessionContext]):
+class Team(record.Watcher[SessionContext]):
     def __init__(
         self, lead: SessionContext, children: Children, turn_tasks: BackgroundTasks
     ) -> None:
         self.lead = lead
         self._children = children
         self._turn_tasks = turn_tasks
-        self._opening = anyio.Lock(fast_acquire=True)
+        self._open_lock = anyio.Lock(fast_acquire=True)
         self.notifier = Notifier()
-        self.looked: dict[str, int] = {}
-        """How much of the news each member has had."""
+        self.news_seen: dict[str, int] = {}
+        """By member: how many news items it has seen."""
         self._open = {LEAD: Member(LEAD, lead, "working")}
 
     @property
@@ -71,10 +63,12 @@ class Team(Watcher[SessionContext]):
                 return member
         raise ToolError("Only the lead and its teammates can use the team. You are a subagent.")
 
-    def state(self, name: str) -> State:
-        if name != LEAD and name not in self.roster.teammates:
-            names = ", ".join([LEAD, *self.roster.teammates])
+    def require_member(self, name: str) -> None:
+        if name not in self.roster.names:
+            names = ", ".join(self.roster.names)
             raise ToolError(f"There is no agent named {name[:60]!r}. The team is: {names}.")
+
+    def state(self, name: str) -> State:
         return self._open[name].state if name in self._open else "idle"
 
     def set_state(self, member: Member, state: State) -> None:
@@ -82,20 +76,23 @@ class Team(Watcher[SessionContext]):
         self.notifier.notify()
 
     async def spawn(self, name: str, description: str | None, prompt: str, call: Call) -> None:
-        if name == LEAD or name in self.roster.teammates:
+        if name in self.roster.names:
             raise ToolError(f"The name {name} is taken for good. Mail that agent, or pick another.")
-        if len(self.roster.teammates) == MOST_TEAMMATES:
-            raise ToolError(f"A team has at most {MOST_TEAMMATES} teammates. Mail an idle one.")
+        if len(self.roster.teammates) == MAX_TEAMMATES:
+            raise ToolError(f"A team has at most {MAX_TEAMMATES} teammates. Mail an idle one.")
         session = (await self._start(name, call, session_id=None)).session
         self.lead.append(Teammate(name=name, session_id=session.id, description=description))
         self.post(LEAD, name, prompt)
 
     async def send(self, target: str, text: str, call: Call) -> None:
-        self.state(target)
+        self.require_member(target)
         member = await self.wake(target, call)
-        if len(self._due(member)) + member.session.fold(Inbox).unread >= MOST_UNREAD:
+        if (
+            len(self._undelivered(member)) + member.session.fold(Inbox).unread
+            >= MAX_UNREAD_MESSAGES
+        ):
             raise ToolError(
-                f"{target} has {MOST_UNREAD} unread messages. Wait until it reads them."
+                f"{target} has {MAX_UNREAD_MESSAGES} unread messages. Wait until it reads them."
             )
         self.post(self.caller(call).name, target, text)
 
@@ -104,13 +101,14 @@ class Team(Watcher[SessionContext]):
         self._deliver(self._open[target])
 
     async def wake(self, name: str, call: Call) -> Member:
-        """Open a teammate's session for this turn. It goes to work if it has mail from before."""
-        async with self._opening:
+        """Open a teammate's session for this turn. It starts working if it has undelivered mail."""
+        async with self._open_lock:
             if name not in self._open:
                 self._deliver(await self._start(name, call, self.roster.teammates[name].session_id))
         return self._open[name]
 
     async def interrupt(self, name: str) -> None:
+        self.require_member(name)
         if self.state(name) != "idle":
             (member := self._open[name]).stop.cancel()
             stop = member.stop
@@ -119,12 +117,12 @@ class Team(Watcher[SessionContext]):
     async def on_prompt_assemble(
         self, fact: PromptAssemble, session: SessionContext
     ) -> PromptAssemble:
-        """The lead's turn has begun, so mail that a crash kept from it can be delivered."""
-        self.looked.setdefault(LEAD, len(self.roster.news))
+        """At the start of the lead's turn, deliver any mail that a crash left undelivered."""
+        self.news_seen.setdefault(LEAD, len(self.roster.news))
         self._deliver(self._open[LEAD])
         return fact
 
-    async def on_turn_stopping(self, fact: TurnStopping, session: SessionContext) -> None:
+    async def on_turn_stopping(self, fact: record.TurnStopping, session: SessionContext) -> None:
         self.set_state(lead := self._open[LEAD], "idle")
         try:
             await self.notifier.until(
@@ -140,20 +138,22 @@ class Team(Watcher[SessionContext]):
         call_id = self.caller(call).call_id or call.id
         child = await self._children.open(session_id, call_id, name, _BRIEFING.format(name=name))
         member = self._open[name] = Member(name, child.context, call_id=call_id)
-        self.looked.setdefault(name, len(self.roster.news))
-        self._turn_tasks.start(partial(self._work, member, child))
+        self.news_seen.setdefault(name, len(self.roster.news))
+        self._turn_tasks.start(partial(self._run_teammate, member, child))
         return member
 
-    async def _work(self, member: Member, child: Child) -> None:
+    async def _run_teammate(self, member: Member, child: Child) -> None:
         try:
             async with aclosing(child):
                 while True:
                     await self.notifier.until(lambda: member.state != "idle")
-                    said = await child.run(*self._due(member), stop=member.stop)
+                    answer = await child.run(*self._undelivered(member), stop=member.stop)
                     member.stop = anyio.CancelScope()
-                    goes_on = self._due(member) and said.end.code != Code.RECORD_FAILED
-                    self.set_state(member, "working" if goes_on else "idle")
-                    if report := _report(said):
+                    has_more_mail = (
+                        self._undelivered(member) and answer.end.code != Code.RECORD_FAILED
+                    )
+                    self.set_state(member, "working" if has_more_mail else "idle")
+                    if report := _final_mail(answer):
                         self.post(member.name, LEAD, report)
         finally:
             member.stop = anyio.CancelScope()
@@ -162,15 +162,15 @@ class Team(Watcher[SessionContext]):
 
     def _deliver(self, member: Member) -> None:
         """A member in a turn reads its mail at its next step. Any other starts a turn with it."""
-        due = self._due(member)
+        messages = self._undelivered(member)
         if member.session.fold(TurnProgress).in_turn and not member.stop.cancel_called:
-            for message in due:
+            for message in messages:
                 member.session.append(message)
-        if due and member.state == "idle":
+        if messages and member.state == "idle":
             member.state = "working"
         self.notifier.notify()
 
-    def _due(self, member: Member) -> list[UserMessage]:
+    def _undelivered(self, member: Member) -> list[UserMessage]:
         delivered = member.session.fold(Inbox).delivered
         return [
             UserMessage(source="parent", content=[TextPart(text=mail.text)], mail=seq)
@@ -185,8 +185,8 @@ class Team(Watcher[SessionContext]):
         ]
 
 
-def _report(said: ChildAnswer) -> str:
-    """What the lead hears when a teammate's turn ends."""
-    if said.failure:
-        return f"I stopped before I was done ({said.failure}). {said.text}".strip()
-    return said.text
+def _final_mail(answer: ChildAnswer) -> str:
+    """The mail to the lead when a teammate's turn ends."""
+    if answer.failure:
+        return f"I stopped before I was done ({answer.failure}). {answer.text}".strip()
+    return answer.text

@@ -1,4 +1,4 @@
-"""`workflow`: a program that spreads tasks over child agents, and can be run again after a stop."""
+"""The `workflow` tool: a resumable program that hands tasks to child agents."""
 
 import hashlib
 import json
@@ -18,51 +18,48 @@ from nod.engine.children import BRIEFING, Children, from_parent
 from nod.engine.structured_output import StructuredOutput
 from nod.tools.programs.functions import tool_functions
 from nod.tools.programs.sandbox import Sandbox, describe
-from nod.tools.workflows.reuse import reusable_answers, sources_of
+from nod.tools.workflows.reuse import files_used, reusable_answers
 from nod_protocol.record import Report, WorkflowAnswer, WorkflowEnd
-from nod_protocol.tools.workflows import (
-    WorkflowArguments,
-    WorkflowResult,
-    WorkflowsFamily,
-    WorkflowTool,
-)
+from nod_protocol.tools import workflows
 
-MOST_CHILDREN = 1000
+MAX_CHILDREN = 1000
 
-_COMPUTING_SECONDS = 60
+_MAX_COMPUTE_SECONDS = 60
 
 
 def register(services: Services) -> Iterable[Extension]:
     tool = Workflow(services.registry.tools, services.children, services.storage.data)
-    return WorkflowsFamily(workflow=tool)
+    return workflows.WorkflowsFamily(workflow=tool)
 
 
 @dataclass
-class Workflow(WorkflowTool[Call]):
+class Workflow(workflows.WorkflowTool[Call]):
     tools: Mapping[str, Tool]
     children: Children
     data: Path
 
-    async def run(self, arguments: WorkflowArguments, call: Call) -> WorkflowResult:
-        sandbox = Sandbox(call, seconds=_COMPUTING_SECONDS)
+    async def run(
+        self, arguments: workflows.WorkflowArguments, call: Call
+    ) -> workflows.WorkflowResult:
+        sandbox = Sandbox(call, seconds=_MAX_COMPUTE_SECONDS)
         name = arguments.name or _digest(arguments.script)
-        earlier = await reusable_answers(call.session, name, self.data)
+        reusable = await reusable_answers(call.session, name, self.data)
         slots = anyio.Semaphore(arguments.concurrency)
-        run = _WorkflowRun(call, self.children, sandbox, name, earlier, slots)
+        run = _WorkflowRun(call, self.children, sandbox, name, reusable, slots)
         value = await sandbox.run(
             arguments.script,
             {**tool_functions(call, self.tools, arguments.script), "agent": run.agent},
             {
                 "args": arguments.args,
-                "phase": partial(_say, sandbox, "##"),
-                "log": partial(_say, sandbox),
+                "phase": partial(_print, sandbox, "##"),
+                "log": partial(_print, sandbox),
             },
         )
         call.session.append(WorkflowEnd(workflow=name, call_id=call.id))
         counts = {key: run.counts[key] for key in ("ran", "reused", "failed")}
-        return WorkflowResult(output=sandbox.output, value=value, **counts)
+        return workflows.WorkflowResult(output=sandbox.output, value=value, **counts)
 
-    def report(self, result: WorkflowResult) -> Report:
+    def report(self, result: workflows.WorkflowResult) -> Report:
         counts = f"[Agents: {result.ran} ran, {result.reused} reused, {result.failed} failed]"
         return Report(text=f"{describe(result.output, result.value)}\n{counts}")
 
@@ -75,26 +72,26 @@ class _WorkflowRun:
     children: Children
     sandbox: Sandbox
     workflow: str
-    earlier: dict[str, Any]
+    reusable: dict[str, Any]
     """The answers to reuse, by task."""
     slots: anyio.Semaphore
     counts: Counter[str] = field(default_factory=Counter)
-    asked: Counter[str] = field(default_factory=Counter)
+    occurrences: Counter[str] = field(default_factory=Counter)
 
     async def agent(self, prompt: str, label: str | None = None, schema: Any = None) -> Any:
         if not isinstance(prompt, str) or not prompt:
             raise TypeError("agent() needs a prompt")
-        if self.counts["all"] == MOST_CHILDREN:
-            raise RuntimeError(f"A workflow may start at most {MOST_CHILDREN} agents.")
+        if self.counts["all"] == MAX_CHILDREN:
+            raise RuntimeError(f"A workflow may start at most {MAX_CHILDREN} agents.")
         output = None if schema is None else _structured_output(schema)
         self.counts["all"] += 1
         name = str(label or f"agent {self.counts['all']}")
-        # By content and not by order, which depends on which of the earlier children was quicker.
-        self.asked[content := _digest([prompt, schema])] += 1
-        task = f"{content}-{self.asked[content]}"
-        if task in self.earlier:
+        # Keyed by content, since the order of calls depends on which earlier child finished first.
+        self.occurrences[content := _digest([prompt, schema])] += 1
+        task = f"{content}-{self.occurrences[content]}"
+        if task in self.reusable:
             self.counts["reused"] += 1
-            return self.earlier[task]
+            return self.reusable[task]
         async with self.slots:
             return await self._run(task, name, prompt, output)
 
@@ -102,13 +99,13 @@ class _WorkflowRun:
         self, task: str, name: str, prompt: str, output: StructuredOutput[Any] | None
     ) -> Any:
         async with aclosing(await self.children.new(self.call.id, name, BRIEFING)) as child:
-            said = await child.run(from_parent(prompt), output=output)
-            if said.failure:
+            answer = await child.run(from_parent(prompt), output=output)
+            if answer.failure:
                 self.counts["failed"] += 1
-                self.sandbox.print(f"[{name} failed: {said.failure[:300]}]\n")
+                self.sandbox.print(f"[{name} failed: {answer.failure[:300]}]\n")
                 return None
-            value = output.value if output else said.text
-            files, only_files = sources_of(child.entries)
+            value = output.value if output else answer.text
+            files, only_files = files_used(child.entries)
             self.call.session.append(
                 WorkflowAnswer(
                     workflow=self.workflow,
@@ -123,7 +120,7 @@ class _WorkflowRun:
             return value
 
 
-def _say(sandbox: Sandbox, *parts: object) -> None:
+def _print(sandbox: Sandbox, *parts: object) -> None:
     sandbox.print(" ".join(map(str, parts)) + "\n")
 
 

@@ -1,4 +1,4 @@
-"""Which answers of a workflow that did not finish still hold when it is run again."""
+"""Decides which answers of an unfinished workflow can be reused when it runs again."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -10,37 +10,30 @@ from typing import Any
 
 from nod.engine import SessionContext
 from nod.system.threads import in_thread
-from nod_protocol import Model
-from nod_protocol.record import (
-    AssistantMessage,
-    Code,
-    Entry,
-    ToolResult,
-    WorkflowAnswer,
-    WorkflowEnd,
-)
+from nod_protocol import Model, record
+from nod_protocol.record import AssistantMessage, Code, Entry, ToolResult, WorkflowAnswer
 
 MAX_CHECKED_FILES = 200_000
 
 _ONE_FILE_TOOLS = ("read", "read_image", "write", "edit")
 _CLOCK_LAG_SECONDS = 0.01
-"""The system stamps files from a clock that may be this far behind."""
+"""File timestamps come from a clock that may be this far behind."""
 
 
 async def reusable_answers(
     session: SessionContext, workflow: str, nod_data: Path
 ) -> dict[str, Any]:
-    """By task. What a run changed while it ran is its own work, and spoils none of its answers."""
-    unfinished = session.fold(_Unfinished)
+    """The answers by task. Files that a run itself changed do not invalidate its answers."""
+    unfinished = session.fold(_UnfinishedWorkflows)
     if not (answers := unfinished.answers.get(workflow)):
         return {}
     workspace, stopped = session.workspace, dict(unfinished.stopped)
     roots = [workspace.cwd, *workspace.additional]
-    return await in_thread(_still_true, dict(answers), stopped, roots, nod_data)
+    return await in_thread(_valid_answers, dict(answers), stopped, roots, nod_data)
 
 
-def sources_of(entries: Sequence[Entry[Model]]) -> tuple[dict[str, str], bool]:
-    """When a child last used each file that it named, and whether that is all that it did."""
+def files_used(entries: Sequence[Entry[Model]]) -> tuple[dict[str, str], bool]:
+    """When a child last used each file, and whether it made only single-file calls."""
     replies = (each.data for each in entries if isinstance(each.data, AssistantMessage))
     paths = {
         call.id: call.card.path if call.card and call.name in _ONE_FILE_TOOLS else None
@@ -56,14 +49,14 @@ def sources_of(entries: Sequence[Entry[Model]]) -> tuple[dict[str, str], bool]:
 
 
 @dataclass
-class _Unfinished:
+class _UnfinishedWorkflows:
     """The answers so far, by task, of each workflow that has not run to its end."""
 
     answers: dict[str, dict[str, tuple[WorkflowAnswer, str]]] = field(default_factory=dict)
     """Each with the time at which it was given."""
     stopped: dict[str | None, str] = field(default_factory=dict)
-    """By call: the last time at which that run is known to have been going."""
-    _ending: WorkflowEnd | None = None
+    """By call id: the last time at which that run is known to have been running."""
+    _ending: record.WorkflowEnd | None = None
 
     def apply(self, entry: Entry[Model]) -> None:
         match entry.data:
@@ -71,16 +64,16 @@ class _Unfinished:
                 self.answers.setdefault(answer.workflow, {})[answer.task] = answer, entry.time
                 if answer.call_id:
                     self.stopped[answer.call_id] = entry.time
-            case WorkflowEnd() as end:
+            case record.WorkflowEnd() as end:
                 self._ending = end
             case ToolResult(call_id=id_, code=None) if self._ending and self._ending.call_id == id_:
                 self.answers.pop(self._ending.workflow, None)
             case ToolResult(call_id=id_, code=code) if id_ in self.stopped:
-                if code != Code.TOOL_OUTCOME_UNKNOWN:  # That one is written on reopening.
+                if code != Code.TOOL_OUTCOME_UNKNOWN:  # Written on reopening, not at the stop.
                     self.stopped[id_] = entry.time
 
 
-def _still_true(
+def _valid_answers(
     answers: dict[str, tuple[WorkflowAnswer, str]],
     stopped: dict[str | None, str],
     roots: Sequence[Path],
@@ -89,13 +82,17 @@ def _still_true(
     is_needed = not all(answer.only_files for answer, _ in answers.values())
     newest = _newest_change(roots, nod_data) if is_needed else 0
 
-    def holds(answer: WorkflowAnswer, given: str) -> bool:
-        if any(_changed(path) > _seconds(used) + 0.001 for path, used in answer.files.items()):
+    def is_valid(answer: WorkflowAnswer, given: str) -> bool:
+        if any(
+            _change_time(path) > _timestamp(used) + 0.001 for path, used in answer.files.items()
+        ):
             return False
-        stop = _seconds(stopped.get(answer.call_id, given))
+        stop = _timestamp(stopped.get(answer.call_id, given))
         return answer.only_files or newest < stop - _CLOCK_LAG_SECONDS
 
-    return {task: answer.value for task, (answer, given) in answers.items() if holds(answer, given)}
+    return {
+        task: answer.value for task, (answer, given) in answers.items() if is_valid(answer, given)
+    }
 
 
 def _newest_change(roots: Sequence[Path], nod_data: Path) -> float:
@@ -103,28 +100,28 @@ def _newest_change(roots: Sequence[Path], nod_data: Path) -> float:
     for count, path in enumerate(path for root in roots for path in _walk(root, nod_data)):
         if count == MAX_CHECKED_FILES:
             return float("inf")
-        with suppress(OSError):  # A folder's own time tells of what has gone from it.
+        with suppress(OSError):  # A folder's ctime reveals deletions in it.
             newest = max(newest, os.stat(path).st_ctime)
     return newest
 
 
 def _walk(root: Path, nod_data: Path) -> Iterator[str]:
-    """Of `.git`, only what a commit or a checkout changes: a mere `git status` writes there too."""
+    """In `.git`, only the files that a commit or checkout changes: `git status` writes others."""
     for parent, folders, files in os.walk(root):
         names = [*files, "", *([".git/logs/HEAD", ".git/HEAD"] if ".git" in folders else [])]
         yield from (os.path.join(parent, name) for name in names)
         folders[:] = [each for each in folders if each != ".git" and Path(parent, each) != nod_data]
 
 
-def _changed(path: str) -> float:
+def _change_time(path: str) -> float:
     try:
         return max(os.stat(path).st_ctime, os.lstat(path).st_ctime)
     except OSError:
         return float("inf")
 
 
-def _seconds(time: str) -> float:
-    """An entry's time, which is cut to a millisecond."""
+def _timestamp(time: str) -> float:
+    """An entry's time, which is truncated to milliseconds, as a POSIX timestamp."""
     try:
         return datetime.fromisoformat(time).timestamp()
     except (ValueError, OverflowError):

@@ -1,4 +1,4 @@
-"""The memories that a session can see: its owner's, for this workspace or for all."""
+"""The SQLite store of one owner's memories, for one workspace and user-wide."""
 
 import os
 import unicodedata
@@ -16,8 +16,8 @@ _VISIBLE = """SELECT 'memory-' || number AS id, workspace, content FROM memories
 _WITH_ID = "WHERE 'memory-' || number = ?"
 
 
-class Memories:
-    """An id is never given out again, and a memory never changes its scope."""
+class SavedMemories:
+    """Ids are never reused, and a memory never changes its scope."""
 
     def __init__(self, data: Path, owner: Owner, cwd: Path) -> None:
         self.is_shared = owner.type != "nobody"
@@ -26,20 +26,20 @@ class Memories:
         self._owner = owner_key(owner)
         self._workspace = os.fsencode(cwd.resolve())
 
-    async def matching(self, query: str = "") -> list[SavedMemory]:
+    async def search(self, query: str = "") -> list[SavedMemory]:
         """Newest first. Case and accents do not count, and a word may be part of a longer one."""
-        if not self._database.path.exists():  # Spares most first turns the loading of SQLite.
+        if not self._database.path.exists():  # Avoids importing SQLite on most first turns.
             return []
         memories = await self._database.read(lambda db: self._select(db, "ORDER BY number DESC"))
-        words = _folded(query).split()
-        return [each for each in memories if all(map(_folded(each.content).__contains__, words))]
+        words = _normalize(query).split()
+        return [each for each in memories if all(map(_normalize(each.content).__contains__, words))]
 
     async def get(self, id_: str) -> SavedMemory:
         return await self._database.read(lambda db: self._get(db, id_))
 
     async def save(self, content: str, scope: str) -> SavedMemory:
-        """Saving the same words again gives the memory that has them."""
-        values = None if scope == "user" else self._workspace, _checked(content)
+        """Saving the same content again returns the existing memory."""
+        values = None if scope == "user" else self._workspace, _require_content(content)
 
         def save(db: Connection) -> SavedMemory:
             same = "AND workspace IS ? AND content = ?"
@@ -51,7 +51,7 @@ class Memories:
         return await self._database.change(save, create=True)
 
     async def copy_from(self, folder: Path) -> None:
-        """Take over those of a folder that is gone. It keeps them too, since it may come back."""
+        """Copy the memories of a workspace folder that is gone. It keeps them, as it may return."""
         copy = """INSERT INTO memories (owner, workspace, content)
             SELECT owner, :new, content FROM memories WHERE owner = :owner AND workspace = :old
             AND content NOT IN (
@@ -65,7 +65,9 @@ class Memories:
     async def update(self, id_: str, content: str) -> SavedMemory:
         def update(db: Connection) -> SavedMemory:
             self._get(db, id_)
-            db.execute(f"UPDATE memories SET content = ? {_WITH_ID}", (_checked(content), id_))
+            db.execute(
+                f"UPDATE memories SET content = ? {_WITH_ID}", (_require_content(content), id_)
+            )
             return self._get(db, id_)
 
         return await self._database.change(update)
@@ -91,18 +93,18 @@ class Memories:
         ]
 
 
-def line(memory: SavedMemory) -> str:
-    """Indented after its first line, so that no memory can pass for two."""
+def format_memory(memory: SavedMemory) -> str:
+    """Later lines are indented, so that one memory cannot look like two."""
     content = "\n  ".join(memory.content.splitlines())
     return f"- {memory.id} ({memory.scope}): {content}"
 
 
-def _checked(content: str) -> str:
+def _require_content(content: str) -> str:
     if not content.strip():
         raise ToolError("The content is blank. Give the fact to keep, or use memory_delete.")
     return content.strip()
 
 
-def _folded(text: str) -> str:
+def _normalize(text: str) -> str:
     letters = unicodedata.normalize("NFKD", text.casefold())
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
