@@ -20,8 +20,8 @@ from nod.config.mcp import configured_servers
 from nod.providers import Catalog, Connections, ModelError
 from nod.record import Codec, FileStore
 from nod.record.database import Database
-from nod.tools.mcp.survey import survey
-from nod.tools.schedule.tasks import Tasks
+from nod.tools.mcp.health import check_servers
+from nod.tools.schedule.store import TaskStore
 from nod_protocol.settings import Settings
 
 
@@ -69,7 +69,7 @@ async def _check_saved_data(home: Path) -> list[Check]:
     checks = [Check("problem", "Sessions", each) for each in _record_problems(home)]
     try:
         await Database(home).check()
-        problems = (await Tasks(home).all()).unreadable
+        problems = (await TaskStore(home).all()).unreadable
     except ToolError as error:
         fix = "If it is damaged, restore it from a backup, or move it away to start without them."
         problems = [f"{error}\nIt holds the memories and scheduled tasks. {fix}"]
@@ -110,7 +110,7 @@ async def _check_servers(
         yield Check("fine", "MCP", "No server is configured.")
     keys = catalog.key_variables()
     environ = {name: value for name, value in os.environ.items() if name not in keys}
-    for server, found in zip(servers, await survey(servers, cwd, environ), strict=True):
+    for server, found in zip(servers, await check_servers(servers, cwd, environ), strict=True):
         if found.state == "ready":
             yield Check("fine", "MCP", f"{found.name} offers {plural(len(found.tools), 'tool')}.")
         elif found.state == "failed":

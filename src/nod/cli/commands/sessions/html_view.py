@@ -11,7 +11,7 @@ from nod.cli.display.diffs import diff_lines
 from nod.cli.display.formatting import format_duration, has_failed
 from nod.cli.display.translator import message_text
 from nod.record.state import total_usage
-from nod.tools.sessions.links import Links
+from nod.tools.sessions.links import EntryLinks
 from nod_protocol import Model, record
 from nod_protocol.record import Entry
 
@@ -48,7 +48,7 @@ def render_html(entries: Sequence[Entry[Model]], lines: Sequence[bytes]) -> str:
         turns=turns,
         steps=len(steps),
         rows=list(_rows(entries)),
-        superseded_by=Links(entries).hidden_by,
+        superseded_by=EntryLinks(entries).hidden_by,
         lines=[line.decode(errors="replace") for line in lines],
         usage=total_usage(list(entries)),
         format_cost=format_cost,
