@@ -19,7 +19,7 @@ def register(services: Services) -> Iterator[Extension]:
         outputs=services.outputs,
         root_outputs=services.root_outputs,
     )
-    jobs = Jobs(services.session, context)
+    jobs = Jobs(context)
     family = CommandsFamily(
         bash=Bash(jobs),
         pwsh=Pwsh(jobs),
@@ -28,7 +28,7 @@ def register(services: Services) -> Iterator[Extension]:
         job_kill=JobKill(jobs),
     )
     path = services.environment.variables.get("PATH")
-    has_pwsh = (
-        "pwsh" in services.registry.tools if services.is_child else shutil.which("pwsh", path=path)
-    )
+    # A child starts with its parent's tools, so it need not search PATH again.
+    inherited = "pwsh" in services.registry.tools
+    has_pwsh = inherited if services.is_child else shutil.which("pwsh", path=path)
     yield from (tool for tool in family if has_pwsh or tool is not family.pwsh)

@@ -57,7 +57,6 @@ class Execution:
         self.job_id = job_id
         self.running = True
         self._context = context
-        self._lingering = context.lingering
         self._command = command
         self._cwd = cwd
         path = context.outputs / f"command-{os.urandom(6).hex()}.txt"
@@ -168,7 +167,7 @@ class Execution:
         except OSError as error:
             self._failure = error
         finally:
-            self._lingering.discard(self)
+            self._context.lingering.discard(self)
             self._end()
             self._output.close()
 
@@ -192,9 +191,9 @@ class Execution:
 
     async def _outlast(self, shell: Guarded) -> None:
         """Stay with the children that the command left running, until they or the session end."""
-        if len(self._lingering) < limits.LINGERING:
+        if len(self._context.lingering) < limits.LINGERING:
             self._end()
-            self._lingering.add(self)
+            self._context.lingering.add(self)
             await self._reading_on(shell.outlast)
         elif await shell.has_left_any():
             self._output.add(_CROWDED)

@@ -7,7 +7,7 @@ from pathlib import Path
 import anyio
 
 from nod.base.errors import ToolError
-from nod.engine import Call, SessionContext
+from nod.engine import Call
 from nod.tools.commands import limits, reports
 from nod.tools.commands.context import CommandContext
 from nod.tools.commands.execution import Execution
@@ -43,7 +43,6 @@ class JobIds:
 class Jobs:
     """The jobs that were started since the session was opened."""
 
-    session: SessionContext
     context: CommandContext
     by_id: dict[str, Execution] = field(default_factory=dict)
 
@@ -52,36 +51,40 @@ class Jobs:
     ) -> Execution:
         if sum(job.running for job in self.by_id.values()) >= limits.RUNNING_JOBS:
             raise ToolError(f"{limits.RUNNING_JOBS} jobs are running. Stop one with job_kill.")
-        job_id = f"job-{len(self.session.fold(JobIds).given) + 1}"
-        self.session.append(JobStart(job_id=job_id, command=command))
+        job_id = f"job-{len(call.session.fold(JobIds).given) + 1}"
+        call.session.append(JobStart(job_id=job_id, command=command))
         job = Execution(self.context, command, cwd, call.max_result_bytes, job_id)
-        await self.session.flush()
+        await call.session.flush()
         await job.start(program, timeout)
         self.by_id[job_id] = job
         return job
 
-    def find(self, job_id: str) -> Execution:
+    def find(self, call: Call, job_id: str) -> Execution:
         if job_id in self.by_id:
             return self.by_id[job_id]
-        if job_id in self.session.fold(JobIds).given:
+        if job_id in call.session.fold(JobIds).given:
             raise ToolError(f"{job_id} is gone: jobs end with their session. Start it again.")
         raise ToolError(f"There is no job {job_id[:100]!r}. See job_list.")
 
 
 @dataclass
-class JobOutput(JobOutputTool[Call]):
+class CommandTool:
+    """The base of the tools whose result is a command's output."""
+
     jobs: Jobs
 
+    def report(self, result: CommandOutput) -> Report:
+        return reports.report(result)
+
+
+class JobOutput(CommandTool, JobOutputTool[Call]):
     async def run(self, arguments: JobOutputArguments, call: Call) -> CommandOutput:
-        job = self.jobs.find(arguments.job_id)
+        job = self.jobs.find(call, arguments.job_id)
         if arguments.wait:
             call.so_far = lambda: self.report(job.take_output())
             with anyio.move_on_after(limits.TIMEOUT):
                 await job.follow(call)
         return job.take_output()
-
-    def report(self, result: CommandOutput) -> Report:
-        return reports.report(result)
 
 
 @dataclass
@@ -104,14 +107,8 @@ class JobList(JobListTool[Call]):
         return Report(text="\n".join(lines) or "There are no jobs.")
 
 
-@dataclass
-class JobKill(JobKillTool[Call]):
-    jobs: Jobs
-
+class JobKill(CommandTool, JobKillTool[Call]):
     async def run(self, arguments: JobKillArguments, call: Call) -> CommandOutput:
-        job = self.jobs.find(arguments.job_id)
+        job = self.jobs.find(call, arguments.job_id)
         await job.stop(limits.GRACE)
         return job.take_output()
-
-    def report(self, result: CommandOutput) -> Report:
-        return reports.report(result)

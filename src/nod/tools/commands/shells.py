@@ -1,7 +1,6 @@
 """The tools `bash` and `pwsh`."""
 
 from abc import abstractmethod
-from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 import anyio
@@ -9,11 +8,10 @@ import anyio
 from nod.base.errors import ToolError
 from nod.engine import Call
 from nod.system.processes import find_bash
-from nod.tools.commands import limits, reports
+from nod.tools.commands import limits
 from nod.tools.commands.execution import Execution
-from nod.tools.commands.jobs import Jobs
-from nod_protocol.record import CommandAccess, Report
-from nod_protocol.tools import Tool
+from nod.tools.commands.jobs import CommandTool
+from nod_protocol.record import CommandAccess
 from nod_protocol.tools.commands import BashTool, CommandOutput, PwshTool, ShellArguments
 
 # By itself, PowerShell turns the exit code of a last program that failed into 1.
@@ -22,9 +20,7 @@ _KEEP_EXIT_CODE = (
 )
 
 
-@dataclass
-class _Shell(Tool[ShellArguments, CommandOutput, Call]):
-    jobs: Jobs
+class _Shell(CommandTool):
     shell: ClassVar[Literal["bash", "pwsh"]]
 
     @abstractmethod
@@ -55,9 +51,6 @@ class _Shell(Tool[ShellArguments, CommandOutput, Call]):
                 with anyio.CancelScope(shield=True):
                     await execution.stop(limits.HASTY_GRACE)
         return execution.take_output()
-
-    def report(self, result: CommandOutput) -> Report:
-        return reports.report(result)
 
 
 class Bash(_Shell, BashTool[Call]):

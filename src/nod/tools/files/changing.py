@@ -5,9 +5,11 @@ file may have changed while they thought about it.
 """
 
 import os
+from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Generic, TypeVar
 
 from nod.base.errors import ToolError
 from nod.base.redaction import PLACEHOLDER
@@ -23,17 +25,19 @@ from nod.tools.files import (
     loose_edits,
     notebook,
     notebook_edits,
+    placeholders,
     replacing,
     seen,
     syntax,
 )
-from nod.tools.files.context import FileContext, FileTool
+from nod.tools.files.context import FileContext, FileTool, page_size
 from nod.tools.files.document import Document
 from nod.tools.files.edit_hints import reads_for_the_model, showing_the_file
 from nod.tools.files.line_ends import dress_like
 from nod.tools.files.path_hints import explaining
-from nod.tools.files.reading import ROOM_FOR_NOTES, page_size
-from nod_protocol.record import EditAccess, FileChange, LineRange, Report
+from nod.tools.files.planned_change import PlannedChange
+from nod.tools.files.reading import ROOM_FOR_NOTES
+from nod_protocol.record import EditAccess, LineRange, Report
 from nod_protocol.tools.files import (
     EditArguments,
     EditResult,
@@ -42,6 +46,8 @@ from nod_protocol.tools.files import (
     WriteResult,
     WriteTool,
 )
+
+Arguments = TypeVar("Arguments", WriteArguments, EditArguments)
 
 _USE_EDIT = "Use edit. If all of the file should go, delete it first."
 
@@ -56,66 +62,44 @@ class _Content:
     replacements: int = 0
 
 
-@dataclass(frozen=True)
-class _Plan:
-    files: FileContext
-    call: Call
-    before: Document
-    after: _Content
-    encoded: bytes
-    digest: str
-    change: FileChange
+class _ChangeTool(FileTool, Generic[Arguments]):
+    @abstractmethod
+    async def _plan(self, arguments: Arguments, call: Call, path: Location) -> PlannedChange: ...
 
-    @property
-    def replacements(self) -> int:
-        return self.after.replacements
+    async def access(self, arguments: Arguments, call: Call) -> EditAccess:
+        path = call.locate(arguments.file_path)
+        async with explaining(self.files), showing_the_file(self.files, call, path):
+            plan = await self._plan(arguments, call, path)
+        return EditAccess(path=plan.change.path, change=plan.change)
 
-    async def carry_out(self) -> None:
-        path = self.before.path
-        copy = await document.save(self.files, self.before, self.encoded)
-        digest = large.digest(path) if len(self.encoded) > limits.WHOLE_FILE else self.digest
-        seen.remember(self.call, path, digest, copy, known=self.after.known, since=self.after.since)
+    async def _apply(self, arguments: Arguments, call: Call) -> PlannedChange:
+        async with locks.locked(path := call.locate(arguments.file_path)):
+            plan = await self._plan(arguments, call, path)
+            await plan.apply()
+        return plan
 
 
-class Write(FileTool, WriteTool[Call]):
-    async def access(self, arguments: WriteArguments, call: Call) -> EditAccess:
-        async with (
-            explaining(self.files),
-            showing_the_file(self.files, call, call.locate(arguments.file_path)),
-        ):
-            return _access(await self._plan(arguments, call))
-
+class Write(_ChangeTool[WriteArguments], WriteTool[Call]):
     async def run(self, arguments: WriteArguments, call: Call) -> WriteResult:
-        async with locks.locked(call.locate(arguments.file_path)):
-            plan = await self._plan(arguments, call)
-            await plan.carry_out()
+        plan = await self._apply(arguments, call)
         return WriteResult(created=plan.change.old_text is None, change=plan.change)
 
     def report(self, result: WriteResult) -> Report:
         done = "Created" if result.created else "Replaced"
         return Report(text=f"{done} {result.change.path}.", changes=[result.change])
 
-    async def _plan(self, arguments: WriteArguments, call: Call) -> _Plan:
-        path, size = _locate(call, arguments.file_path)
+    async def _plan(self, arguments: WriteArguments, call: Call, path: Location) -> PlannedChange:
+        size = _writable_size(path)
         if (size or 0) > limits.WHOLE_FILE:
             raise ToolError(f"{path} is too large for you to see whole. {_USE_EDIT}")
         content = arguments.content.encode()
         written = partial(_written, content, page_size(call))
-        return await _plan(self.files, call, path, size, len(content), written)
+        return await _plan_in_memory(self.files, call, path, size, len(content), written)
 
 
-class Edit(FileTool, EditTool[Call]):
-    async def access(self, arguments: EditArguments, call: Call) -> EditAccess:
-        async with (
-            explaining(self.files),
-            showing_the_file(self.files, call, call.locate(arguments.file_path)),
-        ):
-            return _access(await self._plan(arguments, call))
-
+class Edit(_ChangeTool[EditArguments], EditTool[Call]):
     async def run(self, arguments: EditArguments, call: Call) -> EditResult:
-        async with locks.locked(call.locate(arguments.file_path)):
-            plan = await self._plan(arguments, call)
-            await plan.carry_out()
+        plan = await self._apply(arguments, call)
         return EditResult(replacements=plan.replacements, change=plan.change)
 
     def report(self, result: EditResult) -> Report:
@@ -123,22 +107,15 @@ class Edit(FileTool, EditTool[Call]):
         where = f"in {count:,} places, from line" if count > 1 else "at line"
         return Report(text=f"Edited {change.path} {where} {change.line}.", changes=[change])
 
-    async def _plan(self, arguments: EditArguments, call: Call) -> _Plan | large.Plan:
-        path, size = _locate(call, arguments.file_path)
-        old, new = arguments.old_string.encode(), arguments.new_string.encode()
-        everywhere = arguments.replace_all
+    async def _plan(self, arguments: EditArguments, call: Call, path: Location) -> PlannedChange:
+        files, size = self.files, _writable_size(path)
         if (size or 0) > limits.WHOLE_FILE:
-            return await large.plan_edit(self.files, call, path, old, new, everywhere=everywhere)
-        added = len(new) * ((size or 1) // len(old) if everywhere else 1)
-        return await _plan(
-            self.files,
-            call,
-            path,
-            size,
-            added,
-            partial(_edited, old, new, everywhere, self.files.turn.model.is_small),
-            needs_read=not reads_for_the_model(self.files, path),
-        )
+            return await large.plan_edit(files, call, path, arguments)
+        places = (size or 1) // len(arguments.old_string) if arguments.replace_all else 1
+        added = places * len(arguments.new_string.encode())
+        edited = partial(_edited, arguments, files.turn.model.is_small)
+        needs_read = not reads_for_the_model(files, path)
+        return await _plan_in_memory(files, call, path, size, added, edited, needs_read=needs_read)
 
 
 def _written(content: bytes, page: int, before: Document, knowledge: seen.Knowledge) -> _Content:
@@ -151,13 +128,10 @@ def _written(content: bytes, page: int, before: Document, knowledge: seen.Knowle
 
 
 def _edited(
-    old: bytes,
-    new: bytes,
-    everywhere: bool,
-    is_loose: bool,
-    before: Document,
-    knowledge: seen.Knowledge,
+    arguments: EditArguments, is_loose: bool, before: Document, knowledge: seen.Knowledge
 ) -> _Content:
+    old, new = arguments.old_string.encode(), arguments.new_string.encode()
+    everywhere = arguments.replace_all
     if before.data is None:
         raise disk.Missing(before.path)
     if PLACEHOLDER.encode() in old and PLACEHOLDER.encode() not in before.data:
@@ -184,7 +158,7 @@ def _unseen(path: Location, number: int, line: bytes, page: int) -> ToolError:
     )
 
 
-async def _plan(
+async def _plan_in_memory(
     files: FileContext,
     call: Call,
     path: Location,
@@ -193,18 +167,14 @@ async def _plan(
     make: Callable[[Document, seen.Knowledge], _Content],
     *,
     needs_read: bool = True,
-) -> _Plan:
-    """A change to a new file, or to one that is as the session last found it.
-
-    It adds at most `added` bytes.
-    """
+) -> PlannedChange:
+    """`added` is an upper bound on the bytes that `make` adds."""
     before = await document.load(files, path, size)
-    is_new = before.data is None
-    knowledge = (
-        seen.Knowledge(path, None) if is_new else seen.Knowledge.of(call, path, files.secrets)
-    )
+    knowledge = seen.Knowledge(path, None)
+    if before.data is not None:
+        knowledge = seen.Knowledge.of(call, path, files.secrets)
 
-    def work() -> _Plan:
+    def work() -> PlannedChange:
         if before.data is not None and (needs_read or knowledge.digest):
             knowledge.require_current(seen.digest(before.data))
         if not encoding.is_valid(before.saved or b""):
@@ -212,23 +182,25 @@ async def _plan(
         after = make(before, knowledge)
         if files.turn.model.is_small:
             syntax.require_still_valid(path, before.data, after.data)
-        document.require_secrets_kept(files, path, before.data or b"", after.data)
+        placeholders.require_secrets_kept(files, path, before.data or b"", after.data)
         change = diffs.describe(path.given, before.data, after.data, files.secrets)
         encoded = encoding.encode_like(before.saved or b"", after.data)
-        return _Plan(files, call, before, after, encoded, seen.digest(after.data), change)
+        apply = partial(save, after, encoded, seen.digest(after.data))
+        return PlannedChange(change, after.replacements, apply)
+
+    async def save(after: _Content, encoded: bytes, digest: str) -> None:
+        copy = await document.save(files, before, encoded)
+        if len(encoded) > limits.WHOLE_FILE:
+            digest = seen.stat_digest(path)
+        seen.remember(call, path, digest, copy, known=after.known, since=after.since)
 
     read = sum(map(len, knowledge.pages))
     return await disk.compute(len(before.data or b"") + added + read, work)
 
 
-def _access(plan: _Plan | large.Plan) -> EditAccess:
-    return EditAccess(path=plan.change.path, change=plan.change)
-
-
-def _locate(call: Call, given: str) -> tuple[Location, int | None]:
-    """A file that is not read-only, and its size if it exists."""
-    path = call.locate(given)
+def _writable_size(path: Location) -> int | None:
+    """The file's size, or None if it does not exist. A read-only file is refused."""
     size = disk.size_of(path)
     if size is not None and not os.access(path.real, os.W_OK):
         raise ToolError(f"{path} is read-only. Ask the user whether it should change.")
-    return path, size
+    return size

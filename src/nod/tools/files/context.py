@@ -4,8 +4,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from nod.engine import CurrentTurn, Environment, Services, SessionContext, User
+from nod.engine import Call, CurrentTurn, Environment, Services, SessionContext, User
 from nod.permissions import Gate
+from nod.tools.files import limits
 from nod_protocol import Model
 from nod_protocol.record import Entry
 
@@ -29,3 +30,8 @@ class FileContext:
 @dataclass
 class FileTool:
     files: FileContext
+
+
+def page_size(call: Call) -> int:
+    """How many bytes a result may have without being sent to a file."""
+    return min(call.max_result_bytes or limits.PAGE, limits.PAGE)

@@ -1,6 +1,6 @@
 """A change to a file, in a size that suits an editor and the record."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from nod.base.redaction import redact
@@ -29,13 +29,13 @@ def describe(path: Path, old: bytes | None, new: bytes, secrets: Collection[str]
     return FileChange(path=str(path), old_text=_text(old), new_text=_text(new), line=line)
 
 
-def shared_ends(old: bytes, new: bytes) -> tuple[int, int]:
+def shared_ends(old: Sequence[object], new: Sequence[object]) -> tuple[int, int]:
     """The lengths of their common start, and of the common end of the rest."""
-    head = _shared(old, new)
-    return head, _shared(old[head:][::-1], new[head:][::-1])
+    head = common_prefix_length(old, new)
+    return head, common_prefix_length(old[head:][::-1], new[head:][::-1])
 
 
-def _shared(one: bytes, other: bytes) -> int:
+def common_prefix_length(one: Sequence[object], other: Sequence[object]) -> int:
     """The length of their common start, by halving: a loop over the bytes would take seconds."""
     low, high = 0, min(len(one), len(other))
     while low < high:

@@ -41,12 +41,6 @@ def size_of(path: Location) -> int | None:
     return status.st_size
 
 
-def stamp(path: Location) -> str:
-    """It changes whenever the file does."""
-    status = path.real.stat()
-    return f"{status.st_ino} {status.st_size} {status.st_ctime_ns}"
-
-
 async def compute(size: int, work: Callable[[], T]) -> T:
     """Do `work`, which changes nothing, in a thread unless its `size` bytes are few."""
     if size <= limits.SMALL_FILE:

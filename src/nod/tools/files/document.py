@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from nod.base.errors import ToolError
-from nod.base.redaction import PLACEHOLDER, loses_secret
 from nod.engine import Location
-from nod.tools.files import disk, encoding, limits, placeholders, seen
+from nod.tools.files import disk, encoding, limits, seen
 from nod.tools.files.context import FileContext
 from nod.tools.files.line_ends import LF, dress_like, plain
 
@@ -71,19 +70,9 @@ async def save(files: FileContext, document: Document, data: bytes) -> str | Non
     return copy if (copy := _digest(data)) in map(_digest, (saved, undoubled)) else None
 
 
-def require_secrets_kept(files: FileContext, path: Location, before: bytes, after: bytes) -> None:
-    if loses_secret(before, after, files.secrets):
-        raise ToolError(
-            f"{path} holds a secret that you see as {PLACEHOLDER}, and this change would destroy "
-            "it. Nothing was changed. Use edit on the text around it."
-        )
-    placeholders.require_none_added(files, path, before, after)
-
-
 def _read(path: Location) -> tuple[bytes, bytes]:
-    with open(path.real, "rb") as file:
-        encoding.require_text(path, start := file.read(encoding.SNIFFED))
-        saved = start + file.read()
+    encoding.sniff_text(path)
+    saved = path.real.read_bytes()
     return saved, encoding.as_utf8(saved)
 
 

@@ -7,9 +7,8 @@ from contextlib import asynccontextmanager
 from nod.base.errors import ToolError
 from nod.engine import Call, Location
 from nod.tools.files import disk, document, limits, seen, syntax
-from nod.tools.files.context import FileContext
+from nod.tools.files.context import FileContext, page_size
 from nod.tools.files.line_ends import plain
-from nod.tools.files.reading import page_size
 from nod.tools.files.replacing import NoMatch
 
 

@@ -8,7 +8,7 @@ from nod.base.errors import ToolError
 from nod.engine import Location
 from nod.tools.files import limits
 
-SNIFFED = 8 * limits.KIB
+_SNIFFED_BYTES = 8 * limits.KIB
 UTF8 = "utf-8"
 PDF_START = b"%PDF-"
 _BY_MARK = {BOM_UTF16_LE: "utf-16-le", BOM_UTF16_BE: "utf-16-be"}
@@ -18,14 +18,18 @@ def name_of(start: bytes) -> str:
     return _BY_MARK.get(start[:2], UTF8)
 
 
-def require_text(path: Location, start: bytes) -> None:
+def sniff_text(path: Location) -> bytes:
+    """The first bytes of a text file. Raises `ToolError` for a PDF or a binary file."""
+    with open(path.real, "rb") as file:
+        start = file.read(_SNIFFED_BYTES)
     if start.startswith(PDF_START):
         raise ToolError(f"{path} is a PDF. Use read for its text, and a command for anything else.")
-    if b"\0" in as_utf8(start[:SNIFFED]):
+    if b"\0" in as_utf8(start):
         raise ToolError(
             f"{path} is a binary file, or text that is not UTF-8. "
             "Use read_image for an image, and a command for anything else."
         )
+    return start
 
 
 def is_valid(saved: bytes) -> bool:
@@ -52,8 +56,9 @@ def encode_like(saved: bytes, data: bytes) -> bytes:
     return data if name == UTF8 else data.decode().encode(name)
 
 
-def utf8_stream(file: "io.BufferedReader[Any]") -> io.BufferedReader:
-    """`as_utf8`, for a file that is too large to hold."""
+def open_as_utf8(path: Location) -> io.BufferedReader:
+    """The streaming form of `as_utf8`, for a file that is too large to load."""
+    file: io.BufferedReader = io.BufferedReader(io.FileIO(path.real), limits.SMALL_FILE)
     name = name_of(file.peek(2))
     if name == UTF8:
         return file

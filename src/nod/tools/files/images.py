@@ -6,9 +6,9 @@ from nod.base.errors import ToolError
 from nod.base.image_types import image_type
 from nod.engine import Call
 from nod.system.threads import in_thread
-from nod.tools.files import disk, limits
+from nod.tools.files import limits
 from nod.tools.files.context import FileTool
-from nod.tools.files.path_hints import explaining, read_access
+from nod.tools.files.path_hints import read_access, require_file
 from nod_protocol.record import ImagePart, ReadAccess, Report
 from nod_protocol.tools.files import ReadImageArguments, ReadImageResult, ReadImageTool
 
@@ -24,10 +24,7 @@ class ReadImage(FileTool, ReadImageTool[Call]):
 
     async def run(self, arguments: ReadImageArguments, call: Call) -> ReadImageResult:
         path = call.locate(arguments.file_path)
-        async with explaining(self.files):
-            if (size := disk.size_of(path)) is None:
-                raise disk.Missing(path)
-        if size > limits.IMAGE:
+        if await require_file(self.files, path) > limits.IMAGE:
             most = limits.IMAGE // limits.MIB
             raise ToolError(
                 f"{path} is larger than {most} MiB. Make a smaller copy, and read that."

@@ -3,57 +3,29 @@
 Hashing it at every read would take seconds, so the session knows it by its stamp instead.
 """
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Iterator
 from pathlib import Path
 
-import anyio
 import anyio.from_thread
 
 from nod.base.errors import ToolError
 from nod.engine import Call, Location
 from nod.system.threads import in_thread
-from nod.tools.files import diffs, disk, document, encoding, limits, replacing, seen
+from nod.tools.files import diffs, disk, encoding, limits, placeholders, replacing, seen
 from nod.tools.files.context import FileContext
 from nod.tools.files.line_ends import CRLF, LF, usual_end
-from nod_protocol.record import FileChange
+from nod.tools.files.planned_change import PlannedChange
+from nod_protocol.tools.files import EditArguments
 
 _AROUND = 2 * limits.WHOLE_DIFF  # More than a diff shows, so no secret is shown cut in two.
 
 
-@dataclass(frozen=True)
-class Plan:
-    call: Call
-    path: Location
-    digest: str
-    change: FileChange
-    blocks: Callable[[], Iterable[bytes]]
-    replacements: int
-
-    async def carry_out(self) -> None:
-        await disk.replace(self.path, self.blocks(), lambda: digest(self.path) == self.digest)
-        after = await in_thread(_digest_of_any_size, self.path)
-        seen.remember(self.call, self.path, after, known=[])
-
-
-def digest(path: Location) -> str:
-    return seen.digest(disk.stamp(path).encode())
-
-
 async def plan_edit(
-    files: FileContext,
-    call: Call,
-    path: Location,
-    given: bytes,
-    replacement: bytes,
-    *,
-    everywhere: bool,
-) -> Plan:
-    real = path.real
-    with open(real, "rb") as file:
-        encoding.require_text(path, start := file.read(encoding.SNIFFED))
-    seen.Knowledge.of(call, path, files.secrets).require_current(stamp := digest(path))
+    files: FileContext, call: Call, path: Location, arguments: EditArguments
+) -> PlannedChange:
+    given, replacement = arguments.old_string.encode(), arguments.new_string.encode()
+    real, start = path.real, encoding.sniff_text(path)
+    seen.Knowledge.of(call, path, files.secrets).require_current(digest := seen.stat_digest(path))
     # ASCII is the same in the older encodings, so only other text needs the whole file checked.
     if encoding.name_of(start) != encoding.UTF8 or not (
         replacement.isascii() or await in_thread(_is_utf8, real)
@@ -71,14 +43,19 @@ async def plan_edit(
         lead = file.read(at - file.tell())
         rest = file.read(len(old) + _AROUND)[len(old) :]
     before, after = lead + old + rest, lead + new + rest
-    if not everywhere and (count > 1 or before.find(old, len(lead) + 1) >= 0):
+    if not arguments.replace_all and (count > 1 or before.find(old, len(lead) + 1) >= 0):
         raise replacing.ambiguous(f"{line} and later")
     replacing.require_room(real.stat().st_size, count * (len(new) - len(old)))
-    document.require_secrets_kept(files, path, before, after)
+    placeholders.require_secrets_kept(files, path, before, after)
     change = diffs.describe(path.given, before, after, files.secrets)
     line += (change.line or 1) - 1 - lead.count(LF)
-    change = change.model_copy(update={"line": line})
-    return Plan(call, path, stamp, change, partial(_replaced, real, old, new), count)
+
+    async def apply() -> None:
+        blocks = _replaced(real, old, new)
+        await disk.replace(path, blocks, lambda: seen.stat_digest(path) == digest)
+        seen.remember(call, path, await in_thread(_digest_of_any_size, path), known=[])
+
+    return PlannedChange(change.model_copy(update={"line": line}), count, apply)
 
 
 def _spellings(old: bytes, new: bytes, usual: bytes) -> list[tuple[bytes, bytes]]:
@@ -92,7 +69,7 @@ def _spellings(old: bytes, new: bytes, usual: bytes) -> list[tuple[bytes, bytes]
 def _digest_of_any_size(path: Location) -> str:
     """An edit may have made the file small."""
     is_large = path.real.stat().st_size > limits.WHOLE_FILE
-    return digest(path) if is_large else seen.digest(path.real.read_bytes())
+    return seen.stat_digest(path) if is_large else seen.digest(path.real.read_bytes())
 
 
 def _is_utf8(path: Path) -> bool:

@@ -1,9 +1,9 @@
 """The exact edit that a small model's loose one stands for, where there is just one."""
 
 import re
-from itertools import takewhile
 
 from nod.tools.files import limits
+from nod.tools.files.diffs import shared_ends
 from nod.tools.files.line_ends import plain
 
 _TOKEN = re.compile(r"\w+|\S")
@@ -45,8 +45,7 @@ def _respaced(text: str, old: str, new: str) -> tuple[str, str] | None:
     if len(starts) != 1:
         return None
     there, new_words = tokens[starts[0] : starts[0] + len(olds)], [token[0] for token in news]
-    head = _shared(olds, new_words)
-    tail = _shared(olds[head:][::-1], new_words[head:][::-1])
+    head, tail = shared_ends(olds, new_words)
     gone, come = there[head : len(olds) - tail], news[head : len(news) - tail]
     if not (gone and come):  # Where an insertion's spaces belong is not known.
         return None
@@ -66,7 +65,3 @@ def _revalued(text: str, old: str, new: str) -> tuple[str, str] | None:
         case [line] if _VALUE.findall(line).count(gone) == 1:
             return line, _VALUE.sub(lambda value: come if value[0] == gone else value[0], line)
     return None
-
-
-def _shared(one: list[str], other: list[str]) -> int:
-    return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))))

@@ -1,6 +1,5 @@
 """A Jupyter notebook as its cells, each under a heading such as `[Cell 2: code]`."""
 
-import binascii
 import json
 import re
 from base64 import b64decode, b64encode
@@ -93,7 +92,7 @@ def _shown(forms: dict[str, Any]) -> str | ImagePart:
     for name in filter(forms.__contains__, SIGNATURES):
         try:
             data = b64decode(joined(forms[name]))
-        except (binascii.Error, ValueError):
+        except ValueError:
             continue
         if mime_type := image_type(data):
             return ImagePart(mime_type=mime_type, data=b64encode(data).decode())

@@ -9,7 +9,7 @@ import os
 import re
 from collections.abc import Iterator
 from itertools import chain, pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 from nod.base.errors import ToolError
 from nod.tools.files import replacing
@@ -19,11 +19,6 @@ _HEADING = re.compile(r"^\[Cell(?: \d+)?: (code|markdown|raw)\]$\n?", re.MULTILI
 _BETWEEN_VALUES = re.compile(r"[\s,:]*")
 _CELLS_NAMED = 10
 _DECODER = json.JSONDecoder()
-
-
-class _Span(NamedTuple):
-    start: int
-    end: int
 
 
 def replace(
@@ -55,18 +50,18 @@ def replace(
     array = _member(text, text.index("{"), "cells")
     spans = list(_values(text, array.start))
     gap = text[array.start + 1 : spans[0].start]
-    pieces = [[text[start:end]] for start, end in spans]
+    pieces = [[text[span]] for span in spans]
     for index in found:
         edited = shown[index].replace(wanted, new.decode())
         own = heading(index + 1, cells[index])
         if not with_heading:
             edited = f"{own}\n{edited}"
         pieces[index] = list(_cells(edited, own, pieces[index][0], gap, notebook, cells[index]))
-    commas = [text[one.end : other.start] for one, other in pairwise(spans)]
+    commas = [text[one.stop : other.start] for one, other in pairwise(spans)]
     commas.append(commas[-1] if commas else f",{gap}")
     written = [(cell, comma) for each, comma in zip(pieces, commas, strict=True) for cell in each]
     body = "".join([*chain.from_iterable(written)][:-1])
-    after = (text[: spans[0].start] + body + text[spans[-1].end :]).encode()
+    after = (text[: spans[0].start] + body + text[spans[-1].stop :]).encode()
     if after == data:
         raise ToolError("That changes no cell. To remove one, give its heading and all its text.")
     return after, count
@@ -110,7 +105,7 @@ def _cells(
         span = _member(written, 0, "source")
         value = lines if isinstance(cell["source"], list) else "".join(lines)
         anew = _dumps(value, _gap(written), step)
-        yield written[: span.start] + anew + written[span.end :]
+        yield written[: span.start] + anew + written[span.stop :]
 
 
 def _is_text(mark: re.Match[str], source: str) -> bool:
@@ -140,21 +135,18 @@ def _gap(written: str) -> str:
     return written[1 : written.index('"')]
 
 
-def _member(text: str, start: int, name: str) -> _Span:
+def _member(text: str, start: int, name: str) -> slice:
     """The value of a key of the object at `start`. As in `json.loads`, the last one counts."""
     values = _values(text, start)
-    return [value for key, value in zip(values, values, strict=True) if _is(text, key, name)][-1]
+    pairs = zip(values, values, strict=True)
+    return [value for key, value in pairs if json.loads(text[key]) == name][-1]
 
 
-def _is(text: str, key: _Span, name: str) -> bool:
-    return bool(json.loads(text[key.start : key.end]) == name)
-
-
-def _values(text: str, start: int) -> Iterator[_Span]:
+def _values(text: str, start: int) -> Iterator[slice]:
     """The items of the array at `start`, or the keys and values of the object there."""
     end = start + 1
     while gap := _BETWEEN_VALUES.match(text, end):
         if text[gap.end()] in "]}":
             return
         _, end = _DECODER.raw_decode(text, gap.end())
-        yield _Span(gap.end(), end)
+        yield slice(gap.end(), end)

@@ -23,10 +23,9 @@ async def read_access(files: FileContext, call: Call, given: str) -> ReadAccess:
     """The user is not asked about a made-up path outside the roots, if a real one is like it."""
     path = call.locate(given)
     is_made_up = not is_inside(path) and not os.path.lexists(path.real)
-    if is_made_up and not files.gate.restricts_read(path.given):
-        near = _nearest(path.given, await project_paths(files))
-        if near:
-            raise _did_you_mean(path, near)
+    may_hint = is_made_up and not files.gate.restricts_read(path.given)
+    if may_hint and (near := _nearest(path.given, await project_paths(files))):
+        raise _did_you_mean(path, near)
     return ReadAccess(path=str(path))
 
 
@@ -50,6 +49,14 @@ async def explaining(files: FileContext) -> AsyncIterator[None]:
         entries = await in_thread(_entries, files, error.path)
         holds = f"It holds: {_listed(entries)}" if entries else "It is empty."
         raise ToolError(f"{error.path} is a folder, not a file. {holds}") from None
+
+
+async def require_file(files: FileContext, path: Location) -> int:
+    """The size of a regular file. For anything else, raises an error with a hint."""
+    async with explaining(files):
+        if (size := disk.size_of(path)) is None:
+            raise disk.Missing(path)
+    return size
 
 
 def _did_you_mean(path: Location, near: list[str]) -> ToolError:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from nod.base.errors import ToolError
-from nod.base.redaction import PLACEHOLDER
+from nod.base.redaction import PLACEHOLDER, loses_secret
 from nod.engine import Location
 from nod.tools.files import limits
 from nod.tools.files.context import FileContext
@@ -15,8 +15,13 @@ from nod_protocol.record import Entry, FileSeen, InnerResult, TextPart, ToolResu
 _ALONE = re.compile(rb"(?<![\w\])])" + re.escape(PLACEHOLDER.encode()))  # Not `keys[secret]`.
 
 
-def require_none_added(files: FileContext, path: Location, before: bytes, after: bytes) -> None:
-    """As when a file is moved by `read` and `write`. Source code may have that very text, too."""
+def require_secrets_kept(files: FileContext, path: Location, before: bytes, after: bytes) -> None:
+    if loses_secret(before, after, files.secrets):
+        raise ToolError(
+            f"{path} holds a secret that you see as {PLACEHOLDER}, and this change would destroy "
+            "it. Nothing was changed. Use edit on the text around it."
+        )
+    # A copy made with `read` and `write` gains the placeholder. Source code may have it too.
     if PLACEHOLDER.encode() not in after or _ALONE.search(before) or not _ALONE.search(after):
         return
     if any(map(_has_redacted, files.entries)):

@@ -8,8 +8,8 @@ from functools import partial
 from nod.base.errors import ToolError
 from nod.base.redaction import redact_cut
 from nod.engine import Call, Location
-from nod.tools.files import disk, document, encoding, large, limits, notebook, pdf, seen
-from nod.tools.files.context import FileContext, FileTool
+from nod.tools.files import disk, document, encoding, limits, notebook, pdf, seen
+from nod.tools.files.context import FileContext, FileTool, page_size
 from nod.tools.files.path_hints import explaining, read_access
 from nod_protocol.record import ReadAccess, Report
 from nod_protocol.tools.files import ReadArguments, ReadResult, ReadTool
@@ -26,30 +26,21 @@ class Read(FileTool, ReadTool[Call]):
         return await read_access(self.files, call, arguments.file_path)
 
     async def run(self, arguments: ReadArguments, call: Call) -> ReadResult:
-        async with explaining(self.files):
-            return await self._read(arguments, call)
-
-    async def _read(self, arguments: ReadArguments, call: Call) -> ReadResult:
-        files, room, path = (
-            self.files,
-            page_size(call) - ROOM_FOR_NOTES,
-            call.locate(arguments.file_path),
-        )
-        size = disk.size_of(path)
-        if size and pdf.is_pdf(path):
-            return await pdf.read(files, path, arguments, room)
-        if size is not None and size > limits.WHOLE_FILE:
-            digest, copy = large.digest(path), None
-            page = await disk.compute(size, partial(_page_from_disk, files, path, arguments, room))
-        else:
-            found = await document.load(files, path, size)
-            data, copy = found.data, found.editor_copy
-            if data is None:
-                raise disk.Missing(path)
-            digest = await disk.compute(len(data), partial(seen.digest, data))
-            page = await disk.compute(
-                len(data), partial(_page_of, files, path, data, arguments, room)
-            )
+        files, path = self.files, call.locate(arguments.file_path)
+        room = page_size(call) - ROOM_FOR_NOTES
+        async with explaining(files):
+            size = disk.size_of(path)
+            if size and pdf.is_pdf(path):
+                return await pdf.read(files, path, arguments, room)
+            if size is not None and size > limits.WHOLE_FILE:
+                data, digest, copy = None, seen.stat_digest(path), None
+            else:
+                found = await document.load(files, path, size)
+                if (data := found.data) is None:
+                    raise disk.Missing(path)
+                size, copy = len(data), found.editor_copy
+                digest = await disk.compute(size, partial(seen.digest, data))
+        page = await disk.compute(size, partial(_read, files, path, data, arguments, room))
         seen.remember(call, path, digest, copy)
         return page
 
@@ -65,27 +56,18 @@ class Read(FileTool, ReadTool[Call]):
         )
 
 
-def page_size(call: Call) -> int:
-    """How many bytes a result may have without being sent to a file."""
-    return min(call.max_result_bytes or limits.PAGE, limits.PAGE)
-
-
-def _page_of(
-    files: FileContext, path: Location, data: bytes, arguments: ReadArguments, room: int
+def _read(
+    files: FileContext, path: Location, data: bytes | None, arguments: ReadArguments, room: int
 ) -> ReadResult:
+    """`data` is None for a file that is too large to load, which is streamed from disk."""
+    if data is None:
+        encoding.sniff_text(path)
+        with encoding.open_as_utf8(path) as stream:
+            return _page(files, path, stream, arguments, room)
     if parsed := notebook.parse(path, data):
         room -= len(_HOW_TO_EDIT_CELLS)
         return notebook.read(files, path, parsed["cells"], arguments, room)
     return _page(files, path, io.BufferedReader(io.BytesIO(data)), arguments, room)
-
-
-def _page_from_disk(
-    files: FileContext, path: Location, arguments: ReadArguments, room: int
-) -> ReadResult:
-    with io.BufferedReader(io.FileIO(path.real), limits.SMALL_FILE) as file:
-        encoding.require_text(path, file.peek())
-        with encoding.utf8_stream(file) as stream:
-            return _page(files, path, stream, arguments, room)
 
 
 def _page(

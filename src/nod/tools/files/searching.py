@@ -10,11 +10,10 @@ from itertools import accumulate
 
 from nod.base.errors import ToolError
 from nod.base.redaction import redact_cut
-from nod.engine import Call, Location
-from nod.tools.files import disk, encoding, limits, ripgrep
-from nod.tools.files.context import FileTool
-from nod.tools.files.path_hints import explaining, read_access
-from nod.tools.files.reading import page_size
+from nod.engine import Call
+from nod.tools.files import encoding, limits, ripgrep
+from nod.tools.files.context import FileTool, page_size
+from nod.tools.files.path_hints import read_access, require_file
 from nod.tools.files.search_scope import Scope, Search
 from nod_protocol.record import ReadAccess, Report
 from nod_protocol.tools.files import (
@@ -34,16 +33,16 @@ _CUT_NOTE = re.compile(r" \[\.\.\. (omitted end of long line|\d+ more match(es)?
 _BINARY_NOTE = re.compile(rb'binary file .*\(found "\\0" byte around offset \d+\)\r?$')
 
 
-class Glob(FileTool, GlobTool[Call]):
-    async def access(self, arguments: GlobArguments, call: Call) -> ReadAccess:
+class _SearchTool(FileTool):
+    async def access(self, arguments: GlobArguments | GrepArguments, call: Call) -> ReadAccess:
         return await read_access(self.files, call, arguments.path or ".")
 
+
+class Glob(_SearchTool, GlobTool[Call]):
     async def run(self, arguments: GlobArguments, call: Call) -> GlobResult:
         folder = call.locate(arguments.path or ".")
         if not folder.real.is_dir():
-            async with explaining(self.files):
-                if disk.size_of(folder) is None:
-                    raise disk.Missing(folder)
+            await require_file(self.files, folder)
             raise ToolError(f"{folder} is not a folder. Give another path.")
         pattern = arguments.pattern
         if os.path.isdir(folder.real / pattern):  # No file has that name, so its files are meant.
@@ -62,10 +61,7 @@ class Glob(FileTool, GlobTool[Call]):
         return _report(result.paths + more or ["No files match."], result.note)
 
 
-class Grep(FileTool, GrepTool[Call]):
-    async def access(self, arguments: GrepArguments, call: Call) -> ReadAccess:
-        return await read_access(self.files, call, arguments.path or ".")
-
+class Grep(_SearchTool, GrepTool[Call]):
     async def run(self, arguments: GrepArguments, call: Call) -> GrepResult:
         files, target = self.files, call.locate(arguments.path or ".")
         if "\0" in arguments.pattern:
@@ -73,8 +69,8 @@ class Grep(FileTool, GrepTool[Call]):
         if target.real.is_dir():
             scope = Scope.of(files, target, arguments.include)
         else:
-            async with explaining(self.files):
-                _require_text_file(target)
+            await require_file(files, target)
+            encoding.sniff_text(target)
             scope = Scope.of_file(files, target)
         matching = ["--crlf", f"--regexp={arguments.pattern}"]
         options = [
@@ -158,13 +154,6 @@ class _Lines:
 
     def clear(self) -> None:
         self.matches, self._begun = [], b""
-
-
-def _require_text_file(path: Location) -> None:
-    if disk.size_of(path) is None:
-        raise disk.Missing(path)
-    with open(path.real, "rb") as file:
-        encoding.require_text(path, file.read(encoding.SNIFFED))
 
 
 def _report(lines: list[str], note: str | None) -> Report:

@@ -73,6 +73,12 @@ def digest(data: bytes) -> str:
     return hashlib.sha256(plain(data)).hexdigest()
 
 
+def stat_digest(path: Location) -> str:
+    """The digest for a file that would take seconds to hash. It changes whenever the file does."""
+    status = path.real.stat()
+    return digest(f"{status.st_ino} {status.st_size} {status.st_ctime_ns}".encode())
+
+
 def remember(
     call: Call,
     path: Location,
@@ -83,16 +89,15 @@ def remember(
     since: str | None = None,
 ) -> None:
     """A change gives `known`, and a read does not."""
-    call.session.append(
-        FileSeen(
-            path=str(path.real),
-            digest=digest,
-            call_id=call.id,
-            known=known,
-            since=since,
-            editor_copy=editor_copy,
-        )
+    fact = FileSeen(
+        path=str(path.real),
+        digest=digest,
+        call_id=call.id,
+        known=known,
+        since=since,
+        editor_copy=editor_copy,
     )
+    call.session.append(fact)
 
 
 def last_editor_copy(session: SessionContext, path: Location) -> str | None:

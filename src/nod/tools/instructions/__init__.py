@@ -59,15 +59,11 @@ class _Given:
 
 
 class ProjectInstructions(Watcher[SessionContext]):
-    """For one session."""
-
     def __init__(self, services: Services) -> None:
         self._cwd = services.session.workspace.cwd
-        self._tools, self._gate, self._secrets = (
-            services.registry.tools,
-            services.gate,
-            services.secrets,
-        )
+        self._tools = services.registry.tools
+        self._gate = services.gate
+        self._secrets = services.secrets
         home = services.storage.personal_home
         folders = [Path(services.environment.variables.get("HOME", "/")), home] if home else []
         self._own = [folder / NAME for folder in folders]

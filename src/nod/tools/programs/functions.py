@@ -1,15 +1,14 @@
 """A session's tools as the async functions of a program."""
 
 import re
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from collections.abc import Mapping
+from contextlib import AsyncExitStack
 from functools import partial
 from typing import Any
 
 import anyio
 from pydantic_core import to_jsonable_python
 
-from nod.base.notifier import Notifier
 from nod.engine import Call, Tool
 from nod.engine.calls import MAX_PARALLEL_CALLS
 from nod.tools.programs.sandbox import Function
@@ -34,9 +33,8 @@ class _InnerCalls:
         self._tools = tools
         self._outer = outer
         self._made = 0
-        self._free = MAX_PARALLEL_CALLS
         self._queue = anyio.Lock()
-        self._notifier = Notifier()
+        self._slots = anyio.Semaphore(MAX_PARALLEL_CALLS, fast_acquire=True)
 
     async def make(self, name: str, /, *unnamed: Any, **arguments: Any) -> Any:
         if unnamed:
@@ -47,19 +45,11 @@ class _InnerCalls:
         if self._made > MOST_CALLS:
             raise RuntimeError(f"A program may make at most {MOST_CALLS} calls.")
         tool = self._tools.get(name)
-        async with self._lanes(1 if tool and tool.spec.parallel else MAX_PARALLEL_CALLS):
+        async with AsyncExitStack() as held:
+            async with self._queue:  # One call at a time takes slots, or two could deadlock.
+                for _ in range(1 if tool and tool.spec.parallel else MAX_PARALLEL_CALLS):
+                    await held.enter_async_context(self._slots)
             outcome = await self._outer.call_tool(name, to_jsonable_python(arguments))
         if outcome.result.code:
             raise RuntimeError(outcome.result.text)
         return outcome.value
-
-    @asynccontextmanager
-    async def _lanes(self, needed: int) -> AsyncIterator[None]:
-        async with self._queue:
-            await self._notifier.until(lambda: self._free >= needed)
-            self._free -= needed
-        try:
-            yield
-        finally:
-            self._free += needed
-            self._notifier.notify()

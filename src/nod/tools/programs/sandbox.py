@@ -24,6 +24,7 @@ MOST_OUTPUT_CHARACTERS = 1_000_000
 _MOST_SUSPENSIONS = 100_000
 _RECORDED_OUTPUT_CHARACTERS = 4000
 _SHOW_EVERY_SECONDS = 0.1
+_UNAWAITED = "Cancelled, since the program ended without awaiting them"
 _ADVICE = {
     "exception": "Correct the program and run it again.",
     "timeout": "Do less in one program, or raise its timeout.",
@@ -36,14 +37,9 @@ Function = Callable[..., Awaitable[Any]]
 
 
 def describe(output: str, value: Any) -> str:
-    shown = (
-        ""
-        if value is None
-        else value
-        if isinstance(value, str)
-        else json_text.dumps(value).decode()
-    )
-    return "\n".join(filter(None, [output.rstrip("\n"), shown])) or "The program gave no output."
+    if value is not None and not isinstance(value, str):
+        value = json_text.dumps(value).decode()
+    return "\n".join(filter(None, [output.rstrip("\n"), value])) or "The program gave no output."
 
 
 class Sandbox:
@@ -88,7 +84,8 @@ class Sandbox:
                 value = await self._feed(code, {**bridged, **names})
             except monty.MontyError as error:
                 failure = error
-            self._tell_of_unfinished()
+            if left := ", ".join(+self._unfinished):
+                self.print(f"[{_UNAWAITED}: calls of {left}]\n")
             tasks.cancel_scope.cancel()
         await anyio.lowlevel.checkpoint_if_cancelled()
         if self._size > MOST_OUTPUT_CHARACTERS:
@@ -123,12 +120,6 @@ class Sandbox:
         """It is counted at once, since the program may end before the call has even started."""
         self._unfinished[name] += 1
         return self._bridge(tasks, name, partial(function, *args, **kwargs))
-
-    def _tell_of_unfinished(self) -> None:
-        if names := ", ".join(+self._unfinished):
-            self.print(
-                f"[Cancelled, since the program ended without awaiting them: calls of {names}]\n"
-            )
 
     async def _bridge(self, tasks: TaskGroup, name: str, function: Function) -> Any:
         """Monty calls this in a task that it never cancels, so the work is moved to one of ours."""

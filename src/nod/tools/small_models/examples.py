@@ -35,9 +35,8 @@ def _read(path: str, text: str) -> Step:
 
 
 def _edit(path: str, old: str, new: str) -> Step:
-    return Step(
-        "edit", {"file_path": path, "old": old, "updated": new}, f"Edited {path} at line 2."
-    )
+    arguments = {"file_path": path, "old": old, "updated": new}
+    return Step("edit", arguments, f"Edited {path} at line 2.")
 
 
 def _rename(path: str, to: str) -> Step:

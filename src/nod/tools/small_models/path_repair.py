@@ -18,11 +18,8 @@ class PathRepair(Watcher[SessionContext]):
 
     async def on_tool_before(self, fact: ToolBefore, session: SessionContext) -> ToolBefore:
         given = fact.arguments.get("file_path")
-        if not (
-            self.files.turn.model.is_small
-            and fact.name in ("read", "edit")
-            and isinstance(given, str)
-        ):
+        applies = self.files.turn.model.is_small and fact.name in ("read", "edit")
+        if not applies or not isinstance(given, str):
             return fact
         if "\0" in given or os.path.lexists(path := session.workspace.absolute(given)):
             return fact

@@ -1,7 +1,7 @@
 """The `web_fetch` tool."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -17,23 +17,19 @@ from nod_protocol.tools.web import WebFetchArguments, WebFetchResult, WebFetchTo
 if TYPE_CHECKING:
     from httpx import URL
 
+    from nod.tools.web.download import Download
+
 _FRAME_BYTES = 200
 """Room in a result for the words around a page, beside its URL."""
 
 
-@dataclass(frozen=True)
-class _Page:
-    url: str
-    text: str
-
-
+@dataclass
 class WebFetch(WebFetchTool[Call]):
-    def __init__(self, gate: Gate, environment: Environment, secrets: Collection[str]) -> None:
-        self._gate = gate
-        self._environment = environment
-        self._secrets = secrets
-        self._long_pages: dict[str, _Page] = {}
-        """By the URL asked for. Reading on in a kept page gives parts that fit together."""
+    gate: Gate
+    environment: Environment
+    secrets: Collection[str]
+    _long_pages: dict[str, "Download"] = field(default_factory=dict)
+    """By the URL asked for. Reading on in a kept page gives parts that fit together."""
 
     async def access(self, arguments: WebFetchArguments, call: Call) -> FetchAccess:
         from nod.tools.web.download import checked_url
@@ -69,20 +65,20 @@ class WebFetch(WebFetchTool[Call]):
             )
         return Report(text=text)
 
-    async def _fetch(self, url: str, call: Call) -> _Page:
+    async def _fetch(self, url: str, call: Call) -> "Download":
         from nod.tools.web.download import checked_url, download
         from nod.tools.web.text import as_text
 
         allow_hosts = call.session.settings.web.allow_hosts
         page = await download(checked_url(url), allow_hosts, partial(self._permit_redirect, call))
-        text = await as_text(page, self._environment.for_commands)
+        text = await as_text(page, self.environment.for_commands)
         # Before it is cut into parts, since half a secret is no longer found.
-        return _Page(page.url, await in_thread(redact, text, self._secrets))
+        return replace(page, text=await in_thread(redact, text, self.secrets))
 
     async def _permit_redirect(self, call: Call, old: "URL", new: "URL") -> None:
         """Permission for a URL reaches to the rest of its site, except where a rule says no."""
         is_same_site = old.netloc == new.netloc and new.scheme in (old.scheme, "https")
-        if is_same_site and not self._gate.restricts_fetch(self.spec.name, str(new)):
+        if is_same_site and not self.gate.restricts_fetch(self.spec.name, str(new)):
             return
         try:
             await call.require_permission({"url": str(new)})
@@ -90,7 +86,7 @@ class WebFetch(WebFetchTool[Call]):
             refusal.args = (f"{old} redirects to {new}, which was not fetched. {refusal}",)
             raise
 
-    def _keep(self, url: str, page: _Page) -> None:
+    def _keep(self, url: str, page: "Download") -> None:
         self._long_pages.pop(url, None)
         self._long_pages[url] = page
         if len(self._long_pages) > limits.PAGES_KEPT:

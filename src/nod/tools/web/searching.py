@@ -71,7 +71,12 @@ async def _ask(service: WebSearchService, query: str, environ: Mapping[str, str]
     if not (base_url := service.base_url or api.base_url):
         raise ToolError(f"{api.name} has no address. Ask the user to set web.search.base_url.")
     url = base_url.rstrip("/").removesuffix(api.path) + api.path
-    headers = {**HEADERS, "Accept": "application/json", **_key_header(service, environ)}
+    headers = {**HEADERS, "Accept": "application/json"}
+    if (variable := key_variable(service)) is not None:
+        key = environ.get(variable, "").strip()
+        if not (key and key.isascii() and key.isprintable()):
+            raise ToolError(f"{api.name} needs a key. Ask the user to put it in {variable}.")
+        headers |= api.key_header(key)
     fields: dict[str, Any] = {"params" if api.method == "GET" else "json": api.fields(query)}
     request = httpx.Request(api.method, url, headers=headers, **fields)
     if request.url.userinfo:
@@ -86,16 +91,6 @@ async def _ask(service: WebSearchService, query: str, environ: Mapping[str, str]
     usual = "Wait, then search again." if response.status_code == 429 else "Tell the user."
     advice = api.advice.get(response.status_code, usual)
     raise ToolError(f"{api.name} answered with status {response.status_code}. {advice}")
-
-
-def _key_header(service: WebSearchService, environ: Mapping[str, str]) -> dict[str, str]:
-    api = APIS[service.backend]
-    if (variable := key_variable(service)) is None:
-        return {}
-    key = environ.get(variable, "").strip()
-    if not (key and key.isascii() and key.isprintable()):
-        raise ToolError(f"{api.name} needs a key. Ask the user to put it in {variable}.")
-    return api.key_header(key)
 
 
 def _hit(result: Mapping[str, Any], api: Api) -> WebHit:

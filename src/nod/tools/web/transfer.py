@@ -32,17 +32,14 @@ def reaching(whom: str, seconds: float) -> Iterator[None]:
 
 async def read_body(response: httpx.Response) -> bytes:
     """The decompressed body. httpx would unpack each piece whole, however large it grew."""
-    if int(response.headers.get("Content-Length", "0")) > limits.BODY_BYTES:
-        raise _too_large()
+    _check_size(int(response.headers.get("Content-Length", "0")))
     raw = bytearray()
     async for piece in response.aiter_raw():
         raw += piece
-        if len(raw) > limits.BODY_BYTES:
-            raise _too_large()
+        _check_size(len(raw))
     encoding = response.headers.get("Content-Encoding", "identity").lower()
     body = await in_thread(_unpack, bytes(raw), encoding, limits.BODY_BYTES + 1)
-    if len(body) > limits.BODY_BYTES:
-        raise _too_large()
+    _check_size(len(body))
     return body
 
 
@@ -60,5 +57,6 @@ def _unpack(raw: bytes, encoding: str, most: int) -> bytes:
     raise ToolError(f"The answer is packed as {encoding[:40]!r}, which nod cannot unpack.")
 
 
-def _too_large() -> ToolError:
-    return ToolError(f"The answer is over {limits.BODY_BYTES:,} bytes. Look for a smaller page.")
+def _check_size(size: int) -> None:
+    if size > (limit := limits.BODY_BYTES):
+        raise ToolError(f"The answer is over {limit:,} bytes. Look for a smaller page.")
