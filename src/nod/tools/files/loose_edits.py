@@ -39,12 +39,13 @@ def _respaced(text: str, old: str, new: str) -> tuple[str, str] | None:
     """The text differs from `old` only in white space. What stays keeps the file's spacing."""
     olds, news = _TOKEN.findall(old), list(_TOKEN.finditer(new))
     tokens = list(_TOKEN.finditer(text))
-    words = [token[0] for token in tokens]
-    starts = [at for at, word in enumerate(words) if olds[:1] == [word]]
-    starts = [at for at in starts if words[at : at + len(olds)] == olds]
-    if len(starts) != 1:
+    # As one string, because comparing lists at each position takes quadratic time.
+    words, wanted = f" {' '.join(token[0] for token in tokens)} ", f" {' '.join(olds)} "
+    at = words.find(wanted)
+    if at < 0 or words.find(wanted, at + 1) >= 0:
         return None
-    there, new_words = tokens[starts[0] : starts[0] + len(olds)], [token[0] for token in news]
+    start = words.count(" ", 0, at)
+    there, new_words = tokens[start : start + len(olds)], [token[0] for token in news]
     head, tail = shared_ends(olds, new_words)
     gone, come = there[head : len(olds) - tail], news[head : len(news) - tail]
     if not (gone and come):  # Where an insertion's spaces belong is not known.
@@ -60,8 +61,8 @@ def _revalued(text: str, old: str, new: str) -> tuple[str, str] | None:
     changes = [pair for pair in zip(olds, news, strict=False) if pair[0] != pair[1]]
     if len(changes) != 1 or len(olds) < 2 or _VALUE.sub("", old) != _VALUE.sub("", new):
         return None
-    [(gone, come)] = changes
-    match [line for line in text.split("\n") if set(olds) <= set(_VALUE.findall(line))]:
+    [(gone, come)], wanted = changes, set(olds)
+    match [line for line in text.split("\n") if wanted <= set(_VALUE.findall(line))]:
         case [line] if _VALUE.findall(line).count(gone) == 1:
             return line, _VALUE.sub(lambda value: come if value[0] == gone else value[0], line)
     return None
