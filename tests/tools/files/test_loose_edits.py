@@ -16,3 +16,7 @@ from nod.tools.files.loose_edits import exact_edit
 )
 def test_a_long_quotation_is_not_compared_at_every_position(data, old, new):
     assert exact_edit(data, old, new) == (old, new)
+
+
+def test_a_word_too_long_for_a_name_is_not_multiplied():
+    assert exact_edit(b"a " * 1000, b"a", b"b" * 1000) == (b"a", b"b" * 1000)

@@ -8,6 +8,7 @@ from nod.tools.files.line_ends import plain
 
 _TOKEN = re.compile(r"\w+|\S")
 _VALUE = re.compile(r"[^\W_]+(?:[.-][^\W_]+)*")
+_MAX_NAME_CHARACTERS = 200
 _NOT_NAMES = {"true", "false", "none", "null"}
 
 
@@ -26,6 +27,8 @@ def exact_edit(data: bytes, old: bytes, new: bytes) -> tuple[bytes, bytes]:
 def _renamed(text: str, old: str, new: str) -> tuple[str, str] | None:
     """One bare name for another is meant wherever it stands as a whole word."""
     if not all(name.isidentifier() and name.lower() not in _NOT_NAMES for name in (old, new)):
+        return None
+    if max(len(old), len(new)) > _MAX_NAME_CHARACTERS:  # `new` is copied for each occurrence.
         return None
     word = re.compile(rf"\b{old}\b")
     if not (places := list(word.finditer(text))):
