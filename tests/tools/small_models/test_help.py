@@ -102,6 +102,22 @@ async def test_an_edit_with_no_single_reading_changes_nothing(world, text, old, 
     assert (codes(session), path.read_text()) == (["TOOL_FAILED"], text)
 
 
+@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    ("old", "new", "after"),
+    [
+        ("if n:\r\n  y = n", "if n:\r\n    y = 2", "if n:\r\n    y = 2\r\n"),
+        ("if n:\r\ny=n", "if n:\r\ny=1\r\n  z = 2", "if n:\r\n  y = 1\r\n  z = 2\r\n"),
+        ("if n :", "if m :", "if m:\r\n  y = n\r\n"),
+        ("n", "é", "if é:\r\n  y = é\r\n"),
+    ],
+)
+async def test_a_loose_edit_keeps_the_encoding_and_the_line_endings(world, codec, old, new, after):
+    path = world.write("a.cfg", "if n:\r\n  y = n\r\n".encode(codec))
+    session, _ = await run(world, edit(old, new), "done")
+    assert (codes(session), path.read_bytes()) == ([None], after.encode(codec))
+
+
 async def test_another_model_must_read_first_and_quote_exactly(world):
     path = world.write("a.cfg", "a = 1\n")
     steps = edit("a = 1", "a = 2"), call("read", file_path="a.cfg"), edit("a=1", "a=2"), "no"

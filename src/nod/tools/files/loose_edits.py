@@ -16,7 +16,7 @@ def exact_edit(data: bytes, old: bytes, new: bytes) -> tuple[bytes, bytes]:
     """`old` and `new` as they are, if they need no help or none can be given."""
     if max(len(data), len(old)) > limits.SMALL_FILE:
         return old, new
-    text, before, after = plain(data).decode(errors="replace"), old.decode(), new.decode()
+    text, before, after = (plain(each).decode(errors="replace") for each in (data, old, new))
     if before in text:
         found = _renamed(text, before, after)
     else:
