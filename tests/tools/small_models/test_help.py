@@ -3,6 +3,7 @@
 import pytest
 
 import nod
+from nod.engine import Editor
 from nod_protocol.record import Notice, ToolCall, ToolResult
 from tests.support.model_server import MODEL, Json, ModelServer
 from tests.support.models import codes, facts, in_order, text_of
@@ -165,6 +166,17 @@ async def test_a_failed_call_becomes_a_note_until_fresh_tries_run_out(world):
     assert len(second) == len(first)
     assert text_of(second[-1]) == "a.cfg is unchanged. It has this text:\n1\tmode: slowSpeed it up"
     assert list(last[len(first) + 1 :: 2]) == facts(session, ToolResult)
+
+
+async def test_a_failed_edit_does_not_show_a_long_unsaved_buffer(world):
+    async def read_buffer(path):
+        return "unsaved\n" * 1000
+
+    world.write("a.cfg", "short\n")
+    (model := in_order(edit("absent", "x"), "no")).is_small = True
+    async with world.agent(model=model) as agent:
+        await (session := await agent.new_session(editor=Editor(read=read_buffer))).prompt("go")
+    assert "old_string is not in the file" in facts(session, ToolResult)[0].text
 
 
 async def test_a_refusal_is_shown_as_it_is(world):

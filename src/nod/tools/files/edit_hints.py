@@ -31,10 +31,12 @@ async def showing_the_file(files: FileContext, call: Call, path: Location) -> As
         if not reads_for_the_model(files, path):
             raise
         size = disk.size_of(path) or 0
-        if not 0 < size <= min(limits.MAX_SHOWN_FILE_BYTES, page_size(call) // 4):
+        max_bytes = min(limits.MAX_SHOWN_FILE_BYTES, page_size(call) // 4)
+        if not 0 < size <= max_bytes:
             raise
         found = await document.load(files, path, size)
-        data = found.data or b""
+        if len(data := found.data or b"") > max_bytes:  # The editor's unsaved text can be longer.
+            raise
         lines = plain(data).decode(errors="replace").removesuffix("\n").split("\n")
         seen.remember(call, path, seen.digest(data), found.editor_copy)
         numbered = "\n".join(f"{number}\t{line}" for number, line in enumerate(lines, 1))
