@@ -1,5 +1,10 @@
 """A wrong path or a wrong quotation is answered with what is really there."""
 
+from pathlib import Path
+
+import pytest
+
+from nod.tools.files import limits, path_hints
 from tests.support.tool_runs import assert_failed, play, texts
 from tests.support.world import call
 
@@ -74,3 +79,15 @@ def test_a_quotation_that_nearly_matches_gets_the_real_text(world):
         "at line 3:\ndef greet(name):\n    return",
         "Read the file again",
     )
+
+
+def test_the_search_for_a_similar_name_stops_at_its_time_limit(monkeypatch):
+    assert path_hints._nearest(Path("confg.py"), ["config.py"]) == ["config.py"]
+    monkeypatch.setattr(limits, "MAX_HINT_SECONDS", 0)
+    assert path_hints._nearest(Path("confg.py"), ["config.py"]) == []
+
+
+@pytest.mark.timeout(30)
+def test_a_long_path_is_not_taken_apart_for_each_file():
+    paths = [f"{number}/x" for number in range(20_000)]
+    assert path_hints._nearest(Path("a/" * 500_000 + "7/x"), paths) == ["7/x"]

@@ -1,6 +1,7 @@
 """What a model is told when a path is wrong, so that its next call can be right."""
 
 import os
+import time
 import unicodedata
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager, suppress
@@ -15,6 +16,7 @@ from nod.engine import Call, Location
 from nod.system.threads import in_thread
 from nod.tools.files import disk, ignored, limits, ripgrep
 from nod.tools.files.context import FileContext
+from nod.tools.files.diffs import common_prefix_length
 from nod.tools.files.search_scope import Scope
 from nod_protocol.record import ReadAccess
 
@@ -23,9 +25,8 @@ async def read_access(files: FileContext, call: Call, given: str) -> ReadAccess:
     """The user is not asked about a made-up path outside the roots, if a real one is like it."""
     path = call.locate(given)
     is_made_up = not is_inside(path) and not os.path.lexists(path.real)
-    may_hint = is_made_up and not files.gate.restricts_read(path.given)
-    if may_hint and (near := _nearest(path.given, await project_paths(files))):
-        raise _did_you_mean(path, near)
+    if is_made_up and not files.gate.restricts_read(path.given):
+        await _suggest_similar(path, await project_paths(files))
     return ReadAccess(path=str(path))
 
 
@@ -35,9 +36,7 @@ async def explaining(files: FileContext) -> AsyncIterator[None]:
     try:
         yield
     except disk.Missing as error:
-        paths = await project_paths(files)
-        if near := _nearest(error.path.given, paths):
-            raise _did_you_mean(error.path, near) from None
+        await _suggest_similar(error.path, paths := await project_paths(files))
         if not paths:
             raise
         paths.sort(key=lambda each: (each.count("/"), each))
@@ -59,8 +58,10 @@ async def require_file(files: FileContext, path: Location) -> int:
     return size
 
 
-def _did_you_mean(path: Location, near: list[str]) -> ToolError:
-    return ToolError(f"{path} does not exist. Did you mean {' or '.join(near)}?")
+async def _suggest_similar(path: Location, paths: list[str]) -> None:
+    """Raises an error that names those of `paths` that resemble the missing one, if any do."""
+    if near := await in_thread(_nearest, path.given, paths, abandon_on_cancel=True):
+        raise ToolError(f"{path} does not exist. Did you mean {' or '.join(near)}?") from None
 
 
 def is_inside(path: Location) -> bool:
@@ -93,12 +94,13 @@ def _nearest(wanted: Path, paths: list[str]) -> list[str]:
     by_name: dict[str, list[str]] = {}
     for path in paths:
         by_name.setdefault(_folded(path.rstrip("/").rpartition("/")[2]), []).append(path)
-    name = _folded(wanted.name)
-    names = [name] if name in by_name else get_close_matches(name, by_name, cutoff=0.8)
+    name, folders = _folded(wanted.name), wanted.parts[-2::-1]
+    deadline = time.monotonic() + limits.MAX_HINT_SECONDS  # Each comparison is quadratic.
+    in_time = takewhile(lambda _: time.monotonic() < deadline, by_name)
+    names = [name] if name in by_name else get_close_matches(name, in_time, cutoff=0.8)
 
     def shared_folders(path: str) -> int:
-        above = zip(wanted.parts[-2::-1], PurePath(path).parts[-2::-1], strict=False)
-        return len(list(takewhile(lambda pair: pair[0] == pair[1], above)))
+        return common_prefix_length(folders, PurePath(path).parts[-2::-1])
 
     found = [path for each in names for path in by_name[each]]
     best = max(map(shared_folders, found), default=0)
