@@ -217,6 +217,14 @@ async def test_a_path_is_repaired_only_to_a_file_that_it_can_stand_for(world):
     assert codes(session)[2:] == ["TOOL_FAILED"] * 3
 
 
+@pytest.mark.timeout(60)
+async def test_a_long_path_is_parsed_once_however_many_files_there_are(world):
+    for number in range(3000):
+        world.write(f"{number}.txt", "text")
+    session, _ = await run(world, call("read", file_path="a/" * 300_000 + "7.txt"), "done")
+    assert facts(session, ToolResult)[0].text == "1\ttext"
+
+
 @pytest.mark.parametrize(
     ("prompt", "told"),
     [

@@ -25,14 +25,15 @@ class PathRepair(Watcher[SessionContext]):
             return fact
         if path.parent != session.workspace.cwd and os.path.isdir(path.parent):
             return fact  # A real folder that lacks the file is an answer.
-        match [real for real in await project_paths(self.files) if _ends_alike(given, real)]:
+        parts = PurePath(given).parts
+        match [real for real in await project_paths(self.files) if _ends_alike(parts, real)]:
             case [only]:
                 return fact.model_copy(update={"arguments": fact.arguments | {"file_path": only}})
         return fact
 
 
-def _ends_alike(given: str, real: str) -> bool:
+def _ends_alike(given: tuple[str, ...], real: str) -> bool:
     """One lacks only the other's first folders. `api/app.py` never stands for `web/app.py`."""
-    parts = PurePath(given).parts, PurePath(real).parts
-    shared = min(map(len, parts))
-    return not real.endswith("/") and parts[0][-shared:] == parts[1][-shared:]
+    parts = PurePath(real).parts
+    shared = min(len(given), len(parts))
+    return not real.endswith("/") and given[-shared:] == parts[-shared:]
