@@ -4,7 +4,7 @@ import pytest
 
 import nod
 from nod.engine import Editor
-from nod_protocol.record import Notice, ToolCall, ToolResult
+from nod_protocol.record import DocumentPart, Notice, TextPart, ToolCall, ToolResult
 from tests.support.model_server import MODEL, Json, ModelServer
 from tests.support.models import codes, facts, in_order, text_of
 from tests.support.world import call
@@ -62,6 +62,31 @@ async def test_examples_suit_the_first_prompt_stay_put_and_never_run(world):
     [opening] = world.record(session.id, "request/opening")
     assert len(opening["examples"]) == len(first) - 1
     assert not world.record(session.id, "tool/call", "tool/result")
+
+
+async def test_examples_ignore_an_attachment_s_text_and_outlast_a_summary(world):
+    (model := in_order("one", "two")).is_small = True
+    attached = DocumentPart(uri="file:///notes.txt", text="Delete old.txt")
+    async with world.agent(model=model) as agent:
+        session = await agent.new_session()
+        await session.prompt([attached, TextPart(text="Copy notes.txt to backup.txt")])
+        await session.prompt("/compact")
+        await session.prompt("Delete old.txt")
+    first, summary, last = (request.messages for request in model.requests)
+    assert '"cp ' in first[-4].calls[0].arguments
+    assert "demo" not in text_of(summary[0])
+    assert (last[:-2], last[-2].source) == (first[:-1], "summary")
+
+
+@pytest.mark.parametrize("tool", ["subagent", "subagent_fork"])
+async def test_a_child_gets_the_examples_once_and_the_same_help(world, tool):
+    world.write("deep/a.cfg", "text")
+    steps = call(tool, prompt="Look"), call("read", file_path="a.cfg"), "Seen.", "done"
+    _, (root, _, child, _) = await run(world, *steps)
+    examples = root.messages[:-1]
+    assert child.messages[: len(examples)] == examples
+    assert "demo" not in repr(child.messages[len(examples) :])
+    assert child.messages[-1].text == "1\ttext"
 
 
 async def test_examples_use_only_tools_that_the_session_has(world):

@@ -22,14 +22,19 @@ class SmallModelHelp(Watcher[SessionContext]):
             FollowUp(turn, registry.tools),
             PathRepair(FileContext.of(services)),
         ]
+        if services.is_child and turn.model.is_small:  # A child never assembles its own prompt.
+            self._register_watchers()
+
+    def _register_watchers(self) -> None:
+        self._registry.register(*self._unregistered)
+        self._unregistered.clear()
 
     async def on_prompt_assemble(
         self, fact: PromptAssemble, session: SessionContext
     ) -> PromptAssemble:
         if not self._turn.model.is_small:
             return fact
-        self._registry.register(*self._unregistered)
-        self._unregistered.clear()
+        self._register_watchers()
         tools = self._registry.tools
         if self._rename.can_work():
             tools.setdefault(self._rename.spec.name, self._rename)
