@@ -48,11 +48,11 @@ def test_the_oldest_outputs_make_room_for_a_new_one(nod):
 
 def test_commands_cannot_leave_processes_behind_without_end(nod):
     leaves = {"name": "bash", "arguments": {"command": "sleep 600 & echo $! >> left"}}
-    assert nod.result_of([leaves] * limits.LINGERING) == "[exit code 0]"
+    assert nod.result_of([leaves] * limits.MAX_LINGERING_COMMANDS) == "[exit code 0]"
     assert nod.use("bash", command="true") == "[exit code 0]"
     assert "What it left running was killed" in nod.result_of(leaves)
     states = nod.use("bash", command="ps -o stat= -p $(paste -sd, left) | grep -vc Z")
-    assert states == f"{limits.LINGERING}\n[exit code 0]"
+    assert states == f"{limits.MAX_LINGERING_COMMANDS}\n[exit code 0]"
 
 
 @pytest.mark.parametrize("piece", ["a|", "a=(", "$(", "$${"])

@@ -16,7 +16,11 @@ SHAPES = {
     for path in [*ROOT.glob("schemas/tools/*/*.json"), *ROOT.glob("schemas/settings/*.json")]
     for name, shape in json.loads(path.read_text()).get("$defs", {}).items()
 }
-NOT_LIMITS = {"tools.files.limits.KIB", "tools.files.limits.MIB", "tools.files.limits.SMALL_FILE"}
+NOT_LIMITS = {
+    "tools.files.limits.KIB",
+    "tools.files.limits.MIB",
+    "tools.files.limits.SMALL_FILE_BYTES",
+}
 
 
 def figures(cell):

@@ -101,13 +101,13 @@ async def test_a_bad_url_is_refused_before_anything_is_sent(fetch, site, url, wo
 
 
 async def test_a_page_that_is_slow_to_convert_is_given_as_text(fetch, site, monkeypatch):
-    monkeypatch.setattr(limits, "CONVERT_SECONDS", 0.2)
+    monkeypatch.setattr(limits, "MAX_CONVERT_SECONDS", 0.2)
     page = "<h1>A &amp; B</h1><script>a<b</script><!-- <p> --><p>C</p>" + "<a " * 100_000
     assert (await fetch(site.page("/", page))).endswith("\n\nA & B\nC")
 
 
 async def test_a_page_that_never_ends_is_given_up(fetch, site, monkeypatch):
-    monkeypatch.setattr(limits, "SECONDS", 0.2)
+    monkeypatch.setattr(limits, "MAX_NETWORK_SECONDS", 0.2)
     over = threading.Event()
     text = await fetch(site.page("/", iter(over.wait, True)))
     over.set()

@@ -18,4 +18,4 @@ class CommandContext:
     outputs: Path
     root_outputs: Path
     lingering: set[object] = field(default_factory=set)
-    """The session's commands that have ended and left processes behind."""
+    """The session's finished commands that still have processes running."""

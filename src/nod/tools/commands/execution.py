@@ -1,4 +1,4 @@
-"""One command from its start to its end. It runs as a task of the session, and calls watch it."""
+"""The execution of one command. It runs as a task of the session, which tool calls observe."""
 
 import errno
 import os
@@ -26,7 +26,7 @@ from nod.tools.commands.screen import Screen
 from nod_protocol.record import CommandResult
 from nod_protocol.tools.commands import CommandOutput
 
-_UNATTENDED = {
+_NON_INTERACTIVE_ENV = {
     "PAGER": "cat",
     "GIT_PAGER": "cat",
     "MANPAGER": "cat",
@@ -37,11 +37,11 @@ _UNATTENDED = {
     "POWERSHELL_TELEMETRY_OPTOUT": "1",
     "POWERSHELL_UPDATECHECK": "Off",
 }
-_FORCING_COLOUR = ("FORCE_COLOR", "CLICOLOR_FORCE", "COLORTERM")
-_ROOM_FOR_NOTES = 250
-_CROWDED = (
-    f"\n[What it left running was killed, since {limits.LINGERING} earlier commands have left "
-    "processes behind. End some of those, or use run_in_background.]\n"
+_COLOUR_VARIABLES = ("FORCE_COLOR", "CLICOLOR_FORCE", "COLORTERM")
+_NOTE_BYTES = 250
+_TOO_MANY_LINGERING = (
+    f"\n[What it left running was killed, since {limits.MAX_LINGERING_COMMANDS} earlier commands "
+    "have left processes behind. End some of those, or use run_in_background.]\n"
 )
 
 
@@ -60,9 +60,9 @@ class Execution:
         self._command = command
         self._cwd = cwd
         path = context.outputs / f"command-{os.urandom(6).hex()}.txt"
-        budget = min(max_result_bytes or limits.TAIL, limits.TAIL)
-        keep = max(budget - len(bytes(path)) - _ROOM_FOR_NOTES, budget // 4, 1)
-        self._output = Output(path, keep, context.root_outputs)
+        budget = min(max_result_bytes or limits.MAX_TAIL_BYTES, limits.MAX_TAIL_BYTES)
+        tail_bytes = max(budget - len(bytes(path)) - _NOTE_BYTES, budget // 4, 1)
+        self._output = Output(path, tail_bytes, context.root_outputs)
         self._notifier = Notifier()
         secrets = self._secrets = set(context.secrets)
         hide = partial(redact, secrets=secrets)
@@ -75,7 +75,7 @@ class Execution:
         self._reported = self._output.cursor()
         self._started = time.monotonic()
         self._ended: float | None = None
-        self._has_begun = self._timed_out = False
+        self._has_spawned = self._timed_out = False
         self._status: int | None = None
         self._failure: OSError | None = None
 
@@ -88,14 +88,14 @@ class Execution:
         self._started = time.monotonic()
         self._task = self._context.tasks.start(lambda: self._run(program, environ, timeout))
         with anyio.CancelScope(shield=True):
-            await self._notifier.until(lambda: self._has_begun or not self.running)
+            await self._notifier.until(lambda: self._has_spawned or not self.running)
         if self._failure is not None:
             is_long = self._failure.errno == errno.E2BIG
             advice = " Write it to a file, and run that." if is_long else ""
             raise ToolError(f"The command could not be started: {self._failure}.{advice}")
 
     async def follow(self, call: Call) -> None:
-        """Show the output until the end. A slow reader skips some, and holds nothing up."""
+        """Stream the output until the command ends. A slow client misses some, and never blocks."""
         shown = self._output.cursor(self._reported.position)
         while True:
             await self._notifier.until(
@@ -104,9 +104,9 @@ class Execution:
             if not self.running:
                 return
             back = "\r" if shown.rewound else ""
-            text, skipped = self._output.read(shown, limits.SHOWN_AT_ONCE)
+            text, skipped = self._output.read(shown, limits.MAX_SHOWN_BYTES)
             await call.show(f"\n[…]\n{text}" if skipped else back + text)
-            with anyio.move_on_after(limits.SHOW_INTERVAL):
+            with anyio.move_on_after(limits.SHOW_INTERVAL_SECONDS):
                 await self._notifier.until(lambda: not self.running)
 
     async def stop(self, grace: float) -> None:
@@ -117,12 +117,12 @@ class Execution:
         self._task.cancel()
 
     def take_output(self) -> CommandOutput:
-        """The output that no result has had yet."""
+        """The output since the last call of this method."""
         text, truncated = self._output.read(self._reported)
-        frames, self._output.frames = self._output.frames, 0
+        overwritten_lines, self._output.overwritten_lines = self._output.overwritten_lines, 0
         return CommandOutput(
             output=text,
-            redrawn=frames or None,
+            redrawn=overwritten_lines or None,
             running=self.running,
             job_id=self.job_id,
             command_result=self.result(truncated=truncated),
@@ -147,8 +147,8 @@ class Execution:
     async def _run(
         self, program: Sequence[str], environ: dict[str, str], timeout: float | None
     ) -> None:
-        environ = environ | _UNATTENDED | {"PWD": str(self._cwd)}
-        environ = {name: value for name, value in environ.items() if name not in _FORCING_COLOUR}
+        environ = environ | _NON_INTERACTIVE_ENV | {"PWD": str(self._cwd)}
+        environ = {name: value for name, value in environ.items() if name not in _COLOUR_VARIABLES}
         try:
             with self._pipes[0] as out, self._pipes[1] as err:
                 async with guarded(
@@ -156,22 +156,22 @@ class Execution:
                 ) as shell:
                     out.writer.close()
                     err.writer.close()
-                    self._has_begun = True
+                    self._has_spawned = True
                     self._notifier.notify()
                     try:
-                        await self._attend(shell, timeout)
-                        await self._outlast(shell)
+                        await self._wait_for_exit(shell, timeout)
+                        await self._wait_for_leftovers(shell)
                     except anyio.get_cancelled_exc_class():  # The session is closing.
-                        await self._dismiss(shell)
+                        await self._terminate(shell)
                         raise
         except OSError as error:
             self._failure = error
         finally:
             self._context.lingering.discard(self)
-            self._end()
+            self._mark_ended()
             self._output.close()
 
-    async def _attend(self, shell: Guarded, timeout: float | None) -> None:
+    async def _wait_for_exit(self, shell: Guarded, timeout: float | None) -> None:
         async with anyio.create_task_group() as pumps:
             for pipe in self._pipes:
                 pumps.start_soon(pipe.pump)
@@ -181,31 +181,31 @@ class Execution:
             if shell.process.returncode is None:
                 self._timed_out = clock.cancelled_caught
                 with self._grace:
-                    await shell.terminate(limits.GRACE)
+                    await shell.terminate(limits.GRACE_SECONDS)
                 await shell.kill()
-            # Such as a `tee` in a process substitution, which ends just after the shell.
-            pumps.cancel_scope.deadline = anyio.current_time() + limits.LATE_OUTPUT
+            # Allow for late output, such as from a `tee` in a process substitution.
+            pumps.cancel_scope.deadline = anyio.current_time() + limits.LATE_OUTPUT_SECONDS
         self._status = shell.process.returncode
         for pipe in self._pipes:
             pipe.finish()
 
-    async def _outlast(self, shell: Guarded) -> None:
-        """Stay with the children that the command left running, until they or the session end."""
-        if len(self._context.lingering) < limits.LINGERING:
-            self._end()
+    async def _wait_for_leftovers(self, shell: Guarded) -> None:
+        """Wait until the processes that the command left behind end, or the session does."""
+        if len(self._context.lingering) < limits.MAX_LINGERING_COMMANDS:
+            self._mark_ended()
             self._context.lingering.add(self)
-            await self._reading_on(shell.outlast)
+            await self._drain_during(shell.outlast)
         elif await shell.has_left_any():
-            self._output.add(_CROWDED)
-            await self._dismiss(shell)
+            self._output.add(_TOO_MANY_LINGERING)
+            await self._terminate(shell)
 
-    async def _dismiss(self, shell: Guarded) -> None:
-        """Give what still runs the time to save its work. Leaving `guarded` kills the rest."""
+    async def _terminate(self, shell: Guarded) -> None:
+        """Send SIGTERM and wait for the grace period. Leaving `guarded` kills what remains."""
         with anyio.CancelScope(shield=True):
-            await self._reading_on(lambda: shell.terminate(limits.GRACE))
+            await self._drain_during(lambda: shell.terminate(limits.GRACE_SECONDS))
 
-    async def _reading_on(self, wait: Callable[[], Awaitable[None]]) -> None:
-        """Only a job's later output can still be asked for."""
+    async def _drain_during(self, wait: Callable[[], Awaitable[None]]) -> None:
+        """Drain the pipes during `wait`. Only a job's output is kept: no call can get another's."""
         async with anyio.create_task_group() as drains:
             for pipe in self._pipes:
                 drains.start_soon(pipe.pump if self.job_id else pipe.discard)
@@ -214,7 +214,7 @@ class Execution:
         for pipe in self._pipes if self.job_id else ():
             pipe.finish()
 
-    def _end(self) -> None:
+    def _mark_ended(self) -> None:
         self.running = False
         self._ended = self._ended or time.monotonic()
         if not self.job_id:

@@ -1,4 +1,4 @@
-"""Background jobs, and the tools that look at them and stop them."""
+"""Background jobs, and the `job_output`, `job_list` and `job_kill` tools."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -25,18 +25,18 @@ from nod_protocol.tools.commands import (
     JobState,
 )
 
-_LONGEST_LISTED = 200
+_MAX_LISTED_CHARACTERS = 200
 
 
 @dataclass
 class JobIds:
-    """Every id that the session has given out, so that none means two jobs after a reopen."""
+    """Every job id in the record, so that none is reused after the session is reopened."""
 
-    given: set[str] = field(default_factory=set)
+    used: set[str] = field(default_factory=set)
 
     def apply(self, entry: Entry[Model]) -> None:
         if isinstance(entry.data, JobStart):
-            self.given.add(entry.data.job_id)
+            self.used.add(entry.data.job_id)
 
 
 @dataclass
@@ -49,9 +49,9 @@ class Jobs:
     async def start(
         self, call: Call, command: str, cwd: Path, program: Sequence[str], timeout: float | None
     ) -> Execution:
-        if sum(job.running for job in self.by_id.values()) >= limits.RUNNING_JOBS:
-            raise ToolError(f"{limits.RUNNING_JOBS} jobs are running. Stop one with job_kill.")
-        job_id = f"job-{len(call.session.fold(JobIds).given) + 1}"
+        if sum(job.running for job in self.by_id.values()) >= limits.MAX_RUNNING_JOBS:
+            raise ToolError(f"{limits.MAX_RUNNING_JOBS} jobs are running. Stop one with job_kill.")
+        job_id = f"job-{len(call.session.fold(JobIds).used) + 1}"
         call.session.append(JobStart(job_id=job_id, command=command))
         job = Execution(self.context, command, cwd, call.max_result_bytes, job_id)
         await call.session.flush()
@@ -62,7 +62,7 @@ class Jobs:
     def find(self, call: Call, job_id: str) -> Execution:
         if job_id in self.by_id:
             return self.by_id[job_id]
-        if job_id in call.session.fold(JobIds).given:
+        if job_id in call.session.fold(JobIds).used:
             raise ToolError(f"{job_id} is gone: jobs end with their session. Start it again.")
         raise ToolError(f"There is no job {job_id[:100]!r}. See job_list.")
 
@@ -82,7 +82,7 @@ class JobOutput(CommandTool, JobOutputTool[Call]):
         job = self.jobs.find(call, arguments.job_id)
         if arguments.wait:
             call.so_far = lambda: self.report(job.take_output())
-            with anyio.move_on_after(limits.TIMEOUT):
+            with anyio.move_on_after(limits.DEFAULT_TIMEOUT_SECONDS):
                 await job.follow(call)
         return job.take_output()
 
@@ -101,7 +101,7 @@ class JobList(JobListTool[Call]):
     def report(self, result: JobListResult) -> Report:
         lines = [
             f"{job.job_id} ({reports.state(job.command_result, running=job.running)}): "
-            + " ".join(job.command_result.command.split())[:_LONGEST_LISTED]
+            + " ".join(job.command_result.command.split())[:_MAX_LISTED_CHARACTERS]
             for job in result.jobs
         ]
         return Report(text="\n".join(lines) or "There are no jobs.")
@@ -110,5 +110,5 @@ class JobList(JobListTool[Call]):
 class JobKill(CommandTool, JobKillTool[Call]):
     async def run(self, arguments: JobKillArguments, call: Call) -> CommandOutput:
         job = self.jobs.find(call, arguments.job_id)
-        await job.stop(limits.GRACE)
+        await job.stop(limits.GRACE_SECONDS)
         return job.take_output()

@@ -1,18 +1,18 @@
-"""The figures of the command tools. Times are in seconds, and sizes in bytes."""
+"""Limits of the command tools."""
 
-TIMEOUT = 120
-GRACE = 2
-"""Between terminate and kill, on a timeout, for `job_kill` and when the session closes."""
-HASTY_GRACE = 0.2
-"""The same, on a cancel, while the user waits."""
-LATE_OUTPUT = 0.25
-"""After the shell's end, while a child of it holds its output open."""
-SHOW_INTERVAL = 0.1
-SHOWN_AT_ONCE = 16 * 1024
-TAIL = 50_000
-OUTPUT_FILE = 64 * 1024 * 1024
-OUTPUT_FILES = 1024 * 1024 * 1024
-"""Together, in a session and its children."""
-RUNNING_JOBS = 32
-LINGERING = 32
-"""Commands that have ended, and whose processes live on."""
+DEFAULT_TIMEOUT_SECONDS = 120
+GRACE_SECONDS = 2
+"""From SIGTERM to SIGKILL on a timeout, for `job_kill` and when the session closes."""
+CANCEL_GRACE_SECONDS = 0.2
+"""The same on a cancel, where the user is waiting."""
+LATE_OUTPUT_SECONDS = 0.25
+"""How long output is read after the shell exits, if a child keeps the pipe open."""
+SHOW_INTERVAL_SECONDS = 0.1
+MAX_SHOWN_BYTES = 16 * 1024
+MAX_TAIL_BYTES = 50_000
+MAX_OUTPUT_FILE_BYTES = 64 * 1024 * 1024
+MAX_TOTAL_OUTPUT_BYTES = 1024 * 1024 * 1024
+"""For a session and its children together."""
+MAX_RUNNING_JOBS = 32
+MAX_LINGERING_COMMANDS = 32
+"""Finished commands that still have processes running."""

@@ -1,4 +1,4 @@
-"""What a command prints: the end in memory, and the whole in a capped file."""
+"""A command's output: the tail in memory, and all of it in a file of limited size."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,25 +12,25 @@ from nod.tools.commands import limits
 
 @dataclass(eq=False)
 class Cursor:
-    """How far one reader has come."""
+    """One reader's position in the output."""
 
     position: int
     rewound: bool = False
-    """Whether text that it has had was taken back since."""
+    """Whether text that it has read has since been retracted."""
 
 
 class Output:
-    """Both streams as they arrived. The file is made only when they outgrow the memory."""
+    """stdout and stderr, interleaved. The file is created only when they outgrow the tail."""
 
-    def __init__(self, path: Path, keep: int, shared: Path) -> None:
-        """The files in the folder `shared` have one limit between them."""
+    def __init__(self, path: Path, tail_bytes: int, shared: Path) -> None:
+        """All output files under `shared` count towards one size limit."""
         self.size = 0
         self.writes = 0
-        self.frames = 0
-        """How many lines the command has drawn over."""
+        self.overwritten_lines = 0
+        """How many lines the command has overwritten."""
         self.saved: Path | None = None
         self._path = path
-        self._keep = keep
+        self._tail_bytes = tail_bytes
         self._shared = shared
         self._tail = bytearray()
         self._file: IO[bytes] | None = None
@@ -46,17 +46,17 @@ class Output:
         fitted = self._fits
         self.size += len(piece)
         self.writes += 1
-        self._fits = fitted and self.size <= self._keep
+        self._fits = fitted and self.size <= self._tail_bytes
         if not self._fits:
             try:
                 self._save(bytes(self._tail) + piece if fitted else piece, first=fitted)
             except OSError:  # A full disk must not stop the command.
                 self.close()
-        self._tail += piece[-self._keep :]
-        del self._tail[: -self._keep]
+        self._tail += piece[-self._tail_bytes :]
+        del self._tail[: -self._tail_bytes]
 
-    def take_back(self, end: str) -> None:
-        """Remove the last text that was added, since the command draws over it."""
+    def retract(self, end: str) -> None:
+        """Remove `end` from the end of the output, because the command overwrites it."""
         count = len(end.encode())
         self.size -= count
         del self._tail[max(len(self._tail) - count, 0) :]
@@ -69,11 +69,11 @@ class Output:
             except OSError:
                 self.close()
 
-    def read(self, cursor: Cursor, most: int | None = None) -> tuple[str, bool]:
-        """What is new to a reader, or the end of that; and whether some is missing."""
+    def read(self, cursor: Cursor, max_bytes: int | None = None) -> tuple[str, bool]:
+        """The unread text, or its tail, and whether any was skipped."""
         wanted = self.size - cursor.position
         cursor.position, cursor.rewound = self.size, False
-        count = min(wanted, len(self._tail), most or wanted)
+        count = min(wanted, len(self._tail), max_bytes or wanted)
         return self._tail[len(self._tail) - count :].decode(errors="ignore"), count < wanted
 
     def close(self) -> None:
@@ -84,11 +84,11 @@ class Output:
 
     def _save(self, piece: bytes, *, first: bool) -> None:
         if first:
-            _make_room(self._shared)
+            _evict_old_files(self._shared)
             self._file = open_private(self._path, "wb")
             self.saved = self._path
         if self._file is not None:
-            room = limits.OUTPUT_FILE - self._file.tell()
+            room = limits.MAX_OUTPUT_FILE_BYTES - self._file.tell()
             self._file.write(piece[:room])
             self._file.flush()
             if len(piece) > room:
@@ -96,9 +96,9 @@ class Output:
                 self.close()
 
 
-def _make_room(folder: Path) -> None:
-    """Delete the oldest outputs, until one more of any size fits."""
-    room = limits.OUTPUT_FILES - limits.OUTPUT_FILE
+def _evict_old_files(folder: Path) -> None:
+    """Delete the oldest output files until there is room for one more of the maximum size."""
+    room = limits.MAX_TOTAL_OUTPUT_BYTES - limits.MAX_OUTPUT_FILE_BYTES
     files = [(path.stat(), path) for path in folder.rglob("command-*.txt")]
     for status, path in sorted(files, key=lambda file: -file[0].st_mtime_ns):
         if (room := room - status.st_size) < 0:

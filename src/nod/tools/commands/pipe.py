@@ -1,4 +1,4 @@
-"""One stream of a command. nod reads it itself, since a child may hold it open for ever."""
+"""A command's stdout or stderr. It is a raw pipe, since a child may keep it open for ever."""
 
 import fcntl
 import os
@@ -13,9 +13,9 @@ import anyio
 from nod.base.redaction import StreamRedactor
 from nod.tools.commands.screen import Screen
 
-_USUAL_PIPE = 64 * 1024
-_WIDE_PIPE = 1024 * 1024
-_DISCARD_INTERVAL = 0.01
+_DEFAULT_PIPE_BYTES = 64 * 1024
+_LARGE_PIPE_BYTES = 1024 * 1024
+_DISCARD_INTERVAL_SECONDS = 0.01
 
 
 class Pipe:
@@ -23,7 +23,7 @@ class Pipe:
         self, redactor: StreamRedactor, screen: Screen, on_text: Callable[[], None]
     ) -> None:
         self.size = 0
-        self._width = _USUAL_PIPE
+        self._capacity = _DEFAULT_PIPE_BYTES
         self._redactor = redactor
         self._screen = screen
         self._on_text = on_text
@@ -39,34 +39,36 @@ class Pipe:
 
     async def pump(self) -> None:
         while piece := await self._read():
-            self._take(piece)
-            if len(piece) == self._width == _USUAL_PIPE:
-                self._widen()
+            self._feed(piece)
+            if len(piece) == self._capacity == _DEFAULT_PIPE_BYTES:
+                self._enlarge()
 
     def finish(self) -> None:
-        """Take what is in the pipe at this moment, and no more."""
+        """Read what is buffered in the pipe now, without waiting for more."""
         waiting = fcntl.ioctl(self._reader, termios.FIONREAD, bytes(4))
         count = int.from_bytes(waiting, sys.byteorder)
-        self._take(os.read(self._reader, count) if count else b"", final=True)
+        self._feed(os.read(self._reader, count) if count else b"", final=True)
 
     async def discard(self) -> None:
-        """Keep a child that was left behind from blocking on its output, or dying of it."""
+        """Drain the pipe, so that a leftover child neither blocks on it nor gets SIGPIPE."""
         while await self._read():
-            await anyio.sleep(_DISCARD_INTERVAL)
+            await anyio.sleep(_DISCARD_INTERVAL_SECONDS)
 
     async def _read(self) -> bytes:
         await anyio.wait_readable(self._reader)
         # Redrawing is slow, so it gets small pieces, and the event loop runs between them.
-        return os.read(self._reader, _USUAL_PIPE if self._screen.has_controls else self._width)
+        return os.read(
+            self._reader, _DEFAULT_PIPE_BYTES if self._screen.has_controls else self._capacity
+        )
 
-    def _widen(self) -> None:
-        """A command that fills its pipe is waiting for us. Larger reads cost far less a byte."""
-        self._width = _WIDE_PIPE
+    def _enlarge(self) -> None:
+        """A full pipe blocks the command, and larger reads cost far less per byte."""
+        self._capacity = _LARGE_PIPE_BYTES
         if sys.platform == "linux":
             with suppress(OSError):
-                fcntl.fcntl(self._reader, fcntl.F_SETPIPE_SZ, _WIDE_PIPE)
+                fcntl.fcntl(self._reader, fcntl.F_SETPIPE_SZ, _LARGE_PIPE_BYTES)
 
-    def _take(self, piece: bytes, *, final: bool = False) -> None:
+    def _feed(self, piece: bytes, *, final: bool = False) -> None:
         self.size += len(piece)
         self._screen.feed(self._redactor.feed(piece, final=final), final=final)
         self._on_text()

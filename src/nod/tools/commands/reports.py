@@ -1,9 +1,9 @@
-"""A command's state in words."""
+"""Formats a command's output and status for the model."""
 
 from nod_protocol.record import CommandResult, Report
 from nod_protocol.tools.commands import CommandOutput
 
-_NOT_FOUND = 127
+_EXIT_COMMAND_NOT_FOUND = 127
 
 
 def report(result: CommandOutput) -> Report:
@@ -26,7 +26,7 @@ def report(result: CommandOutput) -> Report:
         lines.append(f"[{result.job_id}: {status}.{advice}]")
     elif facts.timed_out:
         lines.append(f"[{status}. Raise timeout_ms, or use run_in_background.]")
-    elif facts.exit_code == _NOT_FOUND:
+    elif facts.exit_code == _EXIT_COMMAND_NOT_FOUND:
         lines.append(f"[{status}. If a program is installed but not on PATH, give its full path.]")
     else:
         lines.append(f"[{status}]")

@@ -1,7 +1,7 @@
-"""One stream of a command as a terminal would leave it: no escape codes, and only the last frame.
+"""A minimal terminal emulator for one stream: it drops escape codes and keeps the last frame.
 
-The cursor is only ever at the end of a line, where text is added, or at its start, where text
-replaces the whole line. That is enough for progress bars and spinners, of several lines too.
+The cursor is either at the end of a line, where text is appended, or at its start, where text
+replaces the whole line. That is enough for progress bars and spinners, including multi-line ones.
 """
 
 import re
@@ -11,26 +11,26 @@ from operator import eq
 
 from nod.tools.commands.output import Output
 
-_REDRAWN_CHARACTERS = 16 * 1024
-_UNFINISHED_CHARACTERS = 4096
+_MAX_REDRAWN_CHARACTERS = 16 * 1024
+_MAX_ESCAPE_CHARACTERS = 4096
 
-_MOVE = re.compile(r"(\r(?!\n)|\x08|\x1b\[\d{0,4}[ABDEFGJK])")
+_CURSOR_CONTROL = re.compile(r"(\r(?!\n)|\x08|\x1b\[\d{0,4}[ABDEFGJK])")
 _OTHER_ESCAPE = re.compile(
     r"\x1b(?!\[\d{0,4}[ABDEFGJK])"
     r"(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])?"
 )
-_UNFINISHED = re.compile(r"(?:\r|\x1b(?:\[[0-?]*[ -/]*|\][^\x07\x1b\n]*\x1b?|[ -/]*))\Z")
+_INCOMPLETE_ESCAPE = re.compile(r"(?:\r|\x1b(?:\[[0-?]*[ -/]*|\][^\x07\x1b\n]*\x1b?|[ -/]*))\Z")
 
 
 class Screen:
     def __init__(self, output: Output, redact: Callable[[str], str]) -> None:
-        """`redact` is for a secret that becomes whole only once the escapes in it are gone."""
+        """`redact` catches a secret that was split by escape codes."""
         self.has_controls = False
         self._output = output
         self._redact = redact
         self._held = ""
         self._recent = ""
-        """What can be redrawn: the end of the output, as far back as it is this stream's alone."""
+        """The redrawable text: the end of the output, back to the other stream's last write."""
         self._writes = output.writes
         self._rows_up = 0
         self._at_start = False
@@ -38,7 +38,7 @@ class Screen:
     def feed(self, text: str, *, final: bool = False) -> None:
         text, self._held = self._held + text, ""
         if _has_controls(text):
-            cut = _UNFINISHED.search(text, max(len(text) - _UNFINISHED_CHARACTERS, 0))
+            cut = _INCOMPLETE_ESCAPE.search(text, max(len(text) - _MAX_ESCAPE_CHARACTERS, 0))
             if cut and not final:
                 text, self._held = text[: cut.start()], cut[0]
             self.has_controls = self.has_controls or _has_controls(text)
@@ -50,23 +50,25 @@ class Screen:
             self._redraw(_OTHER_ESCAPE.sub("", text))
         else:
             self._output.add(text)
-            self._recent = (self._recent + text[-_REDRAWN_CHARACTERS:])[-_REDRAWN_CHARACTERS:]
+            self._recent = (self._recent + text[-_MAX_REDRAWN_CHARACTERS:])[
+                -_MAX_REDRAWN_CHARACTERS:
+            ]
         self._writes = self._output.writes
 
     def _redraw(self, text: str) -> None:
         old, lines = self._recent, self._recent.split("\n")
         self._rows_up = min(self._rows_up, len(lines) - 1)
-        for index, part in enumerate(_MOVE.split(text)):
+        for index, part in enumerate(_CURSOR_CONTROL.split(text)):
             if part:
                 (self._move if index % 2 else self._write)(lines, part)
         new = self._redact("\n".join(lines))
         same = len(old)
-        if not new.startswith(old):  # From the start of a line, so that readers get a whole frame.
+        if not new.startswith(old):  # Retract whole lines, so that readers get a whole frame.
             pairs = zip(old.split("\n")[:-1], new.split("\n")[:-1], strict=False)
             same = sum(len(line) + 1 for line, _ in takewhile(lambda two: eq(*two), pairs))
-            self._output.take_back(old[same:])
+            self._output.retract(old[same:])
         self._output.add(new[same:])
-        self._recent = new[-_REDRAWN_CHARACTERS:]
+        self._recent = new[-_MAX_REDRAWN_CHARACTERS:]
 
     def _write(self, lines: list[str], text: str) -> None:
         for index, part in enumerate(text.split("\n")):
@@ -86,7 +88,7 @@ class Screen:
         count = max(int(given or 1), 1)
         match code[-1]:
             case "\x08" | "D" if count < len(lines[row]) and not self._at_start:
-                if len(lines[row]) <= _REDRAWN_CHARACTERS:  # Each cut copies the line.
+                if len(lines[row]) <= _MAX_REDRAWN_CHARACTERS:  # Each cut copies the line.
                     lines[row] = lines[row][:-count]
             case "\x08" | "D" | "\r":
                 self._at_start = True
@@ -100,12 +102,12 @@ class Screen:
                 self._erase(lines)
             case "J" if self._at_start and given in ("", "0"):
                 while self._rows_up:
-                    self._output.frames += bool(lines.pop().strip())
+                    self._output.overwritten_lines += bool(lines.pop().strip())
                     self._rows_up -= 1
                 self._erase(lines)
 
     def _erase(self, lines: list[str]) -> None:
-        self._output.frames += bool(lines[-1 - self._rows_up].strip())
+        self._output.overwritten_lines += bool(lines[-1 - self._rows_up].strip())
         lines[-1 - self._rows_up] = ""
 
 

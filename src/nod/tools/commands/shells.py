@@ -14,7 +14,7 @@ from nod.tools.commands.jobs import CommandTool
 from nod_protocol.record import CommandAccess
 from nod_protocol.tools.commands import BashTool, CommandOutput, PwshTool, ShellArguments
 
-# By itself, PowerShell turns the exit code of a last program that failed into 1.
+# By default, PowerShell exits with 1 whatever the failed last program's exit code was.
 _KEEP_EXIT_CODE = (
     "if (-not $?) { $Host.SetShouldExit($(if ($LASTEXITCODE) { $LASTEXITCODE } else { 1 })) }"
 )
@@ -25,7 +25,7 @@ class _Shell(CommandTool):
 
     @abstractmethod
     def program(self, command: str) -> list[str]:
-        """What to start, so that `command` is never read as an option."""
+        """The argv that runs `command`, which must never be parsed as an option."""
 
     async def access(self, arguments: ShellArguments, call: Call) -> CommandAccess:
         if "\0" in arguments.command:
@@ -43,13 +43,13 @@ class _Shell(CommandTool):
             return (await self.jobs.start(call, command, cwd, program, timeout)).take_output()
         execution = Execution(self.jobs.context, command, cwd, call.max_result_bytes)
         call.so_far = lambda: self.report(execution.take_output())
-        await execution.start(program, timeout or limits.TIMEOUT)
+        await execution.start(program, timeout or limits.DEFAULT_TIMEOUT_SECONDS)
         try:
             await execution.follow(call)
         finally:
             if execution.running:
                 with anyio.CancelScope(shield=True):
-                    await execution.stop(limits.HASTY_GRACE)
+                    await execution.stop(limits.CANCEL_GRACE_SECONDS)
         return execution.take_output()
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from nod.engine import Extension, Services
-from nod.tools.files.changing import Edit, Write
 from nod.tools.files.context import FileContext
-from nod.tools.files.images import ReadImage
-from nod.tools.files.reading import Read
-from nod.tools.files.searching import Glob, Grep
+from nod.tools.files.edit.tools import Edit, Write
+from nod.tools.files.read.images import ReadImage
+from nod.tools.files.read.tool import Read
+from nod.tools.files.search.tools import Glob, Grep
 from nod_protocol.tools.files import FilesFamily
 
 

@@ -32,6 +32,6 @@ class FileTool:
     files: FileContext
 
 
-def page_size(call: Call) -> int:
+def max_page_bytes(call: Call) -> int:
     """How many bytes a result may have without being sent to a file."""
-    return min(call.max_result_bytes or limits.PAGE, limits.PAGE)
+    return min(call.max_result_bytes or limits.MAX_PAGE_BYTES, limits.MAX_PAGE_BYTES)

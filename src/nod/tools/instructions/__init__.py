@@ -1,7 +1,7 @@
-"""Gives the model the `AGENTS.md` files that apply, and notes in the record what it was given.
+"""Gives the model the `AGENTS.md` files that apply, and records what it was given.
 
-Those that apply at the first turn go into the system prompt, which then stays as it is. One that
-changes later, and one in a folder that the work reaches later, comes as a new message.
+Files that apply at the first turn go into the system prompt, which then stays fixed. A file that
+changes later, or is in a folder that a later call touches, is sent as a new message.
 """
 
 import os
@@ -30,8 +30,8 @@ _SECTION = "instructions"
 
 
 @dataclass
-class _Given:
-    """The text that the model has of each file. A summary or a refusal takes messages away."""
+class _SentInstructions:
+    """The text of each file in the model's context. A summary or a refusal removes messages."""
 
     opening: dict[str, str] = field(default_factory=dict)
     messages: dict[str, Entry[Instructions]] = field(default_factory=dict)
@@ -66,81 +66,85 @@ class ProjectInstructions(Watcher[SessionContext]):
         self._secrets = services.secrets
         home = services.storage.personal_home
         folders = [Path(services.environment.variables.get("HOME", "/")), home] if home else []
-        self._own = [folder / NAME for folder in folders]
-        self._reported: set[Path] = set()
+        self._personal_files = [folder / NAME for folder in folders]
+        self._warned: set[Path] = set()
 
     @cached_property
-    def _top(self) -> Path:
+    def _project_root(self) -> Path:
         return project_root(self._cwd)
 
     async def on_prompt_assemble(
         self, fact: PromptAssemble, session: SessionContext
     ) -> PromptAssemble:
-        paths = [*self._own, *files_down_to(session.workspace.cwd, self._top)]
+        paths = [*self._personal_files, *files_down_to(session.workspace.cwd, self._project_root)]
         if fact.recorded:
-            self._tell(session, [*paths, *map(Path, session.fold(_Given).messages)])
+            self._send_changes(
+                session, [*paths, *map(Path, session.fold(_SentInstructions).messages)]
+            )
             section = fact.recorded.get(_SECTION, "")
         else:
             for path, text in self._changed(session, paths):
                 session.append(Instructions(path=path, text=text, place="opening"))
-            section = "\n\n".join(_frame(*file) for file in session.fold(_Given).opening.items())
+            section = "\n\n".join(
+                _format(*file) for file in session.fold(_SentInstructions).opening.items()
+            )
         return fact.model_copy(update={"sections": {**fact.sections, _SECTION: section}})
 
     async def on_tool_before(self, fact: ToolBefore, session: SessionContext) -> ToolBefore:
         where = fact.arguments.get(self._tools[fact.name].spec.location or "")
         if isinstance(where, str) and "\0" not in where:
             path = Path(os.path.normpath(session.workspace.absolute(where)))
-            # The working folder's own file is looked at once a turn, and not at every call.
-            self._tell(session, files_down_to(path, session.workspace.cwd)[1:])
+            # The working folder's own file is checked once a turn, not at every call.
+            self._send_changes(session, files_down_to(path, session.workspace.cwd)[1:])
         return fact
 
-    def _tell(self, session: SessionContext, paths: Iterable[Path]) -> None:
+    def _send_changes(self, session: SessionContext, paths: Iterable[Path]) -> None:
         for path, text in self._changed(session, paths):
             session.append(Instructions(path=path, text=text, place="message"))
-            session.tell(_frame(path, text) if text else f"{path} no longer applies.")
+            session.tell(_format(path, text) if text else f"{path} no longer applies.")
 
     def _changed(self, session: SessionContext, paths: Iterable[Path]) -> Iterator[tuple[str, str]]:
-        """Each file that the model does not have as it is. Record one before taking the next."""
+        """Yields each new or changed file. Record each before the next, as they share a budget."""
         budget = session.settings.limits.project_instructions
         for path in dict.fromkeys(paths):
-            if not os.path.isfile(path) and not session.fold(_Given).has(str(path)):
+            if not os.path.isfile(path) and not session.fold(_SentInstructions).has(str(path)):
                 continue
-            others = session.fold(_Given).texts
+            others = session.fold(_SentInstructions).texts
             given = others.pop(str(path), "")
             used = sum(len(text.encode()) for text in others.values())
             text = self._read(session, path, None if budget is None else max(budget - used, 0))
             if text != given:
                 yield str(path), text
 
-    def _read(self, session: SessionContext, path: Path, most_bytes: int | None) -> str:
+    def _read(self, session: SessionContext, path: Path, max_bytes: int | None) -> str:
         if not os.path.isfile(path):
             return ""
-        # A project is not trusted to link to, say, the user's keys and have them sent to a model.
+        # A project's symlink must not get a file such as the user's keys sent to a model.
         real = path.resolve()
-        is_inside = real.is_relative_to(self._top.resolve()) and ".git" not in real.parts
-        if path not in self._own and not is_inside:
-            return self._report(
+        is_inside = real.is_relative_to(self._project_root.resolve()) and ".git" not in real.parts
+        if path not in self._personal_files and not is_inside:
+            return self._warn_once(
                 session, path, "is left out: it links to a file outside the project."
             )
         if restriction := self._gate.read_restriction(path):
-            return self._report(session, path, f"is left out: {restriction}.")
+            return self._warn_once(session, path, f"is left out: {restriction}.")
         try:
-            text, was_cut = read_instructions(path, most_bytes)
+            text, was_cut = read_instructions(path, max_bytes)
         except OSError as error:
-            return self._report(session, path, f"cannot be read: {error.strerror}.")
+            return self._warn_once(session, path, f"cannot be read: {error.strerror}.")
         if "\0" in text:
-            return self._report(session, path, "is left out: it is not UTF-8. Save it as that.")
+            return self._warn_once(session, path, "is left out: it is not UTF-8. Save it as that.")
         if was_cut:
             advice = "Raise the limit with --context-limit project_instructions=BYTES."
-            self._report(session, path, f"has been cut to {most_bytes} bytes. {advice}")
+            self._warn_once(session, path, f"has been cut to {max_bytes} bytes. {advice}")
         return redact(text, self._secrets)
 
-    def _report(self, session: SessionContext, path: Path, problem: str) -> str:
-        if path not in self._reported:
-            self._reported.add(path)
+    def _warn_once(self, session: SessionContext, path: Path, problem: str) -> str:
+        if path not in self._warned:
+            self._warned.add(path)
             session.warn(f"{path} {problem}")
         return ""
 
 
-def _frame(path: str, text: str) -> str:
+def _format(path: str, text: str) -> str:
     return f"Follow these instructions, from {path}:\n\n{text}"

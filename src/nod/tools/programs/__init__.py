@@ -1,4 +1,4 @@
-"""`run_code`: a program in a sandbox, whose only way out is the session's tools."""
+"""The `run_code` tool: a sandboxed program that can only call the session's tools."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""A session's tools as the async functions of a program."""
+"""Exposes a session's tools to a program as async functions."""
 
 import re
 from collections.abc import Mapping
@@ -14,20 +14,20 @@ from nod.engine.calls import MAX_PARALLEL_CALLS
 from nod.tools.programs.sandbox import Function
 from nod_protocol.tools import TOOLS
 
-MOST_CALLS = 5000
+MAX_CALLS = 5000
 
-_PROGRAMS = ("programs", "workflows")
+_PROGRAM_CAPABILITIES = ("programs", "workflows")
 
 
 def tool_functions(call: Call, tools: Mapping[str, Tool], code: str) -> dict[str, Function]:
-    """Names that are no tool of this session are here too, so that they fail as `UNKNOWN_TOOL`."""
+    """Includes names that are not tools of this session, so that they fail as `UNKNOWN_TOOL`."""
     calls = _InnerCalls(call, tools)
     names = [*re.findall(r"\bawait\s+(\w+)\(", code), *TOOLS, *tools]
     return {re.sub(r"\W", "_", name): partial(calls.make, name) for name in names}
 
 
 class _InnerCalls:
-    """Calls overlap by the same rule as in a reply: the parallel-safe together, the rest alone."""
+    """As in a reply, parallel-safe calls run concurrently, and any other runs alone."""
 
     def __init__(self, outer: Call, tools: Mapping[str, Tool]) -> None:
         self._tools = tools
@@ -39,11 +39,11 @@ class _InnerCalls:
     async def make(self, name: str, /, *unnamed: Any, **arguments: Any) -> Any:
         if unnamed:
             raise TypeError(f"{name}() takes keyword arguments only")
-        if TOOLS.get(name) in _PROGRAMS:
+        if TOOLS.get(name) in _PROGRAM_CAPABILITIES:
             raise RuntimeError("A program cannot start another program.")
         self._made += 1
-        if self._made > MOST_CALLS:
-            raise RuntimeError(f"A program may make at most {MOST_CALLS} calls.")
+        if self._made > MAX_CALLS:
+            raise RuntimeError(f"A program may make at most {MAX_CALLS} calls.")
         tool = self._tools.get(name)
         async with AsyncExitStack() as held:
             async with self._queue:  # One call at a time takes slots, or two could deadlock.

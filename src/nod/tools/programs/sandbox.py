@@ -18,12 +18,12 @@ from nod.system.processes import tethered
 from nod_protocol.record import Code, Report
 from nod_protocol.tools.programs import CodeRunFailure
 
-MOST_MEMORY_BYTES = 256 * 1024 * 1024
-MOST_OUTPUT_CHARACTERS = 1_000_000
+MAX_MEMORY_BYTES = 256 * 1024 * 1024
+MAX_OUTPUT_CHARACTERS = 1_000_000
 
-_MOST_SUSPENSIONS = 100_000
-_RECORDED_OUTPUT_CHARACTERS = 4000
-_SHOW_EVERY_SECONDS = 0.1
+_MAX_SUSPENSIONS = 100_000
+_MAX_RECORDED_CHARACTERS = 4000
+_SHOW_INTERVAL_SECONDS = 0.1
 _UNAWAITED = "Cancelled, since the program ended without awaiting them"
 _ADVICE = {
     "exception": "Correct the program and run it again.",
@@ -43,7 +43,7 @@ def describe(output: str, value: Any) -> str:
 
 
 class Sandbox:
-    """One run. Its failure is `CODE_RUN_FAILED`, and nothing that it started outlives it."""
+    """One run of a program. It fails with `CODE_RUN_FAILED`, and cancels its calls when it ends."""
 
     def __init__(self, call: Call, *, seconds: float) -> None:
         self._call = call
@@ -57,20 +57,20 @@ class Sandbox:
 
     @property
     def output(self) -> str:
-        return "".join(self._printed)[:MOST_OUTPUT_CHARACTERS]
+        return "".join(self._printed)[:MAX_OUTPUT_CHARACTERS]
 
     def print(self, text: str) -> None:
-        if self._size <= MOST_OUTPUT_CHARACTERS:
+        if self._size <= MAX_OUTPUT_CHARACTERS:
             self._printed.append(text)
             self._size += len(text)
             self._notifier.notify()
-        if self._size > MOST_OUTPUT_CHARACTERS:
+        if self._size > MAX_OUTPUT_CHARACTERS:
             self._scope.cancel()
 
     async def run(
         self, code: str, functions: Mapping[str, Function], names: Mapping[str, Any] = {}
     ) -> Any:
-        """The value of the last expression, as JSON. `names` are values and plain functions."""
+        """The last expression's value, as JSON. `names` are globals and synchronous functions."""
         import pydantic_monty as monty
 
         failure: monty.MontyError | None = None
@@ -78,7 +78,7 @@ class Sandbox:
             self._scope = tasks.cancel_scope
             tasks.start_soon(self._show_output)
             bridged = {
-                name: partial(self._begin, tasks, name, it) for name, it in functions.items()
+                name: partial(self._start_call, tasks, name, it) for name, it in functions.items()
             }
             try:
                 value = await self._feed(code, {**bridged, **names})
@@ -88,12 +88,12 @@ class Sandbox:
                 self.print(f"[{_UNAWAITED}: calls of {left}]\n")
             tasks.cancel_scope.cancel()
         await anyio.lowlevel.checkpoint_if_cancelled()
-        if self._size > MOST_OUTPUT_CHARACTERS:
-            self._fail("output-limit", f"It printed over {MOST_OUTPUT_CHARACTERS:,} characters.")
+        if self._size > MAX_OUTPUT_CHARACTERS:
+            self._fail("output-limit", f"It printed over {MAX_OUTPUT_CHARACTERS:,} characters.")
         if isinstance(failure, monty.MontyCrashedError):
             self._fail("timeout" if failure.timed_out else "abort", str(failure))
         if isinstance(failure, monty.MontyRuntimeError | monty.MontySyntaxError):
-            self._fail(_kind(failure.exception()), failure.display())
+            self._fail(_failure_kind(failure.exception()), failure.display())
         if failure is not None:
             self._fail("exception", str(failure))
         return self._as_json(value)
@@ -104,25 +104,25 @@ class Sandbox:
         limits = monty.ResourceLimits(
             max_feed_duration_secs=self._seconds,
             max_total_sleep_secs=self._seconds,
-            max_memory=MOST_MEMORY_BYTES,
-            max_suspensions=_MOST_SUSPENSIONS,
+            max_memory=MAX_MEMORY_BYTES,
+            max_suspensions=_MAX_SUSPENSIONS,
         )
         async with monty.AsyncMonty(max_processes=1) as pool, pool.checkout(limits=limits) as vm:
             assert vm.worker_pid is not None
-            async with tethered(vm.worker_pid):  # A worker that is computing misses nod's end.
+            async with tethered(vm.worker_pid):  # A busy worker would not notice nod's exit.
                 return await vm.feed_run(
                     code, external_lookup=lookup, print_callback=lambda _, text: self.print(text)
                 )
 
-    def _begin(
+    def _start_call(
         self, tasks: TaskGroup, name: str, function: Function, /, *args: Any, **kwargs: Any
     ) -> Awaitable[Any]:
-        """It is counted at once, since the program may end before the call has even started."""
+        """Counts the call at once, since the program may end before its coroutine starts."""
         self._unfinished[name] += 1
-        return self._bridge(tasks, name, partial(function, *args, **kwargs))
+        return self._run_call(tasks, name, partial(function, *args, **kwargs))
 
-    async def _bridge(self, tasks: TaskGroup, name: str, function: Function) -> Any:
-        """Monty calls this in a task that it never cancels, so the work is moved to one of ours."""
+    async def _run_call(self, tasks: TaskGroup, name: str, function: Function) -> Any:
+        """Runs `function` in our task group, because Monty never cancels its own tasks."""
         ended = anyio.Event()
         outcome: Any = RuntimeError("The program has ended.")
 
@@ -149,15 +149,15 @@ class Sandbox:
         shown = 0
         while True:
             await self._notifier.until(lambda: len(self._printed) > shown)  # noqa: B023
-            news, shown = "".join(self._printed[shown:]), len(self._printed)
-            await self._call.show(news)
-            await anyio.sleep(_SHOW_EVERY_SECONDS)
+            unshown, shown = "".join(self._printed[shown:]), len(self._printed)
+            await self._call.show(unshown)
+            await anyio.sleep(_SHOW_INTERVAL_SECONDS)
 
     def _as_json(self, value: Any) -> Any:
         try:
             text = json_text.dumps(to_jsonable_python(value, fallback=repr, bytes_mode="base64"))
-            if len(text) > MOST_OUTPUT_CHARACTERS:
-                self._fail("output-limit", f"Its value is over {MOST_OUTPUT_CHARACTERS:,} bytes.")
+            if len(text) > MAX_OUTPUT_CHARACTERS:
+                self._fail("output-limit", f"Its value is over {MAX_OUTPUT_CHARACTERS:,} bytes.")
             return json_text.loads(text)
         except (ValueError, TypeError) as error:
             self._fail("exception", f"Its value cannot be given as JSON: {error}")
@@ -172,12 +172,12 @@ class Sandbox:
         )
 
     def _details(self, kind: str) -> dict[str, Any]:
-        failure = {"kind": kind, "output": self.output[-_RECORDED_OUTPUT_CHARACTERS:]}
+        failure = {"kind": kind, "output": self.output[-_MAX_RECORDED_CHARACTERS:]}
         return {"code_run": CodeRunFailure.model_validate(failure).model_dump()}
 
 
-def _kind(error: BaseException) -> str:
-    """Monty reports a limit as an ordinary exception: only the words tell it apart."""
+def _failure_kind(error: BaseException) -> str:
+    """Monty reports a limit as an ordinary exception, so only the message identifies it."""
     if isinstance(error, MemoryError):
         return "memory"
     return "timeout" if isinstance(error, TimeoutError) and "limit" in str(error) else "exception"

@@ -15,8 +15,8 @@ from nod.tools.skills.git import fetch_commit
 from nod.tools.skills.limits import Allowance, Unfit
 from nod.tools.web.download import checked_url
 from nod.tools.web.guard import guarded_request
-from nod.tools.web.limits import REDIRECTS
-from nod.tools.web.transfer import reaching
+from nod.tools.web.limits import MAX_REDIRECTS
+from nod.tools.web.transfer import network_errors
 from nod_protocol.settings import Web
 
 _SECONDS = 120
@@ -52,15 +52,15 @@ async def _exchange(web: Web, gate: Gate, address: str, post: bytes | None) -> t
     headers = {"Accept-Encoding": "identity"}
     if post is not None:
         headers["Content-Type"] = "application/x-git-upload-pack-request"
-    for _ in range(REDIRECTS + 1):
+    for _ in range(MAX_REDIRECTS + 1):
         if gate.restricts_fetch("web_fetch", str(url)):
             raise Unfit(f"a permission rule restricts fetching {url}")
-        with reaching(url.host, _SECONDS):
+        with network_errors(url.host, _SECONDS):
             async with guarded_request(url, allow_hosts, headers, post) as response:
                 if not response.has_redirect_location:
                     return str(url), await _body(url, response)
         url = checked_url(response.headers["Location"], base=url)
-    raise Unfit(f"the link redirects more than {REDIRECTS} times")
+    raise Unfit(f"the link redirects more than {MAX_REDIRECTS} times")
 
 
 async def _body(url: httpx.URL, response: httpx.Response) -> bytes:

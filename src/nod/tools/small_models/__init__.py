@@ -1,4 +1,4 @@
-"""Help for a model of few parameters. A session with any other pays nothing for it."""
+"""Help for small models. A session on any other model does not run it."""
 
 from nod.engine import Services, SessionContext
 from nod.record import State

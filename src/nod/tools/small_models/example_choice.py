@@ -1,4 +1,4 @@
-"""Which examples a session gets, as messages. Its first prompt decides, so they never change."""
+"""Selects a session's few-shot examples. They depend on its first prompt, so they stay fixed."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from nod.base import json_text
-from nod.tools.small_models.examples import ALWAYS, WHEN_ALIKE, Example, Step
+from nod.tools.small_models.examples import BASE_EXAMPLES, OPTIONAL_EXAMPLES, Example, Step
 from nod_protocol.record import (
     AssistantMessage,
     Message,
@@ -17,29 +17,29 @@ from nod_protocol.record import (
     UserMessage,
 )
 
-_LEAST_LIKENESS = 0.2
+_MIN_SIMILARITY = 0.2
 _FILE = re.compile(r"[\w./-]*\w\.[a-z]\w*")
-_FILLERS = {"a", "an", "the", "it", "is", "me", "this"}
+_STOP_WORDS = {"a", "an", "the", "it", "is", "me", "this"}
 
 
 def example_messages(first_prompt: str, tools: Collection[str]) -> Iterator[Message]:
-    def is_possible(example: Example) -> bool:
+    def has_tools(example: Example) -> bool:
         return all(step.tool in tools for step in example.steps)
 
     wanted = _terms(first_prompt[:1000])
 
-    def likeness(example: Example) -> float:
+    def similarity(example: Example) -> float:
         terms = _terms(example.prompt)
         return 2 * len(terms & wanted) / (len(terms) + len(wanted))
 
-    chosen = list(filter(is_possible, ALWAYS))
-    nearest = max(filter(is_possible, WHEN_ALIKE), key=likeness, default=None)
-    if nearest and likeness(nearest) >= _LEAST_LIKENESS:
+    chosen = list(filter(has_tools, BASE_EXAMPLES))
+    nearest = max(filter(has_tools, OPTIONAL_EXAMPLES), key=similarity, default=None)
+    if nearest and similarity(nearest) >= _MIN_SIMILARITY:
         chosen.append(nearest)
     for number, example in enumerate(chosen):
         yield UserMessage(source="context", content=[TextPart(text=example.prompt)])
         steps = {f"example{number}{place}": step for place, step in enumerate(example.steps)}
-        for ids in [list(steps)] if example.at_once else [[id_] for id_ in steps]:
+        for ids in [list(steps)] if example.parallel else [[id_] for id_ in steps]:
             yield _reply(calls=[_call(id_, steps[id_]) for id_ in ids])
             for id_ in ids:
                 yield ToolResult(call_id=id_, name=steps[id_].tool, text=steps[id_].result)
@@ -47,8 +47,10 @@ def example_messages(first_prompt: str, tools: Collection[str]) -> Iterator[Mess
 
 
 def _terms(text: str) -> set[object]:
-    """Words and pairs of words, in which every file's name is the same word."""
-    words = [it for it in re.findall(r"\w+", _FILE.sub("FILE", text.lower())) if it not in _FILLERS]
+    """The words and bigrams of a text, with every file name replaced by one token."""
+    words = [
+        it for it in re.findall(r"\w+", _FILE.sub("FILE", text.lower())) if it not in _STOP_WORDS
+    ]
     return {*words, *pairwise(["START", *words])} - {"FILE"}
 
 

@@ -1,8 +1,8 @@
-"""Short exchanges that show a small model how the tools are used.
+"""Few-shot examples that show a small model how the tools are used.
 
-Such a model follows what it has seen done far better than what it is told. Left to a description,
-it makes up tools such as `mkdir`, and leaves out arguments. The names here are unlikely ones, so
-that a call which is copied word for word does no harm.
+A small model follows examples far better than descriptions. With only a description, it invents
+tools such as `mkdir` and omits arguments. The file names here are unlikely ones, so that a call
+that is copied verbatim does no harm.
 """
 
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ class Example:
     prompt: str
     steps: list[Step]
     answer: str
-    at_once: bool = False
+    parallel: bool = False
     """Whether its calls are in one reply."""
 
 
@@ -47,7 +47,7 @@ def _write(path: str, text: str) -> Step:
     return Step("write", {"file_path": path, "text": text}, f"Created {path}.")
 
 
-ALWAYS = [
+BASE_EXAMPLES = [
     Example("Make a directory demo_out.", [_bash("mkdir demo_out")], "I made demo_out."),
     Example(
         "Create demo_hi.py, which prints hi twice.",
@@ -71,12 +71,12 @@ ALWAYS = [
         "Update the pet from cat to dog in demo.txt and demo.md.",
         [_edit("demo.txt", "cat", "dog"), _edit("demo.md", "cat", "dog")],
         "I changed both files.",
-        at_once=True,
+        parallel=True,
     ),
 ]
 """One for each tool's main use."""
 
-WHEN_ALIKE = [
+OPTIONAL_EXAMPLES = [
     Example("Rename demo_1.c to demo_2.c.", [_rename("demo_1.c", "demo_2.c")], "I renamed it."),
     Example(
         "Move demo.log under demo_old.", [_rename("demo.log", "demo_old/demo.log")], "I moved it."
@@ -103,7 +103,7 @@ WHEN_ALIKE = [
         "Read demo_1.cfg and demo_2.cfg, and compare their sizes.",
         [_read("demo_1.cfg", "size=3"), _read("demo_2.cfg", "size=7")],
         "It is 3 in demo_1.cfg, and 7 in demo_2.cfg.",
-        at_once=True,
+        parallel=True,
     ),
     Example(
         "Change demo.toml's width from 9 to 14.",
@@ -142,7 +142,7 @@ WHEN_ALIKE = [
         "Create two notes: up in demo_x.txt and down in demo_y.txt.",
         [_write("demo_x.txt", "up\n"), _write("demo_y.txt", "down\n")],
         "I created both files.",
-        at_once=True,
+        parallel=True,
     ),
 ]
-"""The last example weighs most, so the one that is most like the user's request goes there."""
+"""The one most similar to the user's prompt is added last, where it has the most influence."""

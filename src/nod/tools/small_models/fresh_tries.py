@@ -1,14 +1,14 @@
-"""After a failed call, a small model gets its task afresh, with a note of what went wrong.
+"""Replaces a small model's failed calls with a note of the error and a restatement of the task.
 
-Shown its own failed call, it repeats it word for word, or takes the error for a result and reports
-a success. Only the request is changed. The record keeps every call and every error.
+Shown its own failed call, it repeats it verbatim, or mistakes the error for a result and reports
+success. Only the request is changed: the record keeps every call and every error.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from nod.engine import CurrentTurn, SessionContext
-from nod.tools.files.searching import NO_LINES
+from nod.tools.files.search.tools import NO_MATCHES
 from nod_protocol.record import (
     AssistantMessage,
     Code,
@@ -21,8 +21,8 @@ from nod_protocol.record import (
 )
 
 MAX_FRESH_TRIES = 3
-MENDABLE = (Code.TOOL_FAILED, Code.INVALID_ARGS, Code.UNKNOWN_TOOL)
-"""A refusal is not among them."""
+RETRYABLE_CODES = (Code.TOOL_FAILED, Code.INVALID_ARGS, Code.UNKNOWN_TOOL)
+"""Failures that another call can fix. A denied permission is not one."""
 
 _MAX_TASK_CHARACTERS = 1000
 
@@ -46,13 +46,13 @@ def _without_failures(messages: Sequence[Message]) -> list[Message]:
 
     def replace_failures() -> None:
         notes = [_note(it) for step in failed for it in step if isinstance(it, ToolResult)]
-        # Once fresh tries lead nowhere, the model must see why, so that it can tell the user.
+        # When the retries run out, the model must see the errors, so that it can tell the user.
         if prompt is None or len(failed) > MAX_FRESH_TRIES:
             kept.extend(message for step in failed for message in step)
         elif notes and kept[-1] is prompt:
             kept[-1] = prompt.model_copy(update={"content": [_joined(notes), *prompt.content]})
         elif notes:
-            note = _joined([*notes, task_of(prompt)])
+            note = _joined([*notes, task_text(prompt)])
             kept.append(UserMessage(source="context", content=[note]))
         failed.clear()
 
@@ -68,8 +68,8 @@ def _without_failures(messages: Sequence[Message]) -> list[Message]:
     return kept
 
 
-def task_of(prompt: UserMessage) -> str:
-    """To be said again, since a small model attends to little but the last message."""
+def task_text(prompt: UserMessage) -> str:
+    """The prompt's text, to repeat: a small model attends to little but the last message."""
     text = " ".join(part.text for part in prompt.content if isinstance(part, TextPart))
     return text[:_MAX_TASK_CHARACTERS]
 
@@ -85,12 +85,14 @@ def _steps(messages: Sequence[Message]) -> Iterator[list[Message]]:
 
 
 def _has_failed(result: Message) -> bool:
-    return isinstance(result, ToolResult) and (result.code in MENDABLE or _is_empty_search(result))
+    return isinstance(result, ToolResult) and (
+        result.code in RETRYABLE_CODES or _is_empty_search(result)
+    )
 
 
 def _is_empty_search(result: ToolResult) -> bool:
     """A small model often searches for a file's name, or for a word of the question."""
-    return result.name == "grep" and result.text == NO_LINES
+    return result.name == "grep" and result.text == NO_MATCHES
 
 
 def _note(result: ToolResult) -> str:

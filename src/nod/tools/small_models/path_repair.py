@@ -1,4 +1,4 @@
-"""A small model names a file as the user did, without its folders, and cannot follow a hint."""
+"""Corrects a small model's file paths. It often omits the folders, and cannot act on a hint."""
 
 import os
 from dataclasses import dataclass
@@ -6,13 +6,13 @@ from pathlib import PurePath
 
 from nod.engine import SessionContext
 from nod.tools.files.context import FileContext
-from nod.tools.files.path_hints import project_paths
+from nod.tools.files.search.path_hints import project_paths
 from nod_protocol.record import ToolBefore, Watcher
 
 
 @dataclass
 class PathRepair(Watcher[SessionContext]):
-    """A missing file that is to be read or edited stands for the project's one file of its name."""
+    """Redirects a `read` or `edit` of a missing file to the only project path that matches."""
 
     files: FileContext
 
@@ -24,16 +24,16 @@ class PathRepair(Watcher[SessionContext]):
         if "\0" in given or os.path.lexists(path := session.workspace.absolute(given)):
             return fact
         if path.parent != session.workspace.cwd and os.path.isdir(path.parent):
-            return fact  # A real folder that lacks the file is an answer.
+            return fact  # The folder exists, so the path was probably meant.
         parts = PurePath(given).parts
-        match [real for real in await project_paths(self.files) if _ends_alike(parts, real)]:
+        match [real for real in await project_paths(self.files) if _is_suffix_match(parts, real)]:
             case [only]:
                 return fact.model_copy(update={"arguments": fact.arguments | {"file_path": only}})
         return fact
 
 
-def _ends_alike(given: tuple[str, ...], real: str) -> bool:
-    """One lacks only the other's first folders. `api/app.py` never stands for `web/app.py`."""
+def _is_suffix_match(given: tuple[str, ...], real: str) -> bool:
+    """Whether one path is a suffix of the other. `api/app.py` never matches `web/app.py`."""
     parts = PurePath(real).parts
     shared = min(len(given), len(parts))
     return not real.endswith("/") and given[-shared:] == parts[-shared:]

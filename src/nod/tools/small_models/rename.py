@@ -1,7 +1,7 @@
-"""The tool `rename`, which runs `mv` through `bash`, and so under the rules for commands.
+"""The `rename` tool. It runs `mv` through `bash`, so the permission rules for commands apply.
 
-Asked to rename a file, a small model calls a tool of this name whether there is one or not. Ollama
-drops a call of a tool that is not on offer, so no error could tell the model better.
+Asked to rename a file, a small model calls a tool of this name whether or not one exists. Ollama
+drops calls of tools that were not offered, so no error could correct the model.
 """
 
 import os
@@ -28,7 +28,7 @@ class Rename(RenameTool[Call]):
         path, to = PurePath(arguments.path), PurePath(arguments.to)
         if arguments.to.endswith("/") or call.locate(arguments.to).real.is_dir():
             to /= path.name
-        if path.suffix and to.name.isidentifier():  # It means a function or a variable.
+        if path.suffix and to.name.isidentifier():  # The model means a function or a variable.
             raise ToolError(f"rename is for files. To rename something inside {path}, use edit.")
         if os.path.lexists(call.locate(str(to)).given):
             raise ToolError(f"{to} exists already, so {path} was not renamed.")

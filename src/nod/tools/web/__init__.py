@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from nod.base.secret_values import could_be_secret
 from nod.engine import Extension, Services
+from nod.tools.web.backends import key_variable
 from nod.tools.web.fetching import WebFetch
 from nod.tools.web.searching import WebSearch
-from nod.tools.web.services import key_variable
 from nod_protocol.tools.web import WebFamily
 
 

@@ -14,7 +14,7 @@ _NOT_PUBLIC = (
 
 
 def is_public(address: str) -> bool:
-    """Whether an IP address is on the open internet. One that wraps IPv4 is judged by that."""
+    """Whether an IP address is public. An IPv6 address that embeds IPv4 is judged by that."""
     ip = ip_address(address)
     if isinstance(ip, IPv6Address):
         if ip.ipv4_mapped or ip in _NAT64:
@@ -25,7 +25,7 @@ def is_public(address: str) -> bool:
 
 
 def is_listed(host: str, port: int, allow_hosts: Iterable[str]) -> bool:
-    """Whether the setting names this host, alone or with this port."""
+    """Whether `allow_hosts` lists this host, alone or with this port."""
     name = host.lower().removesuffix(".")
     in_url = f"[{name}]" if ":" in name else name
     return any(each.strip().lower() in (name, in_url, f"{in_url}:{port}") for each in allow_hosts)

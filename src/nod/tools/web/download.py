@@ -1,4 +1,4 @@
-"""Gets a page, hop by hop, from addresses that have been checked."""
+"""Downloads a page, checking the address and the permission of each redirect."""
 
 import re
 from collections.abc import Awaitable, Callable, Sequence
@@ -12,7 +12,7 @@ from nod.base.errors import ToolError
 from nod.system.threads import in_thread
 from nod.tools.web import limits
 from nod.tools.web.guard import guarded_request
-from nod.tools.web.transfer import reaching, read_body
+from nod.tools.web.transfer import network_errors, read_body
 
 _ACCEPT = "text/markdown, text/html;q=0.9, text/*;q=0.8, */*;q=0.5"
 _TEXT_TYPES = re.compile(r"|text/.*|.*[/+-](json|ndjson|xml|yaml|toml|javascript|sh|sql)")
@@ -27,7 +27,7 @@ class Download:
 
 
 def checked_url(text: str, base: httpx.URL | None = None) -> httpx.URL:
-    """The URL as it will be requested, which is the one that permission is decided on."""
+    """Validate and normalize a URL, so that permission is decided on the one that is requested."""
     try:
         url = base.join(text) if base else httpx.URL(text.strip())
         is_whole = bool(url.host) and (url.port is None or 0 < url.port < 65536)
@@ -46,22 +46,24 @@ async def download(
     before_redirect: Callable[[httpx.URL, httpx.URL], Awaitable[None]],
 ) -> Download:
     """`before_redirect` gets the old URL and the new one, and raises to stop there."""
-    seconds_left = float(limits.SECONDS)
-    for hop in range(limits.REDIRECTS + 1):
+    seconds_left = float(limits.MAX_NETWORK_SECONDS)
+    for hop in range(limits.MAX_REDIRECTS + 1):
         started = anyio.current_time()
-        with reaching(url.host, seconds_left):
+        with network_errors(url.host, seconds_left):
             answer = await _get(url, allow_hosts)
         seconds_left -= anyio.current_time() - started
         if isinstance(answer, Download):
             return answer
-        if hop < limits.REDIRECTS:
+        if hop < limits.MAX_REDIRECTS:
             await before_redirect(url, answer)
             url = answer
-    raise ToolError(f"The page redirects more than {limits.REDIRECTS} times. Try another source.")
+    raise ToolError(
+        f"The page redirects more than {limits.MAX_REDIRECTS} times. Try another source."
+    )
 
 
 async def _get(url: httpx.URL, allow_hosts: Sequence[str]) -> Download | httpx.URL:
-    """The page, or where it has moved to."""
+    """The page, or the target of its redirect."""
     async with guarded_request(url, allow_hosts, {"Accept": _ACCEPT}) as response:
         if response.has_redirect_location:
             return checked_url(response.headers["Location"], base=url)
@@ -72,7 +74,7 @@ async def _get(url: httpx.URL, allow_hosts: Sequence[str]) -> Download | httpx.U
         if not _TEXT_TYPES.fullmatch(media_type):
             raise ToolError(f"{url} is {media_type[:100]}, not text. Look for a page in text.")
         body = await read_body(response)
-    # Only markup names its own encoding. In other text, such words are just text.
+    # Only markup declares its own encoding. In other text, a `<meta>` tag is just content.
     charset = response.charset_encoding or ("" if _MARKUP_TYPES.fullmatch(media_type) else "utf-8")
     _, text = await in_thread(html_to_unicode, f"text/html; charset={charset}", body)
     return Download(str(url), media_type, text)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from nod.tools.web.download import Download
 
 _FRAME_BYTES = 200
-"""Room in a result for the words around a page, beside its URL."""
+"""Reserved in a result for the header and footer, not counting the URL."""
 
 
 @dataclass
@@ -29,7 +29,7 @@ class WebFetch(WebFetchTool[Call]):
     environment: Environment
     secrets: Collection[str]
     _long_pages: dict[str, "Download"] = field(default_factory=dict)
-    """By the URL asked for. Reading on in a kept page gives parts that fit together."""
+    """A cache by requested URL, so that the parts of a page come from one download."""
 
     async def access(self, arguments: WebFetchArguments, call: Call) -> FetchAccess:
         from nod.tools.web.download import checked_url
@@ -38,16 +38,16 @@ class WebFetch(WebFetchTool[Call]):
 
     async def run(self, arguments: WebFetchArguments, call: Call) -> WebFetchResult:
         offset = arguments.offset
-        kept = self._long_pages.get(arguments.url) if offset else None
-        page = kept or await self._fetch(arguments.url, call)
+        cached = self._long_pages.get(arguments.url) if offset else None
+        page = cached or await self._fetch(arguments.url, call)
         if offset and offset >= len(page.text):
             raise ToolError(f"The page has {len(page.text):,} characters. Give a smaller offset.")
-        budget = call.max_result_bytes or limits.PART_BYTES * 2
-        room = min(limits.PART_BYTES, max(budget - _FRAME_BYTES - len(page.url), _FRAME_BYTES))
+        budget = call.max_result_bytes or limits.MAX_PART_BYTES * 2
+        room = min(limits.MAX_PART_BYTES, max(budget - _FRAME_BYTES - len(page.url), _FRAME_BYTES))
         content = _first_part(page.text[offset : offset + room + 1], room)
         end = offset + len(content)
         if has_more := end < len(page.text):
-            self._keep(arguments.url, page)
+            self._cache(arguments.url, page)
         return WebFetchResult(
             url=page.url,
             content=content,
@@ -72,11 +72,11 @@ class WebFetch(WebFetchTool[Call]):
         allow_hosts = call.session.settings.web.allow_hosts
         page = await download(checked_url(url), allow_hosts, partial(self._permit_redirect, call))
         text = await as_text(page, self.environment.for_commands)
-        # Before it is cut into parts, since half a secret is no longer found.
+        # Redact before splitting into parts: a partial secret is not detected.
         return replace(page, text=await in_thread(redact, text, self.secrets))
 
     async def _permit_redirect(self, call: Call, old: "URL", new: "URL") -> None:
-        """Permission for a URL reaches to the rest of its site, except where a rule says no."""
+        """A same-site redirect needs no new permission, unless a rule restricts its target."""
         is_same_site = old.netloc == new.netloc and new.scheme in (old.scheme, "https")
         if is_same_site and not self.gate.restricts_fetch(self.spec.name, str(new)):
             return
@@ -86,15 +86,15 @@ class WebFetch(WebFetchTool[Call]):
             refusal.args = (f"{old} redirects to {new}, which was not fetched. {refusal}",)
             raise
 
-    def _keep(self, url: str, page: "Download") -> None:
+    def _cache(self, url: str, page: "Download") -> None:
         self._long_pages.pop(url, None)
         self._long_pages[url] = page
-        if len(self._long_pages) > limits.PAGES_KEPT:
+        if len(self._long_pages) > limits.MAX_CACHED_PAGES:
             del self._long_pages[next(iter(self._long_pages))]
 
 
-def _first_part(text: str, most_bytes: int) -> str:
-    """As much as fits, up to the end of a line if there is one in the second half."""
-    part = text.encode(errors="replace")[:most_bytes].decode(errors="ignore")
+def _first_part(text: str, max_bytes: int) -> str:
+    """The prefix that fits, cut at a line break if there is one in its second half."""
+    part = text.encode(errors="replace")[:max_bytes].decode(errors="ignore")
     line_end = part.rfind("\n", len(part) // 2) + 1
     return part[:line_end] if line_end and len(part) < len(text) else part

@@ -1,4 +1,4 @@
-"""One request to an address that has been checked. Every download by a tool goes through here."""
+"""SSRF protection: requests only to public or allowed addresses. Every tool's download uses it."""
 
 import socket
 from collections.abc import AsyncIterator, Mapping, Sequence
@@ -15,7 +15,7 @@ from nod.tools.web import limits
 from nod.tools.web.addresses import is_listed, is_public
 from nod.tools.web.transfer import HEADERS
 
-_LOOKUP_SECONDS = 3
+_MAX_DNS_SECONDS = 3
 
 
 @asynccontextmanager
@@ -25,26 +25,26 @@ async def guarded_request(
     headers: Mapping[str, str],
     post: bytes | None = None,
 ) -> AsyncIterator[httpx.Response]:
-    """A name must not lead elsewhere than it did when it was checked.
+    """Prevents DNS rebinding between the check of the address and the connection.
 
-    Without a proxy, nod connects by number. A proxy takes the name and looks it up again, so there
-    the server's certificate has to prove the name, and plain HTTP is redirected to HTTPS.
+    Without a proxy, nod connects to the checked IP address. A proxy resolves the name again, so
+    there the server's certificate must prove the name, and plain HTTP is redirected to HTTPS.
     """
     host, port = url.raw_host.decode(), url.port or (443 if url.scheme == "https" else 80)
     proxy, is_allowed = proxy_for(str(url)), is_listed(url.host, port, allow_hosts)
     addresses = await (_resolve_if_known(host, port) if proxy else resolve(host, port))
-    is_open = all(map(is_public, addresses)) if addresses else not is_private(host)
-    if not (is_open or is_allowed):
+    is_public_host = all(map(is_public, addresses)) if addresses else not is_private(host)
+    if not (is_public_host or is_allowed):
         raise ToolError(
             f"{url.host} is not a public address, so it is not fetched. If the user wants it "
             "fetched, they can add it to the setting web.allow_hosts."
         )
-    if addresses and not is_open:
+    if addresses and not is_public_host:
         proxy = None  # The user's own network.
-    if proxy and url.scheme == "http" and not (is_allowed or _is_number(host)):
+    if proxy and url.scheme == "http" and not (is_allowed or _is_ip_address(host)):
         yield httpx.Response(307, headers={"Location": str(url.copy_with(scheme="https"))})
         return
-    timeout = {"timeout": {"connect": limits.CONNECT_SECONDS}}
+    timeout = {"timeout": {"connect": limits.MAX_CONNECT_SECONDS}}
     requests = [
         httpx.Request(
             "GET" if post is None else "POST",
@@ -57,7 +57,7 @@ async def guarded_request(
     ]
     async with await new_transport(url, proxy) as transport:
         try:
-            response = await _first_answer(transport, requests)
+            response = await _first_response(transport, requests)
         except (httpx.ProxyError, httpx.ConnectError) as error:
             if proxy is None or is_allowed:
                 raise
@@ -76,20 +76,20 @@ async def resolve(host: str, port: int) -> list[str]:
 
 async def _resolve_if_known(host: str, port: int) -> list[str]:
     """In many networks with a proxy, only the proxy can look up outside names."""
-    if _is_number(host):
+    if _is_ip_address(host):
         return [host]
-    with anyio.move_on_after(_LOOKUP_SECONDS), suppress(socket.gaierror):
+    with anyio.move_on_after(_MAX_DNS_SECONDS), suppress(socket.gaierror):
         return await resolve(host, port)
     return []
 
 
-def _is_number(host: str) -> bool:
+def _is_ip_address(host: str) -> bool:
     with suppress(ValueError):
         return ip_address(host) is not None
     return False
 
 
-async def _first_answer(
+async def _first_response(
     transport: httpx.AsyncHTTPTransport, requests: list[httpx.Request]
 ) -> httpx.Response:
     for request in requests[:-1]:

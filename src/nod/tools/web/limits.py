@@ -1,20 +1,20 @@
-"""The figures of the web tools."""
+"""Limits of the web tools."""
 
-SECONDS = 30
-"""On the network, for one call. Time spent waiting for the user is left out."""
-CONNECT_SECONDS = 10
+MAX_NETWORK_SECONDS = 30
+"""For one call, not counting time spent waiting for the user."""
+MAX_CONNECT_SECONDS = 10
 """For one of a host's addresses, so that there is time to try the next."""
-CONVERT_SECONDS = 10
-"""For making Markdown. A page past this, or past one of the next three, is given as plain text."""
-CONVERT_MEMORY = 256 * 1024 * 1024
-TAGS = 200_000
-MARKDOWN_BYTES = 10_000_000
-BODY_BYTES = 5_000_000
+MAX_CONVERT_SECONDS = 10
+"""A page over this limit, or one of the next three, is given as plain text instead of Markdown."""
+MAX_CONVERT_MEMORY_BYTES = 256 * 1024 * 1024
+MAX_HTML_TAGS = 200_000
+MAX_MARKDOWN_BYTES = 10_000_000
+MAX_BODY_BYTES = 5_000_000
 """Before decompression, and after."""
-REDIRECTS = 5
-PART_BYTES = 40_000
-"""Of a page in one result."""
-PAGES_KEPT = 4
-"""Long pages that a session can read on in without fetching them again."""
-RESULTS = 10
-SNIPPET_CHARACTERS = 600
+MAX_REDIRECTS = 5
+MAX_PART_BYTES = 40_000
+"""The text of a page in one result."""
+MAX_CACHED_PAGES = 4
+"""Long pages that a session can continue reading without another download."""
+MAX_SEARCH_RESULTS = 10
+MAX_SNIPPET_CHARACTERS = 600

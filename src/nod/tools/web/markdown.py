@@ -1,7 +1,7 @@
-"""A program that turns the HTML on its input, in UTF-8, into Markdown: `markdown.py URL`.
+"""A script that converts the UTF-8 HTML on stdin to Markdown: `markdown.py URL`.
 
-A small page can cost its parser any amount of time and memory, and only a process can be stopped.
-It imports nothing of nod, so that it starts quickly.
+It is a separate process because a small page can take unbounded time and memory to parse.
+It imports nothing from nod, so that it starts quickly.
 """
 
 import re
@@ -38,7 +38,7 @@ def as_markdown(html: str, url: str) -> str:
 
 
 def _absolute(base: str, link: object) -> str:
-    """A link that the model can fetch, or nothing: a `data:` link can be megabytes long."""
+    """An absolute URL that the model can use, or empty: a `data:` URL can be megabytes long."""
     with suppress(ValueError):
         url = urljoin(base, link.strip()) if isinstance(link, str) else ""
         if url.startswith(("http:", "https:", "mailto:")):
@@ -48,7 +48,7 @@ def _absolute(base: str, link: object) -> str:
 
 class _Converter(MarkdownConverter):
     def convert_pre(self, el: Tag, text: str, parent_tags: Any) -> str:
-        """With its language, in a fence longer than any inside it."""
+        """A code block with its language, in a fence longer than any run of backticks in it."""
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
         around = [el.code, el, el.parent, el.parent and el.parent.parent]
         classes = " ".join(

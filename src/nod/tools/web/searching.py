@@ -10,12 +10,12 @@ from nod.base import json_limits
 from nod.base.errors import ToolError
 from nod.engine import Call
 from nod.tools.web import limits
-from nod.tools.web.services import APIS, Api, key_variable
+from nod.tools.web.backends import SEARCH_APIS, SearchApi, key_variable
 from nod_protocol.record import Report
 from nod_protocol.settings import WebSearchService
 from nod_protocol.tools.web import WebHit, WebSearchArguments, WebSearchResult, WebSearchTool
 
-_SETTING_UP = (
+_NOT_CONFIGURED = (
     "No search service is set up. Tell the user to add one to ~/.nod/settings.json: "
     '{"web": {"search": {"backend": "brave"}}} with BRAVE_API_KEY set, "tavily" with '
     'TAVILY_API_KEY set, or "searxng" with a "base_url". web_fetch works without one.'
@@ -32,13 +32,13 @@ class WebSearch(WebSearchTool[Call]):
             return False
         variable = key_variable(service)
         has_key = variable is None or self.environ.get(variable, "").strip()
-        return bool(has_key and (service.base_url or APIS[service.backend].base_url))
+        return bool(has_key and (service.base_url or SEARCH_APIS[service.backend].base_url))
 
     async def run(self, arguments: WebSearchArguments, call: Call) -> WebSearchResult:
         if (service := self.service) is None:
-            raise ToolError(_SETTING_UP)
-        body = await _ask(service, arguments.query, self.environ)
-        api = APIS[service.backend]
+            raise ToolError(_NOT_CONFIGURED)
+        body = await _request(service, arguments.query, self.environ)
+        api = SEARCH_APIS[service.backend]
         try:
             answer = json_limits.loads(body)
             hits = [_hit(each, api) for each in api.results(answer) if each.get("url")]
@@ -49,7 +49,7 @@ class WebSearch(WebSearchTool[Call]):
             ) from None
         if failed and not hits:  # SearXNG reports success even when all its sources are down.
             raise ToolError(f"Nothing was found, but {', '.join(failed)} failed. Try again later.")
-        return WebSearchResult(results=hits[: limits.RESULTS])
+        return WebSearchResult(results=hits[: limits.MAX_SEARCH_RESULTS])
 
     def report(self, result: WebSearchResult) -> Report:
         hits = (
@@ -59,15 +59,15 @@ class WebSearch(WebSearchTool[Call]):
         return Report(text="\n\n".join(hits) or "No results. Try other words.")
 
 
-async def _ask(service: WebSearchService, query: str, environ: Mapping[str, str]) -> bytes:
+async def _request(service: WebSearchService, query: str, environ: Mapping[str, str]) -> bytes:
     """The user chose the service, so it may be at a private address."""
     import httpx
 
     from nod.system.http import new_transport
     from nod.system.network import proxy_for
-    from nod.tools.web.transfer import HEADERS, reaching, read_body
+    from nod.tools.web.transfer import HEADERS, network_errors, read_body
 
-    api = APIS[service.backend]
+    api = SEARCH_APIS[service.backend]
     if not (base_url := service.base_url or api.base_url):
         raise ToolError(f"{api.name} has no address. Ask the user to set web.search.base_url.")
     url = base_url.rstrip("/").removesuffix(api.path) + api.path
@@ -81,7 +81,7 @@ async def _ask(service: WebSearchService, query: str, environ: Mapping[str, str]
     request = httpx.Request(api.method, url, headers=headers, **fields)
     if request.url.userinfo:
         next(httpx.BasicAuth(request.url.username, request.url.password).auth_flow(request))
-    with reaching(api.name, limits.SECONDS):
+    with network_errors(api.name, limits.MAX_NETWORK_SECONDS):
         async with (
             await new_transport(request.url, proxy_for(url)) as transport,
             aclosing(await transport.handle_async_request(request)) as response,
@@ -93,8 +93,10 @@ async def _ask(service: WebSearchService, query: str, environ: Mapping[str, str]
     raise ToolError(f"{api.name} answered with status {response.status_code}. {advice}")
 
 
-def _hit(result: Mapping[str, Any], api: Api) -> WebHit:
+def _hit(result: Mapping[str, Any], api: SearchApi) -> WebHit:
     def line(field: str) -> str:
-        return " ".join(html.unescape(result.get(field) or "").split())[: limits.SNIPPET_CHARACTERS]
+        return " ".join(html.unescape(result.get(field) or "").split())[
+            : limits.MAX_SNIPPET_CHARACTERS
+        ]
 
     return WebHit(title=line("title"), url=result["url"], snippet=line(api.snippet))

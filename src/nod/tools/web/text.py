@@ -19,8 +19,10 @@ from nod.tools.web.download import Download
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _CONVERTER = Path(__file__).with_name("markdown.py")
 
-# What is not closed runs to the end, so that no part of a page is looked at twice.
-_CODE = re.compile(r"<(script|style)\b.*?(?:</\1\s*>|\Z)|<!--.*?(?:-->|\Z)", re.I | re.DOTALL)
+# An unclosed element matches to the end of the page, which keeps the scan linear.
+_SCRIPTS_AND_COMMENTS = re.compile(
+    r"<(script|style)\b.*?(?:</\1\s*>|\Z)|<!--.*?(?:-->|\Z)", re.I | re.DOTALL
+)
 _TAGS = re.compile(r"(?:<[a-zA-Z/!?][^>]*+>?\s*+)++")
 
 
@@ -29,15 +31,15 @@ async def as_text(page: Download, environ: Mapping[str, str]) -> str:
         if "\0" in page.text:
             raise ToolError(f"{page.url} is binary data, not text. Look for a page in text.")
         return page.text
-    if page.text.count("<") <= limits.TAGS:
-        with anyio.move_on_after(limits.CONVERT_SECONDS):
+    if page.text.count("<") <= limits.MAX_HTML_TAGS:
+        with anyio.move_on_after(limits.MAX_CONVERT_SECONDS):
             if (markdown := await _as_markdown(page, environ)) is not None:
                 return markdown
-    return await in_thread(_without_tags, page)
+    return await in_thread(_strip_tags, page)
 
 
 async def _as_markdown(page: Download, environ: Mapping[str, str]) -> str | None:
-    """None if the page is too much for the converter."""
+    """None if the converter fails or exceeds a limit."""
     command = [sys.executable, "-P", str(_CONVERTER), page.url]
     env = {**environ, "PYTHONPATH": os.pathsep.join(sys.path)}
     markdown = bytearray()
@@ -45,15 +47,19 @@ async def _as_markdown(page: Download, environ: Mapping[str, str]) -> str | None
         source.write(page.text.encode())
         source.seek(0)
         async with guarded(
-            command, cwd=Path("/"), env=env, stdin=source.fileno(), memory=limits.CONVERT_MEMORY
+            command,
+            cwd=Path("/"),
+            env=env,
+            stdin=source.fileno(),
+            memory=limits.MAX_CONVERT_MEMORY_BYTES,
         ) as converter:
             assert converter.process.stdout is not None
             async for piece in converter.process.stdout:
                 markdown += piece
-                if len(markdown) > limits.MARKDOWN_BYTES:
+                if len(markdown) > limits.MAX_MARKDOWN_BYTES:
                     return None
             return markdown.decode() if await converter.process.wait() == 0 else None
 
 
-def _without_tags(page: Download) -> str:
-    return html.unescape(_TAGS.sub("\n", _CODE.sub("", page.text))).strip()
+def _strip_tags(page: Download) -> str:
+    return html.unescape(_TAGS.sub("\n", _SCRIPTS_AND_COMMENTS.sub("", page.text))).strip()

@@ -1,0 +1,72 @@
+"""Turns a small model's approximate edit into an exact one, if it has only one reading."""
+
+import re
+
+from nod.tools.files import limits
+from nod.tools.files.text.diffs import common_affix_lengths
+from nod.tools.files.text.line_endings import normalize
+
+_TOKEN = re.compile(r"\w+|\S")
+_VALUE = re.compile(r"[^\W_]+(?:[.-][^\W_]+)*")
+_MAX_NAME_CHARACTERS = 200
+_LITERALS = {"true", "false", "none", "null"}
+
+
+def exact_edit(data: bytes, old: bytes, new: bytes) -> tuple[bytes, bytes]:
+    """Returns `old` and `new` unchanged if they need no correction or none is found."""
+    if max(len(data), len(old)) > limits.SMALL_FILE_BYTES:
+        return old, new
+    text, before, after = (normalize(each).decode(errors="replace") for each in (data, old, new))
+    if before in text:
+        found = _rename_identifier(text, before, after)
+    else:
+        found = _match_ignoring_whitespace(text, before, after) or _change_value(
+            text, before, after
+        )
+    return (found[0].encode(), found[1].encode()) if found else (old, new)
+
+
+def _rename_identifier(text: str, old: str, new: str) -> tuple[str, str] | None:
+    """Replacing one identifier with another applies to every whole-word occurrence."""
+    if not all(name.isidentifier() and name.lower() not in _LITERALS for name in (old, new)):
+        return None
+    if max(len(old), len(new)) > _MAX_NAME_CHARACTERS:  # `new` is copied for each occurrence.
+        return None
+    word = re.compile(rf"\b{old}\b")
+    if not (places := list(word.finditer(text))):
+        return None
+    start = text.rfind("\n", 0, places[0].start()) + 1
+    lines = text[start : places[-1].end()] + text[places[-1].end() :].partition("\n")[0]
+    return lines, word.sub(new, lines)
+
+
+def _match_ignoring_whitespace(text: str, old: str, new: str) -> tuple[str, str] | None:
+    """The unchanged tokens keep the file's spacing."""
+    old_words, new_words = _TOKEN.findall(old), _TOKEN.findall(new)
+    # As one string, because comparing lists at each position takes quadratic time.
+    words, wanted = f" {' '.join(_TOKEN.findall(text))} ", f" {' '.join(old_words)} "
+    at = words.find(wanted)
+    if at < 0 or words.find(wanted, at + 1) >= 0:
+        return None
+    matched = list(_TOKEN.finditer(text))[words.count(" ", 0, at) :][: len(old_words)]
+    head, tail = common_affix_lengths(old_words, new_words)
+    removed = matched[head : len(old_words) - tail]
+    added = list(_TOKEN.finditer(new))[head : len(new_words) - tail]
+    if not (removed and added):  # The spacing of a pure insertion or deletion is ambiguous.
+        return None
+    start, end = matched[0].start(), matched[-1].end()
+    before, after = text[start : removed[0].start()], text[removed[-1].end() : end]
+    return text[start:end], before + new[added[0].start() : added[-1].end()] + after
+
+
+def _change_value(text: str, old: str, new: str) -> tuple[str, str] | None:
+    """Change one value in the only line with all the words of `old`, as `x: 1` for `x=1`."""
+    old_words, new_words = _VALUE.findall(old), _VALUE.findall(new)
+    changes = [pair for pair in zip(old_words, new_words, strict=False) if pair[0] != pair[1]]
+    if len(changes) != 1 or len(old_words) < 2 or _VALUE.sub("", old) != _VALUE.sub("", new):
+        return None
+    [(removed, added)], wanted = changes, set(old_words)
+    match [line for line in text.split("\n") if wanted <= set(_VALUE.findall(line))]:
+        case [line] if _VALUE.findall(line).count(removed) == 1:
+            return line, _VALUE.sub(lambda value: added if value[0] == removed else value[0], line)
+    return None

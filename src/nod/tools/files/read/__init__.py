@@ -1,0 +1,1 @@
+"""The `read` and `read_image` tools."""

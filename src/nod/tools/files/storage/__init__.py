@@ -1,0 +1,1 @@
+"""Loading, saving and locking files, and tracking what a session has read."""
