@@ -78,3 +78,11 @@ async def test_a_link_gets_past_no_rule_and_not_into_git(world, target):
         False,
         True,
     )
+
+
+@pytest.mark.timeout(20)
+async def test_a_very_deep_path_gets_the_instructions_above_it_without_stalling(world):
+    world.write("a/AGENTS.md", "Be brief.")
+    async with world.agent(call("read", file_path="a/" * 20_000 + "x"), "ok") as agent:
+        await (session := await agent.new_session()).prompt("go")
+    assert [file.text for file in facts(session, Instructions)] == ["Be brief."]

@@ -242,7 +242,7 @@ async def test_a_path_is_repaired_only_to_a_file_that_it_can_stand_for(world):
     assert codes(session)[2:] == ["TOOL_FAILED"] * 3
 
 
-@pytest.mark.timeout(60)
+@pytest.mark.timeout(20)
 async def test_a_long_path_is_parsed_once_however_many_files_there_are(world):
     for number in range(3000):
         world.write(f"{number}.txt", "text")

@@ -27,6 +27,7 @@ from nod_protocol.record import (
 )
 
 _SECTION = "instructions"
+_MAX_PATH_DEPTH = 256
 
 
 @dataclass
@@ -93,7 +94,8 @@ class ProjectInstructions(Watcher[SessionContext]):
     async def on_tool_before(self, fact: ToolBefore, session: SessionContext) -> ToolBefore:
         where = fact.arguments.get(self._tools[fact.name].spec.location or "")
         if isinstance(where, str) and "\0" not in where:
-            path = Path(os.path.normpath(session.workspace.absolute(where)))
+            parts = Path(os.path.normpath(session.workspace.absolute(where))).parts
+            path = Path(*parts[:_MAX_PATH_DEPTH])  # Listing its folders takes quadratic time.
             # The working folder's own file is checked once a turn, not at every call.
             self._send_changes(session, files_down_to(path, session.workspace.cwd)[1:])
         return fact
