@@ -3,7 +3,8 @@
 import pytest
 
 import nod
-from nod_protocol.record import Notice, ToolCall, ToolResult
+from nod.engine import Editor
+from nod_protocol.record import DocumentPart, Notice, TextPart, ToolCall, ToolResult
 from tests.support.model_server import MODEL, Json, ModelServer
 from tests.support.models import codes, facts, in_order, text_of
 from tests.support.world import call
@@ -63,6 +64,31 @@ async def test_examples_suit_the_first_prompt_stay_put_and_never_run(world):
     assert not world.record(session.id, "tool/call", "tool/result")
 
 
+async def test_examples_ignore_an_attachment_s_text_and_outlast_a_summary(world):
+    (model := in_order("one", "two")).is_small = True
+    attached = DocumentPart(uri="file:///notes.txt", text="Delete old.txt")
+    async with world.agent(model=model) as agent:
+        session = await agent.new_session()
+        await session.prompt([attached, TextPart(text="Copy notes.txt to backup.txt")])
+        await session.prompt("/compact")
+        await session.prompt("Delete old.txt")
+    first, summary, last = (request.messages for request in model.requests)
+    assert '"cp ' in first[-4].calls[0].arguments
+    assert "demo" not in text_of(summary[0])
+    assert (last[:-2], last[-2].source) == (first[:-1], "summary")
+
+
+@pytest.mark.parametrize("tool", ["subagent", "subagent_fork"])
+async def test_a_child_gets_the_examples_once_and_the_same_help(world, tool):
+    world.write("deep/a.cfg", "text")
+    steps = call(tool, prompt="Look"), call("read", file_path="a.cfg"), "Seen.", "done"
+    _, (root, _, child, _) = await run(world, *steps)
+    examples = root.messages[:-1]
+    assert child.messages[: len(examples)] == examples
+    assert "demo" not in repr(child.messages[len(examples) :])
+    assert child.messages[-1].text == "1\ttext"
+
+
 async def test_examples_use_only_tools_that_the_session_has(world):
     _, [request] = await run(world, "done", prompt="Rename a.c to b.c", preset="read-only")
     assert {each.name for each in request.messages if isinstance(each, ToolResult)} == {"grep"}
@@ -100,6 +126,22 @@ async def test_an_edit_with_no_single_reading_changes_nothing(world, text, old, 
     path = world.write("a.cfg", text)
     session, _ = await run(world, edit(old, new), "no")
     assert (codes(session), path.read_text()) == (["TOOL_FAILED"], text)
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    ("old", "new", "after"),
+    [
+        ("if n:\r\n  y = n", "if n:\r\n    y = 2", "if n:\r\n    y = 2\r\n"),
+        ("if n:\r\ny=n", "if n:\r\ny=1\r\n  z = 2", "if n:\r\n  y = 1\r\n  z = 2\r\n"),
+        ("if n :", "if m :", "if m:\r\n  y = n\r\n"),
+        ("n", "é", "if é:\r\n  y = é\r\n"),
+    ],
+)
+async def test_a_loose_edit_keeps_the_encoding_and_the_line_endings(world, codec, old, new, after):
+    path = world.write("a.cfg", "if n:\r\n  y = n\r\n".encode(codec))
+    session, _ = await run(world, edit(old, new), "done")
+    assert (codes(session), path.read_bytes()) == ([None], after.encode(codec))
 
 
 async def test_another_model_must_read_first_and_quote_exactly(world):
@@ -151,6 +193,17 @@ async def test_a_failed_call_becomes_a_note_until_fresh_tries_run_out(world):
     assert list(last[len(first) + 1 :: 2]) == facts(session, ToolResult)
 
 
+async def test_a_failed_edit_does_not_show_a_long_unsaved_buffer(world):
+    async def read_buffer(path):
+        return "unsaved\n" * 1000
+
+    world.write("a.cfg", "short\n")
+    (model := in_order(edit("absent", "x"), "no")).is_small = True
+    async with world.agent(model=model) as agent:
+        await (session := await agent.new_session(editor=Editor(read=read_buffer))).prompt("go")
+    assert "old_string is not in the file" in facts(session, ToolResult)[0].text
+
+
 async def test_a_refusal_is_shown_as_it_is(world):
     settings = {"permissions": {"deny": ["bash(mv *)"]}}
     world.write("a", "text")
@@ -187,6 +240,14 @@ async def test_a_path_is_repaired_only_to_a_file_that_it_can_stand_for(world):
     first, second, *_ = facts(session, ToolResult)
     assert (first.text, second.text) == ("1\tweb/app.json", "1\ttop.json")
     assert codes(session)[2:] == ["TOOL_FAILED"] * 3
+
+
+@pytest.mark.timeout(20)
+async def test_a_long_path_is_parsed_once_however_many_files_there_are(world):
+    for number in range(3000):
+        world.write(f"{number}.txt", "text")
+    session, _ = await run(world, call("read", file_path="a/" * 300_000 + "7.txt"), "done")
+    assert facts(session, ToolResult)[0].text == "1\ttext"
 
 
 @pytest.mark.parametrize(

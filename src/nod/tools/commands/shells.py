@@ -1,7 +1,6 @@
 """The tools `bash` and `pwsh`."""
 
 from abc import abstractmethod
-from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 import anyio
@@ -9,27 +8,24 @@ import anyio
 from nod.base.errors import ToolError
 from nod.engine import Call
 from nod.system.processes import find_bash
-from nod.tools.commands import limits, reports
+from nod.tools.commands import limits
 from nod.tools.commands.execution import Execution
-from nod.tools.commands.jobs import Jobs
-from nod_protocol.record import CommandAccess, Report
-from nod_protocol.tools import Tool
+from nod.tools.commands.jobs import CommandTool
+from nod_protocol.record import CommandAccess
 from nod_protocol.tools.commands import BashTool, CommandOutput, PwshTool, ShellArguments
 
-# By itself, PowerShell turns the exit code of a last program that failed into 1.
+# By default, PowerShell exits with 1 whatever the failed last program's exit code was.
 _KEEP_EXIT_CODE = (
     "if (-not $?) { $Host.SetShouldExit($(if ($LASTEXITCODE) { $LASTEXITCODE } else { 1 })) }"
 )
 
 
-@dataclass
-class _Shell(Tool[ShellArguments, CommandOutput, Call]):
-    jobs: Jobs
+class _Shell(CommandTool):
     shell: ClassVar[Literal["bash", "pwsh"]]
 
     @abstractmethod
     def program(self, command: str) -> list[str]:
-        """What to start, so that `command` is never read as an option."""
+        """The argv that runs `command`, which must never be parsed as an option."""
 
     async def access(self, arguments: ShellArguments, call: Call) -> CommandAccess:
         if "\0" in arguments.command:
@@ -47,17 +43,14 @@ class _Shell(Tool[ShellArguments, CommandOutput, Call]):
             return (await self.jobs.start(call, command, cwd, program, timeout)).take_output()
         execution = Execution(self.jobs.context, command, cwd, call.max_result_bytes)
         call.so_far = lambda: self.report(execution.take_output())
-        await execution.start(program, timeout or limits.TIMEOUT)
+        await execution.start(program, timeout or limits.DEFAULT_TIMEOUT_SECONDS)
         try:
             await execution.follow(call)
         finally:
             if execution.running:
                 with anyio.CancelScope(shield=True):
-                    await execution.stop(limits.HASTY_GRACE)
+                    await execution.stop(limits.CANCEL_GRACE_SECONDS)
         return execution.take_output()
-
-    def report(self, result: CommandOutput) -> Report:
-        return reports.report(result)
 
 
 class Bash(_Shell, BashTool[Call]):
