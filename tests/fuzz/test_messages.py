@@ -113,9 +113,9 @@ def test_values_are_counted_exactly_whatever_the_strings_hold(monkeypatch):
     for draw in draws(2000):
         document = [value(draw, 4), {"a": value(draw, 4)}]
         data, count = json.dumps(document).encode(), values_within(document)
-        monkeypatch.setattr(json_limits, "MOST_VALUES", count)
+        monkeypatch.setattr(json_limits, "MAX_VALUES", count)
         assert json_limits.loads(data) == document
-        monkeypatch.setattr(json_limits, "MOST_VALUES", count - 1)
-        with pytest.raises(json_limits.PastLimit):
+        monkeypatch.setattr(json_limits, "MAX_VALUES", count - 1)
+        with pytest.raises(json_limits.JsonLimitError):
             json_limits.loads(data)
         monkeypatch.undo()

@@ -50,7 +50,7 @@ def constants():
     """The figures of each `limits.py`, and every public constant that is named like a limit."""
     for path in (ROOT / "src/nod").rglob("*.py"):
         module = ".".join(path.relative_to(ROOT / "src/nod").with_suffix("").parts)
-        shape = "[A-Z_]+" if path.stem == "limits" else "(?:MAX|MOST|LARGEST|LONGEST)_[A-Z_]+"
+        shape = "[A-Z_]+" if path.stem == "limits" else "MAX_[A-Z_]+"
         for name in re.findall(f"(?m)^({shape}) =", path.read_text()):
             yield f"{module.removesuffix('.__init__')}.{name}"
 

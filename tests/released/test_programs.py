@@ -14,7 +14,7 @@ ANSWER = '{"safe": false}'
 PRINTED = {
     "ask": ANSWER,
     "bare_agent": "",
-    "client": ANSWER,
+    "client": "session_update='available_commands_update'",
     "function_tool": "40",
     "generated_tool": '{"room":12}',
     "own_model": "I have 1 messages.",

@@ -121,14 +121,14 @@ def url_secrets(text: str) -> list[tuple[int, int]]:
             if looks_random(user):
                 found.append((match.start("user"), match.start("user") + len(user)))
             is_port = _PORT.match(password)
-            if password and password != user and not is_port and not is_stand_in(password):
+            if password and password != user and not is_port and not is_placeholder(password):
                 found.append((match.end("user") - len(password), match.end("user")))
     if "=" in text and ("?" in text or "&" in text):
         for match in _PARAMETER.finditer(text):
             if not is_secret_name(match["name"]):
                 continue
             value = match["value"].rstrip(".:")
-            if could_be_secret(value, _min_length(match["name"])) and not is_stand_in(value):
+            if could_be_secret(value, _min_length(match["name"])) and not is_placeholder(value):
                 found.append((match.start("value"), match.start("value") + len(value)))
     return sorted(found)
 
@@ -145,7 +145,7 @@ def _secrets_of(name: str, value: str) -> Iterator[str]:
             yield secret
 
 
-def is_stand_in(value: str) -> bool:
+def is_placeholder(value: str) -> bool:
     """Whether it is a placeholder, such as `${PASSWORD}` or `your-password`."""
     return bool(_PLACEHOLDER_VALUE.match(value))
 
@@ -155,7 +155,7 @@ def _is_plain_password(name: str, value: str) -> bool:
     is_named = any(each.end() == len(words) for each in _PASSWORD_NAME.finditer(words))
     is_word = not could_be_secret(value, _min_length(name))
     is_plain = is_word and len(value) >= MIN_PASSWORD_CHARACTERS
-    return is_named and is_plain and not is_stand_in(value)
+    return is_named and is_plain and not is_placeholder(value)
 
 
 def _is_path(value: str) -> bool:

@@ -30,7 +30,7 @@ def one_line(text: str, longest: int = 200) -> str:
     return line if len(line) <= longest else line[: longest - 1] + "…"
 
 
-def exact(text: str) -> str:
+def escape_invisible(text: str) -> str:
     """Escape unprintable characters instead of stripping them, for text that the user approves."""
     return _MAYBE_HIDDEN.sub(lambda it: it[0] if it[0].isprintable() else ascii(it[0])[1:-1], text)
 

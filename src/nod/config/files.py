@@ -25,7 +25,7 @@ def read_document(path: Path) -> dict[str, Any] | None:
     """
     try:
         document = json.loads(_read_bytes(path), object_pairs_hook=_reject_duplicate_keys)
-        json_limits.require_shallow(document)
+        json_limits.check_depth(document)
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
@@ -38,7 +38,7 @@ def read_document(path: Path) -> dict[str, Any] | None:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise SettingsError(f"{path}, line {line}: not UTF-8. Save the file as UTF-8.") from None
-    except (RecursionError, json_limits.PastLimit):
+    except (RecursionError, json_limits.JsonLimitError):
         raise SettingsError(f"{path}: its values are nested too deeply.") from None
     except ValueError as error:
         raise SettingsError(f"{path}: {error}") from None

@@ -55,9 +55,9 @@ def repair_arguments(arguments: Json, schema: Json) -> Json:
 
 def _parsed(text: str) -> Any:
     try:
-        json_limits.require_few(text.encode())
+        json_limits.check_size(text.encode())
         value = json.loads(_STRING_OR_TRAILING_COMMA.sub(r"\1", text), strict=False)
-        json_limits.require_shallow(value)
+        json_limits.check_depth(value)
         json.dumps(value, allow_nan=False, ensure_ascii=False).encode()
     except (ValueError, RecursionError):
         return _NOT_JSON

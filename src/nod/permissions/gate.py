@@ -129,9 +129,9 @@ class Gate:
             return "a permission rule restricts reading it"
         return SECRET_FILE if restrictions.withholds("read", action.target) else None
 
-    def unasked_secrets(self, command: str, cwd: Path) -> set[str]:
+    def secrets_to_redact(self, command: str, cwd: Path) -> set[str]:
         """The values to redact from a command's output: those of unapproved secret files nearby."""
-        return self._restrictions().unasked_secrets(command, cwd)
+        return self._restrictions().secrets_to_redact(command, cwd)
 
     def restricts_fetch(self, tool: str, url: str) -> bool:
         """Whether a deny or ask rule names `url`, to which an allowed fetch is redirected."""

@@ -90,7 +90,7 @@ class Restrictions:
         is_granted = any(map(action.is_covered_by, self._grants))
         return not (is_granted or self._is_allowed_by_name(action))
 
-    def unasked_secrets(self, command: str, cwd: Path) -> set[str]:
+    def secrets_to_redact(self, command: str, cwd: Path) -> set[str]:
         """The values of nearby secret files, except those that the command names for approval."""
         files = CommandFiles(command, str(cwd))
         asked = {each.real for each in files.named if each.name in command}

@@ -85,7 +85,7 @@ class Catalog:
         provider, name = self._split(model_id, self._selected(self._saved()))
         return f"{provider}/{name}" if provider and not model_id.startswith(_SCRIPT) else model_id
 
-    def spelled(self, full_id: str) -> str:
+    def selector_id(self, full_id: str) -> str:
         """The inverse of `full_id`: the selector's id for a saved model, if it has one."""
         ids = (each.id for each in self.choices())
         return next((each for each in ids if self.full_id(each) == full_id), full_id)

@@ -10,10 +10,10 @@ def parse_arguments(text: str) -> dict[str, Any]:
     """Raises ValueError for anything but a JSON object. Some models write nothing for `{}`."""
     try:
         arguments = json_limits.loads(text.encode(errors="replace")) if text.strip() else {}
-        if len(text) > 2 * json_limits.MOST_RECORDED_DEPTH:
-            json_limits.require_shallow(arguments)
-    except json_limits.PastLimit as excess:
-        raise ValueError(f"the JSON {excess}") from None
+        if len(text) > 2 * json_limits.MAX_RECORDED_DEPTH:
+            json_limits.check_depth(arguments)
+    except json_limits.JsonLimitError as error:
+        raise ValueError(f"the JSON {error}") from None
     if not isinstance(arguments, dict):
         raise ValueError("the JSON is not an object")
     return arguments

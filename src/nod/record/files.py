@@ -187,7 +187,7 @@ class FileStore:
                 self._folders |= dict.fromkeys(found, key)
         return stamps
 
-    def roll_stamp(self) -> int | None:
+    def listing_stamp(self) -> int | None:
         """A number that changes when a record comes or goes; None if it is too soon to tell."""
         try:
             with os.scandir(self._folder) as folders:

@@ -69,8 +69,8 @@ def decode(line: bytes | Oversize) -> Message | Invalid | None:
         return _decode_oversize(line)
     try:
         body = json_limits.loads(line.removeprefix(codecs.BOM_UTF8))
-    except json_limits.PastLimit as excess:
-        return refusal(line[:HEAD_BYTES], line[-TAIL_BYTES:], str(excess))
+    except json_limits.JsonLimitError as error:
+        return refusal(line[:HEAD_BYTES], line[-TAIL_BYTES:], str(error))
     except ValueError as error:
         return Invalid(None, RpcError(ErrorCode.PARSE_ERROR, f"The line is not JSON: {error}"))
     if not isinstance(body, dict):
@@ -129,7 +129,7 @@ def refusal(head: bytes, tail: bytes, excess: str) -> Response | Invalid:
 
 
 def _parse_truncated(head: bytes) -> dict[str, Any]:
-    for start in (head, head[: json_limits.MOST_DEPTH]):  # The shorter one cannot be too deep.
+    for start in (head, head[: json_limits.MAX_DEPTH]):  # The shorter one cannot be too deep.
         with suppress(ValueError):
             # The keys identify the message. A cut value is dropped: it could match another id.
             keys = from_json(start, allow_partial="trailing-strings")

@@ -286,7 +286,9 @@ def _estimated_bytes(line: bytes) -> int:
     """About how much memory a line's message takes."""
     if len(line) <= _MIN_MESSAGE_BYTES:
         return _MIN_MESSAGE_BYTES
-    return len(line) + _BYTES_PER_VALUE * min(json_limits.marks(line), json_limits.MOST_VALUES)
+    return len(line) + _BYTES_PER_VALUE * min(
+        json_limits.count_values(line), json_limits.MAX_VALUES
+    )
 
 
 async def _respond(request: Request, handler: Handler, follow_ups: list[Notification]) -> bytes:

@@ -16,7 +16,9 @@ class ModelSelection:
         self._given_id = given.id if isinstance(given, LanguageModel) else given
         self._opened: tuple[str, LanguageModel] | None = None
         saved = record.fold(State).model
-        self._first_id = self._given_id or (catalog.spelled(saved) if saved else catalog.default())
+        self._first_id = self._given_id or (
+            catalog.selector_id(saved) if saved else catalog.default()
+        )
         self._chosen: list[tuple[Entry[Model], str]] = []
 
     @property

@@ -50,6 +50,24 @@ async def play(world, **scripts):
     return model, session
 
 
+async def test_mail_to_a_teammate_whose_turn_is_closing_is_read(world):
+    is_working, may_finish = anyio.Event(), anyio.Event()
+
+    async def send_as_it_finishes(request):
+        await is_working.wait()
+        may_finish.set()
+        return mail("ann", "One more")
+
+    async def finish(request):
+        is_working.set()
+        await may_finish.wait()
+        return "Done."
+
+    model, _ = await play(world, lead=[spawn("ann"), send_as_it_finishes], ann=[finish])
+
+    assert heard(model, "ann") == ["Hello ann", "[From lead] One more"]
+
+
 async def test_the_lead_s_prompt_stays_open_until_its_teammates_have_answered(world):
     lead_has_stopped = anyio.Event()
 

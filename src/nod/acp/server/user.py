@@ -13,7 +13,7 @@ from nod.acp.server.handshake import ClientFeatures
 from nod.acp.server.line_limit import fits
 from nod.acp.server.session import AcpSession
 from nod.base.errors import ToolError
-from nod.base.terminal_text import exact
+from nod.base.terminal_text import escape_invisible
 from nod.rpc import ConnectionClosed
 from nod_protocol import ErrorCode, RpcError
 from nod_protocol.acp import v1 as acp
@@ -113,10 +113,10 @@ def _subject(request: ApprovalRequest, call_id: str) -> acp.ToolCallUpdate:
         case EditAccess(change=FileChange() as change):
             content.append(cards.diff(change))
         case CommandAccess(command=command, shell=shell):
-            content.append(cards.verbatim(exact(command), shell))
+            content.append(cards.verbatim(escape_invisible(command), shell))
         case ToolAccess() if request.arguments:
             shown = json.dumps(request.arguments, indent=2, ensure_ascii=False)
-            content.append(cards.verbatim(exact(shown), "json"))
+            content.append(cards.verbatim(escape_invisible(shown), "json"))
     if request.reason:
         content.append(cards.text(request.reason))
     if request.grant:

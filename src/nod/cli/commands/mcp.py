@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from nod.base.errors import NodError, SettingsError
-from nod.base.terminal_text import exact, plain
+from nod.base.terminal_text import escape_invisible, plain
 from nod.config import load_settings
 from nod.config.home import default_home
 from nod.config.mcp import (
@@ -91,4 +91,4 @@ def _describe(server: ConfiguredServer) -> str:
 
 
 def _escape(text: str) -> str:
-    return exact(text).replace("\n", "\\n").encode(errors="backslashreplace").decode()
+    return escape_invisible(text).replace("\n", "\\n").encode(errors="backslashreplace").decode()

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from nod.base.terminal_text import exact, last_frame, one_line, plain
+from nod.base.terminal_text import escape_invisible, last_frame, one_line, plain
 from nod.cli.display.diffs import diff_lines
 from nod.cli.display.events import TrackedCall
 from nod.cli.display.formatting import command_result, has_failed, outcome_text, plural
@@ -57,7 +57,11 @@ def diff(change: FileChange, max_lines: int | None = None) -> RenderableType:
     rows: list[RenderableType] = []
     for line in lines[:max_lines]:
         style = _SIGN_STYLES[line.sign]
-        text = clipped([line.text], style) if max_lines else LongText(exact(line.text), style)
+        text = (
+            clipped([line.text], style)
+            if max_lines
+            else LongText(escape_invisible(line.text), style)
+        )
         rows.append(Prefixed(f"{line.number or '':>{width}} {line.sign} ", text, style))
     if max_lines and len(lines) > max_lines:
         rows.append(wrapped(f"… {plural(len(lines) - max_lines, 'more line')}", "dim"))

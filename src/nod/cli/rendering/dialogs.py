@@ -9,7 +9,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from nod import Answers
-from nod.base.terminal_text import exact
+from nod.base.terminal_text import escape_invisible
 from nod.cli.display.formatting import format_path, plural
 from nod.cli.display.screen_lock import ScreenLock
 from nod.cli.rendering import cards
@@ -59,30 +59,30 @@ class Dialogs:
 
 def _render_request(request: ApprovalRequest) -> Iterator[RenderableType]:
     access = request.access
-    title = wrapped(exact(request.card.title), "bold")
+    title = wrapped(escape_invisible(request.card.title), "bold")
     match access.type:
         case "command":
             # The title is the command, shortened; keep only a child agent's name before it.
             agent = request.card.title.partition(" ".join(access.command.split())[:40])[0]
-            yield wrapped(exact(f"{agent}Run in {format_path(access.cwd)}"), "bold")
-            yield quoted(LongText(exact(access.command)), "yellow")
+            yield wrapped(escape_invisible(f"{agent}Run in {format_path(access.cwd)}"), "bold")
+            yield quoted(LongText(escape_invisible(access.command)), "yellow")
             if (lines := access.command.count("\n") + 1) > _LONG_COMMAND_LINES:
                 yield wrapped(f"The command has {plural(lines, 'line')}.", "warning")
         case "edit" | "read":
             yield title
-            yield wrapped(exact(format_path(access.path)), "dim")
+            yield wrapped(escape_invisible(format_path(access.path)), "dim")
             if access.type == "edit" and access.change:
                 yield cards.diff(access.change)
         case "fetch":
-            yield from (title, quoted(wrapped(exact(access.url)), "yellow"))
+            yield from (title, quoted(wrapped(escape_invisible(access.url)), "yellow"))
         case "tool":
             given = json.dumps(request.arguments, ensure_ascii=False, indent=2)
-            yield from (title, quoted(LongText(exact(given)), "yellow"))
+            yield from (title, quoted(LongText(escape_invisible(given)), "yellow"))
     if request.reason:
-        yield wrapped(exact(request.reason), "warning")
+        yield wrapped(escape_invisible(request.reason), "warning")
     yield _option("y", "allow once")
     if request.grant:
-        yield _option("a", f"allow {exact(request.grant)} for this session")
+        yield _option("a", f"allow {escape_invisible(request.grant)} for this session")
     yield _option("n", "reject, or type what to do instead")
 
 

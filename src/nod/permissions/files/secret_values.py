@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 
-from nod.base.secret_values import could_be_secret, is_stand_in, secrets_of
+from nod.base.secret_values import could_be_secret, is_placeholder, secrets_of
 
 MAX_SECRET_FILE_BYTES = 256 * 1024
 MAX_SCANNED_PATHS = 20_000
@@ -56,7 +56,7 @@ def _secrets_in(name: str, text: str) -> set[str]:
     settings = (
         (key, value)
         for key, value in _settings(name, text)
-        if not is_stand_in(value) and (key not in ("key", "Key") or re.search(r"\d", value))
+        if not is_placeholder(value) and (key not in ("key", "Key") or re.search(r"\d", value))
     )
     has_key = "PRIVATE KEY" in text or "Private-Lines" in text
     lines = _KEY_LINE.findall(text) if has_key else []

@@ -70,8 +70,8 @@ class ReplyParser(ABC):
                     self.ended = True
                 elif data and not self.ended:
                     self.handle_event(json_limits.loads(self._surrogates.join(data)))
-        except json_limits.PastLimit as excess:
-            message = f"{self.provider} sent an event that {excess}."
+        except json_limits.JsonLimitError as error:
+            message = f"{self.provider} sent an event that {error}."
             failure = ModelError(Code.PROVIDER_ERROR, message)
         except _MALFORMED:
             failure = self._broken("sent an event that is cut short or malformed")
@@ -134,9 +134,9 @@ class ReplyParser(ABC):
 
     def count_json(self, value: T) -> T:
         """Count a JSON value against the limit on the reply's size, and return it."""
-        json_limits.require_shallow(value)
+        json_limits.check_depth(value)
         text = json_text.dumps(value)
-        self._size += _VALUE_CHARACTERS * json_limits.marks(text)
+        self._size += _VALUE_CHARACTERS * json_limits.count_values(text)
         self.count_text(text.decode())
         return value
 

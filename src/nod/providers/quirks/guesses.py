@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from nod.base import json_text
-from nod.base.json_limits import marks
+from nod.base.json_limits import count_values
 from nod.providers.errors.api_error import ApiError
 from nod.providers.formats import WireFormat
 from nod.providers.formats.attachments import PDF, SentAttachment
@@ -66,7 +66,7 @@ def _stricter_history(request: Request) -> Iterator[Change]:
 def _fewer_tools(request: Request) -> Iterator[Change]:
     """Omit MCP tools, the most complex first: a few singly, then in doubling groups."""
     tools = [tool for tool in request.tools if is_from_mcp(tool.name)]
-    tools.sort(key=lambda tool: marks(json_text.dumps(tool.parameters)), reverse=True)
+    tools.sort(key=lambda tool: count_values(json_text.dumps(tool.parameters)), reverse=True)
     names = [tool.name for tool in tools]
     yield from (omit_tools({name}) for name in names[:_MAX_SINGLE_TOOL_GUESSES])
     for doublings in range(1, (len(names) - 1).bit_length() + 1) if names else ():

@@ -13,7 +13,7 @@ from nod.base.background_tasks import BackgroundTasks
 from nod.base.errors import NodError, SessionNotFound
 from nod.record.codec import Codec
 from nod.record.folders import folder_of
-from nod.record.index.results import Found, Listing, Page
+from nod.record.index.results import Page, SearchResults, SessionSummary
 from nod.record.owners import owner_key
 from nod.record.partial import read_range, read_start
 from nod.record.store import Store
@@ -69,7 +69,9 @@ class Index:
         )
         return await self._ask(question, sweep=cursor is None)
 
-    async def find(self, session_id: str, *, within: tuple[Path, Sequence[str]] | None) -> Listing:
+    async def find(
+        self, session_id: str, *, within: tuple[Path, Sequence[str]] | None
+    ) -> SessionSummary:
         """One session, root or child. Outside `within`, a folder and owners, it is not found."""
         from nod.record.index.queries import find
 
@@ -85,7 +87,7 @@ class Index:
         start = await in_thread(read_start, self._store, session_id)
         return start is not None and owner_key(start.owner) in owners and folder_of(start) == cwd
 
-    async def children(self, session_id: str) -> Sequence[Listing]:
+    async def children(self, session_id: str) -> Sequence[SessionSummary]:
         """The sessions that this one started, oldest first, whether or not it is still saved."""
         from nod.record.index.queries import children
 
@@ -99,7 +101,7 @@ class Index:
         owners: Sequence[str],
         without: str | None = None,
         offset: int = 0,
-    ) -> Found:
+    ) -> SearchResults:
         """The sessions made in `cwd` where a message or the title holds every word of `query`,
         each with its best entry. `without` is the id of a session to leave out."""
         from nod.record.index.queries import search_sessions
@@ -117,7 +119,7 @@ class Index:
         kinds: Sequence[str] = (),
         end: int | None = None,
         offset: int = 0,
-    ) -> Found:
+    ) -> SearchResults:
         """One session's entries that hold every word of `query`: of `kinds`, and before `end`."""
         from nod.record.index.queries import search_entries
 

@@ -41,7 +41,7 @@ class StampedStore(Protocol):
     def stamps(self) -> Mapping[str, int]:
         """For each record, a number that changes whenever its bytes do."""
 
-    def roll_stamp(self) -> int | None:
+    def listing_stamp(self) -> int | None:
         """A number that changes when a record is added or deleted; None if not yet known."""
 
 
@@ -102,7 +102,7 @@ class Indexer:
             erase_removed(self.db)
 
     def _roll_stamp(self) -> int | None:
-        return self._stamped.roll_stamp() if self._stamped else None
+        return self._stamped.listing_stamp() if self._stamped else None
 
     def _recently_written(self) -> list[str]:
         rows = self.db.execute(

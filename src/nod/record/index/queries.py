@@ -8,7 +8,7 @@ from typing import Any
 from nod.base import json_text
 from nod.base.errors import SettingsError
 from nod.record.folders import as_hex, as_text
-from nod.record.index.results import Found, Hit, Listing, Page
+from nod.record.index.results import Hit, Page, SearchResults, SessionSummary
 from nod.record.index.tables import SEQ_BITS, rowids, session_number
 from nod.record.index.text import MARK, fts_query, normalize, snippet
 from nod.system.sqlite import Connection
@@ -40,7 +40,7 @@ def page(
 
 def find(
     db: Connection, session_id: str, within: tuple[Path, Sequence[str]] | None
-) -> Listing | None:
+) -> SessionSummary | None:
     scope = f"AND {_IN_FOLDER} AND {_OWNED}" if within else ""
     row = db.execute(
         f"SELECT {_LISTING} FROM sessions WHERE id = :id {scope}",
@@ -49,7 +49,7 @@ def find(
     return _listing(*row) if row else None
 
 
-def children(db: Connection, session_id: str) -> list[Listing]:
+def children(db: Connection, session_id: str) -> list[SessionSummary]:
     rows = db.execute(
         f"SELECT {_LISTING} FROM sessions WHERE parent = ? ORDER BY updated, id", (session_id,)
     )
@@ -58,7 +58,7 @@ def children(db: Connection, session_id: str) -> list[Listing]:
 
 def search_sessions(
     db: Connection, query: str, cwd: Path, owners: Sequence[str], without: str | None, offset: int
-) -> Found:
+) -> SearchResults:
     """Sessions by their best match. The `noted` column is skipped: it is alike in them all."""
     matching = _TextQuery(db, query, "said")
     return matching.found(
@@ -73,9 +73,9 @@ def search_sessions(
 
 def search_entries(
     db: Connection, query: str, session_id: str, kinds: Sequence[str], end: int | None, offset: int
-) -> Found:
+) -> SearchResults:
     if (session := session_number(db, session_id)) is None:
-        return Found([], None)
+        return SearchResults([], None)
     first, last = rowids(session)
     matching = _TextQuery(db, query, "said", "noted")
     named = {f"kind{number}": kind for number, kind in enumerate(kinds)}
@@ -107,7 +107,7 @@ class _TextQuery:
             self.condition, self.rank = f":sought != '' AND instr({text}, :sought)", "0"
             self._marked = f"replace({text}, :sought, '{MARK}' || :sought)"
 
-    def found(self, ranking: str, parameters: dict[str, Any], offset: int) -> Found:
+    def found(self, ranking: str, parameters: dict[str, Any], offset: int) -> SearchResults:
         """One page of `ranking`, whose rows hold a rowid, a rank and a listing."""
         with self._db.transaction(writing=False):
             rows = self._db.execute(
@@ -115,9 +115,9 @@ class _TextQuery:
                 {"sought": self._pattern, "offset": offset, **parameters},
             ).fetchall()
             hits = self._hits({rowid: _listing(*rest) for rowid, _, *rest in rows[:HITS_PER_PAGE]})
-        return Found(hits, offset + HITS_PER_PAGE if len(rows) > HITS_PER_PAGE else None)
+        return SearchResults(hits, offset + HITS_PER_PAGE if len(rows) > HITS_PER_PAGE else None)
 
-    def _hits(self, sessions: dict[int, Listing]) -> list[Hit]:
+    def _hits(self, sessions: dict[int, SessionSummary]) -> list[Hit]:
         if not sessions:
             return []
         # The plus makes it one pass over the matches, where FTS5 would start anew for each rowid.
@@ -136,9 +136,9 @@ class _TextQuery:
 
 def _listing(
     id_: str, cwd: str, title: str | None, updated: str, directories: str, parent: str | None
-) -> Listing:
+) -> SessionSummary:
     more = () if directories == "[]" else tuple(json_text.loads(directories.encode()))
-    return Listing(id_, cwd, title, updated, more, parent)
+    return SessionSummary(id_, cwd, title, updated, more, parent)
 
 
 def _scope(cwd: Path, owners: Sequence[str]) -> dict[str, str | None]:
@@ -146,7 +146,7 @@ def _scope(cwd: Path, owners: Sequence[str]) -> dict[str, str | None]:
     return {"cwd": as_text(cwd), "cwd_hex": as_hex(cwd), "owner": owners[0], "also": owners[-1]}
 
 
-def _cursor(last: Listing) -> str:
+def _cursor(last: SessionSummary) -> str:
     return base64.urlsafe_b64encode(json_text.dumps([last.updated, last.id])).decode()
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True, slots=True)
-class Listing:
+class SessionSummary:
     """A saved session, as a list shows it."""
 
     id: str
@@ -19,7 +19,7 @@ class Listing:
 
 @dataclass(frozen=True, slots=True)
 class Page:
-    sessions: list[Listing]
+    sessions: list[SessionSummary]
     next_cursor: str | None
 
 
@@ -27,7 +27,7 @@ class Page:
 class Hit:
     """An entry that matches a query."""
 
-    session: Listing
+    session: SessionSummary
     seq: int
     kind: str
     snippet: str
@@ -35,7 +35,7 @@ class Hit:
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class SearchResults:
     """Some hits, best first."""
 
     hits: list[Hit]

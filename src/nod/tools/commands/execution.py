@@ -83,7 +83,7 @@ class Execution:
         """Return once the command runs. Raises `ToolError` if it cannot."""
         environ = await with_login_path(self._context.environment.for_commands)
         self._secrets |= await in_thread(
-            self._context.gate.unasked_secrets, self._command, self._cwd, abandon_on_cancel=True
+            self._context.gate.secrets_to_redact, self._command, self._cwd, abandon_on_cancel=True
         )
         self._started = time.monotonic()
         self._task = self._context.tasks.start(lambda: self._run(program, environ, timeout))

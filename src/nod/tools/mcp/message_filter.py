@@ -25,11 +25,11 @@ def filter_message(message: bytes) -> bytes:
     if len(message) > MAX_MESSAGE_BYTES:
         return _error_response(message, f"is over {MAX_MESSAGE_BYTES >> 20} MiB")
     try:
-        if json_limits.marks(message) > json_limits.MOST_RECORDED_DEPTH:
-            json_limits.require_shallow(json_limits.loads(message))
+        if json_limits.count_values(message) > json_limits.MAX_RECORDED_DEPTH:
+            json_limits.check_depth(json_limits.loads(message))
         return repair_tool_schemas(message)
-    except json_limits.PastLimit as excess:
-        return _error_response(message, str(excess))
+    except json_limits.JsonLimitError as error:
+        return _error_response(message, str(error))
     except ValueError:
         pass  # `mcp` reports invalid JSON itself.
     return message

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from nod.base.errors import NodError, SessionNotFound, ToolError
 from nod.engine import SessionContext
-from nod.record.index import Index, Listing
+from nod.record.index import Index, SessionSummary
 from nod_protocol import Model
 from nod_protocol.record import Entry
 from nod_protocol.tools.sessions import SavedSession
@@ -19,7 +19,7 @@ class VisibleSessions:
     index: Index
     owners: Sequence[str]
 
-    async def find(self, session_id: str | None) -> Listing:
+    async def find(self, session_id: str | None) -> SessionSummary:
         """The session with that id, by default this one. A hidden one is reported as unknown."""
         session_id = session_id or self.session.id
         is_own = session_id == self.session.id
@@ -61,7 +61,7 @@ class SessionTool:
     visible: VisibleSessions
 
 
-def as_saved_session(listing: Listing) -> SavedSession:
+def as_saved_session(listing: SessionSummary) -> SavedSession:
     return SavedSession(
         session_id=listing.id, title=listing.title, updated=listing.updated, parent=listing.parent
     )

@@ -15,8 +15,8 @@ from nod.tools.skills.git import fetch_commit
 from nod.tools.skills.limits import InstallError, Quota
 from nod.tools.web.download import checked_url
 from nod.tools.web.guard import guarded_request
-from nod.tools.web.limits import REDIRECTS
-from nod.tools.web.transfer import reaching
+from nod.tools.web.limits import MAX_REDIRECTS
+from nod.tools.web.transfer import network_errors
 from nod_protocol.settings import Web
 
 _MAX_DOWNLOAD_SECONDS = 120
@@ -52,15 +52,15 @@ async def _request(web: Web, gate: Gate, address: str, post: bytes | None) -> tu
     headers = {"Accept-Encoding": "identity"}
     if post is not None:
         headers["Content-Type"] = "application/x-git-upload-pack-request"
-    for _ in range(REDIRECTS + 1):
+    for _ in range(MAX_REDIRECTS + 1):
         if gate.restricts_fetch("web_fetch", str(url)):
             raise InstallError(f"a permission rule restricts fetching {url}")
-        with reaching(url.host, _MAX_DOWNLOAD_SECONDS):
+        with network_errors(url.host, _MAX_DOWNLOAD_SECONDS):
             async with guarded_request(url, allow_hosts, headers, post) as response:
                 if not response.has_redirect_location:
                     return str(url), await _read_body(url, response)
         url = checked_url(response.headers["Location"], base=url)
-    raise InstallError(f"the link redirects more than {REDIRECTS} times")
+    raise InstallError(f"the link redirects more than {MAX_REDIRECTS} times")
 
 
 async def _read_body(url: httpx.URL, response: httpx.Response) -> bytes:

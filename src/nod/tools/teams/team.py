@@ -37,7 +37,15 @@ class Member:
     state: State = "idle"
     call_id: str | None = None
     """For a teammate: the lead's call under which its progress is shown."""
+    child: Child | None = None
     stop: anyio.CancelScope = field(default_factory=anyio.CancelScope)
+
+    @property
+    def takes_messages(self) -> bool:
+        """Whether it is in a turn that will read a message appended now."""
+        if self.child is None:
+            return self.session.fold(TurnProgress).in_turn
+        return self.child.takes_messages and not self.stop.cancel_called
 
 
 class Team(record.Watcher[SessionContext]):
@@ -137,7 +145,7 @@ class Team(record.Watcher[SessionContext]):
     async def _start(self, name: str, call: Call, session_id: str | None) -> Member:
         call_id = self.caller(call).call_id or call.id
         child = await self._children.open(session_id, call_id, name, _BRIEFING.format(name=name))
-        member = self._open[name] = Member(name, child.context, call_id=call_id)
+        member = self._open[name] = Member(name, child.context, call_id=call_id, child=child)
         self.news_seen.setdefault(name, len(self.roster.news))
         self._turn_tasks.start(partial(self._run_teammate, member, child))
         return member
@@ -163,7 +171,7 @@ class Team(record.Watcher[SessionContext]):
     def _deliver(self, member: Member) -> None:
         """A member in a turn reads its mail at its next step. Any other starts a turn with it."""
         messages = self._undelivered(member)
-        if member.session.fold(TurnProgress).in_turn and not member.stop.cancel_called:
+        if member.takes_messages:
             for message in messages:
                 member.session.append(message)
         if messages and member.state == "idle":

@@ -135,7 +135,7 @@ def _structured_output(schema: Any) -> StructuredOutput[Any]:
     validator = Draft202012Validator(schema, registry=Registry())  # No `$ref` is ever fetched.
 
     def parse(text: bytes) -> Any:
-        json_limits.require_shallow(value := json_limits.loads(text))
+        json_limits.check_depth(value := json_limits.loads(text))
         for problem in validator.iter_errors(value):
             raise ValueError(f"at {problem.json_path}: {problem.message[:300]}")
         return value

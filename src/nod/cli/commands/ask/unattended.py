@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from nod.base.errors import SettingsError
-from nod.base.terminal_text import exact, one_line
+from nod.base.terminal_text import escape_invisible, one_line
 from nod.cli.flags import Flags
 from nod.config import Workspace, load_settings
 from nod.config.home import default_home
@@ -30,7 +30,7 @@ class Unattended:
     def advice(self) -> Iterator[str]:
         for call in self.unapproved:
             flags = " ".join(f"--allow {shlex.quote(rule)}" for rule in call.allow)
-            how = f"To let it run: {exact(flags)}" if flags else _NO_RULE
+            how = f"To let it run: {escape_invisible(flags)}" if flags else _NO_RULE
             yield f"Not run, with no terminal to ask on: {one_line(call.title)}\n  {how}"
 
     async def _rules_for(self, request: ApprovalRequest) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from nod.base.terminal_text import exact
+from nod.base.terminal_text import escape_invisible
 from nod.cli.commands.sessions.steps import format_cost, seconds_between, split_turns
 from nod.cli.display.diffs import diff_lines
 from nod.cli.display.formatting import format_duration, has_failed
@@ -34,7 +34,9 @@ def render_html(entries: Sequence[Entry[Model]], lines: Sequence[bytes]) -> str:
         loader=PackageLoader(__package__, ""),
         autoescape=True,
         undefined=StrictUndefined,
-        finalize=lambda value: exact(value) if type(value) is str else value,  # Not markup.
+        finalize=lambda value: (
+            escape_invisible(value) if type(value) is str else value
+        ),  # Not markup.
         trim_blocks=True,
         lstrip_blocks=True,
     )

@@ -11,7 +11,7 @@ from nod.cli.display.formatting import format_age
 from nod.cli.sessions import saved
 from nod.config.home import default_home
 from nod.record import Codec
-from nod.record.index import Index, Listing
+from nod.record.index import Index, SessionSummary
 from nod.record.owners import PERSONAL, visible_keys
 from nod_protocol.record import SessionRow
 
@@ -48,7 +48,7 @@ async def _find(query: str | None, wanted: int) -> list[SessionRow]:
     return rows
 
 
-def _row(of: Listing, seq: int | None = None, excerpt: str | None = None) -> SessionRow:
+def _row(of: SessionSummary, seq: int | None = None, excerpt: str | None = None) -> SessionRow:
     return SessionRow(
         session_id=of.id, cwd=of.cwd, title=of.title, updated=of.updated, seq=seq, excerpt=excerpt
     )
