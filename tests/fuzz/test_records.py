@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from nod.acp.server.child_sessions import Family
-from nod.acp.server.handshake import Offers
+from nod.acp.server.child_sessions import ChildSessions
+from nod.acp.server.handshake import ClientFeatures
 from nod.base.errors import RecordError
 from nod.record import Codec, FileStore
 from nod.record.index import Index
@@ -21,7 +21,7 @@ from tests.support.models import FunctionModel
 SESSIONS = Path(__file__).parents[1] / "fixtures/home-format-1/sessions"
 ROOT, CHILD = sorted(SESSIONS.glob("*/*.jsonl"))
 ENTRIES = [json.loads(line) for line in ROOT.read_bytes().split(b"\n")[:-1]]
-OFFERS = Offers.of(InitializeRequest(protocol_version=1))
+FEATURES = ClientFeatures.of(InitializeRequest(protocol_version=1))
 SHOP = Path(ENTRIES[0]["data"]["cwd"])
 
 
@@ -114,9 +114,9 @@ async def test_a_record_is_refused_untouched_or_loses_nothing_and_goes_on(world)
             model.remembers = as_lines(ENTRIES).startswith(content)
             session = await opened(agent, world)
             assert path.read_bytes() == repaired
-            family = Family(session.id, OFFERS, live=False)
+            updates = ChildSessions(session.id, FEATURES, live=False)
             for entry in session.entries:
-                list(family.of(entry))
+                list(updates.of(entry))
             assert (await session.prompt("Go on.")).text == "Fine."
             await session.close()
             assert Codec().decode(path.read_bytes(), path) == (list(session.entries), b"")

@@ -6,7 +6,7 @@ import select
 
 import pytest
 
-from nod.acp.server.handlers import MOST_SESSIONS
+from nod.acp.server.handlers import MAX_OPEN_SESSIONS
 from nod.rpc.peer import MAX_OPEN_REQUESTS
 from tests.limits.capped import GIB, MIB, nested
 from tests.support.client import Failed
@@ -95,7 +95,7 @@ def test_a_client_that_never_reads_is_held_up_and_loses_nothing(nod, line):
 
 def test_a_flood_of_new_sessions_is_refused_past_the_limit(nod):
     client, place = nod.client, {"cwd": str(nod.world.workspace), "mcpServers": []}
-    *admitted, refused = [client.start("session/new", **place) for _ in range(MOST_SESSIONS)]
+    *admitted, refused = [client.start("session/new", **place) for _ in range(MAX_OPEN_SESSIONS)]
     with pytest.raises(Failed, match="500 sessions are open"):
         client.finish(refused)
     client.load(client.session)

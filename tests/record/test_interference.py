@@ -84,7 +84,7 @@ def lock_is_met(monkeypatch):
     event, is_locked = threading.Event(), sqlite.is_locked
     monkeypatch.setattr(sqlite, "is_locked", lambda error: event.set() or is_locked(error))
     monkeypatch.setattr(tables, "_LOCK_TIMEOUT_SECONDS", 10 * PATIENCE)
-    monkeypatch.setattr(database, "_PATIENCE_SECONDS", 10 * PATIENCE)
+    monkeypatch.setattr(database, "_LOCK_TIMEOUT_SECONDS", 10 * PATIENCE)
     return event
 
 
@@ -135,14 +135,14 @@ async def test_a_cancel_does_not_wait_for_one_long_record_to_be_indexed(world, m
 @pytest.fixture
 def parsed(monkeypatch):
     """The thread that parsed each line with a walrus in it."""
-    threads, in_one_pass = [], codec._in_one_pass
+    threads, decode_fast = [], codec._decode_fast
 
     def noting(line, seq):
         if b"walrus" in line:
             threads.append(threading.current_thread())
-        return in_one_pass(line, seq)
+        return decode_fast(line, seq)
 
-    monkeypatch.setattr(codec, "_in_one_pass", noting)
+    monkeypatch.setattr(codec, "_decode_fast", noting)
     return threads
 
 

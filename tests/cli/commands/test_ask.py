@@ -29,7 +29,7 @@ def test_a_pipe_gets_the_answer_alone_and_loads_nothing_that_draws(world):
     loaded = {line.rpartition("|")[2].strip() for line in lines if line.startswith("import time")}
     assert (run.returncode, run.stdout) == (0, "It is one.\n")
     assert [each for each in lines if "|" not in each] == ["I will look.", "✓ Read a.txt"]
-    assert "nod.api.agent" in loaded
+    assert "nod.runtime.host" in loaded
     assert not loaded & {"rich", "prompt_toolkit"}
 
 
