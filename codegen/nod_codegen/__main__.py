@@ -4,9 +4,9 @@ import argparse
 import sys
 from pathlib import Path
 
+from nod_codegen.errors import SchemaError
 from nod_codegen.output import drift, write
 from nod_codegen.project import PACKAGE, REFERENCE, generate
-from nod_codegen.schemas import SchemaError
 
 
 def main() -> int:
@@ -14,9 +14,11 @@ def main() -> int:
     parser.add_argument("--check", action="store_true", help="write nothing; fail on drift")
     check = parser.parse_args().check
     try:
-        files = generate(Path("schemas"))
+        files, warnings = generate(Path("schemas"))
     except SchemaError as error:
         sys.exit(str(error))
+    if warnings:
+        sys.exit("\n".join(warnings))
     stale = drift(files, owned=[PACKAGE, REFERENCE])
     if check and stale:
         sys.exit("Out of date; run `make generate`:" + "".join(f"\n  {path}" for path in stale))

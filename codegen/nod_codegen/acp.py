@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
-from nod_codegen.models import models
+from nod_codegen.catalog import Catalog
+from nod_codegen.models import plain_models
 from nod_codegen.output import header, render
-from nod_codegen.schemas import Folder, target
+from nod_codegen.python_types import PythonTypes
+from nod_codegen.subschemas import target
 
 
 @dataclass(frozen=True)
@@ -23,15 +25,15 @@ class Method:
         return self.name.upper()
 
 
-def package(folder: Folder) -> dict[str, str]:
-    methods = _methods(folder)
+def package(catalog: Catalog) -> dict[str, str]:
+    methods = _methods(catalog)
     return {
         "acp/__init__.py": header("The Agent Client Protocol, one package for each version."),
-        "acp/v1/__init__.py": render("acp/__init__.py", names=list(folder.definitions)),
+        "acp/v1/__init__.py": render("acp/__init__.py", names=list(catalog.definitions)),
         "acp/v1/base.py": render("acp/base.py"),
-        "acp/v1/models.py": models(
-            folder.definitions,
-            header=header("The messages of ACP v1."),
+        "acp/v1/models.py": plain_models(
+            PythonTypes(catalog),
+            "The messages of ACP v1.",
             base="nod_protocol.acp.v1.base.AcpModel",
             aliases=False,
         ),
@@ -44,11 +46,11 @@ def package(folder: Folder) -> dict[str, str]:
     }
 
 
-def reference(folder: Folder) -> str:
-    return render("reference/methods.md", methods=_methods(folder), topics=folder.documents)
+def reference(catalog: Catalog) -> str:
+    return render("reference/methods.md", methods=_methods(catalog), topics=catalog.documents)
 
 
-def _methods(folder: Folder) -> list[Method]:
+def _methods(catalog: Catalog) -> list[Method]:
     return [
         Method(
             wire_name=wire_name,
@@ -60,5 +62,5 @@ def _methods(folder: Folder) -> list[Method]:
             baseline=entry.get("baseline", False),
             capability=entry.get("capability"),
         )
-        for wire_name, entry in folder.documents["methods"]["methods"].items()
+        for wire_name, entry in catalog.documents["methods"]["methods"].items()
     ]

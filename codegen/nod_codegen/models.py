@@ -1,13 +1,25 @@
-"""Pydantic models for a set of definitions, from datamodel-code-generator."""
+"""The source of a module of pydantic models, from datamodel-code-generator."""
 
 import json
-from collections.abc import Mapping
+import unicodedata
+import warnings
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from datamodel_code_generator import generate
 
-from nod_codegen.schemas import Json, bundle, lookup, properties, rewrite, siblings, target
+from nod_codegen.errors import SchemaError
+from nod_codegen.field_defaults import FieldDefaults
+from nod_codegen.linker import Import
+from nod_codegen.module_source import ModuleSource
+from nod_codegen.names import attribute_name
+from nod_codegen.output import header, render
+from nod_codegen.python_types import PythonTypes
+from nod_codegen.subschemas import DIALECT, Json, reachable, reference_to, references
 
+MODEL = "nod_protocol.base.Model"
+
+_RUNTIME = "nod_protocol.schema_model"
 _OPTIONS: dict[str, Any] = {
     "input_file_type": "jsonschema",
     "output_model_type": "pydantic_v2.BaseModel",
@@ -15,6 +27,8 @@ _OPTIONS: dict[str, Any] = {
     "target_pydantic_version": "2.14",
     "snake_case_field": True,
     "remove_special_field_name_prefix": True,
+    "rename_fields_hiding_types_from_type_checkers": True,
+    "keep_self_referencing_array_items": True,
     "field_constraints": True,
     "use_annotated": True,
     "use_type_alias": True,
@@ -32,55 +46,97 @@ _OPTIONS: dict[str, Any] = {
     "formatters": [],
 }
 
-# These say nothing about a Python type. The base class reads the rules from the schema itself.
-_NOT_TYPES = {"examples", "not"}
+
+def own_names(types: PythonTypes, roots: Iterable[str]) -> list[str]:
+    """The classes and aliases that a module with `roots` defines: all it needs but the imports."""
+    linked = types.catalog.linked
+    own = {n: it for n, it in types.shapes.items() if n not in linked or not linked[n].imported}
+    needed = reachable(roots, own)
+    return [name for name in own if name in needed]
 
 
-def models(
-    definitions: dict[str, Json],
-    *,
-    header: str,
-    base: str = "nod_protocol.base.Model",
-    imported: Mapping[str, str] = {},
-    aliases: bool = True,
-) -> str:
-    """The source of a module with one class or alias for each definition.
+def checked_models(
+    types: PythonTypes, roots: Iterable[str], about: str, wrappers: Mapping[str, str] = {}
+) -> dict[str, str]:
+    """`models.py` and `schemas.py`, whose classes accept exactly what their schemas accept.
 
-    `imported` gives the module of each name that is defined elsewhere. Without `aliases`, the
-    base class must derive the JSON names from the Python ones.
+    `wrappers` names a `SchemaValue` class for each alias that has to serve as a model.
     """
-
-    def resolve(reference: Json) -> Json:
-        name = target(reference)
-        if name not in definitions and name in imported:
-            path = f"{imported[name]}.{name}"
-            return {"type": "object", "customTypePath": path, **siblings(reference)}
-        lookup(reference, definitions)
-        return reference
-
-    shapes = {name: _for_python(shape) for name, shape in definitions.items()}
-    source = generate(
-        json.dumps(bundle(rewrite(shapes, resolve))),
-        base_class=base,
-        no_alias=not aliases,
-        custom_file_header=header,
-        **_OPTIONS,
-    )
-    return str(source)
+    roots = list(roots)
+    source = _module(types, roots, about, f"{_RUNTIME}.SchemaModel", aliases=True)
+    source.add_import(f"from {_RUNTIME} import Schemas, SchemaValue, checked_by_jsonschema")
+    source.add_statement("SCHEMAS = Schemas(__package__)")
+    names = own_names(types, roots)
+    for name in names:
+        if name in types.inexact and types.is_class(name):
+            source.decorate(name, "checked_by_jsonschema")
+    for alias, wrapper in wrappers.items():
+        decorator = "@checked_by_jsonschema\n" if alias in types.inexact else ""
+        body = f'    """A value of `{alias}`, in `root`."""'
+        source.append(f"{decorator}class {wrapper}(SchemaValue[{alias}]):\n{body}")
+    definitions = reachable([*names, *roots], types.schemas)
+    definitions |= {wrapper: reference_to(alias) for alias, wrapper in wrappers.items()}
+    return {"models.py": source.text(), "schemas.py": render("schemas.py", definitions=definitions)}
 
 
-def _for_python(shape: Json) -> Json:
-    if "properties" not in shape:
-        return shape
-    fields = {name: _field(schema, required) for name, schema, required in properties(shape)}
-    return {**shape, "properties": fields}
+def plain_models(types: PythonTypes, about: str, base: str = MODEL, *, aliases: bool = True) -> str:
+    """A module whose classes check only their types, and leave the rest to their `base` class.
+
+    Without `aliases`, the base class must derive the JSON names from the Python ones.
+    """
+    return _module(types, list(types.catalog.definitions), about, base, aliases=aliases).text()
 
 
-def _field(schema: Json, required: bool) -> Json:
-    """An absent property reads as None, unless null has a meaning of its own: then as MISSING."""
-    field = {key: value for key, value in schema.items() if key not in _NOT_TYPES}
-    if required or "default" in field or field.get("x-null-clears"):
-        return field
-    if "const" in field:
-        return {**field, "default": field["const"]}
-    return {**field, "nullable": True, "default": None}
+def _module(
+    types: PythonTypes, roots: list[str], about: str, base: str, *, aliases: bool
+) -> ModuleSource:
+    names, defaults = own_names(types, roots), FieldDefaults(types)
+    classes = {name: defaults.apply(name) for name in names if types.is_class(name)}
+    shapes = {
+        name: classes[name].shape if name in classes else types.shapes[name] for name in names
+    }
+    used = [*roots, *(each for shape in shapes.values() for each in references(shape))]
+    imports: dict[str, Import] = {}
+    for name in used:
+        if name not in shapes and (imported := types.catalog.linked[name].imported):
+            imports[name] = imported
+    # Each import is generated as an empty stand-in, which is then replaced.
+    empty_class = {"type": "object", "properties": {}}
+    stand_ins = {name: empty_class if types.is_class(name) else {} for name in imports}
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*Pydantic 2.11 to 2.13")  # nod needs 2.14.
+        text = generate(
+            json.dumps({"$schema": DIALECT, "$defs": stand_ins | shapes}),
+            base_class=base,
+            no_alias=not aliases,
+            aliases=_respelled(shapes.values()),
+            custom_file_header=header(about),
+            **_OPTIONS,
+        )
+    source = ModuleSource(str(text))
+    for name in (*imports, *names):
+        if not source.defines(name, as_class=types.is_class(name)):
+            raise SchemaError(types.places[name], f"No model {name} can be generated. Rename it.")
+    for name, imported in imports.items():
+        source.remove(name)
+        alias = f" as {name}" if name in roots or name != imported.name else ""
+        source.add_import(f"from {imported.module} import {imported.name}{alias}")
+    source.add_import("from nod_protocol.defaults import absent, json_default")
+    for name, each in classes.items():
+        for field, (key, shape) in zip(
+            source.fields(name), each.shape["properties"].items(), strict=True
+        ):
+            if key in each.parsed_defaults:
+                source.set_default(field, f"json_default({each.parsed_defaults[key]!r})")
+            elif (
+                shape.get("nullable") and not shape.get("x-send-null") and source.looks_ahead(field)
+            ):
+                source.set_default(field, "absent()")
+    return source
+
+
+def _respelled(shapes: Iterable[Json]) -> dict[str, str]:
+    """Field names for the properties that Python would read as other names, such as "ﬁle"."""
+    keys = (key for shape in shapes for key in shape.get("properties", ()))
+    odd = (key for key in keys if not unicodedata.is_normalized("NFKC", key))
+    return {key: f"field_{attribute_name(key)}" for key in odd}

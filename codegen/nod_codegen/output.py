@@ -1,9 +1,12 @@
 """Renders templates, and brings the files on disk into line with what was generated."""
 
+import json
+import os
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -27,6 +30,7 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {"repr": repr, "fields": tables.fields, "cell": tables.cell}
+    environment.filters["docstring"] = _in_docstring
     return environment
 
 
@@ -69,9 +73,25 @@ def drift(files: Files, owned: Iterable[Path]) -> list[Path]:
 
 
 def write(files: Files, stale: Iterable[Path]) -> None:
-    for path in stale:
-        if path in files:
+    """Replace or remove each `stale` path. If a file cannot be written, none is changed."""
+    stale = list(stale)
+    staged = {
+        path: path.with_name(f".{path.name}.{os.getpid()}") for path in stale if path in files
+    }
+    try:
+        for path, temporary in staged.items():
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(files[path], "utf-8")
-        else:
-            path.unlink()
+            temporary.write_bytes(files[path].encode())
+        for path in stale:
+            if path in staged:
+                staged[path].replace(path)
+            else:
+                path.unlink()
+    finally:
+        for temporary in staged.values():
+            with suppress(OSError):
+                temporary.unlink()
+
+
+def _in_docstring(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)[1:-1]

@@ -4,56 +4,66 @@ import json
 from pathlib import Path
 
 from nod_codegen import acp, conformance, record, tools
-from nod_codegen.models import models
-from nod_codegen.output import Files, formatted, header, render
-from nod_codegen.schemas import Folder, Json, bundle, reachable
+from nod_codegen.catalog import Catalog
+from nod_codegen.models import plain_models
+from nod_codegen.output import Files, formatted, render
+from nod_codegen.python_types import PythonTypes
+from nod_codegen.subschemas import DIALECT
 
 PACKAGE = Path("generated/nod_protocol")
 REFERENCE = Path("docs/reference")
 
+_RUNTIME = (
+    "__init__",
+    "base",
+    "calling",
+    "defaults",
+    "errors",
+    "patterns",
+    "schema_model",
+    "validation",
+)
 
-def generate(schemas: Path) -> Files:
-    protocol, entries, catalog, settings = (
-        Folder.read(schemas / name) for name in ("acp/v1", "record", "tools", "settings")
+
+def generate(schemas: Path) -> tuple[Files, list[str]]:
+    """The files, and the warnings about the schemas."""
+    protocol, entries, kit = (
+        Catalog.read(schemas / name) for name in ("acp/v1", "record", "conformance")
     )
-    kit = Folder.read(schemas / "conformance")
-    from_record = dict.fromkeys(entries.definitions, "nod_protocol.record")
-
-    def copy(folder: Folder) -> str:
-        borrowed = reachable(folder.definitions, entries.definitions)
-        return _text(bundle(borrowed | folder.definitions))
-
+    imports = {"nod_protocol.record": entries}
+    catalog, settings = (Catalog.read(schemas / name, imports) for name in ("tools", "settings"))
     package = {
-        **{name: render(name) for name in ("__init__.py", "base.py", "calling.py", "errors.py")},
+        **{f"{name}.py": render(f"{name}.py") for name in _RUNTIME},
         **acp.package(protocol),
         **record.package(entries),
-        **tools.package(catalog, entries),
+        **tools.package(catalog),
         **conformance.package(kit),
-        "settings.py": models(
-            settings.definitions, header=header("What the user can set."), imported=from_record
-        ),
-        "schemas/acp-v1.json": _text(bundle(protocol.definitions)),
-        "schemas/conformance.json": copy(kit),
-        "schemas/record.json": copy(entries),
-        "schemas/settings.json": copy(settings),
-        "schemas/tools.json": copy(catalog),
+        "settings.py": plain_models(PythonTypes(settings), "What the user can set."),
+        "schemas/acp-v1.json": _bundle(protocol),
+        "schemas/conformance.json": _bundle(kit),
+        "schemas/record.json": _bundle(entries),
+        "schemas/settings.json": _bundle(settings),
+        "schemas/tools.json": _bundle(catalog),
         "py.typed": "",
     }
     reference = {
         "methods.md": acp.reference(protocol),
         "entries.md": record.reference(entries),
         "codes.md": render("reference/codes.md", codes=entries.documents["codes"]),
-        "tools.md": tools.reference(catalog, entries),
+        "tools.md": tools.reference(catalog),
         "settings.md": render("reference/settings.md", shapes=settings.definitions),
         **conformance.reference(kit, checkout=schemas.parent),
     }
-    return formatted(
+    files = formatted(
         {PACKAGE / name: text for name, text in package.items()}
         | {REFERENCE / name: text for name, text in reference.items()}
     )
+    return files, [
+        it for each in (protocol, entries, kit, catalog, settings) for it in each.warnings
+    ]
 
 
-def _text(schema: Json) -> str:
-    """A bundle with one definition on each line: these copies are for programs."""
-    lines = (f"{json.dumps(name)}: {json.dumps(shape)}" for name, shape in schema["$defs"].items())
-    return f'{{"$schema": "{schema["$schema"]}", "$defs": {{\n' + ",\n".join(lines) + "\n}}\n"
+def _bundle(catalog: Catalog) -> str:
+    """One document with one definition on each line: these copies are for programs."""
+    lines = (f"{json.dumps(name)}: {json.dumps(shape)}" for name, shape in catalog.schemas.items())
+    return f'{{"$schema": "{DIALECT}", "$defs": {{\n' + ",\n".join(lines) + "\n}}\n"

@@ -2,7 +2,7 @@
 
 import json
 
-from nod_codegen.schemas import Json, properties, target
+from nod_codegen.subschemas import Json, properties, target
 
 _BOUNDS = {"minimum": "At least", "maximum": "At most", "default": "Default:"}
 

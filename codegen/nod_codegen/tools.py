@@ -1,118 +1,68 @@
-"""The `nod_protocol.tools` package: one module of models and stubs for each capability."""
+"""The `nod_protocol.tools` package: one package of models and stubs for each capability."""
 
-import keyword
-import re
-from dataclasses import dataclass
-
-from nod_codegen.models import models
-from nod_codegen.output import header, render
-from nod_codegen.schemas import Folder, Json, SchemaError, inline, lookup, reachable, target
-
-
-@dataclass(frozen=True)
-class Tool:
-    name: str
-    description: str
-    capability: str | None
-    kind: str
-    sensitive: bool
-    parallel: bool
-    title: str | None
-    location: str | None
-    brief: Json | None
-    arguments: str
-    result: str
-    parameters: Json
-    """The schema of the arguments as the model gets it: in one piece."""
-    definitions: dict[str, Json]
-
-    @property
-    def stub(self) -> str:
-        return self.name.title().replace("_", "") + "Tool"
+from nod_codegen.catalog import Catalog, Tool
+from nod_codegen.errors import SchemaError
+from nod_codegen.models import checked_models, own_names
+from nod_codegen.output import render
+from nod_codegen.python_types import PythonTypes
+from nod_codegen.stubs import Stubs
+from nod_codegen.subschemas import Json
 
 
-def package(folder: Folder, record: Folder) -> dict[str, str]:
-    """Tools may use the record's shapes, and import them."""
-    families = _families(folder, record)
-    imported = dict.fromkeys(record.definitions, "nod_protocol.record")
-    switches = _titles(folder, only_switches=True)
-    switched = {name: tools for name, tools in families.items() if name in switches}
+def package(catalog: Catalog) -> dict[str, str]:
+    families, types = _families(catalog), PythonTypes(catalog)
+    switches = _titles(catalog, only_switches=True)
+    switched = {
+        name: [it.declaration for it in families[name]] for name in families if name in switches
+    }
     files = {
         "tools/__init__.py": render("tools/__init__.py", capabilities=switches, families=switched),
         "tools/tool.py": render("tools/tool.py"),
+        "tools/value_tool.py": render("tools/value_tool.py"),
     }
     for capability, tools in families.items():
-        roots = [{"$ref": name} for tool in tools for name in (tool.arguments, tool.result)]
-        roots += [{"$ref": name} for tool in tools for name in tool.definitions]
-        shapes = reachable(roots, folder.definitions)
-        path, about = f"tools/{capability}", _titles(folder)[capability]
-        files[f"{path}/models.py"] = models(
-            shapes, header=header(f"{about}: arguments and results."), imported=imported
+        stubs, about = Stubs(types, tools), _titles(catalog)[capability]
+        roots = [*stubs.roots, *(name for tool in tools for name in _defined_with(tool, catalog))]
+        modules = checked_models(types, roots, f"{about}: arguments and results.", stubs.wrappers)
+        modules["__init__.py"] = render(
+            "tools/family.py",
+            capability=capability,
+            about=about,
+            stubs=stubs.stubs,
+            families=stubs.families,
+            names=own_names(types, roots),
         )
-        files[f"{path}/__init__.py"] = render(
-            "tools/family.py", capability=capability, about=about, tools=tools, names=list(shapes)
-        )
+        files |= {f"tools/{capability}/{name}": text for name, text in modules.items()}
     return files
 
 
-def reference(folder: Folder, record: Folder) -> str:
-    return render("reference/tools.md", families=_families(folder, record), titles=_titles(folder))
+def reference(catalog: Catalog) -> str:
+    definitions = {tool.declaration.name: _defined_with(tool, catalog) for tool in catalog.tools}
+    families, titles = _families(catalog), _titles(catalog)
+    return render("reference/tools.md", families=families, titles=titles, definitions=definitions)
 
 
-def _titles(folder: Folder, *, only_switches: bool = False) -> dict[str, str]:
+def _defined_with(tool: Tool, catalog: Catalog) -> dict[str, Json]:
+    """The definitions in the tool's file."""
+    file = tool.declaration.place.source
+    return {name: it.schema for name, it in catalog.linked.items() if it.place.source == file}
+
+
+def _titles(catalog: Catalog, *, only_switches: bool = False) -> dict[str, str]:
     """A family with `"x-switch": false` is the engine's own, and no setting turns it off."""
     return {
         each["x-capability"]: each["title"]
-        for each in folder.documents.values()
+        for each in catalog.documents.values()
         if "x-capability" in each and (each.get("x-switch", True) or not only_switches)
     }
 
 
-def declared(folder: Folder, record: Folder) -> list[Tool]:
-    """The tools in a folder."""
-    definitions = record.definitions | folder.definitions
-    documents = folder.documents.items()
-    return [_tool(stem, each, definitions) for stem, each in documents if "x-tool" in each]
-
-
-def _families(folder: Folder, record: Folder) -> dict[str, list[Tool]]:
+def _families(catalog: Catalog) -> dict[str, list[Tool]]:
     families: dict[str, list[Tool]] = {}
-    for tool in declared(folder, record):
-        if tool.capability not in _titles(folder):
-            raise SchemaError(
-                f"No file declares {tool.capability!r}, the capability of {tool.name}."
-            )
-        families.setdefault(tool.capability, []).append(tool)
+    for tool in catalog.tools:
+        capability = tool.declaration.capability
+        if capability not in _titles(catalog):
+            told = "No file declares this capability. Add a `capability.json` for it."
+            raise SchemaError(tool.declaration.place.at("capability"), told)
+        families.setdefault(capability, []).append(tool)
     return families
-
-
-def _tool(stem: str, document: Json, definitions: dict[str, Json]) -> Tool:
-    block = document["x-tool"]
-    try:
-        tool = Tool(
-            name=block["name"],
-            description=document["description"],
-            capability=block.get("capability"),
-            kind=block.get("kind", "other"),
-            sensitive=block.get("sensitive", True),
-            parallel=block.get("parallel", False),
-            title=block.get("title"),
-            location=block.get("location"),
-            brief=block.get("brief"),
-            arguments=target(block["arguments"]),
-            result=target(block["result"]),
-            parameters=inline(block["arguments"], definitions),
-            definitions=document.get("$defs", {}),
-        )
-        shapes = [lookup(block[part], definitions) for part in ("arguments", "result")]
-    except KeyError as error:
-        raise SchemaError(f"{stem}.json: a tool must have {error}.") from None
-    except RecursionError:
-        raise SchemaError(f"{stem}.json: a tool's arguments may not contain themselves.") from None
-    if not re.fullmatch(r"[a-z][a-z0-9_]{0,63}", tool.name) or keyword.iskeyword(tool.name):
-        raise SchemaError(f"{stem}.json: the name {tool.name!r} must be a lower-case identifier.")
-    if tool.kind not in (kinds := definitions["ToolKind"]["enum"]):
-        raise SchemaError(f"{stem}.json: the kind must be one of {', '.join(kinds)}.")
-    if any("properties" not in shape for shape in shapes):
-        raise SchemaError(f"{stem}.json: the arguments and the result must have `properties`.")
-    return tool

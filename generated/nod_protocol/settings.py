@@ -231,7 +231,6 @@ class Settings(Model):
 
     model_config = ConfigDict(
         extra="forbid",
-        arbitrary_types_allowed=True,
     )
     model: str | None = None
     """The model of a new session, as `provider/id`."""

@@ -89,6 +89,47 @@ class WorkflowEnd(Model):
     call_id: str
 
 
+Codes = TypeAliasType(
+    "Codes",
+    Literal[
+        "ABORTED_BEFORE_DISPATCH",
+        "ABORTED",
+        "TOOL_NOT_STARTED",
+        "TOOL_OUTCOME_UNKNOWN",
+        "USER_REJECTED",
+        "PERMISSION_DENIED",
+        "UNKNOWN_TOOL",
+        "INVALID_ARGS",
+        "INVALID_TOOL_OUTPUT",
+        "CODE_RUN_FAILED",
+        "TOOL_FAILED",
+        "WATCHER_FAILED",
+        "CONTEXT_LENGTH",
+        "NO_CREDENTIALS",
+        "PROVIDER_AUTH",
+        "PROVIDER_UNREACHABLE",
+        "RATE_LIMITED",
+        "PROVIDER_ERROR",
+        "EMPTY_REPLY",
+        "INVALID_ANSWER",
+        "INTERRUPTED",
+        "RECORD_FAILED",
+        "INTERNAL_ERROR",
+        "DATAMIND_AUTH",
+        "DATAMIND_FORBIDDEN",
+        "DATAMIND_AUTH_UNAVAILABLE",
+        "DATAMIND_RENEWAL_FAILED",
+        "TOKEN_EXPIRED",
+        "TOKEN_INVALID",
+        "AUTH_REQUIRED",
+        "IDLE_SESSION_EXPIRED",
+        "PASSWORD_CHANGED",
+        "SESSIONS_REVOKED",
+    ],
+)
+"""How a call or a step failed. A DataMind refusal that is not listed is recorded as `DATAMIND_` and its own code."""
+
+
 class CommandResult(Model):
     """How a command stands. A result has it in `details.command_result`."""
 

@@ -1,8 +1,8 @@
-"""`@nod.tool`: a tool from a typed function."""
+"""`@nod.tool`: a tool from a function, with its types or a JSON Schema."""
 
 import inspect
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, Generic, ParamSpec, TypeVar, get_type_hints, overload
 
@@ -21,26 +21,34 @@ R = TypeVar("R")
 class FunctionTool(Tool[BaseModel, Any, Call], Generic[P, R]):
     """A tool that can still be called as the function that it was."""
 
-    def __init__(self, function: Callable[P, R], name: str | None = None, **traits: Any) -> None:
+    def __init__(
+        self,
+        function: Callable[P, R],
+        name: str | None = None,
+        schema: Mapping[str, Any] | None = None,
+        **traits: Any,
+    ) -> None:
         self._function = function
         name = name or function.__name__
         if not re.fullmatch(r"[\w-]{1,64}", name, re.ASCII):
             raise TypeError(f"Providers refuse the name {name!r}. Use letters, digits, _ and -.")
         hints = get_type_hints(function, include_extras=True)
         self._call_parameters = [key for key, hint in hints.items() if hint is Call]
-        fields: dict[str, Any] = {}
-        for key, parameter in inspect.signature(function).parameters.items():
-            if key not in hints or parameter.kind not in _BY_NAME:
-                raise TypeError(f"The parameter {key} of the tool {name} needs a name and a type.")
-            if key not in self._call_parameters:
-                default = ... if parameter.default is parameter.empty else parameter.default
-                # Under another name, since `json` or `copy` would shadow a part of the model.
-                fields[_PREFIX + key] = (hints[key], default)
-        arguments = create_model(name, __config__=_STRICT, **fields)
+        signature = inspect.signature(function).parameters
+        taken = [each for key, each in signature.items() if key not in self._call_parameters]
+        if schema is None:
+            arguments = _typed_arguments(name, taken, hints)
+            parameters = arguments.model_json_schema()
+            self._keywords: Callable[[Any], dict[str, Any]] = _typed_keywords
+        else:
+            from nod.api.schema_arguments import SchemaArguments  # It imports jsonschema.
+
+            given = SchemaArguments(name, schema, taken)
+            arguments, parameters, self._keywords = given.model, given.schema, given.keywords
         self.spec = ToolSpec(
             name=name,
-            description=inspect.getdoc(function) or "",
-            parameters=arguments.model_json_schema(),
+            description=inspect.getdoc(function) or (schema or {}).get("description", ""),
+            parameters=parameters,
             arguments=arguments,
             result=create_model(
                 f"{name} result", __base__=RootModel, root=(hints.get("return", Any), ...)
@@ -53,8 +61,8 @@ class FunctionTool(Tool[BaseModel, Any, Call], Generic[P, R]):
 
     async def run(self, arguments: BaseModel, call: Call) -> Any:
         function: Callable[..., Any] = self._function
-        given = {key.removeprefix(_PREFIX): value for key, value in arguments}
-        bound = partial(function, **given, **dict.fromkeys(self._call_parameters, call))
+        given = self._keywords(arguments) | dict.fromkeys(self._call_parameters, call)
+        bound = partial(function, **given)
         if inspect.iscoroutinefunction(function):
             return await bound()
         value = await in_thread(bound, abandon_on_cancel=True)
@@ -72,6 +80,24 @@ _STRICT = ConfigDict(
 _BY_NAME = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
 
 
+def _typed_arguments(
+    name: str, parameters: list[inspect.Parameter], hints: dict[str, Any]
+) -> type[BaseModel]:
+    fields: dict[str, Any] = {}
+    for parameter in parameters:
+        key = parameter.name
+        if key not in hints or parameter.kind not in _BY_NAME:
+            raise TypeError(f"The parameter {key} of the tool {name} needs a name and a type.")
+        default = ... if parameter.default is parameter.empty else parameter.default
+        # Under another name, since `json` or `copy` would shadow a part of the model.
+        fields[_PREFIX + key] = (hints[key], default)
+    return create_model(name, __config__=_STRICT, **fields)
+
+
+def _typed_keywords(arguments: BaseModel) -> dict[str, Any]:
+    return {key.removeprefix(_PREFIX): value for key, value in arguments}
+
+
 @overload
 def tool(function: Callable[P, R], /) -> FunctionTool[P, R]: ...
 
@@ -80,6 +106,7 @@ def tool(function: Callable[P, R], /) -> FunctionTool[P, R]: ...
 def tool(
     *,
     name: str | None = None,
+    schema: Mapping[str, Any] | None = None,
     sensitive: bool = False,
     parallel: bool = False,
     kind: ToolKind = "other",
@@ -92,6 +119,8 @@ def tool(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
 
     A plain function runs in a thread. A parameter of the type `nod.Call` is given the call. A
     `sensitive` tool needs permission, and a `parallel` one may overlap its neighbours.
+
+    With a JSON `schema`, that decides what the arguments may be, and the function needs no types.
     """
     make: Callable[..., Any] = partial(FunctionTool, **{"sensitive": False, **options})
     return make(function) if function else make

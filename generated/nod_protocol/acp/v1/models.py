@@ -198,15 +198,6 @@ class OtherRequestElicitation(AcpModel):
     meta: Meta | None = None
 
 
-class AcceptedElicitation(AcpModel):
-    """The user sent the form, or agreed to open the page."""
-
-    action: Literal["accept"] = "accept"
-    content: dict[str, Any] | None = None
-    """The form's values, by field name."""
-    meta: Meta | None = None
-
-
 class DeclinedElicitation(AcpModel):
     """The user said no."""
 
@@ -951,11 +942,13 @@ class Annotations(AcpModel):
     meta: Meta | None = None
 
 
-CreateElicitationResponse = TypeAliasType(
-    "CreateElicitationResponse",
-    AcceptedElicitation | DeclinedElicitation | CancelledElicitation | OtherElicitationResponse,
-)
-"""What the user did when asked for input."""
+class AcceptedElicitation(AcpModel):
+    """The user sent the form, or agreed to open the page."""
+
+    action: Literal["accept"] = "accept"
+    content: dict[str, ElicitationContentValue] | None = None
+    """The form's values, by field name."""
+    meta: Meta | None = None
 
 
 class StringPropertySchema(AcpModel):
@@ -1211,6 +1204,13 @@ class EmbeddedResource(AcpModel):
     resource: EmbeddedResourceResource
     annotations: Annotations | None = None
     meta: Meta | None = None
+
+
+CreateElicitationResponse = TypeAliasType(
+    "CreateElicitationResponse",
+    AcceptedElicitation | DeclinedElicitation | CancelledElicitation | OtherElicitationResponse,
+)
+"""What the user did when asked for input."""
 
 
 class MultiSelectPropertySchema(AcpModel):

@@ -4,6 +4,7 @@
 from collections.abc import Iterator
 from typing import Any, Generic
 
+from nod_protocol.tools.commands import models
 from nod_protocol.tools.commands.models import (
     CommandOutput,
     JobKillArguments,
@@ -32,7 +33,7 @@ __all__ = [
 ]
 
 
-class BashTool(Tool[ShellArguments, CommandOutput, Call]):
+class BashTool(Tool[models.ShellArguments, models.CommandOutput, Call]):
     """The stub of `bash`."""
 
     spec = ToolSpec(
@@ -59,8 +60,8 @@ class BashTool(Tool[ShellArguments, CommandOutput, Call]):
             "required": ["command"],
             "additionalProperties": False,
         },
-        arguments=ShellArguments,
-        result=CommandOutput,
+        arguments=models.ShellArguments,
+        result=models.CommandOutput,
         capability="commands",
         kind="execute",
         sensitive=True,
@@ -72,7 +73,7 @@ class BashTool(Tool[ShellArguments, CommandOutput, Call]):
     )
 
 
-class JobKillTool(Tool[JobKillArguments, CommandOutput, Call]):
+class JobKillTool(Tool[models.JobKillArguments, models.CommandOutput, Call]):
     """The stub of `job_kill`."""
 
     spec = ToolSpec(
@@ -84,8 +85,8 @@ class JobKillTool(Tool[JobKillArguments, CommandOutput, Call]):
             "required": ["job_id"],
             "additionalProperties": False,
         },
-        arguments=JobKillArguments,
-        result=CommandOutput,
+        arguments=models.JobKillArguments,
+        result=models.CommandOutput,
         capability="commands",
         kind="execute",
         sensitive=False,
@@ -94,15 +95,15 @@ class JobKillTool(Tool[JobKillArguments, CommandOutput, Call]):
     )
 
 
-class JobListTool(Tool[JobListArguments, JobListResult, Call]):
+class JobListTool(Tool[models.JobListArguments, models.JobListResult, Call]):
     """The stub of `job_list`."""
 
     spec = ToolSpec(
         name="job_list",
         description="List the background jobs.",
         parameters={"type": "object", "properties": {}, "additionalProperties": False},
-        arguments=JobListArguments,
-        result=JobListResult,
+        arguments=models.JobListArguments,
+        result=models.JobListResult,
         capability="commands",
         kind="execute",
         sensitive=False,
@@ -111,7 +112,7 @@ class JobListTool(Tool[JobListArguments, JobListResult, Call]):
     )
 
 
-class JobOutputTool(Tool[JobOutputArguments, CommandOutput, Call]):
+class JobOutputTool(Tool[models.JobOutputArguments, models.CommandOutput, Call]):
     """The stub of `job_output`."""
 
     spec = ToolSpec(
@@ -130,8 +131,8 @@ class JobOutputTool(Tool[JobOutputArguments, CommandOutput, Call]):
             "required": ["job_id"],
             "additionalProperties": False,
         },
-        arguments=JobOutputArguments,
-        result=CommandOutput,
+        arguments=models.JobOutputArguments,
+        result=models.CommandOutput,
         capability="commands",
         kind="execute",
         sensitive=False,
@@ -140,7 +141,7 @@ class JobOutputTool(Tool[JobOutputArguments, CommandOutput, Call]):
     )
 
 
-class PwshTool(Tool[ShellArguments, CommandOutput, Call]):
+class PwshTool(Tool[models.ShellArguments, models.CommandOutput, Call]):
     """The stub of `pwsh`."""
 
     spec = ToolSpec(
@@ -167,8 +168,8 @@ class PwshTool(Tool[ShellArguments, CommandOutput, Call]):
             "required": ["command"],
             "additionalProperties": False,
         },
-        arguments=ShellArguments,
-        result=CommandOutput,
+        arguments=models.ShellArguments,
+        result=models.CommandOutput,
         capability="commands",
         kind="execute",
         sensitive=True,

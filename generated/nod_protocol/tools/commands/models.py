@@ -5,11 +5,13 @@ from typing import Annotated
 
 from pydantic import ConfigDict, Field
 
-from nod_protocol.base import Model
 from nod_protocol.record import CommandResult
+from nod_protocol.schema_model import SchemaModel, Schemas
+
+SCHEMAS = Schemas(__package__)
 
 
-class ShellArguments(Model):
+class ShellArguments(SchemaModel):
     """The arguments of `bash` and `pwsh`."""
 
     model_config = ConfigDict(
@@ -25,12 +27,9 @@ class ShellArguments(Model):
     """Return a job id at once."""
 
 
-class CommandOutput(Model):
+class CommandOutput(SchemaModel):
     """What a command has printed, and how it stands."""
 
-    model_config = ConfigDict(
-        arbitrary_types_allowed=True,
-    )
     output: str
     """Both streams, as they arrived. Of a long output, the end."""
     redrawn: int | None = None
@@ -40,7 +39,7 @@ class CommandOutput(Model):
     command_result: CommandResult
 
 
-class JobKillArguments(Model):
+class JobKillArguments(SchemaModel):
     """The arguments of `job_kill`."""
 
     model_config = ConfigDict(
@@ -49,7 +48,7 @@ class JobKillArguments(Model):
     job_id: str
 
 
-class JobListArguments(Model):
+class JobListArguments(SchemaModel):
     """The arguments of `job_list`."""
 
     model_config = ConfigDict(
@@ -57,18 +56,15 @@ class JobListArguments(Model):
     )
 
 
-class JobState(Model):
+class JobState(SchemaModel):
     """How a job stands."""
 
-    model_config = ConfigDict(
-        arbitrary_types_allowed=True,
-    )
     job_id: str
     running: bool
     command_result: CommandResult
 
 
-class JobOutputArguments(Model):
+class JobOutputArguments(SchemaModel):
     """The arguments of `job_output`."""
 
     model_config = ConfigDict(
@@ -79,7 +75,7 @@ class JobOutputArguments(Model):
     """Wait up to 120 s for its end."""
 
 
-class JobListResult(Model):
+class JobListResult(SchemaModel):
     """The jobs since the session was opened, oldest first."""
 
     jobs: list[JobState]

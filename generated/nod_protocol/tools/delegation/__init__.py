@@ -4,6 +4,7 @@
 from collections.abc import Iterator
 from typing import Any, Generic
 
+from nod_protocol.tools.delegation import models
 from nod_protocol.tools.delegation.models import (
     SubagentArguments,
     SubagentForkArguments,
@@ -21,7 +22,7 @@ __all__ = [
 ]
 
 
-class SubagentTool(Tool[SubagentArguments, SubagentResult, Call]):
+class SubagentTool(Tool[models.SubagentArguments, models.SubagentResult, Call]):
     """The stub of `subagent`."""
 
     spec = ToolSpec(
@@ -36,8 +37,8 @@ class SubagentTool(Tool[SubagentArguments, SubagentResult, Call]):
             "required": ["prompt"],
             "additionalProperties": False,
         },
-        arguments=SubagentArguments,
-        result=SubagentResult,
+        arguments=models.SubagentArguments,
+        result=models.SubagentResult,
         capability="delegation",
         kind="think",
         sensitive=False,
@@ -46,7 +47,7 @@ class SubagentTool(Tool[SubagentArguments, SubagentResult, Call]):
     )
 
 
-class SubagentForkTool(Tool[SubagentForkArguments, SubagentResult, Call]):
+class SubagentForkTool(Tool[models.SubagentForkArguments, models.SubagentResult, Call]):
     """The stub of `subagent_fork`."""
 
     spec = ToolSpec(
@@ -61,8 +62,8 @@ class SubagentForkTool(Tool[SubagentForkArguments, SubagentResult, Call]):
             "required": ["prompt"],
             "additionalProperties": False,
         },
-        arguments=SubagentForkArguments,
-        result=SubagentResult,
+        arguments=models.SubagentForkArguments,
+        result=models.SubagentResult,
         capability="delegation",
         kind="think",
         sensitive=False,

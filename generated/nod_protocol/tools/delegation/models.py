@@ -5,10 +5,12 @@ from typing import Annotated
 
 from pydantic import ConfigDict, Field
 
-from nod_protocol.base import Model
+from nod_protocol.schema_model import SchemaModel, Schemas
+
+SCHEMAS = Schemas(__package__)
 
 
-class SubagentArguments(Model):
+class SubagentArguments(SchemaModel):
     """The arguments of `subagent`."""
 
     model_config = ConfigDict(
@@ -19,14 +21,14 @@ class SubagentArguments(Model):
     """A few words."""
 
 
-class SubagentResult(Model):
+class SubagentResult(SchemaModel):
     """A child's final answer."""
 
     answer: str
     session_id: str
 
 
-class SubagentForkArguments(Model):
+class SubagentForkArguments(SchemaModel):
     """The arguments of `subagent_fork`."""
 
     model_config = ConfigDict(

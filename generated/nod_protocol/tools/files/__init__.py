@@ -4,6 +4,7 @@
 from collections.abc import Iterator
 from typing import Any, Generic
 
+from nod_protocol.tools.files import models
 from nod_protocol.tools.files.models import (
     EditArguments,
     EditResult,
@@ -45,7 +46,7 @@ __all__ = [
 ]
 
 
-class EditTool(Tool[EditArguments, EditResult, Call]):
+class EditTool(Tool[models.EditArguments, models.EditResult, Call]):
     """The stub of `edit`."""
 
     spec = ToolSpec(
@@ -62,8 +63,8 @@ class EditTool(Tool[EditArguments, EditResult, Call]):
             "required": ["file_path", "old_string", "new_string"],
             "additionalProperties": False,
         },
-        arguments=EditArguments,
-        result=EditResult,
+        arguments=models.EditArguments,
+        result=models.EditResult,
         capability="files",
         kind="edit",
         sensitive=True,
@@ -77,7 +78,7 @@ class EditTool(Tool[EditArguments, EditResult, Call]):
     )
 
 
-class GlobTool(Tool[GlobArguments, GlobResult, Call]):
+class GlobTool(Tool[models.GlobArguments, models.GlobResult, Call]):
     """The stub of `glob`."""
 
     spec = ToolSpec(
@@ -96,8 +97,8 @@ class GlobTool(Tool[GlobArguments, GlobResult, Call]):
             "required": ["pattern"],
             "additionalProperties": False,
         },
-        arguments=GlobArguments,
-        result=GlobResult,
+        arguments=models.GlobArguments,
+        result=models.GlobResult,
         capability="files",
         kind="search",
         sensitive=False,
@@ -107,7 +108,7 @@ class GlobTool(Tool[GlobArguments, GlobResult, Call]):
     )
 
 
-class GrepTool(Tool[GrepArguments, GrepResult, Call]):
+class GrepTool(Tool[models.GrepArguments, models.GrepResult, Call]):
     """The stub of `grep`."""
 
     spec = ToolSpec(
@@ -126,8 +127,8 @@ class GrepTool(Tool[GrepArguments, GrepResult, Call]):
             "required": ["pattern"],
             "additionalProperties": False,
         },
-        arguments=GrepArguments,
-        result=GrepResult,
+        arguments=models.GrepArguments,
+        result=models.GrepResult,
         capability="files",
         kind="search",
         sensitive=False,
@@ -137,7 +138,7 @@ class GrepTool(Tool[GrepArguments, GrepResult, Call]):
     )
 
 
-class ReadTool(Tool[ReadArguments, ReadResult, Call]):
+class ReadTool(Tool[models.ReadArguments, models.ReadResult, Call]):
     """The stub of `read`."""
 
     spec = ToolSpec(
@@ -153,8 +154,8 @@ class ReadTool(Tool[ReadArguments, ReadResult, Call]):
             "required": ["file_path"],
             "additionalProperties": False,
         },
-        arguments=ReadArguments,
-        result=ReadResult,
+        arguments=models.ReadArguments,
+        result=models.ReadResult,
         capability="files",
         kind="read",
         sensitive=False,
@@ -165,7 +166,7 @@ class ReadTool(Tool[ReadArguments, ReadResult, Call]):
     )
 
 
-class ReadImageTool(Tool[ReadImageArguments, ReadImageResult, Call]):
+class ReadImageTool(Tool[models.ReadImageArguments, models.ReadImageResult, Call]):
     """The stub of `read_image`."""
 
     spec = ToolSpec(
@@ -177,8 +178,8 @@ class ReadImageTool(Tool[ReadImageArguments, ReadImageResult, Call]):
             "required": ["file_path"],
             "additionalProperties": False,
         },
-        arguments=ReadImageArguments,
-        result=ReadImageResult,
+        arguments=models.ReadImageArguments,
+        result=models.ReadImageResult,
         capability="files",
         kind="read",
         sensitive=False,
@@ -188,7 +189,7 @@ class ReadImageTool(Tool[ReadImageArguments, ReadImageResult, Call]):
     )
 
 
-class WriteTool(Tool[WriteArguments, WriteResult, Call]):
+class WriteTool(Tool[models.WriteArguments, models.WriteResult, Call]):
     """The stub of `write`."""
 
     spec = ToolSpec(
@@ -203,8 +204,8 @@ class WriteTool(Tool[WriteArguments, WriteResult, Call]):
             "required": ["file_path", "content"],
             "additionalProperties": False,
         },
-        arguments=WriteArguments,
-        result=WriteResult,
+        arguments=models.WriteArguments,
+        result=models.WriteResult,
         capability="files",
         kind="edit",
         sensitive=True,

@@ -5,11 +5,13 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
 
-from nod_protocol.base import Model
 from nod_protocol.record import FileChange, ImagePart
+from nod_protocol.schema_model import SchemaModel, Schemas
+
+SCHEMAS = Schemas(__package__)
 
 
-class EditArguments(Model):
+class EditArguments(SchemaModel):
     """The arguments of `edit`."""
 
     model_config = ConfigDict(
@@ -21,17 +23,14 @@ class EditArguments(Model):
     replace_all: bool = False
 
 
-class EditResult(Model):
+class EditResult(SchemaModel):
     """A file that was edited."""
 
-    model_config = ConfigDict(
-        arbitrary_types_allowed=True,
-    )
     replacements: int
     change: FileChange
 
 
-class GlobArguments(Model):
+class GlobArguments(SchemaModel):
     """The arguments of `glob`."""
 
     model_config = ConfigDict(
@@ -43,7 +42,7 @@ class GlobArguments(Model):
     """Default: the working folder."""
 
 
-class GlobResult(Model):
+class GlobResult(SchemaModel):
     """The newest files that match."""
 
     paths: list[str]
@@ -54,7 +53,7 @@ class GlobResult(Model):
     """What the search passed over, where that may matter."""
 
 
-class GrepArguments(Model):
+class GrepArguments(SchemaModel):
     """The arguments of `grep`."""
 
     model_config = ConfigDict(
@@ -67,7 +66,7 @@ class GrepArguments(Model):
     """A glob, such as *.py"""
 
 
-class LineMatch(Model):
+class LineMatch(SchemaModel):
     """One line that matches."""
 
     path: str
@@ -77,7 +76,7 @@ class LineMatch(Model):
     """A very long line is cut."""
 
 
-class ReadArguments(Model):
+class ReadArguments(SchemaModel):
     """The arguments of `read`."""
 
     model_config = ConfigDict(
@@ -90,24 +89,21 @@ class ReadArguments(Model):
     """How many lines."""
 
 
-class ReadResult(Model):
+class ReadResult(SchemaModel):
     """Some lines of a file."""
 
-    model_config = ConfigDict(
-        arbitrary_types_allowed=True,
-    )
     path: str
     unit: Literal["line", "page", "cell"] = "line"
     """What the offsets count: pages for a PDF, and cells for a notebook."""
     first_line: int
     lines: list[str]
     """Without their numbers and line ends. A very long one is cut."""
-    images: list[ImagePart] = []
+    images: Annotated[list[ImagePart], Field(validate_default=True)] = []
     next_offset: int | None = None
     """Where to read on; absent at the end of the file."""
 
 
-class ReadImageArguments(Model):
+class ReadImageArguments(SchemaModel):
     """The arguments of `read_image`."""
 
     model_config = ConfigDict(
@@ -116,17 +112,14 @@ class ReadImageArguments(Model):
     file_path: Annotated[str, Field(min_length=1)]
 
 
-class ReadImageResult(Model):
+class ReadImageResult(SchemaModel):
     """An image file."""
 
-    model_config = ConfigDict(
-        arbitrary_types_allowed=True,
-    )
     path: str
     image: ImagePart
 
 
-class WriteArguments(Model):
+class WriteArguments(SchemaModel):
     """The arguments of `write`."""
 
     model_config = ConfigDict(
@@ -136,17 +129,14 @@ class WriteArguments(Model):
     content: str
 
 
-class WriteResult(Model):
+class WriteResult(SchemaModel):
     """A file that was written."""
 
-    model_config = ConfigDict(
-        arbitrary_types_allowed=True,
-    )
     created: bool
     change: FileChange
 
 
-class GrepResult(Model):
+class GrepResult(SchemaModel):
     """The lines that match, by path and number."""
 
     matches: list[LineMatch]

@@ -4,6 +4,7 @@
 from collections.abc import Iterator
 from typing import Any, Generic
 
+from nod_protocol.tools.finder import models
 from nod_protocol.tools.finder.models import (
     FindToolsArguments,
     FindToolsResult,
@@ -23,7 +24,7 @@ __all__ = [
 ]
 
 
-class FindToolsTool(Tool[FindToolsArguments, FindToolsResult, Call]):
+class FindToolsTool(Tool[models.FindToolsArguments, models.FindToolsResult, Call]):
     """The stub of `find_tools`."""
 
     spec = ToolSpec(
@@ -34,8 +35,8 @@ class FindToolsTool(Tool[FindToolsArguments, FindToolsResult, Call]):
             "properties": {"query": {"type": "string", "maxLength": 1000, "default": ""}},
             "additionalProperties": False,
         },
-        arguments=FindToolsArguments,
-        result=FindToolsResult,
+        arguments=models.FindToolsArguments,
+        result=models.FindToolsResult,
         capability="finder",
         kind="think",
         sensitive=False,
@@ -44,7 +45,7 @@ class FindToolsTool(Tool[FindToolsArguments, FindToolsResult, Call]):
     )
 
 
-class UseToolTool(Tool[UseToolArguments, UseToolResult, Call]):
+class UseToolTool(Tool[models.UseToolArguments, models.UseToolResult, Call]):
     """The stub of `use_tool`."""
 
     spec = ToolSpec(
@@ -59,8 +60,8 @@ class UseToolTool(Tool[UseToolArguments, UseToolResult, Call]):
             "required": ["name"],
             "additionalProperties": False,
         },
-        arguments=UseToolArguments,
-        result=UseToolResult,
+        arguments=models.UseToolArguments,
+        result=models.UseToolResult,
         capability="finder",
         kind="other",
         sensitive=False,

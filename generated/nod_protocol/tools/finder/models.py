@@ -5,11 +5,13 @@ from typing import Annotated, Any
 
 from pydantic import ConfigDict, Field
 
-from nod_protocol.base import Model
 from nod_protocol.record import ToolOffer
+from nod_protocol.schema_model import SchemaModel, Schemas
+
+SCHEMAS = Schemas(__package__)
 
 
-class FindToolsArguments(Model):
+class FindToolsArguments(SchemaModel):
     """The arguments of `find_tools`."""
 
     model_config = ConfigDict(
@@ -18,19 +20,16 @@ class FindToolsArguments(Model):
     query: Annotated[str, Field(max_length=1000)] = ""
 
 
-class FindToolsResult(Model):
+class FindToolsResult(SchemaModel):
     """The folded tools that fit a query: a tool's name, a capability, a server or some words."""
 
-    model_config = ConfigDict(
-        arbitrary_types_allowed=True,
-    )
     tools: list[ToolOffer]
     """The best fits."""
     others: list[str]
     """The names of the other fits, or of all the folded tools if none fits."""
 
 
-class UseToolArguments(Model):
+class UseToolArguments(SchemaModel):
     """The arguments of `use_tool`."""
 
     model_config = ConfigDict(
@@ -40,5 +39,5 @@ class UseToolArguments(Model):
     arguments: dict[str, Any] = {}
 
 
-class UseToolResult(Model):
+class UseToolResult(SchemaModel):
     """Never made: the call becomes one of the named tool, and has that tool's result."""

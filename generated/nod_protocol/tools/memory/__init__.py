@@ -4,6 +4,7 @@
 from collections.abc import Iterator
 from typing import Any, Generic
 
+from nod_protocol.tools.memory import models
 from nod_protocol.tools.memory.models import (
     MemoryDeleteArguments,
     MemoryListArguments,
@@ -29,7 +30,7 @@ __all__ = [
 ]
 
 
-class MemoryDeleteTool(Tool[MemoryDeleteArguments, SavedMemory, Call]):
+class MemoryDeleteTool(Tool[models.MemoryDeleteArguments, models.SavedMemory, Call]):
     """The stub of `memory_delete`."""
 
     spec = ToolSpec(
@@ -41,8 +42,8 @@ class MemoryDeleteTool(Tool[MemoryDeleteArguments, SavedMemory, Call]):
             "required": ["id"],
             "additionalProperties": False,
         },
-        arguments=MemoryDeleteArguments,
-        result=SavedMemory,
+        arguments=models.MemoryDeleteArguments,
+        result=models.SavedMemory,
         capability="memory",
         kind="delete",
         sensitive=True,
@@ -51,7 +52,7 @@ class MemoryDeleteTool(Tool[MemoryDeleteArguments, SavedMemory, Call]):
     )
 
 
-class MemoryListTool(Tool[MemoryListArguments, MemoryListResult, Call]):
+class MemoryListTool(Tool[models.MemoryListArguments, models.MemoryListResult, Call]):
     """The stub of `memory_list`."""
 
     spec = ToolSpec(
@@ -62,8 +63,8 @@ class MemoryListTool(Tool[MemoryListArguments, MemoryListResult, Call]):
             "properties": {"query": {"type": "string", "maxLength": 500}},
             "additionalProperties": False,
         },
-        arguments=MemoryListArguments,
-        result=MemoryListResult,
+        arguments=models.MemoryListArguments,
+        result=models.MemoryListResult,
         capability="memory",
         kind="read",
         sensitive=False,
@@ -72,7 +73,7 @@ class MemoryListTool(Tool[MemoryListArguments, MemoryListResult, Call]):
     )
 
 
-class MemorySaveTool(Tool[MemorySaveArguments, SavedMemory, Call]):
+class MemorySaveTool(Tool[models.MemorySaveArguments, models.SavedMemory, Call]):
     """The stub of `memory_save`."""
 
     spec = ToolSpec(
@@ -87,8 +88,8 @@ class MemorySaveTool(Tool[MemorySaveArguments, SavedMemory, Call]):
             "required": ["content"],
             "additionalProperties": False,
         },
-        arguments=MemorySaveArguments,
-        result=SavedMemory,
+        arguments=models.MemorySaveArguments,
+        result=models.SavedMemory,
         capability="memory",
         kind="other",
         sensitive=True,
@@ -97,7 +98,7 @@ class MemorySaveTool(Tool[MemorySaveArguments, SavedMemory, Call]):
     )
 
 
-class MemoryUpdateTool(Tool[MemoryUpdateArguments, SavedMemory, Call]):
+class MemoryUpdateTool(Tool[models.MemoryUpdateArguments, models.SavedMemory, Call]):
     """The stub of `memory_update`."""
 
     spec = ToolSpec(
@@ -112,8 +113,8 @@ class MemoryUpdateTool(Tool[MemoryUpdateArguments, SavedMemory, Call]):
             "required": ["id", "content"],
             "additionalProperties": False,
         },
-        arguments=MemoryUpdateArguments,
-        result=SavedMemory,
+        arguments=models.MemoryUpdateArguments,
+        result=models.SavedMemory,
         capability="memory",
         kind="other",
         sensitive=True,

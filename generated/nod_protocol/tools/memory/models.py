@@ -5,10 +5,12 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
 
-from nod_protocol.base import Model
+from nod_protocol.schema_model import SchemaModel, Schemas
+
+SCHEMAS = Schemas(__package__)
 
 
-class MemoryDeleteArguments(Model):
+class MemoryDeleteArguments(SchemaModel):
     """The arguments of `memory_delete`."""
 
     model_config = ConfigDict(
@@ -17,15 +19,7 @@ class MemoryDeleteArguments(Model):
     id: str
 
 
-class SavedMemory(Model):
-    """One memory."""
-
-    id: str
-    scope: Literal["workspace", "user"]
-    content: str
-
-
-class MemoryListArguments(Model):
+class MemoryListArguments(SchemaModel):
     """The arguments of `memory_list`."""
 
     model_config = ConfigDict(
@@ -34,13 +28,7 @@ class MemoryListArguments(Model):
     query: Annotated[str | None, Field(max_length=500)] = None
 
 
-class MemoryListResult(Model):
-    """The workspace's and the user's memories."""
-
-    memories: list[SavedMemory]
-
-
-class MemorySaveArguments(Model):
+class MemorySaveArguments(SchemaModel):
     """The arguments of `memory_save`."""
 
     model_config = ConfigDict(
@@ -50,7 +38,15 @@ class MemorySaveArguments(Model):
     scope: Literal["workspace", "user"] = "workspace"
 
 
-class MemoryUpdateArguments(Model):
+class SavedMemory(SchemaModel):
+    """One memory."""
+
+    id: str
+    scope: Literal["workspace", "user"]
+    content: str
+
+
+class MemoryUpdateArguments(SchemaModel):
     """The arguments of `memory_update`."""
 
     model_config = ConfigDict(
@@ -58,3 +54,9 @@ class MemoryUpdateArguments(Model):
     )
     id: str
     content: Annotated[str, Field(max_length=2000, min_length=1)]
+
+
+class MemoryListResult(SchemaModel):
+    """The workspace's and the user's memories."""
+
+    memories: list[SavedMemory]

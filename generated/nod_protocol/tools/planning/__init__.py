@@ -4,6 +4,7 @@
 from collections.abc import Iterator
 from typing import Any, Generic
 
+from nod_protocol.tools.planning import models
 from nod_protocol.tools.planning.models import (
     CreateGoalArguments,
     GetGoalArguments,
@@ -29,7 +30,7 @@ __all__ = [
 ]
 
 
-class CreateGoalTool(Tool[CreateGoalArguments, GetGoalResult, Call]):
+class CreateGoalTool(Tool[models.CreateGoalArguments, models.GetGoalResult, Call]):
     """The stub of `create_goal`."""
 
     spec = ToolSpec(
@@ -44,8 +45,8 @@ class CreateGoalTool(Tool[CreateGoalArguments, GetGoalResult, Call]):
             "required": ["objective"],
             "additionalProperties": False,
         },
-        arguments=CreateGoalArguments,
-        result=GetGoalResult,
+        arguments=models.CreateGoalArguments,
+        result=models.GetGoalResult,
         capability="planning",
         kind="think",
         sensitive=False,
@@ -54,15 +55,15 @@ class CreateGoalTool(Tool[CreateGoalArguments, GetGoalResult, Call]):
     )
 
 
-class GetGoalTool(Tool[GetGoalArguments, GetGoalResult, Call]):
+class GetGoalTool(Tool[models.GetGoalArguments, models.GetGoalResult, Call]):
     """The stub of `get_goal`."""
 
     spec = ToolSpec(
         name="get_goal",
         description="Show the goal.",
         parameters={"type": "object", "properties": {}, "additionalProperties": False},
-        arguments=GetGoalArguments,
-        result=GetGoalResult,
+        arguments=models.GetGoalArguments,
+        result=models.GetGoalResult,
         capability="planning",
         kind="think",
         sensitive=False,
@@ -71,7 +72,7 @@ class GetGoalTool(Tool[GetGoalArguments, GetGoalResult, Call]):
     )
 
 
-class TodoWriteTool(Tool[TodoWriteArguments, TodoWriteResult, Call]):
+class TodoWriteTool(Tool[models.TodoWriteArguments, models.TodoWriteResult, Call]):
     """The stub of `todo_write`."""
 
     spec = ToolSpec(
@@ -100,8 +101,8 @@ class TodoWriteTool(Tool[TodoWriteArguments, TodoWriteResult, Call]):
             "required": ["todos"],
             "additionalProperties": False,
         },
-        arguments=TodoWriteArguments,
-        result=TodoWriteResult,
+        arguments=models.TodoWriteArguments,
+        result=models.TodoWriteResult,
         capability="planning",
         kind="think",
         sensitive=False,
@@ -110,7 +111,7 @@ class TodoWriteTool(Tool[TodoWriteArguments, TodoWriteResult, Call]):
     )
 
 
-class UpdateGoalTool(Tool[UpdateGoalArguments, GetGoalResult, Call]):
+class UpdateGoalTool(Tool[models.UpdateGoalArguments, models.GetGoalResult, Call]):
     """The stub of `update_goal`."""
 
     spec = ToolSpec(
@@ -129,8 +130,8 @@ class UpdateGoalTool(Tool[UpdateGoalArguments, GetGoalResult, Call]):
             "required": ["action"],
             "additionalProperties": False,
         },
-        arguments=UpdateGoalArguments,
-        result=GetGoalResult,
+        arguments=models.UpdateGoalArguments,
+        result=models.GetGoalResult,
         capability="planning",
         kind="think",
         sensitive=False,

@@ -5,11 +5,13 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
 
-from nod_protocol.base import Model
 from nod_protocol.record import Goal, Todo
+from nod_protocol.schema_model import SchemaModel, Schemas
+
+SCHEMAS = Schemas(__package__)
 
 
-class CreateGoalArguments(Model):
+class CreateGoalArguments(SchemaModel):
     """The arguments of `create_goal`."""
 
     model_config = ConfigDict(
@@ -19,17 +21,7 @@ class CreateGoalArguments(Model):
     max_rounds: Annotated[int, Field(ge=1, le=200)] = 20
 
 
-class GetGoalResult(Model):
-    """The goal."""
-
-    model_config = ConfigDict(
-        arbitrary_types_allowed=True,
-    )
-    goal: Goal | None = None
-    """Absent when none was ever set."""
-
-
-class GetGoalArguments(Model):
+class GetGoalArguments(SchemaModel):
     """The arguments of `get_goal`."""
 
     model_config = ConfigDict(
@@ -37,24 +29,30 @@ class GetGoalArguments(Model):
     )
 
 
-class TodoWriteArguments(Model):
+class GetGoalResult(SchemaModel):
+    """The goal."""
+
+    goal: Goal | None = None
+    """Absent when none was ever set."""
+
+
+class TodoWriteArguments(SchemaModel):
     """The arguments of `todo_write`."""
 
     model_config = ConfigDict(
         extra="forbid",
-        arbitrary_types_allowed=True,
     )
     todos: Annotated[list[Todo], Field(max_length=100)]
 
 
-class TodoWriteResult(Model):
+class TodoWriteResult(SchemaModel):
     """How the list stands."""
 
     open: int
     completed: int
 
 
-class UpdateGoalArguments(Model):
+class UpdateGoalArguments(SchemaModel):
     """The arguments of `update_goal`."""
 
     model_config = ConfigDict(

@@ -4,13 +4,14 @@
 from collections.abc import Iterator
 from typing import Any, Generic
 
+from nod_protocol.tools.programs import models
 from nod_protocol.tools.programs.models import CodeRunFailure, RunCodeArguments, RunCodeResult
 from nod_protocol.tools.tool import Call, Tool, ToolSpec
 
 __all__ = ["CodeRunFailure", "ProgramsFamily", "RunCodeArguments", "RunCodeResult", "RunCodeTool"]
 
 
-class RunCodeTool(Tool[RunCodeArguments, RunCodeResult, Call]):
+class RunCodeTool(Tool[models.RunCodeArguments, models.RunCodeResult, Call]):
     """The stub of `run_code`."""
 
     spec = ToolSpec(
@@ -32,8 +33,8 @@ class RunCodeTool(Tool[RunCodeArguments, RunCodeResult, Call]):
             "required": ["code"],
             "additionalProperties": False,
         },
-        arguments=RunCodeArguments,
-        result=RunCodeResult,
+        arguments=models.RunCodeArguments,
+        result=models.RunCodeResult,
         capability="programs",
         kind="execute",
         sensitive=False,

@@ -5,10 +5,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field
 
-from nod_protocol.base import Model
+from nod_protocol.schema_model import SchemaModel, Schemas
+
+SCHEMAS = Schemas(__package__)
 
 
-class RunCodeArguments(Model):
+class RunCodeArguments(SchemaModel):
     """The arguments of `run_code`."""
 
     model_config = ConfigDict(
@@ -20,7 +22,7 @@ class RunCodeArguments(Model):
     """Of its own computing."""
 
 
-class RunCodeResult(Model):
+class RunCodeResult(SchemaModel):
     """What a program gave."""
 
     output: str
@@ -29,7 +31,7 @@ class RunCodeResult(Model):
     """The value of its last expression."""
 
 
-class CodeRunFailure(Model):
+class CodeRunFailure(SchemaModel):
     """The `code_run` in the details of a failed program."""
 
     kind: Literal["exception", "timeout", "memory", "abort", "output-limit"]

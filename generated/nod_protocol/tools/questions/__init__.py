@@ -4,6 +4,7 @@
 from collections.abc import Iterator
 from typing import Any, Generic
 
+from nod_protocol.tools.questions import models
 from nod_protocol.tools.questions.models import AskUserQuestionArguments, AskUserQuestionResult
 from nod_protocol.tools.tool import Call, Tool, ToolSpec
 
@@ -15,7 +16,9 @@ __all__ = [
 ]
 
 
-class AskUserQuestionTool(Tool[AskUserQuestionArguments, AskUserQuestionResult, Call]):
+class AskUserQuestionTool(
+    Tool[models.AskUserQuestionArguments, models.AskUserQuestionResult, Call]
+):
     """The stub of `ask_user_question`."""
 
     spec = ToolSpec(
@@ -57,8 +60,8 @@ class AskUserQuestionTool(Tool[AskUserQuestionArguments, AskUserQuestionResult, 
             "required": ["questions"],
             "additionalProperties": False,
         },
-        arguments=AskUserQuestionArguments,
-        result=AskUserQuestionResult,
+        arguments=models.AskUserQuestionArguments,
+        result=models.AskUserQuestionResult,
         capability="questions",
         kind="think",
         sensitive=False,

@@ -5,21 +5,22 @@ from typing import Annotated
 
 from pydantic import ConfigDict, Field
 
-from nod_protocol.base import Model
 from nod_protocol.record import Question
+from nod_protocol.schema_model import SchemaModel, Schemas
+
+SCHEMAS = Schemas(__package__)
 
 
-class AskUserQuestionArguments(Model):
+class AskUserQuestionArguments(SchemaModel):
     """The arguments of `ask_user_question`."""
 
     model_config = ConfigDict(
         extra="forbid",
-        arbitrary_types_allowed=True,
     )
     questions: Annotated[list[Question], Field(max_length=10, min_length=1)]
 
 
-class AskUserQuestionResult(Model):
+class AskUserQuestionResult(SchemaModel):
     """The user's answers."""
 
     answers: dict[str, list[str]]

@@ -4,6 +4,7 @@
 from collections.abc import Iterator
 from typing import Any, Generic
 
+from nod_protocol.tools.schedule import models
 from nod_protocol.tools.schedule.models import (
     ScheduledRun,
     ScheduledTask,
@@ -38,7 +39,7 @@ __all__ = [
 ]
 
 
-class ScheduledTaskCreateTool(Tool[ScheduledTaskCreateArguments, Timetable, Call]):
+class ScheduledTaskCreateTool(Tool[models.ScheduledTaskCreateArguments, models.Timetable, Call]):
     """The stub of `scheduled_task_create`."""
 
     spec = ToolSpec(
@@ -57,8 +58,8 @@ class ScheduledTaskCreateTool(Tool[ScheduledTaskCreateArguments, Timetable, Call
             "required": ["prompt"],
             "additionalProperties": False,
         },
-        arguments=ScheduledTaskCreateArguments,
-        result=Timetable,
+        arguments=models.ScheduledTaskCreateArguments,
+        result=models.Timetable,
         capability="schedule",
         kind="other",
         sensitive=True,
@@ -67,7 +68,9 @@ class ScheduledTaskCreateTool(Tool[ScheduledTaskCreateArguments, Timetable, Call
     )
 
 
-class ScheduledTaskDeleteTool(Tool[ScheduledTaskDeleteArguments, ScheduledTaskGone, Call]):
+class ScheduledTaskDeleteTool(
+    Tool[models.ScheduledTaskDeleteArguments, models.ScheduledTaskGone, Call]
+):
     """The stub of `scheduled_task_delete`."""
 
     spec = ToolSpec(
@@ -79,8 +82,8 @@ class ScheduledTaskDeleteTool(Tool[ScheduledTaskDeleteArguments, ScheduledTaskGo
             "required": ["id"],
             "additionalProperties": False,
         },
-        arguments=ScheduledTaskDeleteArguments,
-        result=ScheduledTaskGone,
+        arguments=models.ScheduledTaskDeleteArguments,
+        result=models.ScheduledTaskGone,
         capability="schedule",
         kind="delete",
         sensitive=True,
@@ -89,15 +92,15 @@ class ScheduledTaskDeleteTool(Tool[ScheduledTaskDeleteArguments, ScheduledTaskGo
     )
 
 
-class ScheduledTaskListTool(Tool[ScheduledTaskListArguments, Timetable, Call]):
+class ScheduledTaskListTool(Tool[models.ScheduledTaskListArguments, models.Timetable, Call]):
     """The stub of `scheduled_task_list`."""
 
     spec = ToolSpec(
         name="scheduled_task_list",
         description="List this workspace's scheduled tasks, and tell the current time.",
         parameters={"type": "object", "properties": {}, "additionalProperties": False},
-        arguments=ScheduledTaskListArguments,
-        result=Timetable,
+        arguments=models.ScheduledTaskListArguments,
+        result=models.Timetable,
         capability="schedule",
         kind="read",
         sensitive=False,
@@ -106,7 +109,7 @@ class ScheduledTaskListTool(Tool[ScheduledTaskListArguments, Timetable, Call]):
     )
 
 
-class ScheduledTaskPauseTool(Tool[ScheduledTaskPauseArguments, Timetable, Call]):
+class ScheduledTaskPauseTool(Tool[models.ScheduledTaskPauseArguments, models.Timetable, Call]):
     """The stub of `scheduled_task_pause`."""
 
     spec = ToolSpec(
@@ -121,8 +124,8 @@ class ScheduledTaskPauseTool(Tool[ScheduledTaskPauseArguments, Timetable, Call])
             "required": ["id"],
             "additionalProperties": False,
         },
-        arguments=ScheduledTaskPauseArguments,
-        result=Timetable,
+        arguments=models.ScheduledTaskPauseArguments,
+        result=models.Timetable,
         capability="schedule",
         kind="other",
         sensitive=True,
@@ -131,7 +134,7 @@ class ScheduledTaskPauseTool(Tool[ScheduledTaskPauseArguments, Timetable, Call])
     )
 
 
-class ScheduledTaskUpdateTool(Tool[ScheduledTaskUpdateArguments, Timetable, Call]):
+class ScheduledTaskUpdateTool(Tool[models.ScheduledTaskUpdateArguments, models.Timetable, Call]):
     """The stub of `scheduled_task_update`."""
 
     spec = ToolSpec(
@@ -151,8 +154,8 @@ class ScheduledTaskUpdateTool(Tool[ScheduledTaskUpdateArguments, Timetable, Call
             "required": ["id"],
             "additionalProperties": False,
         },
-        arguments=ScheduledTaskUpdateArguments,
-        result=Timetable,
+        arguments=models.ScheduledTaskUpdateArguments,
+        result=models.Timetable,
         capability="schedule",
         kind="other",
         sensitive=True,

@@ -5,10 +5,12 @@ from typing import Annotated
 
 from pydantic import ConfigDict, Field
 
-from nod_protocol.base import Model
+from nod_protocol.schema_model import SchemaModel, Schemas
+
+SCHEMAS = Schemas(__package__)
 
 
-class ScheduledTaskCreateArguments(Model):
+class ScheduledTaskCreateArguments(SchemaModel):
     """The arguments of `scheduled_task_create`."""
 
     model_config = ConfigDict(
@@ -25,7 +27,30 @@ class ScheduledTaskCreateArguments(Model):
     """IANA name. Default: local."""
 
 
-class Timing(Model):
+class ScheduledTaskDeleteArguments(SchemaModel):
+    """The arguments of `scheduled_task_delete`."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+    id: str
+
+
+class ScheduledTaskGone(SchemaModel):
+    """A task that was deleted."""
+
+    id: str
+
+
+class ScheduledTaskListArguments(SchemaModel):
+    """The arguments of `scheduled_task_list`."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+    )
+
+
+class Timing(SchemaModel):
     """When a task runs: by exactly one of `cron`, `every_seconds` and `at`."""
 
     cron: str | None = None
@@ -34,7 +59,7 @@ class Timing(Model):
     timezone: str
 
 
-class ScheduledRun(Model):
+class ScheduledRun(SchemaModel):
     """One run of a task."""
 
     started: str
@@ -45,30 +70,7 @@ class ScheduledRun(Model):
     """`running`, `interrupted`, the turn's stop reason, or `failed` or `denied` and the cause."""
 
 
-class ScheduledTaskDeleteArguments(Model):
-    """The arguments of `scheduled_task_delete`."""
-
-    model_config = ConfigDict(
-        extra="forbid",
-    )
-    id: str
-
-
-class ScheduledTaskGone(Model):
-    """A task that was deleted."""
-
-    id: str
-
-
-class ScheduledTaskListArguments(Model):
-    """The arguments of `scheduled_task_list`."""
-
-    model_config = ConfigDict(
-        extra="forbid",
-    )
-
-
-class ScheduledTaskPauseArguments(Model):
+class ScheduledTaskPauseArguments(SchemaModel):
     """The arguments of `scheduled_task_pause`."""
 
     model_config = ConfigDict(
@@ -78,7 +80,7 @@ class ScheduledTaskPauseArguments(Model):
     paused: bool = True
 
 
-class ScheduledTaskUpdateArguments(Model):
+class ScheduledTaskUpdateArguments(SchemaModel):
     """The arguments of `scheduled_task_update`."""
 
     model_config = ConfigDict(
@@ -93,7 +95,7 @@ class ScheduledTaskUpdateArguments(Model):
     timezone: str | None = None
 
 
-class ScheduledTask(Model):
+class ScheduledTask(SchemaModel):
     """A prompt that runs on a schedule."""
 
     id: str
@@ -107,7 +109,7 @@ class ScheduledTask(Model):
     last_run: ScheduledRun | None = None
 
 
-class Timetable(Model):
+class Timetable(SchemaModel):
     """The tasks that a call is about."""
 
     tasks: list[ScheduledTask]

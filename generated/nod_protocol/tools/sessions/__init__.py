@@ -4,6 +4,7 @@
 from collections.abc import Iterator
 from typing import Any, Generic
 
+from nod_protocol.tools.sessions import models
 from nod_protocol.tools.sessions.models import (
     EntryLink,
     EntryMatch,
@@ -46,7 +47,9 @@ __all__ = [
 ]
 
 
-class SessionEventReadTool(Tool[SessionEventReadArguments, SessionEventReadResult, Call]):
+class SessionEventReadTool(
+    Tool[models.SessionEventReadArguments, models.SessionEventReadResult, Call]
+):
     """The stub of `session_event_read`."""
 
     spec = ToolSpec(
@@ -63,8 +66,8 @@ class SessionEventReadTool(Tool[SessionEventReadArguments, SessionEventReadResul
             "required": ["seq"],
             "additionalProperties": False,
         },
-        arguments=SessionEventReadArguments,
-        result=SessionEventReadResult,
+        arguments=models.SessionEventReadArguments,
+        result=models.SessionEventReadResult,
         capability="sessions",
         kind="read",
         sensitive=False,
@@ -73,7 +76,9 @@ class SessionEventReadTool(Tool[SessionEventReadArguments, SessionEventReadResul
     )
 
 
-class SessionEventSearchTool(Tool[SessionEventSearchArguments, SessionEventSearchResult, Call]):
+class SessionEventSearchTool(
+    Tool[models.SessionEventSearchArguments, models.SessionEventSearchResult, Call]
+):
     """The stub of `session_event_search`."""
 
     spec = ToolSpec(
@@ -95,8 +100,8 @@ class SessionEventSearchTool(Tool[SessionEventSearchArguments, SessionEventSearc
             "required": ["query"],
             "additionalProperties": False,
         },
-        arguments=SessionEventSearchArguments,
-        result=SessionEventSearchResult,
+        arguments=models.SessionEventSearchArguments,
+        result=models.SessionEventSearchResult,
         capability="sessions",
         kind="search",
         sensitive=False,
@@ -105,7 +110,9 @@ class SessionEventSearchTool(Tool[SessionEventSearchArguments, SessionEventSearc
     )
 
 
-class SessionEventTraceTool(Tool[SessionEventTraceArguments, SessionEventTraceResult, Call]):
+class SessionEventTraceTool(
+    Tool[models.SessionEventTraceArguments, models.SessionEventTraceResult, Call]
+):
     """The stub of `session_event_trace`."""
 
     spec = ToolSpec(
@@ -120,8 +127,8 @@ class SessionEventTraceTool(Tool[SessionEventTraceArguments, SessionEventTraceRe
             "required": ["seq"],
             "additionalProperties": False,
         },
-        arguments=SessionEventTraceArguments,
-        result=SessionEventTraceResult,
+        arguments=models.SessionEventTraceArguments,
+        result=models.SessionEventTraceResult,
         capability="sessions",
         kind="read",
         sensitive=False,
@@ -130,7 +137,7 @@ class SessionEventTraceTool(Tool[SessionEventTraceArguments, SessionEventTraceRe
     )
 
 
-class SessionSearchTool(Tool[SessionSearchArguments, SessionSearchResult, Call]):
+class SessionSearchTool(Tool[models.SessionSearchArguments, models.SessionSearchResult, Call]):
     """The stub of `session_search`."""
 
     spec = ToolSpec(
@@ -145,8 +152,8 @@ class SessionSearchTool(Tool[SessionSearchArguments, SessionSearchResult, Call])
             "required": ["query"],
             "additionalProperties": False,
         },
-        arguments=SessionSearchArguments,
-        result=SessionSearchResult,
+        arguments=models.SessionSearchArguments,
+        result=models.SessionSearchResult,
         capability="sessions",
         kind="search",
         sensitive=False,
@@ -155,7 +162,7 @@ class SessionSearchTool(Tool[SessionSearchArguments, SessionSearchResult, Call])
     )
 
 
-class SessionTraceTool(Tool[SessionTraceArguments, SessionTraceResult, Call]):
+class SessionTraceTool(Tool[models.SessionTraceArguments, models.SessionTraceResult, Call]):
     """The stub of `session_trace`."""
 
     spec = ToolSpec(
@@ -166,8 +173,8 @@ class SessionTraceTool(Tool[SessionTraceArguments, SessionTraceResult, Call]):
             "properties": {"session_id": {"type": "string", "description": "Default: this one."}},
             "additionalProperties": False,
         },
-        arguments=SessionTraceArguments,
-        result=SessionTraceResult,
+        arguments=models.SessionTraceArguments,
+        result=models.SessionTraceResult,
         capability="sessions",
         kind="read",
         sensitive=False,

@@ -5,11 +5,13 @@ from typing import Annotated
 
 from pydantic import ConfigDict, Field
 
-from nod_protocol.base import Model
 from nod_protocol.record import Envelope
+from nod_protocol.schema_model import SchemaModel, Schemas
+
+SCHEMAS = Schemas(__package__)
 
 
-class SessionEventReadArguments(Model):
+class SessionEventReadArguments(SchemaModel):
     """The arguments of `session_event_read`."""
 
     model_config = ConfigDict(
@@ -22,18 +24,15 @@ class SessionEventReadArguments(Model):
     after: Annotated[int | None, Field(ge=0, le=20)] = None
 
 
-class SessionEventReadResult(Model):
+class SessionEventReadResult(SchemaModel):
     """Neighbouring entries. The bytes of attachments are left out."""
 
-    model_config = ConfigDict(
-        arbitrary_types_allowed=True,
-    )
     entries: list[Envelope]
     last_seq: int
     """That of the session's last entry."""
 
 
-class SessionEventSearchArguments(Model):
+class SessionEventSearchArguments(SchemaModel):
     """The arguments of `session_event_search`."""
 
     model_config = ConfigDict(
@@ -47,7 +46,7 @@ class SessionEventSearchArguments(Model):
     offset: Annotated[int | None, Field(ge=0, le=1000000)] = None
 
 
-class EntryMatch(Model):
+class EntryMatch(SchemaModel):
     """An entry that matches a query."""
 
     seq: int
@@ -55,7 +54,7 @@ class EntryMatch(Model):
     snippet: str
 
 
-class SessionEventTraceArguments(Model):
+class SessionEventTraceArguments(SchemaModel):
     """The arguments of `session_event_trace`."""
 
     model_config = ConfigDict(
@@ -66,14 +65,14 @@ class SessionEventTraceArguments(Model):
     """Default: this one."""
 
 
-class EntryLink(Model):
+class EntryLink(SchemaModel):
     """Names an entry."""
 
     seq: int
     kind: str
 
 
-class SessionSearchArguments(Model):
+class SessionSearchArguments(SchemaModel):
     """The arguments of `session_search`."""
 
     model_config = ConfigDict(
@@ -83,7 +82,7 @@ class SessionSearchArguments(Model):
     offset: Annotated[int | None, Field(ge=0, le=1000000)] = None
 
 
-class SavedSession(Model):
+class SavedSession(SchemaModel):
     """A saved session."""
 
     session_id: str
@@ -94,7 +93,14 @@ class SavedSession(Model):
     """The session that started it."""
 
 
-class SessionTraceArguments(Model):
+class SessionMatch(SchemaModel):
+    """A session, and its best entry."""
+
+    session: SavedSession
+    entry: EntryMatch
+
+
+class SessionTraceArguments(SchemaModel):
     """The arguments of `session_trace`."""
 
     model_config = ConfigDict(
@@ -104,7 +110,7 @@ class SessionTraceArguments(Model):
     """Default: this one."""
 
 
-class SessionTraceResult(Model):
+class SessionTraceResult(SchemaModel):
     """A session's family."""
 
     session: SavedSession
@@ -114,7 +120,7 @@ class SessionTraceResult(Model):
     """Each comes after its parent."""
 
 
-class SessionEventSearchResult(Model):
+class SessionEventSearchResult(SchemaModel):
     """The entries that match, best first."""
 
     entries: list[EntryMatch]
@@ -122,7 +128,7 @@ class SessionEventSearchResult(Model):
     """The `offset` of the next page; absent on the last."""
 
 
-class SessionEventTraceResult(Model):
+class SessionEventTraceResult(SchemaModel):
     """An entry's links to others."""
 
     entry: EntryLink
@@ -135,14 +141,7 @@ class SessionEventTraceResult(Model):
     """The summary that hid it, then the one that hid that, and so on."""
 
 
-class SessionMatch(Model):
-    """A session, and its best entry."""
-
-    session: SavedSession
-    entry: EntryMatch
-
-
-class SessionSearchResult(Model):
+class SessionSearchResult(SchemaModel):
     """The sessions that match, best first."""
 
     sessions: list[SessionMatch]

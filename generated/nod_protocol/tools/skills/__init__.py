@@ -4,6 +4,7 @@
 from collections.abc import Iterator
 from typing import Any, Generic
 
+from nod_protocol.tools.skills import models
 from nod_protocol.tools.skills.models import (
     InstalledSkill,
     SkillArguments,
@@ -30,7 +31,7 @@ __all__ = [
 ]
 
 
-class SkillTool(Tool[SkillArguments, SkillResult, Call]):
+class SkillTool(Tool[models.SkillArguments, models.SkillResult, Call]):
     """The stub of `skill`."""
 
     spec = ToolSpec(
@@ -45,8 +46,8 @@ class SkillTool(Tool[SkillArguments, SkillResult, Call]):
             "required": ["name"],
             "additionalProperties": False,
         },
-        arguments=SkillArguments,
-        result=SkillResult,
+        arguments=models.SkillArguments,
+        result=models.SkillResult,
         capability="skills",
         kind="read",
         sensitive=False,
@@ -55,7 +56,7 @@ class SkillTool(Tool[SkillArguments, SkillResult, Call]):
     )
 
 
-class SkillCreateTool(Tool[SkillCreateArguments, SkillCreateResult, Call]):
+class SkillCreateTool(Tool[models.SkillCreateArguments, models.SkillCreateResult, Call]):
     """The stub of `skill_create`."""
 
     spec = ToolSpec(
@@ -77,8 +78,8 @@ class SkillCreateTool(Tool[SkillCreateArguments, SkillCreateResult, Call]):
             "required": ["name", "description", "body"],
             "additionalProperties": False,
         },
-        arguments=SkillCreateArguments,
-        result=SkillCreateResult,
+        arguments=models.SkillCreateArguments,
+        result=models.SkillCreateResult,
         capability="skills",
         kind="edit",
         sensitive=True,
@@ -87,7 +88,7 @@ class SkillCreateTool(Tool[SkillCreateArguments, SkillCreateResult, Call]):
     )
 
 
-class SkillInstallTool(Tool[SkillInstallArguments, SkillInstallResult, Call]):
+class SkillInstallTool(Tool[models.SkillInstallArguments, models.SkillInstallResult, Call]):
     """The stub of `skill_install`."""
 
     spec = ToolSpec(
@@ -103,8 +104,8 @@ class SkillInstallTool(Tool[SkillInstallArguments, SkillInstallResult, Call]):
             "required": ["source"],
             "additionalProperties": False,
         },
-        arguments=SkillInstallArguments,
-        result=SkillInstallResult,
+        arguments=models.SkillInstallArguments,
+        result=models.SkillInstallResult,
         capability="skills",
         kind="edit",
         sensitive=True,

@@ -5,11 +5,13 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
 
-from nod_protocol.base import Model
 from nod_protocol.record import FileChange
+from nod_protocol.schema_model import SchemaModel, Schemas
+
+SCHEMAS = Schemas(__package__)
 
 
-class SkillArguments(Model):
+class SkillArguments(SchemaModel):
     """The arguments of `skill`."""
 
     model_config = ConfigDict(
@@ -20,7 +22,7 @@ class SkillArguments(Model):
     """A path inside the skill's folder."""
 
 
-class SkillResult(Model):
+class SkillResult(SchemaModel):
     """A skill's instructions, or one of its files."""
 
     name: str
@@ -30,7 +32,7 @@ class SkillResult(Model):
     """The skill's other files, when its instructions were asked for."""
 
 
-class SkillCreateArguments(Model):
+class SkillCreateArguments(SchemaModel):
     """The arguments of `skill_create`."""
 
     model_config = ConfigDict(
@@ -44,17 +46,14 @@ class SkillCreateArguments(Model):
     scope: Literal["project", "user"] = "project"
 
 
-class SkillCreateResult(Model):
+class SkillCreateResult(SchemaModel):
     """The new skill."""
 
-    model_config = ConfigDict(
-        arbitrary_types_allowed=True,
-    )
     name: str
     change: FileChange
 
 
-class SkillInstallArguments(Model):
+class SkillInstallArguments(SchemaModel):
     """The arguments of `skill_install`."""
 
     model_config = ConfigDict(
@@ -66,7 +65,7 @@ class SkillInstallArguments(Model):
     scope: Literal["project", "user"] = "project"
 
 
-class InstalledSkill(Model):
+class InstalledSkill(SchemaModel):
     """One installed skill."""
 
     name: str
@@ -74,7 +73,7 @@ class InstalledSkill(Model):
     folder: str
 
 
-class SkillInstallResult(Model):
+class SkillInstallResult(SchemaModel):
     """What was installed."""
 
     skills: list[InstalledSkill]

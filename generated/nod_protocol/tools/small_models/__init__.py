@@ -4,13 +4,14 @@
 from collections.abc import Iterator
 from typing import Any, Generic
 
+from nod_protocol.tools.small_models import models
 from nod_protocol.tools.small_models.models import RenameArguments, RenameResult
 from nod_protocol.tools.tool import Call, Tool, ToolSpec
 
 __all__ = ["RenameArguments", "RenameResult", "RenameTool", "SmallModelsFamily"]
 
 
-class RenameTool(Tool[RenameArguments, RenameResult, Call]):
+class RenameTool(Tool[models.RenameArguments, models.RenameResult, Call]):
     """The stub of `rename`."""
 
     spec = ToolSpec(
@@ -25,8 +26,8 @@ class RenameTool(Tool[RenameArguments, RenameResult, Call]):
             "required": ["path", "to"],
             "additionalProperties": False,
         },
-        arguments=RenameArguments,
-        result=RenameResult,
+        arguments=models.RenameArguments,
+        result=models.RenameResult,
         capability="small_models",
         kind="move",
         sensitive=False,

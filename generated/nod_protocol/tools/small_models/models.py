@@ -5,10 +5,12 @@ from typing import Annotated
 
 from pydantic import ConfigDict, Field
 
-from nod_protocol.base import Model
+from nod_protocol.schema_model import SchemaModel, Schemas
+
+SCHEMAS = Schemas(__package__)
 
 
-class RenameArguments(Model):
+class RenameArguments(SchemaModel):
     """The arguments of `rename`."""
 
     model_config = ConfigDict(
@@ -18,7 +20,7 @@ class RenameArguments(Model):
     to: Annotated[str, Field(min_length=1)]
 
 
-class RenameResult(Model):
+class RenameResult(SchemaModel):
     """A rename that was made, by an inner call of `bash`."""
 
     path: str

@@ -4,6 +4,7 @@
 from collections.abc import Iterator
 from typing import Any, Generic
 
+from nod_protocol.tools.teams import models
 from nod_protocol.tools.teams.models import (
     AgentState,
     InterruptAgentArguments,
@@ -50,7 +51,7 @@ __all__ = [
 ]
 
 
-class InterruptAgentTool(Tool[InterruptAgentArguments, AgentState, Call]):
+class InterruptAgentTool(Tool[models.InterruptAgentArguments, models.AgentState, Call]):
     """The stub of `interrupt_agent`."""
 
     spec = ToolSpec(
@@ -62,8 +63,8 @@ class InterruptAgentTool(Tool[InterruptAgentArguments, AgentState, Call]):
             "required": ["target"],
             "additionalProperties": False,
         },
-        arguments=InterruptAgentArguments,
-        result=AgentState,
+        arguments=models.InterruptAgentArguments,
+        result=models.AgentState,
         capability="teams",
         kind="think",
         sensitive=False,
@@ -72,15 +73,15 @@ class InterruptAgentTool(Tool[InterruptAgentArguments, AgentState, Call]):
     )
 
 
-class ListAgentsTool(Tool[ListAgentsArguments, ListAgentsResult, Call]):
+class ListAgentsTool(Tool[models.ListAgentsArguments, models.ListAgentsResult, Call]):
     """The stub of `list_agents`."""
 
     spec = ToolSpec(
         name="list_agents",
         description="List the team.",
         parameters={"type": "object", "properties": {}, "additionalProperties": False},
-        arguments=ListAgentsArguments,
-        result=ListAgentsResult,
+        arguments=models.ListAgentsArguments,
+        result=models.ListAgentsResult,
         capability="teams",
         kind="think",
         sensitive=False,
@@ -89,7 +90,7 @@ class ListAgentsTool(Tool[ListAgentsArguments, ListAgentsResult, Call]):
     )
 
 
-class SendMessageTool(Tool[SendMessageArguments, AgentState, Call]):
+class SendMessageTool(Tool[models.SendMessageArguments, models.AgentState, Call]):
     """The stub of `send_message`."""
 
     spec = ToolSpec(
@@ -104,8 +105,8 @@ class SendMessageTool(Tool[SendMessageArguments, AgentState, Call]):
             "required": ["target", "message"],
             "additionalProperties": False,
         },
-        arguments=SendMessageArguments,
-        result=AgentState,
+        arguments=models.SendMessageArguments,
+        result=models.AgentState,
         capability="teams",
         kind="think",
         sensitive=False,
@@ -114,7 +115,7 @@ class SendMessageTool(Tool[SendMessageArguments, AgentState, Call]):
     )
 
 
-class SpawnTeammateTool(Tool[SpawnTeammateArguments, AgentState, Call]):
+class SpawnTeammateTool(Tool[models.SpawnTeammateArguments, models.AgentState, Call]):
     """The stub of `spawn_teammate`."""
 
     spec = ToolSpec(
@@ -130,8 +131,8 @@ class SpawnTeammateTool(Tool[SpawnTeammateArguments, AgentState, Call]):
             "required": ["name", "prompt"],
             "additionalProperties": False,
         },
-        arguments=SpawnTeammateArguments,
-        result=AgentState,
+        arguments=models.SpawnTeammateArguments,
+        result=models.AgentState,
         capability="teams",
         kind="think",
         sensitive=False,
@@ -140,7 +141,7 @@ class SpawnTeammateTool(Tool[SpawnTeammateArguments, AgentState, Call]):
     )
 
 
-class TeamTaskCreateTool(Tool[TeamTaskCreateArguments, TeamTaskGetResult, Call]):
+class TeamTaskCreateTool(Tool[models.TeamTaskCreateArguments, models.TeamTaskGetResult, Call]):
     """The stub of `team_task_create`."""
 
     spec = ToolSpec(
@@ -160,8 +161,8 @@ class TeamTaskCreateTool(Tool[TeamTaskCreateArguments, TeamTaskGetResult, Call])
             "required": ["subject"],
             "additionalProperties": False,
         },
-        arguments=TeamTaskCreateArguments,
-        result=TeamTaskGetResult,
+        arguments=models.TeamTaskCreateArguments,
+        result=models.TeamTaskGetResult,
         capability="teams",
         kind="think",
         sensitive=False,
@@ -170,7 +171,7 @@ class TeamTaskCreateTool(Tool[TeamTaskCreateArguments, TeamTaskGetResult, Call])
     )
 
 
-class TeamTaskGetTool(Tool[TeamTaskGetArguments, TeamTaskGetResult, Call]):
+class TeamTaskGetTool(Tool[models.TeamTaskGetArguments, models.TeamTaskGetResult, Call]):
     """The stub of `team_task_get`."""
 
     spec = ToolSpec(
@@ -182,8 +183,8 @@ class TeamTaskGetTool(Tool[TeamTaskGetArguments, TeamTaskGetResult, Call]):
             "required": ["task_id"],
             "additionalProperties": False,
         },
-        arguments=TeamTaskGetArguments,
-        result=TeamTaskGetResult,
+        arguments=models.TeamTaskGetArguments,
+        result=models.TeamTaskGetResult,
         capability="teams",
         kind="think",
         sensitive=False,
@@ -192,7 +193,7 @@ class TeamTaskGetTool(Tool[TeamTaskGetArguments, TeamTaskGetResult, Call]):
     )
 
 
-class TeamTaskListTool(Tool[TeamTaskListArguments, TeamTaskListResult, Call]):
+class TeamTaskListTool(Tool[models.TeamTaskListArguments, models.TeamTaskListResult, Call]):
     """The stub of `team_task_list`."""
 
     spec = ToolSpec(
@@ -206,8 +207,8 @@ class TeamTaskListTool(Tool[TeamTaskListArguments, TeamTaskListResult, Call]):
             },
             "additionalProperties": False,
         },
-        arguments=TeamTaskListArguments,
-        result=TeamTaskListResult,
+        arguments=models.TeamTaskListArguments,
+        result=models.TeamTaskListResult,
         capability="teams",
         kind="think",
         sensitive=False,
@@ -216,7 +217,7 @@ class TeamTaskListTool(Tool[TeamTaskListArguments, TeamTaskListResult, Call]):
     )
 
 
-class TeamTaskUpdateTool(Tool[TeamTaskUpdateArguments, TeamTaskGetResult, Call]):
+class TeamTaskUpdateTool(Tool[models.TeamTaskUpdateArguments, models.TeamTaskGetResult, Call]):
     """The stub of `team_task_update`."""
 
     spec = ToolSpec(
@@ -247,8 +248,8 @@ class TeamTaskUpdateTool(Tool[TeamTaskUpdateArguments, TeamTaskGetResult, Call])
             "required": ["task_id", "action"],
             "additionalProperties": False,
         },
-        arguments=TeamTaskUpdateArguments,
-        result=TeamTaskGetResult,
+        arguments=models.TeamTaskUpdateArguments,
+        result=models.TeamTaskGetResult,
         capability="teams",
         kind="think",
         sensitive=False,
@@ -257,7 +258,7 @@ class TeamTaskUpdateTool(Tool[TeamTaskUpdateArguments, TeamTaskGetResult, Call])
     )
 
 
-class WaitAgentTool(Tool[WaitAgentArguments, WaitAgentResult, Call]):
+class WaitAgentTool(Tool[models.WaitAgentArguments, models.WaitAgentResult, Call]):
     """The stub of `wait_agent`."""
 
     spec = ToolSpec(
@@ -276,8 +277,8 @@ class WaitAgentTool(Tool[WaitAgentArguments, WaitAgentResult, Call]):
             },
             "additionalProperties": False,
         },
-        arguments=WaitAgentArguments,
-        result=WaitAgentResult,
+        arguments=models.WaitAgentArguments,
+        result=models.WaitAgentResult,
         capability="teams",
         kind="think",
         sensitive=False,

@@ -5,11 +5,13 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
 
-from nod_protocol.base import Model
 from nod_protocol.record import Task
+from nod_protocol.schema_model import SchemaModel, Schemas
+
+SCHEMAS = Schemas(__package__)
 
 
-class InterruptAgentArguments(Model):
+class InterruptAgentArguments(SchemaModel):
     """The arguments of `interrupt_agent`."""
 
     model_config = ConfigDict(
@@ -18,15 +20,7 @@ class InterruptAgentArguments(Model):
     target: str
 
 
-class AgentState(Model):
-    """One member."""
-
-    name: str
-    state: Literal["working", "waiting", "idle"]
-    description: str | None = None
-
-
-class ListAgentsArguments(Model):
+class ListAgentsArguments(SchemaModel):
     """The arguments of `list_agents`."""
 
     model_config = ConfigDict(
@@ -34,13 +28,15 @@ class ListAgentsArguments(Model):
     )
 
 
-class ListAgentsResult(Model):
-    """The team."""
+class AgentState(SchemaModel):
+    """One member."""
 
-    agents: list[AgentState]
+    name: str
+    state: Literal["working", "waiting", "idle"]
+    description: str | None = None
 
 
-class SendMessageArguments(Model):
+class SendMessageArguments(SchemaModel):
     """The arguments of `send_message`."""
 
     model_config = ConfigDict(
@@ -50,7 +46,7 @@ class SendMessageArguments(Model):
     message: Annotated[str, Field(max_length=50000, min_length=1)]
 
 
-class SpawnTeammateArguments(Model):
+class SpawnTeammateArguments(SchemaModel):
     """The arguments of `spawn_teammate`."""
 
     model_config = ConfigDict(
@@ -61,7 +57,7 @@ class SpawnTeammateArguments(Model):
     description: str | None = None
 
 
-class TeamTaskCreateArguments(Model):
+class TeamTaskCreateArguments(SchemaModel):
     """The arguments of `team_task_create`."""
 
     model_config = ConfigDict(
@@ -73,18 +69,7 @@ class TeamTaskCreateArguments(Model):
     """Task ids."""
 
 
-class TeamTaskGetResult(Model):
-    """One task."""
-
-    model_config = ConfigDict(
-        arbitrary_types_allowed=True,
-    )
-    task: Task
-    waiting_for: list[str]
-    """Those of its blockers that are not completed."""
-
-
-class TeamTaskGetArguments(Model):
+class TeamTaskGetArguments(SchemaModel):
     """The arguments of `team_task_get`."""
 
     model_config = ConfigDict(
@@ -93,7 +78,15 @@ class TeamTaskGetArguments(Model):
     task_id: str
 
 
-class TeamTaskListArguments(Model):
+class TeamTaskGetResult(SchemaModel):
+    """One task."""
+
+    task: Task
+    waiting_for: list[str]
+    """Those of its blockers that are not completed."""
+
+
+class TeamTaskListArguments(SchemaModel):
     """The arguments of `team_task_list`."""
 
     model_config = ConfigDict(
@@ -103,13 +96,13 @@ class TeamTaskListArguments(Model):
     owner: str | None = None
 
 
-class TeamTaskListResult(Model):
+class TeamTaskListResult(SchemaModel):
     """Tasks."""
 
     tasks: list[TeamTaskGetResult]
 
 
-class TeamTaskUpdateArguments(Model):
+class TeamTaskUpdateArguments(SchemaModel):
     """The arguments of `team_task_update`."""
 
     model_config = ConfigDict(
@@ -124,7 +117,7 @@ class TeamTaskUpdateArguments(Model):
     owner: str | None = None
 
 
-class WaitAgentArguments(Model):
+class WaitAgentArguments(SchemaModel):
     """The arguments of `wait_agent`."""
 
     model_config = ConfigDict(
@@ -134,8 +127,14 @@ class WaitAgentArguments(Model):
     timeout_ms: Annotated[int, Field(ge=1, le=3600000)] = 300000
 
 
-class WaitAgentResult(Model):
+class WaitAgentResult(SchemaModel):
     """Why the wait ended."""
 
     reason: Literal["news", "nobody_working", "timeout"]
     news: list[str]
+
+
+class ListAgentsResult(SchemaModel):
+    """The team."""
+
+    agents: list[AgentState]

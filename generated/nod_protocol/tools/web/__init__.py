@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, Generic
 
 from nod_protocol.tools.tool import Call, Tool, ToolSpec
+from nod_protocol.tools.web import models
 from nod_protocol.tools.web.models import (
     WebFetchArguments,
     WebFetchResult,
@@ -25,7 +26,7 @@ __all__ = [
 ]
 
 
-class WebFetchTool(Tool[WebFetchArguments, WebFetchResult, Call]):
+class WebFetchTool(Tool[models.WebFetchArguments, models.WebFetchResult, Call]):
     """The stub of `web_fetch`."""
 
     spec = ToolSpec(
@@ -45,8 +46,8 @@ class WebFetchTool(Tool[WebFetchArguments, WebFetchResult, Call]):
             "required": ["url"],
             "additionalProperties": False,
         },
-        arguments=WebFetchArguments,
-        result=WebFetchResult,
+        arguments=models.WebFetchArguments,
+        result=models.WebFetchResult,
         capability="web",
         kind="fetch",
         sensitive=True,
@@ -55,7 +56,7 @@ class WebFetchTool(Tool[WebFetchArguments, WebFetchResult, Call]):
     )
 
 
-class WebSearchTool(Tool[WebSearchArguments, WebSearchResult, Call]):
+class WebSearchTool(Tool[models.WebSearchArguments, models.WebSearchResult, Call]):
     """The stub of `web_search`."""
 
     spec = ToolSpec(
@@ -67,8 +68,8 @@ class WebSearchTool(Tool[WebSearchArguments, WebSearchResult, Call]):
             "required": ["query"],
             "additionalProperties": False,
         },
-        arguments=WebSearchArguments,
-        result=WebSearchResult,
+        arguments=models.WebSearchArguments,
+        result=models.WebSearchResult,
         capability="web",
         kind="search",
         sensitive=False,

@@ -5,10 +5,12 @@ from typing import Annotated
 
 from pydantic import ConfigDict, Field
 
-from nod_protocol.base import Model
+from nod_protocol.schema_model import SchemaModel, Schemas
+
+SCHEMAS = Schemas(__package__)
 
 
-class WebFetchArguments(Model):
+class WebFetchArguments(SchemaModel):
     """The arguments of `web_fetch`."""
 
     model_config = ConfigDict(
@@ -19,7 +21,7 @@ class WebFetchArguments(Model):
     """To read on in a long page."""
 
 
-class WebFetchResult(Model):
+class WebFetchResult(SchemaModel):
     """A page, or one part of a long one."""
 
     url: str
@@ -33,7 +35,7 @@ class WebFetchResult(Model):
     """Absent when this is the last part."""
 
 
-class WebSearchArguments(Model):
+class WebSearchArguments(SchemaModel):
     """The arguments of `web_search`."""
 
     model_config = ConfigDict(
@@ -42,7 +44,7 @@ class WebSearchArguments(Model):
     query: Annotated[str, Field(max_length=400, min_length=1)]
 
 
-class WebHit(Model):
+class WebHit(SchemaModel):
     """One page that a search found."""
 
     title: str
@@ -50,7 +52,7 @@ class WebHit(Model):
     snippet: str
 
 
-class WebSearchResult(Model):
+class WebSearchResult(SchemaModel):
     """What a search found."""
 
     results: list[WebHit]

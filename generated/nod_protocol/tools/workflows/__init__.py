@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from typing import Any, Generic
 
 from nod_protocol.tools.tool import Call, Tool, ToolSpec
+from nod_protocol.tools.workflows import models
 from nod_protocol.tools.workflows.models import WorkflowArguments, WorkflowResult
 
 __all__ = ["WorkflowArguments", "WorkflowResult", "WorkflowTool", "WorkflowsFamily"]
 
 
-class WorkflowTool(Tool[WorkflowArguments, WorkflowResult, Call]):
+class WorkflowTool(Tool[models.WorkflowArguments, models.WorkflowResult, Call]):
     """The stub of `workflow`."""
 
     spec = ToolSpec(
@@ -27,8 +28,8 @@ class WorkflowTool(Tool[WorkflowArguments, WorkflowResult, Call]):
             "required": ["script"],
             "additionalProperties": False,
         },
-        arguments=WorkflowArguments,
-        result=WorkflowResult,
+        arguments=models.WorkflowArguments,
+        result=models.WorkflowResult,
         capability="workflows",
         kind="think",
         sensitive=False,

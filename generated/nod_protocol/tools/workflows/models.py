@@ -5,10 +5,12 @@ from typing import Annotated, Any
 
 from pydantic import ConfigDict, Field
 
-from nod_protocol.base import Model
+from nod_protocol.schema_model import SchemaModel, Schemas
+
+SCHEMAS = Schemas(__package__)
 
 
-class WorkflowArguments(Model):
+class WorkflowArguments(SchemaModel):
     """The arguments of `workflow`."""
 
     model_config = ConfigDict(
@@ -20,7 +22,7 @@ class WorkflowArguments(Model):
     concurrency: Annotated[int, Field(ge=1, le=64)] = 8
 
 
-class WorkflowResult(Model):
+class WorkflowResult(SchemaModel):
     """What a workflow gave."""
 
     output: str

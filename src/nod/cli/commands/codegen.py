@@ -1,19 +1,26 @@
 """`nod codegen`."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
+import anyio
 import typer
 
 from nod.base.errors import NodError
 
 app = typer.Typer(add_completion=False)
 
+_DOTTED_NAME = r"[^\W\d]\w*(\.[^\W\d]\w*)*"
+_FETCH_SECONDS = 30
+_MAX_REDIRECTS = 5
+
 
 @app.command()
 def codegen(
-    schemas: Annotated[
-        Path, typer.Argument(exists=True, file_okay=False, help="A folder of JSON Schemas.")
+    path: Annotated[
+        Path,
+        typer.Argument(exists=True, help="A JSON Schema or an MCP tool list, or a folder of them."),
     ],
     out: Annotated[
         Path, typer.Option(metavar="DIR", file_okay=False, help="The package to write.")
@@ -21,23 +28,82 @@ def codegen(
     check: Annotated[
         bool, typer.Option("--check", help="Write nothing, and fail if it is out of date.")
     ] = False,
+    fetch: Annotated[
+        bool, typer.Option("--fetch", help="Download the URLs that references name.")
+    ] = False,
+    imports: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--import",
+            metavar="MODULE=PATH",
+            help="Import the models of the schemas at PATH from MODULE, which was generated.",
+        ),
+    ] = None,
+    base_class: Annotated[
+        str | None,
+        typer.Option(
+            metavar="MODULE.CLASS",
+            help="Derive models from this class, and check only what their types say.",
+        ),
+    ] = None,
 ) -> None:
     """Generate typed models and stubs for your own tools and record entries.
 
     Example: nod codegen schemas --out my_app/generated
     """
     try:
+        from nod_codegen.errors import SchemaError
         from nod_codegen.output import write
-        from nod_codegen.own import generate
-        from nod_codegen.schemas import SchemaError
+        from nod_codegen.package import generate
     except ModuleNotFoundError as error:
         advice = "Install nod with its codegen extra: pip install '.[codegen]' in its checkout."
         raise NodError(f"{error}. {advice}") from None
+    if base_class is not None and not re.fullmatch(rf"{_DOTTED_NAME}\.\w+", base_class):
+        raise NodError("Give --base-class with its module, as in nod_protocol.base.Model.")
     try:
-        files = generate(schemas, out)
+        package = generate(
+            path,
+            out,
+            imports=dict(map(_parse_import, imports or ())),
+            fetch=(lambda url: anyio.run(_download, url)) if fetch else None,
+            base_class=base_class,
+        )
+        for warning in package.warnings:
+            typer.echo(f"Warning: {warning}", err=True)
+        if check and package.stale:
+            stale = ", ".join(map(str, package.stale))
+            raise NodError(f"Out of date: {stale}. Run this again without --check.")
+        write(package.files, package.stale)
     except SchemaError as error:
         raise NodError(str(error)) from None
-    stale = [path for path in files if not path.exists() or path.read_text("utf-8") != files[path]]
-    if check and stale:
-        raise NodError(f"Out of date: {', '.join(map(str, stale))}")
-    write(files, stale)
+    except OSError as error:
+        raise NodError(f"Cannot write the package {out}: {error}") from None
+
+
+def _parse_import(text: str) -> tuple[str, Path]:
+    module, _, path = text.partition("=")
+    if not path or not re.fullmatch(_DOTTED_NAME, module):
+        raise NodError(f"Give --import as MODULE=PATH, such as shop.common=schemas/common: {text}")
+    return module, Path(path)
+
+
+async def _download(url: str) -> bytes:
+    """Raises `OSError`, as the generator expects."""
+    import httpx
+
+    from nod.system.http import USER_AGENT, describe, new_transport
+    from nod.system.network import NetworkSetupError, proxy_for
+
+    try:
+        for _ in range(_MAX_REDIRECTS):  # Each address may need another proxy, or TLS.
+            transport = await new_transport(httpx.URL(url), proxy_for(url))
+            async with httpx.AsyncClient(transport=transport, timeout=_FETCH_SECONDS) as client:
+                response = await client.get(url, headers={"User-Agent": USER_AGENT})
+            if response.next_request is None:
+                break
+            url = str(response.next_request.url)
+    except (httpx.HTTPError, httpx.InvalidURL, NetworkSetupError) as error:
+        raise OSError(describe(error)) from None
+    if not response.is_success:
+        raise OSError(f"the server answered {response.status_code}")
+    return response.content

@@ -1,0 +1,126 @@
+"""Reads the tools that a file declares: with `x-tool`, or as an MCP `tools/list` result."""
+
+import re
+from dataclasses import dataclass
+from typing import Any, get_args
+
+from jsonschema import Draft202012Validator
+from jsonschema.exceptions import best_match
+
+from nod_codegen.documents import Document, Place
+from nod_codegen.errors import SchemaError, suggestion
+from nod_codegen.subschemas import Json
+from nod_protocol.record import ToolKind
+
+_TEXT, _FLAG, _SCHEMA = {"type": "string"}, {"type": "boolean"}, {"type": ["object", "boolean"]}
+_OPTIONAL_TEXT = {"type": ["string", "null"]}
+_X_TOOL: Json = {
+    "type": "object",
+    "properties": {
+        "name": _TEXT,
+        "arguments": _SCHEMA,
+        "result": _SCHEMA,
+        "capability": _OPTIONAL_TEXT,
+        "kind": {"enum": list(get_args(ToolKind.__value__))},
+        "sensitive": _FLAG,
+        "parallel": _FLAG,
+        "title": _OPTIONAL_TEXT,
+        "location": _OPTIONAL_TEXT,
+        "brief": {
+            "type": "object",
+            "properties": {
+                "description": _TEXT,
+                "arguments": {"type": "object", "additionalProperties": _TEXT},
+            },
+            "required": ["description", "arguments"],
+        },
+    },
+    "required": ["name", "arguments"],
+}
+_MCP_TOOL: Json = {
+    "type": "object",
+    "properties": {
+        "name": {"type": "string", "minLength": 1},
+        "title": _OPTIONAL_TEXT,
+        "description": _OPTIONAL_TEXT,
+        "inputSchema": {"type": "object"},
+        "outputSchema": {"type": ["object", "null"]},
+    },
+    "required": ["name", "inputSchema"],
+}
+
+
+@dataclass(frozen=True)
+class ToolDeclaration:
+    place: Place
+    name: str
+    description: str
+    arguments: Document
+    result: Document
+    capability: str | None = None
+    kind: str = "other"
+    sensitive: bool = True
+    parallel: bool = False
+    title: str | None = None
+    location: str | None = None
+    brief: Json | None = None
+
+
+def x_tool(document: Document) -> ToolDeclaration | None:
+    if "x-tool" not in document.contents:
+        return None
+    block, place = document.contents["x-tool"], document.place.at("x-tool")
+    _require(_X_TOOL, block, place)
+    options = _X_TOOL["properties"]
+    for key in block:
+        if key not in options and not key.startswith(("x-", "$comment")):
+            advice = suggestion(key, options) or f" The options are {', '.join(options)}."
+            raise SchemaError(place.at(key), f"A tool has no such option.{advice}")
+    if not re.fullmatch(r"[\w./-]{1,128}", name := block["name"], re.ASCII):
+        raise SchemaError(place.at("name"), "Use 1 to 128 letters, digits, _, -, . and /.")
+    if "description" not in document.contents:
+        raise SchemaError(document.place, "Add a `description` beside `x-tool`, for the model.")
+    schemas = {
+        part: document.embedded(block.get(part, True), place.at(part), name)
+        for part in ("arguments", "result")
+    }
+    given: Json = {key: value for key, value in block.items() if key in options}
+    return ToolDeclaration(place, description=document.contents["description"], **given | schemas)
+
+
+def mcp_tools(document: Document, warnings: list[str]) -> list[ToolDeclaration] | None:
+    """None for any other file. The result may be in its JSON-RPC response, or only its list."""
+    match document.contents:
+        case {"result": {"tools": list(tools)} as result}:
+            place = document.place.at("result", "tools")
+        case {"tools": list(tools)} as result:
+            place = document.place.at("tools")
+        case [{"inputSchema": _}, *_] as tools:
+            place, result = document.place, {}
+        case _:
+            return None
+    if not tools:
+        raise SchemaError(place, "The server listed no tools. Remove the file.")
+    if result.get("nextCursor"):
+        warnings.append(f"{place}: This is one page. Save the next ones beside it.")
+    return [_mcp_tool(document, tool, place.at(index)) for index, tool in enumerate(tools)]
+
+
+def _mcp_tool(document: Document, tool: Any, place: Place) -> ToolDeclaration:
+    """Its `annotations` are not trusted: it needs permission, and runs alone."""
+    _require(_MCP_TOOL, tool, place)
+    name, title = tool["name"], tool.get("title")
+    return ToolDeclaration(
+        place,
+        name=name,
+        description=tool.get("description") or title or "",
+        arguments=document.embedded(tool["inputSchema"], place.at("inputSchema"), name),
+        result=document.embedded(tool.get("outputSchema") or True, place.at("outputSchema"), name),
+        title=title and re.sub("[{}]", "", title),
+    )
+
+
+def _require(schema: Json, value: Any, place: Place) -> None:
+    if error := best_match(Draft202012Validator(schema).iter_errors(value)):
+        advice = "Add it" if error.validator == "required" else "Correct it"
+        raise SchemaError(place.at(*error.absolute_path), f"{error.message}. {advice}.")

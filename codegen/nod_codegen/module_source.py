@@ -1,0 +1,75 @@
+"""The few edits to datamodel-code-generator's output that it has no option for."""
+
+import ast
+from collections import defaultdict
+
+
+class ModuleSource:
+    """Positions refer to the text as it was given. ruff tidies the result afterwards."""
+
+    def __init__(self, text: str) -> None:
+        self._lines = f"{text}\n".encode().splitlines(
+            keepends=True
+        )  # `ast` counts columns in bytes.
+        self._before: dict[int, list[str]] = defaultdict(list)
+        self._body = ast.parse(text).body
+        self._statements: dict[str, int] = {}
+        self._after_imports = self._body[0].end_lineno or 0
+        for index, statement in enumerate(self._body):
+            match statement:
+                case ast.ClassDef(name=name) | ast.Assign(targets=[ast.Name(id=name)]):
+                    self._statements[name] = index
+                case ast.Import() | ast.ImportFrom():
+                    self._after_imports = statement.end_lineno or 0
+                case ast.Expr(value=ast.Call(func=ast.Attribute(attr="model_rebuild"))):
+                    # A model is built when it is first used. Building all at import takes minutes
+                    # for a few hundred that refer to each other.
+                    self._blank(statement)
+
+    def defines(self, name: str, *, as_class: bool) -> bool:
+        if name not in self._statements:
+            return False
+        return isinstance(self._body[self._statements[name]], ast.ClassDef) == as_class
+
+    def fields(self, name: str) -> list[ast.AnnAssign]:
+        definition = self._body[self._statements[name]]
+        assert isinstance(definition, ast.ClassDef)
+        return [each for each in definition.body if isinstance(each, ast.AnnAssign)]
+
+    def looks_ahead(self, field: ast.AnnAssign) -> bool:
+        """Whether the field's type has a quoted name, as one that is defined later has."""
+        quoted = (it.value for it in ast.walk(field.annotation) if isinstance(it, ast.Constant))
+        return any(each in self._statements for each in quoted)
+
+    def set_default(self, field: ast.AnnAssign, expression: str) -> None:
+        last = (field.annotation.end_lineno or 0) - 1
+        kept = self._lines[last][: field.annotation.end_col_offset]
+        for index in range(last, field.end_lineno or 0):
+            self._lines[index] = b""
+        self._lines[last] = kept + f" = {expression}\n".encode()
+
+    def decorate(self, name: str, decorator: str) -> None:
+        self._before[self._body[self._statements[name]].lineno - 1].append(f"@{decorator}")
+
+    def remove(self, name: str) -> None:
+        self._blank(self._body[self._statements[name]])
+
+    def add_import(self, line: str) -> None:
+        self._before[self._after_imports].insert(0, line)
+
+    def add_statement(self, line: str) -> None:
+        """Add a statement below the imports."""
+        self._before[self._after_imports].append(line)
+
+    def append(self, text: str) -> None:
+        self._lines.append(f"\n{text}\n".encode())
+
+    def text(self) -> str:
+        return "".join(
+            "".join(f"{each}\n" for each in self._before[index]) + line.decode()
+            for index, line in enumerate([*self._lines, b""])
+        )
+
+    def _blank(self, statement: ast.stmt) -> None:
+        for index in range(statement.lineno - 1, statement.end_lineno or 0):
+            self._lines[index] = b""
