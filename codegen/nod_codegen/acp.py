@@ -1,34 +1,17 @@
 """The `nod_protocol.acp.v1` package: models, the method table, stubs, dispatchers and callers."""
 
-from dataclasses import dataclass
-
 from nod_codegen.catalog import Catalog
+from nod_codegen.method_table import read_methods
 from nod_codegen.models import plain_models
 from nod_codegen.output import header, render
 from nod_codegen.python_types import PythonTypes
-from nod_codegen.subschemas import target
-
-
-@dataclass(frozen=True)
-class Method:
-    wire_name: str
-    name: str
-    side: str
-    description: str
-    params: str
-    result: str | None
-    baseline: bool
-    capability: str | None
-
-    @property
-    def constant(self) -> str:
-        return self.name.upper()
 
 
 def package(catalog: Catalog) -> dict[str, str]:
-    methods = _methods(catalog)
+    methods = read_methods(catalog)
     return {
         "acp/__init__.py": header("The Agent Client Protocol, one package for each version."),
+        "acp/extensions.py": render("acp/extensions.py"),
         "acp/v1/__init__.py": render("acp/__init__.py", names=list(catalog.definitions)),
         "acp/v1/base.py": render("acp/base.py"),
         "acp/v1/models.py": plain_models(
@@ -47,20 +30,4 @@ def package(catalog: Catalog) -> dict[str, str]:
 
 
 def reference(catalog: Catalog) -> str:
-    return render("reference/methods.md", methods=_methods(catalog), topics=catalog.documents)
-
-
-def _methods(catalog: Catalog) -> list[Method]:
-    return [
-        Method(
-            wire_name=wire_name,
-            name=entry["name"],
-            side=entry["side"],
-            description=entry["description"],
-            params=target(entry["params"]),
-            result=target(entry["result"]) if "result" in entry else None,
-            baseline=entry.get("baseline", False),
-            capability=entry.get("capability"),
-        )
-        for wire_name, entry in catalog.documents["methods"]["methods"].items()
-    ]
+    return render("reference/methods.md", methods=read_methods(catalog), topics=catalog.documents)

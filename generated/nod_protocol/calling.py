@@ -105,15 +105,20 @@ class Route(Generic[P, R]):
 
     method: Method[P, R]
     handler: Callable[[P], Awaitable[R]]
+    parse: Callable[[Any], Awaitable[P]] | None = None
+    """Validates in place of `method`, and raises `RpcError`."""
 
     __signature__ = inspect.signature(lambda params: None)  # Or it is computed for every call.
 
     async def __call__(self, params: Any) -> Result:
         try:
-            return Success(partial(self._handle, self.method.parse_params(params)))
+            parsed = await self.parse(params) if self.parse else self.method.parse_params(params)
         except ValidationError as error:
             message = f"Invalid params for {self.method.name}: {problems(error)}"
             raise JsonRpcError(ErrorCode.INVALID_PARAMS, message) from None
+        except RpcError as error:
+            raise JsonRpcError(error.code, error.message) from None
+        return Success(partial(self._handle, parsed))
 
     async def _handle(self, params: P) -> R:
         try:

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from nod.acp.client.errors import NotAdvertised
+from nod.acp.extension_capabilities import has_capability, is_advertised
 from nod_protocol.acp import v1
+from nod_protocol.acp.extensions import ExtensionMethod
 
 _PROMPT_KEYS = {"image": "image", "audio": "audio", "resource": "embeddedContext"}
 _TERMINAL_HANDLERS = (
@@ -58,11 +60,13 @@ class AgentCapabilities:
             if not self.includes(path):
                 raise NotAdvertised(method, path)
 
-    def includes(self, path: str) -> bool:
-        value: Any = self._wire.get("agentCapabilities")
-        for key in path.split("."):
-            value = value.get(key) if isinstance(value, dict) else None
-        return value is not None and value is not False
+    def includes(self, wanted: str | ExtensionMethod[Any, Any]) -> bool:
+        """Takes a dotted path in `agentCapabilities`, or an extension method or its name."""
+        path = ("agentCapabilities", *wanted.split(".")) if isinstance(wanted, str) else None
+        if path and has_capability(self._wire, path):
+            return True
+        is_method = not isinstance(wanted, str) or wanted.startswith("_")
+        return is_method and is_advertised(self._wire, "agent", wanted)
 
 
 def _required_capabilities(method: str, params: Any) -> Iterator[str]:

@@ -11,6 +11,7 @@ from nod.acp.client.process import AgentProcess
 from nod.acp.client.session_roots import OpenSessionRequest, SessionRoots
 from nod.rpc import ConnectionClosed, Peer
 from nod_protocol.acp import v1
+from nod_protocol.acp.extensions import ExtensionMethod
 
 PROTOCOL_VERSION = 1
 
@@ -18,7 +19,7 @@ PROTOCOL_VERSION = 1
 class AgentConnection(v1.RemoteAgent):
     """An initialized agent, with one typed method for each of the protocol's.
 
-    `channel.request` and `channel.notify` carry extension methods.
+    `channel` carries extension methods: give it to a generated `AgentCaller`.
     """
 
     initialized: v1.InitializeResponse
@@ -29,8 +30,8 @@ class AgentConnection(v1.RemoteAgent):
         self._checked = channel
         self._pending = pending
 
-    def supports(self, capability: str) -> bool:
-        """Whether the agent advertised a path such as `sessionCapabilities.list`."""
+    def supports(self, capability: str | ExtensionMethod[Any, Any]) -> bool:
+        """Whether the agent advertised a path like `sessionCapabilities.list`, or an extension."""
         return self._checked.capabilities.includes(capability)
 
     async def initialize(self, params: v1.InitializeRequest) -> v1.InitializeResponse:

@@ -4,8 +4,8 @@ The engine is imported when the first message needs it, so `initialize` is answe
 """
 
 import logging
-from collections.abc import Callable
-from contextlib import AsyncExitStack
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, AsyncExitStack, contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any
 
 import anyio
@@ -13,7 +13,7 @@ from anyio.abc import ByteStream
 
 from nod.acp.server.handshake import ClientFeatures, initialize_response
 from nod.base.background_tasks import BackgroundTasks
-from nod.base.errors import ungrouped
+from nod.base.errors import NodError, ungrouped
 from nod.rpc import Handler, Peer, Stdio
 from nod_protocol import ErrorCode, RpcError
 from nod_protocol.acp import v1 as acp
@@ -21,26 +21,39 @@ from nod_protocol.acp.v1.methods import INITIALIZE
 from nod_protocol.calling import Dispatcher, Extensions, Route
 
 if TYPE_CHECKING:
-    from nod import Agent
+    from nod import Agent, Session
+    from nod.acp.extensions import ExtensionSet
+    from nod.acp.server.handlers import Server
+    from nod_protocol.acp.extensions import Extension
 
 _GRACE_SECONDS = 5  # For requests that are still open when the input ends.
 
 _log = logging.getLogger("nod.acp")
 
 
-async def serve(agent: "Agent | Callable[[], Agent]", stream: ByteStream | None = None) -> None:
+async def serve(
+    agent: "Agent | Callable[[], Agent]",
+    stream: ByteStream | None = None,
+    *,
+    extensions: "Iterable[Extension[Any]]" = (),
+) -> None:
     """Serve an agent to one client, until the client goes.
 
     Without a `stream`, this takes over the process's standard input and output for good. An agent
     that is not yet open is opened and closed here.
     """
+    checked = None
+    if extensions:
+        from nod.acp.extensions import ExtensionSet
+
+        checked = ExtensionSet("agent", extensions)
     async with stream or Stdio() as wire:
         peer = Peer(wire, wire)
         connection = _Connection(peer)
-        with ungrouped():
+        with ungrouped(), connection.extended(checked) as handler:
             async with anyio.create_task_group() as tasks:
                 tasks.start_soon(connection.keep_agent, agent, BackgroundTasks(tasks))
-                await peer.run(connection, grace=_GRACE_SECONDS)
+                await peer.run(handler, grace=_GRACE_SECONDS)
                 tasks.cancel_scope.cancel()
 
 
@@ -50,7 +63,19 @@ class _Connection:
         self._handshake = Dispatcher(Extensions(), Route(INITIALIZE, self._initialize))
         self._features: ClientFeatures | None = None
         self._wanted, self._ready = anyio.Event(), anyio.Event()
-        self._server: Handler | None = None
+        self._server: Server
+        self._dispatcher: Handler | None = None
+
+    def extended(self, extensions: "ExtensionSet | None") -> AbstractContextManager[Handler]:
+        if extensions is None:
+            return nullcontext(self)
+        from nod.acp.extensions import ExtensionConnection
+        from nod.rpc.limited_channel import LimitedChannel
+
+        channel = LimitedChannel(self._peer)
+        return ExtensionConnection(
+            extensions, self, channel, session=self._session, translate_errors=_as_rpc_errors
+        )
 
     async def handle_request(self, method: str, params: Any) -> Any:
         _log.debug("Request: %.200s", method)
@@ -76,9 +101,9 @@ class _Connection:
         async with AsyncExitStack() as stack:
             if not agent.is_open:
                 await stack.enter_async_context(agent)
-            server = Server(agent, self._peer, self._features, tasks)
+            self._server = server = Server(agent, self._peer, self._features, tasks)
             stack.push_async_callback(server.detach_all)
-            self._server = acp.AgentDispatcher(server)
+            self._dispatcher = acp.AgentDispatcher(server)
             self._ready.set()
             await self._peer.ended()
             server.hang_up()
@@ -91,7 +116,23 @@ class _Connection:
 
     async def _started(self) -> Handler:
         self._wanted.set()
-        if self._server is None:
+        if self._dispatcher is None:
             await self._ready.wait()
-        assert self._server is not None
-        return self._server
+        assert self._dispatcher is not None
+        return self._dispatcher
+
+    async def _session(self, session_id: str) -> "Session":
+        await self._started()
+        return await self._server.find_session(session_id)
+
+
+@contextmanager
+def _as_rpc_errors() -> Iterator[None]:
+    """The translation imports the providers, which an extension's method may never need."""
+    try:
+        yield
+    except (NodError, OSError):
+        from nod.acp.server.errors import as_rpc_errors
+
+        with as_rpc_errors():
+            raise

@@ -5,18 +5,18 @@ from dataclasses import dataclass, field
 
 import anyio
 
-from nod import Agent, SessionBusy, SessionNotFound, Turn
+from nod import Agent, Session, SessionBusy, SessionNotFound, Turn
 from nod.acp.server import selectors
 from nod.acp.server.content import to_parts
 from nod.acp.server.errors import as_rpc_errors, invalid
 from nod.acp.server.handshake import ClientFeatures, initialize_response
-from nod.acp.server.line_limit import LimitedChannel
 from nod.acp.server.session import AcpSession
 from nod.acp.server.setup import Setup, absolute, session_options
 from nod.acp.server.user import ClientUser
 from nod.base.background_tasks import BackgroundTasks
 from nod.base.keyed_locks import KeyedLocks
 from nod.rpc import Peer
+from nod.rpc.limited_channel import LimitedChannel
 from nod_protocol import ErrorCode, RpcError
 from nod_protocol.acp import v1 as acp
 
@@ -170,6 +170,10 @@ class Server(acp.Agent):
             self._prompt.cancel()
         elif params.session_id in self._sessions:  # The turn may be another client's.
             self._sessions[params.session_id].session.cancel()
+
+    async def find_session(self, session_id: str) -> Session:
+        """One that is open on this connection."""
+        return (await self._find_in_order(session_id)).session
 
     def hang_up(self) -> None:
         """The client will send nothing more."""

@@ -1,23 +1,17 @@
 """Keeps what nod sends within 8 MiB a line, since a client may have the same limit as nod."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 from nod.base import json_text
-from nod.rpc import MAX_LINE_BYTES, Peer
-from nod_protocol import ErrorCode, RpcError
+from nod.rpc import MAX_LINE_BYTES
+from nod.rpc.limited_channel import fits
 from nod_protocol.acp import v1 as acp
 
-_ENVELOPE_BYTES = 1024
 _PIECE_CHARACTERS = MAX_LINE_BYTES // 8
 """JSON takes up to six bytes for a character."""
 _MIN_KEPT_CHARACTERS = 256
 _CUT = "\n[The rest is too long to show. The session's record has it.]"
-
-
-def fits(params: Any) -> bool:
-    return len(json_text.dumps(params)) <= MAX_LINE_BYTES - _ENVELOPE_BYTES
 
 
 def within_limit(notification: acp.SessionNotification) -> Iterator[Any]:
@@ -54,19 +48,3 @@ def _cut(value: Any, limit: int) -> Any:
         case dict():
             return {key: _cut(each, limit) for key, each in value.items()}
     return value
-
-
-@dataclass(frozen=True)
-class LimitedChannel:
-    """A request cannot be cut, so one that is too long fails here and is never sent."""
-
-    peer: Peer
-
-    async def request(self, method: str, params: Any) -> Any:
-        if not fits(params):
-            message = f"The request would be over {MAX_LINE_BYTES >> 20} MiB, so it was not sent."
-            raise RpcError(ErrorCode.INVALID_REQUEST, message)
-        return await self.peer.request(method, params)
-
-    async def notify(self, method: str, params: Any) -> None:
-        await self.peer.notify(method, params)

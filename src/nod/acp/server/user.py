@@ -10,11 +10,11 @@ import anyio.lowlevel
 from nod import Answers, Editor
 from nod.acp.server import cards, questions
 from nod.acp.server.handshake import ClientFeatures
-from nod.acp.server.line_limit import fits
 from nod.acp.server.session import AcpSession
 from nod.base.errors import ToolError
 from nod.base.terminal_text import escape_invisible
 from nod.rpc import ConnectionClosed
+from nod.rpc.limited_channel import fits
 from nod_protocol import ErrorCode, RpcError
 from nod_protocol.acp import v1 as acp
 from nod_protocol.record import (

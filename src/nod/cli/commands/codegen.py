@@ -1,22 +1,39 @@
 """`nod codegen`."""
 
 import re
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import anyio
 import typer
+from typer.core import TyperCommand
 
 from nod.base.errors import NodError
 
 app = typer.Typer(add_completion=False)
+_init_app = typer.Typer(add_completion=False, rich_markup_mode=None)
 
 _DOTTED_NAME = r"[^\W\d]\w*(\.[^\W\d]\w*)*"
 _FETCH_SECONDS = 30
 _MAX_REDIRECTS = 5
 
 
-@app.command()
+class _PathOrInit(TyperCommand):
+    """`init` stands where a path would. With `--out`, it is a path after all."""
+
+    def make_context(
+        self, info_name: str | None, args: list[str], parent: Any = None, **extra: Any
+    ) -> Any:
+        if args[:1] == ["init"] and not any(each.partition("=")[0] == "--out" for each in args):
+            command = typer.main.get_command(_init_app)
+            return command.make_context(f"{info_name} init", args[1:], parent, **extra)
+        return super().make_context(info_name, args, parent, **extra)
+
+
+@app.command(cls=_PathOrInit)
 def codegen(
     path: Annotated[
         Path,
@@ -47,17 +64,17 @@ def codegen(
         ),
     ] = None,
 ) -> None:
-    """Generate typed models and stubs for your own tools and record entries.
+    """Generate typed models and stubs for your own tools, record entries and ACP methods.
 
-    Example: nod codegen schemas --out my_app/generated
+    \b
+    Examples:
+      nod codegen init                      start a project in this folder
+      nod codegen schemas --out generated   generate after a change
     """
-    try:
+    with _needs_extra():
         from nod_codegen.errors import SchemaError
         from nod_codegen.output import write
         from nod_codegen.package import generate
-    except ModuleNotFoundError as error:
-        advice = "Install nod with its codegen extra: pip install '.[codegen]' in its checkout."
-        raise NodError(f"{error}. {advice}") from None
     if base_class is not None and not re.fullmatch(rf"{_DOTTED_NAME}\.\w+", base_class):
         raise NodError("Give --base-class with its module, as in nod_protocol.base.Model.")
     try:
@@ -68,6 +85,9 @@ def codegen(
             fetch=(lambda url: anyio.run(_download, url)) if fetch else None,
             base_class=base_class,
         )
+        if base_class and out / "extensions.py" in package.files:
+            told = "A method's models must check their whole schema."
+            raise SchemaError(path, f"{told} Generate methods.json without --base-class.")
         for warning in package.warnings:
             typer.echo(f"Warning: {warning}", err=True)
         if check and package.stale:
@@ -78,6 +98,39 @@ def codegen(
         raise NodError(str(error)) from None
     except OSError as error:
         raise NodError(f"Cannot write the package {out}: {error}") from None
+
+
+@_init_app.command()
+def init(
+    folder: Annotated[
+        Path, typer.Argument(file_okay=False, help="Where to write it. It is made if need be.")
+    ] = Path(),
+) -> None:
+    """Write a small working project: a tool, an entry, an ACP method and their tests.
+
+    It overwrites nothing.
+    """
+    with _needs_extra():
+        from nod_codegen.errors import SchemaError
+        from nod_codegen.starter import create
+    try:
+        written = create(folder)
+    except SchemaError as error:
+        raise NodError(str(error)) from None
+    except OSError as error:
+        raise NodError(f"Cannot write the project in {folder}: {error}") from None
+    steps = [] if folder == Path() else [f"cd {shlex.quote(str(folder))}"]
+    steps += ["pytest", "nod codegen schemas --out generated   # after each change in schemas/"]
+    typer.echo(f"Wrote {', '.join(written)}. Next:" + "".join(f"\n  {each}" for each in steps))
+
+
+@contextmanager
+def _needs_extra() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        advice = "Install nod with its codegen extra: pip install '.[codegen]' in its checkout."
+        raise NodError(f"{error}. {advice}") from None
 
 
 def _parse_import(text: str) -> tuple[str, Path]:

@@ -1,10 +1,11 @@
-"""For tests of programs that embed nod: a scripted model, and an ACP client in the same process."""
+"""An ACP client in the same process as the agent."""
 
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
-from typing import Any, Unpack
+from functools import partial
+from typing import Unpack
 
 import anyio
 from anyio.abc import UNIXSocketStream
@@ -13,15 +14,8 @@ from nod import acp
 from nod.acp.client.connecting import Options
 from nod.api.agent import Agent
 from nod.base.errors import ungrouped
-from nod.providers.script import ScriptedModel
 from nod_protocol.acp import v1
-
-__all__ = ["RecordingClient", "ScriptedModel", "call", "connect"]
-
-
-def call(tool: str, /, **arguments: Any) -> dict[str, Any]:
-    """A reply for `ScriptedModel` that calls one tool."""
-    return {"calls": [{"name": tool, "arguments": arguments}]}
+from nod_protocol.acp.extensions import Extension
 
 
 @dataclass
@@ -56,10 +50,16 @@ class RecordingClient(v1.BaseClient):
 async def connect(
     agent: Agent, client: v1.Client, **options: Unpack[Options]
 ) -> AsyncIterator[acp.AgentConnection]:
-    """Serve `agent` over the real protocol with no second process, and give the client's end."""
+    """Serve `agent` over the real protocol with no second process, and give the client's end.
+
+    Each of the `extensions` goes to its own side.
+    """
+    given = list(options.get("extensions", ()))
+    served = [it for it in given if isinstance(it, Extension) and it.__side__ == "agent"]
+    options["extensions"] = [it for it in given if not any(it is each for each in served)]
     near, far = [await UNIXSocketStream.from_socket(end) for end in socket.socketpair()]
     with ungrouped():
-        async with anyio.create_task_group() as tasks:
-            tasks.start_soon(acp.serve, agent, far)
+        async with far, anyio.create_task_group() as tasks:
+            tasks.start_soon(partial(acp.serve, agent, far, extensions=served))
             async with near, acp.connect(client, near, near, **options) as connection:
                 yield connection
