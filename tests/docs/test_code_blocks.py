@@ -33,6 +33,7 @@ def model(request):
     [
         pytest.param(page, code, id=f"{page.stem}-{number}")
         for page in PAGES
+        if page.name != "extensions.md"  # Its blocks are the files of one project.
         for number, code in enumerate(blocks(page, "python"), start=1)
     ],
 )
@@ -41,6 +42,8 @@ def test_a_python_block_runs(world, page, code):
         world.write("schemas/book.json", blocks(page, "json")[0])
         assert world.run("codegen", "schemas", "--out", "hotel").stderr == ""
         assert world.run("codegen", "schemas", "--out", "hotel", "--check").returncode == 0
+    if page.name == "README.md" and "AgentExtension" in code:
+        assert world.run("codegen", "init").stderr == ""
     world.env["PATH"] = f"{Path(sys.executable).parent}:{world.env['PATH']}"
     runner = ["-m", "pytest", "-q"] if "\ndef test_" in code or "\nasync def test_" in code else []
     with ModelServer(model).serving(world):

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Unpack
 
 import anyio
-from anyio.abc import UNIXSocketStream
+from anyio.abc import SocketStream
 
 from nod import acp
 from nod.acp.client.connecting import Options
@@ -57,7 +57,8 @@ async def connect(
     given = list(options.get("extensions", ()))
     served = [it for it in given if isinstance(it, Extension) and it.__side__ == "agent"]
     options["extensions"] = [it for it in given if not any(it is each for each in served)]
-    near, far = [await UNIXSocketStream.from_socket(end) for end in socket.socketpair()]
+    # Not `UNIXSocketStream`, which can fail in the event loop if it is cancelled as data arrives.
+    near, far = [await SocketStream.from_socket(end) for end in socket.socketpair()]
     with ungrouped():
         async with far, anyio.create_task_group() as tasks:
             tasks.start_soon(partial(acp.serve, agent, far, extensions=served))
