@@ -7,13 +7,15 @@ from functools import cached_property
 from pathlib import Path
 
 from nod_codegen.declarations import ToolDeclaration, mcp_tools, x_tool
-from nod_codegen.documents import Document, schema_files
+from nod_codegen.documents import Document, Place, schema_files
 from nod_codegen.errors import SchemaError
 from nod_codegen.linker import Definition, Import, Linker
 from nod_codegen.names import class_name
 from nod_codegen.resolver import Fetch, Resolver
 from nod_codegen.subschemas import ASSERTIONS, DEFINITION_KEYWORDS, Json, target
 from nod_protocol.record import KINDS
+
+MAX_KIND_VERSION = 1000
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ class Kind:
     model: str
     ignorable: bool
     forked: bool
+    version: int
+    place: Place
 
 
 @dataclass(frozen=True)
@@ -80,18 +84,28 @@ class Catalog:
     @cached_property
     def kinds(self) -> list[Kind]:
         kinds: list[Kind] = []
-        for name, shape in self.having("x-kind").items():
-            flags = bool(shape.get("x-ignorable")), bool(shape.get("x-forked"))
-            kind = Kind(shape["x-kind"], self.unaliased(name), *flags)
-            place = self.linked[name].place.at("x-kind")
-            if not isinstance(kind.name, str) or not kind.name:
-                raise SchemaError(place, 'A kind is a string, such as "hotel/booking".')
+        for kind in map(self._kind, self.having("x-kind")):
+            place = kind.place.at("x-kind")
             for other in kinds:
                 if kind.name == other.name or kind.model == other.model:
                     told = f"{other.model} is the kind {other.name!r} already."
                     raise SchemaError(place, f"{told} Give each kind its own name and schema.")
             kinds.append(kind)
         return kinds
+
+    def _kind(self, name: str) -> Kind:
+        shape, place = self.schemas[name], self.linked[name].place
+        if not isinstance(shape["x-kind"], str) or shape["x-kind"] in ("", "$comment"):
+            raise SchemaError(place.at("x-kind"), 'A kind is a name, such as "hotel/booking".')
+        flags = {key: shape.get(f"x-{key}", False) for key in ("ignorable", "forked")}
+        for key, flag in flags.items():
+            if not isinstance(flag, bool):
+                raise SchemaError(place.at(f"x-{key}"), "Give true or false, without quotes.")
+        version = shape.get("x-version", 1)
+        if type(version) is not int or not 1 <= version <= MAX_KIND_VERSION:
+            told = f"A version is a whole number from 1 to {MAX_KIND_VERSION}. Count up by one."
+            raise SchemaError(place.at("x-version"), told)
+        return Kind(shape["x-kind"], self.unaliased(name), version=version, place=place, **flags)
 
     def refuse_built_in_kinds(self) -> None:
         for name, shape in self.having("x-kind").items():

@@ -12,9 +12,10 @@ from jsonschema.exceptions import best_match
 from referencing import Specification
 from referencing.jsonschema import specification_with
 
-from nod_codegen.subschemas import ASSERTIONS, DEFINITION_KEYWORDS, Json, subschemas
+from nod_codegen.subschemas import ASSERTIONS, DEFINITION_KEYWORDS, Json, map_subschemas, subschemas
 
 _IDENTIFIERS = ("$schema", "$id", "$anchor", "$dynamicAnchor", "$recursiveAnchor", "$vocabulary")
+_REMARKS = ("examples", "$comment", "deprecated", "readOnly", "writeOnly")
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Draft:
 
     @cached_property
     def specification(self) -> Specification[Any]:
-        """For `referencing`. Its own misses `$defs` in draft 7, and fails on some `dependencies`."""
+        """That of `referencing` misses `$defs` in draft 7, and fails on some `dependencies`."""
         standard = specification_with(self.uri)
         make: Callable[..., Specification[Any]] = Specification  # mypy cannot see its fields.
         return make(
@@ -50,7 +51,8 @@ class Draft:
 
     def first_mistake(self, schema: Any) -> tuple[list[str | int], str] | None:
         """Where `schema` breaks the draft's metaschema, and how to mend it."""
-        error = best_match(self.validator(self.validator.META_SCHEMA).iter_errors(schema))
+        checked = _without_remarks(schema) if isinstance(schema, dict) else schema
+        error = best_match(self.validator(self.validator.META_SCHEMA).iter_errors(checked))
         return None if error is None else (list(error.absolute_path), _advice(error))
 
     def ignored(self, schema: Json) -> list[str]:
@@ -97,6 +99,12 @@ def named_draft(uri: object) -> Draft | None:
     """The draft that a `$schema` names, with either of http and https."""
     by_uri = {_bare(draft.uri): draft for draft in DRAFTS}
     return by_uri.get(_bare(uri)) if isinstance(uri, str) else None
+
+
+def _without_remarks(schema: Json) -> Json:
+    """Published schemas often get these wrong, and nothing is generated from them."""
+    copy = map_subschemas(schema, _without_remarks)
+    return {key: value for key, value in copy.items() if key not in _REMARKS}
 
 
 def _bare(uri: str) -> str:

@@ -32,7 +32,7 @@ class FieldDefaults:
             if default is None and typed.get("x-null-clears"):
                 continue  # Null has a meaning of its own, so the field's default is MISSING.
             if default is None:
-                fields[key] = typed | {"nullable": True, "default": None}
+                fields[key] = _as_enum(typed) | {"nullable": True, "default": None}
             elif self._is_literal(default, typed):
                 is_float = "number" in self._types.analysis.types(typed)
                 is_kept = is_float and isinstance(default, float)
@@ -44,11 +44,11 @@ class FieldDefaults:
         )
 
     def _default(self, name: str, key: str) -> Any:
-        schema, typed = (
-            self._types.field_schemas[name][key],
-            self._types.shapes[name]["properties"][key],
-        )
-        default = schema.get("default", typed.get("const") if "const" in schema else None)
+        schema = self._types.field_schemas[name][key]
+        typed = self._types.shapes[name]["properties"][key]
+        # An absent `"const": true` is not true, unless a receiver is told to fill it in.
+        is_filled = "default" in schema.get("x-lenient", ())
+        default = schema.get("default", schema.get("const") if is_filled else None)
         if default is None:
             return None
         if not self._validator.evolve(schema=schema).is_valid(default):
@@ -78,6 +78,12 @@ class FieldDefaults:
 
     def _reached(self, shape: Json) -> dict[str, Json]:
         return reachable(references(shape), self._types.shapes)
+
+
+def _as_enum(shape: Json) -> Json:
+    """The generator never makes a `const` optional."""
+    others = {key: value for key, value in shape.items() if key != "const"}
+    return others | {"enum": [shape["const"]]} if "const" in shape else shape
 
 
 def _has_object(value: Any) -> bool:

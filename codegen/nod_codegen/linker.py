@@ -29,6 +29,7 @@ _REFERENCES = ("$ref", "$dynamicRef", "$recursiveRef")
 _SPELLINGS = sorted(
     {*ASSERTIONS, *DEFINITION_KEYWORDS, "description", "default", "x-kind", "x-tool"}
 )
+_KIND_SPELLINGS = [*_SPELLINGS, "x-version", "x-ignorable", "x-forked"]
 
 _Scope = dict[str, Json]
 """For each dynamic anchor's name, the outermost schema that has it."""
@@ -188,8 +189,9 @@ class Linker:
             advice = "Name the draft that you mean in `$schema`."
             told = f"This has no effect {beside}in draft {draft.name}. {advice}"
             self._warnings.append(f"{place.at(keyword)}: {told}")
-        for keyword in schema.keys() - _SPELLINGS:
-            advice = suggestion(keyword, _SPELLINGS, cutoff=0.85)
+        known = _KIND_SPELLINGS if "x-kind" in schema else _SPELLINGS
+        for keyword in schema.keys() - known:
+            advice = suggestion(keyword, known, cutoff=0.85)
             if keyword == "nullable" and schema[keyword]:
                 advice = ' Add "null" to `type` instead.'
             if advice:

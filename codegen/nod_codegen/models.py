@@ -3,13 +3,14 @@
 import json
 import unicodedata
 import warnings
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from datamodel_code_generator import generate
 
 from nod_codegen.errors import SchemaError
-from nod_codegen.field_defaults import FieldDefaults
+from nod_codegen.field_defaults import ClassShape, FieldDefaults
 from nod_codegen.linker import Import
 from nod_codegen.module_source import ModuleSource
 from nod_codegen.names import attribute_name
@@ -43,6 +44,12 @@ _OPTIONS: dict[str, Any] = {
     "use_single_line_docstring": True,
     "disable_future_imports": True,
     "field_extra_keys": {"x-send-null"},
+    "use_plain_alias_for_recursive_models": True,
+    "additional_imports": [  # ruff removes those that a module does not use.
+        *("typing.TYPE_CHECKING", "typing.TypeAlias"),
+        *("nod_protocol.defaults.absent", "nod_protocol.defaults.json_default"),
+        *(f"{_RUNTIME}.{name}" for name in ("Schemas", "SchemaValue", "checked_by_jsonschema")),
+    ],
     "formatters": [],
 }
 
@@ -63,13 +70,17 @@ def checked_models(
     `wrappers` names a `SchemaValue` class for each alias that has to serve as a model.
     """
     roots = list(roots)
-    source = _module(types, roots, about, f"{_RUNTIME}.SchemaModel", aliases=True)
-    source.add_import(f"from {_RUNTIME} import Schemas, SchemaValue, checked_by_jsonschema")
-    source.add_statement("SCHEMAS = Schemas(__package__)")
     names = own_names(types, roots)
-    for name in names:
-        if name in types.inexact and types.is_class(name):
-            source.decorate(name, "checked_by_jsonschema")
+    checked = [name for name in names if name in types.inexact and types.is_class(name)]
+    marks = {name: {"decorators": ["@checked_by_jsonschema"]} for name in checked}
+    source = _module(
+        types,
+        roots,
+        about,
+        base_class=f"{_RUNTIME}.SchemaModel",
+        extra_template_data=defaultdict(dict, marks),
+    )
+    source.add_statement("SCHEMAS = Schemas(__package__)")
     for alias, wrapper in wrappers.items():
         decorator = "@checked_by_jsonschema\n" if alias in types.inexact else ""
         body = f'    """A value of `{alias}`, in `root`."""'
@@ -84,12 +95,11 @@ def plain_models(types: PythonTypes, about: str, base: str = MODEL, *, aliases: 
 
     Without `aliases`, the base class must derive the JSON names from the Python ones.
     """
-    return _module(types, list(types.catalog.definitions), about, base, aliases=aliases).text()
+    roots = list(types.catalog.definitions)
+    return _module(types, roots, about, base_class=base, no_alias=not aliases).text()
 
 
-def _module(
-    types: PythonTypes, roots: list[str], about: str, base: str, *, aliases: bool
-) -> ModuleSource:
+def _module(types: PythonTypes, roots: list[str], about: str, **options: Any) -> ModuleSource:
     names, defaults = own_names(types, roots), FieldDefaults(types)
     classes = {name: defaults.apply(name) for name in names if types.is_class(name)}
     shapes = {
@@ -107,11 +117,9 @@ def _module(
         warnings.filterwarnings("ignore", ".*Pydantic 2.11 to 2.13")  # nod needs 2.14.
         text = generate(
             json.dumps({"$schema": DIALECT, "$defs": stand_ins | shapes}),
-            base_class=base,
-            no_alias=not aliases,
             aliases=_respelled(shapes.values()),
             custom_file_header=header(about),
-            **_OPTIONS,
+            **_OPTIONS | options,
         )
     source = ModuleSource(str(text))
     for name in (*imports, *names):
@@ -121,18 +129,22 @@ def _module(
         source.remove(name)
         alias = f" as {name}" if name in roots or name != imported.name else ""
         source.add_import(f"from {imported.module} import {imported.name}{alias}")
-    source.add_import("from nod_protocol.defaults import absent, json_default")
     for name, each in classes.items():
-        for field, (key, shape) in zip(
-            source.fields(name), each.shape["properties"].items(), strict=True
-        ):
-            if key in each.parsed_defaults:
-                source.set_default(field, f"json_default({each.parsed_defaults[key]!r})")
-            elif (
-                shape.get("nullable") and not shape.get("x-send-null") and source.looks_ahead(field)
-            ):
-                source.set_default(field, "absent()")
+        _set_defaults(source, name, each)
+    aliases = {name: shape for name, shape in shapes.items() if name not in classes}
+    for name, shape in aliases.items():
+        if name in reachable(references(shape), aliases):
+            source.declare_recursive(name)
     return source
+
+
+def _set_defaults(source: ModuleSource, name: str, model: ClassShape) -> None:
+    properties = model.shape["properties"].items()
+    for field, (key, shape) in zip(source.fields(name), properties, strict=True):
+        if key in model.parsed_defaults:
+            source.set_default(field, f"json_default({model.parsed_defaults[key]!r})")
+        elif shape.get("nullable") and not shape.get("x-send-null") and source.looks_ahead(field):
+            source.set_default(field, "absent()")
 
 
 def _respelled(shapes: Iterable[Json]) -> dict[str, str]:

@@ -8,9 +8,8 @@ class ModuleSource:
     """Positions refer to the text as it was given. ruff tidies the result afterwards."""
 
     def __init__(self, text: str) -> None:
-        self._lines = f"{text}\n".encode().splitlines(
-            keepends=True
-        )  # `ast` counts columns in bytes.
+        # In bytes, as `ast` counts columns.
+        self._lines = f"{text}\n".encode().splitlines(keepends=True)
         self._before: dict[int, list[str]] = defaultdict(list)
         self._body = ast.parse(text).body
         self._statements: dict[str, int] = {}
@@ -18,6 +17,8 @@ class ModuleSource:
         for index, statement in enumerate(self._body):
             match statement:
                 case ast.ClassDef(name=name) | ast.Assign(targets=[ast.Name(id=name)]):
+                    self._statements[name] = index
+                case ast.AnnAssign(target=ast.Name(id=name)):
                     self._statements[name] = index
                 case ast.Import() | ast.ImportFrom():
                     self._after_imports = statement.end_lineno or 0
@@ -48,8 +49,15 @@ class ModuleSource:
             self._lines[index] = b""
         self._lines[last] = kept + f" = {expression}\n".encode()
 
-    def decorate(self, name: str, decorator: str) -> None:
-        self._before[self._body[self._statements[name]].lineno - 1].append(f"@{decorator}")
+    def declare_recursive(self, name: str) -> None:
+        """Give type checkers a plain alias: pyright fails on a recursive `TypeAliasType`."""
+        statement = self._body[self._statements[name]]
+        assert isinstance(statement, ast.Assign)
+        assert isinstance(statement.value, ast.Call)
+        plain = f"{name}: TypeAlias = {ast.unparse(statement.value.args[1])}"
+        self._blank(statement)
+        both = f"if TYPE_CHECKING:\n    {plain}\nelse:\n    {ast.unparse(statement)}\n"
+        self._lines[statement.lineno - 1] = both.encode()
 
     def remove(self, name: str) -> None:
         self._blank(self._body[self._statements[name]])

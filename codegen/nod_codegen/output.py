@@ -50,13 +50,14 @@ def formatted(files: Files) -> Files:
     style = ["--no-cache", "--line-length=100", "--target-version=py311"]
     imports = ["--select=I,F401,UP,RUF022", "--fix-only"]
     imports += ["--config=lint.isort.known-first-party=['nod_protocol']"]
+    compact = "--config=format.skip-magic-trailing-comma=true"
     with tempfile.TemporaryDirectory() as scratch:
         copies = {path: Path(scratch, path) for path in files if path.suffix == ".py"}
         for path, copy in copies.items():
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.write_text(files[path], "utf-8")
         subprocess.run([*ruff, "check", *style, *imports, "."], cwd=scratch, check=True)
-        subprocess.run([*ruff, "format", *style, "."], cwd=scratch, check=True)
+        subprocess.run([*ruff, "format", *style, compact, "."], cwd=scratch, check=True)
         return files | {path: copy.read_text("utf-8") for path, copy in copies.items()}
 
 

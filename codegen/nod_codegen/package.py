@@ -7,6 +7,8 @@ from pathlib import Path
 from nod_codegen import extensions
 from nod_codegen.catalog import Catalog
 from nod_codegen.errors import SchemaError
+from nod_codegen.kind_lock import LOCK_FILE
+from nod_codegen.kind_versions import version_files
 from nod_codegen.models import checked_models, own_names, plain_models
 from nod_codegen.output import NOTICE, Files, formatted, render
 from nod_codegen.python_types import PythonTypes
@@ -15,6 +17,7 @@ from nod_codegen.stubs import Stubs
 
 _ABOUT = "The shapes in your schemas."
 _MODULES = ("__init__.py", "models.py", "schemas.py", "tools.py", "kinds.py", "extensions.py")
+_VERSION_FILES = ("upgrades.py", LOCK_FILE)
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ def generate(
         for module, schemas in imports.items():
             imported[module] = Catalog.read(schemas, imported, fetch)
         catalog = Catalog.read(path, imported, fetch)
-        modules = _modules(catalog, base_class)
+        modules = _modules(catalog, out, base_class)
     except RecursionError:
         raise SchemaError(path, "A schema is nested too deeply. Move parts to `$defs`.") from None
     tidy = formatted({Path("package", name): text for name, text in modules.items()})
@@ -50,7 +53,7 @@ def generate(
     return Package(files, _stale(files, out), sorted(set(catalog.warnings)))
 
 
-def _modules(catalog: Catalog, base_class: str | None) -> dict[str, str]:
+def _modules(catalog: Catalog, out: Path, base_class: str | None) -> dict[str, str]:
     types = PythonTypes(catalog)
     _check(catalog, types, base_class)
     stubs = Stubs(types, catalog.tools)
@@ -62,6 +65,7 @@ def _modules(catalog: Catalog, base_class: str | None) -> dict[str, str]:
     if stubs.stubs:
         modules["tools.py"] = render("package/tools.py", stubs=stubs.stubs, families=stubs.families)
     modules["kinds.py"] = render("package/kinds.py", kinds=catalog.kinds)
+    modules |= version_files(types, out)
     modules |= extensions.modules(catalog, types)
     modules["__init__.py"] = render(
         "package/__init__.py",
@@ -85,7 +89,7 @@ def _check(catalog: Catalog, types: PythonTypes, base_class: str | None) -> None
 
 def _stale(files: Files, out: Path) -> list[Path]:
     stale = []
-    for file in (out / name for name in _MODULES):
+    for file in (out / name for name in (*_MODULES, *_VERSION_FILES)):
         text = file.read_text("utf-8", errors="replace") if file.exists() else None
         if text is not None and NOTICE not in text:
             if file in files:

@@ -35,7 +35,7 @@ def generate(schemas: Path) -> tuple[Files, list[str]]:
     package = {
         **{f"{name}.py": render(f"{name}.py") for name in _RUNTIME},
         **acp.package(protocol),
-        **record.package(entries),
+        **record.package(entries, PACKAGE),
         **tools.package(catalog),
         **conformance.package(kit),
         "settings.py": plain_models(PythonTypes(settings), "What the user can set."),

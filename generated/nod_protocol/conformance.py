@@ -12,9 +12,7 @@ from nod_protocol.base import Model
 class ExpectedFailures(Model):
     """The failures that a project knows of and accepts for now."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     failures: dict[str, str]
     """The reason for each, by requirement id."""
 
@@ -75,9 +73,7 @@ class Grade(Model):
 class Requirement(Model):
     """One thing that a client does, or never does."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     id: Annotated[str, Field(pattern="^[a-z]+(-[a-z0-9]+)+$")]
     """Starts with its area, and never changes."""
     tier: Tier

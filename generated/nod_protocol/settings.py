@@ -54,9 +54,7 @@ class McpFile(Model):
 class Permissions(Model):
     """Rules, each `tool` or `tool(pattern)`. Deny beats ask, which beats allow."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     deny: list[str] = []
     """Calls that never run. Adds up across layers."""
     ask: list[str] = []
@@ -68,9 +66,7 @@ class Permissions(Model):
 class Preset(Model):
     """A named set of capability switches."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     only: list[str] | None = None
     """Switch off every capability but these."""
     capabilities: dict[str, bool] = {}
@@ -86,9 +82,7 @@ class Preset(Model):
 class ModelRow(Model):
     """One model of a provider."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     window: Annotated[int | None, Field(ge=1)] = None
     """Its context window in tokens, if not what the server tells or nod knows."""
     small: bool | None = None
@@ -104,9 +98,7 @@ class ModelRow(Model):
 class ScriptedCall(Model):
     """One tool call."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     name: str
     arguments: dict[str, Any] = {}
 
@@ -114,9 +106,7 @@ class ScriptedCall(Model):
 class Limits(Model):
     """How much may go into a request."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     window: Annotated[int | None, Field(ge=1)] = None
     """The model's context window in tokens, where it is smaller than nod believes."""
     steps: Annotated[int | None, Field(ge=1)] = None
@@ -134,9 +124,7 @@ class Limits(Model):
 class McpApproval(Model):
     """The user's answer on one server of a project."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     approved: bool
     digest: str
     """A hash of the entry that was answered on."""
@@ -145,9 +133,7 @@ class McpApproval(Model):
 class WebSearchService(Model):
     """The service behind `web_search`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     backend: Literal["searxng", "brave", "tavily"]
     base_url: str | None = None
     """Where the service is. SearXNG needs it; the others have a default."""
@@ -167,9 +153,7 @@ class Credentials(Model):
 class ProviderRow(Model):
     """One provider. A row with a built-in name changes only the fields that it gives."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     format: Literal["chat", "responses", "anthropic"] | None = None
     """The wire format. A new row has `chat`."""
     base_url: str | None = None
@@ -191,9 +175,7 @@ class ProviderRow(Model):
 class ScriptedReply(Model):
     """One reply."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     text: str = ""
     reasoning: str = ""
     calls: Annotated[list[ScriptedCall], Field(validate_default=True)] = []
@@ -202,9 +184,7 @@ class ScriptedReply(Model):
 class Web(Model):
     """Settings of the web tools."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     allow_hosts: list[str] = []
     """Hosts that may be fetched although their address is not public, as `host` or `host:port`."""
     search: WebSearchService | None = None
@@ -213,9 +193,7 @@ class Web(Model):
 class Script(Model):
     """Fixed replies, for tests and demos."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     replies: list[ScriptedReply]
     """A session's first request gets the first, and so on, across restarts."""
     summary: str = "(A scripted summary.)"
@@ -229,9 +207,7 @@ class Script(Model):
 class Settings(Model):
     """What the user can set."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     model: str | None = None
     """The model of a new session, as `provider/id`."""
     models: list[str] = []

@@ -2,7 +2,7 @@
 """A session's record: its entries, their codes, and the stub of a watcher."""
 
 from nod_protocol.record.codes import Code
-from nod_protocol.record.entries import KINDS, Entry, Kind
+from nod_protocol.record.entries import KINDS, Entry, Kind, Upgrade
 from nod_protocol.record.models import (
     Access,
     Approval,
@@ -182,6 +182,7 @@ __all__ = [
     "TurnStart",
     "TurnStopping",
     "Unapproved",
+    "Upgrade",
     "Usage",
     "UserMessage",
     "Watcher",

@@ -1,8 +1,9 @@
 # Generated from the JSON Schemas. Do not edit.
 """The kinds of entry."""
 
+from abc import ABC
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
 from nod_protocol.base import Model
 from nod_protocol.record import models
@@ -19,6 +20,8 @@ class Entry(Generic[Data]):
     kind: str
     data: Data
     ignorable: bool = False
+    version: int = 1
+    """The version of the kind that `data` is in, after any upgrade."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,18 @@ class Kind:
     """Whether a version that does not know the kind may pass over it."""
     forked: bool = False
     """Whether a fork of the session starts with these entries."""
+    version: int = 1
+    """The version in which entries are written. An older one is read through an `Upgrade`."""
+
+
+class Upgrade(ABC):  # noqa: B024
+    """Turns the data of older entries of one kind into that of its present version.
+
+    A generated subclass declares `from_v1`, `from_v2` and so on, each of which goes one version
+    up. They run whenever such an entry is read, in a worker thread, so they only compute.
+    """
+
+    kind: ClassVar[str]
 
 
 KINDS: tuple[Kind, ...] = (

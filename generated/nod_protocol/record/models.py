@@ -287,6 +287,8 @@ class Envelope(Model):
     kind: str
     """Which fact `data` holds."""
     data: dict[str, Any]
+    version: Annotated[int | None, Field(ge=1)] = None
+    """The version of the kind in which `data` was written. Absent for version 1."""
     ignorable: bool = False
     """A reader that does not know the kind may pass over the entry."""
 
@@ -401,9 +403,7 @@ class Decision(Model):
 class Todo(Model):
     """One thing to do."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     content: Annotated[str, Field(min_length=1)]
     status: Literal["pending", "in_progress", "completed"]
 
@@ -462,9 +462,7 @@ class SessionRow(Model):
 class QuestionOption(Model):
     """A possible answer."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     label: Annotated[str, Field(min_length=1)]
     description: str | None = None
 
@@ -472,9 +470,7 @@ class QuestionOption(Model):
 class ReviewVerdict(Model):
     """The reviewing model's answer on one call."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     decision: Literal["allow", "ask", "deny"]
     """`ask` leaves the call to the user."""
     reason: str
@@ -796,9 +792,7 @@ class Outcome(Model):
 class Question(Model):
     """One question."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     id: Annotated[str, Field(min_length=1)]
     question: Annotated[str, Field(min_length=1)]
     options: Annotated[list[QuestionOption], Field(validate_default=True)] = []

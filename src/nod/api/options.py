@@ -21,6 +21,7 @@ from nod_protocol.record import (
     Mode,
     Questionnaire,
     SystemPrompt,
+    Upgrade,
     Watcher,
 )
 from nod_protocol.settings import McpServer, Preset, RemoteServer, StdioServer
@@ -73,6 +74,8 @@ class AgentOptions(_SharedOptions, total=False):
     """Where records go, if not to files in the home."""
     kinds: Iterable[Kind]
     """Kinds of entry of your own."""
+    upgrades: Iterable[Upgrade]
+    """How to read the older versions of those."""
 
 
 def _check_options(given: Mapping[str, Any], options: type) -> None:
@@ -99,6 +102,7 @@ def agent_config(workspace: Folder, options: AgentOptions) -> AgentConfig:
         environ=dict(os.environ),
         store=options.get("store"),
         kinds=tuple(options.get("kinds", ())),
+        upgrades=_checked_upgrades(options.get("upgrades", ())),
         settings=_as_settings(options),
         model=options.get("model"),
         extensions=extensions,
@@ -108,6 +112,15 @@ def agent_config(workspace: Folder, options: AgentOptions) -> AgentConfig:
         system_prompt=_as_system_prompt(options.get("system_prompt")),
         mcp_servers=options.get("mcp_servers", {}),
     )
+
+
+def _checked_upgrades(given: Iterable[object]) -> tuple[Upgrade, ...]:
+    upgrades = []
+    for each in given:
+        if not isinstance(each, Upgrade):
+            raise TypeError(f"{each!r} is no upgrade. Pass an instance of a stub's subclass.")
+        upgrades.append(each)
+    return tuple(upgrades)
 
 
 def session_config(agent: AgentConfig, options: SessionOptions) -> SessionConfig | None:

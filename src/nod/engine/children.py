@@ -19,7 +19,6 @@ from nod.record import Conversation, RecordWriteError
 from nod.record.state import final_words, last_words, total_usage
 from nod_protocol import Model
 from nod_protocol.record import (
-    KINDS,
     AssistantMessage,
     ChildEnd,
     ChildStart,
@@ -39,8 +38,6 @@ BRIEFING = (
     "It gets only your last message, so put the whole result there. "
     "What you leave running is stopped when you end."
 )
-
-_FORKED = {kind.name for kind in KINDS if kind.forked}
 
 
 @dataclass(frozen=True)
@@ -76,7 +73,7 @@ class Child:
         conversation = self._parent.fold(Conversation)
         # No later notes: the fork must not count as having read a file that it was never shown.
         for entry in self._parent.record.entries[: conversation.places[-1].seq]:
-            if entry.kind in _FORKED:
+            if self._parent.record.is_forked(entry):
                 self._session.record.append(entry.data, is_read_back=True)
         *asked, _reply = conversation.messages
         for message in asked:

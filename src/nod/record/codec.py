@@ -12,9 +12,10 @@ from pydantic import TypeAdapter, ValidationError
 from nod.base import json_text
 from nod.base.errors import RecordError, SettingsError
 from nod.record.openings import opening_json
+from nod.record.versions import Upgrades
 from nod_protocol import Model
 from nod_protocol.base import problems
-from nod_protocol.record import KINDS, Entry, Envelope, Kind, Opening, SessionStart
+from nod_protocol.record import KINDS, Entry, Envelope, Kind, Opening, SessionStart, Upgrade
 from nod_protocol.record.codes import ALIASES
 
 FORMAT = 1
@@ -27,7 +28,13 @@ _OWN_KINDS = {kind.name.encode(): kind for kind in KINDS}
 class Codec:
     """Knows nod's own kinds of entry, and any that an embedding program adds."""
 
-    def __init__(self, more_kinds: Iterable[Kind] = (), *, pass_unknown: bool = False) -> None:
+    def __init__(
+        self,
+        more_kinds: Iterable[Kind] = (),
+        upgrades: Iterable[Upgrade] = (),
+        *,
+        pass_unknown: bool = False,
+    ) -> None:
         """With `pass_unknown`, every entry counts as ignorable: for looking, not for going on."""
         self._pass_unknown = pass_unknown
         self._more = tuple(more_kinds)
@@ -36,6 +43,12 @@ class Codec:
             raise SettingsError(f"nod itself has the kind {min(taken)!r}. Give yours another name.")
         self._by_name = {kind.name: kind for kind in kinds}
         self._by_data = {kind.data: kind for kind in kinds}
+        self._upgrades = Upgrades(upgrades, self._by_name)
+
+    def is_forked(self, entry: Entry[Model]) -> bool:
+        """Whether a fork of the session starts with this entry."""
+        kind = self._by_data.get(type(entry.data))
+        return kind is not None and kind.forked
 
     def encode(
         self, seq: int, data: Model, *, is_read_back: bool = False
@@ -49,13 +62,16 @@ class Codec:
             raise TypeError(f"{type(data).__name__} is no kind of entry that this agent knows")
         time = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
         head = {"seq": seq, "time": time, "kind": kind.name}
+        head |= {"version": kind.version} if kind.version > 1 else {}
         if is_read_back and isinstance(data, Opening):
             line = b'%s,"data":%s}' % (json_text.dumps(head)[:-1], opening_json(data))
         else:
             flag = {"ignorable": True} if kind.ignorable else {}
             line = json_text.dumps({**head, "data": data, **flag})
         if is_read_back:
-            return Entry(seq, time, kind.name, data, kind.ignorable), line + b"\n"
+            return Entry(seq, time, kind.name, data, kind.ignorable, kind.version), line + b"\n"
+        if kind in self._more:
+            kind.data.model_validate_json(json_text.dumps(data))  # Against its whole schema.
         return self._entry(line, seq), line + b"\n"
 
     def decode(
@@ -94,20 +110,25 @@ class Codec:
         envelope = Envelope.model_validate(body)
         if envelope.seq != seq:
             raise ValueError(f"its seq is {envelope.seq} where {seq} is due.")
-        kind = self._by_name.get(envelope.kind)
-        if kind is None and not (envelope.ignorable or self._pass_unknown):
-            raise ValueError(
-                f"this version of nod does not know the kind {envelope.kind[:100]!r}. "
-                "Update nod, or open the session with the program that wrote it."
-            )
-        data = self._data(kind, envelope.data) if kind else envelope
-        return Entry(seq, envelope.time, envelope.kind, data, envelope.ignorable)
+        kind, version = self._by_name.get(envelope.kind), envelope.version or 1
+        if not (envelope.ignorable or self._pass_unknown):
+            _require_known(kind, envelope.kind, version)
+        if kind is None or version > kind.version:
+            return Entry(seq, envelope.time, envelope.kind, envelope, envelope.ignorable, version)
+        data = self._data(kind, version, envelope.data)
+        return Entry(seq, envelope.time, envelope.kind, data, envelope.ignorable, kind.version)
 
-    def _data(self, kind: Kind, data: dict[str, Any]) -> Model:
+    def _data(self, kind: Kind, version: int, data: dict[str, Any]) -> Model:
+        if version < kind.version:
+            return self._upgrades.read(kind, version, data)
+        if kind in self._more:
+            # As JSON, for types such as dates. And by its types alone: nod 0.1 checked no more
+            # than those, so its entries may break a rule such as `uniqueItems`.
+            validator = kind.data.__pydantic_validator__
+            model: Model = validator.validate_json(json_text.dumps(data), by_name=False)
+            return model
         if isinstance(code := data.get("code"), str) and code in ALIASES:
             data = {**data, "code": ALIASES[code].value}
-        if kind in self._more:  # Its data may hold types, such as dates, that JSON lacks.
-            return kind.data.model_validate_json(json_text.dumps(data))
         return kind.data.model_validate(data)
 
 
@@ -130,12 +151,25 @@ def _decode_fast(line: bytes, seq: int) -> Entry[Model] | None:
     except ValidationError:
         return None
     is_plain = entry.kind == kind.name and vars(entry.data).get("code") not in ALIASES
-    return entry if entry.seq == seq and is_plain else None
+    return entry if entry.seq == seq and entry.version == kind.version and is_plain else None
 
 
 @cache
 def _reader(data: type[Model]) -> Callable[..., Entry[Model]]:
     return TypeAdapter(Entry[data]).validator.validate_json  # type: ignore[valid-type]
+
+
+def _require_known(kind: Kind | None, name: str, version: int) -> None:
+    if kind is None:
+        raise ValueError(
+            f"this version of nod does not know the kind {name[:100]!r}. "
+            "Update nod, or open the session with the program that wrote it."
+        )
+    if version > kind.version:
+        raise ValueError(
+            f"it is a {name!r} entry of version {version}, and this program reads up to "
+            f"{kind.version}. Update the program."
+        )
 
 
 def _parsed(line: bytes) -> Any:

@@ -96,6 +96,9 @@ class Record:
         if self._last_error is not None and not self.holds(last):  # Another task was told first.
             raise RecordWriteError(self._last_error)
 
+    def is_forked(self, entry: Entry[Model]) -> bool:
+        return self._codec.is_forked(entry)
+
     def holds(self, entry: Entry[Model]) -> bool:
         """False for an entry that has been taken back."""
         return entry.seq < len(self.entries) and self.entries[entry.seq] is entry

@@ -13,7 +13,7 @@ from nod.engine import Extension
 from nod.providers import LanguageModel
 from nod.record import Store
 from nod.runtime.saved_preset import settings_with_preset
-from nod_protocol.record import Kind, PresetChoice, SystemPrompt
+from nod_protocol.record import Kind, PresetChoice, SystemPrompt, Upgrade
 from nod_protocol.settings import McpServer, Settings
 
 
@@ -25,6 +25,7 @@ class AgentConfig:
     store: Store | None
     """The embedding program's own."""
     kinds: Sequence[Kind]
+    upgrades: Sequence[Upgrade]
     settings: Mapping[str, Any]
     """The strongest layer."""
     model: str | LanguageModel | None

@@ -58,7 +58,7 @@ class Host:
         if store is None and config.home is not None:
             store, index_file = FileStore(config.home / "sessions"), config.home / "index.sqlite"
         self._store = MemoryStore() if store is None else store
-        self._records = Records(self._store, Codec(config.kinds))
+        self._records = Records(self._store, Codec(config.kinds, config.upgrades))
         self.index = Index(self._store, self._records.codec, index_file)
         self._sessions: dict[str, LiveSession] = {}
         self._locks = KeyedLocks()

@@ -173,9 +173,7 @@ class RequestUrlElicitation(AcpModel):
 class OtherSessionElicitation(AcpModel):
     """Asks for input for a session, in a mode that this version does not define."""
 
-    model_config = ConfigDict(
-        extra="allow",
-    )
+    model_config = ConfigDict(extra="allow")
     mode: str
     session_id: str
     message: str
@@ -188,9 +186,7 @@ class OtherSessionElicitation(AcpModel):
 class OtherRequestElicitation(AcpModel):
     """Asks for input for a request, in a mode that this version does not define."""
 
-    model_config = ConfigDict(
-        extra="allow",
-    )
+    model_config = ConfigDict(extra="allow")
     mode: str
     message: str
     """Tells the user what is wanted and why."""
@@ -215,9 +211,7 @@ class CancelledElicitation(AcpModel):
 class OtherElicitationResponse(AcpModel):
     """An answer that this version does not define."""
 
-    model_config = ConfigDict(
-        extra="allow",
-    )
+    model_config = ConfigDict(extra="allow")
     action: str
     meta: Meta | None = None
 
@@ -308,9 +302,7 @@ class BooleanPropertySchema(AcpModel):
 class OtherPropertySchema(AcpModel):
     """A field of a type that this version does not define."""
 
-    model_config = ConfigDict(
-        extra="allow",
-    )
+    model_config = ConfigDict(extra="allow")
     type: str
 
 
@@ -346,9 +338,7 @@ class TitledMultiSelectItems(AcpModel):
 class OtherMultiSelectItems(AcpModel):
     """Choices of a type that this version does not define."""
 
-    model_config = ConfigDict(
-        extra="allow",
-    )
+    model_config = ConfigDict(extra="allow")
     type: str
 
 
@@ -655,9 +645,7 @@ class UnknownStateUpdate(AcpModel):
 class OtherStateUpdate(AcpModel):
     """A state that this version does not define."""
 
-    model_config = ConfigDict(
-        extra="allow",
-    )
+    model_config = ConfigDict(extra="allow")
     state: str
 
 

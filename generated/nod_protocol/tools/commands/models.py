@@ -14,9 +14,7 @@ SCHEMAS = Schemas(__package__)
 class ShellArguments(SchemaModel):
     """The arguments of `bash` and `pwsh`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     command: Annotated[str, Field(min_length=1)]
     description: str | None = None
     """What it does, in a few words."""
@@ -42,18 +40,14 @@ class CommandOutput(SchemaModel):
 class JobKillArguments(SchemaModel):
     """The arguments of `job_kill`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     job_id: str
 
 
 class JobListArguments(SchemaModel):
     """The arguments of `job_list`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
 
 
 class JobState(SchemaModel):
@@ -67,9 +61,7 @@ class JobState(SchemaModel):
 class JobOutputArguments(SchemaModel):
     """The arguments of `job_output`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     job_id: str
     wait: bool = False
     """Wait up to 120 s for its end."""

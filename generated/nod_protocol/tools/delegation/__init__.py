@@ -76,10 +76,7 @@ class DelegationFamily(Generic[Call]):
     """All the tools of the capability. Leaving one out is a type error."""
 
     def __init__(
-        self,
-        *,
-        subagent: "SubagentTool[Call]",
-        subagent_fork: "SubagentForkTool[Call]",
+        self, *, subagent: "SubagentTool[Call]", subagent_fork: "SubagentForkTool[Call]"
     ) -> None:
         self.subagent = subagent
         self.subagent_fork = subagent_fork

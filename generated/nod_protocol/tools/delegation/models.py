@@ -13,9 +13,7 @@ SCHEMAS = Schemas(__package__)
 class SubagentArguments(SchemaModel):
     """The arguments of `subagent`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     prompt: Annotated[str, Field(min_length=1)]
     description: str | None = None
     """A few words."""
@@ -31,8 +29,6 @@ class SubagentResult(SchemaModel):
 class SubagentForkArguments(SchemaModel):
     """The arguments of `subagent_fork`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     prompt: Annotated[str, Field(min_length=1)]
     description: str | None = None

@@ -14,9 +14,7 @@ SCHEMAS = Schemas(__package__)
 class EditArguments(SchemaModel):
     """The arguments of `edit`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     file_path: Annotated[str, Field(min_length=1)]
     old_string: Annotated[str, Field(min_length=1)]
     new_string: str
@@ -33,9 +31,7 @@ class EditResult(SchemaModel):
 class GlobArguments(SchemaModel):
     """The arguments of `glob`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     pattern: Annotated[str, Field(min_length=1)]
     """Such as src/**/*.{js,ts}"""
     path: str | None = None
@@ -56,9 +52,7 @@ class GlobResult(SchemaModel):
 class GrepArguments(SchemaModel):
     """The arguments of `grep`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     pattern: Annotated[str, Field(min_length=1)]
     path: str | None = None
     """A file or folder. Default: the working folder."""
@@ -79,9 +73,7 @@ class LineMatch(SchemaModel):
 class ReadArguments(SchemaModel):
     """The arguments of `read`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     file_path: Annotated[str, Field(min_length=1)]
     offset: Annotated[int | None, Field(ge=1)] = None
     """First line, from 1."""
@@ -106,9 +98,7 @@ class ReadResult(SchemaModel):
 class ReadImageArguments(SchemaModel):
     """The arguments of `read_image`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     file_path: Annotated[str, Field(min_length=1)]
 
 
@@ -122,9 +112,7 @@ class ReadImageResult(SchemaModel):
 class WriteArguments(SchemaModel):
     """The arguments of `write`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     file_path: Annotated[str, Field(min_length=1)]
     content: str
 

@@ -73,12 +73,7 @@ class UseToolTool(Tool[models.UseToolArguments, models.UseToolResult, Call]):
 class FinderFamily(Generic[Call]):
     """All the tools of the capability. Leaving one out is a type error."""
 
-    def __init__(
-        self,
-        *,
-        find_tools: "FindToolsTool[Call]",
-        use_tool: "UseToolTool[Call]",
-    ) -> None:
+    def __init__(self, *, find_tools: "FindToolsTool[Call]", use_tool: "UseToolTool[Call]") -> None:
         self.find_tools = find_tools
         self.use_tool = use_tool
 

@@ -14,9 +14,7 @@ SCHEMAS = Schemas(__package__)
 class FindToolsArguments(SchemaModel):
     """The arguments of `find_tools`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     query: Annotated[str, Field(max_length=1000)] = ""
 
 
@@ -32,9 +30,7 @@ class FindToolsResult(SchemaModel):
 class UseToolArguments(SchemaModel):
     """The arguments of `use_tool`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     name: str
     arguments: dict[str, Any] = {}
 

@@ -13,27 +13,21 @@ SCHEMAS = Schemas(__package__)
 class MemoryDeleteArguments(SchemaModel):
     """The arguments of `memory_delete`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     id: str
 
 
 class MemoryListArguments(SchemaModel):
     """The arguments of `memory_list`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     query: Annotated[str | None, Field(max_length=500)] = None
 
 
 class MemorySaveArguments(SchemaModel):
     """The arguments of `memory_save`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     content: Annotated[str, Field(max_length=2000, min_length=1)]
     scope: Literal["workspace", "user"] = "workspace"
 
@@ -49,9 +43,7 @@ class SavedMemory(SchemaModel):
 class MemoryUpdateArguments(SchemaModel):
     """The arguments of `memory_update`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     id: str
     content: Annotated[str, Field(max_length=2000, min_length=1)]
 

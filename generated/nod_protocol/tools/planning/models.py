@@ -14,9 +14,7 @@ SCHEMAS = Schemas(__package__)
 class CreateGoalArguments(SchemaModel):
     """The arguments of `create_goal`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     objective: Annotated[str, Field(min_length=1)]
     max_rounds: Annotated[int, Field(ge=1, le=200)] = 20
 
@@ -24,9 +22,7 @@ class CreateGoalArguments(SchemaModel):
 class GetGoalArguments(SchemaModel):
     """The arguments of `get_goal`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
 
 
 class GetGoalResult(SchemaModel):
@@ -39,9 +35,7 @@ class GetGoalResult(SchemaModel):
 class TodoWriteArguments(SchemaModel):
     """The arguments of `todo_write`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     todos: Annotated[list[Todo], Field(max_length=100)]
 
 
@@ -55,9 +49,7 @@ class TodoWriteResult(SchemaModel):
 class UpdateGoalArguments(SchemaModel):
     """The arguments of `update_goal`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     action: Literal["edit", "pause", "resume", "complete", "blocked"]
     objective: Annotated[str | None, Field(min_length=1)] = None
     """For edit."""

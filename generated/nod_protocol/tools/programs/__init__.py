@@ -46,11 +46,7 @@ class RunCodeTool(Tool[models.RunCodeArguments, models.RunCodeResult, Call]):
 class ProgramsFamily(Generic[Call]):
     """All the tools of the capability. Leaving one out is a type error."""
 
-    def __init__(
-        self,
-        *,
-        run_code: "RunCodeTool[Call]",
-    ) -> None:
+    def __init__(self, *, run_code: "RunCodeTool[Call]") -> None:
         self.run_code = run_code
 
     def __iter__(self) -> Iterator[Tool[Any, Any, Call]]:

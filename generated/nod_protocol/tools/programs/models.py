@@ -13,9 +13,7 @@ SCHEMAS = Schemas(__package__)
 class RunCodeArguments(SchemaModel):
     """The arguments of `run_code`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     code: Annotated[str, Field(min_length=1)]
     description: str | None = None
     timeout_ms: Annotated[int, Field(ge=1, le=600000)] = 30000

@@ -73,11 +73,7 @@ class AskUserQuestionTool(
 class QuestionsFamily(Generic[Call]):
     """All the tools of the capability. Leaving one out is a type error."""
 
-    def __init__(
-        self,
-        *,
-        ask_user_question: "AskUserQuestionTool[Call]",
-    ) -> None:
+    def __init__(self, *, ask_user_question: "AskUserQuestionTool[Call]") -> None:
         self.ask_user_question = ask_user_question
 
     def __iter__(self) -> Iterator[Tool[Any, Any, Call]]:

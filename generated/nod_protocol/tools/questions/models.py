@@ -14,9 +14,7 @@ SCHEMAS = Schemas(__package__)
 class AskUserQuestionArguments(SchemaModel):
     """The arguments of `ask_user_question`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     questions: Annotated[list[Question], Field(max_length=10, min_length=1)]
 
 

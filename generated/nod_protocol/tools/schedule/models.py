@@ -13,9 +13,7 @@ SCHEMAS = Schemas(__package__)
 class ScheduledTaskCreateArguments(SchemaModel):
     """The arguments of `scheduled_task_create`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     prompt: Annotated[str, Field(max_length=20000, min_length=1)]
     name: Annotated[str | None, Field(max_length=100)] = None
     cron: str | None = None
@@ -30,9 +28,7 @@ class ScheduledTaskCreateArguments(SchemaModel):
 class ScheduledTaskDeleteArguments(SchemaModel):
     """The arguments of `scheduled_task_delete`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     id: str
 
 
@@ -45,9 +41,7 @@ class ScheduledTaskGone(SchemaModel):
 class ScheduledTaskListArguments(SchemaModel):
     """The arguments of `scheduled_task_list`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
 
 
 class Timing(SchemaModel):
@@ -73,9 +67,7 @@ class ScheduledRun(SchemaModel):
 class ScheduledTaskPauseArguments(SchemaModel):
     """The arguments of `scheduled_task_pause`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     id: str
     paused: bool = True
 
@@ -83,9 +75,7 @@ class ScheduledTaskPauseArguments(SchemaModel):
 class ScheduledTaskUpdateArguments(SchemaModel):
     """The arguments of `scheduled_task_update`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     id: str
     prompt: Annotated[str | None, Field(max_length=20000, min_length=1)] = None
     name: Annotated[str | None, Field(max_length=100)] = None

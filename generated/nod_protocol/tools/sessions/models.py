@@ -14,9 +14,7 @@ SCHEMAS = Schemas(__package__)
 class SessionEventReadArguments(SchemaModel):
     """The arguments of `session_event_read`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     seq: Annotated[int, Field(ge=0)]
     session_id: str | None = None
     """Default: this one."""
@@ -35,9 +33,7 @@ class SessionEventReadResult(SchemaModel):
 class SessionEventSearchArguments(SchemaModel):
     """The arguments of `session_event_search`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     query: Annotated[str, Field(max_length=500, min_length=1)]
     session_id: str | None = None
     """Default: this one."""
@@ -57,9 +53,7 @@ class EntryMatch(SchemaModel):
 class SessionEventTraceArguments(SchemaModel):
     """The arguments of `session_event_trace`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     seq: Annotated[int, Field(ge=0)]
     session_id: str | None = None
     """Default: this one."""
@@ -75,9 +69,7 @@ class EntryLink(SchemaModel):
 class SessionSearchArguments(SchemaModel):
     """The arguments of `session_search`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     query: Annotated[str, Field(max_length=500, min_length=1)]
     offset: Annotated[int | None, Field(ge=0, le=1000000)] = None
 
@@ -103,9 +95,7 @@ class SessionMatch(SchemaModel):
 class SessionTraceArguments(SchemaModel):
     """The arguments of `session_trace`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     session_id: str | None = None
     """Default: this one."""
 

@@ -14,9 +14,7 @@ SCHEMAS = Schemas(__package__)
 class SkillArguments(SchemaModel):
     """The arguments of `skill`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     name: str
     file: str | None = None
     """A path inside the skill's folder."""
@@ -35,9 +33,7 @@ class SkillResult(SchemaModel):
 class SkillCreateArguments(SchemaModel):
     """The arguments of `skill_create`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     name: Annotated[str, Field(max_length=64, pattern="^[a-z0-9]+(-[a-z0-9]+)*$")]
     description: Annotated[str, Field(max_length=1024, min_length=1)]
     """What it does, and when to use it."""
@@ -56,9 +52,7 @@ class SkillCreateResult(SchemaModel):
 class SkillInstallArguments(SchemaModel):
     """The arguments of `skill_install`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     source: Annotated[str, Field(min_length=1)]
     name: str | None = None
     """Only this skill. Default: all."""

@@ -39,11 +39,7 @@ class RenameTool(Tool[models.RenameArguments, models.RenameResult, Call]):
 class SmallModelsFamily(Generic[Call]):
     """All the tools of the capability. Leaving one out is a type error."""
 
-    def __init__(
-        self,
-        *,
-        rename: "RenameTool[Call]",
-    ) -> None:
+    def __init__(self, *, rename: "RenameTool[Call]") -> None:
         self.rename = rename
 
     def __iter__(self) -> Iterator[Tool[Any, Any, Call]]:

@@ -13,9 +13,7 @@ SCHEMAS = Schemas(__package__)
 class RenameArguments(SchemaModel):
     """The arguments of `rename`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     path: Annotated[str, Field(min_length=1)]
     to: Annotated[str, Field(min_length=1)]
 

@@ -14,18 +14,14 @@ SCHEMAS = Schemas(__package__)
 class InterruptAgentArguments(SchemaModel):
     """The arguments of `interrupt_agent`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     target: str
 
 
 class ListAgentsArguments(SchemaModel):
     """The arguments of `list_agents`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
 
 
 class AgentState(SchemaModel):
@@ -39,9 +35,7 @@ class AgentState(SchemaModel):
 class SendMessageArguments(SchemaModel):
     """The arguments of `send_message`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     target: str
     message: Annotated[str, Field(max_length=50000, min_length=1)]
 
@@ -49,9 +43,7 @@ class SendMessageArguments(SchemaModel):
 class SpawnTeammateArguments(SchemaModel):
     """The arguments of `spawn_teammate`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     name: Annotated[str, Field(pattern="^[A-Za-z][A-Za-z0-9_-]{0,39}$")]
     prompt: Annotated[str, Field(min_length=1)]
     description: str | None = None
@@ -60,9 +52,7 @@ class SpawnTeammateArguments(SchemaModel):
 class TeamTaskCreateArguments(SchemaModel):
     """The arguments of `team_task_create`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     subject: Annotated[str, Field(min_length=1)]
     description: str | None = None
     blocked_by: list[str] | None = None
@@ -72,9 +62,7 @@ class TeamTaskCreateArguments(SchemaModel):
 class TeamTaskGetArguments(SchemaModel):
     """The arguments of `team_task_get`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     task_id: str
 
 
@@ -89,9 +77,7 @@ class TeamTaskGetResult(SchemaModel):
 class TeamTaskListArguments(SchemaModel):
     """The arguments of `team_task_list`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     status: Literal["pending", "in_progress", "completed"] | None = None
     owner: str | None = None
 
@@ -105,9 +91,7 @@ class TeamTaskListResult(SchemaModel):
 class TeamTaskUpdateArguments(SchemaModel):
     """The arguments of `team_task_update`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     task_id: str
     action: Literal["claim", "release", "edit", "complete", "reopen", "reassign", "delete"]
     expected_revision: int | None = None
@@ -120,9 +104,7 @@ class TeamTaskUpdateArguments(SchemaModel):
 class WaitAgentArguments(SchemaModel):
     """The arguments of `wait_agent`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     target: str | None = None
     timeout_ms: Annotated[int, Field(ge=1, le=3600000)] = 300000
 

@@ -82,10 +82,7 @@ class WebFamily(Generic[Call]):
     """All the tools of the capability. Leaving one out is a type error."""
 
     def __init__(
-        self,
-        *,
-        web_fetch: "WebFetchTool[Call]",
-        web_search: "WebSearchTool[Call]",
+        self, *, web_fetch: "WebFetchTool[Call]", web_search: "WebSearchTool[Call]"
     ) -> None:
         self.web_fetch = web_fetch
         self.web_search = web_search

@@ -13,9 +13,7 @@ SCHEMAS = Schemas(__package__)
 class WebFetchArguments(SchemaModel):
     """The arguments of `web_fetch`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     url: str
     offset: Annotated[int, Field(ge=0)] = 0
     """To read on in a long page."""
@@ -38,9 +36,7 @@ class WebFetchResult(SchemaModel):
 class WebSearchArguments(SchemaModel):
     """The arguments of `web_search`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     query: Annotated[str, Field(max_length=400, min_length=1)]
 
 

@@ -41,11 +41,7 @@ class WorkflowTool(Tool[models.WorkflowArguments, models.WorkflowResult, Call]):
 class WorkflowsFamily(Generic[Call]):
     """All the tools of the capability. Leaving one out is a type error."""
 
-    def __init__(
-        self,
-        *,
-        workflow: "WorkflowTool[Call]",
-    ) -> None:
+    def __init__(self, *, workflow: "WorkflowTool[Call]") -> None:
         self.workflow = workflow
 
     def __iter__(self) -> Iterator[Tool[Any, Any, Call]]:

@@ -13,9 +13,7 @@ SCHEMAS = Schemas(__package__)
 class WorkflowArguments(SchemaModel):
     """The arguments of `workflow`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     script: Annotated[str, Field(min_length=1)]
     name: str | None = None
     args: Any | None = None

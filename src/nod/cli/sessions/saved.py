@@ -57,8 +57,8 @@ def check_newer_records(cwd: Path, latest: str | None) -> None:
 
 
 def read(session_id: str) -> tuple[Sequence[Entry[Model]], list[bytes]]:
-    """A session's entries, and the raw line of each."""
+    """A session's entries, and the raw line of each. An unknown kind's data is an `Envelope`."""
     content = store().read(session_id)
-    entries, _ = Codec().decode(content, f"the session {session_id}")
+    entries, _ = Codec(pass_unknown=True).decode(content, f"the session {session_id}")
     lines = [line for line in content.removeprefix(b"\xef\xbb\xbf").split(b"\n") if line.strip()]
     return entries, [line.rstrip(b"\r") for line in lines[: len(entries)]]

@@ -95,7 +95,12 @@ def _envelope(entry: Entry[Model]) -> Envelope:
         return entry.data
     data = _omit_base64(entry.data.model_dump(mode="json"))
     return Envelope(
-        seq=entry.seq, time=entry.time, kind=entry.kind, data=data, ignorable=entry.ignorable
+        seq=entry.seq,
+        time=entry.time,
+        kind=entry.kind,
+        data=data,
+        ignorable=entry.ignorable,
+        version=entry.version if entry.version > 1 else None,
     )
 
 

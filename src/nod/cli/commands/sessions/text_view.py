@@ -6,12 +6,14 @@ from functools import partial
 
 import typer
 
+from nod.base import json_text
 from nod.cli.commands.sessions.steps import format_cost, split_turns
+from nod.cli.display.events import Note
 from nod.cli.display.formatting import format_path
 from nod.cli.rendering.renderer import Renderer, wrapped
 from nod.cli.rendering.transcript import Transcript
 from nod_protocol import Model
-from nod_protocol.record import Entry, SessionStart
+from nod_protocol.record import Entry, Envelope, SessionStart
 
 
 def print_session(entries: Sequence[Entry[Model]]) -> None:
@@ -25,6 +27,10 @@ def print_session(entries: Sequence[Entry[Model]]) -> None:
             if section.step:
                 cost = format_cost(section.entries)
                 transcript.print(wrapped(f"── step {section.step} · {cost}", "dim"))
-            transcript.replay(section.entries)
+            for entry in section.entries:
+                transcript.replay([entry])
+                if isinstance(entry.data, Envelope):  # A kind of another program's.
+                    recorded = json_text.dumps(entry.data.data).decode()
+                    transcript.show(Note(f"{entry.kind} {recorded}"))
     for tracked in transcript.translator.running:
         transcript.print(wrapped(f"… {tracked.title} has no result yet.", "warning"))
