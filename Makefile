@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-BENCHMARKS ?= benchmarks $(if $(ARGS),,benchmarks.workflow benchmarks.search benchmarks.responsiveness)
+BENCHMARKS ?= benchmarks $(if $(ARGS),,benchmarks.workflow benchmarks.search benchmarks.responsiveness benchmarks.codegen)
 
 .PHONY: install demo test lint generate interop versions bench eval
 

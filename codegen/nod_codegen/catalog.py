@@ -8,7 +8,7 @@ from pathlib import Path
 
 from nod_codegen.declarations import ToolDeclaration, mcp_tools, x_tool
 from nod_codegen.documents import Document, Place, schema_files
-from nod_codegen.errors import SchemaError
+from nod_codegen.errors import TOO_DEEP, SchemaError
 from nod_codegen.linker import Definition, Import, Linker
 from nod_codegen.names import class_name
 from nod_codegen.resolver import Fetch, Resolver
@@ -166,10 +166,11 @@ class _Reader:
             if not isinstance(document.contents, dict):
                 raise SchemaError(document.place, "A schema is a JSON object. Remove the file.")
             tools = [tool] if (tool := x_tool(document)) else []
-        self._resolver.add(document)
-        for each in tools:
-            self._resolver.add(each.arguments)
-            self._resolver.add(each.result)
+        try:
+            for each in (document, *(it for one in tools for it in (one.arguments, one.result))):
+                self._resolver.add(each)
+        except RecursionError:
+            raise SchemaError(document.place, TOO_DEEP) from None
         return tools
 
     def _define_file(self, document: Document) -> None:

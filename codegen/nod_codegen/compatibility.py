@@ -19,6 +19,9 @@ from nod_codegen.subschemas import Json, Schema, as_object, map_subschemas, refe
 from nod_protocol.patterns import matcher
 from nod_protocol.validation import validator_for
 
+MAX_CHANGES = 20
+"""One change may be reached by very many paths."""
+
 _NUMBERS = frozenset({"integer", "number"})
 _APPLIES_TO = {
     keyword: frozenset(types)
@@ -67,8 +70,7 @@ def changes(
     old_root: str, old: Mapping[str, Json], new_root: str, new: Mapping[str, Json]
 ) -> list[Change]:
     """What may become of old entries. Each schema is a name, and the definitions that it needs."""
-    entry = [reference_to(old_root), {"type": "object"}]
-    return _Comparison(old, new).compare(entry, reference_to(new_root))
+    return _Comparison(old, new).compare(reference_to(old_root), reference_to(new_root))
 
 
 class _Comparison:
@@ -79,10 +81,9 @@ class _Comparison:
         self._old, self._new = Analysis(old), Analysis(new)
         self._results: dict[str, list[Change]] = {}
 
-    def compare(self, olds: list[Schema], new: Schema) -> list[Change]:
-        parts = self._old.parts({"allOf": list(map(as_object, olds))})
-        types = self._old.types({"allOf": olds})
-        return self._compare_parts(_distinct(parts), types, as_object(new))
+    def compare(self, old: Json, new: Json) -> list[Change]:
+        """An entry is an object, whatever else its schema allows."""
+        return self._compare_parts(_distinct(self._old.parts(old)), frozenset({"object"}), new)
 
     def _compare_parts(self, olds: list[Json], types: frozenset[str], new: Json) -> list[Change]:
         key = json.dumps([olds, sorted(types), new])
@@ -90,6 +91,7 @@ class _Comparison:
             self._results[key] = []  # A recursive schema meets itself, and that adds nothing.
             later = len(self._results)
             found = list(dict.fromkeys(self._find(olds, types, new) if types else ()))
+            found = sorted(found, key=lambda each: not each.is_breaking)[:MAX_CHANGES]
             if _breaks(found):  # What passed on the strength of this one is not known any more.
                 for each in list(self._results)[later:]:
                     if not _breaks(self._results[each]):
@@ -98,6 +100,8 @@ class _Comparison:
         return self._results[key]
 
     def _find(self, olds: list[Json], types: frozenset[str], new: Json) -> list[Change]:
+        if any(self._is_same(old, new, assertions(old) | assertions(new)) for old in olds):
+            return []
         for values in filter(None, map(listed_values, olds)):
             before, now = self._validators
             held = filter(before.evolve(schema={"allOf": olds}).is_valid, values)
@@ -119,7 +123,8 @@ class _Comparison:
     def _find_in_variants(
         self, olds: list[Json], index: int, keyword: str, types: frozenset[str], new: Json
     ) -> Iterator[Change]:
-        rest = {key: value for key, value in olds[index].items() if key != keyword}
+        gone = (keyword, "unevaluatedProperties", "unevaluatedItems")  # These read the variants.
+        rest = {key: value for key, value in olds[index].items() if key not in gone}
         for variant in map(as_object, olds[index][keyword]):
             parts = _distinct([*olds[:index], rest, *olds[index + 1 :], *self._old.parts(variant)])
             yield from self._compare_parts(parts, types & self._old.types(variant), new)
@@ -179,10 +184,12 @@ class _Comparison:
             yield from self._inside("[]", held, _item_schema(new, index))
 
     def _inside(self, step: str, olds: list[Schema], new: Schema) -> Iterator[Change]:
-        if new is False and self._old.types({"allOf": olds}):
+        parts = _distinct([part for each in olds for part in self._old.parts(as_object(each))])
+        types = self._old.types({"allOf": olds})
+        if new is False and types:
             yield Change((step,), "is no longer allowed")
         else:
-            yield from (each.inside(step) for each in self.compare(olds, new))
+            yield from (it.inside(step) for it in self._compare_parts(parts, types, as_object(new)))
 
     def _dropped_properties(self, olds: list[Json], news: list[Json]) -> Iterator[Change]:
         if not _keeps_extra_properties(news) and not any(map(_is_closed, news)):
@@ -234,10 +241,7 @@ def _breaks(found: list[Change]) -> bool:
 
 
 def _distinct(parts: list[Json]) -> list[Json]:
-    """Each part once, less the keywords that joined them. Their types are kept elsewhere."""
-    joining = ("$ref", "allOf")
-    bare = ({key: value for key, value in it.items() if key not in joining} for it in parts)
-    return list({json.dumps(each): each for each in bare if each}.values())
+    return list({json.dumps(each): each for each in parts if each}.values())
 
 
 def _without_targets(schema: Json) -> tuple[str, list[str]]:

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 from urllib.parse import quote
 
 from nod_codegen.drafts import DRAFT_7, DRAFT_2020, DRAFTS, Draft, named_draft
-from nod_codegen.errors import SchemaError
+from nod_codegen.errors import TOO_DEEP, SchemaError
 from nod_codegen.subschemas import Json, Schema, as_object
 
 
@@ -57,7 +58,7 @@ class Document:
         contents = _parse_json(data, place)
         if isinstance(contents, bool):
             contents = as_object(contents)
-        label = Path(source).name.removesuffix(".json").removesuffix(".schema")
+        label = re.sub(r"(?i)(\.schema)?\.json$", "", Path(source).name)
         return cls(place, uri, contents, _draft_of(contents, place), label)
 
     def embedded(self, schema: Schema, place: Place, label: str) -> "Document":
@@ -73,7 +74,7 @@ def schema_files(path: Path) -> list[Path]:
     """The file `path`, or the `.json` files in and below that folder that are not hidden."""
     if not path.is_dir():
         return [path]
-    found = (file.relative_to(path) for file in path.rglob("*.json") if file.is_file())
+    found = (file.relative_to(path) for file in path.rglob("*.[jJ][sS][oO][nN]") if file.is_file())
     shown = [file for file in found if not any(part.startswith(".") for part in file.parts)]
     if not shown:
         raise SchemaError(path, "It has no .json file. Give a schema, or a folder of them.")
@@ -109,7 +110,7 @@ def _parse_json(data: bytes, place: Place) -> Any:
     except ValueError as error:
         raise SchemaError(place, f"It is not JSON text. Save it as UTF-8. ({error})") from None
     except RecursionError:
-        raise SchemaError(place, "It is nested too deeply. Move parts to `$defs`.") from None
+        raise SchemaError(place, TOO_DEEP) from None
     return contents
 
 

@@ -12,6 +12,7 @@ from jsonschema.exceptions import best_match
 from referencing import Specification
 from referencing.jsonschema import specification_with
 
+from nod_codegen.errors import TOO_DEEP
 from nod_codegen.subschemas import ASSERTIONS, DEFINITION_KEYWORDS, Json, map_subschemas, subschemas
 
 _IDENTIFIERS = ("$schema", "$id", "$anchor", "$dynamicAnchor", "$recursiveAnchor", "$vocabulary")
@@ -51,8 +52,11 @@ class Draft:
 
     def first_mistake(self, schema: Any) -> tuple[list[str | int], str] | None:
         """Where `schema` breaks the draft's metaschema, and how to mend it."""
-        checked = _without_remarks(schema) if isinstance(schema, dict) else schema
-        error = best_match(self.validator(self.validator.META_SCHEMA).iter_errors(checked))
+        try:
+            checked = _without_remarks(schema) if isinstance(schema, dict) else schema
+            error = best_match(self.validator(self.validator.META_SCHEMA).iter_errors(checked))
+        except RecursionError:
+            return [], TOO_DEEP
         return None if error is None else (list(error.absolute_path), _advice(error))
 
     def ignored(self, schema: Json) -> list[str]:
@@ -104,7 +108,8 @@ def named_draft(uri: object) -> Draft | None:
 def _without_remarks(schema: Json) -> Json:
     """Published schemas often get these wrong, and nothing is generated from them."""
     copy = map_subschemas(schema, _without_remarks)
-    return {key: value for key, value in copy.items() if key not in _REMARKS}
+    ignored = (*_REMARKS, "required") if copy.get("required") == [] else _REMARKS
+    return {key: value for key, value in copy.items() if key not in ignored}
 
 
 def _bare(uri: str) -> str:
@@ -115,6 +120,7 @@ def _advice(error: jsonschema.ValidationError) -> str:
     keyword = error.absolute_path[-1] if error.absolute_path else None
     if keyword == "required" and isinstance(error.instance, bool):
         return "`required` must be a list of names. Put it beside the object's `properties`."
+    error = next((each for each in error.context if each.validator == "enum"), error)
     expected = {str(error.validator): error.validator_value}
     shown = json.dumps(error.instance, ensure_ascii=False)
     shown = shown if len(shown) <= 60 else f"{shown[:60]}…"

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+TOO_DEEP = "It is nested too deeply. Move parts to `$defs`."
+
 
 class SchemaError(Exception):
     """Something cannot be generated. The message has the file, the JSON pointer and the fix."""

@@ -20,8 +20,6 @@ from nod_codegen.subschemas import ASSERTIONS, Json, map_subschemas, reachable
 
 LOCK_FILE = "kinds.lock"
 
-_MAX_NAMED_CHANGES = 10
-
 
 @dataclass(frozen=True)
 class _Snapshot:
@@ -64,8 +62,7 @@ def _lock(kind: Kind, catalog: Catalog, before: _LockedKind | None, file: Path) 
     for old in before.schemas:
         found = [] if old == now else changes(old.root, old.definitions, now.root, now.definitions)
         if breaking := [str(each) for each in found if each.is_breaking]:
-            told = f"Recorded {kind.name!r} entries would not open: "
-            told += "; ".join(breaking[:_MAX_NAMED_CHANGES])
+            told = f"Recorded {kind.name!r} entries would not open: {'; '.join(breaking)}"
             advice = f'Undo that, or set "x-version": {kind.version + 1} and write the upgrade.'
             raise SchemaError(kind.place, f"{told}. {advice} {unused}")
         if found and old is before.schemas[-1]:

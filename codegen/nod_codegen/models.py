@@ -47,7 +47,7 @@ _OPTIONS: dict[str, Any] = {
     "use_plain_alias_for_recursive_models": True,
     "additional_imports": [  # ruff removes those that a module does not use.
         *("typing.TYPE_CHECKING", "typing.TypeAlias"),
-        *("nod_protocol.defaults.absent", "nod_protocol.defaults.json_default"),
+        *("nod_protocol.defaults.NoneDefault", "nod_protocol.defaults.JsonDefault"),
         *(f"{_RUNTIME}.{name}" for name in ("Schemas", "SchemaValue", "checked_by_jsonschema")),
     ],
     "formatters": [],
@@ -142,9 +142,9 @@ def _set_defaults(source: ModuleSource, name: str, model: ClassShape) -> None:
     properties = model.shape["properties"].items()
     for field, (key, shape) in zip(source.fields(name), properties, strict=True):
         if key in model.parsed_defaults:
-            source.set_default(field, f"json_default({model.parsed_defaults[key]!r})")
+            source.set_default(field, f"JsonDefault({model.parsed_defaults[key]!r})")
         elif shape.get("nullable") and not shape.get("x-send-null") and source.looks_ahead(field):
-            source.set_default(field, "absent()")
+            source.set_default(field, "NoneDefault()")
 
 
 def _respelled(shapes: Iterable[Json]) -> dict[str, str]:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 _IMPORTED_BY_MODELS = {
     *("Annotated", "Any", "Literal", "Optional", "Union", "TypeAliasType", "MISSING"),
-    *("TypeAlias", "TYPE_CHECKING"),
+    *("TypeAlias", "TYPE_CHECKING", "NoneDefault", "JsonDefault"),
     *("AwareDatetime", "BaseModel", "ConfigDict", "Field", "IPv4Address", "IPv6Address", "UUID"),
     *("SchemaModel", "SchemaValue", "Schemas", "SCHEMAS", "KINDS", "None", "True", "False"),
 }

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nod_codegen import extensions
 from nod_codegen.catalog import Catalog
-from nod_codegen.errors import SchemaError
+from nod_codegen.errors import TOO_DEEP, SchemaError
 from nod_codegen.kind_lock import LOCK_FILE
 from nod_codegen.kind_versions import version_files
 from nod_codegen.models import checked_models, own_names, plain_models
@@ -47,7 +47,7 @@ def generate(
         catalog = Catalog.read(path, imported, fetch)
         modules = _modules(catalog, out, base_class)
     except RecursionError:
-        raise SchemaError(path, "A schema is nested too deeply. Move parts to `$defs`.") from None
+        raise SchemaError(path, TOO_DEEP) from None
     tidy = formatted({Path("package", name): text for name, text in modules.items()})
     files = {out / file.name: text for file, text in tidy.items()}
     return Package(files, _stale(files, out), sorted(set(catalog.warnings)))

@@ -20,6 +20,7 @@ from nod_codegen.documents import Place
 from nod_codegen.names import Namespace, class_name
 from nod_codegen.scalar_types import CONSTRAINTS, assertions, constraints, literal
 from nod_codegen.subschemas import Json, Schema, as_object, reference_to, references, target
+from nod_protocol.validation import FORMAT_PATTERNS
 
 _JOINING = {"$ref", "allOf", "type"}
 _CLASS_KEYWORDS = {*_JOINING, "properties", "required", "additionalProperties"}
@@ -240,9 +241,9 @@ class PythonTypes:
         numbers = [each.keys() for each in members if each["type"] in ("integer", "number")]
         self._leave_to_jsonschema(any(each != numbers[0] for each in numbers))
         said = {key for member in members for key in member}
-        return self._union(members, hint), said | (
-            set() if schema.get("properties") else {"properties"}
-        )
+        said -= {"format"} if schema.get("format") in FORMAT_PATTERNS else set()
+        said |= set() if schema.get("properties") else {"properties"}
+        return self._union(members, hint), said
 
     def _reference(self, name: str, types: frozenset[str]) -> Json:
         """A class stands for the objects of its schema, which may allow other types too."""

@@ -5,7 +5,7 @@ from typing import Any
 from nod_codegen.analysis import type_of
 from nod_codegen.subschemas import ASSERTIONS, Json
 from nod_protocol.patterns import pydantic_matcher
-from nod_protocol.validation import STRING_FORMATS, TYPED_FORMATS
+from nod_protocol.validation import FORMAT_PATTERNS, TYPED_FORMATS
 
 _BOUNDS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum")
 _LENGTHS = {"string": ("minLength", "maxLength"), "array": ("minItems", "maxItems")}
@@ -18,7 +18,7 @@ CONSTRAINTS = {*_BOUNDS, *_LENGTHS["string"], *_LENGTHS["array"], "pattern"}
 def assertions(schema: Json) -> set[str]:
     """The keywords of `schema` that can refuse a value."""
     found = schema.keys() & ASSERTIONS
-    if schema.get("format") not in (*TYPED_FORMATS, *STRING_FORMATS):
+    if schema.get("format") not in (*TYPED_FORMATS, *FORMAT_PATTERNS):
         found.discard("format")
     return found if schema.get("uniqueItems") else found - {"uniqueItems"}
 

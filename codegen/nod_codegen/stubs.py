@@ -1,5 +1,6 @@
 """What the stub of each tool is made of: its class name, its models and its parameters."""
 
+import re
 from dataclasses import dataclass
 
 from nod_codegen.catalog import Tool
@@ -25,6 +26,12 @@ class Stub:
     parameters: Json
     referenced: list[str]
     """The definitions that `parameters` needs as its `$defs`."""
+
+    @property
+    def summary(self) -> str:
+        """The first sentence of the tool's description."""
+        first = re.split(r"(?<=\.) (?=[A-Z])|\n", self.tool.description.strip())[0]
+        return first or f"The tool `{self.tool.name}`."
 
 
 class Stubs:

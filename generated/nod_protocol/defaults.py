@@ -1,5 +1,8 @@
 # Generated from the JSON Schemas. Do not edit.
-"""Defaults of generated fields that a Python literal cannot give."""
+"""Defaults of generated fields that a Python literal cannot give.
+
+Like `Field`, they have capitals, so that no field of the class around them can hide them.
+"""
 
 import operator
 from functools import cache, partial
@@ -9,7 +12,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 from pydantic_core import to_json
 
 
-def absent() -> Any:
+def NoneDefault() -> Any:
     """None, and left out of the JSON, for a field whose type is defined further down.
 
     `Model` arranges this for other fields, but pydantic makes such a field anew later.
@@ -17,7 +20,7 @@ def absent() -> Any:
     return Field(default=None, exclude_if=partial(operator.is_, None))
 
 
-def json_default(value: Any) -> Any:
+def JsonDefault(value: Any) -> Any:
     """The schema's `default`, read as the field's type: a date, say, or a model."""
     return _JsonDefault(to_json(value))
 

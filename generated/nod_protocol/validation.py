@@ -34,10 +34,19 @@ TYPED_FORMATS: dict[str, Any] = {
     "ipv4": IPv4Address,
     "ipv6": IPv6Address,
 }
-"""The formats that have a Python type, whose parser decides what is valid."""
+"""The formats that have a Python type, whose parser has to take the value."""
 
-STRING_FORMATS = {"email": r"^.+@[^@\s]+$", "uri": r"^[A-Za-z][A-Za-z0-9+.-]*:\S*$"}
-"""The formats that stay strings, and what is checked of them. Any other format is only a note."""
+FORMAT_PATTERNS = {
+    "email": r"^.+@[^@\s]+$",
+    "uri": r"^[A-Za-z][A-Za-z0-9+.-]*:\S*$",
+    # pydantic's parsers take more, such as a number of seconds for a date.
+    "date-time": r"^\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d:\d\d",
+    "date": r"^\d{4}-\d\d-\d\d$",
+    "time": r"^\d\d:\d\d:\d\d",
+    "duration": r"^-?P",
+    "uuid": r"^\w{8}(-\w{4}){3}-\w{12}$",
+}
+"""What a value must match. A format that is in neither table is only a note."""
 
 _MAX_ERRORS = 20
 _NAMES_NO_VALUE = ("required", "dependentRequired", "dependencies", "unevaluatedProperties")
@@ -95,7 +104,7 @@ def _detail(kind: str, message: str, *path: str | int) -> InitErrorDetails:
 @cache
 def _formats() -> jsonschema.FormatChecker:
     checker = jsonschema.FormatChecker(formats=())
-    for name in (*TYPED_FORMATS, *STRING_FORMATS):
+    for name in TYPED_FORMATS | FORMAT_PATTERNS:
         checker.checks(name, raises=ValidationError)(partial(_has_format, name))
     return checker
 
@@ -103,10 +112,9 @@ def _formats() -> jsonschema.FormatChecker:
 def _has_format(name: str, value: object) -> bool:
     if not isinstance(value, str):
         return True
-    if name in STRING_FORMATS:
-        return bool(matcher(STRING_FORMATS[name])(value))
-    _parser(name).validate_json(json.dumps(value), strict=True)
-    return True
+    if name in TYPED_FORMATS:
+        _parser(name).validate_json(json.dumps(value), strict=True)
+    return name not in FORMAT_PATTERNS or bool(matcher(FORMAT_PATTERNS[name])(value))
 
 
 @cache

@@ -104,3 +104,12 @@ def value(random, schema, definitions, depth=4):
         count = random.randint(0, 2)
         return [value(random, schema["items"], definitions, depth - 1) for _ in range(count)]
     return random.choice([*SCALARS, [], {}])
+
+
+def rules(random):
+    """A few keywords, to change a schema with."""
+    if random.random() < 0.5:
+        keyword = random.choice(list(_RULES))
+        return {keyword: random.choice(_RULES[keyword])}
+    drawn = schema(random, 1, [])
+    return drawn if isinstance(drawn, dict) else {}

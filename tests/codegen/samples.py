@@ -31,6 +31,16 @@ def save(folder, files):
     return folder
 
 
+def implemented(stub, work):
+    """The stub as a tool that gives `work(arguments)`."""
+
+    class Implemented(stub):
+        async def run(self, arguments, call):
+            return work(arguments)
+
+    return Implemented()
+
+
 def stubs(package):
     return {each.spec.name: each for each in vars(package).values() if hasattr(each, "spec")}
 
@@ -112,6 +122,17 @@ AWKWARD = {
             "Json": {"anyOf": [TEXT, {"type": "array", "items": ref("Json")}, ref("Node")]},
         },
     ),
+    "cycles.json": {
+        "$defs": {
+            "Holder": shape({"rule": ref("Rule"), "only": {"const": True}, "alias": ref("Same")}),
+            "Rule": {
+                "anyOf": [ref("Holder"), {"type": "array", "items": ref("Rule"), "minItems": 1}]
+            },
+            "Same": ref("Holder"),
+            "Other": shape({"first": ref("Same"), "second": ref("Same")}),
+        }
+    },
+    "note.json": shape({"text": TEXT}) | {"x-kind": "my/note", "x-version": 3},
     "maybe.json": tool(
         "maybe",
         {"oneOf": [shape({"a": TEXT}, "a"), shape({"b": TEXT}, "b")]},

@@ -23,7 +23,8 @@ def test_every_file_is_a_json_schema_whose_references_lead_somewhere():
 
 
 def test_generated_classes_have_real_names():
-    sources = [path.read_text() for path in ROOT.glob("generated/**/*.py")]
+    runtime = ("schema_model.py", "value_tool.py")  # They wrap a result that is no object.
+    sources = [it.read_text() for it in ROOT.glob("generated/**/*.py") if it.name not in runtime]
     assert sum(source.count("\nclass ") for source in sources) > 250
     assert [name for text in sources for name in re.findall(r"class \w+\d\(|RootModel", text)] == []
 
@@ -87,11 +88,11 @@ def tool(name="book", **changes):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("{", "book.json is not JSON"),
-        ("{}", "has `$defs`"),
-        (tool("Book it"), "must be a lower-case identifier"),
-        (tool(kind="magic"), "the kind must be one of read"),
-        (tool(result={"$ref": "#/$defs/Gone"}), "Nothing is defined at #/$defs/Gone"),
+        ("{", "book.json: It is not JSON"),
+        ("{}", "Give it a `type`, `properties`, `$defs`"),
+        (tool("Book it"), "#/x-tool/name: Use 1 to 128 letters"),
+        (tool(kind="magic"), "#/x-tool/kind: 'magic' is not one of ['read'"),
+        (tool(result={"$ref": "#/$defs/Gone"}), "There is no schema at #/$defs/Gone"),
         (tool(), "was not generated, so it stays"),
     ],
 )

@@ -38,7 +38,7 @@ class Kind:
     """The version in which entries are written. An older one is read through an `Upgrade`."""
 
 
-class Upgrade(ABC):  # noqa: B024
+class Upgrade(ABC):
     """Turns the data of older entries of one kind into that of its present version.
 
     A generated subclass declares `from_v1`, `from_v2` and so on, each of which goes one version

@@ -34,7 +34,7 @@ __all__ = [
 
 
 class BashTool(Tool[models.ShellArguments, models.CommandOutput, Call]):
-    """The stub of `bash`."""
+    """Run a shell command: programs and tests (python, pytest, make), ls, mkdir, mv, rm, wc."""
 
     spec = ToolSpec(
         name="bash",
@@ -74,7 +74,7 @@ class BashTool(Tool[models.ShellArguments, models.CommandOutput, Call]):
 
 
 class JobKillTool(Tool[models.JobKillArguments, models.CommandOutput, Call]):
-    """The stub of `job_kill`."""
+    """Stop a background job and all that it started."""
 
     spec = ToolSpec(
         name="job_kill",
@@ -96,7 +96,7 @@ class JobKillTool(Tool[models.JobKillArguments, models.CommandOutput, Call]):
 
 
 class JobListTool(Tool[models.JobListArguments, models.JobListResult, Call]):
-    """The stub of `job_list`."""
+    """List the background jobs."""
 
     spec = ToolSpec(
         name="job_list",
@@ -113,7 +113,7 @@ class JobListTool(Tool[models.JobListArguments, models.JobListResult, Call]):
 
 
 class JobOutputTool(Tool[models.JobOutputArguments, models.CommandOutput, Call]):
-    """The stub of `job_output`."""
+    """Get a background job's new output and its state."""
 
     spec = ToolSpec(
         name="job_output",
@@ -142,7 +142,7 @@ class JobOutputTool(Tool[models.JobOutputArguments, models.CommandOutput, Call])
 
 
 class PwshTool(Tool[models.ShellArguments, models.CommandOutput, Call]):
-    """The stub of `pwsh`."""
+    """Like bash, in PowerShell."""
 
     spec = ToolSpec(
         name="pwsh",

@@ -23,7 +23,7 @@ __all__ = [
 
 
 class SubagentTool(Tool[models.SubagentArguments, models.SubagentResult, Call]):
-    """The stub of `subagent`."""
+    """Hand a task to an agent that has your tools and none of your context, and get its final answer."""
 
     spec = ToolSpec(
         name="subagent",
@@ -48,7 +48,7 @@ class SubagentTool(Tool[models.SubagentArguments, models.SubagentResult, Call]):
 
 
 class SubagentForkTool(Tool[models.SubagentForkArguments, models.SubagentResult, Call]):
-    """The stub of `subagent_fork`."""
+    """Like subagent, but it starts with a copy of this conversation."""
 
     spec = ToolSpec(
         name="subagent_fork",

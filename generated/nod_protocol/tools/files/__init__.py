@@ -47,7 +47,7 @@ __all__ = [
 
 
 class EditTool(Tool[models.EditArguments, models.EditResult, Call]):
-    """The stub of `edit`."""
+    """Replace old_string with new_string in a file that you have read. old_string is literal, and must occur exactly once, unless replace_all."""
 
     spec = ToolSpec(
         name="edit",
@@ -79,7 +79,7 @@ class EditTool(Tool[models.EditArguments, models.EditResult, Call]):
 
 
 class GlobTool(Tool[models.GlobArguments, models.GlobResult, Call]):
-    """The stub of `glob`."""
+    """List files by name."""
 
     spec = ToolSpec(
         name="glob",
@@ -109,7 +109,7 @@ class GlobTool(Tool[models.GlobArguments, models.GlobResult, Call]):
 
 
 class GrepTool(Tool[models.GrepArguments, models.GrepResult, Call]):
-    """The stub of `grep`."""
+    """Search for text inside files."""
 
     spec = ToolSpec(
         name="grep",
@@ -139,7 +139,7 @@ class GrepTool(Tool[models.GrepArguments, models.GrepResult, Call]):
 
 
 class ReadTool(Tool[models.ReadArguments, models.ReadResult, Call]):
-    """The stub of `read`."""
+    """Read a file."""
 
     spec = ToolSpec(
         name="read",
@@ -167,7 +167,7 @@ class ReadTool(Tool[models.ReadArguments, models.ReadResult, Call]):
 
 
 class ReadImageTool(Tool[models.ReadImageArguments, models.ReadImageResult, Call]):
-    """The stub of `read_image`."""
+    """Look at a PNG, JPEG, WebP or GIF file."""
 
     spec = ToolSpec(
         name="read_image",
@@ -190,7 +190,7 @@ class ReadImageTool(Tool[models.ReadImageArguments, models.ReadImageResult, Call
 
 
 class WriteTool(Tool[models.WriteArguments, models.WriteResult, Call]):
-    """The stub of `write`."""
+    """Create a file, or replace all of its content."""
 
     spec = ToolSpec(
         name="write",

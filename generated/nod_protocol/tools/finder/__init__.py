@@ -25,7 +25,7 @@ __all__ = [
 
 
 class FindToolsTool(Tool[models.FindToolsArguments, models.FindToolsResult, Call]):
-    """The stub of `find_tools`."""
+    """Look up more tools, for:"""
 
     spec = ToolSpec(
         name="find_tools",
@@ -46,7 +46,7 @@ class FindToolsTool(Tool[models.FindToolsArguments, models.FindToolsResult, Call
 
 
 class UseToolTool(Tool[models.UseToolArguments, models.UseToolResult, Call]):
-    """The stub of `use_tool`."""
+    """Call a tool that find_tools gave."""
 
     spec = ToolSpec(
         name="use_tool",

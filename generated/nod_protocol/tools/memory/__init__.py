@@ -31,7 +31,7 @@ __all__ = [
 
 
 class MemoryDeleteTool(Tool[models.MemoryDeleteArguments, models.SavedMemory, Call]):
-    """The stub of `memory_delete`."""
+    """Forget a memory."""
 
     spec = ToolSpec(
         name="memory_delete",
@@ -53,7 +53,7 @@ class MemoryDeleteTool(Tool[models.MemoryDeleteArguments, models.SavedMemory, Ca
 
 
 class MemoryListTool(Tool[models.MemoryListArguments, models.MemoryListResult, Call]):
-    """The stub of `memory_list`."""
+    """List the memories, newest first, or those that hold all the query's words."""
 
     spec = ToolSpec(
         name="memory_list",
@@ -74,7 +74,7 @@ class MemoryListTool(Tool[models.MemoryListArguments, models.MemoryListResult, C
 
 
 class MemorySaveTool(Tool[models.MemorySaveArguments, models.SavedMemory, Call]):
-    """The stub of `memory_save`."""
+    """Keep a short, lasting fact for later sessions: in this workspace, or for the user in all."""
 
     spec = ToolSpec(
         name="memory_save",
@@ -99,7 +99,7 @@ class MemorySaveTool(Tool[models.MemorySaveArguments, models.SavedMemory, Call])
 
 
 class MemoryUpdateTool(Tool[models.MemoryUpdateArguments, models.SavedMemory, Call]):
-    """The stub of `memory_update`."""
+    """Replace a memory's text."""
 
     spec = ToolSpec(
         name="memory_update",

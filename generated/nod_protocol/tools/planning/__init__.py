@@ -31,7 +31,7 @@ __all__ = [
 
 
 class CreateGoalTool(Tool[models.CreateGoalArguments, models.GetGoalResult, Call]):
-    """The stub of `create_goal`."""
+    """Set a goal for long work that the user asked for."""
 
     spec = ToolSpec(
         name="create_goal",
@@ -56,7 +56,7 @@ class CreateGoalTool(Tool[models.CreateGoalArguments, models.GetGoalResult, Call
 
 
 class GetGoalTool(Tool[models.GetGoalArguments, models.GetGoalResult, Call]):
-    """The stub of `get_goal`."""
+    """Show the goal."""
 
     spec = ToolSpec(
         name="get_goal",
@@ -73,7 +73,7 @@ class GetGoalTool(Tool[models.GetGoalArguments, models.GetGoalResult, Call]):
 
 
 class TodoWriteTool(Tool[models.TodoWriteArguments, models.TodoWriteResult, Call]):
-    """The stub of `todo_write`."""
+    """Replace your to-do list, which the user sees."""
 
     spec = ToolSpec(
         name="todo_write",
@@ -112,7 +112,7 @@ class TodoWriteTool(Tool[models.TodoWriteArguments, models.TodoWriteResult, Call
 
 
 class UpdateGoalTool(Tool[models.UpdateGoalArguments, models.GetGoalResult, Call]):
-    """The stub of `update_goal`."""
+    """Change the goal."""
 
     spec = ToolSpec(
         name="update_goal",

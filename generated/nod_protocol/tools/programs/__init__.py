@@ -12,7 +12,7 @@ __all__ = ["CodeRunFailure", "ProgramsFamily", "RunCodeArguments", "RunCodeResul
 
 
 class RunCodeTool(Tool[models.RunCodeArguments, models.RunCodeResult, Call]):
-    """The stub of `run_code`."""
+    """Run sandboxed Python in which each of your tools is an async function: `r = await read(file_path=\"a\")` gives a dict, and a failure raises."""
 
     spec = ToolSpec(
         name="run_code",

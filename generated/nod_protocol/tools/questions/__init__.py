@@ -19,7 +19,7 @@ __all__ = [
 class AskUserQuestionTool(
     Tool[models.AskUserQuestionArguments, models.AskUserQuestionResult, Call]
 ):
-    """The stub of `ask_user_question`."""
+    """Ask the user for a decision that you cannot make or look up yourself, and wait for the answer."""
 
     spec = ToolSpec(
         name="ask_user_question",

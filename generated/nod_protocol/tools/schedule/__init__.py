@@ -40,7 +40,7 @@ __all__ = [
 
 
 class ScheduledTaskCreateTool(Tool[models.ScheduledTaskCreateArguments, models.Timetable, Call]):
-    """The stub of `scheduled_task_create`."""
+    """Run a prompt later, in a new unattended session."""
 
     spec = ToolSpec(
         name="scheduled_task_create",
@@ -71,7 +71,7 @@ class ScheduledTaskCreateTool(Tool[models.ScheduledTaskCreateArguments, models.T
 class ScheduledTaskDeleteTool(
     Tool[models.ScheduledTaskDeleteArguments, models.ScheduledTaskGone, Call]
 ):
-    """The stub of `scheduled_task_delete`."""
+    """Delete a scheduled task."""
 
     spec = ToolSpec(
         name="scheduled_task_delete",
@@ -93,7 +93,7 @@ class ScheduledTaskDeleteTool(
 
 
 class ScheduledTaskListTool(Tool[models.ScheduledTaskListArguments, models.Timetable, Call]):
-    """The stub of `scheduled_task_list`."""
+    """List this workspace's scheduled tasks, and tell the current time."""
 
     spec = ToolSpec(
         name="scheduled_task_list",
@@ -110,7 +110,7 @@ class ScheduledTaskListTool(Tool[models.ScheduledTaskListArguments, models.Timet
 
 
 class ScheduledTaskPauseTool(Tool[models.ScheduledTaskPauseArguments, models.Timetable, Call]):
-    """The stub of `scheduled_task_pause`."""
+    """Pause a scheduled task, or resume it with paused false."""
 
     spec = ToolSpec(
         name="scheduled_task_pause",
@@ -135,7 +135,7 @@ class ScheduledTaskPauseTool(Tool[models.ScheduledTaskPauseArguments, models.Tim
 
 
 class ScheduledTaskUpdateTool(Tool[models.ScheduledTaskUpdateArguments, models.Timetable, Call]):
-    """The stub of `scheduled_task_update`."""
+    """Change the given fields of a scheduled task."""
 
     spec = ToolSpec(
         name="scheduled_task_update",

@@ -50,7 +50,7 @@ __all__ = [
 class SessionEventReadTool(
     Tool[models.SessionEventReadArguments, models.SessionEventReadResult, Call]
 ):
-    """The stub of `session_event_read`."""
+    """Read one whole entry of a session, and some before and after it."""
 
     spec = ToolSpec(
         name="session_event_read",
@@ -79,7 +79,7 @@ class SessionEventReadTool(
 class SessionEventSearchTool(
     Tool[models.SessionEventSearchArguments, models.SessionEventSearchResult, Call]
 ):
-    """The stub of `session_event_search`."""
+    """Search one session's entries by plain words, those hidden by a summary too."""
 
     spec = ToolSpec(
         name="session_event_search",
@@ -113,7 +113,7 @@ class SessionEventSearchTool(
 class SessionEventTraceTool(
     Tool[models.SessionEventTraceArguments, models.SessionEventTraceResult, Call]
 ):
-    """The stub of `session_event_trace`."""
+    """Show what an entry came from and led to, what it superseded, and what superseded it."""
 
     spec = ToolSpec(
         name="session_event_trace",
@@ -138,7 +138,7 @@ class SessionEventTraceTool(
 
 
 class SessionSearchTool(Tool[models.SessionSearchArguments, models.SessionSearchResult, Call]):
-    """The stub of `session_search`."""
+    """Search this workspace's other sessions for messages that hold all the query's words."""
 
     spec = ToolSpec(
         name="session_search",
@@ -163,7 +163,7 @@ class SessionSearchTool(Tool[models.SessionSearchArguments, models.SessionSearch
 
 
 class SessionTraceTool(Tool[models.SessionTraceArguments, models.SessionTraceResult, Call]):
-    """The stub of `session_trace`."""
+    """Show the sessions that started a session, and those that it started."""
 
     spec = ToolSpec(
         name="session_trace",

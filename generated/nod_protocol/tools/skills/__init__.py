@@ -32,7 +32,7 @@ __all__ = [
 
 
 class SkillTool(Tool[models.SkillArguments, models.SkillResult, Call]):
-    """The stub of `skill`."""
+    """Load a skill's instructions, or one of its files."""
 
     spec = ToolSpec(
         name="skill",
@@ -57,7 +57,7 @@ class SkillTool(Tool[models.SkillArguments, models.SkillResult, Call]):
 
 
 class SkillCreateTool(Tool[models.SkillCreateArguments, models.SkillCreateResult, Call]):
-    """The stub of `skill_create`."""
+    """Save reusable instructions as a new skill."""
 
     spec = ToolSpec(
         name="skill_create",
@@ -89,7 +89,7 @@ class SkillCreateTool(Tool[models.SkillCreateArguments, models.SkillCreateResult
 
 
 class SkillInstallTool(Tool[models.SkillInstallArguments, models.SkillInstallResult, Call]):
-    """The stub of `skill_install`."""
+    """Install skills from a folder, a zip or tar, or a URL of an archive, SKILL.md or git repository."""
 
     spec = ToolSpec(
         name="skill_install",

@@ -12,7 +12,7 @@ __all__ = ["RenameArguments", "RenameResult", "RenameTool", "SmallModelsFamily"]
 
 
 class RenameTool(Tool[models.RenameArguments, models.RenameResult, Call]):
-    """The stub of `rename`."""
+    """Rename or move a file or a folder."""
 
     spec = ToolSpec(
         name="rename",

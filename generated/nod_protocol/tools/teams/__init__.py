@@ -52,7 +52,7 @@ __all__ = [
 
 
 class InterruptAgentTool(Tool[models.InterruptAgentArguments, models.AgentState, Call]):
-    """The stub of `interrupt_agent`."""
+    """Stop a teammate's turn."""
 
     spec = ToolSpec(
         name="interrupt_agent",
@@ -74,7 +74,7 @@ class InterruptAgentTool(Tool[models.InterruptAgentArguments, models.AgentState,
 
 
 class ListAgentsTool(Tool[models.ListAgentsArguments, models.ListAgentsResult, Call]):
-    """The stub of `list_agents`."""
+    """List the team."""
 
     spec = ToolSpec(
         name="list_agents",
@@ -91,7 +91,7 @@ class ListAgentsTool(Tool[models.ListAgentsArguments, models.ListAgentsResult, C
 
 
 class SendMessageTool(Tool[models.SendMessageArguments, models.AgentState, Call]):
-    """The stub of `send_message`."""
+    """Mail a teammate, or `lead`."""
 
     spec = ToolSpec(
         name="send_message",
@@ -116,7 +116,7 @@ class SendMessageTool(Tool[models.SendMessageArguments, models.AgentState, Call]
 
 
 class SpawnTeammateTool(Tool[models.SpawnTeammateArguments, models.AgentState, Call]):
-    """The stub of `spawn_teammate`."""
+    """Start a named agent that works beside you and shares your task board."""
 
     spec = ToolSpec(
         name="spawn_teammate",
@@ -142,7 +142,7 @@ class SpawnTeammateTool(Tool[models.SpawnTeammateArguments, models.AgentState, C
 
 
 class TeamTaskCreateTool(Tool[models.TeamTaskCreateArguments, models.TeamTaskGetResult, Call]):
-    """The stub of `team_task_create`."""
+    """Add a task to the team's board."""
 
     spec = ToolSpec(
         name="team_task_create",
@@ -172,7 +172,7 @@ class TeamTaskCreateTool(Tool[models.TeamTaskCreateArguments, models.TeamTaskGet
 
 
 class TeamTaskGetTool(Tool[models.TeamTaskGetArguments, models.TeamTaskGetResult, Call]):
-    """The stub of `team_task_get`."""
+    """Show one task."""
 
     spec = ToolSpec(
         name="team_task_get",
@@ -194,7 +194,7 @@ class TeamTaskGetTool(Tool[models.TeamTaskGetArguments, models.TeamTaskGetResult
 
 
 class TeamTaskListTool(Tool[models.TeamTaskListArguments, models.TeamTaskListResult, Call]):
-    """The stub of `team_task_list`."""
+    """List the board."""
 
     spec = ToolSpec(
         name="team_task_list",
@@ -218,7 +218,7 @@ class TeamTaskListTool(Tool[models.TeamTaskListArguments, models.TeamTaskListRes
 
 
 class TeamTaskUpdateTool(Tool[models.TeamTaskUpdateArguments, models.TeamTaskGetResult, Call]):
-    """The stub of `team_task_update`."""
+    """Change a task."""
 
     spec = ToolSpec(
         name="team_task_update",
@@ -259,7 +259,7 @@ class TeamTaskUpdateTool(Tool[models.TeamTaskUpdateArguments, models.TeamTaskGet
 
 
 class WaitAgentTool(Tool[models.WaitAgentArguments, models.WaitAgentResult, Call]):
-    """The stub of `wait_agent`."""
+    """Wait for mail, or a change in a teammate's state or on the board."""
 
     spec = ToolSpec(
         name="wait_agent",

@@ -27,7 +27,7 @@ __all__ = [
 
 
 class WebFetchTool(Tool[models.WebFetchArguments, models.WebFetchResult, Call]):
-    """The stub of `web_fetch`."""
+    """Read an http(s) URL."""
 
     spec = ToolSpec(
         name="web_fetch",
@@ -57,7 +57,7 @@ class WebFetchTool(Tool[models.WebFetchArguments, models.WebFetchResult, Call]):
 
 
 class WebSearchTool(Tool[models.WebSearchArguments, models.WebSearchResult, Call]):
-    """The stub of `web_search`."""
+    """Search the web."""
 
     spec = ToolSpec(
         name="web_search",

@@ -12,7 +12,7 @@ __all__ = ["WorkflowArguments", "WorkflowResult", "WorkflowTool", "WorkflowsFami
 
 
 class WorkflowTool(Tool[models.WorkflowArguments, models.WorkflowResult, Call]):
-    """The stub of `workflow`."""
+    """Spread many small tasks over subagents, with a script as for run_code."""
 
     spec = ToolSpec(
         name="workflow",

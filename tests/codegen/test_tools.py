@@ -1,0 +1,165 @@
+"""A tool runs on all that its schema accepts, and on nothing else, generated or not."""
+
+import pytest
+
+import nod
+from tests.codegen.samples import (
+    DRAFT_7,
+    TEXT,
+    WHOLE,
+    implemented,
+    ref,
+    shape,
+    stubs,
+    tool,
+)
+from tests.support.world import call
+
+NODE = shape({"n": WHOLE, "children": {"type": "array", "items": ref("Node")}})
+RULES = {
+    "not": (shape({"user": TEXT | {"not": {"const": "root"}}}), {"user": "ann"}, {"user": "root"}),
+    "unique": (
+        shape({"ids": {"type": "array", "items": WHOLE, "uniqueItems": True}}),
+        {"ids": [1, 2]},
+        {"ids": [1, 1]},
+    ),
+    "if": (
+        shape({"by": TEXT, "card": TEXT})
+        | {"if": {"properties": {"by": {"const": "card"}}}, "then": {"required": ["card"]}},
+        {"by": "cash"},
+        {"by": "card"},
+    ),
+    "dependent": (
+        shape({"a": WHOLE, "b": WHOLE}, dependentRequired={"a": ["b"]}),
+        {"a": 1, "b": 2},
+        {"a": 1},
+    ),
+    "one-of": (
+        shape({"a": WHOLE, "b": WHOLE}, oneOf=[{"required": ["a"]}, {"required": ["b"]}]),
+        {"b": 2},
+        {"a": 1, "b": 2},
+    ),
+    "patterns": (
+        {"type": "object", "patternProperties": {"^x-": WHOLE}, "additionalProperties": False},
+        {"x-a": 1},
+        {"y": 1},
+    ),
+    "email": (shape({"to": TEXT | {"format": "email"}}), {"to": "a@b.example"}, {"to": "ab"}),
+    "uri": (shape({"at": TEXT | {"format": "uri"}}), {"at": "https://b.example"}, {"at": "a b"}),
+    "day": (shape({"on": TEXT | {"format": "date"}}), {"on": "2030-01-02"}, {"on": "2030-02-30"}),
+    "seconds": (
+        shape({"at": TEXT | {"format": "date-time"}}),
+        {"at": "2030-01-02T03:04:05Z"},
+        {"at": "1700000000"},
+    ),
+    "recursive": (
+        ref("Node") | {"$defs": {"Node": NODE}},
+        {"children": [{"children": [{"n": 1}]}]},
+        {"children": [{"children": [{"n": 1.5}]}]},
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def generated(load):
+    return stubs(load({f"{name}.json": tool(name, rule[0]) for name, rule in RULES.items()}))
+
+
+async def results(world, tools, *calls):
+    async with world.agent(list(calls), "Done", tools=tools, preset=nod.Preset(only=[])) as agent:
+        session = await agent.new_session()
+        await session.prompt("Go")
+    return [(each.get("code"), each["text"]) for each in world.results(session.id)]
+
+
+@pytest.mark.parametrize("is_generated", [True, False], ids=["generated", "schema="])
+@pytest.mark.parametrize("name", RULES)
+async def test_the_schema_decides_whether_a_tool_runs(world, generated, name, is_generated):
+    (schema, good, bad), ran = RULES[name], []
+    if is_generated:
+        own = implemented(
+            generated[name], lambda it: ran.append(it.model_dump(mode="json", exclude_unset=True))
+        )
+    else:
+        own = nod.tool(name=name, schema=schema)(lambda **arguments: ran.append(arguments))
+    refused, accepted = await results(world, [own], call(name, **bad), call(name, **good))
+    assert (refused[0], accepted, ran) == ("INVALID_ARGS", (None, "null"), [good])
+
+
+@pytest.mark.parametrize(
+    ("schema", "good", "text", "bad"),
+    [
+        ({"type": "number", "minimum": 0}, 2.5, "2.5", -1),
+        (TEXT, "plain", "plain", 1),
+        ({"type": "array", "uniqueItems": True}, [1, "a"], '[1,"a"]', [1, 1]),
+        (shape({"n": WHOLE}) | {"type": ["object", "null"]}, None, "null", 1),
+        (shape({"n": WHOLE | {"not": {"const": 13}}}), {"n": 1}, '{"n":1}', {"n": 13}),
+    ],
+)
+async def test_a_result_is_any_json_that_its_schema_accepts(world, load, schema, good, text, bad):
+    stub, values = load({"get.json": tool("get", True, schema)}).GetTool, iter([good, bad])
+    own = implemented(stub, lambda _: next(values))
+    first, second = await results(world, [own], call("get"), call("get"))
+    assert (first, second[0]) == ((None, text), "INVALID_TOOL_OUTPUT")
+
+
+NAMES = ["get-sum", "get_sum", "getSum", "admin.users/list", "2fa", "class"]
+LISTED = [
+    {
+        "name": name,
+        "description": "Adds two numbers. Both are whole.",
+        "inputSchema": {"$schema": DRAFT_7, **shape({"a": WHOLE, "b": {"$ref": "#/properties/a"}})},
+        "annotations": {"readOnlyHint": True},
+    }
+    for name in NAMES
+]
+
+
+@pytest.mark.parametrize(
+    "saved", [LISTED, {"tools": LISTED}, {"jsonrpc": "2.0", "id": 1, "result": {"tools": LISTED}}]
+)
+def test_an_mcp_tool_list_gives_a_stub_for_each_name(load, saved):
+    package = load({"server.json": saved})
+    assert sorted(stubs(package)) == sorted(NAMES)
+    assert all(stub.spec.sensitive for stub in stubs(package).values())
+    assert package.GetSumTool.__doc__ == "Adds two numbers."
+    [warning] = package.warnings
+    assert "/3/name: Some providers refuse" in warning
+
+
+async def test_a_listed_tool_runs_once_it_is_allowed(world, load):
+    world.settings(permissions={"allow": ["get-sum"]})
+    found = stubs(load({"server.json": {"tools": LISTED}}))
+    tools = [implemented(each, lambda it: it.a + it.b) for each in found.values()]
+    allowed, denied = await results(world, tools, call("get-sum", a=1, b=2), call("2fa", a=1, b=2))
+    assert (allowed, denied[0]) == ((None, "3"), "PERMISSION_DENIED")
+
+
+async def test_a_function_gets_the_arguments_that_it_names(world):
+    properties = {"city": TEXT, "days": WHOLE | {"default": 3}, "unit": TEXT, "note": TEXT}
+
+    @nod.tool(schema=shape(properties, "city", description="The forecast."))
+    async def weather(city, days, note, here: nod.Call, unit="C"):
+        return [city, days, note, unit, bool(here.id)]
+
+    [result] = await results(world, [weather], call("weather", city="Oslo", other=1))
+    assert result == (None, '["Oslo",3,null,"C",true]')
+    assert weather.spec.description == "The forecast."
+
+
+@pytest.mark.parametrize(
+    ("schema", "words"),
+    [
+        (shape({"a": {"type": "text"}}), "not valid at #/properties/a/type"),
+        ({"type": "array"}, "must be of an object"),
+        (shape({"a": {"$ref": "https://schemas.example/a"}}), "nothing is fetched"),
+        (shape({"a": ref("Gone")}), "refers to /$defs/Gone"),
+        (shape({"a": TEXT | {"pattern": "("}}), "bad pattern '('"),
+        (shape({"a": TEXT, "b": TEXT}), "has 'b'. Give the function that parameter"),
+        (shape({}), "lacks 'a'"),
+    ],
+)
+def test_a_schema_that_cannot_work_is_refused_where_the_tool_is_defined(schema, words):
+    with pytest.raises(TypeError) as raised:
+        nod.tool(name="t", schema=schema)(lambda a: None)
+    assert words in str(raised.value)
