@@ -12,6 +12,7 @@ from tests.support.world import call
 
 ROOT = Path(__file__).parents[2]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
+SCHEMA_FILE = r"In `(schemas/\w+\.json)`:\n\n```json\n(.*?)```"
 
 
 def blocks(page, language):
@@ -38,7 +39,8 @@ def model(request):
 )
 def test_a_python_block_runs(world, page, code):
     if "from hotel" in code:
-        world.write("schemas/book.json", blocks(page, "json")[0])
+        for name, schema in re.findall(SCHEMA_FILE, page.read_text(), re.DOTALL):
+            world.write(name, schema)
         assert world.run("codegen", "schemas", "--out", "hotel").stderr == ""
         assert world.run("codegen", "schemas", "--out", "hotel", "--check").returncode == 0
     world.env["PATH"] = f"{Path(sys.executable).parent}:{world.env['PATH']}"
@@ -49,7 +51,7 @@ def test_a_python_block_runs(world, page, code):
             command, cwd=world.workspace, env=world.env, input="", capture_output=True, text=True
         )
     assert (done.returncode, done.stderr) == (0, ""), done.stdout
-    for marker, output in [("def stock", "40"), ("from hotel", '{"room":12}')]:
+    for marker, output in [("def stock", "40"), ("class Book", '{"room":12}')]:
         assert marker not in code or done.stdout.strip() == output
 
 
