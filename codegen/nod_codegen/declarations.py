@@ -80,7 +80,7 @@ def x_tool(document: Document) -> ToolDeclaration | None:
         raise SchemaError(place.at("name"), "Use 1 to 128 letters, digits, _, -, . and /.")
     if "description" not in document.contents:
         raise SchemaError(document.place, "Add a `description` beside `x-tool`, for the model.")
-    schemas = {
+    schemas: Json = {
         part: document.embedded(block.get(part, True), place.at(part), name)
         for part in ("arguments", "result")
     }

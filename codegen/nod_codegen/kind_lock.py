@@ -34,26 +34,34 @@ class _LockedKind:
     schemas: list[_Snapshot]
 
 
-def next_lock(catalog: Catalog, file: Path) -> str:
-    """The text that is to replace `file`. Raises if entries that it describes would not open."""
+def next_lock(catalog: Catalog, file: Path) -> str | None:
+    """The text that is to replace `file`, if any. Raises if entries would no longer open."""
     before = _read(file)
     for name in sorted(before.keys() - {kind.name for kind in catalog.kinds}):
         if not before[name].ignorable:
             advice = "Put its schema back. If no session has one, delete the kind's line here."
             raise SchemaError(file, f"Sessions with a {name!r} entry would not open. {advice}")
-    lines = [f'"$comment": "{NOTICE}"']
-    for kind in catalog.kinds:
-        locked = _lock(kind, catalog, before.get(kind.name), file)
-        lines.append(f"{json.dumps(kind.name)}: {json.dumps(asdict(locked))}")
-    # Each comma leads its line, so the file is still JSON when any one kind's line is deleted.
-    return "{" + "\n,".join(lines) + "\n}\n"
-
-
-def _lock(kind: Kind, catalog: Catalog, before: _LockedKind | None, file: Path) -> _LockedKind:
     rules = {name: _rules(each) for name, each in catalog.schemas.items()}
-    now = _Snapshot(kind.model, reachable([kind.model], rules))
-    if before is None or before.version < kind.version:
-        return _LockedKind(kind.version, kind.ignorable, [now])
+    locked = dict(before)  # An ignorable kind stays when it is removed, since it may come back.
+    for kind in catalog.kinds:
+        now = _Snapshot(kind.model, reachable([kind.model], rules))
+        old = before.get(kind.name, _LockedKind(kind.version, kind.ignorable, []))
+        kept = _schemas_to_keep(old, kind, now, file, catalog.warnings)
+        locked[kind.name] = _LockedKind(
+            kind.version, kind.ignorable and old.ignorable, [*kept, now]
+        )
+    lines = [f'"$comment": "{NOTICE}"']
+    lines += [f"{json.dumps(name)}: {json.dumps(asdict(locked[name]))}" for name in sorted(locked)]
+    # Each comma leads its line, so the file is still JSON when any one kind's line is deleted.
+    return "{" + "\n,".join(lines) + "\n}\n" if locked else None
+
+
+def _schemas_to_keep(
+    before: _LockedKind, kind: Kind, now: _Snapshot, file: Path, warnings: list[str]
+) -> list[_Snapshot]:
+    """Raises if entries that were written under any of the earlier schemas would not open."""
+    if before.version < kind.version:
+        return []
     unused = f"If no session has such an entry, delete the kind's line in {file}."
     if before.version > kind.version:
         told = f"Entries of version {before.version} would not open. Give that version, or more."
@@ -67,9 +75,9 @@ def _lock(kind: Kind, catalog: Catalog, before: _LockedKind | None, file: Path) 
             raise SchemaError(kind.place, f"{told}. {advice} {unused}")
         if found and old is before.schemas[-1]:
             told = f"{'; '.join(map(str, found))}. Recorded entries keep it, but it is not read."
-            catalog.warnings.append(f"{kind.place}: {told} To rename a field, raise `x-version`.")
+            warnings.append(f"{kind.place}: {told} To rename a field, raise `x-version`.")
         kept += [old] if found else []
-    return _LockedKind(kind.version, kind.ignorable and before.ignorable, [*kept, now])
+    return kept
 
 
 def _rules(schema: Json) -> Json:

@@ -11,7 +11,7 @@ def version_files(types: PythonTypes, folder: Path) -> dict[str, str]:
     """By file name. `folder` holds what was generated last time, if anything."""
     kinds = types.catalog.kinds
     lock = next_lock(types.catalog, folder / LOCK_FILE)
-    files = {LOCK_FILE: lock} if kinds else {}
+    files = {LOCK_FILE: lock} if lock else {}
     claim = types.namespace.claim
     if upgrades := {claim(f"{it.model}Upgrade"): it for it in kinds if it.version > 1}:
         files["upgrades.py"] = render("record/upgrades.py", upgrades=upgrades)

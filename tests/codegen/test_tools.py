@@ -34,6 +34,12 @@ RULES = {
         {"a": 1, "b": 2},
         {"a": 1},
     ),
+    "draft-7": (
+        shape({"a": WHOLE, "b": WHOLE}, dependencies={"a": ["b"]})
+        | {"$schema": DRAFT_7.replace("http", "https")},
+        {"a": 1, "b": 2},
+        {"a": 1},
+    ),
     "one-of": (
         shape({"a": WHOLE, "b": WHOLE}, oneOf=[{"required": ["a"]}, {"required": ["b"]}]),
         {"b": 2},
@@ -151,6 +157,7 @@ async def test_a_function_gets_the_arguments_that_it_names(world):
     ("schema", "words"),
     [
         (shape({"a": {"type": "text"}}), "not valid at #/properties/a/type"),
+        (shape({"a": TEXT}) | {"$schema": "draft-99"}, "unknown draft draft-99"),
         ({"type": "array"}, "must be of an object"),
         (shape({"a": {"$ref": "https://schemas.example/a"}}), "nothing is fetched"),
         (shape({"a": ref("Gone")}), "refers to /$defs/Gone"),

@@ -77,10 +77,12 @@ def test_a_field_that_is_dropped_gets_one_warning(regenerate):
     assert regenerate(FIRST) == []
 
 
-def test_an_ignorable_kind_may_be_removed(regenerate, tmp_path):
+def test_an_ignorable_kind_may_be_removed_and_is_remembered(regenerate, tmp_path):
     regenerate(SECOND | {"x-ignorable": True})
     regenerate(shape({"room": WHOLE}))
-    assert not {"kinds.lock", "upgrades.py"} & {it.name for it in (tmp_path / "hotel").iterdir()}
+    assert not (tmp_path / "hotel/upgrades.py").exists()
+    with pytest.raises(SchemaError, match="Entries of version 2 would not open"):
+        regenerate(FIRST)
 
 
 def test_a_kind_starts_afresh_when_its_line_is_deleted(regenerate, tmp_path):

@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Mapping
 from inspect import Parameter
-from typing import Any
+from typing import Any, cast
 
 from jsonschema import Draft202012Validator, SchemaError
 from jsonschema.protocols import Validator
@@ -54,7 +54,15 @@ class SchemaArguments:
         return copy.deepcopy(schema.get("default")) if isinstance(schema, dict) else None
 
     def _check_schema(self) -> None:
-        draft: Any = draft_of(self.schema, Draft202012Validator)
+        draft: Any = Draft202012Validator
+        if "$schema" in self.schema:
+            # The older drafts have `http` in their names, which people often correct.
+            uri = re.sub(
+                r"^https(?=://json-schema\.org/draft-)", "http", str(self.schema["$schema"])
+            )
+            self.schema["$schema"], unknown = uri, cast(Any, None)
+            if (draft := draft_of(self.schema, unknown)) is None:
+                raise self._error(f"names the unknown draft {uri}. Correct or remove its `$schema`")
         try:
             draft.check_schema(self.schema, format_checker=None)
         except SchemaError as error:
