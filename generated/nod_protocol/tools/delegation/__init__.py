@@ -23,7 +23,7 @@ __all__ = [
 
 
 class SubagentTool(Tool[models.SubagentArguments, models.SubagentResult, Call]):
-    """The stub of `subagent`."""
+    """Hand a task to an agent that has your tools and none of your context, and get its final answer."""
 
     spec = ToolSpec(
         name="subagent",
@@ -48,7 +48,7 @@ class SubagentTool(Tool[models.SubagentArguments, models.SubagentResult, Call]):
 
 
 class SubagentForkTool(Tool[models.SubagentForkArguments, models.SubagentResult, Call]):
-    """The stub of `subagent_fork`."""
+    """Like subagent, but it starts with a copy of this conversation."""
 
     spec = ToolSpec(
         name="subagent_fork",
@@ -76,10 +76,7 @@ class DelegationFamily(Generic[Call]):
     """All the tools of the capability. Leaving one out is a type error."""
 
     def __init__(
-        self,
-        *,
-        subagent: "SubagentTool[Call]",
-        subagent_fork: "SubagentForkTool[Call]",
+        self, *, subagent: "SubagentTool[Call]", subagent_fork: "SubagentForkTool[Call]"
     ) -> None:
         self.subagent = subagent
         self.subagent_fork = subagent_fork

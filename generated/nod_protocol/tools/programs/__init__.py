@@ -12,7 +12,7 @@ __all__ = ["CodeRunFailure", "ProgramsFamily", "RunCodeArguments", "RunCodeResul
 
 
 class RunCodeTool(Tool[models.RunCodeArguments, models.RunCodeResult, Call]):
-    """The stub of `run_code`."""
+    """Run sandboxed Python in which each of your tools is an async function: `r = await read(file_path=\"a\")` gives a dict, and a failure raises."""
 
     spec = ToolSpec(
         name="run_code",
@@ -46,11 +46,7 @@ class RunCodeTool(Tool[models.RunCodeArguments, models.RunCodeResult, Call]):
 class ProgramsFamily(Generic[Call]):
     """All the tools of the capability. Leaving one out is a type error."""
 
-    def __init__(
-        self,
-        *,
-        run_code: "RunCodeTool[Call]",
-    ) -> None:
+    def __init__(self, *, run_code: "RunCodeTool[Call]") -> None:
         self.run_code = run_code
 
     def __iter__(self) -> Iterator[Tool[Any, Any, Call]]:

@@ -27,7 +27,7 @@ __all__ = [
 
 
 class WebFetchTool(Tool[models.WebFetchArguments, models.WebFetchResult, Call]):
-    """The stub of `web_fetch`."""
+    """Read an http(s) URL."""
 
     spec = ToolSpec(
         name="web_fetch",
@@ -57,7 +57,7 @@ class WebFetchTool(Tool[models.WebFetchArguments, models.WebFetchResult, Call]):
 
 
 class WebSearchTool(Tool[models.WebSearchArguments, models.WebSearchResult, Call]):
-    """The stub of `web_search`."""
+    """Search the web."""
 
     spec = ToolSpec(
         name="web_search",
@@ -82,10 +82,7 @@ class WebFamily(Generic[Call]):
     """All the tools of the capability. Leaving one out is a type error."""
 
     def __init__(
-        self,
-        *,
-        web_fetch: "WebFetchTool[Call]",
-        web_search: "WebSearchTool[Call]",
+        self, *, web_fetch: "WebFetchTool[Call]", web_search: "WebSearchTool[Call]"
     ) -> None:
         self.web_fetch = web_fetch
         self.web_search = web_search
