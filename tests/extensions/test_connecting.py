@@ -118,6 +118,18 @@ async def test_one_extension_answers_each_connection_on_its_own(world, shop, han
         _ = desk.connection
 
 
+async def test_a_bare_agent_has_no_sessions_of_nods_and_the_log_says_so(shop, handlers, caplog):
+    near, far = [await SocketStream.from_socket(end) for end in socket.socketpair()]
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(
+            lambda: nod.acp.run_agent(handlers.Bare, far, extensions=[handlers.Desk()])
+        )
+        async with near, nod.acp.connect(RecordingClient(), near, near) as agent:
+            with pytest.raises(RpcError, match="Internal error in _shop/order"):
+                await shop.AgentCaller(agent.channel).order(shop.Order(session_id="s", item="tea"))
+    assert "Only `nod.acp.serve` has sessions" in caplog.text
+
+
 def test_a_missing_handler_is_refused(shop):
     with pytest.raises(TypeError, match="abstract method.*confirm"):
         type("Partial", (shop.ClientExtension,), {})()
@@ -141,6 +153,7 @@ async def test_a_wrong_extension_is_refused_before_anything_starts(world, handle
         "as a list": handlers.Desk(),
         "Screen handles the client's methods.*Give it to spawn or connect": [handlers.Screen()],
         r"Plain.log must be `async def log\(self, params\)`": [Plain()],
+        "Both has the stubs of both sides": [type("Both", (handlers.Desk, handlers.Screen), {})()],
         "Greedy.log must be": [Greedy()],
         "Both Desk.order and Second.order handle _shop/order": [handlers.Desk(), Second()],
     }

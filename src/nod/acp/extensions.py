@@ -72,6 +72,8 @@ def _check_extension(extension: object, side: str) -> None:
     if not isinstance(extension, Extension):
         raise TypeError(f"{extension!r} is no extension. Subclass a generated {wanted}.")
     name = type(extension).__name__
+    if len({vars(stub).get("__side__") for stub in type(extension).__mro__} - {None}) > 1:
+        raise TypeError(f"{name} has the stubs of both sides. Give each a subclass of its own.")
     if extension.__side__ != side:
         told = f"{name} handles the {extension.__side__}'s methods, and this is the {side}."
         raise TypeError(f"{told} Give it to {_TAKERS[extension.__side__]}.")
