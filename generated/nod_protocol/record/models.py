@@ -89,6 +89,47 @@ class WorkflowEnd(Model):
     call_id: str
 
 
+Codes = TypeAliasType(
+    "Codes",
+    Literal[
+        "ABORTED_BEFORE_DISPATCH",
+        "ABORTED",
+        "TOOL_NOT_STARTED",
+        "TOOL_OUTCOME_UNKNOWN",
+        "USER_REJECTED",
+        "PERMISSION_DENIED",
+        "UNKNOWN_TOOL",
+        "INVALID_ARGS",
+        "INVALID_TOOL_OUTPUT",
+        "CODE_RUN_FAILED",
+        "TOOL_FAILED",
+        "WATCHER_FAILED",
+        "CONTEXT_LENGTH",
+        "NO_CREDENTIALS",
+        "PROVIDER_AUTH",
+        "PROVIDER_UNREACHABLE",
+        "RATE_LIMITED",
+        "PROVIDER_ERROR",
+        "EMPTY_REPLY",
+        "INVALID_ANSWER",
+        "INTERRUPTED",
+        "RECORD_FAILED",
+        "INTERNAL_ERROR",
+        "DATAMIND_AUTH",
+        "DATAMIND_FORBIDDEN",
+        "DATAMIND_AUTH_UNAVAILABLE",
+        "DATAMIND_RENEWAL_FAILED",
+        "TOKEN_EXPIRED",
+        "TOKEN_INVALID",
+        "AUTH_REQUIRED",
+        "IDLE_SESSION_EXPIRED",
+        "PASSWORD_CHANGED",
+        "SESSIONS_REVOKED",
+    ],
+)
+"""How a call or a step failed. A DataMind refusal that is not listed is recorded as `DATAMIND_` and its own code."""
+
+
 class CommandResult(Model):
     """How a command stands. A result has it in `details.command_result`."""
 
@@ -246,6 +287,8 @@ class Envelope(Model):
     kind: str
     """Which fact `data` holds."""
     data: dict[str, Any]
+    version: Annotated[int | None, Field(ge=1)] = None
+    """The version of the kind in which `data` was written. Absent for version 1."""
     ignorable: bool = False
     """A reader that does not know the kind may pass over the entry."""
 
@@ -360,9 +403,7 @@ class Decision(Model):
 class Todo(Model):
     """One thing to do."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     content: Annotated[str, Field(min_length=1)]
     status: Literal["pending", "in_progress", "completed"]
 
@@ -421,9 +462,7 @@ class SessionRow(Model):
 class QuestionOption(Model):
     """A possible answer."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     label: Annotated[str, Field(min_length=1)]
     description: str | None = None
 
@@ -431,9 +470,7 @@ class QuestionOption(Model):
 class ReviewVerdict(Model):
     """The reviewing model's answer on one call."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     decision: Literal["allow", "ask", "deny"]
     """`ask` leaves the call to the user."""
     reason: str
@@ -755,9 +792,7 @@ class Outcome(Model):
 class Question(Model):
     """One question."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     id: Annotated[str, Field(min_length=1)]
     question: Annotated[str, Field(min_length=1)]
     options: Annotated[list[QuestionOption], Field(validate_default=True)] = []

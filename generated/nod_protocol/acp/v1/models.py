@@ -173,9 +173,7 @@ class RequestUrlElicitation(AcpModel):
 class OtherSessionElicitation(AcpModel):
     """Asks for input for a session, in a mode that this version does not define."""
 
-    model_config = ConfigDict(
-        extra="allow",
-    )
+    model_config = ConfigDict(extra="allow")
     mode: str
     session_id: str
     message: str
@@ -188,22 +186,11 @@ class OtherSessionElicitation(AcpModel):
 class OtherRequestElicitation(AcpModel):
     """Asks for input for a request, in a mode that this version does not define."""
 
-    model_config = ConfigDict(
-        extra="allow",
-    )
+    model_config = ConfigDict(extra="allow")
     mode: str
     message: str
     """Tells the user what is wanted and why."""
     request_id: RequestId
-    meta: Meta | None = None
-
-
-class AcceptedElicitation(AcpModel):
-    """The user sent the form, or agreed to open the page."""
-
-    action: Literal["accept"] = "accept"
-    content: dict[str, Any] | None = None
-    """The form's values, by field name."""
     meta: Meta | None = None
 
 
@@ -224,9 +211,7 @@ class CancelledElicitation(AcpModel):
 class OtherElicitationResponse(AcpModel):
     """An answer that this version does not define."""
 
-    model_config = ConfigDict(
-        extra="allow",
-    )
+    model_config = ConfigDict(extra="allow")
     action: str
     meta: Meta | None = None
 
@@ -317,9 +302,7 @@ class BooleanPropertySchema(AcpModel):
 class OtherPropertySchema(AcpModel):
     """A field of a type that this version does not define."""
 
-    model_config = ConfigDict(
-        extra="allow",
-    )
+    model_config = ConfigDict(extra="allow")
     type: str
 
 
@@ -355,9 +338,7 @@ class TitledMultiSelectItems(AcpModel):
 class OtherMultiSelectItems(AcpModel):
     """Choices of a type that this version does not define."""
 
-    model_config = ConfigDict(
-        extra="allow",
-    )
+    model_config = ConfigDict(extra="allow")
     type: str
 
 
@@ -664,9 +645,7 @@ class UnknownStateUpdate(AcpModel):
 class OtherStateUpdate(AcpModel):
     """A state that this version does not define."""
 
-    model_config = ConfigDict(
-        extra="allow",
-    )
+    model_config = ConfigDict(extra="allow")
     state: str
 
 
@@ -951,11 +930,13 @@ class Annotations(AcpModel):
     meta: Meta | None = None
 
 
-CreateElicitationResponse = TypeAliasType(
-    "CreateElicitationResponse",
-    AcceptedElicitation | DeclinedElicitation | CancelledElicitation | OtherElicitationResponse,
-)
-"""What the user did when asked for input."""
+class AcceptedElicitation(AcpModel):
+    """The user sent the form, or agreed to open the page."""
+
+    action: Literal["accept"] = "accept"
+    content: dict[str, ElicitationContentValue] | None = None
+    """The form's values, by field name."""
+    meta: Meta | None = None
 
 
 class StringPropertySchema(AcpModel):
@@ -1211,6 +1192,13 @@ class EmbeddedResource(AcpModel):
     resource: EmbeddedResourceResource
     annotations: Annotations | None = None
     meta: Meta | None = None
+
+
+CreateElicitationResponse = TypeAliasType(
+    "CreateElicitationResponse",
+    AcceptedElicitation | DeclinedElicitation | CancelledElicitation | OtherElicitationResponse,
+)
+"""What the user did when asked for input."""
 
 
 class MultiSelectPropertySchema(AcpModel):

@@ -4,6 +4,7 @@
 from collections.abc import Iterator
 from typing import Any, Generic
 
+from nod_protocol.tools.commands import models
 from nod_protocol.tools.commands.models import (
     CommandOutput,
     JobKillArguments,
@@ -32,8 +33,8 @@ __all__ = [
 ]
 
 
-class BashTool(Tool[ShellArguments, CommandOutput, Call]):
-    """The stub of `bash`."""
+class BashTool(Tool[models.ShellArguments, models.CommandOutput, Call]):
+    """Run a shell command: programs and tests (python, pytest, make), ls, mkdir, mv, rm, wc."""
 
     spec = ToolSpec(
         name="bash",
@@ -59,8 +60,8 @@ class BashTool(Tool[ShellArguments, CommandOutput, Call]):
             "required": ["command"],
             "additionalProperties": False,
         },
-        arguments=ShellArguments,
-        result=CommandOutput,
+        arguments=models.ShellArguments,
+        result=models.CommandOutput,
         capability="commands",
         kind="execute",
         sensitive=True,
@@ -72,8 +73,8 @@ class BashTool(Tool[ShellArguments, CommandOutput, Call]):
     )
 
 
-class JobKillTool(Tool[JobKillArguments, CommandOutput, Call]):
-    """The stub of `job_kill`."""
+class JobKillTool(Tool[models.JobKillArguments, models.CommandOutput, Call]):
+    """Stop a background job and all that it started."""
 
     spec = ToolSpec(
         name="job_kill",
@@ -84,8 +85,8 @@ class JobKillTool(Tool[JobKillArguments, CommandOutput, Call]):
             "required": ["job_id"],
             "additionalProperties": False,
         },
-        arguments=JobKillArguments,
-        result=CommandOutput,
+        arguments=models.JobKillArguments,
+        result=models.CommandOutput,
         capability="commands",
         kind="execute",
         sensitive=False,
@@ -94,15 +95,15 @@ class JobKillTool(Tool[JobKillArguments, CommandOutput, Call]):
     )
 
 
-class JobListTool(Tool[JobListArguments, JobListResult, Call]):
-    """The stub of `job_list`."""
+class JobListTool(Tool[models.JobListArguments, models.JobListResult, Call]):
+    """List the background jobs."""
 
     spec = ToolSpec(
         name="job_list",
         description="List the background jobs.",
         parameters={"type": "object", "properties": {}, "additionalProperties": False},
-        arguments=JobListArguments,
-        result=JobListResult,
+        arguments=models.JobListArguments,
+        result=models.JobListResult,
         capability="commands",
         kind="execute",
         sensitive=False,
@@ -111,8 +112,8 @@ class JobListTool(Tool[JobListArguments, JobListResult, Call]):
     )
 
 
-class JobOutputTool(Tool[JobOutputArguments, CommandOutput, Call]):
-    """The stub of `job_output`."""
+class JobOutputTool(Tool[models.JobOutputArguments, models.CommandOutput, Call]):
+    """Get a background job's new output and its state."""
 
     spec = ToolSpec(
         name="job_output",
@@ -130,8 +131,8 @@ class JobOutputTool(Tool[JobOutputArguments, CommandOutput, Call]):
             "required": ["job_id"],
             "additionalProperties": False,
         },
-        arguments=JobOutputArguments,
-        result=CommandOutput,
+        arguments=models.JobOutputArguments,
+        result=models.CommandOutput,
         capability="commands",
         kind="execute",
         sensitive=False,
@@ -140,8 +141,8 @@ class JobOutputTool(Tool[JobOutputArguments, CommandOutput, Call]):
     )
 
 
-class PwshTool(Tool[ShellArguments, CommandOutput, Call]):
-    """The stub of `pwsh`."""
+class PwshTool(Tool[models.ShellArguments, models.CommandOutput, Call]):
+    """Like bash, in PowerShell."""
 
     spec = ToolSpec(
         name="pwsh",
@@ -167,8 +168,8 @@ class PwshTool(Tool[ShellArguments, CommandOutput, Call]):
             "required": ["command"],
             "additionalProperties": False,
         },
-        arguments=ShellArguments,
-        result=CommandOutput,
+        arguments=models.ShellArguments,
+        result=models.CommandOutput,
         capability="commands",
         kind="execute",
         sensitive=True,

@@ -5,16 +5,16 @@ from typing import Annotated
 
 from pydantic import ConfigDict, Field
 
-from nod_protocol.base import Model
 from nod_protocol.record import CommandResult
+from nod_protocol.schema_model import SchemaModel, Schemas
+
+SCHEMAS = Schemas(__package__)
 
 
-class ShellArguments(Model):
+class ShellArguments(SchemaModel):
     """The arguments of `bash` and `pwsh`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     command: Annotated[str, Field(min_length=1)]
     description: str | None = None
     """What it does, in a few words."""
@@ -25,12 +25,9 @@ class ShellArguments(Model):
     """Return a job id at once."""
 
 
-class CommandOutput(Model):
+class CommandOutput(SchemaModel):
     """What a command has printed, and how it stands."""
 
-    model_config = ConfigDict(
-        arbitrary_types_allowed=True,
-    )
     output: str
     """Both streams, as they arrived. Of a long output, the end."""
     redrawn: int | None = None
@@ -40,46 +37,37 @@ class CommandOutput(Model):
     command_result: CommandResult
 
 
-class JobKillArguments(Model):
+class JobKillArguments(SchemaModel):
     """The arguments of `job_kill`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     job_id: str
 
 
-class JobListArguments(Model):
+class JobListArguments(SchemaModel):
     """The arguments of `job_list`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
 
 
-class JobState(Model):
+class JobState(SchemaModel):
     """How a job stands."""
 
-    model_config = ConfigDict(
-        arbitrary_types_allowed=True,
-    )
     job_id: str
     running: bool
     command_result: CommandResult
 
 
-class JobOutputArguments(Model):
+class JobOutputArguments(SchemaModel):
     """The arguments of `job_output`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     job_id: str
     wait: bool = False
     """Wait up to 120 s for its end."""
 
 
-class JobListResult(Model):
+class JobListResult(SchemaModel):
     """The jobs since the session was opened, oldest first."""
 
     jobs: list[JobState]

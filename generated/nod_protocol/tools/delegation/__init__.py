@@ -4,6 +4,7 @@
 from collections.abc import Iterator
 from typing import Any, Generic
 
+from nod_protocol.tools.delegation import models
 from nod_protocol.tools.delegation.models import (
     SubagentArguments,
     SubagentForkArguments,
@@ -21,8 +22,8 @@ __all__ = [
 ]
 
 
-class SubagentTool(Tool[SubagentArguments, SubagentResult, Call]):
-    """The stub of `subagent`."""
+class SubagentTool(Tool[models.SubagentArguments, models.SubagentResult, Call]):
+    """Hand a task to an agent that has your tools and none of your context, and get its final answer."""
 
     spec = ToolSpec(
         name="subagent",
@@ -36,8 +37,8 @@ class SubagentTool(Tool[SubagentArguments, SubagentResult, Call]):
             "required": ["prompt"],
             "additionalProperties": False,
         },
-        arguments=SubagentArguments,
-        result=SubagentResult,
+        arguments=models.SubagentArguments,
+        result=models.SubagentResult,
         capability="delegation",
         kind="think",
         sensitive=False,
@@ -46,8 +47,8 @@ class SubagentTool(Tool[SubagentArguments, SubagentResult, Call]):
     )
 
 
-class SubagentForkTool(Tool[SubagentForkArguments, SubagentResult, Call]):
-    """The stub of `subagent_fork`."""
+class SubagentForkTool(Tool[models.SubagentForkArguments, models.SubagentResult, Call]):
+    """Like subagent, but it starts with a copy of this conversation."""
 
     spec = ToolSpec(
         name="subagent_fork",
@@ -61,8 +62,8 @@ class SubagentForkTool(Tool[SubagentForkArguments, SubagentResult, Call]):
             "required": ["prompt"],
             "additionalProperties": False,
         },
-        arguments=SubagentForkArguments,
-        result=SubagentResult,
+        arguments=models.SubagentForkArguments,
+        result=models.SubagentResult,
         capability="delegation",
         kind="think",
         sensitive=False,
@@ -75,10 +76,7 @@ class DelegationFamily(Generic[Call]):
     """All the tools of the capability. Leaving one out is a type error."""
 
     def __init__(
-        self,
-        *,
-        subagent: "SubagentTool[Call]",
-        subagent_fork: "SubagentForkTool[Call]",
+        self, *, subagent: "SubagentTool[Call]", subagent_fork: "SubagentForkTool[Call]"
     ) -> None:
         self.subagent = subagent
         self.subagent_fork = subagent_fork

@@ -4,6 +4,7 @@
 from collections.abc import Iterator
 from typing import Any, Generic
 
+from nod_protocol.tools.files import models
 from nod_protocol.tools.files.models import (
     EditArguments,
     EditResult,
@@ -45,8 +46,8 @@ __all__ = [
 ]
 
 
-class EditTool(Tool[EditArguments, EditResult, Call]):
-    """The stub of `edit`."""
+class EditTool(Tool[models.EditArguments, models.EditResult, Call]):
+    """Replace old_string with new_string in a file that you have read. old_string is literal, and must occur exactly once, unless replace_all."""
 
     spec = ToolSpec(
         name="edit",
@@ -62,8 +63,8 @@ class EditTool(Tool[EditArguments, EditResult, Call]):
             "required": ["file_path", "old_string", "new_string"],
             "additionalProperties": False,
         },
-        arguments=EditArguments,
-        result=EditResult,
+        arguments=models.EditArguments,
+        result=models.EditResult,
         capability="files",
         kind="edit",
         sensitive=True,
@@ -77,8 +78,8 @@ class EditTool(Tool[EditArguments, EditResult, Call]):
     )
 
 
-class GlobTool(Tool[GlobArguments, GlobResult, Call]):
-    """The stub of `glob`."""
+class GlobTool(Tool[models.GlobArguments, models.GlobResult, Call]):
+    """List files by name."""
 
     spec = ToolSpec(
         name="glob",
@@ -96,8 +97,8 @@ class GlobTool(Tool[GlobArguments, GlobResult, Call]):
             "required": ["pattern"],
             "additionalProperties": False,
         },
-        arguments=GlobArguments,
-        result=GlobResult,
+        arguments=models.GlobArguments,
+        result=models.GlobResult,
         capability="files",
         kind="search",
         sensitive=False,
@@ -107,8 +108,8 @@ class GlobTool(Tool[GlobArguments, GlobResult, Call]):
     )
 
 
-class GrepTool(Tool[GrepArguments, GrepResult, Call]):
-    """The stub of `grep`."""
+class GrepTool(Tool[models.GrepArguments, models.GrepResult, Call]):
+    """Search for text inside files."""
 
     spec = ToolSpec(
         name="grep",
@@ -126,8 +127,8 @@ class GrepTool(Tool[GrepArguments, GrepResult, Call]):
             "required": ["pattern"],
             "additionalProperties": False,
         },
-        arguments=GrepArguments,
-        result=GrepResult,
+        arguments=models.GrepArguments,
+        result=models.GrepResult,
         capability="files",
         kind="search",
         sensitive=False,
@@ -137,8 +138,8 @@ class GrepTool(Tool[GrepArguments, GrepResult, Call]):
     )
 
 
-class ReadTool(Tool[ReadArguments, ReadResult, Call]):
-    """The stub of `read`."""
+class ReadTool(Tool[models.ReadArguments, models.ReadResult, Call]):
+    """Read a file."""
 
     spec = ToolSpec(
         name="read",
@@ -153,8 +154,8 @@ class ReadTool(Tool[ReadArguments, ReadResult, Call]):
             "required": ["file_path"],
             "additionalProperties": False,
         },
-        arguments=ReadArguments,
-        result=ReadResult,
+        arguments=models.ReadArguments,
+        result=models.ReadResult,
         capability="files",
         kind="read",
         sensitive=False,
@@ -165,8 +166,8 @@ class ReadTool(Tool[ReadArguments, ReadResult, Call]):
     )
 
 
-class ReadImageTool(Tool[ReadImageArguments, ReadImageResult, Call]):
-    """The stub of `read_image`."""
+class ReadImageTool(Tool[models.ReadImageArguments, models.ReadImageResult, Call]):
+    """Look at a PNG, JPEG, WebP or GIF file."""
 
     spec = ToolSpec(
         name="read_image",
@@ -177,8 +178,8 @@ class ReadImageTool(Tool[ReadImageArguments, ReadImageResult, Call]):
             "required": ["file_path"],
             "additionalProperties": False,
         },
-        arguments=ReadImageArguments,
-        result=ReadImageResult,
+        arguments=models.ReadImageArguments,
+        result=models.ReadImageResult,
         capability="files",
         kind="read",
         sensitive=False,
@@ -188,8 +189,8 @@ class ReadImageTool(Tool[ReadImageArguments, ReadImageResult, Call]):
     )
 
 
-class WriteTool(Tool[WriteArguments, WriteResult, Call]):
-    """The stub of `write`."""
+class WriteTool(Tool[models.WriteArguments, models.WriteResult, Call]):
+    """Create a file, or replace all of its content."""
 
     spec = ToolSpec(
         name="write",
@@ -203,8 +204,8 @@ class WriteTool(Tool[WriteArguments, WriteResult, Call]):
             "required": ["file_path", "content"],
             "additionalProperties": False,
         },
-        arguments=WriteArguments,
-        result=WriteResult,
+        arguments=models.WriteArguments,
+        result=models.WriteResult,
         capability="files",
         kind="edit",
         sensitive=True,

@@ -4,6 +4,7 @@
 from collections.abc import Iterator
 from typing import Any, Generic
 
+from nod_protocol.tools.finder import models
 from nod_protocol.tools.finder.models import (
     FindToolsArguments,
     FindToolsResult,
@@ -23,8 +24,8 @@ __all__ = [
 ]
 
 
-class FindToolsTool(Tool[FindToolsArguments, FindToolsResult, Call]):
-    """The stub of `find_tools`."""
+class FindToolsTool(Tool[models.FindToolsArguments, models.FindToolsResult, Call]):
+    """Look up more tools, for:"""
 
     spec = ToolSpec(
         name="find_tools",
@@ -34,8 +35,8 @@ class FindToolsTool(Tool[FindToolsArguments, FindToolsResult, Call]):
             "properties": {"query": {"type": "string", "maxLength": 1000, "default": ""}},
             "additionalProperties": False,
         },
-        arguments=FindToolsArguments,
-        result=FindToolsResult,
+        arguments=models.FindToolsArguments,
+        result=models.FindToolsResult,
         capability="finder",
         kind="think",
         sensitive=False,
@@ -44,8 +45,8 @@ class FindToolsTool(Tool[FindToolsArguments, FindToolsResult, Call]):
     )
 
 
-class UseToolTool(Tool[UseToolArguments, UseToolResult, Call]):
-    """The stub of `use_tool`."""
+class UseToolTool(Tool[models.UseToolArguments, models.UseToolResult, Call]):
+    """Call a tool that find_tools gave."""
 
     spec = ToolSpec(
         name="use_tool",
@@ -59,8 +60,8 @@ class UseToolTool(Tool[UseToolArguments, UseToolResult, Call]):
             "required": ["name"],
             "additionalProperties": False,
         },
-        arguments=UseToolArguments,
-        result=UseToolResult,
+        arguments=models.UseToolArguments,
+        result=models.UseToolResult,
         capability="finder",
         kind="other",
         sensitive=False,
@@ -72,12 +73,7 @@ class UseToolTool(Tool[UseToolArguments, UseToolResult, Call]):
 class FinderFamily(Generic[Call]):
     """All the tools of the capability. Leaving one out is a type error."""
 
-    def __init__(
-        self,
-        *,
-        find_tools: "FindToolsTool[Call]",
-        use_tool: "UseToolTool[Call]",
-    ) -> None:
+    def __init__(self, *, find_tools: "FindToolsTool[Call]", use_tool: "UseToolTool[Call]") -> None:
         self.find_tools = find_tools
         self.use_tool = use_tool
 

@@ -4,6 +4,7 @@
 from collections.abc import Iterator
 from typing import Any, Generic
 
+from nod_protocol.tools.memory import models
 from nod_protocol.tools.memory.models import (
     MemoryDeleteArguments,
     MemoryListArguments,
@@ -29,8 +30,8 @@ __all__ = [
 ]
 
 
-class MemoryDeleteTool(Tool[MemoryDeleteArguments, SavedMemory, Call]):
-    """The stub of `memory_delete`."""
+class MemoryDeleteTool(Tool[models.MemoryDeleteArguments, models.SavedMemory, Call]):
+    """Forget a memory."""
 
     spec = ToolSpec(
         name="memory_delete",
@@ -41,8 +42,8 @@ class MemoryDeleteTool(Tool[MemoryDeleteArguments, SavedMemory, Call]):
             "required": ["id"],
             "additionalProperties": False,
         },
-        arguments=MemoryDeleteArguments,
-        result=SavedMemory,
+        arguments=models.MemoryDeleteArguments,
+        result=models.SavedMemory,
         capability="memory",
         kind="delete",
         sensitive=True,
@@ -51,8 +52,8 @@ class MemoryDeleteTool(Tool[MemoryDeleteArguments, SavedMemory, Call]):
     )
 
 
-class MemoryListTool(Tool[MemoryListArguments, MemoryListResult, Call]):
-    """The stub of `memory_list`."""
+class MemoryListTool(Tool[models.MemoryListArguments, models.MemoryListResult, Call]):
+    """List the memories, newest first, or those that hold all the query's words."""
 
     spec = ToolSpec(
         name="memory_list",
@@ -62,8 +63,8 @@ class MemoryListTool(Tool[MemoryListArguments, MemoryListResult, Call]):
             "properties": {"query": {"type": "string", "maxLength": 500}},
             "additionalProperties": False,
         },
-        arguments=MemoryListArguments,
-        result=MemoryListResult,
+        arguments=models.MemoryListArguments,
+        result=models.MemoryListResult,
         capability="memory",
         kind="read",
         sensitive=False,
@@ -72,8 +73,8 @@ class MemoryListTool(Tool[MemoryListArguments, MemoryListResult, Call]):
     )
 
 
-class MemorySaveTool(Tool[MemorySaveArguments, SavedMemory, Call]):
-    """The stub of `memory_save`."""
+class MemorySaveTool(Tool[models.MemorySaveArguments, models.SavedMemory, Call]):
+    """Keep a short, lasting fact for later sessions: in this workspace, or for the user in all."""
 
     spec = ToolSpec(
         name="memory_save",
@@ -87,8 +88,8 @@ class MemorySaveTool(Tool[MemorySaveArguments, SavedMemory, Call]):
             "required": ["content"],
             "additionalProperties": False,
         },
-        arguments=MemorySaveArguments,
-        result=SavedMemory,
+        arguments=models.MemorySaveArguments,
+        result=models.SavedMemory,
         capability="memory",
         kind="other",
         sensitive=True,
@@ -97,8 +98,8 @@ class MemorySaveTool(Tool[MemorySaveArguments, SavedMemory, Call]):
     )
 
 
-class MemoryUpdateTool(Tool[MemoryUpdateArguments, SavedMemory, Call]):
-    """The stub of `memory_update`."""
+class MemoryUpdateTool(Tool[models.MemoryUpdateArguments, models.SavedMemory, Call]):
+    """Replace a memory's text."""
 
     spec = ToolSpec(
         name="memory_update",
@@ -112,8 +113,8 @@ class MemoryUpdateTool(Tool[MemoryUpdateArguments, SavedMemory, Call]):
             "required": ["id", "content"],
             "additionalProperties": False,
         },
-        arguments=MemoryUpdateArguments,
-        result=SavedMemory,
+        arguments=models.MemoryUpdateArguments,
+        result=models.SavedMemory,
         capability="memory",
         kind="other",
         sensitive=True,

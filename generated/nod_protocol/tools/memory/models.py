@@ -5,19 +5,34 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
 
-from nod_protocol.base import Model
+from nod_protocol.schema_model import SchemaModel, Schemas
+
+SCHEMAS = Schemas(__package__)
 
 
-class MemoryDeleteArguments(Model):
+class MemoryDeleteArguments(SchemaModel):
     """The arguments of `memory_delete`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     id: str
 
 
-class SavedMemory(Model):
+class MemoryListArguments(SchemaModel):
+    """The arguments of `memory_list`."""
+
+    model_config = ConfigDict(extra="forbid")
+    query: Annotated[str | None, Field(max_length=500)] = None
+
+
+class MemorySaveArguments(SchemaModel):
+    """The arguments of `memory_save`."""
+
+    model_config = ConfigDict(extra="forbid")
+    content: Annotated[str, Field(max_length=2000, min_length=1)]
+    scope: Literal["workspace", "user"] = "workspace"
+
+
+class SavedMemory(SchemaModel):
     """One memory."""
 
     id: str
@@ -25,36 +40,15 @@ class SavedMemory(Model):
     content: str
 
 
-class MemoryListArguments(Model):
-    """The arguments of `memory_list`."""
+class MemoryUpdateArguments(SchemaModel):
+    """The arguments of `memory_update`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
-    query: Annotated[str | None, Field(max_length=500)] = None
+    model_config = ConfigDict(extra="forbid")
+    id: str
+    content: Annotated[str, Field(max_length=2000, min_length=1)]
 
 
-class MemoryListResult(Model):
+class MemoryListResult(SchemaModel):
     """The workspace's and the user's memories."""
 
     memories: list[SavedMemory]
-
-
-class MemorySaveArguments(Model):
-    """The arguments of `memory_save`."""
-
-    model_config = ConfigDict(
-        extra="forbid",
-    )
-    content: Annotated[str, Field(max_length=2000, min_length=1)]
-    scope: Literal["workspace", "user"] = "workspace"
-
-
-class MemoryUpdateArguments(Model):
-    """The arguments of `memory_update`."""
-
-    model_config = ConfigDict(
-        extra="forbid",
-    )
-    id: str
-    content: Annotated[str, Field(max_length=2000, min_length=1)]

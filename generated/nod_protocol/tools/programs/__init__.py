@@ -4,14 +4,15 @@
 from collections.abc import Iterator
 from typing import Any, Generic
 
+from nod_protocol.tools.programs import models
 from nod_protocol.tools.programs.models import CodeRunFailure, RunCodeArguments, RunCodeResult
 from nod_protocol.tools.tool import Call, Tool, ToolSpec
 
 __all__ = ["CodeRunFailure", "ProgramsFamily", "RunCodeArguments", "RunCodeResult", "RunCodeTool"]
 
 
-class RunCodeTool(Tool[RunCodeArguments, RunCodeResult, Call]):
-    """The stub of `run_code`."""
+class RunCodeTool(Tool[models.RunCodeArguments, models.RunCodeResult, Call]):
+    """Run sandboxed Python in which each of your tools is an async function: `r = await read(file_path=\"a\")` gives a dict, and a failure raises."""
 
     spec = ToolSpec(
         name="run_code",
@@ -32,8 +33,8 @@ class RunCodeTool(Tool[RunCodeArguments, RunCodeResult, Call]):
             "required": ["code"],
             "additionalProperties": False,
         },
-        arguments=RunCodeArguments,
-        result=RunCodeResult,
+        arguments=models.RunCodeArguments,
+        result=models.RunCodeResult,
         capability="programs",
         kind="execute",
         sensitive=False,
@@ -45,11 +46,7 @@ class RunCodeTool(Tool[RunCodeArguments, RunCodeResult, Call]):
 class ProgramsFamily(Generic[Call]):
     """All the tools of the capability. Leaving one out is a type error."""
 
-    def __init__(
-        self,
-        *,
-        run_code: "RunCodeTool[Call]",
-    ) -> None:
+    def __init__(self, *, run_code: "RunCodeTool[Call]") -> None:
         self.run_code = run_code
 
     def __iter__(self) -> Iterator[Tool[Any, Any, Call]]:

@@ -4,6 +4,7 @@
 from collections.abc import Iterator
 from typing import Any, Generic
 
+from nod_protocol.tools.questions import models
 from nod_protocol.tools.questions.models import AskUserQuestionArguments, AskUserQuestionResult
 from nod_protocol.tools.tool import Call, Tool, ToolSpec
 
@@ -15,8 +16,10 @@ __all__ = [
 ]
 
 
-class AskUserQuestionTool(Tool[AskUserQuestionArguments, AskUserQuestionResult, Call]):
-    """The stub of `ask_user_question`."""
+class AskUserQuestionTool(
+    Tool[models.AskUserQuestionArguments, models.AskUserQuestionResult, Call]
+):
+    """Ask the user for a decision that you cannot make or look up yourself, and wait for the answer."""
 
     spec = ToolSpec(
         name="ask_user_question",
@@ -57,8 +60,8 @@ class AskUserQuestionTool(Tool[AskUserQuestionArguments, AskUserQuestionResult, 
             "required": ["questions"],
             "additionalProperties": False,
         },
-        arguments=AskUserQuestionArguments,
-        result=AskUserQuestionResult,
+        arguments=models.AskUserQuestionArguments,
+        result=models.AskUserQuestionResult,
         capability="questions",
         kind="think",
         sensitive=False,
@@ -70,11 +73,7 @@ class AskUserQuestionTool(Tool[AskUserQuestionArguments, AskUserQuestionResult, 
 class QuestionsFamily(Generic[Call]):
     """All the tools of the capability. Leaving one out is a type error."""
 
-    def __init__(
-        self,
-        *,
-        ask_user_question: "AskUserQuestionTool[Call]",
-    ) -> None:
+    def __init__(self, *, ask_user_question: "AskUserQuestionTool[Call]") -> None:
         self.ask_user_question = ask_user_question
 
     def __iter__(self) -> Iterator[Tool[Any, Any, Call]]:

@@ -5,15 +5,15 @@ from typing import Annotated
 
 from pydantic import ConfigDict, Field
 
-from nod_protocol.base import Model
+from nod_protocol.schema_model import SchemaModel, Schemas
+
+SCHEMAS = Schemas(__package__)
 
 
-class ScheduledTaskCreateArguments(Model):
+class ScheduledTaskCreateArguments(SchemaModel):
     """The arguments of `scheduled_task_create`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     prompt: Annotated[str, Field(max_length=20000, min_length=1)]
     name: Annotated[str | None, Field(max_length=100)] = None
     cron: str | None = None
@@ -25,7 +25,26 @@ class ScheduledTaskCreateArguments(Model):
     """IANA name. Default: local."""
 
 
-class Timing(Model):
+class ScheduledTaskDeleteArguments(SchemaModel):
+    """The arguments of `scheduled_task_delete`."""
+
+    model_config = ConfigDict(extra="forbid")
+    id: str
+
+
+class ScheduledTaskGone(SchemaModel):
+    """A task that was deleted."""
+
+    id: str
+
+
+class ScheduledTaskListArguments(SchemaModel):
+    """The arguments of `scheduled_task_list`."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class Timing(SchemaModel):
     """When a task runs: by exactly one of `cron`, `every_seconds` and `at`."""
 
     cron: str | None = None
@@ -34,7 +53,7 @@ class Timing(Model):
     timezone: str
 
 
-class ScheduledRun(Model):
+class ScheduledRun(SchemaModel):
     """One run of a task."""
 
     started: str
@@ -45,45 +64,18 @@ class ScheduledRun(Model):
     """`running`, `interrupted`, the turn's stop reason, or `failed` or `denied` and the cause."""
 
 
-class ScheduledTaskDeleteArguments(Model):
-    """The arguments of `scheduled_task_delete`."""
-
-    model_config = ConfigDict(
-        extra="forbid",
-    )
-    id: str
-
-
-class ScheduledTaskGone(Model):
-    """A task that was deleted."""
-
-    id: str
-
-
-class ScheduledTaskListArguments(Model):
-    """The arguments of `scheduled_task_list`."""
-
-    model_config = ConfigDict(
-        extra="forbid",
-    )
-
-
-class ScheduledTaskPauseArguments(Model):
+class ScheduledTaskPauseArguments(SchemaModel):
     """The arguments of `scheduled_task_pause`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     id: str
     paused: bool = True
 
 
-class ScheduledTaskUpdateArguments(Model):
+class ScheduledTaskUpdateArguments(SchemaModel):
     """The arguments of `scheduled_task_update`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     id: str
     prompt: Annotated[str | None, Field(max_length=20000, min_length=1)] = None
     name: Annotated[str | None, Field(max_length=100)] = None
@@ -93,7 +85,7 @@ class ScheduledTaskUpdateArguments(Model):
     timezone: str | None = None
 
 
-class ScheduledTask(Model):
+class ScheduledTask(SchemaModel):
     """A prompt that runs on a schedule."""
 
     id: str
@@ -107,7 +99,7 @@ class ScheduledTask(Model):
     last_run: ScheduledRun | None = None
 
 
-class Timetable(Model):
+class Timetable(SchemaModel):
     """The tasks that a call is about."""
 
     tasks: list[ScheduledTask]

@@ -4,6 +4,7 @@
 from collections.abc import Iterator
 from typing import Any, Generic
 
+from nod_protocol.tools.sessions import models
 from nod_protocol.tools.sessions.models import (
     EntryLink,
     EntryMatch,
@@ -46,8 +47,10 @@ __all__ = [
 ]
 
 
-class SessionEventReadTool(Tool[SessionEventReadArguments, SessionEventReadResult, Call]):
-    """The stub of `session_event_read`."""
+class SessionEventReadTool(
+    Tool[models.SessionEventReadArguments, models.SessionEventReadResult, Call]
+):
+    """Read one whole entry of a session, and some before and after it."""
 
     spec = ToolSpec(
         name="session_event_read",
@@ -63,8 +66,8 @@ class SessionEventReadTool(Tool[SessionEventReadArguments, SessionEventReadResul
             "required": ["seq"],
             "additionalProperties": False,
         },
-        arguments=SessionEventReadArguments,
-        result=SessionEventReadResult,
+        arguments=models.SessionEventReadArguments,
+        result=models.SessionEventReadResult,
         capability="sessions",
         kind="read",
         sensitive=False,
@@ -73,8 +76,10 @@ class SessionEventReadTool(Tool[SessionEventReadArguments, SessionEventReadResul
     )
 
 
-class SessionEventSearchTool(Tool[SessionEventSearchArguments, SessionEventSearchResult, Call]):
-    """The stub of `session_event_search`."""
+class SessionEventSearchTool(
+    Tool[models.SessionEventSearchArguments, models.SessionEventSearchResult, Call]
+):
+    """Search one session's entries by plain words, those hidden by a summary too."""
 
     spec = ToolSpec(
         name="session_event_search",
@@ -95,8 +100,8 @@ class SessionEventSearchTool(Tool[SessionEventSearchArguments, SessionEventSearc
             "required": ["query"],
             "additionalProperties": False,
         },
-        arguments=SessionEventSearchArguments,
-        result=SessionEventSearchResult,
+        arguments=models.SessionEventSearchArguments,
+        result=models.SessionEventSearchResult,
         capability="sessions",
         kind="search",
         sensitive=False,
@@ -105,8 +110,10 @@ class SessionEventSearchTool(Tool[SessionEventSearchArguments, SessionEventSearc
     )
 
 
-class SessionEventTraceTool(Tool[SessionEventTraceArguments, SessionEventTraceResult, Call]):
-    """The stub of `session_event_trace`."""
+class SessionEventTraceTool(
+    Tool[models.SessionEventTraceArguments, models.SessionEventTraceResult, Call]
+):
+    """Show what an entry came from and led to, what it superseded, and what superseded it."""
 
     spec = ToolSpec(
         name="session_event_trace",
@@ -120,8 +127,8 @@ class SessionEventTraceTool(Tool[SessionEventTraceArguments, SessionEventTraceRe
             "required": ["seq"],
             "additionalProperties": False,
         },
-        arguments=SessionEventTraceArguments,
-        result=SessionEventTraceResult,
+        arguments=models.SessionEventTraceArguments,
+        result=models.SessionEventTraceResult,
         capability="sessions",
         kind="read",
         sensitive=False,
@@ -130,8 +137,8 @@ class SessionEventTraceTool(Tool[SessionEventTraceArguments, SessionEventTraceRe
     )
 
 
-class SessionSearchTool(Tool[SessionSearchArguments, SessionSearchResult, Call]):
-    """The stub of `session_search`."""
+class SessionSearchTool(Tool[models.SessionSearchArguments, models.SessionSearchResult, Call]):
+    """Search this workspace's other sessions for messages that hold all the query's words."""
 
     spec = ToolSpec(
         name="session_search",
@@ -145,8 +152,8 @@ class SessionSearchTool(Tool[SessionSearchArguments, SessionSearchResult, Call])
             "required": ["query"],
             "additionalProperties": False,
         },
-        arguments=SessionSearchArguments,
-        result=SessionSearchResult,
+        arguments=models.SessionSearchArguments,
+        result=models.SessionSearchResult,
         capability="sessions",
         kind="search",
         sensitive=False,
@@ -155,8 +162,8 @@ class SessionSearchTool(Tool[SessionSearchArguments, SessionSearchResult, Call])
     )
 
 
-class SessionTraceTool(Tool[SessionTraceArguments, SessionTraceResult, Call]):
-    """The stub of `session_trace`."""
+class SessionTraceTool(Tool[models.SessionTraceArguments, models.SessionTraceResult, Call]):
+    """Show the sessions that started a session, and those that it started."""
 
     spec = ToolSpec(
         name="session_trace",
@@ -166,8 +173,8 @@ class SessionTraceTool(Tool[SessionTraceArguments, SessionTraceResult, Call]):
             "properties": {"session_id": {"type": "string", "description": "Default: this one."}},
             "additionalProperties": False,
         },
-        arguments=SessionTraceArguments,
-        result=SessionTraceResult,
+        arguments=models.SessionTraceArguments,
+        result=models.SessionTraceResult,
         capability="sessions",
         kind="read",
         sensitive=False,

@@ -5,16 +5,16 @@ from typing import Annotated
 
 from pydantic import ConfigDict, Field
 
-from nod_protocol.base import Model
 from nod_protocol.record import Envelope
+from nod_protocol.schema_model import SchemaModel, Schemas
+
+SCHEMAS = Schemas(__package__)
 
 
-class SessionEventReadArguments(Model):
+class SessionEventReadArguments(SchemaModel):
     """The arguments of `session_event_read`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     seq: Annotated[int, Field(ge=0)]
     session_id: str | None = None
     """Default: this one."""
@@ -22,23 +22,18 @@ class SessionEventReadArguments(Model):
     after: Annotated[int | None, Field(ge=0, le=20)] = None
 
 
-class SessionEventReadResult(Model):
+class SessionEventReadResult(SchemaModel):
     """Neighbouring entries. The bytes of attachments are left out."""
 
-    model_config = ConfigDict(
-        arbitrary_types_allowed=True,
-    )
     entries: list[Envelope]
     last_seq: int
     """That of the session's last entry."""
 
 
-class SessionEventSearchArguments(Model):
+class SessionEventSearchArguments(SchemaModel):
     """The arguments of `session_event_search`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     query: Annotated[str, Field(max_length=500, min_length=1)]
     session_id: str | None = None
     """Default: this one."""
@@ -47,7 +42,7 @@ class SessionEventSearchArguments(Model):
     offset: Annotated[int | None, Field(ge=0, le=1000000)] = None
 
 
-class EntryMatch(Model):
+class EntryMatch(SchemaModel):
     """An entry that matches a query."""
 
     seq: int
@@ -55,35 +50,31 @@ class EntryMatch(Model):
     snippet: str
 
 
-class SessionEventTraceArguments(Model):
+class SessionEventTraceArguments(SchemaModel):
     """The arguments of `session_event_trace`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     seq: Annotated[int, Field(ge=0)]
     session_id: str | None = None
     """Default: this one."""
 
 
-class EntryLink(Model):
+class EntryLink(SchemaModel):
     """Names an entry."""
 
     seq: int
     kind: str
 
 
-class SessionSearchArguments(Model):
+class SessionSearchArguments(SchemaModel):
     """The arguments of `session_search`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     query: Annotated[str, Field(max_length=500, min_length=1)]
     offset: Annotated[int | None, Field(ge=0, le=1000000)] = None
 
 
-class SavedSession(Model):
+class SavedSession(SchemaModel):
     """A saved session."""
 
     session_id: str
@@ -94,17 +85,22 @@ class SavedSession(Model):
     """The session that started it."""
 
 
-class SessionTraceArguments(Model):
+class SessionMatch(SchemaModel):
+    """A session, and its best entry."""
+
+    session: SavedSession
+    entry: EntryMatch
+
+
+class SessionTraceArguments(SchemaModel):
     """The arguments of `session_trace`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     session_id: str | None = None
     """Default: this one."""
 
 
-class SessionTraceResult(Model):
+class SessionTraceResult(SchemaModel):
     """A session's family."""
 
     session: SavedSession
@@ -114,7 +110,7 @@ class SessionTraceResult(Model):
     """Each comes after its parent."""
 
 
-class SessionEventSearchResult(Model):
+class SessionEventSearchResult(SchemaModel):
     """The entries that match, best first."""
 
     entries: list[EntryMatch]
@@ -122,7 +118,7 @@ class SessionEventSearchResult(Model):
     """The `offset` of the next page; absent on the last."""
 
 
-class SessionEventTraceResult(Model):
+class SessionEventTraceResult(SchemaModel):
     """An entry's links to others."""
 
     entry: EntryLink
@@ -135,14 +131,7 @@ class SessionEventTraceResult(Model):
     """The summary that hid it, then the one that hid that, and so on."""
 
 
-class SessionMatch(Model):
-    """A session, and its best entry."""
-
-    session: SavedSession
-    entry: EntryMatch
-
-
-class SessionSearchResult(Model):
+class SessionSearchResult(SchemaModel):
     """The sessions that match, best first."""
 
     sessions: list[SessionMatch]

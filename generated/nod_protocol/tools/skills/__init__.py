@@ -4,6 +4,7 @@
 from collections.abc import Iterator
 from typing import Any, Generic
 
+from nod_protocol.tools.skills import models
 from nod_protocol.tools.skills.models import (
     InstalledSkill,
     SkillArguments,
@@ -30,8 +31,8 @@ __all__ = [
 ]
 
 
-class SkillTool(Tool[SkillArguments, SkillResult, Call]):
-    """The stub of `skill`."""
+class SkillTool(Tool[models.SkillArguments, models.SkillResult, Call]):
+    """Load a skill's instructions, or one of its files."""
 
     spec = ToolSpec(
         name="skill",
@@ -45,8 +46,8 @@ class SkillTool(Tool[SkillArguments, SkillResult, Call]):
             "required": ["name"],
             "additionalProperties": False,
         },
-        arguments=SkillArguments,
-        result=SkillResult,
+        arguments=models.SkillArguments,
+        result=models.SkillResult,
         capability="skills",
         kind="read",
         sensitive=False,
@@ -55,8 +56,8 @@ class SkillTool(Tool[SkillArguments, SkillResult, Call]):
     )
 
 
-class SkillCreateTool(Tool[SkillCreateArguments, SkillCreateResult, Call]):
-    """The stub of `skill_create`."""
+class SkillCreateTool(Tool[models.SkillCreateArguments, models.SkillCreateResult, Call]):
+    """Save reusable instructions as a new skill."""
 
     spec = ToolSpec(
         name="skill_create",
@@ -77,8 +78,8 @@ class SkillCreateTool(Tool[SkillCreateArguments, SkillCreateResult, Call]):
             "required": ["name", "description", "body"],
             "additionalProperties": False,
         },
-        arguments=SkillCreateArguments,
-        result=SkillCreateResult,
+        arguments=models.SkillCreateArguments,
+        result=models.SkillCreateResult,
         capability="skills",
         kind="edit",
         sensitive=True,
@@ -87,8 +88,8 @@ class SkillCreateTool(Tool[SkillCreateArguments, SkillCreateResult, Call]):
     )
 
 
-class SkillInstallTool(Tool[SkillInstallArguments, SkillInstallResult, Call]):
-    """The stub of `skill_install`."""
+class SkillInstallTool(Tool[models.SkillInstallArguments, models.SkillInstallResult, Call]):
+    """Install skills from a folder, a zip or tar, or a URL of an archive, SKILL.md or git repository."""
 
     spec = ToolSpec(
         name="skill_install",
@@ -103,8 +104,8 @@ class SkillInstallTool(Tool[SkillInstallArguments, SkillInstallResult, Call]):
             "required": ["source"],
             "additionalProperties": False,
         },
-        arguments=SkillInstallArguments,
-        result=SkillInstallResult,
+        arguments=models.SkillInstallArguments,
+        result=models.SkillInstallResult,
         capability="skills",
         kind="edit",
         sensitive=True,

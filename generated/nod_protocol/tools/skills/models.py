@@ -5,22 +5,22 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
 
-from nod_protocol.base import Model
 from nod_protocol.record import FileChange
+from nod_protocol.schema_model import SchemaModel, Schemas
+
+SCHEMAS = Schemas(__package__)
 
 
-class SkillArguments(Model):
+class SkillArguments(SchemaModel):
     """The arguments of `skill`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     name: str
     file: str | None = None
     """A path inside the skill's folder."""
 
 
-class SkillResult(Model):
+class SkillResult(SchemaModel):
     """A skill's instructions, or one of its files."""
 
     name: str
@@ -30,12 +30,10 @@ class SkillResult(Model):
     """The skill's other files, when its instructions were asked for."""
 
 
-class SkillCreateArguments(Model):
+class SkillCreateArguments(SchemaModel):
     """The arguments of `skill_create`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     name: Annotated[str, Field(max_length=64, pattern="^[a-z0-9]+(-[a-z0-9]+)*$")]
     description: Annotated[str, Field(max_length=1024, min_length=1)]
     """What it does, and when to use it."""
@@ -44,29 +42,24 @@ class SkillCreateArguments(Model):
     scope: Literal["project", "user"] = "project"
 
 
-class SkillCreateResult(Model):
+class SkillCreateResult(SchemaModel):
     """The new skill."""
 
-    model_config = ConfigDict(
-        arbitrary_types_allowed=True,
-    )
     name: str
     change: FileChange
 
 
-class SkillInstallArguments(Model):
+class SkillInstallArguments(SchemaModel):
     """The arguments of `skill_install`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     source: Annotated[str, Field(min_length=1)]
     name: str | None = None
     """Only this skill. Default: all."""
     scope: Literal["project", "user"] = "project"
 
 
-class InstalledSkill(Model):
+class InstalledSkill(SchemaModel):
     """One installed skill."""
 
     name: str
@@ -74,7 +67,7 @@ class InstalledSkill(Model):
     folder: str
 
 
-class SkillInstallResult(Model):
+class SkillInstallResult(SchemaModel):
     """What was installed."""
 
     skills: list[InstalledSkill]

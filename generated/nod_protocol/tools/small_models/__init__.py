@@ -4,14 +4,15 @@
 from collections.abc import Iterator
 from typing import Any, Generic
 
+from nod_protocol.tools.small_models import models
 from nod_protocol.tools.small_models.models import RenameArguments, RenameResult
 from nod_protocol.tools.tool import Call, Tool, ToolSpec
 
 __all__ = ["RenameArguments", "RenameResult", "RenameTool", "SmallModelsFamily"]
 
 
-class RenameTool(Tool[RenameArguments, RenameResult, Call]):
-    """The stub of `rename`."""
+class RenameTool(Tool[models.RenameArguments, models.RenameResult, Call]):
+    """Rename or move a file or a folder."""
 
     spec = ToolSpec(
         name="rename",
@@ -25,8 +26,8 @@ class RenameTool(Tool[RenameArguments, RenameResult, Call]):
             "required": ["path", "to"],
             "additionalProperties": False,
         },
-        arguments=RenameArguments,
-        result=RenameResult,
+        arguments=models.RenameArguments,
+        result=models.RenameResult,
         capability="small_models",
         kind="move",
         sensitive=False,
@@ -38,11 +39,7 @@ class RenameTool(Tool[RenameArguments, RenameResult, Call]):
 class SmallModelsFamily(Generic[Call]):
     """All the tools of the capability. Leaving one out is a type error."""
 
-    def __init__(
-        self,
-        *,
-        rename: "RenameTool[Call]",
-    ) -> None:
+    def __init__(self, *, rename: "RenameTool[Call]") -> None:
         self.rename = rename
 
     def __iter__(self) -> Iterator[Tool[Any, Any, Call]]:

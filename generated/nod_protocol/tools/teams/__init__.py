@@ -4,6 +4,7 @@
 from collections.abc import Iterator
 from typing import Any, Generic
 
+from nod_protocol.tools.teams import models
 from nod_protocol.tools.teams.models import (
     AgentState,
     InterruptAgentArguments,
@@ -50,8 +51,8 @@ __all__ = [
 ]
 
 
-class InterruptAgentTool(Tool[InterruptAgentArguments, AgentState, Call]):
-    """The stub of `interrupt_agent`."""
+class InterruptAgentTool(Tool[models.InterruptAgentArguments, models.AgentState, Call]):
+    """Stop a teammate's turn."""
 
     spec = ToolSpec(
         name="interrupt_agent",
@@ -62,8 +63,8 @@ class InterruptAgentTool(Tool[InterruptAgentArguments, AgentState, Call]):
             "required": ["target"],
             "additionalProperties": False,
         },
-        arguments=InterruptAgentArguments,
-        result=AgentState,
+        arguments=models.InterruptAgentArguments,
+        result=models.AgentState,
         capability="teams",
         kind="think",
         sensitive=False,
@@ -72,15 +73,15 @@ class InterruptAgentTool(Tool[InterruptAgentArguments, AgentState, Call]):
     )
 
 
-class ListAgentsTool(Tool[ListAgentsArguments, ListAgentsResult, Call]):
-    """The stub of `list_agents`."""
+class ListAgentsTool(Tool[models.ListAgentsArguments, models.ListAgentsResult, Call]):
+    """List the team."""
 
     spec = ToolSpec(
         name="list_agents",
         description="List the team.",
         parameters={"type": "object", "properties": {}, "additionalProperties": False},
-        arguments=ListAgentsArguments,
-        result=ListAgentsResult,
+        arguments=models.ListAgentsArguments,
+        result=models.ListAgentsResult,
         capability="teams",
         kind="think",
         sensitive=False,
@@ -89,8 +90,8 @@ class ListAgentsTool(Tool[ListAgentsArguments, ListAgentsResult, Call]):
     )
 
 
-class SendMessageTool(Tool[SendMessageArguments, AgentState, Call]):
-    """The stub of `send_message`."""
+class SendMessageTool(Tool[models.SendMessageArguments, models.AgentState, Call]):
+    """Mail a teammate, or `lead`."""
 
     spec = ToolSpec(
         name="send_message",
@@ -104,8 +105,8 @@ class SendMessageTool(Tool[SendMessageArguments, AgentState, Call]):
             "required": ["target", "message"],
             "additionalProperties": False,
         },
-        arguments=SendMessageArguments,
-        result=AgentState,
+        arguments=models.SendMessageArguments,
+        result=models.AgentState,
         capability="teams",
         kind="think",
         sensitive=False,
@@ -114,8 +115,8 @@ class SendMessageTool(Tool[SendMessageArguments, AgentState, Call]):
     )
 
 
-class SpawnTeammateTool(Tool[SpawnTeammateArguments, AgentState, Call]):
-    """The stub of `spawn_teammate`."""
+class SpawnTeammateTool(Tool[models.SpawnTeammateArguments, models.AgentState, Call]):
+    """Start a named agent that works beside you and shares your task board."""
 
     spec = ToolSpec(
         name="spawn_teammate",
@@ -130,8 +131,8 @@ class SpawnTeammateTool(Tool[SpawnTeammateArguments, AgentState, Call]):
             "required": ["name", "prompt"],
             "additionalProperties": False,
         },
-        arguments=SpawnTeammateArguments,
-        result=AgentState,
+        arguments=models.SpawnTeammateArguments,
+        result=models.AgentState,
         capability="teams",
         kind="think",
         sensitive=False,
@@ -140,8 +141,8 @@ class SpawnTeammateTool(Tool[SpawnTeammateArguments, AgentState, Call]):
     )
 
 
-class TeamTaskCreateTool(Tool[TeamTaskCreateArguments, TeamTaskGetResult, Call]):
-    """The stub of `team_task_create`."""
+class TeamTaskCreateTool(Tool[models.TeamTaskCreateArguments, models.TeamTaskGetResult, Call]):
+    """Add a task to the team's board."""
 
     spec = ToolSpec(
         name="team_task_create",
@@ -160,8 +161,8 @@ class TeamTaskCreateTool(Tool[TeamTaskCreateArguments, TeamTaskGetResult, Call])
             "required": ["subject"],
             "additionalProperties": False,
         },
-        arguments=TeamTaskCreateArguments,
-        result=TeamTaskGetResult,
+        arguments=models.TeamTaskCreateArguments,
+        result=models.TeamTaskGetResult,
         capability="teams",
         kind="think",
         sensitive=False,
@@ -170,8 +171,8 @@ class TeamTaskCreateTool(Tool[TeamTaskCreateArguments, TeamTaskGetResult, Call])
     )
 
 
-class TeamTaskGetTool(Tool[TeamTaskGetArguments, TeamTaskGetResult, Call]):
-    """The stub of `team_task_get`."""
+class TeamTaskGetTool(Tool[models.TeamTaskGetArguments, models.TeamTaskGetResult, Call]):
+    """Show one task."""
 
     spec = ToolSpec(
         name="team_task_get",
@@ -182,8 +183,8 @@ class TeamTaskGetTool(Tool[TeamTaskGetArguments, TeamTaskGetResult, Call]):
             "required": ["task_id"],
             "additionalProperties": False,
         },
-        arguments=TeamTaskGetArguments,
-        result=TeamTaskGetResult,
+        arguments=models.TeamTaskGetArguments,
+        result=models.TeamTaskGetResult,
         capability="teams",
         kind="think",
         sensitive=False,
@@ -192,8 +193,8 @@ class TeamTaskGetTool(Tool[TeamTaskGetArguments, TeamTaskGetResult, Call]):
     )
 
 
-class TeamTaskListTool(Tool[TeamTaskListArguments, TeamTaskListResult, Call]):
-    """The stub of `team_task_list`."""
+class TeamTaskListTool(Tool[models.TeamTaskListArguments, models.TeamTaskListResult, Call]):
+    """List the board."""
 
     spec = ToolSpec(
         name="team_task_list",
@@ -206,8 +207,8 @@ class TeamTaskListTool(Tool[TeamTaskListArguments, TeamTaskListResult, Call]):
             },
             "additionalProperties": False,
         },
-        arguments=TeamTaskListArguments,
-        result=TeamTaskListResult,
+        arguments=models.TeamTaskListArguments,
+        result=models.TeamTaskListResult,
         capability="teams",
         kind="think",
         sensitive=False,
@@ -216,8 +217,8 @@ class TeamTaskListTool(Tool[TeamTaskListArguments, TeamTaskListResult, Call]):
     )
 
 
-class TeamTaskUpdateTool(Tool[TeamTaskUpdateArguments, TeamTaskGetResult, Call]):
-    """The stub of `team_task_update`."""
+class TeamTaskUpdateTool(Tool[models.TeamTaskUpdateArguments, models.TeamTaskGetResult, Call]):
+    """Change a task."""
 
     spec = ToolSpec(
         name="team_task_update",
@@ -247,8 +248,8 @@ class TeamTaskUpdateTool(Tool[TeamTaskUpdateArguments, TeamTaskGetResult, Call])
             "required": ["task_id", "action"],
             "additionalProperties": False,
         },
-        arguments=TeamTaskUpdateArguments,
-        result=TeamTaskGetResult,
+        arguments=models.TeamTaskUpdateArguments,
+        result=models.TeamTaskGetResult,
         capability="teams",
         kind="think",
         sensitive=False,
@@ -257,8 +258,8 @@ class TeamTaskUpdateTool(Tool[TeamTaskUpdateArguments, TeamTaskGetResult, Call])
     )
 
 
-class WaitAgentTool(Tool[WaitAgentArguments, WaitAgentResult, Call]):
-    """The stub of `wait_agent`."""
+class WaitAgentTool(Tool[models.WaitAgentArguments, models.WaitAgentResult, Call]):
+    """Wait for mail, or a change in a teammate's state or on the board."""
 
     spec = ToolSpec(
         name="wait_agent",
@@ -276,8 +277,8 @@ class WaitAgentTool(Tool[WaitAgentArguments, WaitAgentResult, Call]):
             },
             "additionalProperties": False,
         },
-        arguments=WaitAgentArguments,
-        result=WaitAgentResult,
+        arguments=models.WaitAgentArguments,
+        result=models.WaitAgentResult,
         capability="teams",
         kind="think",
         sensitive=False,

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, Generic
 
 from nod_protocol.tools.tool import Call, Tool, ToolSpec
+from nod_protocol.tools.web import models
 from nod_protocol.tools.web.models import (
     WebFetchArguments,
     WebFetchResult,
@@ -25,8 +26,8 @@ __all__ = [
 ]
 
 
-class WebFetchTool(Tool[WebFetchArguments, WebFetchResult, Call]):
-    """The stub of `web_fetch`."""
+class WebFetchTool(Tool[models.WebFetchArguments, models.WebFetchResult, Call]):
+    """Read an http(s) URL."""
 
     spec = ToolSpec(
         name="web_fetch",
@@ -45,8 +46,8 @@ class WebFetchTool(Tool[WebFetchArguments, WebFetchResult, Call]):
             "required": ["url"],
             "additionalProperties": False,
         },
-        arguments=WebFetchArguments,
-        result=WebFetchResult,
+        arguments=models.WebFetchArguments,
+        result=models.WebFetchResult,
         capability="web",
         kind="fetch",
         sensitive=True,
@@ -55,8 +56,8 @@ class WebFetchTool(Tool[WebFetchArguments, WebFetchResult, Call]):
     )
 
 
-class WebSearchTool(Tool[WebSearchArguments, WebSearchResult, Call]):
-    """The stub of `web_search`."""
+class WebSearchTool(Tool[models.WebSearchArguments, models.WebSearchResult, Call]):
+    """Search the web."""
 
     spec = ToolSpec(
         name="web_search",
@@ -67,8 +68,8 @@ class WebSearchTool(Tool[WebSearchArguments, WebSearchResult, Call]):
             "required": ["query"],
             "additionalProperties": False,
         },
-        arguments=WebSearchArguments,
-        result=WebSearchResult,
+        arguments=models.WebSearchArguments,
+        result=models.WebSearchResult,
         capability="web",
         kind="search",
         sensitive=False,
@@ -81,10 +82,7 @@ class WebFamily(Generic[Call]):
     """All the tools of the capability. Leaving one out is a type error."""
 
     def __init__(
-        self,
-        *,
-        web_fetch: "WebFetchTool[Call]",
-        web_search: "WebSearchTool[Call]",
+        self, *, web_fetch: "WebFetchTool[Call]", web_search: "WebSearchTool[Call]"
     ) -> None:
         self.web_fetch = web_fetch
         self.web_search = web_search

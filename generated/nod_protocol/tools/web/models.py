@@ -5,21 +5,21 @@ from typing import Annotated
 
 from pydantic import ConfigDict, Field
 
-from nod_protocol.base import Model
+from nod_protocol.schema_model import SchemaModel, Schemas
+
+SCHEMAS = Schemas(__package__)
 
 
-class WebFetchArguments(Model):
+class WebFetchArguments(SchemaModel):
     """The arguments of `web_fetch`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     url: str
     offset: Annotated[int, Field(ge=0)] = 0
     """To read on in a long page."""
 
 
-class WebFetchResult(Model):
+class WebFetchResult(SchemaModel):
     """A page, or one part of a long one."""
 
     url: str
@@ -33,16 +33,14 @@ class WebFetchResult(Model):
     """Absent when this is the last part."""
 
 
-class WebSearchArguments(Model):
+class WebSearchArguments(SchemaModel):
     """The arguments of `web_search`."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-    )
+    model_config = ConfigDict(extra="forbid")
     query: Annotated[str, Field(max_length=400, min_length=1)]
 
 
-class WebHit(Model):
+class WebHit(SchemaModel):
     """One page that a search found."""
 
     title: str
@@ -50,7 +48,7 @@ class WebHit(Model):
     snippet: str
 
 
-class WebSearchResult(Model):
+class WebSearchResult(SchemaModel):
     """What a search found."""
 
     results: list[WebHit]

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from typing import Any, Generic
 
 from nod_protocol.tools.tool import Call, Tool, ToolSpec
+from nod_protocol.tools.workflows import models
 from nod_protocol.tools.workflows.models import WorkflowArguments, WorkflowResult
 
 __all__ = ["WorkflowArguments", "WorkflowResult", "WorkflowTool", "WorkflowsFamily"]
 
 
-class WorkflowTool(Tool[WorkflowArguments, WorkflowResult, Call]):
-    """The stub of `workflow`."""
+class WorkflowTool(Tool[models.WorkflowArguments, models.WorkflowResult, Call]):
+    """Spread many small tasks over subagents, with a script as for run_code."""
 
     spec = ToolSpec(
         name="workflow",
@@ -27,8 +28,8 @@ class WorkflowTool(Tool[WorkflowArguments, WorkflowResult, Call]):
             "required": ["script"],
             "additionalProperties": False,
         },
-        arguments=WorkflowArguments,
-        result=WorkflowResult,
+        arguments=models.WorkflowArguments,
+        result=models.WorkflowResult,
         capability="workflows",
         kind="think",
         sensitive=False,
@@ -40,11 +41,7 @@ class WorkflowTool(Tool[WorkflowArguments, WorkflowResult, Call]):
 class WorkflowsFamily(Generic[Call]):
     """All the tools of the capability. Leaving one out is a type error."""
 
-    def __init__(
-        self,
-        *,
-        workflow: "WorkflowTool[Call]",
-    ) -> None:
+    def __init__(self, *, workflow: "WorkflowTool[Call]") -> None:
         self.workflow = workflow
 
     def __iter__(self) -> Iterator[Tool[Any, Any, Call]]:
