@@ -55,6 +55,8 @@ class ModuleSource:
         assert isinstance(statement, ast.Assign)
         assert isinstance(statement.value, ast.Call)
         plain = f"{name}: TypeAlias = {ast.unparse(statement.value.args[1])}"
+        if "Union[" in plain or "Optional[" in plain:  # ruff would put `|` beside a quoted name.
+            plain += "  # noqa: UP007, UP045"
         self._blank(statement)
         both = f"if TYPE_CHECKING:\n    {plain}\nelse:\n    {ast.unparse(statement)}\n"
         self._lines[statement.lineno - 1] = both.encode()
