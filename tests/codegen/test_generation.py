@@ -42,7 +42,7 @@ def test_the_check_names_what_has_drifted_and_nothing_else(tmp_path):
     done = subprocess.run(check, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 1
     names = {Path(line).name for line in done.stderr.splitlines()[1:]}
-    assert names == {"codes.md", "codes.py", "errors.py", "stray.py"}
+    assert names == {"codes.md", "codes.py", "record.json", "errors.py", "stray.py"}
 
 
 WRONG = """
