@@ -15,6 +15,10 @@ from pydantic_core import SchemaError, SchemaValidator, core_schema
 _READ_DIFFERENTLY = re.compile(r"\[[^\]]*(&&|--|~~|\[)|\\[<>]")
 _TOKEN = re.compile(r"\\k<(\w+)>|\\.|\[(?:\\.|[^\]\\])*\]|\$|\(\?<(?![=!])", re.DOTALL)
 _PYTHON_SPELLING = {"$": r"\Z", "(?<": "(?P<", "[^]": r"[\s\S]"}
+_ATOM = r"\\[pPu]\{[^}]*\}|\\u\w{4}|\\x\w\w|\\.|."
+_CLASS_MEMBER = re.compile(f"({_ATOM})(?:-({_ATOM}))?", re.DOTALL)
+_SHORTHAND = re.compile(r"\\[dDsSwWpP]")
+_ESCAPED_IN_CLASS = {"[": r"\x5b", "-": r"\-", "&": r"\&", "~": r"\~", "|": r"\|"}
 
 
 @cache
@@ -31,7 +35,22 @@ def pydantic_matcher(pattern: str) -> Callable[[str], bool] | None:
 @cache
 def matcher(pattern: str) -> Callable[[str], object]:
     """A search for `pattern`, truthy on a match. Raises `re.error` if neither engine reads it."""
-    return pydantic_matcher(pattern) or re.compile(_TOKEN.sub(_for_python, pattern)).search
+    plain = _TOKEN.sub(_with_plain_class, pattern)
+    return pydantic_matcher(plain) or re.compile(_TOKEN.sub(_for_python, plain)).search
+
+
+def _with_plain_class(token: re.Match[str]) -> str:
+    """Escapes what JavaScript reads as itself in a class, such as the hyphen of `[\\w-.]`."""
+    text = token[0]
+    if not text.startswith("["):
+        return text
+    start = 2 if text.startswith("[^") else 1
+    return text[:start] + _CLASS_MEMBER.sub(_plain_member, text[start:-1]) + "]"
+
+
+def _plain_member(member: re.Match[str]) -> str:
+    ends = [_ESCAPED_IN_CLASS.get(each, each) for each in member.groups() if each]
+    return (r"\-" if any(map(_SHORTHAND.match, ends)) else "-").join(ends)
 
 
 def _for_python(token: re.Match[str]) -> str:

@@ -97,8 +97,8 @@ class _SchemaValidation(BaseModel):
     @classmethod
     def model_rebuild(cls, **options: Any) -> bool | None:
         """pydantic recurses through every class that this one reaches, which may be hundreds."""
-        options.setdefault("_parent_namespace_depth", 2)
-        options["_parent_namespace_depth"] += 1
+        # Or a variable of the code that first uses a model would stand for a class of that name.
+        options["_parent_namespace_depth"] = 0
         try:
             return super().model_rebuild(**options)
         except RecursionError:
