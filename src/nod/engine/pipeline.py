@@ -75,7 +75,7 @@ class _Pipeline:
         try:
             with _as_tool_error():
                 tool = self._find()
-                raw = await self._before()
+                raw = call.arguments = await self._before()
                 arguments = _validate(self.session, tool, raw)
                 await require_permission(self.session, tool, arguments, raw, call)
                 await self._start(tool, raw)

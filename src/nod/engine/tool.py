@@ -34,6 +34,8 @@ class Call:
     """Pass the gate again with other arguments, as for a redirect. Raises `ToolError` if not."""
     call_tool: Callable[[str, dict[str, Any]], Awaitable[Outcome]]
     """Call another tool. It takes the whole pipeline, and stays out of the conversation."""
+    arguments: dict[str, Any] = field(default_factory=dict, repr=False)
+    """The JSON that the tool's typed arguments were read from, for passing a call on whole."""
     so_far: Callable[[], Report] | None = None
     """A tool may set this to say what it had done, should it be stopped."""
     _locations: dict[str, Location] = field(default_factory=dict, init=False, repr=False)
