@@ -40,8 +40,10 @@ class Location:
 
 
 class Resolver:
-    def __init__(self, fetch: Fetch | None) -> None:
+    def __init__(self, fetch: Fetch | None, *, is_self_contained: bool = False) -> None:
+        """A schema that `is_self_contained` may refer only to itself and to a metaschema."""
         self._fetch = fetch
+        self._is_self_contained = is_self_contained
         self._documents: dict[str, Document] = {}
         self._locations: dict[int, Location] = {}
         self._registries: dict[Document, Registry[Any]] = {}
@@ -79,7 +81,7 @@ class Resolver:
             document.uri,
             *([document.parent.uri] if document.parent else []),
         ]
-        uris = [_join(base, reference) for base in bases]
+        uris = [_join(base, reference, place) for base in bases]
         for uri in uris:
             if (
                 self._load_local(uri, document)
@@ -111,7 +113,7 @@ class Resolver:
         url = urldefrag(uri).url
         if self._is_known(url):
             return True
-        if url == RECORD_URI or url in METASCHEMAS:
+        if (url == RECORD_URI and not self._is_self_contained) or url in METASCHEMAS:
             contents = (
                 nod_protocol.schema("record") if url == RECORD_URI else METASCHEMAS.contents(url)
             )
@@ -126,10 +128,14 @@ class Resolver:
         return self._is_known(url)
 
     def _download(self, url: str, place: Place) -> None:
+        if self._is_self_contained:
+            advice = "Put that schema in `$defs`, since nothing is fetched."
+            raise SchemaError(place, f"This refers outside the schema. {advice}")
         if not url.startswith(("http:", "https:")):
             name = posixpath.basename(unquote(url))
             files = {posixpath.basename(each.place.source) for each in self._documents.values()}
             advice = suggestion(name, files - {name}) or " Give its path from this file's folder."
+            advice = " Write its path with /, on Windows too." if "\\" in name else advice
             raise SchemaError(place, f"There is no file {name}.{advice}")
         if self._fetch is None:
             advice = "Save it among the schemas, with that URL as its `$id`, or pass --fetch."
@@ -151,7 +157,8 @@ class Resolver:
                 names = document.contents.get(keyword, ())
                 spelled |= {name: f"{prefix}#/{keyword}/{name}" for name in names}
         wanted = reference.rpartition("/")[2]
-        if wanted not in spelled and wanted in nod_protocol.schema("record")["$defs"]:
+        built_in = () if self._is_self_contained else nod_protocol.schema("record")["$defs"]
+        if wanted not in spelled and wanted in built_in:
             spelled[wanted] = f"{RECORD_URI}#/$defs/{wanted}"
         if wanted in spelled:
             return f" Did you mean `{spelled[wanted]}`?"
@@ -163,7 +170,7 @@ class Resolver:
         if isinstance(node, dict):
             draft = named_draft(node.get("$schema")) or draft
             if (own_id := draft.id_of(node)) is not None:
-                base = urldefrag(_join(base, own_id)).url
+                base = urldefrag(_join(base, own_id, place.at(draft.id_keyword))).url
             self._locations[id(node)] = Location(document, place, base, draft)
             anchor = "" if node.get("$recursiveAnchor") is True else node.get("$dynamicAnchor")
             if isinstance(anchor, str):
@@ -173,6 +180,9 @@ class Resolver:
                 self._index(child, Location(document, place.at(step), base, draft))
 
 
-def _join(base: str, reference: str) -> str:
+def _join(base: str, reference: str, place: Place) -> str:
     """`urljoin` drops the base of a fragment when the scheme is one such as `urn`."""
-    return base + reference if reference.startswith("#") else urljoin(base, reference)
+    try:
+        return base + reference if reference.startswith("#") else urljoin(base, reference)
+    except ValueError as error:
+        raise SchemaError(place, f"This is not a URI: {error}. Correct it.") from None
