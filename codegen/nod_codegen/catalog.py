@@ -9,6 +9,7 @@ from pathlib import Path
 from nod_codegen.declarations import ToolDeclaration, mcp_tools, x_tool
 from nod_codegen.documents import Document, Place, schema_files
 from nod_codegen.errors import TOO_DEEP, SchemaError
+from nod_codegen.likely_mistakes import likely_mistakes
 from nod_codegen.linker import Definition, Import, Linker
 from nod_codegen.names import class_name
 from nod_codegen.resolver import Fetch, Resolver
@@ -181,6 +182,8 @@ class _Reader:
         is_redirect = is_redirect and class_name(target(root)) == class_name(document.label)
         if "x-kind" in root or (root.keys() & ASSERTIONS and not is_redirect):
             self._linker.define(root)
+        else:
+            self._warnings.extend(likely_mistakes(root, document.place, document.draft))
         self._linker.define_members(root)
 
     def _define_part(self, document: Document, role: str) -> str:

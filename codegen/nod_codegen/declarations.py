@@ -9,7 +9,7 @@ from jsonschema.exceptions import best_match
 
 from nod_codegen.documents import Document, Place
 from nod_codegen.errors import SchemaError, suggestion
-from nod_codegen.subschemas import Json
+from nod_codegen.subschemas import Json, map_subschemas
 from nod_protocol.record import ToolKind
 
 _TEXT, _FLAG, _SCHEMA = {"type": "string"}, {"type": "boolean"}, {"type": ["object", "boolean"]}
@@ -110,14 +110,22 @@ def _mcp_tool(document: Document, tool: Any, place: Place) -> ToolDeclaration:
     """Its `annotations` are not trusted: it needs permission, and runs alone."""
     _require(_MCP_TOOL, tool, place)
     name, title = tool["name"], tool.get("title")
+    arguments = _without_nulls(tool["inputSchema"])
+    result = _without_nulls(tool.get("outputSchema") or {})
     return ToolDeclaration(
         place,
         name=name,
         description=tool.get("description") or title or "",
-        arguments=document.embedded(tool["inputSchema"], place.at("inputSchema"), name),
-        result=document.embedded(tool.get("outputSchema") or True, place.at("outputSchema"), name),
+        arguments=document.embedded(arguments, place.at("inputSchema"), name),
+        result=document.embedded(result, place.at("outputSchema"), name),
         title=title and re.sub("[{}]", "", title),
     )
+
+
+def _without_nulls(schema: Json) -> Json:
+    """Some servers write null for a keyword that they do not use, as Go does for an empty list."""
+    copy = map_subschemas(schema, _without_nulls)
+    return {key: it for key, it in copy.items() if it is not None or key in ("const", "default")}
 
 
 def _require(schema: Json, value: Any, place: Place) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from nod_codegen.drafts import DRAFT_7, DRAFT_2020, DRAFTS, Draft, named_draft
+from nod_codegen.drafts import DRAFT_7, DRAFT_2020, DRAFTS, Draft, named_draft, names_no_draft
 from nod_codegen.errors import TOO_DEEP, SchemaError
 from nod_codegen.subschemas import Json, Schema, as_object
 
@@ -83,9 +83,11 @@ def schema_files(path: Path) -> list[Path]:
 
 def _draft_of(contents: Any, place: Place) -> Draft:
     """Without a `$schema` it is 2020-12, unless only draft 7 can read the schema."""
-    if not isinstance(contents, dict) or "$schema" not in contents:
-        is_old = isinstance(contents, dict) and not DRAFT_7.first_mistake(contents)
-        return DRAFT_7 if is_old and DRAFT_2020.first_mistake(contents) else DRAFT_2020
+    if not isinstance(contents, dict):
+        return DRAFT_2020
+    if "$schema" not in contents or names_no_draft(contents["$schema"]):
+        is_old = DRAFT_2020.first_mistake(contents) and not DRAFT_7.first_mistake(contents)
+        return DRAFT_7 if is_old else DRAFT_2020
     if draft := named_draft(contents["$schema"]):
         return draft
     names = ", ".join(each.name for each in DRAFTS)

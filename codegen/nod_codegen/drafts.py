@@ -105,6 +105,11 @@ def named_draft(uri: object) -> Draft | None:
     return by_uri.get(_bare(uri)) if isinstance(uri, str) else None
 
 
+def names_no_draft(uri: object) -> bool:
+    """Whether a `$schema` is the old name of "the latest draft", which some tools still write."""
+    return isinstance(uri, str) and _bare(uri) == "//json-schema.org/schema"
+
+
 def _without_remarks(schema: Json) -> Json:
     """Published schemas often get these wrong, and nothing is generated from them."""
     copy = map_subschemas(schema, _without_remarks)
@@ -120,6 +125,8 @@ def _advice(error: jsonschema.ValidationError) -> str:
     keyword = error.absolute_path[-1] if error.absolute_path else None
     if keyword == "required" and isinstance(error.instance, bool):
         return "`required` must be a list of names. Put it beside the object's `properties`."
+    if keyword in ("exclusiveMinimum", "exclusiveMaximum") and isinstance(error.instance, bool):
+        return "Only draft 4 has true or false here. Give the bound, or name draft 4 in `$schema`."
     error = next((each for each in error.context if each.validator == "enum"), error)
     expected = {str(error.validator): error.validator_value}
     shown = json.dumps(error.instance, ensure_ascii=False)

@@ -47,7 +47,7 @@ class FieldDefaults:
         schema = self._types.field_schemas[name][key]
         typed = self._types.shapes[name]["properties"][key]
         # An absent `"const": true` is not true, unless a receiver is told to fill it in.
-        is_filled = "default" in schema.get("x-lenient", ())
+        is_filled = isinstance(lenient := schema.get("x-lenient"), list) and "default" in lenient
         default = schema.get("default", schema.get("const") if is_filled else None)
         if default is None:
             return None

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 
 from nod_codegen.documents import Document, Place
-from nod_codegen.errors import SchemaError, suggestion
+from nod_codegen.errors import SchemaError
+from nod_codegen.likely_mistakes import likely_mistakes
 from nod_codegen.names import Namespace, class_name
 from nod_codegen.resolver import RECORD_URI, Location, Resolver
 from nod_codegen.subschemas import (
@@ -26,10 +27,6 @@ from nod_codegen.subschemas import (
 from nod_protocol.patterns import matcher
 
 _REFERENCES = ("$ref", "$dynamicRef", "$recursiveRef")
-_SPELLINGS = sorted(
-    {*ASSERTIONS, *DEFINITION_KEYWORDS, "description", "default", "x-kind", "x-tool"}
-)
-_KIND_SPELLINGS = [*_SPELLINGS, "x-version", "x-ignorable", "x-forked"]
 
 _Scope = dict[str, Json]
 """For each dynamic anchor's name, the outermost schema that has it."""
@@ -165,7 +162,7 @@ class Linker:
 
     def _review(self, schema: Json, location: Location) -> None:
         """Finds the mistakes that a metaschema allows."""
-        place, draft = location.place, location.draft
+        place = location.place
         patterns = {
             place.at("patternProperties", it): it for it in schema.get("patternProperties", ())
         }
@@ -184,18 +181,7 @@ class Linker:
             )
         if "x-tool" in schema and place.path:
             raise SchemaError(place.at("x-tool"), "Move this to the top of a file of its own.")
-        for keyword in draft.ignored(schema):
-            beside = "beside `$ref` " if draft.is_legacy and "$ref" in schema else ""
-            advice = "Name the draft that you mean in `$schema`."
-            told = f"This has no effect {beside}in draft {draft.name}. {advice}"
-            self._warnings.append(f"{place.at(keyword)}: {told}")
-        known = _KIND_SPELLINGS if "x-kind" in schema else _SPELLINGS
-        for keyword in schema.keys() - known:
-            advice = suggestion(keyword, known, cutoff=0.85)
-            if keyword == "nullable" and schema[keyword]:
-                advice = ' Add "null" to `type` instead.'
-            if advice:
-                self._warnings.append(f"{place.at(keyword)}: This is not a keyword.{advice}")
+        self._warnings.extend(likely_mistakes(schema, place, location.draft))
 
     def _refuse_endless_references(self) -> None:
         graph = {key: _same_value_targets(each.schema) for key, each in self._definitions.items()}

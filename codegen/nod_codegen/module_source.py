@@ -3,11 +3,14 @@
 import ast
 from collections import defaultdict
 
+_BUILTIN_TYPES = {"bool", "dict", "float", "int", "list", "str"}
+
 
 class ModuleSource:
     """Positions refer to the text as it was given. ruff tidies the result afterwards."""
 
     def __init__(self, text: str) -> None:
+        text, hidden = _alias_hidden_builtins(text)
         # In bytes, as `ast` counts columns.
         self._lines = f"{text}\n".encode().splitlines(keepends=True)
         self._before: dict[int, list[str]] = defaultdict(list)
@@ -26,6 +29,8 @@ class ModuleSource:
                     # A model is built when it is first used. Building all at import takes minutes
                     # for a few hundred that refer to each other.
                     self._blank(statement)
+        for name in hidden:
+            self.add_import(f"from builtins import {name} as {name}_aliased")
 
     def defines(self, name: str, *, as_class: bool) -> bool:
         if name not in self._statements:
@@ -83,3 +88,24 @@ class ModuleSource:
     def _blank(self, statement: ast.stmt) -> None:
         for index in range(statement.lineno - 1, statement.end_lineno or 0):
             self._lines[index] = b""
+
+
+def _alias_hidden_builtins(text: str) -> tuple[str, list[str]]:
+    """The new text, and the builtins that it needs aliases of.
+
+    To a type checker, a field named `list` hides that type from the fields below it. The generator
+    gives such a type an alias only if the field has a default.
+    """
+    uses: list[ast.Name] = []
+    for definition in ast.parse(text).body:
+        hidden: set[str] = set()
+        for field in definition.body if isinstance(definition, ast.ClassDef) else ():
+            if isinstance(field, ast.AnnAssign):
+                names = (it for it in ast.walk(field.annotation) if isinstance(it, ast.Name))
+                uses += [each for each in names if each.id in hidden]
+                hidden |= {ast.unparse(field.target)} & _BUILTIN_TYPES
+    lines = text.encode().splitlines(keepends=True)
+    for use in sorted(uses, key=lambda each: -each.col_offset):
+        line, end = lines[use.lineno - 1], use.end_col_offset
+        lines[use.lineno - 1] = line[:end] + b"_aliased" + line[end:]
+    return b"".join(lines).decode(), sorted({each.id for each in uses})

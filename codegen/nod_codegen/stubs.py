@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from nod_codegen.catalog import Tool
 from nod_codegen.declarations import ToolDeclaration
-from nod_codegen.errors import SchemaError
+from nod_codegen.errors import SchemaError, suggestion
 from nod_codegen.names import attribute_name, class_name
 from nod_codegen.parameters import parameters
 from nod_codegen.python_types import PythonTypes
-from nod_codegen.subschemas import Json, reference_to
+from nod_codegen.subschemas import Json, reachable, reference_to, walk
 
 _IMPORTED_BY_STUBS = {"Tool", "ValueTool"}
 
@@ -56,6 +56,7 @@ class Stubs:
             raise SchemaError(declared.arguments.place, f"Arguments are an object. {advice}")
         self.roots += [arguments, result]
         schema, referenced = parameters(tool, catalog)
+        self._check_argument_names(tool)
         is_model = self._types.is_class(result)
         is_own_class = self._types.is_class(arguments) and not catalog.linked[arguments].imported
         name = (
@@ -70,6 +71,22 @@ class Stubs:
             parameters=schema,
             referenced=referenced,
         )
+
+    def _check_argument_names(self, tool: Tool) -> None:
+        """Warns of an option that names an argument which the schema has nowhere."""
+        declared, catalog = tool.declaration, self._types.catalog
+        schemas = reachable([tool.arguments], catalog.schemas).values()
+        known = [name for each in schemas for it in walk(each) for name in it.get("properties", ())]
+        named = {
+            "title": re.findall(r"{(\w+)}", declared.title or ""),
+            "location": [declared.location] if declared.location else [],
+            "brief": declared.brief["arguments"].values() if declared.brief else [],
+        }
+        for option, names in named.items():
+            for name in (each for each in names if each not in known):
+                advice = suggestion(name, known) or " Add it, or correct the name."
+                told = f"The tool has no argument `{name}`.{advice}"
+                catalog.warnings.append(f"{declared.place.at(option)}: {told}")
 
     def _wrapper(self, name: str) -> str:
         if name not in self.wrappers:

@@ -132,6 +132,9 @@ AWKWARD = {
             "Other": shape({"first": ref("Same"), "second": ref("Same")}),
         }
     },
+    "builtins.json": shape(
+        {"list": TEXT, "int": WHOLE, "größen": {"type": "array", "items": WHOLE}}, "list", "int"
+    ),
     "note.json": shape({"text": TEXT}) | {"x-kind": "my/note", "x-version": 3},
     "maybe.json": tool(
         "maybe",

@@ -35,6 +35,10 @@ DEEP = ('{"items":' * 400 + "{}" + "}" * 400).encode()
         ),
         (shape({"a": ref("FileChange")}), "#/properties/a/$ref", "`nod:record#/$defs/FileChange`"),
         (shape({"a": {"$ref": "gone.json"}}), "#/properties/a/$ref", "There is no file gone.json"),
+        (shape({"a": {"$ref": "parts\\a.json"}}), "#/properties/a/$ref", "Write its path with /"),
+        (shape({"a": {"$ref": "http://[a"}}), "#/properties/a/$ref", "This is not a URI"),
+        (TEXT | {"$id": "http://[a"}, "#/$id", "This is not a URI"),
+        (WHOLE | {"minimum": 0, "exclusiveMinimum": True}, "#/exclusiveMinimum", "name draft 4"),
         ({"$defs": {"A": ref("B"), "B": ref("A")}}, "#/$defs/A", "inside `properties` or `items`"),
         (tool("t", TEXT), "#/x-tool/arguments", "Arguments are an object"),
         (tool("t", True, sensitve=True), "#/x-tool/sensitve", "Did you mean `sensitive`?"),
@@ -65,6 +69,12 @@ def test_a_mistake_is_named_with_its_place_and_its_fix(tmp_path, content, pointe
         (shape({"a": TEXT | {"default": 1}}), "The default of `a` is not valid"),
         (shape({}, dependentRequired={}) | {"$schema": DRAFT_7}, "no effect in draft 7"),
         (KIND | {"x-verison": 2}, "Did you mean `x-version`?"),
+        (shape({"a": TEXT | {"max_length": 1}}), "Did you mean `maxLength`?"),
+        ({"type": "object", "city": TEXT}, "put it under `properties`"),
+        (shape({"city": TEXT}, "citty"), "#/required/0: There is no such property. Did you mean"),
+        ({"$defs": {"A": TEXT}, "x-tools": {}}, "Did you mean `x-tool`?"),
+        (tool("t", shape({"city": TEXT}), title="In {cty}"), "/title: The tool has no argument"),
+        (tool("t", shape({"path": TEXT}), location="file"), "has no argument `file`"),
     ],
 )
 def test_what_is_valid_but_has_no_effect_gets_a_warning(load, schema, words):

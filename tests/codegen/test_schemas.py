@@ -42,6 +42,11 @@ OLD = {"definitions": {"whole": WHOLE}}
         (None, LIST | {"prefixItems": [TEXT], "items": False}, ["a"], ["a", "b"]),
         (None, TEXT | {"pattern": r"^\p{Letter}+$"}, "żółć", "a1"),
         (None, TEXT | {"pattern": "^(?!root$)[a-z]+$"}, "rooted", "ab\n"),
+        (None, TEXT | {"pattern": r"^[\w-.]+$"}, "a-b.c", "a,b"),
+        (None, TEXT | {"pattern": r"^[[a&&~~]+$"}, "[a&~", "b"),
+        (None, TEXT | {"pattern": r"^(?!-)[+--\d-z]+$"}, "1,-z", "a"),
+        ("http://json-schema.org/schema#", LIST | {"items": [TEXT]}, ["a", 1], [1]),
+        (None, shape({"a": WHOLE | {"x-lenient": True}}), {}, {"a": "b"}),
         (None, {"type": "number", "multipleOf": 0.01}, 19.99, 19.999),
         (None, WHOLE | {"examples": 3, "deprecated": "soon"}, 2.0, 2.5),
     ],
@@ -168,6 +173,14 @@ def test_recursive_aliases_are_usable_from_several_models(awkward):
     holder = {"rule": [[{"only": True}]], "alias": {}}
     assert accepts(awkward.Other, {"first": holder, "second": holder})
     assert not accepts(awkward.Other, {"first": {"rule": [[]]}})
+
+
+def test_a_variable_does_not_stand_in_for_a_class_of_its_name(load):
+    parts = {"Hen": shape({"egg": ref("Egg")}), "Egg": shape({"hen": ref("Hen")})}
+    package = load({"farm.json": {"$defs": parts}})
+    Hen = Egg = int  # noqa: F841
+    assert package.Hen.model_validate({"egg": {"hen": {}}}).egg.hen == package.Hen()
+    assert package.Egg.model_validate({"hen": {"egg": {}}}).hen.egg == package.Egg()
 
 
 def test_an_error_names_the_field_and_not_its_value(load):

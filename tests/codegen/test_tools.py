@@ -1,5 +1,8 @@
 """A tool runs on all that its schema accepts, and on nothing else, generated or not."""
 
+import subprocess
+import sys
+
 import pytest
 
 import nod
@@ -39,6 +42,11 @@ RULES = {
         | {"$schema": DRAFT_7.replace("http", "https")},
         {"a": 1, "b": 2},
         {"a": 1},
+    ),
+    "unnamed-draft-7": (
+        shape({"pair": {"type": "array", "items": [TEXT, WHOLE]}}),
+        {"pair": ["a", 1]},
+        {"pair": [1, 1]},
     ),
     "one-of": (
         shape({"a": WHOLE, "b": WHOLE}, oneOf=[{"required": ["a"]}, {"required": ["b"]}]),
@@ -156,12 +164,20 @@ async def test_a_function_gets_the_arguments_that_it_names(world):
 @pytest.mark.parametrize(
     ("schema", "words"),
     [
-        (shape({"a": {"type": "text"}}), "not valid at #/properties/a/type"),
-        (shape({"a": TEXT}) | {"$schema": "draft-99"}, "unknown draft draft-99"),
+        (shape({"a": {"type": "text"}}), 't#/properties/a/type: "text" is not allowed'),
+        (shape({"a": TEXT}) | {"$schema": "draft-99"}, "t#/$schema: This names no known draft"),
         ({"type": "array"}, "must be of an object"),
         (shape({"a": {"$ref": "https://schemas.example/a"}}), "nothing is fetched"),
-        (shape({"a": ref("Gone")}), "refers to /$defs/Gone"),
-        (shape({"a": TEXT | {"pattern": "("}}), "bad pattern '('"),
+        (shape({"a": ref("Gone")}), "t#/properties/a/$ref: There is no schema at #/$defs/Gone"),
+        (shape({"a": {"$ref": "nod:record#/$defs/FileChange"}}), "nothing is fetched"),
+        (shape({"a": ref("A")}) | {"$defs": {"A": ref("A")}}, "Validation would never end"),
+        (shape({"a": {"enum": {1, 2}}}), "It is not JSON"),
+        (ref("List") | {"$defs": {"List": {"type": "array"}}}, "must be of an object"),
+        (ref("B") | {"$defs": {"B": shape({"a": TEXT, "b": TEXT})}}, "has 'b'"),
+        (
+            shape({"a": TEXT | {"pattern": "("}}),
+            "t#/properties/a/pattern: This pattern cannot be read",
+        ),
         (shape({"a": TEXT, "b": TEXT}), "has 'b'. Give the function that parameter"),
         (shape({}), "lacks 'a'"),
     ],
@@ -170,3 +186,56 @@ def test_a_schema_that_cannot_work_is_refused_where_the_tool_is_defined(schema, 
     with pytest.raises(TypeError) as raised:
         nod.tool(name="t", schema=schema)(lambda a: None)
     assert words in str(raised.value)
+
+
+async def test_a_function_gets_the_defaults_of_a_schema_that_is_a_reference(world):
+    schema = ref("Stay") | {"$defs": {"Stay": shape({"nights": WHOLE | {"default": 3}})}}
+    own = nod.tool(name="book", schema=schema)(lambda nights: nights)
+    assert await results(world, [own], call("book")) == [(None, "3")]
+
+
+def test_a_raw_schema_is_offered_as_it_was_written():
+    schema = shape({"a": TEXT}) | {"$schema": DRAFT_7.removesuffix("#")}
+    assert nod.tool(name="t", schema=schema)(lambda a: None).spec.parameters == schema
+
+
+def test_a_likely_mistake_in_a_raw_schema_is_a_warning_where_the_tool_is_defined():
+    with pytest.warns(UserWarning, match="Did you mean `maxLength`") as warned:
+        nod.tool(name="t", schema=shape({"a": TEXT | {"maxLenght": 1}}))(lambda a: None)
+    assert [each.filename for each in warned] == [__file__]
+
+
+WITHOUT_THE_EXTRA = """
+import sys
+sys.modules["datamodel_code_generator"] = sys.modules["ruff"] = None
+import nod
+nod.tool(name="t", schema={"properties": {"a": {}}})(lambda a: None)
+"""
+
+
+def test_a_raw_schema_needs_no_extra():
+    subprocess.run([sys.executable, "-c", WITHOUT_THE_EXTRA], check=True)
+
+
+def test_a_listed_tool_may_have_null_for_a_keyword(load):
+    schema = {
+        "type": "object",
+        "properties": {"a": {"const": None, "enum": None}},
+        "required": None,
+    }
+    package = load({"server.json": [{"name": "go", "inputSchema": schema, "outputSchema": None}]})
+    assert package.GoTool.spec.parameters == {
+        "type": "object",
+        "properties": {"a": {"const": None}},
+    }
+
+
+async def test_a_tool_can_pass_on_the_json_that_it_was_given(world, load):
+    schema = shape({"at": TEXT | {"format": "date-time"}, "n": WHOLE})
+    given = {"at": "2030-01-02T03:04:05.0+00:00", "unnamed": True}
+
+    class Proxy(load({"t.json": tool("t", schema)}).TTool):
+        async def run(self, arguments, call):
+            return call.arguments == given | {"n": 2}
+
+    assert await results(world, [Proxy()], call("t", **given, n="2")) == [(None, "true")]
