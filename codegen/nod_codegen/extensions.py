@@ -3,13 +3,13 @@
 import re
 from dataclasses import dataclass
 
-from nod_codegen.analysis import ANY_TYPE
+from nod_codegen.analysis import ANY_TYPE, Analysis
 from nod_codegen.catalog import Catalog
 from nod_codegen.errors import SchemaError
 from nod_codegen.method_table import Method, method_tables, read_methods
 from nod_codegen.output import render
 from nod_codegen.python_types import PythonTypes
-from nod_codegen.subschemas import reference_to
+from nod_codegen.subschemas import Json, reference_to
 
 _EXPORTS = ("AgentCaller", "AgentExtension", "ClientCaller", "ClientExtension")
 _USED_IN_STUBS = ("abstractmethod", "connection", "models")
@@ -26,6 +26,7 @@ _PYTHON_TYPES = {
 @dataclass(frozen=True)
 class _Shape:
     definition: str
+    lists_meta: bool
     other_types: tuple[str, ...] = ()
     """What the schema allows beside the objects that its class stands for."""
 
@@ -81,15 +82,26 @@ def _params(method: Method, types: PythonTypes) -> _Shape:
     if "object" not in types.analysis.types(reference_to(method.params)):
         advice = "Make this schema one of the `properties` of an object."
         raise SchemaError(method.place.at("params"), f"Params are an object. {advice}")
-    return _Shape(method.params)
+    return _Shape(method.params, _lists_meta(reference_to(method.params), types.analysis))
 
 
 def _result(name: str, types: PythonTypes) -> _Shape:
     """`properties` with no `type` at all means an object, as it does for a tool's result."""
     allowed = types.analysis.types(reference_to(name))
+    lists_meta = _lists_meta(reference_to(name), types.analysis)
     if not types.is_class(name) or allowed == ANY_TYPE:
-        return _Shape(name)
-    return _Shape(name, tuple(it for kind, it in _PYTHON_TYPES.items() if kind in allowed))
+        return _Shape(name, lists_meta)
+    others = tuple(it for kind, it in _PYTHON_TYPES.items() if kind in allowed)
+    return _Shape(name, lists_meta, others)
+
+
+def _lists_meta(schema: Json, analysis: Analysis) -> bool:
+    """Whether `_meta` is among its properties, or those of one of its variants."""
+    parts = analysis.parts(schema)
+    variants = (it for part in parts for key in ("anyOf", "oneOf") for it in part.get(key, ()))
+    return any("_meta" in part.get("properties", ()) for part in parts) or any(
+        _lists_meta(each, analysis) for each in variants if isinstance(each, dict)
+    )
 
 
 def _capability(method: Method) -> tuple[str, ...]:

@@ -77,6 +77,19 @@ async def test_a_caller_judges_the_answer(shop):
     assert "_shop/log" not in heard
 
 
+async def test_the_result_that_was_judged_is_the_one_that_is_sent(world, shop, handlers):
+    class Loose(handlers.Desk):
+        async def list(self, params):
+            return results.pop(0)
+
+    results = [iter(["tea"]), [object()], [float("nan")], None]
+    async with connect(world.agent(), RecordingClient(), extensions=[Loose()]) as agent:
+        assert await agent.channel.request("_shop/logged", {}) == ["tea"]
+        while results:
+            with pytest.raises(RpcError, match="The answer to _shop/logged is not valid"):
+                await agent.channel.request("_shop/logged", {})
+
+
 async def test_a_client_judges_params_and_passes_on_what_it_does_not_handle(handlers):
     class Client(RecordingClient):
         async def other_notification(self, method, params):

@@ -156,7 +156,10 @@ async def test_a_handler_that_goes_wrong_gets_an_error_and_the_agent_goes_on(sta
         "long result": (-32603, "The answer would be over 8 MiB"),
         "invalid call": (-32603, "a call of its own. Invalid params for _shop/shipped: text"),
         "long call": (-32600, "The notification would be over 8 MiB"),
+        "unknown call": (-32603, "a call of its own. Method not found: _shop/confirm"),
         "busy": (-32600, "Come back later."),
+        "busy in a task": (-32600, "Come back later."),
+        "timeout": (-32603, "TimeoutError"),
     }
     async with start() as (_, caller, session):
         for item, (code, words) in expected.items():
@@ -177,6 +180,24 @@ async def test_a_caller_sends_nothing_that_the_schema_refuses(start, shop):
     async with start("bare") as (_, caller, _):
         code, message = await failure(caller.log(shop.Line(text="forbidden")))
         assert (code, message.endswith("Nothing was sent.")) == (-32602, True)
+        code, message = await failure(caller.log(shop.Line(text="x" * 2**23)))
+        assert (code, "over 8 MiB" in message) == (-32600, True)
+
+
+async def test_only_a_schema_that_lists_meta_judges_it(start, shop):
+    async with start() as (agent, caller, session):
+        for extra in ({"_meta": {"trace": 1}}, {"_meta": None}, {"_meta": {}, "more": 1}):
+            await agent.channel.notify("_shop/log", {"text": "tea", **extra})
+        assert await caller.list(shop.Empty()) == ["tea", "tea"]
+        order = {"sessionId": session, "item": "tea", "_meta": 1}
+        assert (await failure(agent.channel.request("_shop/order", order)))[0] == -32602
+
+
+async def test_a_bare_agent_calls_the_client_outside_an_extension(start, handlers):
+    screen = handlers.Screen()
+    async with start("bare", extensions=[screen]) as (agent, _, session):
+        await agent.prompt(v1.PromptRequest(session_id=session, prompt=[]))
+    assert screen.seen == ["prompted"]
 
 
 async def test_a_request_can_be_cancelled(start, shop, handlers):

@@ -4,14 +4,14 @@
 import json
 from abc import ABC
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, Generic, Literal, Protocol
 
 import anyio.to_thread
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 from typing_extensions import TypeVar
 
@@ -28,37 +28,45 @@ _MAX_BYTES_ON_EVENT_LOOP = 16 * 1024
 
 
 class InvalidCall(RpcError):
-    """A caller was given params that the schema refuses, so nothing was sent."""
+    """A caller's params were refused, here or by the other side, or that side lacks the method."""
 
 
 class Shape:
     """The params or the result of a method: a Python type, and the schema that judges it."""
 
-    def __init__(self, python_type: Any, schemas: Schemas, name: str) -> None:
+    def __init__(
+        self, python_type: Any, schemas: Schemas, name: str, *, lists_meta: bool = False
+    ) -> None:
         self._type = python_type
         self._schemas = schemas
         self._name = name
-        self.is_model = isinstance(python_type, type) and issubclass(python_type, SchemaModel)
+        self._lists_meta = lists_meta
 
     @property
     def schema(self) -> dict[str, Any]:
         return {"$ref": f"#/$defs/{self._name}", "$defs": self._schemas.definitions}
 
-    async def parse(self, value: Any, code: ErrorCode, complaint: str) -> Any:
-        """The typed value for JSON data or a model. If it is invalid, raises that `RpcError`."""
+    async def parse(self, data: Any) -> Any:
+        """The typed value for JSON data. Raises `ValueError`.
+
+        ACP lets any object carry `_meta`, so a schema that does not list it cannot refuse it.
+        """
         try:
-            data = to_jsonable_python(value)
-            text = json.dumps(data, ensure_ascii=False, allow_nan=False).encode(errors="replace")
-            if len(text) <= _MAX_BYTES_ON_EVENT_LOOP:
-                return self._validate(text)
-            limiter = anyio.CapacityLimiter(1)  # The default one is shared, and may be full.
-            return await anyio.to_thread.run_sync(self._validate, text, limiter=limiter)
-        except ValueError as error:
-            cause = problems(error) if isinstance(error, ValidationError) else error
-            raise RpcError(code, f"{complaint}: {cause}") from None
+            return await self._parse_whole(data)
+        except ValueError:
+            if self._lists_meta or not isinstance(data, dict) or "_meta" not in data:
+                raise
+        return await self._parse_whole({key: data[key] for key in data if key != "_meta"})
+
+    async def _parse_whole(self, data: Any) -> Any:
+        text = json.dumps(data, ensure_ascii=False, allow_nan=False).encode(errors="replace")
+        if len(text) <= _MAX_BYTES_ON_EVENT_LOOP:
+            return self._validate(text)
+        limiter = anyio.CapacityLimiter(1)  # The default one is shared, and may be full.
+        return await anyio.to_thread.run_sync(self._validate, text, limiter=limiter)
 
     def _validate(self, text: bytes) -> Any:
-        if self.is_model:
+        if isinstance(self._type, type) and issubclass(self._type, SchemaModel):
             return self._type.model_validate_json(text)
         from nod_protocol.validation import require_valid
 
@@ -83,36 +91,71 @@ class ExtensionMethod(Generic[P, R]):
     capability: tuple[str, ...] = ()
     """The keys of one more place, in the `initialize` exchange, that advertises it."""
 
-    async def parse_params(self, value: Any) -> P:
-        given: Any = {} if value is None else value
-        complaint = f"Invalid params for {self.name}"
-        if not isinstance(given, dict | BaseModel):
-            raise RpcError(ErrorCode.INVALID_PARAMS, f"{complaint}: they must be an object")
-        params: P = await self.params.parse(given, ErrorCode.INVALID_PARAMS, complaint)
+    async def parse_params(self, data: Any) -> P:
+        """The params of a message that arrived."""
+        with _invalid_as(RpcError, ErrorCode.INVALID_PARAMS, f"Invalid params for {self.name}"):
+            params: P = await self.params.parse(_as_object(data))
         return params
 
-    async def parse_result(self, value: Any) -> R:
+    async def dump_result(self, result: R) -> Any:
+        """A handler's result as JSON data, if the schema accepts it."""
         assert self.result is not None
-        complaint = f"The answer to {self.name} is not valid"
-        result: R = await self.result.parse(value, ErrorCode.INTERNAL_ERROR, complaint)
-        return result
+        with self._judging_answer():
+            data = to_jsonable_python(result)
+            await self.result.parse(data)
+        return data
 
     async def request(self, channel: Channel, params: P) -> R:
-        """As for ACP's own methods, an answer of null stands for an empty object."""
-        await self._check_outgoing(params)
-        answer = await channel.request(self.name, params)
-        is_empty = answer is None and self.result is not None and self.result.is_model
-        return await self.parse_result({} if is_empty else answer)
+        data = await self._dump_params(params)
+        try:
+            answer = await channel.request(self.name, data)
+        except RpcError as error:
+            if error.code in (ErrorCode.METHOD_NOT_FOUND, ErrorCode.INVALID_PARAMS):
+                raise InvalidCall(error.code, error.message, error.data) from None
+            raise
+        with self._judging_answer():
+            result: R = await self._parse_answer(answer)
+        return result
 
     async def notify(self, channel: Channel, params: P) -> None:
-        await self._check_outgoing(params)
-        await channel.notify(self.name, params)
+        await channel.notify(self.name, await self._dump_params(params))
 
-    async def _check_outgoing(self, params: P) -> None:
-        try:
-            await self.parse_params(params)
-        except RpcError as error:
-            raise InvalidCall(error.code, f"{error.message}. Nothing was sent.") from None
+    async def _dump_params(self, params: P) -> Any:
+        complaint = f"Invalid params for {self.name}"
+        with _invalid_as(InvalidCall, ErrorCode.INVALID_PARAMS, complaint, ". Nothing was sent."):
+            data = _as_object(to_jsonable_python(params))
+            await self.params.parse(data)
+        return data
+
+    async def _parse_answer(self, answer: Any) -> Any:
+        """As for ACP's own methods, null stands for an empty object where it is not allowed."""
+        assert self.result is not None
+        if answer is None:
+            with suppress(ValueError):
+                return await self.result.parse(None)
+        return await self.result.parse({} if answer is None else answer)
+
+    def _judging_answer(self) -> AbstractContextManager[None]:
+        return _invalid_as(
+            RpcError, ErrorCode.INTERNAL_ERROR, f"The answer to {self.name} is not valid"
+        )
+
+
+def _as_object(params: Any) -> dict[str, Any]:
+    if not isinstance(params, dict | None):
+        raise ValueError("they must be an object")
+    return params or {}
+
+
+@contextmanager
+def _invalid_as(
+    kind: type[RpcError], code: ErrorCode, complaint: str, ending: str = ""
+) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        cause = problems(error) if isinstance(error, ValidationError) else error
+        raise kind(code, f"{complaint}: {cause}{ending}") from None
 
 
 class Caller:

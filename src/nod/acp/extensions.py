@@ -10,6 +10,7 @@ from typing import Any, NoReturn, Self
 from pydantic_core import to_jsonable_python
 
 from nod.acp.extension_capabilities import advertise, is_advertised
+from nod.base.errors import ungrouped
 from nod.rpc import Handler
 from nod.rpc.limited_channel import require_fit
 from nod_protocol import ErrorCode, RpcError
@@ -175,17 +176,18 @@ class ExtensionConnection:
     async def _run(self, served: Served, params: Any) -> Any:
         token = current_connection.set(self)
         try:
-            with self._translate_errors():
+            with self._translate_errors(), ungrouped():
                 result = await served.handler(params)
-        except InvalidCall as error:  # Its code would blame the params that the handler was given.
+        except InvalidCall as error:  # Its code would blame the message that the handler was given.
             told = f"The handler of {served.method.name} made a call of its own. {error.message}"
             raise RpcError(ErrorCode.INTERNAL_ERROR, told) from None
         finally:
             current_connection.reset(token)
-        if served.method.result is not None:
-            await served.method.parse_result(result)
-            require_fit(result, "answer", ErrorCode.INTERNAL_ERROR)
-        return result
+        if served.method.result is None:
+            return None
+        data = await served.method.dump_result(result)
+        require_fit(data, "answer", ErrorCode.INTERNAL_ERROR)
+        return data
 
 
 @dataclass

@@ -15,7 +15,7 @@ _GRACE_SECONDS = 1
 
 
 async def run_agent(
-    make_agent: Callable[[v1.Client], v1.Agent],
+    make_agent: Callable[[v1.RemoteClient], v1.Agent],
     stream: ByteStream | None = None,
     *,
     extensions: Iterable[Extension[Any]] = (),

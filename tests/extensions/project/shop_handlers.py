@@ -49,6 +49,13 @@ class Desk(AgentExtension["nod.Session"]):
                 await client.log(Line(text="x" * 2**23))
             case "busy":
                 raise nod.SessionBusy("Come back later.")
+            case "busy in a task":
+                async with anyio.create_task_group():
+                    raise nod.SessionBusy("Come back later.")
+            case "timeout":
+                raise TimeoutError
+            case "unknown call":
+                await client.confirm(Line(text="Are you there?"))
             case "hang":
                 try:
                     await client.log(Line(text="waiting"))
@@ -104,8 +111,8 @@ class Screen(ClientExtension):
 
 
 class Bare(v1.BaseAgent):
-    def __init__(self, client: v1.Client) -> None:
-        pass
+    def __init__(self, client: v1.RemoteClient) -> None:
+        self.client = ClientCaller(client.channel)
 
     async def initialize(self, params: v1.InitializeRequest) -> v1.InitializeResponse:
         capabilities = v1.AgentCapabilities(meta={"own": 1, "_shop/log": {"version": 2}})
@@ -115,6 +122,7 @@ class Bare(v1.BaseAgent):
         return v1.NewSessionResponse(session_id="only")
 
     async def prompt(self, params: v1.PromptRequest) -> v1.PromptResponse:
+        await self.client.log(Line(text="prompted"))
         return v1.PromptResponse(stop_reason="end_turn")
 
     async def cancel(self, params: v1.CancelNotification) -> None:

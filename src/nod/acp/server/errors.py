@@ -29,9 +29,10 @@ def as_rpc_errors() -> Iterator[None]:
     try:
         yield
     except (NodError, OSError) as error:
-        _log.warning("%s", error)
+        message = str(error) or type(error).__name__  # A `TimeoutError` often has no text.
+        _log.warning("%s", message)
         data = {"code": error.code} if isinstance(error, TurnError) else None
-        raise RpcError(_code(error), str(error), data) from None
+        raise RpcError(_code(error), message, data) from None
 
 
 def _code(error: Exception) -> ErrorCode:
