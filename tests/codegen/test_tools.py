@@ -161,6 +161,14 @@ async def test_a_function_gets_the_arguments_that_it_names(world):
     assert weather.spec.description == "The forecast."
 
 
+def test_one_function_can_stand_behind_tools_of_other_descriptions():
+    def forward(**arguments):
+        """Pass a call on."""
+
+    own = nod.tool(name="sky", description="The sky today.", schema=shape({}))(forward)
+    assert own.spec.description == "The sky today."
+
+
 @pytest.mark.parametrize(
     ("schema", "words"),
     [

@@ -25,6 +25,7 @@ class FunctionTool(Tool[BaseModel, Any, Call], Generic[P, R]):
         self,
         function: Callable[P, R],
         name: str | None = None,
+        description: str | None = None,
         schema: Mapping[str, Any] | None = None,
         **traits: Any,
     ) -> None:
@@ -45,9 +46,10 @@ class FunctionTool(Tool[BaseModel, Any, Call], Generic[P, R]):
 
             given = SchemaArguments(name, schema, taken)
             arguments, parameters, self._keywords = given.model, given.schema, given.keywords
+        description = description or inspect.getdoc(function)
         self.spec = ToolSpec(
             name=name,
-            description=inspect.getdoc(function) or (schema or {}).get("description", ""),
+            description=description or (schema or {}).get("description", ""),
             parameters=parameters,
             arguments=arguments,
             result=create_model(
@@ -106,6 +108,7 @@ def tool(function: Callable[P, R], /) -> FunctionTool[P, R]: ...
 def tool(
     *,
     name: str | None = None,
+    description: str | None = None,
     schema: Mapping[str, Any] | None = None,
     sensitive: bool = False,
     parallel: bool = False,
