@@ -1,6 +1,7 @@
 """A user's handlers for both sides, and `shop_handlers.py engine|bare` to serve the agent's."""
 
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import anyio
@@ -26,6 +27,12 @@ import nod.acp
 from nod_protocol import RpcError
 from nod_protocol.acp import v1
 
+FAILURES: dict[str, Callable[[], Exception]] = {
+    "crash": lambda: KeyError("a secret"),
+    "busy": lambda: nod.SessionBusy("Come back later."),
+    "timeout": TimeoutError,
+}
+
 
 class Desk(AgentExtension["nod.Session"]):
     """Some items make it go wrong, each in the way that its name says."""
@@ -36,9 +43,9 @@ class Desk(AgentExtension["nod.Session"]):
     async def order(self, params: Order) -> Receipt:
         session = await self.connection.session(params.session_id)
         client = ClientCaller(self.connection.channel)
+        if error := FAILURES.get(params.item):
+            raise error()
         match params.item:
-            case "crash":
-                raise KeyError("a secret")
             case "invalid result":
                 return Receipt(cwd="", codes=[1, 1])
             case "long result":
@@ -47,13 +54,9 @@ class Desk(AgentExtension["nod.Session"]):
                 await client.log(Line(text="forbidden"))
             case "long call":
                 await client.log(Line(text="x" * 2**23))
-            case "busy":
-                raise nod.SessionBusy("Come back later.")
             case "busy in a task":
                 async with anyio.create_task_group():
-                    raise nod.SessionBusy("Come back later.")
-            case "timeout":
-                raise TimeoutError
+                    raise FAILURES["busy"]()
             case "unknown call":
                 await client.confirm(Line(text="Are you there?"))
             case "hang":
