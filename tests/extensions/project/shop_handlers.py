@@ -50,10 +50,8 @@ class Desk(AgentExtension["nod.Session"]):
                 return Receipt(cwd="", codes=[1, 1])
             case "long result":
                 return Receipt(cwd="x" * 2**23)
-            case "invalid call":
-                await client.log(Line(text="forbidden"))
-            case "long call":
-                await client.log(Line(text="x" * 2**23))
+            case "invalid call" | "long call" as item:
+                await client.log(Line(text="x" * 2**23 if item == "long call" else "forbidden"))
             case "busy in a task":
                 async with anyio.create_task_group():
                     raise FAILURES["busy"]()
