@@ -14,6 +14,7 @@ from tests.codegen.samples import accepts, shape, stubs, tool
 SCHEMAS, VALUES = 120, 30
 
 
+@pytest.mark.filterwarnings("ignore:The schema of the tool")  # Random ones look like mistakes.
 @pytest.mark.parametrize("seed", [1])
 def test_random_schemas_are_judged_as_jsonschema_judges_them(load, seed):
     random = Random(seed)
