@@ -35,7 +35,7 @@ async def test_a_planted_fault_fails_its_requirement_and_no_other(requirement, m
     def visit(agent, cwd):
         return reference_client.visit([*FAULT_PROXY, requirement, cwd, agent], cwd)
 
-    limits = Limits(100, 2 if fault.is_slow else 30)
+    limits = Limits(100, 4 if fault.is_slow else 30)
     plan = RunPlan(fault.scenarios, limits)
     report = await run_plan(FunctionClient(visit), plan, lambda scenario: f"again {scenario}")
     (grade,) = (each for each in report.requirements if each.id == requirement)
