@@ -77,7 +77,7 @@ async def test_the_sdk_takes_every_request_of_a_turn(world, wire):
     with ModelServer(looks, calls(wire, "{", "c2"), says(wire), says(wire)) as server:
         row = {"format": wire, "base_url": server.base_url, "key_variable": ""}
         if wire == "chat":
-            row["models"] = {"gpt-6.2-sol": {"options": {}, "max_output_tokens": 100}}
+            row["models"] = {"gpt-6.2-sol": {"max_output_tokens": 100}}
         settings = {"providers": {MODELS[wire].partition("/")[0]: row}}
         async with world.agent(model=MODELS[wire], settings=settings, on_permission=allow) as nod:
             session = await nod.new_session()

@@ -53,6 +53,16 @@ async def test_one_key_of_an_option_joins_the_defaults(world, server, model, is_
     assert server.requests[0].body["include"] == ["reasoning.encrypted_content"]
 
 
+@pytest.mark.parametrize("model", ["openai/gpt-6.2-sol", "anthropic/claude-sonnet-5-5"])
+async def test_another_format_gets_none_of_the_default_options(world, server, model):
+    row = {"format": "chat", "base_url": server.base_url, "key_variable": "", "options": {"n": 1}}
+    server.play("Hi")
+    async with world.agent(model=model, settings={"providers": {model.split("/")[0]: row}}) as nod:
+        await (await nod.new_session()).prompt("go")
+
+    assert server.requests[0].body.keys() & {"n", "reasoning", "include", "thinking"} == {"n"}
+
+
 @pytest.mark.parametrize(
     ("over", "merged"),
     [

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from nod.providers.registry.provider_rows import BUILT_IN_MODELS
+from nod.providers.registry.provider_rows import BUILT_IN_MODELS, has_usual_format
 from nod_protocol.settings import ModelRow, ProviderRow
 
 # A whole word, and small: not the size in gpt-oss-20b, a date, or Azure's gpt-35.
@@ -15,7 +15,8 @@ def model_row(provider: str, row: ProviderRow, model: str) -> ModelRow:
     """The merged row. `window` is only the user's, since the server's wins over the default."""
     default, own = default_row(provider, model), row.models.get(model, ModelRow())
     fields = default.model_dump(exclude={"window"}) | own.model_dump(exclude_unset=True)
-    options = merge_options(merge_options(default.options, row.options), own.options)
+    usual = default.options if has_usual_format(provider, row) else {}  # They are that format's.
+    options = merge_options(merge_options(usual, row.options), own.options)
     return ModelRow.model_validate(fields | {"options": options})
 
 

@@ -77,6 +77,11 @@ def is_at_vendor(row: ProviderRow) -> bool:
     return (row.base_url or "").rstrip("/") in VENDOR_URLS.values()
 
 
+def has_usual_format(name: str, row: ProviderRow) -> bool:
+    """Whether the row speaks the wire format that nod gives this provider."""
+    return row.format == _BUILT_IN.get(name, {}).get("format", row.format)
+
+
 def could_be_local(model_id: str) -> bool:
     """Whether an id with a vendor's prefix could also name open weights on a local server."""
     return model_id.partition("/")[0] in VENDOR_URLS and not _NEVER_LOCAL.fullmatch(model_id)
