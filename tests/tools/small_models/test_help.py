@@ -51,6 +51,22 @@ async def test_the_server_s_count_of_parameters_decides_unless_a_row_does(
     assert ("Look before you change" in body["messages"][0]["content"]) != is_small
 
 
+@pytest.mark.parametrize("is_small", [True, False])
+async def test_only_nod_s_own_words_lose_the_working_folder(world, is_small):
+    folder = f"{world.workspace}/"
+    world.write("a.cfg", f"home = {folder}data\n")
+    steps = [call("read", file_path="a.cfg"), call("write", file_path="b.cfg", content="b")]
+    session, requests = await run(
+        world, steps, call("read", file_path="z"), "Ok", is_small=is_small
+    )
+    read, written = [it for it in requests[1].messages if isinstance(it, ToolResult)][-2:]
+    shown = "" if is_small else folder
+    assert (f"home = {folder}data" in read.text, written.text) == (True, f"Created {shown}b.cfg.")
+    assert (folder in str(requests[2].messages[-1])) != is_small
+    assert "z does not exist" in str(requests[2].messages[-1])
+    assert world.results(session.id)[1]["text"] == f"Created {folder}b.cfg."
+
+
 async def test_examples_suit_the_first_prompt_stay_put_and_never_run(world):
     (model := in_order("one", "two")).is_small = True
     async with world.agent(model=model) as agent:
