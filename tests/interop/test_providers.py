@@ -16,7 +16,8 @@ PROVIDERS = {"as-chat": "chat", "as-responses": "responses", "as-anthropic": "an
 
 @pytest.fixture(autouse=True)
 def _settings(world, ollama):
-    models = {ollama.model: {"max_output_tokens": 4}}
+    # With nod's worked examples, the model would start a call and not end it in four tokens.
+    models = {ollama.model: {"max_output_tokens": 4, "small": False}}
     rows = {
         name: {"format": wire, "base_url": ollama.base_url, "models": models}
         for name, wire in PROVIDERS.items()
