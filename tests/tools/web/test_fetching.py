@@ -101,7 +101,7 @@ async def test_a_bad_url_is_refused_before_anything_is_sent(fetch, site, url, wo
 
 
 async def test_a_page_that_is_slow_to_convert_is_given_as_text(fetch, site, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_CONVERT_SECONDS", 0.2)
+    monkeypatch.setattr(limits, "MAX_CONVERT_SECONDS", 0.001)  # No converter starts in that.
     page = "<h1>A &amp; B</h1><script>a<b</script><!-- <p> --><p>C</p>" + "<a " * 100_000
     assert (await fetch(site.page("/", page))).endswith("\n\nA & B\nC")
 
