@@ -16,14 +16,14 @@ PROVIDERS = {"as-chat": "chat", "as-responses": "responses", "as-anthropic": "an
 
 @pytest.fixture(autouse=True)
 def _settings(world, ollama):
-    # With nod's worked examples, the model would start a call and not end it in four tokens.
     models = {ollama.model: {"max_output_tokens": 4, "small": False}}
     rows = {
         name: {"format": wire, "base_url": ollama.base_url, "models": models}
         for name, wire in PROVIDERS.items()
     }
     rows["ollama"] = {"base_url": ollama.base_url}
-    world.settings(providers=rows)
+    # Offered a tool, the model may start a call, and so say nothing in its four tokens.
+    world.settings(providers=rows, preset="no-tools", presets={"no-tools": {"only": []}})
 
 
 def test_login_finds_the_model_of_the_server(world, ollama):
@@ -38,6 +38,17 @@ def test_nod_ask_gets_an_answer(world, ollama, provider):
     [reply] = world.record(path.stem, "assistant/message")
     assert done.stdout.strip() == reply["text"].strip() != "", done.stderr
     assert reply["usage"]["output_tokens"] > 0
+
+
+@pytest.mark.parametrize("provider", PROVIDERS)
+def test_the_server_takes_the_tools(world, ollama, provider):
+    model = f"{provider}/{ollama.model}"
+    done = world.run("--preset", "standard", "ask", "--model", model, QUESTION, timeout=500)
+
+    [path] = world.home.glob("sessions/*/*.jsonl")
+    answers = world.record(path.stem, "assistant/message")
+    assert answers, done.stderr
+    assert answers[0]["usage"]["input_tokens"] + answers[0]["usage"]["cache_read_tokens"] > 1000
 
 
 async def test_a_session_with_a_call_and_an_image_goes_through_every_format(world, ollama):

@@ -9,11 +9,13 @@ from tests.support.client import NOD
 
 # A small model's answer moves with every token of its request, and the request has today's date.
 WORDINGS = [
-    "Read greet.py. Then change hello to goodbye in it. Then run it with python.",
-    "First read greet.py, then replace hello with goodbye, and then run python greet.py.",
     "Do three things: read greet.py, edit it to say goodbye instead of hello, and run it.",
-    "Read greet.py, change the word hello to goodbye, and run the file to show its output.",
     "Look at greet.py, fix it so that it prints goodbye and not hello, then run it.",
+    "Read greet.py, edit it to print goodbye instead of hello, and run it.",
+    "Read greet.py and edit it so that it says goodbye, not hello. Then run it.",
+    "In three steps: read greet.py, edit its text from hello to goodbye, and run it.",
+    "Read greet.py, change the word hello to goodbye, and run the file to show its output.",
+    "Read greet.py. Then change hello to goodbye in it. Then run it with python.",
 ]
 
 
