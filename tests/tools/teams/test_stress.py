@@ -40,8 +40,13 @@ async def test_each_task_is_done_once_and_each_message_arrives_once(world):
     ]
     board = [call("team_task_create", subject="t", blocked_by=each) for each in blockers]
     lead = iter([[*board, *map(spawn, NAMES)], *[call("wait_agent", timeout_ms=3_600_000)] * 20])
+    all_spawned = anyio.Event()
 
     async def decide(request):
+        if who(request) != "lead":
+            await all_spawned.wait()  # Mail to a teammate that has not been spawned is refused.
+        elif any(isinstance(each, ToolResult) for each in request.messages):
+            all_spawned.set()
         for _ in range(rng.randrange(30)):
             await anyio.sleep(0)
         return next(lead, "") if who(request) == "lead" else work(request, who(request), rng)
