@@ -5,10 +5,9 @@ from nod.record import State
 from nod.tools.files.context import FileContext
 from nod.tools.small_models.example_choice import example_messages
 from nod.tools.small_models.follow_up import FollowUp
-from nod.tools.small_models.fresh_tries import FreshTries
 from nod.tools.small_models.path_repair import PathRepair
-from nod.tools.small_models.relative_paths import RelativePaths
 from nod.tools.small_models.rename import Rename
+from nod.tools.small_models.request_rewrite import RequestRewrite
 from nod_protocol.record import PromptAssemble, Watcher
 
 
@@ -19,8 +18,7 @@ class SmallModelHelp(Watcher[SessionContext]):
         self._turn, self._registry = turn, registry = services.turn, services.registry
         self._rename = Rename(turn, registry.tools)
         self._unregistered = [
-            RelativePaths(turn),
-            FreshTries(turn),
+            RequestRewrite(turn),
             FollowUp(turn, registry.tools),
             PathRepair(FileContext.of(services)),
         ]

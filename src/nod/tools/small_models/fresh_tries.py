@@ -5,20 +5,9 @@ success. Only the request is changed: the record keeps every call and every erro
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
-from nod.engine import CurrentTurn, SessionContext
 from nod.tools.files.search.tools import NO_MATCHES
-from nod_protocol.record import (
-    AssistantMessage,
-    Code,
-    Message,
-    RequestPrepare,
-    TextPart,
-    ToolResult,
-    UserMessage,
-    Watcher,
-)
+from nod_protocol.record import AssistantMessage, Code, Message, TextPart, ToolResult, UserMessage
 
 MAX_FRESH_TRIES = 3
 RETRYABLE_CODES = (Code.TOOL_FAILED, Code.INVALID_ARGS, Code.UNKNOWN_TOOL)
@@ -27,19 +16,7 @@ RETRYABLE_CODES = (Code.TOOL_FAILED, Code.INVALID_ARGS, Code.UNKNOWN_TOOL)
 _MAX_TASK_CHARACTERS = 1000
 
 
-@dataclass
-class FreshTries(Watcher[SessionContext]):
-    turn: CurrentTurn
-
-    async def on_request_prepare(
-        self, fact: RequestPrepare, session: SessionContext
-    ) -> RequestPrepare:
-        if fact.purpose != "step" or not self.turn.model.is_small:
-            return fact
-        return fact.model_copy(update={"messages": _without_failures(fact.messages)})
-
-
-def _without_failures(messages: Sequence[Message]) -> list[Message]:
+def without_failures(messages: Sequence[Message]) -> list[Message]:
     kept: list[Message] = []
     failed: list[list[Message]] = []
     prompt: UserMessage | None = None
