@@ -10,7 +10,7 @@ from nod.acp.client.pending_requests import PendingRequests
 from nod.acp.client.process import AgentProcess
 from nod.acp.client.session_roots import OpenSessionRequest, SessionRoots
 from nod.rpc import ConnectionClosed, Peer
-from nod.rpc.limited_channel import require_fit
+from nod.rpc.limited_channel import LimitedChannel
 from nod_protocol.acp import v1
 from nod_protocol.acp.extensions import ExtensionMethod
 
@@ -88,5 +88,5 @@ class CheckedChannel:
             raise AgentGone(method, details) from None
 
     async def notify(self, method: str, params: Any) -> None:
-        require_fit(params, "notification")  # The agent has no way to say that it dropped one.
-        await self._peer.notify(method, params)
+        """One that is too long is refused here, since the agent cannot say that it dropped it."""
+        await LimitedChannel(self._peer).notify(method, params)
