@@ -95,6 +95,20 @@ class ModelRow(Model):
     """More fields for the body of its requests, which win over the provider's."""
 
 
+class Sandbox(Model):
+    """Whether commands run in the sandbox, and what they can reach there."""
+
+    model_config = ConfigDict(extra="forbid")
+    enabled: bool = False
+    """Confine commands, and run those that are confined with no approval."""
+    network: bool = False
+    """Let a confined command use the network."""
+    writable: list[str] = []
+    """More folders in which it can write."""
+    hidden: list[str] = []
+    """More paths that it cannot read. Adds up across layers."""
+
+
 class ScriptedCall(Model):
     """One tool call."""
 
@@ -104,13 +118,21 @@ class ScriptedCall(Model):
 
 
 class Limits(Model):
-    """How much may go into a request."""
+    """How much may go into a request, and what one prompt may spend with all its children, summaries and reviews."""
 
     model_config = ConfigDict(extra="forbid")
     window: Annotated[int | None, Field(ge=1)] = None
     """The model's context window in tokens, where it is smaller than nod believes."""
     steps: Annotated[int | None, Field(ge=1)] = None
     """The most requests in one turn of an agent. All the child agents of one prompt share ten times as many."""
+    requests: Annotated[int | None, Field(ge=1)] = 20000
+    """Requests to a model for one prompt. Null means no limit."""
+    tokens: Annotated[int | None, Field(ge=1)] = None
+    """Tokens, read and written, for one prompt."""
+    cost: Annotated[float | None, Field(gt=0.0)] = None
+    """US dollars for one prompt."""
+    seconds: Annotated[float | None, Field(gt=0.0)] = None
+    """Seconds for one prompt."""
     project_instructions: Annotated[int | None, Field(ge=1)] = 65536
     """Bytes of `AGENTS.md` files. Null means no limit."""
     skill_catalog: Annotated[int | None, Field(ge=1)] = 8000
@@ -230,6 +252,9 @@ class Settings(Model):
     """Added to the system prompt."""
     limits: Annotated[Limits, Field(validate_default=True)] = cast("Limits", {})
     permissions: Annotated[Permissions, Field(validate_default=True)] = cast("Permissions", {})
+    sandbox: Annotated[Sandbox, Field(validate_default=True)] = cast("Sandbox", {})
+    snapshots: bool = True
+    """Keep what the roots held before and after each turn that changes something, for rewinds and diffs."""
     preset: str | None = None
     """The preset to use: `standard`, `minimal`, `read-only` or one of `presets`."""
     presets: Annotated[dict[str, Preset], Field(validate_default=True)] = {}

@@ -49,6 +49,8 @@ class Code(StrEnum):
     """An answer of a given shape was asked for, and the model did not give one after two corrections."""
     INTERRUPTED = "INTERRUPTED"
     """The process died during the step."""
+    BUDGET_EXCEEDED = "BUDGET_EXCEEDED"
+    """The prompt has spent one of its budgets."""
     RECORD_FAILED = "RECORD_FAILED"
     """An entry could not be written, as on a full disk."""
     INTERNAL_ERROR = "INTERNAL_ERROR"

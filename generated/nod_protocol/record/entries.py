@@ -77,6 +77,8 @@ KINDS: tuple[Kind, ...] = (
     Kind("session/system_prompt", models.SystemPrompt),
     Kind("session/notice", models.Notice, ignorable=True),
     Kind("request/opening", models.Opening),
+    Kind("session/planning", models.PlanningChoice),
+    Kind("session/sandbox", models.SandboxChoice),
     Kind("team/member", models.Teammate),
     Kind("team/mail", models.Mail),
     Kind("team/task", models.Task),

@@ -113,6 +113,7 @@ Codes = TypeAliasType(
         "EMPTY_REPLY",
         "INVALID_ANSWER",
         "INTERRUPTED",
+        "BUDGET_EXCEEDED",
         "RECORD_FAILED",
         "INTERNAL_ERROR",
         "DATAMIND_AUTH",
@@ -338,6 +339,10 @@ class CommandAccess(Model):
     shell: Literal["bash", "pwsh"]
     command: str
     cwd: str
+    confined: bool | None = None
+    """True if it will run in the sandbox."""
+    leaves_sandbox: bool | None = None
+    """True if the sandbox is on, and the command asks to run outside it."""
 
 
 class FetchAccess(Model):
@@ -551,6 +556,18 @@ class ToolOffer(Model):
     description: str
     parameters: dict[str, Any]
     """The JSON Schema of its arguments."""
+
+
+class PlanningChoice(Model):
+    """Whether the session only plans from here on, and changes nothing."""
+
+    on: bool
+
+
+class SandboxChoice(Model):
+    """Whether the session's commands run in the sandbox from here on."""
+
+    on: bool
 
 
 class Teammate(Model):

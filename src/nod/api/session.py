@@ -21,7 +21,7 @@ from nod.runtime.live_session import LiveSession
 from nod.runtime.prompts import BUILT_IN_COMMANDS, work_for
 from nod.runtime.questions import Attachment
 from nod_protocol import Model
-from nod_protocol.record import Entry, Mode, ModeChoice, Part, TextPart, UserMessage
+from nod_protocol.record import Entry, Mode, ModeChoice, Part, PlanningChoice, TextPart, UserMessage
 
 Prompt = str | Sequence[Part] | UserMessage
 
@@ -64,6 +64,16 @@ class Session:
         return self._live.session.mode
 
     @property
+    def planning(self) -> bool:
+        """Whether every call that could change something is denied."""
+        return self._live.session.planning
+
+    @property
+    def sandboxed(self) -> bool:
+        """Whether commands run in the sandbox."""
+        return self._live.session.sandboxed
+
+    @property
     def preset(self) -> str | None:
         """The name of the preset that chooses its tools, which is saved with it."""
         return self._live.session.settings.preset
@@ -91,6 +101,11 @@ class Session:
         if mode not in (modes := get_args(Mode.__value__)):
             raise SettingsError(f"There is no mode {mode!r}. Choose from: {', '.join(modes)}.")
         self._live.session.append(ModeChoice(mode=mode))
+
+    def set_planning(self, on: bool) -> None:
+        """Switch planning on or off from the next call on, and save the choice."""
+        if on != self.planning:
+            self._live.session.append(PlanningChoice(on=on))
 
     async def flush(self) -> None:
         """Wait until the store has every entry so far, such as that of `set_mode`."""

@@ -20,6 +20,11 @@ class Command:
     expand: Callable[[str], Awaitable[str]] | None = None
     """From the rest of the line to a message for the model."""
     hint: str | None = None
+    run: Callable[[str], Awaitable[str]] | None = None
+    """In place of `expand`: from the rest of the line to an answer for the user, with no turn.
+
+    Only a front end calls it, for a line that its user typed. A prompt never does.
+    """
 
 
 @dataclass(frozen=True)

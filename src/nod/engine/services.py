@@ -59,6 +59,8 @@ class Services:
     """The session's growing record, then its parent's, and so on up to the root's."""
     turn: CurrentTurn
     permission_mode: Callable[[], Mode]
+    planning: Callable[[], bool]
+    sandboxed: Callable[[], bool]
     registry: Registry
     children: Children
     tasks: BackgroundTasks

@@ -16,6 +16,7 @@ from nod.engine.watchers import Watchers
 from nod.permissions import Gate
 from nod.providers import LanguageModel
 from nod.record import Record, State
+from nod.record.switches import Switches
 from nod_protocol import Model
 from nod_protocol.record import Entry, Mode, SessionClosing
 from nod_protocol.settings import Settings
@@ -99,6 +100,14 @@ class EngineSession(SessionContext):
     @property
     def mode(self) -> Mode:
         return self.root.state.mode or self.settings.permission_mode
+
+    @property
+    def planning(self) -> bool:
+        return self.root.fold(Switches).planning
+
+    @property
+    def sandboxed(self) -> bool:
+        return self.root.fold(Switches).sandbox
 
     @property
     def model(self) -> LanguageModel:

@@ -186,6 +186,8 @@ class SessionBuilder:
             entries=[each.record.entries for each in session.ancestry],
             turn=session.turn,
             permission_mode=lambda: session.mode,
+            planning=lambda: session.planning,
+            sandboxed=lambda: session.sandboxed,
             registry=session.registry,
             children=Children(session, partial(self._build_child, inputs)),
             tasks=session.tasks,

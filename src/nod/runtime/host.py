@@ -38,6 +38,7 @@ from nod.record.index import Index, Page
 from nod.record.owners import NOBODY, UNRECORDED, may_open, session_owner, visible_keys
 from nod.record.partial import read_owner
 from nod.record.store import not_saved
+from nod.record.switches import Switches
 from nod.runtime.build import SessionBuilder, SharedResources
 from nod.runtime.config import AgentConfig, ResolvedConfig, SessionConfig, resolve_config
 from nod.runtime.live_session import LiveSession
@@ -46,7 +47,7 @@ from nod.tools.memory.store import SavedMemories
 from nod_protocol.record import FolderMove, Owner
 
 _DISCARD_SECONDS = 0.5  # Leaving must not wait for the index, whose next sweep does the same.
-_FOLDS_OF_EVERY_TURN = (State, TurnProgress, Conversation)
+_FOLDS_OF_EVERY_TURN = (State, Switches, TurnProgress, Conversation)
 
 
 class Host:
