@@ -33,8 +33,11 @@ def test_a_blank_file_sets_nothing(world):
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        ('{\n  "model": "a",\n}', "no comma after the last item"),
-        ('{\n  // mine\n  "model": "a"\n}', "line 2, column 3: JSON has no comments"),
+        ('{\n  # mine\n  "model": "a"\n}', "line 2, column 3: A comment starts with //"),
+        ('{ // é\n  "model": "é"\n  "x": 1\n}', "line 3, column 3: Missing a comma"),
+        ('{ // mine\n"model": "a", "model": "b"}', "'model' appears twice"),
+        ('{"model": "a",}\0{', "line 1, column 16: Invalid control character"),
+        pytest.param("// mine\n" + "[" * 100_000, "nested too deeply", id="deep with a comment"),
         ('{"model": "C:\\models"}', "line 1, column 14: A backslash starts an escape"),
         ("{'model': 1}", "line 1, column 2: JSON needs straight double quotes"),
         ('{"model": "a"', "ends too early"),

@@ -50,18 +50,16 @@ def explain_errors(error: ValidationError, model: type[BaseModel], at: KeyPath) 
 
 
 def syntax_fix(error: json.JSONDecodeError) -> str:
-    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
-    if after.startswith(("//", "/*", "#")):
-        return "JSON has no comments. Remove this one."
-    if "trailing comma" in error.msg or (before.endswith(",") and after.startswith(("}", "]"))):
-        return "JSON allows no comma after the last item. Remove it."
+    after = error.doc[error.pos :]
+    if after.startswith("#"):
+        return "A comment starts with // here, not with #."
     if "escape" in error.msg:
         return "A backslash starts an escape in JSON. Write \\\\ for each one in a path."
     if after.startswith(("'", "\N{LEFT DOUBLE QUOTATION MARK}")):
         return 'JSON needs straight double quotes (") here.'
     if not after:
         return "The file ends too early. Close every { and [."
-    return f"{error.msg.removesuffix(' at').removesuffix(' starting')}."
+    return f"{error.msg}."
 
 
 def _fix(error: ErrorDetails, model: type[BaseModel]) -> str:

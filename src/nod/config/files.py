@@ -1,7 +1,8 @@
-"""Reads and replaces the JSON files that people edit by hand."""
+"""Reads and replaces the JSON files that people edit by hand. They may have comments."""
 
 import json
 import os
+import re
 import stat
 from pathlib import Path
 from typing import Any, TypeVar
@@ -15,6 +16,8 @@ from nod.system.private_files import open_private
 
 MAX_FILE_BYTES = 1024 * 1024
 
+_ONLY_COMMENTS = re.compile(r"(?>\s+|//[^\n]*|/\*.*?\*/)*+", re.DOTALL)
+
 ModelT = TypeVar("ModelT", bound=BaseModel)
 
 
@@ -24,15 +27,13 @@ def read_document(path: Path) -> dict[str, Any] | None:
     A `SettingsError` names the place and the fix. It quotes no value, which may be a secret.
     """
     try:
-        document = json.loads(_read_bytes(path), object_pairs_hook=_reject_duplicate_keys)
+        document = _parse(_read_text(path))
         json_limits.check_depth(document)
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
         raise SettingsError(f"{path} cannot be read: {error.strerror}.") from None
     except json.JSONDecodeError as error:
-        if not error.doc.strip():
-            return {}
         place = f"line {error.lineno}, column {error.colno}"
         raise SettingsError(f"{path}, {place}: {syntax_fix(error)}") from None
     except UnicodeDecodeError as error:
@@ -55,6 +56,22 @@ def validate(document: object, model: type[ModelT], *, source: str, at: KeyPath 
         raise SettingsError(f"{source}: {explain_errors(error, model, at)}") from None
 
 
+def write_document(path: Path, document: dict[str, Any], mode: int = 0o600) -> None:
+    """Replace a file that `read_document` accepts, or make it. Its comments and its mode stay."""
+    path, text = path.resolve(), json.dumps(document, indent=2, ensure_ascii=False)
+    if path.exists():
+        mode = stat.S_IMODE(path.stat().st_mode)
+        before = _read_text(path).replace("\r\n", "\n").rstrip()
+        try:
+            json.loads(before or "{}")
+        except json.JSONDecodeError:
+            from nod.config.json_edits import edit_text
+
+            before += "\n{}" if _ONLY_COMMENTS.fullmatch(before) else ""
+            text = edit_text(before, _parse(before), document)
+    replace_file(path, text, mode)
+
+
 def replace_file(path: Path, text: str, mode: int = 0o600) -> None:
     """Replace a file atomically and durably."""
     draft = path.with_name(f".{path.name}.new")
@@ -68,7 +85,35 @@ def replace_file(path: Path, text: str, mode: int = 0o600) -> None:
     draft.replace(path)
 
 
-def _read_bytes(path: Path) -> bytes:
+def _parse(text: str) -> Any:
+    try:
+        return json.loads(text, object_pairs_hook=_reject_duplicate_keys)
+    except json.JSONDecodeError:
+        return {} if _ONLY_COMMENTS.fullmatch(text) else _parse_with_comments(text)
+
+
+def _parse_with_comments(text: str) -> Any:
+    """JSON as editors write it: with comments and trailing commas, and no other liberty."""
+    import rapidjson
+
+    class Decoder(rapidjson.Decoder):
+        def start_object(self) -> list[tuple[str, Any]]:
+            return []
+
+        def end_object(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+            return _reject_duplicate_keys(pairs)
+
+    if "\0" in text:  # The library would take it for the end of the file.
+        raise json.JSONDecodeError("Invalid control character", text, text.index("\0"))
+    try:
+        return Decoder(parse_mode=rapidjson.PM_COMMENTS | rapidjson.PM_TRAILING_COMMAS)(text)
+    except rapidjson.JSONDecodeError as error:
+        place, _, cause = str(error).partition(": ")
+        position = len(text.encode()[: int(place.split()[-1])].decode(errors="ignore"))
+        raise json.JSONDecodeError(cause.rstrip("."), text, position) from None
+
+
+def _read_text(path: Path) -> str:
     # A project's file may be a link to a pipe or a device, which must not hang the session.
     with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
         if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
@@ -76,7 +121,7 @@ def _read_bytes(path: Path) -> bytes:
         content = file.read(MAX_FILE_BYTES + 1)
     if len(content) > MAX_FILE_BYTES:
         raise ValueError(f"it is larger than {MAX_FILE_BYTES:,} bytes.")
-    return content
+    return content.decode(json.detect_encoding(content))
 
 
 def _reject_duplicate_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
