@@ -23,6 +23,20 @@ class Credential(Model):
     """The model that was chosen at sign-in."""
 
 
+class Hook(Model):
+    """One command. It gets the fact as JSON on its input, and a call's file as `$NOD_FILE`."""
+
+    model_config = ConfigDict(extra="forbid")
+    command: Annotated[str, Field(min_length=1, pattern="^[^\\u0000]*$")]
+    """For bash."""
+    tools: list[str] = ["*"]
+    """The tools that it is for. `*` stands for any text. At `turn/stopping`, a list of names means that one of them ran in the turn."""
+    seconds: Annotated[float, Field(gt=0.0)] = 60
+    """How long it may take."""
+    unconfined: bool = False
+    """Run it outside the sandbox, when that is on."""
+
+
 class StdioServer(Model):
     """A server that nod starts."""
 
@@ -30,18 +44,36 @@ class StdioServer(Model):
     command: str
     args: list[str] = []
     env: dict[str, str] = {}
+    env_file: Annotated[str | None, Field(alias="envFile")] = None
+    """A file of `NAME=value` lines. `env` wins over it."""
+    cwd: str | None = None
+    """Where it runs, from the session's folder."""
+    include_tools: Annotated[list[str] | None, Field(alias="includeTools")] = None
+    """Offer only these of its tools."""
+    exclude_tools: Annotated[list[str] | None, Field(alias="excludeTools")] = None
+    """Never offer these of its tools."""
+    timeout: float | None = None
+    """Milliseconds that a call may take, if that is longer than nod's own limit."""
 
 
-class RemoteServer(Model):
-    """A server at a URL."""
+class McpOauth(Model):
+    """How to sign in to a server that does not register clients by itself."""
 
-    type: Literal["http", "sse"] = "http"
-    url: str
-    headers: dict[str, str] = {}
-
-
-McpServer = TypeAliasType("McpServer", StdioServer | RemoteServer)
-"""One server."""
+    client_id: Annotated[str | None, Field(alias="clientId")] = None
+    client_secret: Annotated[str | None, Field(alias="clientSecret")] = None
+    client_metadata_url: Annotated[str | None, Field(alias="clientMetadataUrl")] = None
+    """A Client ID Metadata Document of your own."""
+    callback_port: Annotated[int | None, Field(alias="callbackPort", ge=1, le=65535)] = None
+    """For the redirect URI `http://localhost:PORT/callback`."""
+    scopes: list[str] | None = None
+    """In place of those that the server suggests."""
+    issuer: str | None = None
+    """The only authorization server to use."""
+    grant: Literal["authorization_code", "client_credentials"] = "authorization_code"
+    """`client_credentials` needs no browser and no user."""
+    private_key_file: Annotated[str | None, Field(alias="privateKeyFile")] = None
+    """A PEM key that signs for the client, in place of `clientSecret`."""
+    signing_algorithm: Annotated[str, Field(alias="signingAlgorithm")] = "RS256"
 
 
 class McpFile(Model):
@@ -79,6 +111,21 @@ class Preset(Model):
     """The model of a new session."""
 
 
+class Price(Model):
+    """US dollars for a million tokens."""
+
+    model_config = ConfigDict(extra="forbid")
+    input: Annotated[float, Field(ge=0.0)]
+    output: Annotated[float, Field(ge=0.0)]
+    cache_read: Annotated[float | None, Field(ge=0.0)] = None
+    """If not as `input`."""
+    cache_write: Annotated[float | None, Field(ge=0.0)] = None
+    """If not as `input`."""
+
+
+Effort = TypeAliasType("Effort", Annotated[str, Field(min_length=1)])
+
+
 class ModelRow(Model):
     """One model of a provider."""
 
@@ -89,6 +136,10 @@ class ModelRow(Model):
     """Whether it gets the help that nod has for small models, if not as its server's count of its parameters suggests."""
     vision: bool | None = None
     """False if it takes no images."""
+    price: Price | None = None
+    """What it costs, if not what the table of prices says."""
+    efforts: list[Effort] | None = None
+    """The levels of reasoning effort that it takes, from least to most. Empty if it takes none."""
     max_output_tokens: Annotated[int | None, Field(ge=1)] = None
     """The longest reply to ask for."""
     options: dict[str, Any] = {}
@@ -144,7 +195,7 @@ class Limits(Model):
 
 
 class McpApproval(Model):
-    """The user's answer on one server of a project."""
+    """The user's answer on one server of a project, or on its hooks."""
 
     model_config = ConfigDict(extra="forbid")
     approved: bool
@@ -170,6 +221,39 @@ class Credentials(Model):
     """The version of this layout, now 1."""
     providers: Annotated[dict[str, Credential], Field(validate_default=True)] = {}
     """By provider. The latest sign-in is last."""
+
+
+class Hooks(Model):
+    """Commands that run around calls and at the end of a turn. Each list adds up across layers."""
+
+    model_config = ConfigDict(extra="forbid")
+    tool_before: Annotated[list[Hook], Field(alias="tool/before", validate_default=True)] = []
+    """Before a call is checked. Exit code 2 denies it."""
+    tool_after: Annotated[list[Hook], Field(alias="tool/after", validate_default=True)] = []
+    """After a call has run. Exit code 2 adds the command's words to the result."""
+    turn_stopping: Annotated[list[Hook], Field(alias="turn/stopping", validate_default=True)] = []
+    """When the model has stopped. Exit code 2 sends it the command's words, and the turn goes on."""
+
+
+class RemoteServer(Model):
+    """A server at a URL."""
+
+    type: Literal["http", "sse"] = "http"
+    url: str
+    headers: dict[str, str] = {}
+    headers_helper: Annotated[str | None, Field(alias="headersHelper")] = None
+    """A shell command that prints more headers as a JSON object, at each connection."""
+    oauth: McpOauth | None = None
+    include_tools: Annotated[list[str] | None, Field(alias="includeTools")] = None
+    """Offer only these of its tools."""
+    exclude_tools: Annotated[list[str] | None, Field(alias="excludeTools")] = None
+    """Never offer these of its tools."""
+    timeout: float | None = None
+    """Milliseconds that a call may take, if that is longer than nod's own limit."""
+
+
+McpServer = TypeAliasType("McpServer", StdioServer | RemoteServer)
+"""One server."""
 
 
 class ProviderRow(Model):
@@ -240,6 +324,8 @@ class Settings(Model):
     """More providers, and changes to the built-in ones."""
     permission_mode: Mode = "ask"
     """The mode until the user picks one."""
+    planning: bool = False
+    """Start in planning, where nothing is changed until you accept a plan."""
     additional_directories: list[str] = []
     """More roots for the tools."""
     capabilities: dict[str, bool] = {}
@@ -262,5 +348,8 @@ class Settings(Model):
     web: Annotated[Web, Field(validate_default=True)] = cast("Web", {})
     mcp_approvals: Annotated[dict[str, McpApproval], Field(validate_default=True)] = {}
     """Your answers on the servers of `.mcp.json`, by name. Counts only under `workspaces`."""
+    hooks: Annotated[Hooks, Field(validate_default=True)] = cast("Hooks", {})
+    hook_approvals: Annotated[dict[str, McpApproval], Field(validate_default=True)] = {}
+    """Your answers on the hooks of projects, by folder. `nod hooks` writes them."""
     workspaces: dict[str, dict[str, Any]] = {}
     """`Settings` for one workspace each, by its absolute path."""

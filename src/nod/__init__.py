@@ -15,6 +15,7 @@ __all__ = [
     "Call",
     "CallOutput",
     "ChildEvent",
+    "Command",
     "Editor",
     "Entry",
     "Event",
@@ -73,7 +74,7 @@ if TYPE_CHECKING:
         TurnError,
     )
     from nod.base.events import CallOutput, ChildEvent, Event, ReasoningDelta, TextDelta
-    from nod.engine import Answers, Call, Editor, SessionContext, Tool, Watcher
+    from nod.engine import Answers, Call, Command, Editor, SessionContext, Tool, Watcher
     from nod.providers import LanguageModel, ModelError, Reply, Request, Show
     from nod.record import Log, MemoryStore, Store
     from nod_protocol.record import Approval, ApprovalRequest, Entry, Questionnaire
@@ -83,7 +84,7 @@ else:
         __name__,
         {
             "nod.api.agent": "Agent UserSessions",
-            "nod.engine": "Answers Call Editor SessionContext Tool Watcher",
+            "nod.engine": "Answers Call Command Editor SessionContext Tool Watcher",
             "nod.base.errors": "NodError RecordError SessionBusy SessionNotFound SettingsError "
             "ToolError TurnError",
             "nod.base.events": "CallOutput ChildEvent Event ReasoningDelta TextDelta",

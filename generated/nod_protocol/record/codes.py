@@ -51,6 +51,8 @@ class Code(StrEnum):
     """The process died during the step."""
     BUDGET_EXCEEDED = "BUDGET_EXCEEDED"
     """The prompt has spent one of its budgets."""
+    COMMAND_FAILED = "COMMAND_FAILED"
+    """A slash command could not be made into a prompt."""
     RECORD_FAILED = "RECORD_FAILED"
     """An entry could not be written, as on a full disk."""
     INTERNAL_ERROR = "INTERNAL_ERROR"

@@ -68,6 +68,8 @@ KINDS: tuple[Kind, ...] = (
     Kind("todo/list", models.TodoList),
     Kind("goal/state", models.Goal),
     Kind("session/preset", models.PresetChoice),
+    Kind("turn/files", models.TurnFiles, ignorable=True),
+    Kind("session/rewind", models.Rewind),
     Kind("session/start", models.SessionStart),
     Kind("session/folder", models.FolderMove, ignorable=True),
     Kind("session/model", models.ModelChoice),
@@ -89,4 +91,5 @@ KINDS: tuple[Kind, ...] = (
     Kind("summary/start", models.SummaryStart),
     Kind("summary/end", models.SummaryEnd),
     Kind("usage/side", models.SideUsage, ignorable=True),
+    Kind("session/effort", models.EffortChoice, ignorable=True),
 )

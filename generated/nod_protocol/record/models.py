@@ -1,7 +1,7 @@
 # Generated from the JSON Schemas. Do not edit.
 """The facts that a session's record holds."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Union
 
 from pydantic import ConfigDict, Field
 from typing_extensions import TypeAliasType
@@ -114,6 +114,7 @@ Codes = TypeAliasType(
         "INVALID_ANSWER",
         "INTERRUPTED",
         "BUDGET_EXCEEDED",
+        "COMMAND_FAILED",
         "RECORD_FAILED",
         "INTERNAL_ERROR",
         "DATAMIND_AUTH",
@@ -294,6 +295,42 @@ class Envelope(Model):
     """A reader that does not know the kind may pass over the entry."""
 
 
+class EntryJson(Model):
+    """An entry has been recorded."""
+
+    type: Literal["entry"] = "entry"
+    seq: Annotated[int, Field(ge=0)]
+    time: str
+    """ISO 8601, in UTC."""
+    kind: str
+    """Which fact `data` holds."""
+    version: Annotated[int | None, Field(ge=1)] = None
+    """Of the kind. Absent for version 1."""
+    data: dict[str, Any]
+
+
+class TextDeltaJson(Model):
+    """The next piece of the model's reply."""
+
+    type: Literal["text_delta"] = "text_delta"
+    text: str
+
+
+class ReasoningDeltaJson(Model):
+    """The next piece of the model's reasoning."""
+
+    type: Literal["reasoning_delta"] = "reasoning_delta"
+    text: str
+
+
+class CallOutputJson(Model):
+    """The next piece of a running call's output."""
+
+    type: Literal["call_output"] = "call_output"
+    call_id: str
+    text: str
+
+
 class LineRange(Model):
     """Lines of a file, counted from 1, with both ends included."""
 
@@ -350,6 +387,8 @@ class FetchAccess(Model):
 
     type: Literal["fetch"] = "fetch"
     url: str
+    private: bool | None = None
+    """True if the address is on this machine or its own network."""
 
 
 class ToolAccess(Model):
@@ -360,10 +399,18 @@ class ToolAccess(Model):
     """What a rule's pattern is matched against."""
 
 
+class PlanAccess(Model):
+    """Ending planning. To allow it is to accept the plan."""
+
+    type: Literal["plan"] = "plan"
+    plan: str
+    """In Markdown."""
+
+
 Access = TypeAliasType(
     "Access",
     Annotated[
-        ReadAccess | EditAccess | CommandAccess | FetchAccess | ToolAccess,
+        ReadAccess | EditAccess | CommandAccess | FetchAccess | ToolAccess | PlanAccess,
         Field(discriminator="type"),
     ],
 )
@@ -384,14 +431,18 @@ class ApprovalRequest(Model):
     """Why the user is asked, when that is not plain."""
     grant: str | None = None
     """What `allow_session` would cover; absent when it is not offered."""
+    rules: list[str] = []
+    """What `save_rule` would save for this workspace; empty when it is not offered."""
+    allowed_by: list[str] = []
+    """The narrowest `allow` rules that would let this call run unasked; empty if none would."""
 
 
 class Approval(Model):
     """The user's answer to an approval request."""
 
-    decision: Literal["allow", "allow_session", "reject"]
+    decision: Literal["allow", "allow_session", "save_rule", "reject"]
     note: str | None = None
-    """For the model, with a rejection."""
+    """For the model, with a rejection. The later calls of the same reply then do not run."""
 
 
 class Decision(Model):
@@ -458,6 +509,8 @@ class SessionRow(Model):
     title: str | None = None
     updated: str
     """The time of its last entry."""
+    cost: float | None = None
+    """In US dollars. Absent if unknown."""
     seq: int | None = None
     """In a search: the entry that fits best."""
     excerpt: str | None = None
@@ -479,6 +532,26 @@ class ReviewVerdict(Model):
     decision: Literal["allow", "ask", "deny"]
     """`ask` leaves the call to the user."""
     reason: str
+
+
+class TurnFiles(Model):
+    """The turn had side effects, its children's and hooks' included."""
+
+    snapshot: Annotated[str | None, Field(pattern="^[0-9a-f]{40}$")] = None
+    """The git tree that holds each changed file as it was before and after. Absent if none could be taken."""
+    changed: Annotated[int, Field(ge=0)] = 0
+    """How many files it changed."""
+
+
+class Rewind(Model):
+    """The session went back to just before a turn, or before an earlier rewind."""
+
+    turn: Annotated[int | None, Field(ge=1)] = None
+    """The turn that it went back to before. Absent if it undoes a rewind."""
+    skipped: Span | None = None
+    """The entries that every fold skips from now on. Absent if only the files went back."""
+    snapshot: Annotated[str | None, Field(pattern="^[0-9a-f]{40}$")] = None
+    """The git tree that holds each restored file as it was before and after. Absent if no file was restored."""
 
 
 class Owner(Model):
@@ -626,6 +699,10 @@ StopReason = TypeAliasType(
 """Why a turn ended; `interrupted` means that the process died in it."""
 
 
+BudgetName = TypeAliasType("BudgetName", Literal["requests", "tokens", "cost", "seconds"])
+"""One of the budgets in the setting `limits`."""
+
+
 class TurnEnd(Model):
     """A turn is over."""
 
@@ -634,6 +711,8 @@ class TurnEnd(Model):
     """Why it failed."""
     message: str | None = None
     """The failure, in words for the user."""
+    budget: BudgetName | None = None
+    """With `BUDGET_EXCEEDED`: the one that is spent."""
 
 
 class StepStart(Model):
@@ -683,6 +762,15 @@ class SideUsage(Model):
     """The id of the child that spent them."""
     model: str
     usage: Usage
+    cost: Annotated[float | None, Field(ge=0.0)] = None
+    """In US dollars, at the prices of the time. Absent if unknown."""
+
+
+class EffortChoice(Model):
+    """How hard the model is asked to think from here on."""
+
+    effort: str | None = None
+    """Absent for the model's own default."""
 
 
 class ToolBefore(Model):
@@ -762,6 +850,8 @@ class AssistantMessage(Model):
     discarded: bool | None = None
     """True if it broke off and is to be asked for again. It was shown, but it is no answer and the model never reads it back."""
     usage: Usage
+    cost: Annotated[float | None, Field(ge=0.0)] = None
+    """In US dollars, at the prices of the time. Absent if unknown."""
     context_window: Annotated[int | None, Field(ge=0)] = None
     """The model's window, in tokens, as known at the time."""
     native: Native | None = None
@@ -791,17 +881,25 @@ class FileSeen(Model):
 class Outcome(Model):
     """How `nod ask` ended."""
 
+    type: Literal["outcome"] | None = None
+    """Only with `--jsonl`, where it follows the events."""
     text: str
     """The model's last words in the turn."""
     stop_reason: StopReason
     usage: Usage
     """All the tokens of the turn."""
+    cost: Annotated[float | None, Field(json_schema_extra={"x-send-null": True})] = None
+    """Of the turn, in US dollars. Null if unknown."""
+    output: Any | None = None
+    """With `--output-schema`: the answer, which fits the schema."""
     session_id: str | None = None
     """Absent when no session could be opened."""
     code: str | None = None
     """Why it failed."""
     message: str | None = None
     """The failure, in words for the user."""
+    budget: BudgetName | None = None
+    """With `BUDGET_EXCEEDED`: the one that is spent."""
     unapproved: list[Unapproved]
     """The calls that did not run because nobody could be asked."""
 
@@ -886,3 +984,21 @@ class ToolAfter(Model):
     code: str | None = None
     """Set when the tool failed."""
     report: Report
+
+
+EventJson = TypeAliasType(
+    "EventJson",
+    Annotated[
+        Union[EntryJson, TextDeltaJson, ReasoningDeltaJson, CallOutputJson, "ChildEventJson"],
+        Field(discriminator="type"),
+    ],
+)
+"""One event. Later versions may add types, so pass over one that you do not know."""
+
+
+class ChildEventJson(Model):
+    """An event of a child agent, between a `child/start` and a `child/end`."""
+
+    type: Literal["child_event"] = "child_event"
+    session_id: str
+    event: EventJson

@@ -41,6 +41,7 @@ TOOLS: dict[str, str] = {
     "memory_update": "memory",
     "create_goal": "planning",
     "get_goal": "planning",
+    "present_plan": "planning",
     "todo_write": "planning",
     "update_goal": "planning",
     "run_code": "programs",

@@ -16,6 +16,7 @@ from nod.base.errors import SettingsError
 from nod.record.folders import as_text
 from nod.record.index import Page
 from nod.record.owners import NOBODY, PERSONAL
+from nod.runtime.accounts import SignIn
 from nod.runtime.host import Host
 from nod_protocol.record import Owner
 
@@ -46,6 +47,10 @@ class UserSessions:
         """One page of the workspace's saved sessions, or of those made in `cwd`, newest first."""
         return await self._host.list(self._owner, None if cwd is None else absolute(cwd), cursor)
 
+    async def set_title(self, session_id: str, title: str) -> str:
+        """Rename a session, open or saved. Gives the title as it is stored: one short line."""
+        return await self._host.set_title(self._owner, session_id, title)
+
     async def delete_session(self, session_id: str) -> None:
         """Close a session if this agent has it open, and delete it and its children for good."""
         await self._host.delete(self._owner, session_id)
@@ -70,6 +75,11 @@ class Agent(UserSessions):
     @property
     def is_open(self) -> bool:
         return self._host.is_open
+
+    @property
+    def sign_in(self) -> SignIn:
+        """Whether a new session's model has the key that it needs. It never uses the network."""
+        return self._host.sign_in()
 
     def for_user(self, name: str) -> UserSessions:
         """The sessions of one of your program's users, who share nothing with any other."""

@@ -106,7 +106,7 @@ def agent_config(workspace: Folder, options: AgentOptions) -> AgentConfig:
         settings=_as_settings(options),
         model=options.get("model"),
         extensions=extensions,
-        has_own_guards=any(map(_is_guard, extensions)),
+        has_own_guards=any(map(_is_guard, extensions)) or "hooks" in options.get("settings", {}),
         user_mcp=options.get("user_mcp", False),
         directories=tuple(map(absolute, options.get("directories", ()))),
         system_prompt=_as_system_prompt(options.get("system_prompt")),

@@ -88,6 +88,14 @@ class Session:
         """Whether a turn is running or queued, from any handle."""
         return self._live.inbox.is_busy
 
+    async def commands_changed(self) -> None:
+        """Wait until `commands` may have changed, as when an MCP server tells of its prompts."""
+        await self._live.command_changes.wait()
+
+    def read_restriction(self, path: Path) -> str | None:
+        """Why the model may not be given that file unasked, or None if it may."""
+        return self._live.session.tree.gate.read_restriction(path)
+
     async def check_model(self, model: str) -> None:
         """Raise what a turn on that model would, if it is unknown or has no key."""
         await self._live.models.open(model).check()

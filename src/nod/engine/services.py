@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from nod.base.background_tasks import BackgroundTasks
+from nod.config.hooks import HookSource
 from nod.engine.children import Children
 from nod.engine.context import SessionContext
 from nod.engine.registry import Registry
@@ -62,6 +63,8 @@ class Services:
     planning: Callable[[], bool]
     sandboxed: Callable[[], bool]
     registry: Registry
+    commands_changed: Callable[[], None]
+    """Call it after a change of `registry.commands` in a session that is open."""
     children: Children
     tasks: BackgroundTasks
     """They are stopped when the session closes."""
@@ -78,5 +81,6 @@ class Services:
     """The servers that the client or the embedding program gave."""
     user_mcp: bool
     """Whether the servers of the user's own `mcp.json` join them, as in the terminal."""
+    hooks: list[HookSource]
     has_own_guards: bool
     """Whether the embedding program checks calls itself, which no other process can do for it."""

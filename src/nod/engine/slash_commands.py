@@ -1,22 +1,18 @@
-"""Slash commands: a prompt that starts with `/name`, where the session knows that name."""
+"""Expands a prompt that starts with `/name`, where the session knows that name."""
 
-import re
-
+from nod.base.errors import NodError, TurnError
+from nod.base.slash_commands import command_in
 from nod.engine.session import EngineSession
-from nod_protocol.record import TextPart, UserMessage
-
-
-def command_in(prompt: UserMessage) -> tuple[str, str] | None:
-    """The name after the slash, and the rest of the text."""
-    match prompt:
-        case UserMessage(source="user", content=[TextPart(text=text), *_]):
-            if found := re.fullmatch(r"\s*/([\w-]+)(?:\s+(.*))?", text, re.DOTALL):
-                return found[1], found[2] or ""
-    return None
+from nod_protocol.record import Code, UserMessage
 
 
 async def expansion(session: EngineSession, prompt: UserMessage) -> str:
     """What a command tells the model; nothing for any other prompt."""
     name, rest = command_in(prompt) or ("", "")
     command = session.registry.commands.get(name)
-    return await command.expand(rest) if command and command.expand else ""
+    try:
+        return await command.expand(rest) if command and command.expand else ""
+    except TurnError:
+        raise
+    except NodError as error:
+        raise TurnError(Code.COMMAND_FAILED, f"/{name}: {error}") from None

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import anyio
 
 from nod.base.background_tasks import BackgroundTasks
-from nod.base.errors import TurnError
+from nod.base.errors import ToolError, TurnError
 from nod.base.notifier import Notifier
 from nod.engine.context import SessionContext
 from nod.record import Record, RecordWriteError
@@ -32,6 +32,10 @@ class WatcherFailed(TurnError):
 
     def __init__(self, watcher: object, cause: str) -> None:
         super().__init__(Code.WATCHER_FAILED, f"The watcher {type(watcher).__name__} {cause}")
+
+
+class CallStopped(ToolError):
+    """From one of nod's own watchers: the call does not run, and this is its result."""
 
 
 class Watchers:
@@ -115,7 +119,7 @@ class Watchers:
                 if not isinstance(adjusted, shape):
                     raise TypeError(f"it must return a {shape.__name__}")
                 fact = shape.model_validate(adjusted.model_dump(warnings=False))
-            except TurnError:
+            except (TurnError, CallStopped):
                 raise
             except Exception as error:
                 _log.exception("The watcher %r failed", watcher)

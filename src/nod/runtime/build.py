@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nod.base.background_tasks import BackgroundTasks
+from nod.base.notifier import Notifier
 from nod.base.secret_values import secrets_of
 from nod.base.version import __version__
 from nod.config import Workspace, settings_warnings
+from nod.config.hooks import HookSource, approval_warnings, hook_sources
 from nod.engine import Environment, Services, Storage
 from nod.engine.children import Children
 from nod.engine.event_stream import EventStream
@@ -23,6 +25,7 @@ from nod.record.owners import session_owner
 from nod.record.recovery import recover
 from nod.runtime.config import AgentConfig, ResolvedConfig, SessionConfig
 from nod.runtime.model_selection import ModelSelection
+from nod.runtime.planning import start_planning
 from nod.runtime.questions import AttachedUsers
 from nod.runtime.saved_preset import save_preset
 from nod.tools import built_in_extensions
@@ -63,6 +66,7 @@ class _TreeInputs(NamedTuple):
     config: SessionConfig
     environment: Environment
     storage: Storage
+    hooks: list[HookSource]
 
 
 @dataclass
@@ -73,6 +77,7 @@ class SessionBuilder:
     caller: Owner
     writer: Writer = field(default_factory=Writer)
     events: EventStream = field(default_factory=EventStream)
+    command_changes: Notifier = field(default_factory=Notifier)
     users: AttachedUsers = field(init=False)
 
     def __post_init__(self) -> None:
@@ -111,9 +116,9 @@ class SessionBuilder:
         )
         owner = record.start.owner or session_owner(self.caller, record.start.session_id)
         environment = Environment(agent.environ, catalog.key_variables())
-        inputs = _TreeInputs(
-            tree, config, environment, Storage(owner, agent.home, shared.data, shared.index)
-        )
+        storage = Storage(owner, agent.home, shared.data, shared.index)
+        hooks = hook_sources(agent.home, workspace.cwd, settings)
+        inputs = _TreeInputs(tree, config, environment, storage, hooks)
         session = EngineSession(record, tree, shared.tasks.sibling(), None)
 
         def publish_and_index(entry: Entry[Model]) -> None:
@@ -129,8 +134,10 @@ class SessionBuilder:
             await self._set_up(session, inputs, model_id, config.system_prompt, paths)
             first_event_seq = len(record.entries)
             save_preset(session, agent.settings)
+            start_planning(session, agent.settings)
             dead_rules = tree.gate.dead_rules({*TOOLS, *session.registry.tools})
-            for warning in (*settings_warnings(agent.home, workspace.cwd), *dead_rules):
+            ignored = settings_warnings(agent.home, workspace.cwd)
+            for warning in (*ignored, *dead_rules, *approval_warnings(hooks)):
                 session.warn(warning)
             await record.flush()
         except BaseException:
@@ -189,6 +196,7 @@ class SessionBuilder:
             planning=lambda: session.planning,
             sandboxed=lambda: session.sandboxed,
             registry=session.registry,
+            commands_changed=self.command_changes.notify,
             children=Children(session, partial(self._build_child, inputs)),
             tasks=session.tasks,
             outputs=session.outputs,
@@ -200,6 +208,7 @@ class SessionBuilder:
             storage=inputs.storage,
             mcp_servers={**agent.mcp_servers, **inputs.config.mcp_servers},
             user_mcp=agent.user_mcp,
+            hooks=inputs.hooks,
             has_own_guards=agent.has_own_guards,
         )
         session.registry.register(*built_in_extensions(services), *agent.extensions)

@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +12,7 @@ import anyio
 from nod.base.background_tasks import BackgroundTasks
 from nod.base.errors import FolderGone, NodError, RecordError, ToolError
 from nod.base.keyed_locks import KeyedLocks
+from nod.base.secret_values import secrets_of
 from nod.engine.session import EngineSession
 from nod.providers import Connections
 from nod.record import (
@@ -23,6 +24,7 @@ from nod.record import (
     Records,
     State,
     TurnProgress,
+    Writer,
 )
 from nod.record.database import Database
 from nod.record.deletion import (
@@ -39,9 +41,11 @@ from nod.record.owners import NOBODY, UNRECORDED, may_open, session_owner, visib
 from nod.record.partial import read_owner
 from nod.record.store import not_saved
 from nod.record.switches import Switches
+from nod.runtime.accounts import SignIn, sign_in_of
 from nod.runtime.build import SessionBuilder, SharedResources
 from nod.runtime.config import AgentConfig, ResolvedConfig, SessionConfig, resolve_config
 from nod.runtime.live_session import LiveSession
+from nod.runtime.titles import record_title
 from nod.system.threads import in_thread
 from nod.tools.memory.store import SavedMemories
 from nod_protocol.record import FolderMove, Owner
@@ -122,6 +126,20 @@ class Host:
         if caller == NOBODY and self.config.store is not None:
             owners += (UNRECORDED,)  # In a program's own store, none of these is the terminal's.
         return await self.index.list(self.config.workspace, owners=owners, cwd=cwd, cursor=cursor)
+
+    async def set_title(self, caller: Owner, session_id: str, title: str) -> str:
+        """A session that is not open stays so: none of its tools or servers start."""
+        await self._require_owner(caller, session_id)
+        async with self._locks.hold(session_id):
+            if (live := self._sessions.get(session_id)) and not live.is_closing:
+                return await record_title(live.record, title, live.session.tree.secrets)
+            await self._close(session_id)
+            secrets = set(secrets_of(self.config.environ.items()))
+            async with aclosing(await self._records.open(session_id, Writer())) as record:
+                return await record_title(record, title, secrets)
+
+    def sign_in(self) -> SignIn:
+        return sign_in_of(self.config, self._resources().connections)
 
     async def delete(self, caller: Owner, session_id: str) -> None:
         """The record outlasts its children and files, so a deletion that fails can be repeated."""

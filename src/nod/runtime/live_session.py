@@ -34,6 +34,7 @@ class LiveSession:
         self.config = resolved.config
         self.record = self.session.record
         self.events, self.users = builder.events, builder.users
+        self.command_changes = builder.command_changes
         self.inbox = Inbox(self._tasks)
         self.is_closing = False
         self._unreported: RecordWriteError | None = None

@@ -3,16 +3,15 @@
 from functools import partial
 from typing import Any
 
-from nod.base.redaction import redact
+from nod.base.slash_commands import command_in
 from nod.engine import Command
 from nod.engine.session import EngineSession
-from nod.engine.slash_commands import command_in
 from nod.engine.structured_output import StructuredOutput
 from nod.engine.summary import summarise_now
 from nod.engine.turn import Work, run_prompt
+from nod.runtime.titles import title_line
 from nod_protocol.record import StopReason, TextPart, Title, UserMessage
 
-MAX_TITLE_CHARACTERS = 80
 BUILT_IN_COMMANDS = {
     "compact": Command(
         "Summarise the conversation so far, to free the model's context", hint="what to keep"
@@ -35,6 +34,4 @@ def work_for(prompt: UserMessage, output: StructuredOutput[Any] | None) -> Work:
 
 def _title(prompt: UserMessage, secrets: set[str]) -> str:
     texts = (part.text for part in prompt.content if isinstance(part, TextPart))
-    first = redact(next(texts, "").strip().partition("\n")[0], secrets)
-    line = " ".join(first[: 4 * MAX_TITLE_CHARACTERS].split())
-    return line if len(line) <= MAX_TITLE_CHARACTERS else line[: MAX_TITLE_CHARACTERS - 1] + "…"
+    return title_line(next(texts, ""), secrets)

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from importlib import import_module
 
 from nod.engine import Extension, Services
+from nod.tools.hooks import hook_watchers
 from nod.tools.instructions import ProjectInstructions
 from nod.tools.small_models import SmallModelHelp
 from nod_protocol.tools import CAPABILITIES, Tool
@@ -31,3 +32,4 @@ def built_in_extensions(services: Services) -> Iterator[Extension]:
             if not (settings.read_only and changes_things):
                 yield each
     yield SmallModelHelp(services)
+    yield from hook_watchers(services)  # Last, so that hooks see the arguments that are used.

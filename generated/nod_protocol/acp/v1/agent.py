@@ -20,6 +20,10 @@ class Agent(Extensions, ABC):
         """`authenticate`. Sign in with one of the methods that the agent listed."""
 
     @abstractmethod
+    async def auth_status(self, params: models.AuthStatusRequest) -> models.AuthStatusResponse:
+        """`auth/status`. Find out whether the user has to sign in."""
+
+    @abstractmethod
     async def logout(self, params: models.LogoutRequest) -> models.LogoutResponse:
         """`logout`. Sign out."""
 
@@ -56,6 +60,12 @@ class Agent(Extensions, ABC):
         """`session/delete`. Take a session out of the listing for good."""
 
     @abstractmethod
+    async def set_title(
+        self, params: models.SetSessionTitleRequest
+    ) -> models.SetSessionTitleResponse:
+        """`session/set_title`. Rename a session."""
+
+    @abstractmethod
     async def set_mode(self, params: models.SetSessionModeRequest) -> models.SetSessionModeResponse:
         """`session/set_mode`. Switch a session to another mode."""
 
@@ -79,6 +89,9 @@ class BaseAgent(Agent):
 
     async def authenticate(self, params: models.AuthenticateRequest) -> models.AuthenticateResponse:
         raise RpcError.method_not_found("authenticate")
+
+    async def auth_status(self, params: models.AuthStatusRequest) -> models.AuthStatusResponse:
+        raise RpcError.method_not_found("auth/status")
 
     async def logout(self, params: models.LogoutRequest) -> models.LogoutResponse:
         raise RpcError.method_not_found("logout")
@@ -106,6 +119,11 @@ class BaseAgent(Agent):
     ) -> models.DeleteSessionResponse:
         raise RpcError.method_not_found("session/delete")
 
+    async def set_title(
+        self, params: models.SetSessionTitleRequest
+    ) -> models.SetSessionTitleResponse:
+        raise RpcError.method_not_found("session/set_title")
+
     async def set_mode(self, params: models.SetSessionModeRequest) -> models.SetSessionModeResponse:
         raise RpcError.method_not_found("session/set_mode")
 
@@ -123,6 +141,7 @@ class AgentDispatcher(Dispatcher):
             agent,
             Route(methods.INITIALIZE, agent.initialize),
             Route(methods.AUTHENTICATE, agent.authenticate),
+            Route(methods.AUTH_STATUS, agent.auth_status),
             Route(methods.LOGOUT, agent.logout),
             Route(methods.NEW_SESSION, agent.new_session),
             Route(methods.LOAD_SESSION, agent.load_session),
@@ -130,6 +149,7 @@ class AgentDispatcher(Dispatcher):
             Route(methods.LIST_SESSIONS, agent.list_sessions),
             Route(methods.CLOSE_SESSION, agent.close_session),
             Route(methods.DELETE_SESSION, agent.delete_session),
+            Route(methods.SET_TITLE, agent.set_title),
             Route(methods.SET_MODE, agent.set_mode),
             Route(methods.SET_CONFIG_OPTION, agent.set_config_option),
             Route(methods.PROMPT, agent.prompt),
@@ -148,6 +168,9 @@ class RemoteAgent(Agent):
 
     async def authenticate(self, params: models.AuthenticateRequest) -> models.AuthenticateResponse:
         return await call(self.channel, methods.AUTHENTICATE, params)
+
+    async def auth_status(self, params: models.AuthStatusRequest) -> models.AuthStatusResponse:
+        return await call(self.channel, methods.AUTH_STATUS, params)
 
     async def logout(self, params: models.LogoutRequest) -> models.LogoutResponse:
         return await call(self.channel, methods.LOGOUT, params)
@@ -177,6 +200,11 @@ class RemoteAgent(Agent):
         self, params: models.DeleteSessionRequest
     ) -> models.DeleteSessionResponse:
         return await call(self.channel, methods.DELETE_SESSION, params)
+
+    async def set_title(
+        self, params: models.SetSessionTitleRequest
+    ) -> models.SetSessionTitleResponse:
+        return await call(self.channel, methods.SET_TITLE, params)
 
     async def set_mode(self, params: models.SetSessionModeRequest) -> models.SetSessionModeResponse:
         return await call(self.channel, methods.SET_MODE, params)

@@ -73,6 +73,10 @@ class Client(Extensions, ABC):
     async def complete_elicitation(self, params: models.CompleteElicitationNotification) -> None:
         """`elicitation/complete`. Report that the work on a web page is done."""
 
+    @abstractmethod
+    async def auth_status_update(self, params: models.AuthStatusUpdateNotification) -> None:
+        """`auth/status_update`. Report that the sign-in status has changed."""
+
 
 class BaseClient(Client):
     """Only the baseline methods are abstract. The optional ones answer "method not found"."""
@@ -120,6 +124,9 @@ class BaseClient(Client):
     async def complete_elicitation(self, params: models.CompleteElicitationNotification) -> None:
         raise RpcError.method_not_found("elicitation/complete")
 
+    async def auth_status_update(self, params: models.AuthStatusUpdateNotification) -> None:
+        raise RpcError.method_not_found("auth/status_update")
+
 
 class ClientDispatcher(Dispatcher):
     """Routes incoming messages to the client's handlers."""
@@ -138,6 +145,7 @@ class ClientDispatcher(Dispatcher):
             Route(methods.RELEASE_TERMINAL, client.release_terminal),
             Route(methods.CREATE_ELICITATION, client.create_elicitation),
             Route(methods.COMPLETE_ELICITATION, client.complete_elicitation),
+            Route(methods.AUTH_STATUS_UPDATE, client.auth_status_update),
         )
 
 
@@ -197,3 +205,6 @@ class RemoteClient(Client):
 
     async def complete_elicitation(self, params: models.CompleteElicitationNotification) -> None:
         await self.channel.notify(methods.COMPLETE_ELICITATION.name, params)
+
+    async def auth_status_update(self, params: models.AuthStatusUpdateNotification) -> None:
+        await self.channel.notify(methods.AUTH_STATUS_UPDATE.name, params)

@@ -12,6 +12,13 @@ INITIALIZE: Method[models.InitializeRequest, models.InitializeResponse] = Method
 AUTHENTICATE: Method[models.AuthenticateRequest, models.AuthenticateResponse] = Method(
     "authenticate", "agent", models.AuthenticateRequest, models.AuthenticateResponse
 )
+AUTH_STATUS: Method[models.AuthStatusRequest, models.AuthStatusResponse] = Method(
+    "auth/status",
+    "agent",
+    models.AuthStatusRequest,
+    models.AuthStatusResponse,
+    capability="agentCapabilities.auth.status",
+)
 LOGOUT: Method[models.LogoutRequest, models.LogoutResponse] = Method(
     "logout",
     "agent",
@@ -56,6 +63,13 @@ DELETE_SESSION: Method[models.DeleteSessionRequest, models.DeleteSessionResponse
     models.DeleteSessionRequest,
     models.DeleteSessionResponse,
     capability="agentCapabilities.sessionCapabilities.delete",
+)
+SET_TITLE: Method[models.SetSessionTitleRequest, models.SetSessionTitleResponse] = Method(
+    "session/set_title",
+    "agent",
+    models.SetSessionTitleRequest,
+    models.SetSessionTitleResponse,
+    capability="agentCapabilities.sessionCapabilities.title",
 )
 SET_MODE: Method[models.SetSessionModeRequest, models.SetSessionModeResponse] = Method(
     "session/set_mode", "agent", models.SetSessionModeRequest, models.SetSessionModeResponse
@@ -151,6 +165,12 @@ COMPLETE_ELICITATION: Method[models.CompleteElicitationNotification, None] = Met
     models.CompleteElicitationNotification,
     capability="clientCapabilities.elicitation.url",
 )
+AUTH_STATUS_UPDATE: Method[models.AuthStatusUpdateNotification, None] = Method(
+    "auth/status_update",
+    "client",
+    models.AuthStatusUpdateNotification,
+    capability="agentCapabilities.auth.status",
+)
 CANCEL_REQUEST: Method[models.CancelRequestNotification, None] = Method(
     "$/cancel_request", "protocol", models.CancelRequestNotification
 )
@@ -158,6 +178,7 @@ CANCEL_REQUEST: Method[models.CancelRequestNotification, None] = Method(
 METHODS: dict[str, Method[Any, Any]] = {
     "initialize": INITIALIZE,
     "authenticate": AUTHENTICATE,
+    "auth/status": AUTH_STATUS,
     "logout": LOGOUT,
     "session/new": NEW_SESSION,
     "session/load": LOAD_SESSION,
@@ -165,6 +186,7 @@ METHODS: dict[str, Method[Any, Any]] = {
     "session/list": LIST_SESSIONS,
     "session/close": CLOSE_SESSION,
     "session/delete": DELETE_SESSION,
+    "session/set_title": SET_TITLE,
     "session/set_mode": SET_MODE,
     "session/set_config_option": SET_CONFIG_OPTION,
     "session/prompt": PROMPT,
@@ -180,5 +202,6 @@ METHODS: dict[str, Method[Any, Any]] = {
     "terminal/release": RELEASE_TERMINAL,
     "elicitation/create": CREATE_ELICITATION,
     "elicitation/complete": COMPLETE_ELICITATION,
+    "auth/status_update": AUTH_STATUS_UPDATE,
     "$/cancel_request": CANCEL_REQUEST,
 }

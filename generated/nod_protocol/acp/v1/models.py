@@ -8,6 +8,10 @@ from typing_extensions import TypeAliasType
 
 from nod_protocol.acp.v1.base import AcpModel
 
+AuthState = TypeAliasType("AuthState", str)
+"""Whether the user has to sign in. A client takes a value that it does not know as `unknown`."""
+
+
 Meta = TypeAliasType("Meta", dict[str, Any] | None)
 """Extension data that the protocol passes along and never interprets."""
 
@@ -383,6 +387,12 @@ class SessionDeleteCapabilities(AcpModel):
     meta: Meta | None = None
 
 
+class SessionTitleCapabilities(AcpModel):
+    """Present when `session/set_title` is available."""
+
+    meta: Meta | None = None
+
+
 class SessionResumeCapabilities(AcpModel):
     """Present when `session/resume` is available."""
 
@@ -403,6 +413,12 @@ class SessionAdditionalDirectoriesCapabilities(AcpModel):
 
 class SessionSystemPromptOverrideCapabilities(AcpModel):
     """Present when a client may replace the agent's own instructions."""
+
+    meta: Meta | None = None
+
+
+class AuthStatusCapabilities(AcpModel):
+    """Present when `auth/status` is available, and `auth/status_update` may be sent."""
 
     meta: Meta | None = None
 
@@ -581,6 +597,22 @@ class CloseSessionRequest(AcpModel):
 class CloseSessionResponse(AcpModel):
     """Confirms that the session is closed."""
 
+    meta: Meta | None = None
+
+
+class SetSessionTitleRequest(AcpModel):
+    """Renames a session, which need not be open."""
+
+    session_id: str
+    title: str
+    meta: Meta | None = None
+
+
+class SetSessionTitleResponse(AcpModel):
+    """Confirms the new title."""
+
+    title: str
+    """As the agent stored it, which may be trimmed or cut."""
     meta: Meta | None = None
 
 
@@ -880,6 +912,41 @@ class AuthenticateResponse(AcpModel):
     meta: Meta | None = None
 
 
+class AuthAccount(AcpModel):
+    """An account or a key that the agent has, for display only. It holds no secret."""
+
+    label: str
+    description: str | None = None
+    active: bool | None = None
+    """Whether the agent uses it by default."""
+    name: str | None = None
+    email: str | None = None
+    organization: str | None = None
+    meta: Meta | None = None
+
+
+class AuthStatusRequest(AcpModel):
+    """Asks whether the user has to sign in. It changes nothing."""
+
+    meta: Meta | None = None
+
+
+class AuthStatusResponse(AcpModel):
+    """Whether the user has to sign in, and the agent's accounts."""
+
+    state: AuthState
+    accounts: list[AuthAccount] | None = None
+    meta: Meta | None = None
+
+
+class AuthStatusUpdateNotification(AcpModel):
+    """A new sign-in status, which replaces the last for the whole connection."""
+
+    state: AuthState
+    accounts: list[AuthAccount] | None = None
+    meta: Meta | None = None
+
+
 class LogoutRequest(AcpModel):
     """Asks the agent to sign out."""
 
@@ -974,6 +1041,7 @@ class SessionSystemPromptModeCapabilities(AcpModel):
 class AgentAuthCapabilities(AcpModel):
     """An agent's optional sign-in features."""
 
+    status: AuthStatusCapabilities | None = None
     logout: LogoutCapabilities | None = None
     meta: Meta | None = None
 
@@ -1321,6 +1389,7 @@ class SessionCapabilities(AcpModel):
 
     list: SessionListCapabilities | None = None
     delete: SessionDeleteCapabilities | None = None
+    title: SessionTitleCapabilities | None = None
     additional_directories: SessionAdditionalDirectoriesCapabilities | None = None
     system_prompt: SessionSystemPromptCapabilities | None = None
     resume: SessionResumeCapabilities | None = None

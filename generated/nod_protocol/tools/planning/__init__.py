@@ -9,6 +9,8 @@ from nod_protocol.tools.planning.models import (
     CreateGoalArguments,
     GetGoalArguments,
     GetGoalResult,
+    PresentPlanArguments,
+    PresentPlanResult,
     TodoWriteArguments,
     TodoWriteResult,
     UpdateGoalArguments,
@@ -22,6 +24,9 @@ __all__ = [
     "GetGoalResult",
     "GetGoalTool",
     "PlanningFamily",
+    "PresentPlanArguments",
+    "PresentPlanResult",
+    "PresentPlanTool",
     "TodoWriteArguments",
     "TodoWriteResult",
     "TodoWriteTool",
@@ -69,6 +74,34 @@ class GetGoalTool(Tool[models.GetGoalArguments, models.GetGoalResult, Call]):
         sensitive=False,
         parallel=True,
         title="Show the goal",
+    )
+
+
+class PresentPlanTool(Tool[models.PresentPlanArguments, models.PresentPlanResult, Call]):
+    """Show the user your finished plan."""
+
+    spec = ToolSpec(
+        name="present_plan",
+        description="Show the user your finished plan. If they accept it, planning ends and you carry it out.",
+        parameters={
+            "type": "object",
+            "properties": {
+                "plan": {
+                    "type": "string",
+                    "minLength": 1,
+                    "description": "The whole plan, in Markdown.",
+                }
+            },
+            "required": ["plan"],
+            "additionalProperties": False,
+        },
+        arguments=models.PresentPlanArguments,
+        result=models.PresentPlanResult,
+        capability="planning",
+        kind="think",
+        sensitive=True,
+        parallel=False,
+        title="Present the plan",
     )
 
 
@@ -148,11 +181,13 @@ class PlanningFamily(Generic[Call]):
         *,
         create_goal: "CreateGoalTool[Call]",
         get_goal: "GetGoalTool[Call]",
+        present_plan: "PresentPlanTool[Call]",
         todo_write: "TodoWriteTool[Call]",
         update_goal: "UpdateGoalTool[Call]",
     ) -> None:
         self.create_goal = create_goal
         self.get_goal = get_goal
+        self.present_plan = present_plan
         self.todo_write = todo_write
         self.update_goal = update_goal
 

@@ -32,6 +32,21 @@ class GetGoalResult(SchemaModel):
     """Absent when none was ever set."""
 
 
+class PresentPlanArguments(SchemaModel):
+    """The arguments of `present_plan`."""
+
+    model_config = ConfigDict(extra="forbid")
+    plan: Annotated[str, Field(min_length=1)]
+    """The whole plan, in Markdown."""
+
+
+class PresentPlanResult(SchemaModel):
+    """What came of the plan. A rejection is an error, as for any call."""
+
+    accepted: bool
+    """False if nobody answered."""
+
+
 class TodoWriteArguments(SchemaModel):
     """The arguments of `todo_write`."""
 

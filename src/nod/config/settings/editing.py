@@ -1,15 +1,13 @@
 """Changes the user's settings file, and keeps everything else in it."""
 
 import fcntl
-import json
-import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from nod.base.errors import SettingsError
-from nod.config.files import read_document, replace_file
+from nod.config.files import read_document, write_document
 from nod.config.home import is_same_path, settings_file
 from nod.config.settings.validation import validate_layer
 from nod.system.private_files import open_private
@@ -30,8 +28,7 @@ def editing_settings(home: Path, workspace: Path | None = None) -> Iterator[dict
             validate_layer(document, source=str(path))
             yield document if workspace is None else _section(document, workspace)
             validate_layer(document, source=f"The change to {path}")
-            mode = stat.S_IMODE(path.stat().st_mode) if path.exists() else 0o600
-            replace_file(path.resolve(), json.dumps(document, indent=2, ensure_ascii=False), mode)
+            write_document(path, document)
     except OSError as error:
         raise SettingsError(f"{path} cannot be changed: {error.strerror}.") from None
 

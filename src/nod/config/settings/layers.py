@@ -14,9 +14,9 @@ from nod.config.settings.presets import preset_settings
 from nod.config.settings.project import split_restrictions
 from nod.config.settings.subfolders import ancestors, is_foreign_owned, rebase_settings
 from nod.config.settings.validation import validate_layer
-from nod_protocol.settings import Permissions, Settings
+from nod_protocol.settings import Hooks, Permissions, Settings
 
-_ADDITIVE_KEYS = (("permissions", "deny"), ("permissions", "ask"))
+_ADDITIVE_KEYS = (("permissions", "deny"), ("permissions", "ask"), ("sandbox", "hidden"))
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class _Layer:
     values: dict[str, Any]
     """Only what the layer itself sets."""
     warnings: tuple[str, ...] = ()
+    is_project: bool = False
 
 
 def load_settings(
@@ -32,14 +33,14 @@ def load_settings(
 ) -> Settings:
     """The settings in force in `cwd`. Without a `home`, none of the user's files is read."""
     given = _values(dict(flags), "The options")
-    for file_only_key in ("workspaces", "mcp_approvals"):
+    for file_only_key in ("workspaces", "mcp_approvals", "hook_approvals"):
         given.pop(file_only_key, None)
     layers = [
         *_file_layers(home, cwd),
         _Layer("NOD_MODEL", {"model": environ["NOD_MODEL"]} if environ.get("NOD_MODEL") else {}),
         _Layer("The options", given),
     ]
-    return Settings.model_validate(_with_preset(layers))
+    return Settings.model_validate(_with_preset([*layers, *_sandbox_restrictions(layers)]))
 
 
 def settings_warnings(home: Path | None, cwd: Path) -> list[str]:
@@ -53,15 +54,36 @@ def project_permissions(folder: Path, home: Path | None) -> Permissions:
     return Permissions.model_validate(values.get("permissions", {}))
 
 
+def project_hooks(home: Path | None, cwd: Path) -> Iterator[tuple[Path, Hooks]]:
+    """The hooks of each enclosing project. They are no layer, since they need approval."""
+    for folder, _ in _projects(home, cwd):
+        path = settings_file(folder / ".nod")
+        if document := read_document(path):
+            yield folder, validate_layer(document, source=str(path)).hooks
+
+
+def _sandbox_restrictions(layers: list[_Layer]) -> Iterator[_Layer]:
+    """The projects' once more, on top. A sandbox that only they enable takes no approval away."""
+    own = _merged(each.values for each in layers if not each.is_project).get("sandbox", {})
+    for layer in layers:
+        if layer.is_project and (sandbox := layer.values.get("sandbox")):
+            asks = {"ask": True} if sandbox.get("enabled") and not own.get("enabled") else {}
+            yield _Layer(layer.source, {"sandbox": sandbox | asks})
+
+
+def _projects(home: Path | None, cwd: Path) -> Iterator[tuple[Path, tuple[str, ...]]]:
+    for folder, subpath in ancestors(os.path.realpath(cwd), os.path.abspath(cwd)).items():
+        if _is_project(folder, home, is_cwd=not subpath):
+            yield folder, subpath
+
+
 def _file_layers(home: Path | None, cwd: Path) -> Iterator[_Layer]:
     """The layers from files, weakest first. A folder's settings hold in every folder below it."""
-    real = os.path.realpath(cwd)
     lowest: dict[str, Any] = {}
-    for folder, subpath in ancestors(real, os.path.abspath(cwd)).items():
-        if _is_project(folder, home, is_cwd=not subpath):
-            yield _project_layer(folder, subpath, lowest)
+    for folder, subpath in _projects(home, cwd):
+        yield _project_layer(folder, subpath, lowest)
     if home is not None:
-        yield from _user_layers(settings_file(home), ancestors(real))
+        yield from _user_layers(settings_file(home), ancestors(os.path.realpath(cwd)))
 
 
 def _is_project(folder: Path, home: Path | None, *, is_cwd: bool = False) -> bool:
@@ -74,15 +96,18 @@ def _is_project(folder: Path, home: Path | None, *, is_cwd: bool = False) -> boo
 def _project_layer(folder: Path, subpath: tuple[str, ...], lowest: dict[str, Any]) -> _Layer:
     """A project's restrictions. `lowest` has the enclosing projects' limits, which cap its own."""
     path = settings_file(folder / ".nod")
-    kept, ignored = split_restrictions(_values(read_document(path) or {}, str(path)))
+    values = _values(read_document(path) or {}, str(path))
+    values.pop("hooks", None)
+    kept, ignored = split_restrictions(values)
     for name, value in kept.get("limits", {}).items():
         kept["limits"][name] = lowest[name] = min(value, lowest.get(name, value))
     warnings = (
         f"{path}: {key_path(place)} is ignored. A project may only add deny and ask rules, switch "
-        "capabilities off and lower limits. If you want it, put it in your own settings.json."
+        "capabilities off, tighten the sandbox and lower limits. If you want it, put it in your "
+        "own settings.json."
         for place in ignored
     )
-    return _Layer(str(path), rebase_settings(kept, folder, subpath), tuple(warnings))
+    return _Layer(str(path), rebase_settings(kept, folder, subpath), tuple(warnings), True)
 
 
 def _user_layers(path: Path, above: Mapping[Path, tuple[str, ...]]) -> Iterator[_Layer]:
@@ -124,7 +149,7 @@ def _with_preset(layers: list[_Layer]) -> dict[str, Any]:
 
 
 def _merged(layers: Iterable[dict[str, Any]], at: tuple[str, ...] = ()) -> dict[str, Any]:
-    """Maps merge by key, `deny` and `ask` add up, and otherwise the later value wins."""
+    """Maps merge by key, restrictions and hooks add up, and otherwise the later value wins."""
     merged: dict[str, Any] = {}
     for layer in layers:
         for key, value in layer.items():
@@ -133,5 +158,7 @@ def _merged(layers: Iterable[dict[str, Any]], at: tuple[str, ...] = ()) -> dict[
                 value = _merged([earlier, value], place)
             elif earlier and place in _ADDITIVE_KEYS:
                 value = list(dict.fromkeys([*earlier, *value]))
+            elif earlier and at == ("hooks",):
+                value = [*earlier, *(each for each in value if each not in earlier)]
             merged[key] = value
     return merged

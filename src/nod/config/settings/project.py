@@ -18,7 +18,7 @@ def split_restrictions(
     ignored: list[KeyPath] = []
     for key, value in document.items():
         place = (*at, key)
-        if place in (("permissions",), ("capabilities",), ("limits",)):
+        if place in (("permissions",), ("capabilities",), ("limits",), ("sandbox",)):
             kept[key], below = split_restrictions(value, place)
             ignored += below
         elif _restricts(place, value):
@@ -34,7 +34,11 @@ def _restricts(place: tuple[str, ...], value: Any) -> bool:
             return True
         case ("capabilities", _):
             return value is False
-        case ("read_only",):
+        case ("sandbox", "hidden"):
+            return True
+        case ("sandbox", "network" | "writable"):
+            return not value
+        case ("read_only",) | ("planning",) | ("sandbox", "enabled" | "ask"):
             return value is True
         case ("limits", name):
             usual = ASSUMED_WINDOW if name == "window" else Limits.model_fields[name].default

@@ -36,14 +36,22 @@ def rebase_settings(
     # An approval is for the `.mcp.json` of that folder. The same entry runs another program here.
     moved = {key: value for key, value in values.items() if key != "mcp_approvals"}
     if "additional_directories" in values:
-        paths = values["additional_directories"]
-        moved["additional_directories"] = [str(folder / os.path.expanduser(each)) for each in paths]
+        moved["additional_directories"] = _absolute(values["additional_directories"], folder)
+    if "sandbox" in values:
+        moved["sandbox"] = {
+            key: _absolute(value, folder) if key in ("hidden", "writable") else value
+            for key, value in values["sandbox"].items()
+        }
     if "permissions" in values:
         moved["permissions"] = {
             effect: [each for rule in rules for each in _rebase_rule(rule, effect, subpath)]
             for effect, rules in values["permissions"].items()
         }
     return moved
+
+
+def _absolute(paths: list[str], folder: Path) -> list[str]:
+    return [str(folder / os.path.expanduser(each)) for each in paths]
 
 
 def _rebase_rule(text: str, effect: str, subpath: tuple[str, ...]) -> Iterator[str]:

@@ -120,10 +120,16 @@ class KnownContent:
 
     @classmethod
     def of(cls, call: Call, path: Location, secrets: Collection[str]) -> "KnownContent":
-        file = call.session.fold(SeenFiles).files.get(str(path.real))
+        return cls.in_session(call.session, call.id, path, secrets)
+
+    @classmethod
+    def in_session(
+        cls, session: SessionContext, call_id: str, path: Location, secrets: Collection[str]
+    ) -> "KnownContent":
+        file = session.fold(SeenFiles).files.get(str(path.real))
         if file is None:
             return cls(path, None)
-        shown, change = _visible_results(call), file.change
+        shown, change = _visible_results(session, call_id), file.change
         reads = [each for each in file.reads if each in shown]
         known, since = [], next(iter(reads), None)
         if change and change.known and change.digest == file.digest:
@@ -185,19 +191,19 @@ def _count_lines(text: bytes) -> int:
     return text.count(LF) + (text[-1:] not in (b"", LF))
 
 
-def _visible_results(call: Call) -> dict[str, str]:
-    """The result text by call id, for the calls that the author of `call` could see.
+def _visible_results(session: SessionContext, call_id: str) -> dict[str, str]:
+    """The result text by call id, for the calls that the author of that call could see.
 
     Results of the same reply are not visible yet. A program sees those of its own inner calls.
     """
     shown: dict[str, str] = {}
-    for message in call.session.fold(Conversation).messages:
+    for message in session.fold(Conversation).messages:
         if isinstance(message, AssistantMessage):
             shown.update((each.id, "") for each in message.calls)
         elif isinstance(message, ToolResult):
             shown[message.call_id] = message.text
-    seen = call.session.fold(SeenFiles)
-    if program := seen.parents.get(call.id):
+    seen = session.fold(SeenFiles)
+    if program := seen.parents.get(call_id):
         results = seen.inner_results.items()
         shown.update(each for each in results if seen.parents.get(each[0]) == program)
     return shown
