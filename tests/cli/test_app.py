@@ -71,3 +71,23 @@ def test_doctor_says_how_to_mend_each_problem(world):
     assert world.run("doctor").returncode == 0
     world.settings(modle="x")
     assert "✗ Settings" in world.run("doctor").stdout
+
+
+@pytest.mark.parametrize(
+    ("words", "complaint"),
+    [
+        (["fix the tests", "--plan"], "needs a terminal"),
+        (["--model", "a b", "--", "hello"], "needs a terminal"),
+        (["--resume"], "needs a terminal"),
+        (["fix the tests", "doctor"], "a prompt or a command, not both"),
+        (["--resume", "--continue"], "--resume with no id"),
+        (["hello"], 'quote it: nod "fix the tests"'),
+        (["--max-cost", "0"], "--max-cost: must be a number above 0"),
+        (["--max-seconds", "nan"], "--max-seconds: must be a number above 0"),
+        (["--deny", "bash("], "--deny"),
+        (["--context-limit", "requests=off"], "The names are: project_instructions"),
+    ],
+)
+def test_a_first_prompt_is_told_from_a_command_and_from_a_flags_value(world, words, complaint):
+    ran = world.run(*words)
+    assert (ran.returncode, complaint in ran.stderr) == (2, True), ran.stderr

@@ -31,6 +31,32 @@ AllowOption = Annotated[
         "--allow", metavar="RULE", help="Run such calls unasked: edit, write, 'bash(git *)'."
     ),
 ]
+DenyOption = Annotated[
+    list[str] | None,
+    typer.Option("--deny", metavar="RULE", help="Never run such calls: write, 'bash(git push *)'."),
+]
+PlanOption = Annotated[
+    bool, typer.Option("--plan", help="Only read and plan, until you accept a plan.")
+]
+SandboxOption = Annotated[
+    bool, typer.Option("--sandbox", help="Confine commands, and run them with no approval.")
+]
+MaxStepsOption = Annotated[
+    int | None, typer.Option("--max-steps", min=1, metavar="N", help="Steps in one agent's turn.")
+]
+MaxRequestsOption = Annotated[
+    int | None,
+    typer.Option("--max-requests", min=1, metavar="N", help="Model requests for one prompt."),
+]
+MaxTokensOption = Annotated[
+    int | None, typer.Option("--max-tokens", min=1, metavar="N", help="Tokens for one prompt.")
+]
+MaxCostOption = Annotated[
+    float | None, typer.Option("--max-cost", metavar="USD", help="US dollars for one prompt.")
+]
+MaxSecondsOption = Annotated[
+    float | None, typer.Option("--max-seconds", metavar="N", help="Seconds for one prompt.")
+]
 ContinueOption = Annotated[
     bool, typer.Option("--continue", "-c", help="Go on with this folder's latest session.")
 ]
@@ -56,6 +82,10 @@ class Flags:
     latest: bool = False
     resume: str | None = None
     here: bool = False
+    prompt: str | None = None
+    """The chat's first message."""
+    picks_session: bool = False
+    """Whether `--resume` came with no id."""
 
     @classmethod
     def parse(
@@ -87,15 +117,43 @@ class Flags:
         chosen = replace(self, model=model or self.model, mode=mode or self.mode, allow=rules)
         return replace(chosen, latest=latest, resume=resume, here=here or self.here)
 
+    def restricted(
+        self,
+        *,
+        deny: list[str] | None = None,
+        plan: bool = False,
+        sandbox: bool = False,
+        **limits: float | None,
+    ) -> "Flags":
+        """A copy with more restrictions. `limits` are named as in the settings, such as `cost`."""
+        settings = dict(self.settings)
+        given = {name: value for name, value in limits.items() if value is not None}
+        for name, value in given.items():
+            if not 0 < value < float("inf"):
+                raise typer.BadParameter("must be a number above 0.", param_hint=f"--max-{name}")
+        if given:
+            settings["limits"] = settings.get("limits", {}) | given
+        if deny:
+            earlier = settings.get("permissions", {}).get("deny", ())
+            rules = (_checked_rule(each, "--deny") for each in deny)
+            settings["permissions"] = {"deny": [*earlier, *rules]}
+        if plan:
+            settings["planning"] = True
+        if sandbox:
+            settings["sandbox"] = {"enabled": True}
+        return replace(self, settings=settings)
+
     def settings_layer(self, cwd: Path) -> dict[str, Any]:
         """The flags as settings. `--allow` extends the saved rules, instead of replacing them."""
-        layer = self.settings | ({"permission_mode": self.mode} if self.mode else {})
+        mode: dict[str, Any] = {"permission_mode": self.mode} if self.mode else {}
+        layer = self.settings | mode
         if self.allow:
             from nod.config import load_settings
             from nod.config.home import default_home
 
             saved = load_settings(default_home(), cwd, os.environ, layer).permissions
-            layer["permissions"] = {"allow": [*saved.allow, *self.allow]}
+            allow = {"allow": [*saved.allow, *self.allow]}
+            layer["permissions"] = layer.get("permissions", {}) | allow
         return layer
 
     def agent(self, **options: Any) -> "Agent":
@@ -106,20 +164,21 @@ class Flags:
         return Agent(personal=True, directories=self.directories, settings=settings, **options)
 
 
-def _checked_rule(text: str) -> str:
+def _checked_rule(text: str, flag: str = "--allow") -> str:
     from nod.config.rules import Rule
 
     try:
         Rule.parse(text)
     except ValueError as error:
-        raise typer.BadParameter(f"{text!r}: {error}", param_hint="--allow") from None
+        raise typer.BadParameter(f"{text!r}: {error}", param_hint=flag) from None
     return text
 
 
 def _parse_limit(text: str) -> tuple[str, int | None]:
     from nod_protocol.settings import Limits
 
-    budgets = [name for name, field in Limits.model_fields.items() if field.default is not None]
+    fields = Limits.model_fields.items()
+    budgets = [name for name, field in fields if str(field.description).startswith("Bytes")]
     name, _, value = text.rpartition("=")
     name = name.replace("-", "_")
     if name in budgets and value == "off":
