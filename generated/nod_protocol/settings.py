@@ -93,6 +93,8 @@ class Permissions(Model):
     """Calls that the user is always asked about. Adds up across layers."""
     allow: list[str] = []
     """Calls that run without a question."""
+    saved: list[str] = []
+    """More `allow` rules, which you saved from approvals. They hold in your own sessions only. Adds up across layers."""
 
 
 class Preset(Model):
@@ -152,6 +154,8 @@ class Sandbox(Model):
     model_config = ConfigDict(extra="forbid")
     enabled: bool = False
     """Confine commands, and run those that are confined with no approval."""
+    ask: bool = False
+    """Have confined commands approved as any others are. It is on where only a project enabled the sandbox."""
     network: bool = False
     """Let a confined command use the network."""
     writable: list[str] = []

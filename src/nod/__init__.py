@@ -19,12 +19,15 @@ __all__ = [
     "Editor",
     "Entry",
     "Event",
+    "Job",
     "LanguageModel",
     "Log",
+    "McpOauth",
     "MemoryStore",
     "ModelError",
     "NodError",
     "Preset",
+    "Price",
     "Questionnaire",
     "ReasoningDelta",
     "RecordError",
@@ -51,6 +54,7 @@ __all__ = [
     "Watcher",
     "__version__",
     "ask",
+    "event_json",
     "tool",
 ]
 
@@ -59,6 +63,7 @@ logging.getLogger(__name__).addHandler(logging.NullHandler())
 if TYPE_CHECKING:
     from nod.api.agent import Agent, UserSessions
     from nod.api.ask import ask
+    from nod.api.event_json import event_json
     from nod.api.function_tool import tool
     from nod.api.options import AgentOptions, SessionOptions
     from nod.api.session import Session
@@ -75,10 +80,11 @@ if TYPE_CHECKING:
     )
     from nod.base.events import CallOutput, ChildEvent, Event, ReasoningDelta, TextDelta
     from nod.engine import Answers, Call, Command, Editor, SessionContext, Tool, Watcher
+    from nod.engine.jobs import Job
     from nod.providers import LanguageModel, ModelError, Reply, Request, Show
     from nod.record import Log, MemoryStore, Store
     from nod_protocol.record import Approval, ApprovalRequest, Entry, Questionnaire
-    from nod_protocol.settings import Preset, RemoteServer, StdioServer
+    from nod_protocol.settings import McpOauth, Preset, Price, RemoteServer, StdioServer
 else:
     __getattr__ = lazy_attributes(
         __name__,
@@ -89,7 +95,9 @@ else:
             "ToolError TurnError",
             "nod.base.events": "CallOutput ChildEvent Event ReasoningDelta TextDelta",
             "nod.api.function_tool": "tool",
+            "nod.engine.jobs": "Job",
             "nod.api.ask": "ask",
+            "nod.api.event_json": "event_json",
             "nod.api.options": "AgentOptions SessionOptions",
             "nod.providers": "LanguageModel ModelError Reply Request Show",
             "nod.record": "Log MemoryStore Store",
@@ -97,6 +105,6 @@ else:
             "nod.api.subscription": "Subscription",
             "nod.api.turn": "Result Turn",
             "nod_protocol.record": "Approval ApprovalRequest Entry Questionnaire",
-            "nod_protocol.settings": "Preset RemoteServer StdioServer",
+            "nod_protocol.settings": "McpOauth Preset Price RemoteServer StdioServer",
         },
     )

@@ -50,7 +50,7 @@ class Code(StrEnum):
     INTERRUPTED = "INTERRUPTED"
     """The process died during the step."""
     BUDGET_EXCEEDED = "BUDGET_EXCEEDED"
-    """The prompt has spent one of its budgets."""
+    """The prompt has spent one of its budgets. It is on the turn's end, and on a call whose review or child was refused."""
     COMMAND_FAILED = "COMMAND_FAILED"
     """A slash command could not be made into a prompt."""
     RECORD_FAILED = "RECORD_FAILED"

@@ -146,6 +146,10 @@ class CommandResult(Model):
     duration_ms: int
     stdout_bytes: int
     stderr_bytes: int
+    lines: int | None = None
+    """How many lines the whole output has so far."""
+    confined: bool | None = None
+    """Whether it runs in the sandbox."""
     truncated: bool
     """Whether the result leaves out some of the output."""
     output_file: str | None

@@ -1,11 +1,9 @@
 """`Session`: a handle on a live session."""
 
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from pathlib import Path
-from typing import get_args
+from typing import Any, TypeAlias, get_args
 from weakref import WeakSet
-
-from pydantic import TypeAdapter
 
 from nod.api.subscription import Subscription
 from nod.api.turn import Output, Result, Turn
@@ -13,17 +11,32 @@ from nod.base.errors import SettingsError
 from nod.base.events import Event
 from nod.engine import Command
 from nod.engine.event_stream import Subscriber
-from nod.engine.structured_output import StructuredOutput
+from nod.engine.jobs import Job
+from nod.engine.structured_output import structured_output
 from nod.providers import Choice
+from nod.record.cost import total_cost
 from nod.runtime.history import History
 from nod.runtime.host import Host
 from nod.runtime.live_session import LiveSession
 from nod.runtime.prompts import BUILT_IN_COMMANDS, work_for
 from nod.runtime.questions import Attachment
+from nod.runtime.sandbox import set_sandbox
+from nod.runtime.user_commands import run_user_command
 from nod_protocol import Model
-from nod_protocol.record import Entry, Mode, ModeChoice, Part, PlanningChoice, TextPart, UserMessage
+from nod_protocol.record import (
+    Entry,
+    Mode,
+    ModeChoice,
+    Part,
+    PlanningChoice,
+    Report,
+    TextPart,
+    UserMessage,
+)
 
 Prompt = str | Sequence[Part] | UserMessage
+Shape: TypeAlias = type[Output] | dict[str, Any] | None
+"""A type, or a JSON Schema."""
 
 
 class Session:
@@ -60,6 +73,21 @@ class Session:
         return self._live.models.choices
 
     @property
+    def effort(self) -> str | None:
+        """How hard the model is asked to think; None for its own default."""
+        return self._live.models.effort
+
+    @property
+    def efforts(self) -> tuple[str, ...]:
+        """The levels that the model takes, from least to most."""
+        return self._live.models.efforts
+
+    @property
+    def cost(self) -> float | None:
+        """US dollars so far, with children and rewound turns. None if a price is unknown."""
+        return total_cost(self._live.record.entries)
+
+    @property
     def mode(self) -> Mode:
         return self._live.session.mode
 
@@ -79,9 +107,19 @@ class Session:
         return self._live.session.settings.preset
 
     @property
+    def rules(self) -> list[str]:
+        """The allow rules that were saved from approvals, for this workspace."""
+        return self._live.session.tree.gate.saved.rules
+
+    @property
     def commands(self) -> Mapping[str, Command]:
         """The slash commands that a prompt may start with."""
         return BUILT_IN_COMMANDS | self._live.session.registry.commands
+
+    @property
+    def jobs(self) -> list[Job]:
+        """The background jobs since the session was opened, those of running children too."""
+        return self._live.session.tree.jobs.all()
 
     @property
     def is_busy(self) -> bool:
@@ -97,12 +135,20 @@ class Session:
         return self._live.session.tree.gate.read_restriction(path)
 
     async def check_model(self, model: str) -> None:
-        """Raise what a turn on that model would, if it is unknown or has no key."""
-        await self._live.models.open(model).check()
+        """Raise `ModelError` if it has no key, or its server lists other models only."""
+        await self._live.models.check(model)
+
+    async def list_models(self) -> list[Choice]:
+        """`models`, and then those that the present model's server lists, if it answers."""
+        return await self._live.models.list_models()
 
     def set_model(self, model: str) -> None:
         """Use another model from the next turn on, and save the choice."""
         self._live.models.choose(model)
+
+    def set_effort(self, level: str | None) -> None:
+        """Use one of `efforts`, or with None the default, from the next request on, and save it."""
+        self._live.models.choose_effort(level)
 
     def set_mode(self, mode: Mode) -> None:
         """Use another permission mode from the next call on, and save the choice."""
@@ -115,11 +161,29 @@ class Session:
         if on != self.planning:
             self._live.session.append(PlanningChoice(on=on))
 
+    async def set_sandbox(self, on: bool) -> None:
+        """Confine commands from the next on, or stop. Raises `SettingsError` if it cannot run."""
+        await set_sandbox(self._live.session, on)
+
+    async def stop_job(self, job_id: str) -> None:
+        """Stop a job and all that it started. The model is told."""
+        await self._live.session.tree.jobs.stop(job_id)
+
+    async def run_command(
+        self, command: str, on_output: Callable[[str], object] | None = None
+    ) -> Report:
+        """Run the user's own command, with no approval and no sandbox. The model is told of it."""
+        return await run_user_command(self._live.session, command, on_output)
+
+    async def remove_rule(self, rule: str) -> None:
+        """Take one of `rules` out of the settings. It stops holding here at once."""
+        await self._live.session.tree.gate.saved.remove(rule)
+
     async def flush(self) -> None:
         """Wait until the store has every entry so far, such as that of `set_mode`."""
         await self._live.record.flush()
 
-    async def prompt(self, prompt: Prompt, *, output: type[Output] | None = None) -> Result[Output]:
+    async def prompt(self, prompt: Prompt, *, output: Shape[Output] = None) -> Result[Output]:
         """Run one turn to its end. Raises `TurnError` if it fails.
 
         With `output`, such as a pydantic model, the answer is checked and given as `.output`.
@@ -127,11 +191,11 @@ class Session:
         async with self.stream(prompt, output=output) as turn:
             return await turn.result()
 
-    def stream(self, prompt: Prompt, *, output: type[Output] | None = None) -> Turn[Output]:
+    def stream(self, prompt: Prompt, *, output: Shape[Output] = None) -> Turn[Output]:
         """Start one turn, to be read event by event."""
         return self._start(prompt, output, drives=True)
 
-    def enqueue(self, prompt: Prompt, *, output: type[Output] | None = None) -> Turn[Output]:
+    def enqueue(self, prompt: Prompt, *, output: Shape[Output] = None) -> Turn[Output]:
         """Run one turn after those before it. It goes on whether or not anyone reads it."""
         return self._start(prompt, output, drives=False)
 
@@ -178,11 +242,8 @@ class Session:
             await self._host.discard(live)
         return is_unused
 
-    def _start(self, prompt: Prompt, output: type[Output] | None, *, drives: bool) -> Turn[Output]:
-        structured = None
-        if output is not None:
-            adapter = TypeAdapter(output)
-            structured = StructuredOutput(adapter.json_schema(), adapter.validate_json)
+    def _start(self, prompt: Prompt, output: Shape[Output], *, drives: bool) -> Turn[Output]:
+        structured = structured_output(output)
         work = work_for(_as_message(prompt), structured)
         return Turn(self.id, self._live.accept(work, self._attachment, drives=drives), structured)
 

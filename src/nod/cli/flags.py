@@ -178,7 +178,7 @@ def _parse_limit(text: str) -> tuple[str, int | None]:
     from nod_protocol.settings import Limits
 
     fields = Limits.model_fields.items()
-    budgets = [name for name, field in fields if str(field.description).startswith("Bytes")]
+    budgets = [name for name, field in fields if field.default and name != "requests"]
     name, _, value = text.rpartition("=")
     name = name.replace("-", "_")
     if name in budgets and value == "off":

@@ -11,11 +11,13 @@ from nod.base.background_tasks import BackgroundTasks
 from nod.config.hooks import HookSource
 from nod.engine.children import Children
 from nod.engine.context import SessionContext
+from nod.engine.jobs import JobTable
 from nod.engine.registry import Registry
 from nod.engine.session import CurrentTurn
 from nod.engine.user import User
 from nod.permissions import Gate
 from nod.record.index import Index
+from nod.sandbox import Sandbox
 from nod_protocol import Model
 from nod_protocol.record import Entry, Mode, Owner
 from nod_protocol.settings import McpServer
@@ -72,6 +74,8 @@ class Services:
     """Where the session's long results go. It is `root_outputs`, or a folder below it."""
     root_outputs: Path
     gate: Gate
+    sandbox: Sandbox
+    jobs: JobTable
     user: User
     secrets: set[str]
     """Texts to redact. A capability adds those that it knows of."""

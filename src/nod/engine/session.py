@@ -1,15 +1,18 @@
 """An open session as the turn loop sees it. No tool or watcher is given this."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import anyio
 
 from nod.base.background_tasks import BackgroundTasks
+from nod.base.notifier import Notifier
 from nod.config import Workspace
+from nod.engine.budget import Budget
 from nod.engine.context import SessionContext
 from nod.engine.event_stream import ChildEventStream, EventStream
+from nod.engine.jobs import JobTable
 from nod.engine.registry import Registry
 from nod.engine.user import User
 from nod.engine.watchers import Watchers
@@ -17,8 +20,9 @@ from nod.permissions import Gate
 from nod.providers import LanguageModel
 from nod.record import Record, State
 from nod.record.switches import Switches
+from nod.sandbox import Sandbox
 from nod_protocol import Model
-from nod_protocol.record import Entry, Mode, SessionClosing
+from nod_protocol.record import Entry, Mode, SessionClosing, UserMessage
 from nod_protocol.settings import Settings
 
 
@@ -29,6 +33,12 @@ class CurrentTurn:
     tasks: BackgroundTasks
     """They are stopped before the turn ends."""
     model: LanguageModel = field(init=False)
+    budget: Budget = field(init=False)
+    """Of a root: what its prompt and all descendants may still spend."""
+    early_steers: list[UserMessage] = field(default_factory=list)
+    """What the user added before the prompt was recorded."""
+    notifier: Notifier = field(default_factory=Notifier)
+    """Wakes a call or a watcher that waits, when the user steers."""
     takes_steering: bool = False
     child_steps: int = 0
     """Of a root: the steps that all its descendants have taken."""
@@ -62,6 +72,10 @@ class SessionTree:
     events: EventStream
     outputs: Path
     """Where results go that are too long for the model. It may not exist yet."""
+    environ: Mapping[str, str]
+    """The variables of commands."""
+    sandbox: Sandbox
+    jobs: JobTable = field(default_factory=JobTable)
 
 
 class EngineSession(SessionContext):

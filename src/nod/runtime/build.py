@@ -15,6 +15,7 @@ from nod.config.hooks import HookSource, approval_warnings, hook_sources
 from nod.engine import Environment, Services, Storage
 from nod.engine.children import Children
 from nod.engine.event_stream import EventStream
+from nod.engine.permissions_command import permissions_command
 from nod.engine.session import EngineSession, ParentLink, SessionTree
 from nod.permissions import Gate
 from nod.providers import Catalog, Connections
@@ -27,7 +28,9 @@ from nod.runtime.config import AgentConfig, ResolvedConfig, SessionConfig
 from nod.runtime.model_selection import ModelSelection
 from nod.runtime.planning import start_planning
 from nod.runtime.questions import AttachedUsers
+from nod.runtime.sandbox import open_sandbox
 from nod.runtime.saved_preset import save_preset
+from nod.sandbox import Sandbox
 from nod.tools import built_in_extensions
 from nod_protocol import Model
 from nod_protocol.record import (
@@ -104,22 +107,39 @@ class SessionBuilder:
         catalog = Catalog(settings, agent.home, agent.environ, shared.connections)
         models = ModelSelection(record, catalog, agent.model)
         outputs = shared.data / "outputs" / record.start.session_id
+        owner = record.start.owner or session_owner(self.caller, record.start.session_id)
+        is_personal = owner.type == "personal"
+        gate = Gate(
+            settings, workspace, agent.home, outputs, environ=agent.environ, personal=is_personal
+        )
+        environment = Environment(agent.environ, catalog.key_variables())
+        tasks = shared.tasks.sibling()
+        sandbox = Sandbox(
+            settings=settings,
+            workspace=workspace,
+            home=agent.home,
+            data=shared.data,
+            outputs=outputs,
+            environ=environment.for_commands,
+            tasks=tasks,
+            warn=lambda title, detail: session.warn(title, detail),
+        )
         tree = SessionTree(
+            environ=environment.for_commands,
+            sandbox=sandbox,
             workspace=workspace,
             settings=settings,
-            gate=Gate(settings, workspace, agent.home, outputs),
+            gate=gate,
             user=self.users,
             secrets=set(secrets_of(agent.environ.items())),
             provider_secrets=catalog.secrets,
             events=self.events,
             outputs=outputs,
         )
-        owner = record.start.owner or session_owner(self.caller, record.start.session_id)
-        environment = Environment(agent.environ, catalog.key_variables())
         storage = Storage(owner, agent.home, shared.data, shared.index)
         hooks = hook_sources(agent.home, workspace.cwd, settings)
         inputs = _TreeInputs(tree, config, environment, storage, hooks)
-        session = EngineSession(record, tree, shared.tasks.sibling(), None)
+        session: EngineSession = EngineSession(record, tree, tasks, None)
 
         def publish_and_index(entry: Entry[Model]) -> None:
             session.publish(entry)
@@ -132,10 +152,14 @@ class SessionBuilder:
                 list(map(str, config.directories)),
             )
             await self._set_up(session, inputs, model_id, config.system_prompt, paths)
+            session.registry.commands["permissions"] = permissions_command(
+                gate, settings.permissions
+            )
             first_event_seq = len(record.entries)
             save_preset(session, agent.settings)
+            await open_sandbox(session)
             start_planning(session, agent.settings)
-            dead_rules = tree.gate.dead_rules({*TOOLS, *session.registry.tools})
+            dead_rules = gate.dead_rules({*TOOLS, *session.registry.tools})
             ignored = settings_warnings(agent.home, workspace.cwd)
             for warning in (*ignored, *dead_rules, *approval_warnings(hooks)):
                 session.warn(warning)
@@ -202,6 +226,8 @@ class SessionBuilder:
             outputs=session.outputs,
             root_outputs=tree.outputs,
             gate=tree.gate,
+            sandbox=tree.sandbox,
+            jobs=tree.jobs,
             user=tree.user,
             secrets=tree.secrets,
             environment=inputs.environment,

@@ -10,7 +10,7 @@ from pathlib import Path
 import anyio
 
 from nod.base.background_tasks import BackgroundTasks
-from nod.base.errors import FolderGone, NodError, RecordError, ToolError
+from nod.base.errors import FolderGone, NodError, RecordError, SettingsError, ToolError
 from nod.base.keyed_locks import KeyedLocks
 from nod.base.secret_values import secrets_of
 from nod.engine.session import EngineSession
@@ -94,8 +94,12 @@ class Host:
         builder = SessionBuilder(self._resources(), caller)
         resolved = resolve_config(self.config, config, self.config.workspace)
         record = await builder.create_record(resolved.workspace, caller)
-        async with _closed_on_failure(record):
-            return await self._go_live(builder, record, resolved)
+        try:
+            async with _closed_on_failure(record):
+                return await self._go_live(builder, record, resolved)
+        except SettingsError:
+            await in_thread(delete_record, self._store, record.start.session_id)
+            raise
 
     async def open(
         self, caller: Owner, session_id: str, config: SessionConfig | None

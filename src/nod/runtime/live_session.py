@@ -10,7 +10,6 @@ from nod.engine.event_stream import Subscriber
 from nod.engine.model_request import learn_secrets
 from nod.engine.turn import Work, run_turn
 from nod.record import RecordWriteError
-from nod.record.state import last_words, total_usage
 from nod.runtime.build import RootSession, SessionBuilder
 from nod.runtime.config import ResolvedConfig
 from nod.runtime.inbox import AcceptedTurn, Inbox, TurnOutcome
@@ -62,7 +61,8 @@ class LiveSession:
         is_taken = self.session.turn.takes_steering and self.inbox.is_busy
         if is_taken:
             self.session.append(message)
-        return is_taken
+            self.session.turn.notifier.notify()
+        return is_taken or self.inbox.steer_early(message)
 
     async def rebuild(self, resolved: ResolvedConfig) -> None:
         """Build it afresh, with other options. Its record, handles and subscribers stay."""
@@ -132,11 +132,11 @@ class LiveSession:
             return TurnOutcome()
         learn_secrets(session)
         first = len(self.record.entries)
+        session.turn.early_steers = turn.take_early_steers()
         end = await run_turn(session, turn.work, turn.running)
         if end.stop_reason == "error":
             raise TurnError(end.code or Code.INTERNAL_ERROR, end.message or "")
-        entries, unapproved = self.record.entries[first:], tuple(session.turn.unapproved)
-        return TurnOutcome(last_words(entries), end.stop_reason, total_usage(entries), unapproved)
+        return TurnOutcome.of(self.record.entries[first:], end, session.turn.unapproved)
 
     async def _close_if_abandoned(self) -> None:
         if not self.users.attached:

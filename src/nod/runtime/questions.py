@@ -51,6 +51,10 @@ class AttachedUsers:
     def takes_questions(self) -> bool:
         return any(each and each.on_question for each in (self.prompter, *self.attached))
 
+    @property
+    def takes_approvals(self) -> bool:
+        return any(each and each.on_permission for each in (self.prompter, *self.attached))
+
     async def approve(self, request: ApprovalRequest) -> Approval | None:
         return await self._ask(request, lambda each: each.on_permission)
 

@@ -11,6 +11,7 @@ from importlib import import_module
 from nod.engine import Extension, Services
 from nod.tools.hooks import hook_watchers
 from nod.tools.instructions import ProjectInstructions
+from nod.tools.markdown_commands import MarkdownCommands
 from nod.tools.small_models import SmallModelHelp
 from nod_protocol.tools import CAPABILITIES, Tool
 
@@ -32,4 +33,8 @@ def built_in_extensions(services: Services) -> Iterator[Extension]:
             if not (settings.read_only and changes_things):
                 yield each
     yield SmallModelHelp(services)
-    yield from hook_watchers(services)  # Last, so that hooks see the arguments that are used.
+    yield from hook_watchers(
+        services
+    )  # After the repairs, so that hooks see the arguments that are used.
+    if not services.is_child:
+        yield MarkdownCommands(services)  # After every built-in command has taken its name.

@@ -38,7 +38,7 @@ class BashTool(Tool[models.ShellArguments, models.CommandOutput, Call]):
 
     spec = ToolSpec(
         name="bash",
-        description="Run a shell command: programs and tests (python, pytest, make), ls, mkdir, mv, rm, wc. Each has a fresh bash, with no input or terminal. Gives the end of its output, and its exit code.",
+        description="Run a shell command: programs and tests (python, pytest, make), ls, mkdir, mv, rm, wc. Each has a fresh bash, with no input or terminal. Gives its output and its exit code.",
         parameters={
             "type": "object",
             "properties": {
@@ -55,6 +55,11 @@ class BashTool(Tool[models.ShellArguments, models.CommandOutput, Call]):
                     "type": "boolean",
                     "default": False,
                     "description": "Return a job id at once.",
+                },
+                "unconfined": {
+                    "type": "boolean",
+                    "default": False,
+                    "description": "Commands run unasked in a sandbox: they write only in the workspace and a private /tmp, .git is read-only, secret files are hidden, and the network may be off. True runs outside it, if the user approves: only for what needs that, such as git add and commit, or a download.",
                 },
             },
             "required": ["command"],
@@ -163,6 +168,11 @@ class PwshTool(Tool[models.ShellArguments, models.CommandOutput, Call]):
                     "type": "boolean",
                     "default": False,
                     "description": "Return a job id at once.",
+                },
+                "unconfined": {
+                    "type": "boolean",
+                    "default": False,
+                    "description": "Commands run unasked in a sandbox: they write only in the workspace and a private /tmp, .git is read-only, secret files are hidden, and the network may be off. True runs outside it, if the user approves: only for what needs that, such as git add and commit, or a download.",
                 },
             },
             "required": ["command"],

@@ -23,15 +23,19 @@ class ShellArguments(SchemaModel):
     workdir: str | None = None
     run_in_background: bool = False
     """Return a job id at once."""
+    unconfined: bool = False
+    """Commands run unasked in a sandbox: they write only in the workspace and a private /tmp, .git is read-only, secret files are hidden, and the network may be off. True runs outside it, if the user approves: only for what needs that, such as git add and commit, or a download."""
 
 
 class CommandOutput(SchemaModel):
     """What a command has printed, and how it stands."""
 
     output: str
-    """Both streams, as they arrived. Of a long output, the end."""
+    """Both streams, as they arrived. Of a long output, the start and the end."""
     redrawn: int | None = None
     """How many lines the command drew over, as a progress bar does. They are left out."""
+    notes: list[str] | None = None
+    """What the sandbox stopped or set aside."""
     running: bool
     job_id: str | None = None
     command_result: CommandResult

@@ -65,7 +65,7 @@ def _rebase_rule(text: str, effect: str, subpath: tuple[str, ...]) -> Iterator[s
         # An unanchored pattern may match a folder that the session is already inside.
         name = rule.pattern.removeprefix("**/")
         first = name.partition("/")[0].lower().replace("[", "[[]")
-        if effect != "allow" and any(fnmatchcase(each.lower(), first) for each in subpath):
+        if effect in ("deny", "ask") and any(fnmatchcase(each.lower(), first) for each in subpath):
             yield f"{rule.tool}({_rebase_path(f'**/{name}', subpath)})"
 
 

@@ -24,6 +24,7 @@ class HookExit:
     code: int | None
     """None if it did not start, or did not end in time."""
     words: str
+    was_confined: bool = False
 
     @property
     def objects(self) -> bool:
@@ -34,7 +35,8 @@ class HookExit:
         if self.code in (0, OBJECTION_EXIT_CODE):
             return None
         how = "failed" if self.code is None else f"exited with {self.code}"
-        return f"The hook `{self.hook.command}` {how}. {self.words}".strip()
+        where = ' in the sandbox, which "unconfined": true would let it leave' * self.was_confined
+        return f"The hook `{self.hook.command}` {how}{where}. {self.words}".strip()
 
 
 async def run_hook(
@@ -44,16 +46,18 @@ async def run_hook(
     env = services.environment.for_commands | {"NOD_SESSION_ID": services.session.id}
     env["NOD_FILE"] = str(file or "")
     program = [find_bash(), "-c", "--", hook.command]
+    is_confined = services.sandboxed() and not hook.unconfined
+    start = services.sandbox.guarded if is_confined else guarded
     try:
         with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as output:
             given.write(fact)
             given.seek(0)
-            async with guarded(
+            async with start(
                 program, cwd=folder, env=env, stdin=given.fileno(), stdout=output, stderr=output
             ) as running:
                 with anyio.fail_after(hook.seconds):
                     code = await running.process.wait()
-            return HookExit(hook, code, _words(output, services.secrets))
+            return HookExit(hook, code, _words(output, services.secrets), is_confined)
     except TimeoutError:
         return HookExit(hook, None, f"It was stopped after {hook.seconds:g} seconds.")
     except OSError as error:
