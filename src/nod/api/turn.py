@@ -10,7 +10,7 @@ from nod.base.errors import NodError
 from nod.base.events import Event
 from nod.engine.structured_output import StructuredOutput
 from nod.runtime.inbox import AcceptedTurn, TurnOutcome
-from nod_protocol.record import StopReason, Usage
+from nod_protocol.record import BudgetName, StopReason, Usage
 
 Output = TypeVar("Output", default=None)
 
@@ -27,6 +27,12 @@ class Result(Generic[Output]):
     session_id: str
     unapproved: tuple[str, ...] = ()
     """The titles of the calls, child agents' too, that did not run as nobody could be asked."""
+    cost: float | None = None
+    """Of `usage`, in US dollars. None if the price is unknown."""
+    code: str | None = None
+    """`BUDGET_EXCEEDED`, if that is why it ended as `max_turn_requests`."""
+    budget: BudgetName | None = None
+    """Which budget that was."""
     _structured: StructuredOutput[Output] | None = field(default=None, repr=False, compare=False)
 
     @property
@@ -62,8 +68,8 @@ class Turn(Generic[Output]):
         async for _ in self:
             pass
         assert isinstance(self._turn.outcome, TurnOutcome)
-        text, reason, usage, unapproved = self._turn.outcome
-        return Result(text, reason, usage, self._session_id, unapproved, self._structured)
+        outcome = self._turn.outcome._asdict()
+        return Result(**outcome, session_id=self._session_id, _structured=self._structured)
 
     def __aiter__(self) -> Self:
         return self

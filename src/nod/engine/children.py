@@ -16,6 +16,8 @@ from nod.engine.session import EngineSession, ParentLink
 from nod.engine.structured_output import StructuredOutput
 from nod.engine.turn import run_prompt, run_turn
 from nod.record import Conversation, RecordWriteError
+from nod.record.cost import total_cost
+from nod.record.rewinds import without_rewound
 from nod.record.state import final_words, last_words, total_usage
 from nod_protocol import Model
 from nod_protocol.record import (
@@ -72,8 +74,8 @@ class Child:
         """Fork: take the messages of the parent's last request, and the notes that go with them."""
         conversation = self._parent.fold(Conversation)
         # No later notes: the fork must not count as having read a file that it was never shown.
-        for entry in self._parent.record.entries[: conversation.places[-1].seq]:
-            if self._parent.record.is_forked(entry):
+        for entry in without_rewound(self._parent.record.entries):
+            if entry.seq < conversation.places[-1].seq and self._parent.record.is_forked(entry):
                 self._session.record.append(entry.data, is_read_back=True)
         *asked, _reply = conversation.messages
         for message in asked:
@@ -96,9 +98,9 @@ class Child:
             end = TurnEnd(stop_reason="error", code=error.code, message=error.message)
         finally:
             entries = child.record.entries[first:]
-            usage, model = total_usage(entries), child.model.id
+            usage, cost, model = total_usage(entries), total_cost(entries), child.model.id
             self._parent.append(
-                SideUsage(purpose="child", child=child.id, model=model, usage=usage)
+                SideUsage(purpose="child", child=child.id, model=model, usage=usage, cost=cost)
             )
             self._parent.append(ChildEnd(session_id=child.id, stop_reason=end.stop_reason))
         words = final_words if end.stop_reason == "end_turn" else last_words
@@ -115,8 +117,13 @@ class Children:
     parent: EngineSession
     build: Callable[[ParentLink, str | None], Awaitable[EngineSession]]
 
+    def check_budget(self) -> None:
+        """Raise `BudgetExceeded` if a child could make no request."""
+        self.parent.root.turn.budget.check()
+
     async def new(self, call_id: str, name: str, briefing: str = "") -> Child:
-        """A child for one task, unless the limits on depth and on steps forbid it."""
+        """A child for one task, unless the budget or the limits on depth and steps forbid it."""
+        self.check_budget()
         if len(self.parent.ancestry) > MAX_CHILD_DEPTH:
             raise ToolError(f"Agents nest at most {MAX_CHILD_DEPTH} deep. Do this task yourself.")
         if not children_may_step(self.parent):
@@ -147,7 +154,7 @@ async def _answer(
 def _as_copy(message: Message) -> Message:
     """Without what holds only in the parent's record: its tokens, and its `seq`s."""
     if isinstance(message, AssistantMessage):
-        return message.model_copy(update={"usage": Usage()})
+        return message.model_copy(update={"usage": Usage(), "cost": None})
     if isinstance(message, UserMessage):
         return message.model_copy(update={"supersedes": None, "mail": None})
     return message

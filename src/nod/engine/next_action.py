@@ -3,6 +3,7 @@
 from typing import Literal
 
 from nod.engine.repeats import MAX_REPEATS, Repeats
+from nod.engine.steering import steering
 from nod.record import Conversation, Record, TurnProgress
 from nod_protocol.record import StopReason
 
@@ -13,7 +14,7 @@ def next_action(record: Record, max_steps: int | None) -> Action:
     progress = record.fold(TurnProgress)
     if progress.in_step:
         return "run_calls" if progress.waiting_calls else "end_step"
-    if progress.reply is None:
+    if progress.reply is None or steering(record).is_unread:
         return "ask_model"
     if progress.reply.finish != "stop":
         return "refusal" if progress.reply.finish == "refusal" else "max_tokens"

@@ -1,10 +1,11 @@
 """A request to the model outside the conversation: no history, no tools, and nothing shown."""
 
 from nod.base.events import Delta, TextDelta
-from nod.engine.model_request import request_model
+from nod.engine.model_request import cost_of, request_model
 from nod.engine.session import EngineSession
 from nod.providers import ModelError, Reply, Request
 from nod.providers.model import Purpose
+from nod.record.conversation import CHARACTERS_PER_TOKEN, guess_tokens
 from nod_protocol.record import Code, SideUsage, TextPart, UserMessage
 
 
@@ -22,6 +23,11 @@ class _SideExchange:
         self._request = request
         self._pieces: list[str] = []
 
+    @property
+    def input_tokens(self) -> int:
+        system = len(self._request.system) // CHARACTERS_PER_TOKEN
+        return system + sum(map(guess_tokens, self._request.messages))
+
     def request(self) -> Request:
         return self._request
 
@@ -34,7 +40,8 @@ class _SideExchange:
 
     async def accept(self, reply: Reply) -> str:
         purpose, model = self._request.purpose, self._session.model.id
-        self._session.append(SideUsage(purpose=purpose, model=model, usage=reply.usage))
+        cost = cost_of(self._session, reply.usage)
+        self._session.append(SideUsage(purpose=purpose, model=model, usage=reply.usage, cost=cost))
         if reply.finish == "window":
             raise ModelError(Code.CONTEXT_LENGTH, f"The {purpose} filled the model's window.")
         if reply.finish != "stop":

@@ -4,8 +4,9 @@ from typing import Any
 
 from nod.base.events import Delta, TextDelta
 from nod.engine.cards import prepare_calls
+from nod.engine.effort import Effort
 from nod.engine.empty_replies import EmptyReplies
-from nod.engine.model_request import request_model
+from nod.engine.model_request import cost_of, request_model
 from nod.engine.opening import update_opening
 from nod.engine.session import EngineSession
 from nod.engine.summary import Overflows
@@ -36,6 +37,10 @@ class _StepExchange:
         self._text: list[str] = []
         self._reasoning: list[str] = []
 
+    @property
+    def input_tokens(self) -> int:
+        return self._session.fold(Conversation).tokens
+
     def request(self) -> Request:
         session = self._session
         opening = session.state.opening
@@ -46,6 +51,7 @@ class _StepExchange:
             messages=(*(opening.examples or ()), *session.fold(Conversation).messages),
             session_id=session.root.id,
             replies=session.state.replies,
+            effort=session.root.fold(Effort).among(session.model.efforts),
         )
 
     def begin(self) -> None:
@@ -114,12 +120,14 @@ class _StepExchange:
         if self._text or self._reasoning or usage:
             self._append(finish="cut", usage=usage or Usage(), discarded=discarded or None)
 
-    def _append(self, **fields: Any) -> AssistantMessage:
+    def _append(self, usage: Usage, **fields: Any) -> AssistantMessage:
         message = AssistantMessage(
             model=self._session.model.id,
             text="".join(self._text),
             reasoning="".join(self._reasoning),
             context_window=self._session.window,
+            usage=usage,
+            cost=cost_of(self._session, usage),
             **fields,
         )
         self._session.append(message)

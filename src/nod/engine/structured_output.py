@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
-from nod.base import json_text
-from nod.base.errors import TurnError
+from nod.base import json_limits, json_text
+from nod.base.errors import SettingsError, TurnError
 from nod.engine.context import SessionContext
 from nod.engine.session import EngineSession
 from nod.engine.turn import run_prompt
@@ -63,3 +63,34 @@ class StructuredOutput(Watcher[SessionContext], Generic[T]):
             if self._corrections < MAX_CORRECTIONS:
                 self._corrections += 1
                 session.tell(f"That answer does not fit: {self._problem}\n{self._request}")
+
+
+def structured_output(output: type[T] | dict[str, Any] | None) -> StructuredOutput[T] | None:
+    """From a type or a JSON Schema. Raises `SettingsError` for a schema that cannot be used."""
+    if output is None:
+        return None
+    if isinstance(output, dict):
+        return from_json_schema(output)
+    adapter = TypeAdapter(output)
+    return StructuredOutput(adapter.json_schema(), adapter.validate_json)
+
+
+def from_json_schema(schema: Any) -> StructuredOutput[Any]:
+    from jsonschema import Draft202012Validator, SchemaError, validators
+    from referencing import Registry
+
+    try:
+        is_named = isinstance(schema, dict) and isinstance(schema.get("$schema"), str)
+        draft = validators.validator_for(schema if is_named else {}, default=Draft202012Validator)
+        draft.check_schema(schema)
+    except SchemaError as error:
+        raise SettingsError(f"The schema is not a JSON Schema: {error.message[:300]}") from None
+    validator = draft(schema, registry=Registry())  # No `$ref` is ever fetched.
+
+    def parse(text: bytes) -> Any:
+        json_limits.check_depth(value := json_limits.loads(text))
+        for problem in validator.iter_errors(value):
+            raise ValueError(f"at {problem.json_path}: {problem.message[:300]}")
+        return value
+
+    return StructuredOutput(schema, parse)

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from typing import Literal
 
 from nod.engine.session import EngineSession
+from nod.engine.steering import steering
 from nod.engine.summary_request import request_summary
 from nod.providers import ModelError
 from nod.record import Conversation, TurnProgress
+from nod.record.rewinds import without_rewound
 from nod_protocol.record import (
     Code,
     Notice,
@@ -128,7 +130,7 @@ def _gain(conversation: Conversation, cut: int) -> int:
 async def _summarise(session: EngineSession, cut: int, reason: Reason, focus: str = "") -> None:
     conversation = session.fold(Conversation)
     older, seqs = conversation.messages[:cut], [place.seq for place in conversation.places[:cut]]
-    start = session.append(SummaryStart(reason=reason)).seq
+    start, last = session.append(SummaryStart(reason=reason)).seq, max(seqs)
     try:
         text = await request_summary(session, older, focus)
     except ModelError as error:
@@ -136,17 +138,29 @@ async def _summarise(session: EngineSession, cut: int, reason: Reason, focus: st
         session.append(failed)
         raise
     parts = [f"{Code.CONTEXT_LENGTH}: {_PREFACE}" if reason == "overflow" else _PREFACE, text]
-    covered = (each.data for each in session.record.entries[: max(seqs) + 1])
+    covered = (each.data for each in without_rewound(session.record.entries) if each.seq <= last)
     parts += dict.fromkeys(data.text for data in covered if isinstance(data, Reminder))
-    if asked := "\n\n".join(words for seq, words in session.state.asked if seq <= max(seqs)):
-        parts.append(f"Your present turn began with:\n{asked[: session.window // 4]}")
+    parts += _words_of_the_turn(session, last)
     summary = UserMessage(
         source="summary",
         content=[TextPart(text="\n\n".join(parts))],
-        supersedes=Span(first=min(seqs), last=max(seqs)),
+        supersedes=Span(first=min(seqs), last=last),
     )
     session.append(summary)
     tokens = session.fold(Conversation).tokens
     session.append(
         SummaryEnd(start=start, status="completed", tokens=tokens, context_window=session.window)
     )
+
+
+def _words_of_the_turn(session: EngineSession, last: int) -> Iterator[str]:
+    """The prompt and the steering up to the entry `last`, which a summary might get wrong."""
+    asked, room = dict(session.state.asked), session.window // 4
+    if began := "\n\n".join(words for seq, words in asked.items() if seq <= last):
+        yield f"Your present turn began with:\n{began[:room]}"
+    steers = (
+        it for seq, it in steering(session.record).messages if seq <= last and seq not in asked
+    )
+    texts = (part.text for each in steers for part in each.content if isinstance(part, TextPart))
+    if added := "\n\n".join(texts):
+        yield f"The user then added:\n{added[-room:]}"

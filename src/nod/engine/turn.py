@@ -6,13 +6,16 @@ from collections.abc import Awaitable, Callable
 import anyio
 
 from nod.base.errors import TurnError, first_cause
+from nod.engine.budget import Budget, BudgetExceeded
 from nod.engine.calls import run_calls
 from nod.engine.child_steps import claim_step
 from nod.engine.next_action import next_action
 from nod.engine.opening import update_opening
+from nod.engine.planning import tell_of_planning
 from nod.engine.repeats import warn_of_repeats
 from nod.engine.session import EngineSession
 from nod.engine.slash_commands import expansion
+from nod.engine.steering import steering
 from nod.engine.step import ask_model
 from nod.engine.summary import summarise_if_full
 from nod.record import RecordWriteError, TurnProgress, closing_entries
@@ -37,6 +40,8 @@ async def run_prompt(
 ) -> StopReason:
     """Record a prompt and answer it. `model_note` follows it as a message from nod."""
     session.append(prompt)
+    while session.turn.early_steers:
+        session.append(session.turn.early_steers.pop(0))
     session.turn.takes_steering = True
     try:
         await update_opening(session)
@@ -56,6 +61,7 @@ async def run_steps(session: EngineSession) -> StopReason:
                 if not claim_step(session):
                     return "max_turn_requests"
                 await summarise_if_full(session)
+                tell_of_planning(session)
                 await ask_model(session)
             case "run_calls":
                 await run_calls(session, session.fold(TurnProgress).waiting_calls)
@@ -76,13 +82,18 @@ async def run_turn(session: EngineSession, work: Work, stop: anyio.CancelScope) 
     Raises `RecordWriteError` only, when even that cannot be written. The next turn then does it.
     """
     session.turn.child_steps, session.turn.unapproved = 0, []
+    if session.parent is None:
+        session.turn.budget = Budget(session.settings.limits)
     _append_closing(session)
     session.append(TurnStart(turn=session.fold(TurnProgress).turn + 1))
     end = TurnEnd(stop_reason="cancelled")
     session.record.keep_failure()
     try:
         with stop:
-            end = TurnEnd(stop_reason=await work(session))
+            reason = await work(session)
+            if session.turn.early_steers:  # The work had no prompt, as with `/compact`.
+                reason = await run_prompt(session, session.turn.early_steers.pop(0))
+            end = TurnEnd(stop_reason=reason)
     except Exception as error:
         end = _failed(first_cause(error))
     finally:
@@ -98,6 +109,8 @@ async def _close_turn(session: EngineSession, end: TurnEnd) -> TurnEnd:
     except RecordWriteError as error:
         end = _failed(error)
     session.record.forget_failure()
+    if end.stop_reason != "cancelled" and steering(session.record).is_unread:
+        session.warn("The turn ended before the model read your last message.")
     _append_closing(session, end)
     await session.record.sync()
     return end
@@ -109,6 +122,11 @@ def _append_closing(session: EngineSession, *end: TurnEnd) -> None:
 
 
 def _failed(error: Exception) -> TurnEnd:
+    if isinstance(error, BudgetExceeded):
+        code, budget = error.code, error.budget
+        return TurnEnd(
+            stop_reason="max_turn_requests", code=code, message=str(error), budget=budget
+        )
     if not isinstance(error, TurnError):
         _log.error("A turn failed", exc_info=error)
         error = TurnError(Code.INTERNAL_ERROR, f"The turn failed with {error!r}.")

@@ -11,6 +11,7 @@ from nod.config.credentials import CredentialFile
 from nod.providers.auth.datamind import DataMindProvider
 from nod.providers.auth.provider import Provider
 from nod.providers.model import LanguageModel, ModelError
+from nod.providers.model_list import fetch_models, require_listed
 from nod.providers.registry.local_servers import HOW_TO_START
 from nod.providers.registry.provider_rows import CUSTOM, DATAMIND, could_be_local, effective_rows
 from nod.providers.remote.model import RemoteModel
@@ -33,7 +34,7 @@ class Choice:
 
 @dataclass(frozen=True)
 class Catalog:
-    """The models that a session can use. Nothing here touches the network."""
+    """The models that a session can use. Only the `async` methods touch the network."""
 
     settings: Settings
     home: Path | None
@@ -69,6 +70,17 @@ class Catalog:
         for id_ in filter(None, ids):
             by_model.setdefault(self._split(id_, selected), id_)
         return [Choice(id_, _label(id_)) for id_ in by_model.values()]
+
+    async def served(self, model_id: str | None) -> list[str]:
+        """The full ids that this model's server lists. Empty if it is down, or has no list."""
+        name = self._split(self.full_id(model_id or ""), None)[0]
+        return [f"{name}/{each}" for each in await self._listed_by(name)]
+
+    async def require_served(self, model_id: str) -> None:
+        """Raise `ModelError` if its server lists its models, and this is not one."""
+        provider, name = self._split(self.full_id(model_id), None)
+        if provider is not None:
+            require_listed(provider, name, await self._listed_by(provider))
 
     def open(self, model_id: str | None) -> LanguageModel:
         """The model of this id, or the default. Raises `ModelError` if none is selected."""
@@ -107,6 +119,13 @@ class Catalog:
             with suppress(SettingsError):
                 found |= Address.parse(url).secrets
         return set(filter(None, found))
+
+    async def _listed_by(self, name: str | None) -> list[str]:
+        with suppress(ModelError):
+            if provider := self.providers.get(name or ""):
+                endpoint = provider.endpoint()
+                return await fetch_models(provider, endpoint.address, endpoint.key)
+        return []
 
     def _saved(self) -> dict[str, Credential]:
         """The saved credentials. A damaged file is reported only when a key is needed from it."""

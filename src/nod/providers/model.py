@@ -7,7 +7,9 @@ from typing import Literal
 
 from nod.base.errors import TurnError
 from nod.base.events import Delta
+from nod.providers.prices import cost_at
 from nod_protocol.record import Message, Native, RequestedCall, ToolOffer, Usage
+from nod_protocol.settings import Price
 
 Show = Callable[[Delta], Awaitable[None]]
 """A callback for each delta. The reply's text and reasoning are exactly what it received."""
@@ -29,6 +31,8 @@ class Request:
     """The root session's id, so that children share its prompt cache."""
     replies: int = 0
     """How many replies the session has had, summarised ones included."""
+    effort: str | None = None
+    """One of the model's `efforts`, or None for its default."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,6 +90,9 @@ class LanguageModel(ABC):
     """Whether it has so few parameters that it needs a brief offer of tools, and examples."""
     may_reply_empty: bool = False
     """Whether a reply with no text and no call is valid. Otherwise it is retried."""
+    efforts: Sequence[str] = ()
+    """The levels of reasoning effort that it takes, from least to most."""
+    price: Price | None = None
 
     @property
     def full_id(self) -> str:
@@ -94,6 +101,13 @@ class LanguageModel(ABC):
 
     async def check(self) -> None:  # noqa: B027
         """Raise `ModelError` if no request could work, as without a key. Called before a turn."""
+
+    async def load_price(self) -> None:  # noqa: B027
+        """Make `cost` ready before the first reply. Called if there is a cost budget."""
+
+    def cost(self, usage: Usage) -> float | None:
+        """Of one request, in US dollars. None if the price is unknown."""
+        return cost_at(self.price, usage) if self.price else None
 
     def for_child(self) -> "LanguageModel":
         """The model for a child agent. A model with per-conversation state returns a copy."""

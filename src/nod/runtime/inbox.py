@@ -1,10 +1,10 @@
 """The turns that a live session has accepted. They run one at a time, in order."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import anyio
 
@@ -12,8 +12,11 @@ from nod.base.background_tasks import BackgroundTasks
 from nod.base.notifier import Notifier
 from nod.engine.event_stream import Subscriber
 from nod.engine.turn import Work
+from nod.record.cost import total_cost
+from nod.record.state import last_words, total_usage
 from nod.runtime.questions import Attachment
-from nod_protocol.record import StopReason, Usage
+from nod_protocol import Model
+from nod_protocol.record import BudgetName, Entry, StopReason, TurnEnd, Usage, UserMessage
 
 _running: ContextVar["AcceptedTurn"] = ContextVar("running")
 
@@ -23,6 +26,14 @@ class TurnOutcome(NamedTuple):
     stop_reason: StopReason = "cancelled"
     usage: Usage = Usage()
     unapproved: tuple[str, ...] = ()
+    cost: float | None = None
+    code: str | None = None
+    budget: BudgetName | None = None
+
+    @classmethod
+    def of(cls, entries: Sequence[Entry[Model]], end: TurnEnd, unapproved: list[str]) -> Self:
+        text, usage, cost = last_words(entries), total_usage(entries), total_cost(entries)
+        return cls(text, end.stop_reason, usage, tuple(unapproved), cost, end.code, end.budget)
 
 
 @dataclass(eq=False)
@@ -36,6 +47,12 @@ class AcceptedTurn:
     waiting: anyio.CancelScope = field(default_factory=anyio.CancelScope)
     starting: anyio.CancelScope = field(default_factory=anyio.CancelScope)
     running: anyio.CancelScope = field(default_factory=anyio.CancelScope)
+    early_steers: list[UserMessage] | None = field(default_factory=list)
+    """What the user added while it checked its model. None once it has begun."""
+
+    def take_early_steers(self) -> list[UserMessage]:
+        steers, self.early_steers = self.early_steers or [], None
+        return steers
 
     def cancel(self) -> None:
         """A turn that is still waiting, or checking its model, leaves nothing in the record."""
@@ -66,6 +83,14 @@ class Inbox:
         """Each turn has its own task, which has the context variables of the code that prompted."""
         self._turns.append(turn)
         self._tasks.start(partial(self._run, turn, run))
+
+    def steer_early(self, message: UserMessage) -> bool:
+        """Hold a message for the turn that is about to begin, if there is one."""
+        due = next((turn for turn in self._turns if not turn.running.cancel_called), None)
+        if due is None or due.early_steers is None:
+            return False
+        due.early_steers.append(message)
+        return True
 
     def cancel(self) -> None:
         for turn in self._turns:

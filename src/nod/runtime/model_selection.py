@@ -1,9 +1,12 @@
-"""Which model a root session uses."""
+"""Which model a root session uses, and at what effort."""
 
-from nod.providers import Catalog, Choice, LanguageModel
+from nod.base.errors import SettingsError
+from nod.engine.budget import require_price
+from nod.engine.effort import Effort
+from nod.providers import Catalog, Choice, LanguageModel, ModelError
 from nod.record import Record, State
 from nod_protocol import Model
-from nod_protocol.record import Entry, ModelChoice
+from nod_protocol.record import EffortChoice, Entry, ModelChoice
 
 
 class ModelSelection:
@@ -31,6 +34,38 @@ class ModelSelection:
     def choices(self) -> list[Choice]:
         return self._catalog.choices(self.id, self._given_id, self._record.fold(State).model)
 
+    @property
+    def efforts(self) -> tuple[str, ...]:
+        try:
+            return tuple(self.open(self.id).efforts)
+        except ModelError:
+            return ()
+
+    @property
+    def effort(self) -> str | None:
+        chosen = self._record.fold(Effort)
+        return chosen.level and chosen.among(self.efforts)
+
+    def choose_effort(self, level: str | None) -> None:
+        if level is not None and level not in (levels := self.efforts):
+            advice = f"Choose from: {', '.join(levels)}." if levels else "It has no levels."
+            raise SettingsError(f"The model has no effort {level!r}. {advice}")
+        if level != self._record.fold(Effort).level:
+            self._record.append(EffortChoice(effort=level))
+
+    async def list_models(self) -> list[Choice]:
+        choices, is_own = self.choices, self._own and self._own.id == self.id
+        known = {self.full_id(each.id) for each in choices}
+        served = () if is_own else dict.fromkeys(await self._catalog.served(self.id))
+        return [*choices, *(Choice(each, each) for each in served if each not in known)]
+
+    async def check(self, model_id: str) -> None:
+        """A model among the `choices` need not be listed by its server: the user has named it."""
+        model = self.open(model_id)
+        if self.full_id(model_id) not in {self.full_id(each.id) for each in self.choices}:
+            await self._catalog.require_served(model_id)
+        await model.check()
+
     def full_id(self, model_id: str) -> str:
         return (
             model_id if self._own and self._own.id == model_id else self._catalog.full_id(model_id)
@@ -54,4 +89,5 @@ class ModelSelection:
             self.choose(model.id)
         self._opened = self.id or model.id, model
         await model.check()
+        await require_price(model, self._catalog.settings.limits)
         return model

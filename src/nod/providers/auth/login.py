@@ -6,10 +6,9 @@ from contextlib import suppress
 from nod.base.errors import SettingsError
 from nod.providers.auth.oauth import OAuthClient
 from nod.providers.auth.provider import Provider, is_valid_key
-from nod.providers.formats import WIRE_FORMATS
 from nod.providers.model import ModelError
+from nod.providers.model_list import fetch_models
 from nod.providers.transport.address import Address
-from nod_protocol.record import Code
 from nod_protocol.settings import Credential
 
 
@@ -38,15 +37,7 @@ async def served_models(provider: Provider, given: Credential) -> list[str]:
     """The chat models that a server lists. Raises `ModelError`: `PROVIDER_AUTH` for a wrong key."""
     _check_key(given)
     address = Address.parse(_url(provider, given), provider.url_variable)
-    headers = WIRE_FORMATS[provider.row.format or "chat"].headers(given.key)
-    status, listing = await provider.connections.fetch(address, "/models", None, headers)
-    if status in (401, 403):
-        raise ModelError(Code.PROVIDER_AUTH, f"{address} needs a key, or another one.")
-    try:
-        return [each["id"] for each in listing["data"] or () if "embed" not in each["id"].lower()]
-    except (AttributeError, LookupError, TypeError):
-        message = f"{address} answered {status}, and no list of models."
-        raise ModelError(Code.PROVIDER_ERROR, message) from None
+    return await fetch_models(provider, address, given.key)
 
 
 def _url(provider: Provider, given: Credential) -> str:

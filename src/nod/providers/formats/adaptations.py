@@ -30,6 +30,7 @@ class Adaptations:
     """Each is `name` or `name.member`."""
     extra_fields: dict[str, Any] = field(default_factory=dict)
     """The user's `options` win over these."""
+    refused_efforts: frozenset[str] = frozenset()
     uses_prompt_cache_key: bool = False
     asks_for_cache_breakpoints: bool = False
     uses_max_completion_tokens: bool = False

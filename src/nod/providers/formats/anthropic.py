@@ -133,6 +133,9 @@ class AnthropicFormat(WireFormat):
             "system": [_block(request.system) | mark] if request.system.strip() else None,
         }
 
+    def effort_fields(self, effort: str) -> Json:
+        return {"output_config": {"effort": effort}}
+
     def encode(self, exchange: Exchange, index: int, *, is_new: bool) -> Iterator[Json]:
         """Merges a fork's prompt into the user message before it. Its blocks stay cached."""
         messages = list(super().encode(exchange, index, is_new=is_new))

@@ -50,6 +50,8 @@ class WireFormat(ABC):
     resumes_replies: ClassVar[bool] = False
     needs_safe_keys: ClassVar[bool] = False
     sends_reasoning_as_text: ClassVar[bool] = False
+    efforts: ClassVar[tuple[str, ...]] = ("low", "medium", "high")
+    """The levels of a model whose row names none."""
 
     def __init__(self, target: ModelTarget, *, vision: bool = True) -> None:
         self.target = target
@@ -64,6 +66,9 @@ class WireFormat(ABC):
     def leading_fields(self, request: Request) -> Json:
         """The body's fields before the messages. One that is None is left out."""
 
+    @abstractmethod
+    def effort_fields(self, effort: str) -> Json: ...
+
     @property
     def output_field(self) -> str:
         """The name of the field that limits output tokens."""
@@ -73,7 +78,10 @@ class WireFormat(ABC):
         """`leading_fields`, with the user's options and the adaptations applied."""
         adaptations = self.adaptations
         fields = merge_options(self.leading_fields(request), adaptations.extra_fields)
-        fields = self._adapted(merge_options(fields, self.target.options))
+        fields = merge_options(fields, self.target.options)
+        if request.effort and request.effort not in adaptations.refused_efforts:
+            fields = merge_options(fields, self.effort_fields(request.effort))
+        fields = self._adapted(fields)
         limits = adaptations.max_output_tokens, adaptations.affordable_output_tokens
         if limit := min(filter(None, limits), default=None):
             for name in fields.keys() & _OUTPUT_FIELDS or [self.output_field]:

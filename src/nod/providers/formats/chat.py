@@ -160,6 +160,12 @@ class ChatFormat(WireFormat):
             "tools": list(map(self._function, self.tools(request))) or None,
         }
 
+    def effort_fields(self, effort: str) -> Json:
+        """OpenRouter also has the nested form, and refuses a request in which the two differ."""
+        if isinstance(self.target.options.get("reasoning"), dict):
+            return {"reasoning": {"effort": effort}}
+        return {"reasoning_effort": effort}
+
     def preamble(self, request: Request) -> Iterable[Json]:
         if not request.system:
             return []

@@ -103,6 +103,9 @@ class ResponsesFormat(WireFormat):
             "instructions": request.system or None,
         }
 
+    def effort_fields(self, effort: str) -> Json:
+        return {"reasoning": {"effort": effort}}
+
     def items(self, exchange: Exchange, *, is_new: bool) -> Iterator[Json]:
         if exchange.reply:
             yield from self._assistant_items(exchange.reply, exchange)

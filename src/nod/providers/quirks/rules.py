@@ -32,6 +32,7 @@ TOOL_SCHEMA = (
     r"|tools\W\d+\W+(function\W+)?parameters"
 )
 _SIGNED_STATE = r"signature|encrypted.content|thinking. block|item .*reasoning"
+_EFFORT = r"effort|output_config|(reasoning|think) value|not support (thinking|reasoning)"
 _NO_VISION = (
     r"(not|n't|that) support (image|vision|multi)|not a multi|only supported by certain models"
     r"|(image input|vision|images) (is|are) not supported|at most 0 image"
@@ -49,6 +50,9 @@ def changes(error: ApiError, request: Request, wire: WireFormat) -> Iterator[Cha
     for quirk in QUIRKS:
         if quirk.error and error.matches(quirk.error) and quirk.when(request, wire):
             yield quirk
+    if (effort := request.effort) and error.status < 500 and error.matches(_EFFORT):
+        warning = f"The model does not take the effort {effort}, so it works at its default."
+        yield Change({"refused_efforts": {effort}}, "without an effort", warning)
     is_in_a_message = error.matches(r"reasoning_content|messages.{0,60}\b(reasoning|thinking)\b")
     if is_in_a_message and error.matches(_UNKNOWN_FIELD) and wire.sends_reasoning_as_text:
         yield Change({"reasoning": "never"}, "without the earlier reasoning")

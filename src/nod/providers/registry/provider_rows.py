@@ -11,16 +11,20 @@ from nod_protocol.settings import ProviderRow, Settings
 CUSTOM = "custom"
 DATAMIND = "datamind"
 
+_EFFORTS = ["low", "medium", "high", "xhigh", "max"]
 _CLAUDE = {
+    "efforts": _EFFORTS,
     "window": 1_000_000,
     "max_output_tokens": 64_000,
     "options": {"thinking": {"type": "adaptive", "display": "summarized"}},
 }
 _GPT = {
+    "efforts": _EFFORTS,
     "window": 922_000,
     "options": {"reasoning": {"summary": "auto"}, "include": ["reasoning.encrypted_content"]},
 }
 _GEMINI = {"window": 1_048_576}
+_DEEPSEEK = {"window": 1_000_000, "efforts": ["low", "high", "max"]}
 
 # A row's first model is its default.
 _BUILT_IN: dict[str, dict[str, Any]] = {
@@ -52,8 +56,8 @@ _BUILT_IN: dict[str, dict[str, Any]] = {
         "base_url": "https://api.deepseek.com/v1",
         "key_variable": "DEEPSEEK_API_KEY",
         "models": {
-            "deepseek-flash": {"window": 1_000_000},
-            "deepseek-v4-pro": {"window": 1_000_000, "vision": False},
+            "deepseek-flash": _DEEPSEEK,
+            "deepseek-v4-pro": _DEEPSEEK | {"vision": False},
         },
     },
     **{name: {} for name in LOCAL_SERVERS},

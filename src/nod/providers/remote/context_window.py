@@ -9,9 +9,9 @@ from nod.providers.registry import provider_rows
 from nod.providers.registry.local_servers import LOCAL_SERVERS, ServedModel
 from nod.providers.registry.model_rows import default_row
 from nod.providers.remote.probe import WindowProbe
+from nod.providers.remote.table_lookup import TableLookup
 from nod.providers.transport.address import Address
 from nod.record.conversation import CHARACTERS_PER_TOKEN, counted, guess_tokens
-from nod.system.threads import in_thread
 from nod_protocol.record import Usage
 
 SMALL_WINDOW_TOKENS = 8192
@@ -20,8 +20,11 @@ SMALL_WINDOW_TOKENS = 8192
 class ContextWindow:
     """The context window of one model, shared with its children."""
 
-    def __init__(self, provider: Provider, model: str, setting: int | None) -> None:
+    def __init__(
+        self, provider: Provider, model: str, setting: int | None, table: TableLookup
+    ) -> None:
         self._provider, self._model, self._setting = provider, model, setting
+        self._table = table
         self._tokens = setting
         self._served: ServedModel | None = None
         self._warned_of: ServedModel | None = None
@@ -77,11 +80,10 @@ class ContextWindow:
         name = self._provider.name
         default = default_row(name, self._model).window
         is_listed = self._model in provider_rows.BUILT_IN_MODELS.get(name, {})
-        if (default and is_listed) or name == provider_rows.CUSTOM or address.is_local:
+        if (default and is_listed) or address.is_local:
             return default
-        url = provider_rows.VENDOR_URLS.get(name) or address.url("")
-        listed = await in_thread(_window_in_price_table, url, self._model, abandon_on_cancel=True)
-        return listed or default
+        listed = await self._table.load(address)
+        return (listed and listed.info.context_window) or default
 
 
 def _estimate_tokens(request: Request) -> int:
@@ -90,13 +92,3 @@ def _estimate_tokens(request: Request) -> int:
     )
     opening = (len(request.system) + sum(tools)) // CHARACTERS_PER_TOKEN
     return opening + sum(map(guess_tokens, request.messages))
-
-
-def _window_in_price_table(url: str, model: str) -> int | None:
-    """From the table that comes with genai-prices, which nod never updates over the network."""
-    from genai_prices.data_snapshot import get_snapshot
-
-    try:
-        return get_snapshot().find_provider_model(model, None, None, url)[1].context_window
-    except LookupError:
-        return None

@@ -3,7 +3,11 @@
 import math
 from copy import copy
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
+import anyio
+
+from nod.base.errors import ungrouped
 from nod.providers.auth.provider import Endpoint, Provider
 from nod.providers.errors.api_error import MAX_ERROR_BODY_BYTES, ApiError, reworded
 from nod.providers.formats import WIRE_FORMATS, ModelTarget
@@ -13,7 +17,11 @@ from nod.providers.registry.model_rows import model_row
 from nod.providers.remote.body import BodyEncoder, HeadCache
 from nod.providers.remote.context_window import ContextWindow
 from nod.providers.remote.sse import MAX_EVENT_BYTES, read_stream
-from nod_protocol.record import Code
+from nod.providers.remote.table_lookup import TableLookup
+from nod_protocol.record import Code, Usage
+
+if TYPE_CHECKING:
+    from nod.providers.transport.exchange import HttpExchange
 
 DEFAULT_MAX_TOOLS = 128
 MAX_SMALL_MODEL_PARAMETERS = 2_000_000_000
@@ -31,7 +39,9 @@ class RemoteModel(LanguageModel):
         self.max_tools = row.max_tools or (None if row.format == "anthropic" else DEFAULT_MAX_TOOLS)
         self.vision = known.vision is not False
         self._small = known.small
-        self._window = ContextWindow(provider, name, known.window)
+        self.price = known.price
+        self._table = TableLookup(provider, name)
+        self._window = ContextWindow(provider, name, known.window, self._table)
         self._provider = provider
         self._idle_seconds = row.idle_seconds or IDLE_SECONDS
         target = ModelTarget(
@@ -42,6 +52,7 @@ class RemoteModel(LanguageModel):
             options=known.options,
         )
         self._wire = WIRE_FORMATS[row.format or "chat"](target, vision=self.vision)
+        self.efforts = self._wire.efforts if known.efforts is None else known.efforts
         self._learner = QuirkLearner(self._wire)
         self._heads = HeadCache()
         self._body = BodyEncoder(self._wire, self._heads)
@@ -70,6 +81,14 @@ class RemoteModel(LanguageModel):
             # Ollama's default of 1 makes a small model's calls a matter of luck.
             self._wire.target = replace(target, options=target.options | {"temperature": 0})
 
+    async def load_price(self) -> None:
+        if self.price is None:
+            await self._table.load(self._provider.endpoint().address)
+
+    def cost(self, usage: Usage) -> float | None:
+        listed = self._table.found
+        return listed.cost(usage) if listed and self.price is None else super().cost(usage)
+
     async def reply(self, request: Request, show: Show) -> Reply:
         endpoint = self._provider.endpoint()
         self._learner.before_request(request)
@@ -94,7 +113,7 @@ class RemoteModel(LanguageModel):
         raise reworded(failure, failure.code, endpoint.sanitize(failure.message))
 
     async def _send(self, request: Request, show: Show, endpoint: Endpoint) -> Reply:
-        wire, parser, idle = self._wire, self._wire.parser(), self._idle_seconds
+        wire, idle = self._wire, self._idle_seconds
         encoder = self._body if request.purpose == "step" else BodyEncoder(wire, HeadCache())
         body = await encoder.encode(request)
         headers = {"content-type": "application/json", **wire.headers(endpoint.key)}
@@ -106,7 +125,18 @@ class RemoteModel(LanguageModel):
             if not 200 <= response.status < 300:
                 error_body = await response.read_up_to(MAX_ERROR_BODY_BYTES)
                 raise ApiError.from_response(response.status, response.headers, error_body)
-            if response.headers.get("content-type", "").startswith("application/json"):
-                await parser.read([await response.read_up_to(MAX_EVENT_BYTES)], show)
-                return parser.reply()
-            return await read_stream(response, parser, show, idle * _MAX_REPLY_IDLE_PERIODS)
+            if self.price is not None or not self._table.is_due(address):
+                return await self._read(response, show)
+            with ungrouped():
+                async with anyio.create_task_group() as tasks:
+                    tasks.start_soon(self._table.load, address)  # While the model writes.
+                    reply = await self._read(response, show)
+            return reply
+
+    async def _read(self, response: "HttpExchange", show: Show) -> Reply:
+        parser = self._wire.parser()
+        if response.headers.get("content-type", "").startswith("application/json"):
+            await parser.read([await response.read_up_to(MAX_EVENT_BYTES)], show)
+            return parser.reply()
+        seconds = self._idle_seconds * _MAX_REPLY_IDLE_PERIODS
+        return await read_stream(response, parser, show, seconds)

@@ -12,10 +12,11 @@ from typing import Any
 
 import anyio
 
-from nod.base import json_limits
+from nod.base.notifier import Notifier
 from nod.engine import Call, Extension, Services, Tool
+from nod.engine.budget import BudgetExceeded
 from nod.engine.children import BRIEFING, Children, from_parent
-from nod.engine.structured_output import StructuredOutput
+from nod.engine.structured_output import StructuredOutput, from_json_schema
 from nod.tools.programs.functions import tool_functions
 from nod.tools.programs.sandbox import Sandbox, describe
 from nod.tools.workflows.reuse import files_used, reusable_answers
@@ -55,7 +56,8 @@ class Workflow(workflows.WorkflowTool[Call]):
                 "log": partial(_print, sandbox),
             },
         )
-        call.session.append(WorkflowEnd(workflow=name, call_id=call.id))
+        if not run.is_out_of_budget:  # The program may have caught that.
+            call.session.append(WorkflowEnd(workflow=name, call_id=call.id))
         counts = {key: run.counts[key] for key in ("ran", "reused", "failed")}
         return workflows.WorkflowResult(output=sandbox.output, value=value, **counts)
 
@@ -77,13 +79,15 @@ class _WorkflowRun:
     slots: anyio.Semaphore
     counts: Counter[str] = field(default_factory=Counter)
     occurrences: Counter[str] = field(default_factory=Counter)
+    is_out_of_budget: bool = False
+    notifier: Notifier = field(default_factory=Notifier)
 
     async def agent(self, prompt: str, label: str | None = None, schema: Any = None) -> Any:
         if not isinstance(prompt, str) or not prompt:
             raise TypeError("agent() needs a prompt")
         if self.counts["all"] == MAX_CHILDREN:
             raise RuntimeError(f"A workflow may start at most {MAX_CHILDREN} agents.")
-        output = None if schema is None else _structured_output(schema)
+        output = None if schema is None else from_json_schema(schema)
         self.counts["all"] += 1
         name = str(label or f"agent {self.counts['all']}")
         # Keyed by content, since the order of calls depends on which earlier child finished first.
@@ -92,14 +96,32 @@ class _WorkflowRun:
         if task in self.reusable:
             self.counts["reused"] += 1
             return self.reusable[task]
+        try:
+            return await self._run_in_slot(task, name, prompt, output)
+        except BudgetExceeded:
+            # The program ends with this error, so first the answers that are paid for must land.
+            self.is_out_of_budget = True
+            await self.notifier.until(lambda: not self.counts["running"])
+            raise
+
+    async def _run_in_slot(
+        self, task: str, name: str, prompt: str, output: StructuredOutput[Any] | None
+    ) -> Any:
         async with self.slots:
-            return await self._run(task, name, prompt, output)
+            self.counts["running"] += 1
+            try:
+                return await self._run(task, name, prompt, output)
+            finally:
+                self.counts["running"] -= 1
+                self.notifier.notify()
 
     async def _run(
         self, task: str, name: str, prompt: str, output: StructuredOutput[Any] | None
     ) -> Any:
         async with aclosing(await self.children.new(self.call.id, name, BRIEFING)) as child:
             answer = await child.run(from_parent(prompt), output=output)
+            if answer.end.budget:
+                self.children.check_budget()
             if answer.failure:
                 self.counts["failed"] += 1
                 self.sandbox.print(f"[{name} failed: {answer.failure[:300]}]\n")
@@ -122,25 +144,6 @@ class _WorkflowRun:
 
 def _print(sandbox: Sandbox, *parts: object) -> None:
     sandbox.print(" ".join(map(str, parts)) + "\n")
-
-
-def _structured_output(schema: Any) -> StructuredOutput[Any]:
-    from jsonschema import Draft202012Validator, SchemaError
-    from referencing import Registry
-
-    try:
-        Draft202012Validator.check_schema(schema)
-    except SchemaError as error:
-        raise ValueError(f"schema is not a JSON Schema: {error.message}") from None
-    validator = Draft202012Validator(schema, registry=Registry())  # No `$ref` is ever fetched.
-
-    def parse(text: bytes) -> Any:
-        json_limits.check_depth(value := json_limits.loads(text))
-        for problem in validator.iter_errors(value):
-            raise ValueError(f"at {problem.json_path}: {problem.message[:300]}")
-        return value
-
-    return StructuredOutput(schema, parse)
 
 
 def _digest(value: Any) -> str:
