@@ -86,7 +86,7 @@ class Client:
             METHODS[method].parse_params(message["params"], lenient=False)
             if "id" in message:
                 self._answer(message)
-        elif "result" in message and message["id"] in self._methods:
+        elif "result" in message and self._methods.get(message["id"]) in METHODS:
             METHODS[self._methods[message["id"]]].parse_result(message["result"], lenient=False)
         return message
 
