@@ -8,16 +8,12 @@ import os
 import ssl
 from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING, Any
 
 import httpx
 
 from nod.base.version import __version__
-from nod.system.network import NetworkSetupError, proxy_for, tls_context
+from nod.system.network import NetworkSetupError, tls_context
 from nod.system.threads import in_thread
-
-if TYPE_CHECKING:
-    import httpx2
 
 USER_AGENT = f"nod/{__version__}"
 
@@ -34,16 +30,6 @@ async def new_transport(url: httpx.URL, proxy: str | None) -> httpx.AsyncHTTPTra
     except (httpx.InvalidURL, ValueError):
         raise NetworkSetupError("A proxy variable does not hold a valid URL") from None
     return httpx.AsyncHTTPTransport(verify=tls, proxy=via, limits=_KEEP_ALIVE)
-
-
-def new_httpx2_client(url: str, **options: Any) -> "httpx2.AsyncClient":
-    """For the MCP library, which takes no httpx client. Blocks while it loads certificates."""
-    import httpx2
-
-    tls, proxy = tls_context(), proxy_for(url)
-    proxy_tls = tls if proxy and proxy.startswith("https:") else None
-    via = httpx2.Proxy(proxy, ssl_context=proxy_tls) if proxy else None
-    return httpx2.AsyncClient(verify=tls, proxy=via, trust_env=False, **options)
 
 
 def describe(error: BaseException) -> str:

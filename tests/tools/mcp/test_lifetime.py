@@ -78,16 +78,16 @@ def test_dead_servers_are_reported_once_and_a_noisy_one_works(world):
         (call("mcp__s__flood", bytes=33 << 20), "over 32 MiB"),
     ],
 )
-def test_a_server_that_fails_in_a_call_is_started_again_at_the_next_turn(world, fatal, words):
+def test_a_server_that_fails_in_a_call_is_started_again_at_the_next_call(world, fatal, words):
     double = call("mcp__s__double", n=1)
-    world.script(fatal, double, "done", double, "done")
-    client = session(world, given())
-    client.prompt()
+    world.script(fatal, double, "done")
+    client = session(world, given(log=world.root / "log"))
     client.prompt()
 
-    failed, too_soon, later = world.results(client.session)
+    failed, later = world.results(client.session)
     assert words in failed["text"]
-    assert (failed["code"], too_soon["code"], later["text"]) == ("TOOL_FAILED", "TOOL_FAILED", "2")
+    assert (failed["code"], later["text"]) == ("TOOL_FAILED", "2")
+    assert (world.root / "log").read_text().count("call ") == 2
     assert "being started again" in notices(world, client.session)[0]
 
 

@@ -1,6 +1,7 @@
 """`.mcp.json`, the user's `mcp.json`, and `nod mcp`."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -75,7 +76,7 @@ def test_the_terminal_uses_the_users_file_which_a_pending_server_does_not_shadow
 
 
 def test_a_broken_file_is_reported_and_the_session_goes_on(world):
-    path = world.write(".mcp.json", '{"mcpServers": {\n  "s": {"command": "a",}\n}}')
+    path = world.write(".mcp.json", '{"mcpServers": {\n  "s": {"command": \'a\'}\n}}')
     world.script("done")
     client = session(world)
     assert client.prompt() == "end_turn"
@@ -83,7 +84,7 @@ def test_a_broken_file_is_reported_and_the_session_goes_on(world):
     words = f"{path}, line 2, column"
     [notice] = notices(world, client.session)
     assert words in notice
-    assert "no comma after the last item" in notice
+    assert "straight double quotes" in notice
     for command in (["list"], ["approve", "s"]):
         done = world.run("mcp", *command)
         assert done.returncode == 1
@@ -108,13 +109,13 @@ def test_a_bad_entry_names_its_place_and_spoils_no_other(world, bad, words):
 
 def test_a_variable_is_expanded_once_and_a_missing_one_is_named():
     remote = RemoteServer(url="${URL:-x}", headers={"A": "Bearer ${T}"})
-    assert expand(remote, {"URL": "", "T": "${URL}"}).model_dump() == {
+    assert expand(remote, {"URL": "", "T": "${URL}"}, Path()).model_dump() == {
         "type": "http",
         "url": "x",
         "headers": {"A": "Bearer ${URL}"},
     }
     with pytest.raises(SettingsError, match=r"needs \$\{T\}"):
-        expand(remote, {})
+        expand(remote, {}, Path())
 
 
 def test_the_list_shows_no_secret_and_hides_nothing_that_runs(world):

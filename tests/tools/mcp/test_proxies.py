@@ -14,5 +14,5 @@ def test_a_remote_server_is_reached_by_proxy_and_one_on_this_machine_is_not(worl
         (world.home / "mcp.json").write_text(json.dumps({"mcpServers": servers}))
         world.run("doctor")
 
-    assert set(proxy.asked) == {"POST http://tools.test/far"}
+    assert set(proxy.asked) == {"POST http://tools.test/far", "GET http://tools.test/far"}
     assert "/v1/near" in [each.path for each in server.requests]

@@ -2,14 +2,14 @@
 
 import os
 import re
-import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
+import anyio
 import typer
 
 from nod.base.errors import NodError, SettingsError
-from nod.base.terminal_text import escape_invisible, plain
+from nod.base.terminal_text import plain
 from nod.config import load_settings
 from nod.config.home import default_home
 from nod.config.mcp import (
@@ -17,49 +17,140 @@ from nod.config.mcp import (
     USER_FILE,
     ConfiguredServer,
     configured_servers,
+    editing_servers,
+    expand,
+    one_line,
     save_approval,
-    variables_notice,
 )
-from nod_protocol.settings import StdioServer
+from nod_protocol.settings import RemoteServer
+
+if TYPE_CHECKING:
+    from nod.tools.mcp.login import Login
 
 app = typer.Typer(
     add_completion=False,
     no_args_is_help=True,
-    help="List the MCP servers of the current folder, and choose which may start.",
+    help="Add and list MCP servers, choose which may start, and sign in to them.",
 )
 
 Name = Annotated[str, typer.Argument(help=f"A server of {PROJECT_FILE}.")]
+Remote = Annotated[str, typer.Argument(help="A server's name, or its URL.")]
+InProject = Annotated[
+    bool, typer.Option("--project", help=f"Change this folder's {PROJECT_FILE}, not your own file.")
+]
 
 
 @app.command("list")
 def list_servers() -> None:
     """Show each server, where it is from and whether it may start. Starts none."""
     servers, mistakes = _configured()
-    rows = [(_escape(each.name), each.source, each.status, _describe(each)) for each in servers]
-    width = max((len(row[0]) for row in rows), default=0)
-    for name, source, standing, target in rows:
-        typer.echo(f"{name:<{width}}  {source:<7}  {standing:<8}  {target}")
+    width = max((len(one_line(each.name)) for each in servers), default=0)
+    for each in servers:
+        name, target = one_line(each.name), each.describe(os.environ)
+        typer.echo(f"{name:<{width}}  {each.source:<7}  {each.status:<8}  {target}")
     for mistake in mistakes:
         typer.echo(plain(str(mistake)), err=True)
     if mistakes:
         raise typer.Exit(1)
     if not servers:
-        user_file = default_home() / USER_FILE
-        typer.echo(plain(f"There are no servers in {PROJECT_FILE} or {user_file}."))
+        typer.echo(plain(f"There are no servers in {PROJECT_FILE} or {_file(project=False)}."))
+
+
+@app.command()
+def add(
+    name: str,
+    target: Annotated[list[str], typer.Argument(help="A URL, or `--` and a command.")],
+    project: InProject = False,
+    env: Annotated[list[str] | None, typer.Option("--env", "-e", metavar="NAME=VALUE")] = None,
+    header: Annotated[
+        list[str] | None, typer.Option("--header", "-H", metavar="'NAME: VALUE'")
+    ] = None,
+) -> None:
+    """Add a server. Write a secret as '${VARIABLE}', to keep it out of the file."""
+    entry: dict[str, Any]
+    if is_remote := _is_url(target[0]):
+        entry = {"type": "http", "url": target[0], "headers": _pairs(header, ":", "--header")}
+    else:
+        entry = {"command": target[0], "args": target[1:], "env": _pairs(env, "=", "--env")}
+    if (env or target[1:]) if is_remote else header:
+        raise NodError("A URL takes only --header. A command takes its arguments and --env.")
+    if not (name.strip() and target[0].strip()):
+        raise NodError("Give the server a name, and a URL or a command.")
+    path = _file(project=project)
+    with editing_servers(default_home(), path) as servers:
+        if name in servers:
+            raise NodError(f"{path} has a server named {name!r} already. Remove it first.")
+        servers[name] = {key: value for key, value in entry.items() if value}
+    if project:
+        _save_approval(name, approved=True)
+    where = "sessions in this folder" if project else "terminal sessions"
+    typer.echo(plain(f"Added {one_line(name)} to {path}. New {where} will use it."))
+
+
+@app.command()
+def remove(name: str, project: InProject = False) -> None:
+    """Remove a server from its file."""
+    path = _file(project=project)
+    with editing_servers(default_home(), path) as servers:
+        if name not in servers:
+            choices = f" It has: {', '.join(servers)}." if servers else ""
+            other = "" if project else f" For {PROJECT_FILE}, add --project."
+            raise NodError(f"{path} has no server named {name!r}.{choices}{other}")
+        del servers[name]
+    typer.echo(plain(f"Removed {one_line(name)} from {path}."))
 
 
 @app.command()
 def approve(name: Name) -> None:
     """Let a server of the project start, until its entry changes."""
     server = _save_approval(name, approved=True)
-    typer.echo(f"Approved {_escape(name)} for new sessions: {_describe(server)}")
+    typer.echo(f"Approved {one_line(name)} for new sessions: {server.describe(os.environ)}")
 
 
 @app.command()
 def reject(name: Name) -> None:
     """Keep a server of the project from starting, and from asking."""
     _save_approval(name, approved=False)
-    typer.echo(f"Rejected {_escape(name)}. New sessions will not start it.")
+    typer.echo(f"Rejected {one_line(name)}. New sessions will not start it.")
+
+
+@app.command()
+def login(
+    server: Remote,
+    scope: Annotated[list[str] | None, typer.Option(help="A scope to ask for as well.")] = None,
+    browser: Annotated[
+        bool, typer.Option(help="Without it, sign in on any machine and paste the result here.")
+    ] = True,
+) -> None:
+    """Sign in to a remote server with OAuth."""
+    signing = _login(server)
+    challenge = signing.for_scopes(scope or ())
+    if browser:
+        anyio.run(signing.in_browser, challenge)
+    else:
+        anyio.run(signing.by_pasting, challenge, _ask_for_address)
+    typer.echo("Signed in.")
+
+
+@app.command()
+def logout(server: Remote) -> None:
+    """Delete a remote server's tokens, and have them revoked."""
+    typer.echo(anyio.run(_login(server).log_out))
+
+
+def _file(*, project: bool) -> Path:
+    return Path.cwd() / PROJECT_FILE if project else default_home() / USER_FILE
+
+
+def _is_url(text: str) -> bool:
+    return text.lower().startswith(("http://", "https://"))
+
+
+def _pairs(given: list[str] | None, sign: str, flag: str) -> dict[str, str]:
+    pairs = [each.partition(sign) for each in given or ()]
+    if not all(found and re.fullmatch(r"[\w.-]+", name) for name, found, _ in pairs):
+        raise NodError(f"Write each {flag} as a name, then {sign!r}, then its value.")
+    return {name: value.strip() if sign == ":" else value for name, _, value in pairs}
 
 
 def _configured() -> tuple[list[ConfiguredServer], list[SettingsError]]:
@@ -78,17 +169,26 @@ def _save_approval(name: str, *, approved: bool) -> ConfiguredServer:
     return of_project[name]
 
 
-def _describe(server: ConfiguredServer) -> str:
-    """Its command or URL. Of `env` and `headers`, only the names are shown."""
-    entry = server.entry
-    if isinstance(entry, StdioServer):
-        target, label, names = shlex.join([entry.command, *entry.args]), "env", entry.env
-    else:
-        url = re.sub(r"(?<=://)[^/@]*(?=@)|(?<=\?).+", "…", entry.url)
-        target, label, names = f"{entry.type} {url}", "headers", entry.headers
-    target += f" ({label}: {', '.join(names)})" if names else ""
-    return _escape(f"{target} {variables_notice(entry, os.environ)}".rstrip())
+def _login(name: str) -> "Login":
+    from nod.providers import Catalog, Connections
+    from nod.tools.mcp.login import Login
+
+    home, cwd = default_home(), Path.cwd()
+    if _is_url(name):
+        return Login(RemoteServer(url=name), cwd, home)
+    servers, mistakes = _configured()
+    named = [each for each in servers if each.name == name]
+    if not named:
+        absent = f"There is no server named {name!r}. For one of an editor's, give its URL."
+        raise NodError("\n".join([absent, *map(str, mistakes)]))
+    if (server := named[-1]).status != "approved":
+        raise NodError(f"That server is {server.status}. {server.how_to_approve}")
+    settings = load_settings(home, cwd, os.environ, {})
+    keys = Catalog(settings, home, os.environ, Connections()).key_variables()
+    environ = {key: value for key, value in os.environ.items() if key not in keys}
+    return Login(expand(server.entry, environ, cwd), cwd, home)
 
 
-def _escape(text: str) -> str:
-    return escape_invisible(text).replace("\n", "\\n").encode(errors="backslashreplace").decode()
+def _ask_for_address(link: str) -> str:
+    typer.echo(plain(f"Open this in any browser, and sign in: {link}"))
+    return str(typer.prompt("It ends on a page that does not load. Paste that page's address"))

@@ -2,28 +2,37 @@
 
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
 import anyio
-from mcp import Client, types
-from mcp.shared.exceptions import ConnectionClosedError, SessionNotFoundError
+import httpx2
+from mcp import Client, MCPError, types
+from mcp.client import oauth
+from mcp.shared.exceptions import ConnectionClosedError
 from mcp.types.version import MODERN_PROTOCOL_VERSIONS
-from pydantic import ValidationError
 
 from nod.base.errors import first_cause
 from nod.base.version import __version__
-from nod.system.threads import in_thread
+from nod.tools.mcp.catalog import Catalog, read_catalog, resource_lines
+from nod.tools.mcp.content import prompt_text
 from nod.tools.mcp.definition import ToolDefinition
-from nod.tools.mcp.transports import HttpTransport, StdioTransport
-from nod_protocol.base import problems
+from nod.tools.mcp.elicitation import Ask, elicit
+from nod.tools.mcp.errors import NotDelivered, cause_of
+from nod.tools.mcp.failures import describe_error
+from nod.tools.mcp.http_transport import HttpTransport, tracked_delivery
+from nod.tools.mcp.oauth import TokenStore, has_own_auth, user_auth
+from nod.tools.mcp.stdio_transport import StdioTransport
 from nod_protocol.settings import McpServer, StdioServer
 
-_MAX_PAGES = 100
-_MAX_TOOLS = 1000
-_MAX_LIST_BYTES = 4 * 1024 * 1024
+_UNREACHABLE = (httpx2.ConnectError, httpx2.ConnectTimeout)
+_LIST_CHANGES = (
+    types.ToolListChangedNotification,
+    types.PromptListChangedNotification,
+    types.ResourceListChangedNotification,
+)
 
 # `mcp` and its HTTP client log URLs and server output, which may hold secrets. Their log records
 # are dropped for nod's connections only, so an embedding program keeps its own.
@@ -34,58 +43,93 @@ for _name in list(logging.root.manager.loggerDict):
 
 
 class Connection:
-    def __init__(self, entry: McpServer, cwd: Path, environ: Mapping[str, str]) -> None:
+    def __init__(self, cwd: Path, token_home: Path | None, secrets: set[str], ask: Ask) -> None:
         self.ended = anyio.Event()
         """Set once the connection is known to be lost."""
-        self._transport = (
-            StdioTransport(entry, cwd, environ, self.ended)
-            if isinstance(entry, StdioServer)
-            else HttpTransport(entry)
-        )
-        self._client = Client(
-            self._transport.open(),
-            client_info=types.Implementation(name="nod", version=__version__),
-            message_handler=self._on_message,
-            validate_tool_results=False,
-            cache=None,
-        )
+        self._cwd = cwd
+        self._tokens = TokenStore(token_home, secrets)
+        self._ask = ask
+        self._transport: StdioTransport | HttpTransport | None = None
+        self._client: Client
         self._has_changed = False
 
     @asynccontextmanager
-    async def open(self) -> AsyncIterator[None]:
-        with _muted_logging():
-            async with self._client:
+    async def open(self, entry: McpServer, environ: Mapping[str, str]) -> AsyncIterator[None]:
+        """Try the newest way to begin, and an older one if the failure suggests it."""
+        with muted_logging():
+            async with AsyncExitStack() as stack:
+                try:
+                    await stack.enter_async_context(await self._new_client(entry, environ, "auto"))
+                except Exception as error:
+                    if (older := self._fallback(entry, error)) is None:
+                        raise
+                    first = self._transport
+                    try:
+                        client = await self._new_client(older, environ, "legacy")
+                        await stack.enter_async_context(client)
+                    except Exception as second:
+                        if older is entry or cause_of(second, oauth.OAuthError):
+                            raise
+                        self._transport = first
+                        raise error from None
                 yield
+
+    def _fallback(self, entry: McpServer, error: Exception) -> McpServer | None:
+        transport = self._transport
+        if isinstance(transport, HttpTransport) and entry.type == "http" and transport.refusal:
+            is_other_transport = transport.refusal.status_code in (400, 404, 405)
+            return entry.model_copy(update={"type": "sse"}) if is_other_transport else None
+        # Some servers exit or hang up at `server/discover`, which they do not know.
+        has_hung_up = isinstance(first_cause(error), ConnectionClosedError)
+        return (
+            entry
+            if has_hung_up and not cause_of(error, (*_UNREACHABLE, oauth.OAuthError))
+            else None
+        )
+
+    async def _new_client(self, entry: McpServer, environ: Mapping[str, str], mode: str) -> Client:
+        self.ended = anyio.Event()
+        if isinstance(entry, StdioServer):
+            self._transport = StdioTransport(entry, self._cwd, environ, self.ended)
+        else:
+            auth = None if has_own_auth(entry) else await user_auth(entry, self._cwd, self._tokens)
+            self._transport = HttpTransport(entry, auth, self.ended)
+
+        async def on_elicitation(
+            context: object, params: types.ElicitRequestParams
+        ) -> types.ElicitResult:
+            return await elicit(self._ask, params)
+
+        self._client = Client(
+            self._transport.open(),
+            mode="legacy" if entry.type == "sse" else mode,
+            client_info=types.Implementation(name="nod", version=__version__),
+            message_handler=self._on_message,
+            elicitation_callback=on_elicitation,
+            validate_tool_results=False,
+            cache=None,
+        )
+        return self._client
 
     @property
     def may_have_changed(self) -> bool:
         """Newer servers notify changes only on a subscription stream. Listing again is cheaper."""
         return self._has_changed or self._client.protocol_version in MODERN_PROTOCOL_VERSIONS
 
-    async def list_tools(self) -> list[ToolDefinition]:
+    async def read_catalog(self) -> Catalog:
         self._has_changed = False
-        if self._client.server_capabilities.tools is None:
-            return []
-        tools: list[types.Tool] = []
-        cursor, size = None, 0
         try:
-            for _ in range(_MAX_PAGES):
-                with self._request():
-                    page = await self._client.list_tools(cursor=cursor)
-                tools += page.tools
-                size += len(page.model_dump_json(exclude_none=True))
-                if len(tools) > _MAX_TOOLS or size > _MAX_LIST_BYTES:
-                    limit = f"{_MAX_TOOLS:,} tools or {_MAX_LIST_BYTES >> 20} MiB"
-                    raise ValueError(f"Its list of tools has more than {limit}")
-                if not (cursor := page.next_cursor):
-                    return await in_thread(list, map(ToolDefinition, tools))
-            raise ValueError(f"Its list of tools has more than {_MAX_PAGES} pages")
+            async with self._request():
+                return await read_catalog(self._client)
         except BaseException:
             self._has_changed = True
             raise
 
     async def call(
-        self, tool: str, arguments: dict[str, Any], show: Callable[[str], Awaitable[None]]
+        self,
+        tool: ToolDefinition,
+        arguments: dict[str, Any],
+        show: Callable[[str], Awaitable[None]],
     ) -> types.CallToolResult:
         """Cancelling this sends the server a cancellation."""
         showing = anyio.Lock(fast_acquire=True)
@@ -97,42 +141,64 @@ class Connection:
                 async with showing:
                     await show(f"{message or count}\n")
 
-        with self._request():
-            return await self._client.call_tool(tool, arguments, progress_callback=on_progress)
+        async with self._request():
+            client = self._client
+            if tool.method == "resources/list":
+                text = "\n".join(await resource_lines(client))
+                return types.CallToolResult(content=[types.TextContent(text=text)])
+            if tool.method == "resources/read":
+                found = (await client.read_resource(arguments["uri"])).contents
+                parts = [types.EmbeddedResource(resource=each) for each in found]
+                return types.CallToolResult(content=[*parts])
+            return await client.call_tool(tool.name, arguments, progress_callback=on_progress)
+
+    async def prompt(self, name: str, arguments: dict[str, str]) -> str:
+        async with self._request():
+            return prompt_text(await self._client.get_prompt(name, arguments))
+
+    def sign_in_needed(self, error: Exception) -> oauth.AuthorizationRequiredError | None:
+        """None also when the scopes that the server wants were asked for, and did not help."""
+        found = cause_of(error, oauth.AuthorizationRequiredError)
+        if found and found.challenge and found.challenge.insufficient_scope:
+            return None if {*found.challenge.scopes} <= {*self._tokens.requested_scopes} else found
+        return found
 
     def describe_failure(self, error: Exception | None) -> str:
         """One line with the cause, followed by the server's stderr. Both may hold secrets."""
-        error = error and first_cause(error)
-        match error:
-            case None | ConnectionClosedError():
-                cause = "The connection closed"
-            case TimeoutError():
-                cause = "It did not answer in time"
-            case ValidationError():
-                cause = f"Its answer is not valid MCP: {problems(error)}"
-            case _ if "input_value=" in str(error):
-                cause = "Its answer is not MCP"  # The quoted input is cut, perhaps within a secret.
-            case _:
-                message = str(error).partition("\nFor more information")[0]
-                cause = " ".join(message.splitlines()) or type(error).__name__
-        return self._transport.describe_failure(cause.rstrip(".") + ".")
+        cause = describe_error(error)
+        return self._transport.describe_failure(cause) if self._transport else cause
 
-    @contextmanager
-    def _request(self) -> Iterator[None]:
-        try:
-            with _muted_logging():
+    @asynccontextmanager
+    async def _request(self) -> AsyncIterator[None]:
+        """Raises `NotDelivered` only where the server cannot have acted on the request."""
+        with muted_logging(), tracked_delivery() as delivery:
+            try:
                 yield
-        except (ConnectionClosedError, SessionNotFoundError):
-            self.ended.set()
-            raise
+            except MCPError as error:
+                is_unreachable = cause_of(error, _UNREACHABLE) and not cause_of(
+                    error, oauth.OAuthError
+                )
+                if (
+                    (is_unreachable and not delivery.may_have_run)
+                    or delivery.is_session_refused(404)
+                    or (delivery.is_session_refused(400) and await self._is_forgotten())
+                ):
+                    self.ended.set()
+                    raise NotDelivered from error
+                raise
+
+    async def _is_forgotten(self) -> bool:
+        """A 400 may be about the session or about the request. A ping tells which."""
+        with tracked_delivery() as delivery, anyio.move_on_after(10), suppress(MCPError):
+            await self._client.session.send_request(types.PingRequest(), types.EmptyResult)
+        return self.ended.is_set() or any(map(delivery.is_session_refused, (400, 404)))
 
     async def _on_message(self, message: object) -> None:
-        if isinstance(message, types.ToolListChangedNotification):
-            self._has_changed = True
+        self._has_changed |= isinstance(message, _LIST_CHANGES)
 
 
 @contextmanager
-def _muted_logging() -> Iterator[None]:
+def muted_logging() -> Iterator[None]:
     token = _is_logging_muted.set(True)
     try:
         yield

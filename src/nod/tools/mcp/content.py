@@ -1,4 +1,4 @@
-"""Converts an MCP tool result to text and images for the model."""
+"""Converts what an MCP server gives to text and images for the model."""
 
 import base64
 from typing import Any
@@ -19,6 +19,17 @@ def render(result: types.CallToolResult) -> tuple[str, list[ImagePart]]:
     if (data := result.structured_content) is not None and not _is_repeated_in_text(data, result):
         texts.append(json_text.dumps(data).decode())
     return "\n".join(texts) or ("[An image]" if images else "[No content]"), images
+
+
+def prompt_text(result: types.GetPromptResult) -> str:
+    """A prompt's messages as one text. Their roles are named only if they differ."""
+    has_roles = any(each.role != "user" for each in result.messages)
+    texts = []
+    for message in result.messages:
+        part = _convert_block(message.content)
+        text = part if isinstance(part, str) else "[An image is left out]"
+        texts.append(f"[{message.role}]\n{text}" if has_roles else text)
+    return "\n\n".join(texts)
 
 
 def _is_repeated_in_text(data: Any, result: types.CallToolResult) -> bool:

@@ -13,6 +13,9 @@ from nod.base.secret_values import (
 from nod.config.mcp import referenced_variables
 from nod_protocol.settings import McpServer, StdioServer
 
+TOKEN_FOLDER = "mcp-oauth"
+"""In nod's home folder."""
+
 
 def withheld_variables(entry: McpServer, environ: Mapping[str, str]) -> set[str]:
     """The secret variables that the unexpanded `entry` does not refer to."""
@@ -49,6 +52,7 @@ def _named_values(entry: McpServer) -> Iterator[tuple[str, str]]:
     if not isinstance(entry, StdioServer):
         yield from entry.headers.items()
         yield "url", entry.url
+        yield "client_secret", (entry.oauth and entry.oauth.client_secret) or ""
         return
     yield from entry.env.items()
     for before, argument in pairwise(["", *entry.args]):

@@ -2,7 +2,7 @@
 
 import re
 from itertools import islice
-from typing import Any
+from typing import Any, Literal
 
 from jsonschema import Draft202012Validator, SchemaError
 from jsonschema.validators import validator_for
@@ -10,11 +10,16 @@ from mcp import types
 from referencing import Registry
 from referencing.exceptions import Unresolvable
 
+from nod_protocol.base import schema as schema_document
+
 _MAX_REPORTED_ERRORS = 5
+
+Method = Literal["tools/call", "resources/list", "resources/read"]
 
 
 class ToolDefinition:
-    def __init__(self, tool: types.Tool) -> None:
+    def __init__(self, tool: types.Tool, method: Method = "tools/call") -> None:
+        self.method = method
         self.name = tool.name
         self.title = tool.title or tool.name
         self.description = tool.description or tool.title or ""
@@ -25,14 +30,29 @@ class ToolDefinition:
         """If set, the tool is not offered: one bad schema makes a provider refuse the request."""
 
     def argument_errors(self, arguments: dict[str, Any]) -> list[str]:
-        return _validation_errors(arguments, self.input_schema)
+        return validation_errors(arguments, self.input_schema)
 
     def result_errors(self, structured: Any) -> list[str]:
         if self.output_schema is None:
             return []
         if structured is None:
             return ["it has no structured content"]
-        return _validation_errors(structured, self.output_schema)
+        return validation_errors(structured, self.output_schema)
+
+
+def resource_tools() -> list[ToolDefinition]:
+    """Two tools that reach a server's resources. Like its own, they go by the server's name."""
+    shapes = schema_document("tools")["$defs"]
+
+    def define(name: str, arguments: str, method: Method) -> ToolDefinition:
+        shape = dict(shapes[arguments])
+        tool = types.Tool(name=name, description=shape.pop("description"), input_schema=shape)
+        return ToolDefinition(tool, method)
+
+    return [
+        define("list_mcp_resources", "ListMcpResourcesArguments", "resources/list"),
+        define("read_mcp_resource", "ReadMcpResourceArguments", "resources/read"),
+    ]
 
 
 def _validator_class(schema: dict[str, Any]) -> Any:
@@ -50,7 +70,7 @@ def _check_schema(role: str, schema: dict[str, Any]) -> str | None:
     return None
 
 
-def _validation_errors(value: Any, schema: dict[str, Any]) -> list[str]:
+def validation_errors(value: Any, schema: dict[str, Any]) -> list[str]:
     # An empty registry keeps the validator from fetching the URL of a `$ref`.
     errors = _validator_class(schema)(schema, registry=Registry()).iter_errors(value)
     try:

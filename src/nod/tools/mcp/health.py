@@ -7,8 +7,10 @@ from typing import Literal
 
 import anyio
 
+from nod.base.background_tasks import BackgroundTasks
 from nod.base.redaction import redact
 from nod.config.mcp import ConfiguredServer
+from nod.tools.mcp.context import ServerContext
 from nod.tools.mcp.server import Server
 from nod.tools.mcp.tool_names import qualified_name
 
@@ -24,35 +26,39 @@ class ServerHealth:
 
 
 async def check_servers(
-    servers: Sequence[ConfiguredServer], cwd: Path, environ: Mapping[str, str], seconds: float = 30
+    servers: Sequence[ConfiguredServer],
+    cwd: Path,
+    environ: Mapping[str, str],
+    seconds: float = 30,
+    *,
+    home: Path | None = None,
 ) -> list[ServerHealth]:
     """Start the approved servers concurrently, list their tools, and stop them again.
 
     An entry can refer to any variable of `environ`, so leave the provider keys out of it.
     """
-    results: dict[int, ServerHealth] = {}
-
-    async def check(index: int) -> None:
-        results[index] = await _check_server(servers[index], cwd, environ, seconds)
-
-    async with anyio.create_task_group() as tasks:
-        for index in range(len(servers)):
-            tasks.start_soon(check, index)
-    return [results[index] for index in range(len(servers))]
-
-
-async def _check_server(
-    configured: ConfiguredServer, cwd: Path, environ: Mapping[str, str], seconds: float
-) -> ServerHealth:
-    name = configured.name
-    if configured.status != "approved":
-        return ServerHealth(name, configured.status, problem=configured.how_to_approve)
-    server = Server(configured, cwd, lambda: environ)
-    async with anyio.create_task_group() as tasks:
-        tasks.start_soon(server.run)
+    async with anyio.create_task_group() as group:
+        tasks = BackgroundTasks(group)
+        context = ServerContext(cwd=cwd, environ=lambda: environ, home=home, tasks=tasks)
+        started = [Server(each, context) if each.status == "approved" else each for each in servers]
+        running = [each for each in started if isinstance(each, Server)]
+        for server in running:
+            server.start()
         with anyio.move_on_after(seconds):
-            await server.wait_until_settled()
-        tasks.cancel_scope.cancel()
+            for server in running:
+                await server.settled()
+        results = [_health(each, seconds) for each in started]
+        group.cancel_scope.cancel()
+    return results
+
+
+def _health(server: Server | ConfiguredServer, seconds: float) -> ServerHealth:
+    name = server.name
+    if isinstance(server, ConfiguredServer):
+        state: Literal["pending", "rejected"] = (
+            "pending" if server.status == "pending" else "rejected"
+        )
+        return ServerHealth(name, state, problem=server.how_to_approve)
     if server.state != "ready":
         problem = server.problem or f"It was not ready after {seconds:g} s."
         return ServerHealth(name, "failed", problem=problem)

@@ -4,15 +4,15 @@ A message past a limit is replaced by an error response, so the waiting call fai
 """
 
 import re
-from collections.abc import AsyncIterator
-from contextlib import aclosing
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, aclosing
 
 import httpx2
 
 from nod.base import json_limits
 from nod.rpc.framing import HEAD_BYTES, TAIL_BYTES
 from nod.rpc.messages import Response, encode, refusal
-from nod.tools.mcp.schema_repair import repair_tool_schemas
+from nod.tools.mcp.message_repair import repair_message
 from nod_protocol import ErrorCode, RpcError
 
 MAX_MESSAGE_BYTES = 32 * 1024 * 1024
@@ -25,9 +25,8 @@ def filter_message(message: bytes) -> bytes:
     if len(message) > MAX_MESSAGE_BYTES:
         return _error_response(message, f"is over {MAX_MESSAGE_BYTES >> 20} MiB")
     try:
-        if json_limits.count_values(message) > json_limits.MAX_RECORDED_DEPTH:
-            json_limits.check_depth(json_limits.loads(message))
-        return repair_tool_schemas(message)
+        json_limits.check_depth(document := json_limits.loads(message))
+        return repair_message(message, document)
     except json_limits.JsonLimitError as error:
         return _error_response(message, str(error))
     except ValueError:
@@ -44,7 +43,8 @@ def _error_response(message: bytes, excess: str) -> bytes:
 class FilteredBody(httpx2.AsyncByteStream):
     """An HTTP response body, decompressed and filtered: one message, or server-sent events."""
 
-    def __init__(self, response: httpx2.Response) -> None:
+    def __init__(self, response: httpx2.Response, on_end: Callable[[], None]) -> None:
+        self._on_end = on_end
         self._source = httpx2.Response(
             response.status_code, headers=response.headers, stream=response.stream
         )
@@ -52,7 +52,9 @@ class FilteredBody(httpx2.AsyncByteStream):
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         buffer = bytearray()
-        async with aclosing(self._source.aiter_bytes()) as pieces:
+        async with AsyncExitStack() as stack:
+            stack.callback(self._on_end)
+            pieces = await stack.enter_async_context(aclosing(self._source.aiter_bytes()))
             async for piece in pieces:
                 unsearched = max(len(buffer) - 2, 0)
                 buffer += piece

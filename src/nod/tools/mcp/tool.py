@@ -16,6 +16,9 @@ from nod_protocol.record import Access, Code, Report, ToolAccess
 from nod_protocol.tools import Tool, ToolSpec
 
 if TYPE_CHECKING:
+    from mcp.types import CallToolResult
+
+    from nod.tools.mcp.connection import Connection
     from nod.tools.mcp.definition import ToolDefinition
 
 _MAX_ERROR_BYTES = 300
@@ -37,7 +40,7 @@ class McpTool(Tool[Arguments, Report, Call]):
         redacted = partial(redact_json, secrets=server.secrets, urls=False)
         self.spec = ToolSpec(
             name=qualified_name(server.name, redacted(definition.name)),
-            description=_truncate(redacted(definition.description), description_bytes),
+            description=truncate(redacted(definition.description), description_bytes),
             parameters={"type": "object", "properties": {}} | redacted(definition.input_schema),
             arguments=Arguments,
             result=Report,
@@ -54,7 +57,10 @@ class McpTool(Tool[Arguments, Report, Call]):
     async def run(self, arguments: Arguments, call: Call) -> Report:
         from nod.tools.mcp.content import render
 
-        result = await self._server.call(self._definition.name, arguments.root, call.show)
+        async def send(connection: "Connection") -> "CallToolResult":
+            return await connection.call(self._definition, arguments.root, call.show)
+
+        result = await self._server.request(send, call)
         text, images = render(result)
         if result.is_error:
             raise ToolError(text)
@@ -75,11 +81,11 @@ class McpTool(Tool[Arguments, Report, Call]):
 
     def _raise_invalid(self, code: Code, template: str, errors: list[str]) -> NoReturn:
         secrets = self._server.secrets
-        causes = (_truncate(redact(each, secrets), _MAX_ERROR_BYTES) for each in errors)
+        causes = (truncate(redact(each, secrets), _MAX_ERROR_BYTES) for each in errors)
         raise ToolError(template.format("; ".join(causes)), code=code)
 
 
-def _truncate(text: str, max_bytes: int | None) -> str:
+def truncate(text: str, max_bytes: int | None) -> str:
     whole, ellipsis = text.encode(errors="replace"), "…".encode()
     if max_bytes is None or len(whole) <= max_bytes:
         return text

@@ -1,81 +1,124 @@
-"""Updates the session's MCP tools from its servers at the start of each turn."""
+"""A session's MCP servers, and what they add to it: tools, instructions and slash commands."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 import anyio
 
-from nod.base.background_tasks import BackgroundTasks
-from nod.engine import SessionContext, Tool
+from nod.base.errors import SettingsError
+from nod.base.redaction import redact
+from nod.config.mcp import ConfiguredServer, one_line, variables_notice
+from nod.engine import Registry, SessionContext
+from nod.tools.mcp.context import ServerContext
+from nod.tools.mcp.prompts import prompt_command
 from nod.tools.mcp.server import Server
-from nod.tools.mcp.tool import McpTool
+from nod.tools.mcp.tool import McpTool, truncate
+from nod.tools.mcp.tool_names import qualified_name
 from nod_protocol.record import PromptAssemble, Watcher
 
 MAX_WAIT_SECONDS = 15
+MAX_INSTRUCTION_BYTES = 8000
 
 
 @dataclass(repr=False)
 class McpToolSync(Watcher[SessionContext]):
-    servers: Sequence[Server]
-    config_warnings: Sequence[tuple[str, str]]
-    tools: dict[str, Tool]
-    tasks: BackgroundTasks
-    environ: Mapping[str, str]
-    _warned: set[tuple[str, str]] = field(default_factory=set)
-    _still_starting: set[Server] = field(default_factory=set)
+    """Commands join as soon as a server is ready, and the rest at the start of each turn."""
+
+    context: ServerContext
+    registry: Registry
+    commands_changed: Callable[[], None]
+    errors: list[SettingsError]
+    servers: dict[str, Server] = field(default_factory=dict)
+    unapproved: dict[str, ConfiguredServer] = field(default_factory=dict)
+    _slow: set[Server] = field(default_factory=set)
+    _commands: set[str] = field(default_factory=set)
+
+    def add(self, configured: ConfiguredServer) -> Server:
+        server = self.servers[configured.name] = Server(
+            configured, self.context, self.sync_commands
+        )
+        return server
+
+    def sync_commands(self) -> None:
+        commands = self.registry.commands
+        for name in self._commands:
+            commands.pop(name, None)
+        offered = {
+            qualified_name(server.name, prompt.name): prompt_command(server, prompt)
+            for server in self.servers.values()
+            for prompt in (server.catalog.prompts if server.catalog else ())
+        }
+        self._commands = offered.keys() - commands.keys()
+        commands.update({name: each for name, each in offered.items() if name in self._commands})
+        self.commands_changed()
 
     async def on_prompt_assemble(
         self, fact: PromptAssemble, session: SessionContext
     ) -> PromptAssemble:
-        wait = self.environ.get("NOD_MCP_WAIT", "")
+        wait = self.context.environ().get("NOD_MCP_WAIT", "")
         seconds = float(wait) if re.fullmatch(r"\d+(\.\d+)?", wait) else MAX_WAIT_SECONDS
         with anyio.move_on_after(seconds):
             async with anyio.create_task_group() as tasks:
-                for server in self.servers:
-                    tasks.start_soon(self._sync_server, server, session)
-        self._still_starting = {server for server in self.servers if server.state == "starting"}
+                for server in self.servers.values():
+                    tasks.start_soon(self._sync_server, server)
+        self._slow = {
+            server
+            for server in self.servers.values()
+            if server.state == "starting" or (server in self._slow and server.state != "ready")
+        }
         self._register_tools(session)
-        for warning in (*self.config_warnings, *self._server_warnings()):
-            self._warn_once(session, *warning)
-        return fact
+        self._warn()
+        if not (sections := dict(self._instructions())):
+            return fact
+        return fact.model_copy(update={"sections": fact.sections | sections})
 
-    async def _sync_server(self, server: Server, session: SessionContext) -> None:
-        if server not in self._still_starting:  # A slow start holds up one turn only.
-            await server.wait_until_settled()
+    async def _sync_server(self, server: Server) -> None:
+        if server in self._slow and server.state != "ready":  # It holds up one turn only.
+            self.context.tasks.start(server.recover)
+            return
+        await server.settled()
         await server.refresh()
-        if server.state == "lost":
-            title = f"The MCP server {server.name} stopped, and is being started again."
-            self._warn_once(session, title, server.problem)
-            server.state = "starting"
-            self.tasks.start(server.run)
-            await server.wait_until_settled()
+        await server.recover()
 
     def _register_tools(self, session: SessionContext) -> None:
-        for name in [name for name, tool in self.tools.items() if isinstance(tool, McpTool)]:
-            del self.tools[name]
-        max_bytes = session.settings.limits.mcp_descriptions
-        for server in self.servers:
-            for definition in server.tools if server.state == "ready" else ():
+        """A server that is down keeps its tools, since a call connects to it again."""
+        tools = self.registry.tools
+        for name in [name for name, tool in tools.items() if isinstance(tool, McpTool)]:
+            del tools[name]
+        for server in self.servers.values():
+            for definition in server.tools:
                 if definition.schema_error is None:
-                    tool = McpTool(server, definition, max_bytes)
-                    self.tools.setdefault(tool.spec.name, tool)
+                    tool = McpTool(server, definition, session.settings.limits.mcp_descriptions)
+                    tools.setdefault(tool.spec.name, tool)
 
-    def _warn_once(self, session: SessionContext, title: str, detail: str) -> None:
-        if (title, detail) not in self._warned:
-            self._warned.add((title, detail))
-            session.warn(title, detail)
+    def _instructions(self) -> Iterator[tuple[str, str]]:
+        for name, server in self.servers.items():
+            if server.catalog and (text := server.catalog.instructions.strip()):
+                text = truncate(redact(text, server.secrets), MAX_INSTRUCTION_BYTES)
+                yield f"mcp:{name}", f"The MCP server {name} says this about its tools:\n\n{text}"
 
-    def _server_warnings(self) -> Iterator[tuple[str, str]]:
-        for server in self.servers:
-            subject = f"The MCP server {server.name}"
-            if server.state == "failed":
-                yield f"{subject} did not start.", server.problem
-            elif server.state == "lost":
-                yield f"{subject} is down, and is tried again at each prompt.", server.problem
-            elif server.state == "starting":
-                yield f"{subject} is still starting.", "Its tools join a later turn."
+    def _warn(self) -> None:
+        warn = self.context.warn
+        for error in self.errors:
+            warn("An MCP file cannot be used.", str(error), by_detail=True)
+        for name, each in self.unapproved.items():
+            if each.status == "pending":
+                notice = variables_notice(each.entry, self.context.environ())
+                typed = f"Type /mcp to see it, and /mcp approve {one_line(name)} to start it."
+                detail = f"{notice} {typed} {each.how_to_approve}".strip()
+                warn(f"The MCP server {name} of .mcp.json waits for approval.", detail)
+        for name, server in self.servers.items():
+            subject = f"The MCP server {name}"
+            if server.state == "starting" and not server.problem:
+                warn(f"{subject} is still starting.", "Its tools join a later turn.")
+            elif server.state != "ready" and server.sign_in_needed:
+                warn(f"{subject} needs a sign-in.", server.problem)
+            elif server.state != "ready":
+                warn(
+                    f"{subject} {'is down' if server.catalog else 'did not start'}.", server.problem
+                )
             for definition in server.tools:
                 if definition.schema_error is not None:
                     detail = f"{definition.name}: {definition.schema_error}"
-                    yield f"{subject} has a tool that cannot be offered.", detail
+                    warn(f"{subject} has a tool that cannot be offered.", detail, by_detail=True)

@@ -1,5 +1,6 @@
-"""The stdio and HTTP transports for `mcp.Client`. Each keeps diagnostics to explain a failure."""
+"""The stdio transport for `mcp.Client`. It keeps the end of stderr to explain a failure."""
 
+import os
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
@@ -7,20 +8,15 @@ from subprocess import PIPE
 from typing import Any
 
 import anyio
-import httpx2
 from anyio.abc import ObjectReceiveStream, ObjectSendStream, Process
 from mcp import types
-from mcp.client.sse import sse_client
-from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.message import SessionMessage
 
 from nod.base import json_text
 from nod.rpc.framing import Framer, Oversize
-from nod.system.http import new_httpx2_client
 from nod.system.processes import Guarded, guarded
-from nod.system.threads import in_thread
-from nod.tools.mcp.message_filter import MAX_MESSAGE_BYTES, FilteredBody, filter_message
-from nod_protocol.settings import RemoteServer, StdioServer
+from nod.tools.mcp.message_filter import MAX_MESSAGE_BYTES, filter_message
+from nod_protocol.settings import StdioServer
 
 _GRACE_SECONDS = 1
 _MAX_STDERR_BYTES = 64 * 1024
@@ -34,7 +30,7 @@ class StdioTransport:
         self, entry: StdioServer, cwd: Path, environ: Mapping[str, str], ended: anyio.Event
     ) -> None:
         self._entry = entry
-        self._cwd = cwd
+        self._cwd = cwd / os.path.expanduser(entry.cwd or "")
         self._environ = {**environ, **entry.env}
         self._ended = ended
         self._stderr = b""
@@ -43,7 +39,9 @@ class StdioTransport:
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[Any]:
-        command = [self._entry.command, *self._entry.args]
+        if not self._cwd.is_dir():
+            raise ValueError(f"Its cwd, {self._cwd}, is not a folder")
+        command = [os.path.expanduser(self._entry.command), *self._entry.args]
         to_client, incoming = anyio.create_memory_object_stream[SessionMessage | Exception]()
         outgoing, from_client = anyio.create_memory_object_stream[SessionMessage]()
         with to_client, incoming, outgoing, from_client:
@@ -118,44 +116,3 @@ def _parse_message(line: bytes) -> SessionMessage | None:
         return SessionMessage(types.jsonrpc_message_adapter.validate_python(fields, by_name=False))
     except ValueError:
         return None
-
-
-class HttpTransport:
-    """Streamable HTTP, or the older HTTP with server-sent events."""
-
-    def __init__(self, entry: RemoteServer) -> None:
-        self._entry = entry
-        self._http_error: str | None = None
-
-    @asynccontextmanager
-    async def open(self) -> AsyncIterator[Any]:
-        url, limit = self._entry.url, MAX_MESSAGE_BYTES
-        http = await in_thread(self._http_client)  # It loads certificates.
-        if self._entry.type == "sse":
-            async with sse_client(
-                url, httpx_client_factory=lambda *_, **__: http, max_sse_event_size=limit
-            ) as streams:
-                yield streams
-        else:
-            transport = streamable_http_client(url, http_client=http, max_sse_event_size=limit)
-            async with http, transport as streams:
-                yield streams
-
-    def describe_failure(self, cause: str) -> str:
-        """Adds the HTTP status, such as 401, which `mcp` leaves out of its own message."""
-        return f"{self._http_error} {cause}" if self._http_error else cause
-
-    def _http_client(self) -> httpx2.AsyncClient:
-        return new_httpx2_client(
-            self._entry.url,
-            headers={name: value.strip() for name, value in self._entry.headers.items()},
-            timeout=httpx2.Timeout(30, read=None),  # A stream may be silent for hours.
-            event_hooks={"response": [self._on_response]},
-        )
-
-    async def _on_response(self, response: httpx2.Response) -> None:
-        response.stream = FilteredBody(response)
-        response.headers.pop("content-encoding", None)  # The new stream is already decompressed.
-        if response.request.method == "POST":
-            status = f"It answered HTTP {response.status_code} {response.reason_phrase}."
-            self._http_error = status if response.is_error else None

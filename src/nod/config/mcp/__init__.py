@@ -1,0 +1,31 @@
+"""Files of MCP servers, as nod and other agents write them, and approvals of a project's."""
+
+from nod.config.mcp.files import PROJECT_FILE, USER_FILE, editing_servers
+from nod.config.mcp.servers import (
+    ConfiguredServer,
+    configured_servers,
+    one_line,
+    passed_over,
+    save_approval,
+)
+from nod.config.mcp.variables import (
+    expand,
+    helper_variables,
+    referenced_variables,
+    variables_notice,
+)
+
+__all__ = [
+    "PROJECT_FILE",
+    "USER_FILE",
+    "ConfiguredServer",
+    "configured_servers",
+    "editing_servers",
+    "expand",
+    "helper_variables",
+    "one_line",
+    "passed_over",
+    "referenced_variables",
+    "save_approval",
+    "variables_notice",
+]
