@@ -35,6 +35,8 @@ __all__ = [
     "Reply",
     "Request",
     "Result",
+    "RewindRefused",
+    "RewindResult",
     "Session",
     "SessionBusy",
     "SessionContext",
@@ -50,6 +52,7 @@ __all__ = [
     "ToolError",
     "Turn",
     "TurnError",
+    "TurnSummary",
     "UserSessions",
     "Watcher",
     "__version__",
@@ -72,6 +75,7 @@ if TYPE_CHECKING:
     from nod.base.errors import (
         NodError,
         RecordError,
+        RewindRefused,
         SessionBusy,
         SessionNotFound,
         SettingsError,
@@ -83,6 +87,8 @@ if TYPE_CHECKING:
     from nod.engine.jobs import Job
     from nod.providers import LanguageModel, ModelError, Reply, Request, Show
     from nod.record import Log, MemoryStore, Store
+    from nod.record.turns import TurnSummary
+    from nod.runtime.rewinds import RewindResult
     from nod_protocol.record import Approval, ApprovalRequest, Entry, Questionnaire
     from nod_protocol.settings import McpOauth, Preset, Price, RemoteServer, StdioServer
 else:
@@ -92,7 +98,9 @@ else:
             "nod.api.agent": "Agent UserSessions",
             "nod.engine": "Answers Call Command Editor SessionContext Tool Watcher",
             "nod.base.errors": "NodError RecordError SessionBusy SessionNotFound SettingsError "
-            "ToolError TurnError",
+            "RewindRefused ToolError TurnError",
+            "nod.record.turns": "TurnSummary",
+            "nod.runtime.rewinds": "RewindResult",
             "nod.base.events": "CallOutput ChildEvent Event ReasoningDelta TextDelta",
             "nod.api.function_tool": "tool",
             "nod.engine.jobs": "Job",

@@ -1,10 +1,12 @@
 """`Session`: a handle on a live session."""
 
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from copy import copy
 from pathlib import Path
 from typing import Any, TypeAlias, get_args
 from weakref import WeakSet
 
+from nod.api.rewind_commands import rewind_commands
 from nod.api.subscription import Subscription
 from nod.api.turn import Output, Result, Turn
 from nod.base.errors import SettingsError
@@ -15,6 +17,8 @@ from nod.engine.jobs import Job
 from nod.engine.structured_output import structured_output
 from nod.providers import Choice
 from nod.record.cost import total_cost
+from nod.record.turns import TurnSummary
+from nod.runtime import rewinds
 from nod.runtime.history import History
 from nod.runtime.host import Host
 from nod.runtime.live_session import LiveSession
@@ -114,12 +118,18 @@ class Session:
     @property
     def commands(self) -> Mapping[str, Command]:
         """The slash commands that a prompt may start with."""
-        return BUILT_IN_COMMANDS | self._live.session.registry.commands
+        going_back = rewind_commands(self._host, self._live)
+        return BUILT_IN_COMMANDS | going_back | self._live.session.registry.commands
 
     @property
     def jobs(self) -> list[Job]:
         """The background jobs since the session was opened, those of running children too."""
         return self._live.session.tree.jobs.all()
+
+    @property
+    def turns(self) -> list[TurnSummary]:
+        """Those that no rewind has taken back, oldest first."""
+        return rewinds.turns(self._live)
 
     @property
     def is_busy(self) -> bool:
@@ -215,6 +225,24 @@ class Session:
     def history(self) -> AsyncIterator[Event]:
         """The entries so far, with those of each child's turn after its `child/start`."""
         return History(self._host.index).of(self.entries)
+
+    async def rewind(
+        self, turn: int, files: bool = True, conversation: bool = True, force: bool = False
+    ) -> rewinds.RewindResult:
+        """Go back to just before a turn. Raises `RewindRefused` or `SessionBusy` if it cannot."""
+        return await rewinds.rewind(self._live, turn, files, conversation, force)
+
+    async def redo(self, force: bool = False) -> rewinds.RewindResult:
+        """Undo the last rewind, if no turn has begun since."""
+        return await rewinds.redo(self._live, force)
+
+    async def diff(self) -> str:
+        """A unified diff of what the session's turns have changed, without secrets."""
+        return await rewinds.diff(self._live)
+
+    async def fork(self) -> "Session":
+        """A new session with the same conversation, choices and callbacks."""
+        return Session(self._host, await self._host.fork(self._live), copy(self._attachment))
 
     def cancel(self) -> None:
         """Stop the running turn, if there is one, and those that are queued."""

@@ -18,6 +18,7 @@ from nod.engine.user import User
 from nod.permissions import Gate
 from nod.record.index import Index
 from nod.sandbox import Sandbox
+from nod.snapshots import Snapshots
 from nod_protocol import Model
 from nod_protocol.record import Entry, Mode, Owner
 from nod_protocol.settings import McpServer
@@ -75,6 +76,7 @@ class Services:
     root_outputs: Path
     gate: Gate
     sandbox: Sandbox
+    snapshots: Snapshots
     jobs: JobTable
     user: User
     secrets: set[str]

@@ -21,6 +21,7 @@ from nod.providers import LanguageModel
 from nod.record import Record, State
 from nod.record.switches import Switches
 from nod.sandbox import Sandbox
+from nod.snapshots import Snapshots
 from nod_protocol import Model
 from nod_protocol.record import Entry, Mode, SessionClosing, UserMessage
 from nod_protocol.settings import Settings
@@ -75,6 +76,7 @@ class SessionTree:
     environ: Mapping[str, str]
     """The variables of commands."""
     sandbox: Sandbox
+    snapshots: Snapshots
     jobs: JobTable = field(default_factory=JobTable)
 
 

@@ -24,6 +24,7 @@ from nod.record.folders import as_hex
 from nod.record.index import Index
 from nod.record.owners import session_owner
 from nod.record.recovery import recover
+from nod.record.rewinds import rewind_for_child
 from nod.runtime.config import AgentConfig, ResolvedConfig, SessionConfig
 from nod.runtime.model_selection import ModelSelection
 from nod.runtime.planning import start_planning
@@ -31,6 +32,7 @@ from nod.runtime.questions import AttachedUsers
 from nod.runtime.sandbox import open_sandbox
 from nod.runtime.saved_preset import save_preset
 from nod.sandbox import Sandbox
+from nod.snapshots import Snapshots
 from nod.tools import built_in_extensions
 from nod_protocol import Model
 from nod_protocol.record import (
@@ -127,6 +129,9 @@ class SessionBuilder:
         tree = SessionTree(
             environ=environment.for_commands,
             sandbox=sandbox,
+            snapshots=Snapshots(
+                record, workspace, shared.data, agent.environ, enabled=settings.snapshots
+            ),
             workspace=workspace,
             settings=settings,
             gate=gate,
@@ -151,6 +156,7 @@ class SessionBuilder:
                 models.id and models.full_id(models.id),
                 list(map(str, config.directories)),
             )
+            await tree.snapshots.recover()
             await self._set_up(session, inputs, model_id, config.system_prompt, paths)
             session.registry.commands["permissions"] = permissions_command(
                 gate, settings.permissions
@@ -181,6 +187,8 @@ class SessionBuilder:
             record = await self._open_record(session_id)
         session = EngineSession(record, inputs.tree, self.shared.tasks.sibling(), link)
         try:
+            if session_id and (back := rewind_for_child(parent.record.entries, record.entries)):
+                session.append(back)
             session.turn.model = parent.model.for_child()
             session.registry.tools.update(parent.registry.tools)
             await self._set_up(
@@ -227,6 +235,7 @@ class SessionBuilder:
             root_outputs=tree.outputs,
             gate=tree.gate,
             sandbox=tree.sandbox,
+            snapshots=tree.snapshots,
             jobs=tree.jobs,
             user=tree.user,
             secrets=tree.secrets,

@@ -44,8 +44,10 @@ from nod.record.switches import Switches
 from nod.runtime.accounts import SignIn, sign_in_of
 from nod.runtime.build import SessionBuilder, SharedResources
 from nod.runtime.config import AgentConfig, ResolvedConfig, SessionConfig, resolve_config
+from nod.runtime.forks import fill_fork, fork_entries
 from nod.runtime.live_session import LiveSession
 from nod.runtime.titles import record_title
+from nod.snapshots import delete_snapshots
 from nod.system.threads import in_thread
 from nod.tools.memory.store import SavedMemories
 from nod_protocol.record import FolderMove, Owner
@@ -100,6 +102,14 @@ class Host:
         except SettingsError:
             await in_thread(delete_record, self._store, record.start.session_id)
             raise
+
+    async def fork(self, live: LiveSession) -> LiveSession:
+        entries, builder = await fork_entries(live), SessionBuilder(self._resources(), live.caller)
+        resolved = ResolvedConfig(live.config, live.session.workspace, live.session.settings)
+        record = await builder.create_record(resolved.workspace, live.caller)
+        async with _closed_on_failure(record):
+            await fill_fork(record, entries, live, builder.shared.data)
+            return await self._go_live(builder, record, resolved)
 
     async def open(
         self, caller: Owner, session_id: str, config: SessionConfig | None
@@ -157,6 +167,7 @@ class Host:
                     for member in reversed(family):
                         await self._close(member)
                         await in_thread(delete_outputs, store, data, member)
+                        await in_thread(delete_snapshots, data, member)
                         if member != session_id:
                             await in_thread(delete_record, store, member)
                     if self.config.home is not None:

@@ -30,7 +30,7 @@ class LiveSession:
         self._tasks = builder.shared.tasks.sibling()
         self._closed = anyio.Event()
         self.session, self.models, self._next_stream_seq = root
-        self.config = resolved.config
+        self.config, self.caller = resolved.config, builder.caller
         self.record = self.session.record
         self.events, self.users = builder.events, builder.users
         self.command_changes = builder.command_changes

@@ -150,6 +150,11 @@ class ReadTool(Tool[models.ReadArguments, models.ReadResult, Call]):
                 "file_path": {"type": "string", "minLength": 1},
                 "offset": {"type": "integer", "minimum": 1, "description": "First line, from 1."},
                 "limit": {"type": "integer", "minimum": 1, "description": "How many lines."},
+                "column": {
+                    "type": "integer",
+                    "minimum": 1,
+                    "description": "To read on in a cut line.",
+                },
             },
             "required": ["file_path"],
             "additionalProperties": False,

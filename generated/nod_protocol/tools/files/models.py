@@ -67,7 +67,7 @@ class LineMatch(SchemaModel):
     """Relative to the working folder if it is in it, else absolute."""
     line: int
     text: str
-    """A very long line is cut."""
+    """Of a very long line, the parts around its matches."""
 
 
 class ReadArguments(SchemaModel):
@@ -79,6 +79,8 @@ class ReadArguments(SchemaModel):
     """First line, from 1."""
     limit: Annotated[int | None, Field(ge=1)] = None
     """How many lines."""
+    column: Annotated[int | None, Field(ge=1)] = None
+    """To read on in a cut line."""
 
 
 class ReadResult(SchemaModel):
@@ -89,7 +91,7 @@ class ReadResult(SchemaModel):
     """What the offsets count: pages for a PDF, and cells for a notebook."""
     first_line: int
     lines: list[str]
-    """Without their numbers and line ends. A very long one is cut."""
+    """Without their numbers and line ends. A very long one is cut, and names the `column` at which it goes on: its byte, from 1."""
     images: Annotated[list[ImagePart], Field(validate_default=True)] = []
     next_offset: int | None = None
     """Where to read on; absent at the end of the file."""

@@ -118,4 +118,5 @@ class HookWatcher(Watcher[SessionContext]):
         return await watched.changes(call_id, self._services.secrets), objections
 
     async def _run(self, hook: Hook, folder: Path, fact: Model, file: Path | None) -> HookExit:
-        return await run_hook(self._services, hook, folder, json_text.dumps(fact), file)
+        async with self._services.snapshots.changing():
+            return await run_hook(self._services, hook, folder, json_text.dumps(fact), file)
