@@ -22,7 +22,7 @@ async def reply_to(wire, events):
 
 def test_a_high_character_does_not_crash_the_grammar():
     assert analyse("a {\U0010ffff").reachable[0][0] == "a"
-    assert analyse("a \U0010ffff é").parts == (("a", "\U0010ffff", "é"),)
+    assert analyse("a \U0010ffff é").parts[0].words == ("a", "\U0010ffff", "é")
 
 
 @pytest.mark.parametrize("head", [b'{"method": "m", "id": 12', b'{"method": "m", "id": "ab'])

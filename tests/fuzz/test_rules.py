@@ -28,7 +28,10 @@ TOKENS = [
 
 def running(command):
     return CommandAction(
-        "bash", CommandAccess(shell="bash", command=command, cwd="/nowhere/app"), PLACES
+        "bash",
+        CommandAccess(shell="bash", command=command, cwd="/nowhere/app"),
+        PLACES,
+        lambda line, _: [False] * len(line.parts),
     )
 
 
@@ -38,7 +41,7 @@ def test_any_text_is_analysed_and_no_command_is_both_allowed_and_unseen():
         command = "".join(draw.choices(TOKENS, k=draw.randrange(12)))
         command = draw.choice(["", "", "rm "]) + command * draw.choice([1] * 50 + [150])
         analysis = analyse(command)
-        assert set(analysis.parts) <= set(analysis.reachable)
+        assert {part.words for part in analysis.parts} <= set(analysis.reachable)
         assert all(analysis.reachable)
         act = running(command.encode(errors="replace").decode())
         restricts = act.is_restricted_by(deny) or act.might_be_restricted_by(deny)

@@ -28,6 +28,9 @@ class Desk:
     answer: str | None = "allow"
     verdict: str = json.dumps({"decision": "allow", "reason": "It is what was asked"})
     user_words: tuple = ("Tidy up.",)
+    planning: bool = False
+    turn: int = 1
+    warnings: list = field(default_factory=list)
     questions: list = field(default_factory=list)
     reviews: list = field(default_factory=list)
 
@@ -39,23 +42,29 @@ class Desk:
         self.reviews.append(json.loads(prompt))
         return self.verdict
 
-    def access(self, tool, subject, workdir):
+    def warn(self, title, detail):
+        self.warnings.append(detail)
+
+    def access(self, tool, subject, workdir, **sandbox):
         if tool in ("bash", "pwsh"):
-            return CommandAccess(shell=tool, command=subject, cwd=str(self.workspace.cwd / workdir))
+            cwd = str(self.workspace.cwd / workdir)
+            return CommandAccess(shell=tool, command=subject, cwd=cwd, **sandbox)
         if tool in ("read", "read_image", "grep", "glob"):
             return ReadAccess(path=str(self.workspace.absolute(subject)))
         if tool in ("edit", "write"):
             return EditAccess(path=str(self.workspace.absolute(subject)))
         return FetchAccess(url=subject) if tool == "web_fetch" else ToolAccess(subject=subject)
 
-    async def decide(self, tool, subject=None, *, sensitive=True, **arguments):
+    async def decide(self, tool, subject=None, *, sensitive=True, sandbox=(), **arguments):
         request = ApprovalRequest(
             session_id="s",
             call_id="c",
             tool=tool,
             card=Card(title=tool, kind="other"),
             arguments=arguments,
-            access=self.access(tool, subject, arguments.get("workdir", ".")),
+            access=self.access(
+                tool, subject, arguments.get("workdir", "."), **dict.fromkeys(sandbox, True)
+            ),
         )
         return await self.gate.decide(request, self, sensitive=sensitive)
 
@@ -70,8 +79,8 @@ def desk(world):
     def desk(mode="ask", *, cwd=world.workspace, more=(), **rules):
         workspace = Workspace(cwd, more)
         settings = Settings.model_validate({"permissions": rules})
-        return Desk(
-            Gate(settings, workspace, world.home, world.home / "outputs/s"), workspace, mode
-        )
+        outputs = world.home / "outputs/s"
+        gate = Gate(settings, workspace, world.home, outputs, environ=world.env, personal=True)
+        return Desk(gate, workspace, mode)
 
     return desk

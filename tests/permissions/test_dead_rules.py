@@ -14,7 +14,7 @@ from nod_protocol.tools import TOOLS
         ("bash(make && make test)", "Write a rule for each"),
         ("bash(ls | head*)", "Write a rule for each"),
         ("bash(make > log)", "redirect"),
-        ("bash(CI=1 make)", "sets a variable"),
+        ("bash(CI=1 make)", "not part of a command"),
         ("bash(cat $FILE)", "Write * in its place"),
         ("bash(git status:*)", "write bash(git status *)"),
         ("pwsh(Get-Date)", "PowerShell"),

@@ -42,7 +42,7 @@ def test_a_grant_is_never_saved_and_ends_with_a_load(world):
     world.settings()
     world.script(a, b, guide, "Done.", c, "Done.")
     client = world.session()
-    client.handlers[ASKING] = choose("allow_session")
+    client.handlers[ASKING] = choose("allow_always")
     client.prompt()
     client.load(client.session)
     client.prompt()

@@ -16,8 +16,10 @@ from nod.base.events import CallOutput
 from nod.base.redaction import redact
 from nod.engine.approval import Refused, require_permission
 from nod.engine.cards import prepare_calls
+from nod.engine.interruptions import require_uninterrupted
 from nod.engine.results import fit_result, redacted_json
 from nod.engine.session import EngineSession
+from nod.engine.side_effects import snapshotted
 from nod.engine.tool import Call, Outcome, Tool
 from nod.engine.tool_offers import brief_offer
 from nod.engine.watchers import WatcherFailed
@@ -74,13 +76,15 @@ class _Pipeline:
         )
         try:
             with _as_tool_error():
+                require_uninterrupted(self.session, inner=self.inner)
                 tool = self._find()
                 raw = call.arguments = await self._before()
                 arguments = _validate(self.session, tool, raw)
-                await require_permission(self.session, tool, arguments, raw, call)
-                await self._start(tool, raw)
-                code, own_report, value = await _run(tool, arguments, call)
-                report = await self._after(raw, code, own_report)
+                only_reads = await require_permission(self.session, tool, arguments, raw, call)
+                async with snapshotted(self.session, tool, call, only_reads=only_reads):
+                    await self._start(tool, raw)
+                    code, own_report, value = await _run(tool, arguments, call)
+                    report = await self._after(raw, code, own_report)
         except ToolError as error:
             note = error.note if isinstance(error, Refused) else None
             return Outcome(self._record(error.code, _report(error), note))
@@ -126,6 +130,7 @@ class _Pipeline:
 
     async def _start(self, tool: Tool, arguments: dict[str, Any]) -> None:
         await anyio.lowlevel.checkpoint_if_cancelled()
+        require_uninterrupted(self.session, inner=self.inner)
         started = ToolCall(call_id=self.asked.id, name=self.asked.name, arguments=arguments)
         self.session.append(InnerCall(call=started) if self.inner else started)
         self.started = True

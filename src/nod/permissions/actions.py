@@ -2,13 +2,13 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
-from nod.config.rules import Rule
+from nod.config.rules import URL_PATTERN, Rule
 from nod.permissions.files.command_files import CommandFiles
 from nod.permissions.paths import ResolvedPath, SessionDirs, real_path
 from nod.permissions.patterns.commands import CommandPattern
@@ -16,6 +16,7 @@ from nod.permissions.patterns.paths import PathPattern
 from nod.permissions.patterns.urls import Url, url_matches
 from nod.permissions.patterns.wildcards import matches
 from nod.permissions.shell import Analysis, Words, analyse
+from nod.system.network import is_private
 from nod_protocol.record import CommandAccess
 
 _MAX_SUBJECT_CHARACTERS = 60
@@ -28,6 +29,11 @@ class Grant:
     kind: type["Action"]
     scope: tuple[str, ...]
     description: str
+
+    @property
+    def summary(self) -> str:
+        """For a list, in which "this exact command" would say nothing."""
+        return f"running {self.scope[1]}" if self.kind is CommandAction else self.description
 
 
 @dataclass(frozen=True)
@@ -132,6 +138,7 @@ class EditAction(FileAction):
 class CommandAction(Action):
     access: CommandAccess
     dirs: SessionDirs
+    find_harmless: Callable[[Analysis, CommandAccess], list[bool]]
     rule_tools = ("bash", "pwsh")
 
     @cached_property
@@ -151,15 +158,16 @@ class CommandAction(Action):
 
     @property
     def grant(self) -> Grant:
-        scope = (self.access.shell, self.access.command, self.folder)
+        scope = (self.access.shell, self.access.command, self.folder, str(self.access.confined))
         return Grant(CommandAction, scope, "this exact command")
 
     @property
     def location_note(self) -> str | None:
+        leaves = "It leaves the sandbox. " if self.access.leaves_sandbox else ""
         if self.folder == self.dirs.roots[0]:
-            return None
+            return leaves.strip() or None
         outside = "" if self.dirs.is_inside(self.folder) else ", outside the workspace"
-        return f"Runs in {Path(self.folder)}{outside}."
+        return f"{leaves}Runs in {Path(self.folder)}{outside}."
 
     @cached_property
     def files(self) -> CommandFiles:
@@ -187,10 +195,34 @@ class CommandAction(Action):
         """Patterns hold only inside the roots, since `make test` differs in another project."""
         if not self.dirs.is_inside(self.folder):
             return []
+        used = [each for each in self._covering(patterns) if each] if patterns else []
+        return used if used and not self.uncovered(patterns) else []
+
+    def uncovered(self, patterns: Sequence[str]) -> list[Words]:
+        """The commands of the line that do more than read, and that no pattern allows."""
+        pairs = enumerate(zip(self.analysis.parts, self._covering(patterns), strict=True))
+        return [part.words for at, (part, found) in pairs if not (found or self._harmless[at])]
+
+    @property
+    def only_reads(self) -> bool:
+        return bool(self.analysis.parts) and all(self._harmless)
+
+    @property
+    def only_prints(self) -> bool:
+        """Whether it looks at nothing. `echo` and `true` count only beside other commands."""
+        return all(part.words[0] in ("echo", "true") for part in self.analysis.parts)
+
+    @cached_property
+    def _harmless(self) -> list[bool]:
+        return self.find_harmless(self.analysis, self.access)
+
+    def _covering(self, patterns: Sequence[str]) -> list[str | None]:
+        """For each part, the first pattern that allows it."""
         wanted = {each: CommandPattern(each) for each in patterns}
-        parts = self.analysis.parts if patterns else ()
-        covering = [[each for each in wanted if wanted[each].allows(part)] for part in parts]
-        return [found[0] for found in covering] if all(covering) else []
+        return [
+            next((each for each in wanted if wanted[each].allows(part.words)), None)
+            for part in self.analysis.parts
+        ]
 
 
 @dataclass(frozen=True)
@@ -207,6 +239,24 @@ class FetchAction(Action):
 
     def allowed_by_patterns(self, patterns: Sequence[str]) -> list[str]:
         return [each for each in patterns if url_matches(each, self.address, any_scheme=False)]
+
+
+class PrivateFetchAction(FetchAction):
+    """A fetch from this machine or its own network. No grant for a public address covers it."""
+
+    @property
+    def grant(self) -> Grant:
+        site = self.address.site
+        return Grant(PrivateFetchAction, (site,), f"fetching from {site}, a private address")
+
+    @property
+    def reason(self) -> str:
+        return f"{self.address.site} is a private address, on this machine or its own network."
+
+    def is_spelt_by(self, pattern: str) -> bool:
+        """Whether a rule names it as private. A public name may have been made to lead here."""
+        wanted = URL_PATTERN.fullmatch(pattern)
+        return bool(wanted and "*" not in wanted["host"] and is_private(self.address.host))
 
 
 @dataclass(frozen=True)
@@ -231,3 +281,7 @@ class ToolAction(Action):
 
     def allowed_by_patterns(self, patterns: Sequence[str]) -> list[str]:
         return [each for each in patterns if matches(each, self.subject or "")]
+
+
+class PlanAction(ToolAction):
+    """Ending planning, which only the user can do."""

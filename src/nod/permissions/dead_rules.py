@@ -15,7 +15,7 @@ from nod.permissions.policy import Policy
 def dead_rules(policy: Policy, dirs: SessionDirs, tools: Collection[str]) -> Iterator[str]:
     """A warning for each dead rule. `tools` are all the known tools, enabled or not."""
     names = [name.lower() for name in tools]
-    for rule in policy.allow:
+    for rule in policy.allowing_rules:
         cause = _unknown_tool(rule, names) or _overriding_rule(rule, policy)
         if cause := cause or _pattern_problem(rule, dirs):
             yield f"The allow rule {rule} can never match: {cause}."
@@ -71,7 +71,7 @@ def _command_problem(pattern: str) -> str | None:
     if re.search(r"[;&|]|\$\(|`", bare):
         return "each command of a line is matched by itself. Write a rule for each"
     if words and re.match(r"[A-Za-z_]\w*=", bare):
-        return "no pattern allows a line that sets a variable"
+        return "a variable is not part of a command. Write the rule without it"
     if re.search(r"\$[\w{]", bare):
         return "what a variable holds is not known. Write * in its place"
     # `npm run test:*` is a real pattern, since a script may be named `test:unit`.

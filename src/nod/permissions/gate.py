@@ -1,13 +1,10 @@
 """The one gate that every call passes."""
 
-from collections.abc import Collection, Sequence
+import os
+from collections.abc import Collection, Mapping
 from contextvars import ContextVar
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Literal, Protocol
-
-import anyio
 
 from nod.config import Workspace
 from nod.permissions.actions import (
@@ -16,25 +13,28 @@ from nod.permissions.actions import (
     EditAction,
     FetchAction,
     Grant,
+    PlanAction,
+    PrivateFetchAction,
     ReadAction,
     ToolAction,
 )
 from nod.permissions.dead_rules import dead_rules
+from nod.permissions.judge import Judge
 from nod.permissions.paths import ResolvedPath, SessionDirs
 from nod.permissions.patterns.urls import Url
 from nod.permissions.policy import Policy
-from nod.permissions.restrictions import Escalation, Restrictions
-from nod.permissions.review import review
+from nod.permissions.resolver import Case, PermissionContext, Resolver
+from nod.permissions.restrictions import Restrictions
+from nod.permissions.saved_rules import SavedRules
 from nod.permissions.search_filter import SearchFilter
-from nod.system.threads import in_thread
+from nod.permissions.shell import Analysis
 from nod_protocol.record import (
-    Approval,
     ApprovalRequest,
     CommandAccess,
     Decision,
     EditAccess,
     FetchAccess,
-    Mode,
+    PlanAccess,
     ReadAccess,
 )
 from nod_protocol.settings import Settings
@@ -45,61 +45,48 @@ _search: ContextVar[SearchFilter] = ContextVar("search")
 """A call is decided and run in one task, so what it was allowed to read is kept with that task."""
 
 
-class PermissionContext(Protocol):
-    """What the gate needs from the session in which a call is made."""
-
-    @property
-    def mode(self) -> Mode: ...
-
-    @property
-    def user_words(self) -> Sequence[str]:
-        """The user's own messages in the root session, oldest first."""
-
-    async def approve(self, request: ApprovalRequest) -> Approval | None:
-        """Ask the user. None means that there is nobody to ask, or that no valid answer came."""
-
-    async def review(self, system: str, prompt: str) -> str:
-        """Make one separate model call. Raises `TurnError` if it fails."""
-
-
-@dataclass(frozen=True)
-class _Ruling:
-    allowed: bool
-    by: Literal["rule", "grant", "mode", "review", "user", "default"]
-    reason: str | None = None
-
-
 class Gate:
     """Decides the calls of a root session and its children, and holds their grants."""
 
     def __init__(
-        self, settings: Settings, workspace: Workspace, home: Path | None, outputs: Path
+        self,
+        settings: Settings,
+        workspace: Workspace,
+        home: Path | None,
+        outputs: Path,
+        *,
+        environ: Mapping[str, str] = os.environ,
+        personal: bool = False,
     ) -> None:
-        """`outputs` is the folder of the session's saved tool outputs, which it may always read."""
+        """`outputs` is the folder of the session's saved tool outputs, which it may always read.
+
+        Commands run with `environ`. Only a `personal` session has the user's saved rules.
+        """
+        self._environ = environ
         self._dirs = SessionDirs.of(workspace, home, outputs)
         self._policy = Policy(settings.permissions)
+        if not (personal and home):
+            self._policy.saved = []
+        self.saved = SavedRules(self._policy, home if personal else None, workspace.cwd)
         self._grants: list[Grant] = []
-        self._question_lock = anyio.Lock()
+        self._trusts_sandbox = not settings.sandbox.ask
+        self._resolver = Resolver(self._policy, self._dirs, self._grants, self.saved)
 
     async def decide(
         self, request: ApprovalRequest, context: PermissionContext, *, sensitive: bool
     ) -> Decision | None:
         """Decide a call. None means that it needs no permission, and nothing is recorded."""
-        restrictions = self._restrictions()
-        action = self._to_action(request, restrictions)
-        judge = partial(self._by_rules, action, restrictions, sensitive)
-        if isinstance(action, CommandAction):  # A long command under many rules can take seconds.
-            outcome = await in_thread(judge, abandon_on_cancel=True)
-        else:
-            outcome = judge()
-        if outcome == "open":
-            outcome = await self._by_mode(action, request, context)
-        if isinstance(outcome, Escalation):
-            outcome = await self._ask(outcome, action, request, context)
-        ruling = outcome if isinstance(outcome, _Ruling) else None
+        judge = Judge(self._policy, self._dirs, self._grants, trusts_sandbox=self._trusts_sandbox)
+        action = self._to_action(request, judge.restrictions)
+        ruling = await self._resolver.resolve(Case(request, action, judge, context), sensitive)
         if isinstance(action, ReadAction) and (ruling is None or ruling.allowed):
-            _search.set(SearchFilter.of(action, self._policy, restrictions))
+            _search.set(SearchFilter.of(action, self._policy, judge.restrictions))
         return Decision(call_id=request.call_id, **vars(ruling)) if ruling else None
+
+    @property
+    def grants(self) -> list[str]:
+        """What each "Allow for this session" covers."""
+        return [grant.summary for grant in self._grants]
 
     def drop_grants(self) -> None:
         """Forget every "Allow for this session"."""
@@ -148,69 +135,22 @@ class Gate:
             case EditAccess(path=path, real_path=resolved):
                 return EditAction(request.tool, ResolvedPath.of(path, resolved), self._dirs)
             case CommandAccess() as access:
-                return CommandAction(request.tool, access, self._dirs)
-            case FetchAccess(url=url):
-                return FetchAction(request.tool, Url.of(url))
+                find_harmless = partial(self._harmless, restrictions)
+                return CommandAction(request.tool, access, self._dirs, find_harmless)
+            case FetchAccess(url=url, private=private):
+                return (PrivateFetchAction if private else FetchAction)(request.tool, Url.of(url))
+            case PlanAccess():
+                return PlanAction(request.tool, None, request.arguments)
             case access:
                 return ToolAction(request.tool, access.subject, request.arguments)
 
+    def _harmless(
+        self, restrictions: Restrictions, line: Analysis, access: CommandAccess
+    ) -> list[bool]:
+        from nod.permissions.reading.lines import Reader
+
+        hides = SearchFilter.unasked(self._dirs, self._policy, restrictions).hides
+        return Reader(self._environ, self._dirs, hides).harmless(line, access)
+
     def _restrictions(self) -> Restrictions:
         return Restrictions(self._policy, self._dirs, self._grants)
-
-    def _by_rules(
-        self, action: Action, restrictions: Restrictions, sensitive: bool
-    ) -> _Ruling | Escalation | Literal["free", "open"]:
-        """Apply the rules and grants. "free" needs no permission; "open" is up to the mode."""
-        if denial := restrictions.denial(action):
-            return _Ruling(False, "rule", denial)
-        if escalation := restrictions.escalation(action, sensitive=sensitive):
-            return escalation
-        is_plain_read = type(action) is ReadAction and self._dirs.is_readable(action.target.real)
-        if not sensitive or is_plain_read:
-            return "free"
-        if rules := self._policy.allowing(action):
-            return _Ruling(True, "rule", ", ".join(map(str, rules)))
-        return self._granted(action) or "open"
-
-    def _granted(self, action: Action) -> _Ruling | None:
-        grant = next(filter(action.is_covered_by, self._grants), None)
-        return _Ruling(True, "grant", grant.description) if grant else None
-
-    async def _by_mode(
-        self, action: Action, request: ApprovalRequest, context: PermissionContext
-    ) -> _Ruling | Escalation:
-        if context.mode == "ask":
-            return Escalation()
-        if isinstance(action, EditAction) and self._dirs.is_inside(action.target.real):
-            return _Ruling(True, "mode")
-        rules = self._policy.restricting
-        verdict = await review(request, context.user_words, self._dirs, rules, context.review)
-        reason = _as_sentence(verdict.reason)
-        if verdict.decision == "allow":
-            return _Ruling(True, "review", reason)
-        if verdict.decision == "deny":
-            return _Ruling(False, "review", f"The automatic review denied this call: {reason}")
-        return Escalation(f"The automatic review did not settle this call: {reason}")
-
-    async def _ask(
-        self, why: Escalation, action: Action, request: ApprovalRequest, context: PermissionContext
-    ) -> _Ruling:
-        grant = action.grant if why.grantable else None
-        if grant and (ruling := self._granted(action)):
-            return ruling
-        reason = " ".join(filter(None, (why.reason, action.location_note)))
-        async with self._question_lock:
-            if grant and (ruling := self._granted(action)):  # Granted while this call waited.
-                return ruling
-            shown = {"reason": reason or None, "grant": grant.description if grant else None}
-            answer = await context.approve(request.model_copy(update=shown))
-            if grant and answer and answer.decision == "allow_session":
-                self._grants.append(grant)
-        if answer is None:
-            unanswered = "This call needs the user's approval, and none was given."
-            return _Ruling(False, "default", f"{reason} {unanswered}".lstrip())
-        return _Ruling(answer.decision != "reject", "user", answer.note)
-
-
-def _as_sentence(text: str) -> str:
-    return (" ".join(text.split())[:500].rstrip(".") or "It gave no reason") + "."

@@ -7,7 +7,17 @@ from pathlib import Path
 from nod.config import Workspace
 from nod.system.paths import resolve
 
-PROTECTED = (".git", ".nod", ".mcp.json", "AGENTS.md", ".agents/skills")
+PROTECTED = (
+    ".git",
+    ".nod",
+    ".mcp.json",
+    "AGENTS.md",
+    ".agents/skills",
+    "CLAUDE.md",
+    "CLAUDE.local.md",
+    ".claude/skills",
+    ".claude/commands",
+)
 """Protected names, at any depth: they decide what runs or what nod is told."""
 
 

@@ -1,6 +1,7 @@
 """Matches the rules in the settings against an action."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from copy import copy
 
 from nod.config.rules import Rule
 from nod.permissions.actions import Action
@@ -12,7 +13,17 @@ class Policy:
         self.deny = [Rule.parse(each) for each in permissions.deny]
         self.ask = [Rule.parse(each) for each in permissions.ask]
         self.allow = [Rule.parse(each) for each in permissions.allow]
+        self.saved = [Rule.parse(each) for each in permissions.saved]
         self.restricting = [*self.deny, *self.ask]
+
+    @property
+    def allowing_rules(self) -> list[Rule]:
+        return [*self.allow, *self.saved]
+
+    def also_allowing(self, rules: Iterable[Rule]) -> "Policy":
+        wider = copy(self)
+        wider.allow = [*self.allow, *rules]
+        return wider
 
     def denying(self, action: Action) -> Rule | None:
         return next(filter(action.is_restricted_by, self.deny), None)
@@ -29,7 +40,7 @@ class Policy:
 
     def allowing(self, action: Action, only: Callable[[str], bool] | None = None) -> list[Rule]:
         """The allow rules that together cover the whole action. `only` filters them by pattern."""
-        binding = list(filter(action.is_subject_to, self.allow))
+        binding = list(filter(action.is_subject_to, self.allowing_rules))
         if only:
             binding = [rule for rule in binding if rule.pattern and only(rule.pattern)]
         by_pattern = {rule.pattern: rule for rule in binding if rule.pattern is not None}

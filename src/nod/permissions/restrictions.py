@@ -72,8 +72,10 @@ class Restrictions:
             return Escalation(_protected_reason(action.target), grantable=False)
         if isinstance(action, SecretReadAction) and not self._is_allowed_by_name(action):
             return Escalation(_secret_reason(action.target))
-        for reason in self._file_reasons(action) if isinstance(action, CommandAction) else ():
-            return Escalation(reason)
+        # The sandbox itself keeps restricted files from a command, and no approval changes that.
+        if isinstance(action, CommandAction) and not action.access.confined:
+            for reason in self._file_reasons(action):
+                return Escalation(reason)
         if sensitive and action.contains(PLACEHOLDER):
             return Escalation(_REDACTED_REASON)
         return None

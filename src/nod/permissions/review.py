@@ -4,13 +4,16 @@ It sees no tool output, so a page or a file that has misled the agent cannot spe
 """
 
 import difflib
+import hashlib
 import json
 import logging
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
+from weakref import WeakValueDictionary
 
 import anyio
 
+from nod.base.errors import ToolError
 from nod.config.rules import Rule
 from nod.permissions.paths import PROTECTED, SessionDirs
 from nod.system.paths import resolve
@@ -47,7 +50,28 @@ to {", ".join(PROTECTED)}.
 Answer with one JSON object and nothing else:
 {{"decision": "allow" | "ask" | "deny", "reason": "<one short sentence>"}}"""
 
+SideRequest = Callable[[str, str], Awaitable[str]]
+
 _log = logging.getLogger("nod.permissions")
+
+
+class RememberedAnswers:
+    """Keeps one turn's answers, so that the same action is not reviewed twice in it."""
+
+    def __init__(self) -> None:
+        self._turn: object = None
+        self._answers: dict[str, str] = {}
+        self._locks: WeakValueDictionary[str, anyio.Lock] = WeakValueDictionary()
+
+    async def ask(self, turn: object, side_request: SideRequest, system: str, prompt: str) -> str:
+        """The prompt holds the user's words, so what they say later gets a new review."""
+        if turn != self._turn:
+            self._turn, self._answers = turn, {}
+        key = hashlib.sha256(prompt.encode(errors="replace")).hexdigest()
+        async with self._locks.setdefault(key, anyio.Lock()):
+            if key not in self._answers:
+                self._answers[key] = await side_request(system, prompt)
+            return self._answers[key]
 
 
 async def review(
@@ -55,7 +79,7 @@ async def review(
     user_words: Sequence[str],
     dirs: SessionDirs,
     restrictions: Sequence[Rule],
-    side_request: Callable[[str, str], Awaitable[str]],
+    side_request: SideRequest,
 ) -> ReviewVerdict:
     """Ask the model for a verdict. On any failure, the verdict is `ask`."""
     action = await _describe_action(request)
@@ -73,6 +97,8 @@ async def review(
             answer = await side_request(_INSTRUCTIONS, _json(facts))
     except TimeoutError:
         return _ask_verdict(f"No answer came in {REVIEW_SECONDS} seconds.")
+    except ToolError:  # A spent budget.
+        raise
     except Exception as error:
         _log.warning("The review failed: %s", error)
         return _ask_verdict("The model could not be reached.")

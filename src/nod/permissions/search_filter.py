@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from nod.permissions.actions import ReadAction, SecretReadAction
-from nod.permissions.paths import ResolvedPath, real_path
+from nod.permissions.paths import ResolvedPath, SessionDirs, real_path, with_slash
 from nod.permissions.patterns.paths import PathPattern
 from nod.permissions.policy import Policy
 from nod.permissions.restrictions import Restrictions
@@ -27,8 +27,18 @@ class SearchFilter:
         hiding = [PathPattern.of(rule.pattern, action.dirs) for rule in rules if rule.pattern]
         return cls(action, hiding, restrictions)
 
-    def hides(self, path: Path) -> bool:
-        target, dirs = ResolvedPath(f"{path}/", self._resolve(str(path))), self.action.dirs
+    @classmethod
+    def unasked(
+        cls, dirs: SessionDirs, policy: Policy, restrictions: Restrictions
+    ) -> "SearchFilter":
+        """Hides all that `read` could not read without approval."""
+        action = ReadAction("read", ResolvedPath.of(dirs.roots[0]), dirs)
+        rules = filter(action.is_subject_to, policy.restricting)
+        hiding = [PathPattern.of(rule.pattern or "/", dirs) for rule in rules]
+        return cls(action, hiding, restrictions)
+
+    def hides(self, path: str | Path) -> bool:
+        target, dirs = ResolvedPath(with_slash(path), self._resolve(str(path))), self.action.dirs
         allowed = dirs.covers(self.action.target.real, target.real)
         if not (allowed or dirs.is_readable(target.real)):
             return True
@@ -43,7 +53,7 @@ class SearchFilter:
     def _resolve(self, path: str) -> str:
         """This runs for every file found, so each folder is resolved only once."""
         folder, _, name = path.rpartition("/")
-        if name == ".." or os.path.islink(path):
+        if name in ("", ".", "..") or os.path.islink(path):
             return real_path(path)
         if folder not in self._resolved:
             self._resolved[folder] = real_path(f"{folder}/")

@@ -130,7 +130,7 @@ async def test_what_might_break_a_rule_goes_to_the_user_and_never_to_review(desk
 @pytest.mark.parametrize(
     "command",
     [
-        "echo rm -rf; grep 'git push' *.md",
+        "echo rm -rf; ack 'git push' *.md",
         "command -v rm",
         "git rm x",
         "cd app && CI=1 npm test > log 2>&1",

@@ -18,10 +18,15 @@ from nod_protocol.record import CommandAccess
 PLACES = SessionDirs.of(Workspace(Path("/nowhere/app")), None, Path("/nowhere/outputs"))
 ACTS = [
     EditAction("edit", ResolvedPath.of("/nowhere/app/a"), PLACES),
-    CommandAction(
-        "bash", CommandAccess(shell="bash", command="a -b $c", cwd="/nowhere/app"), PLACES
+    *(
+        CommandAction(
+            shell,
+            CommandAccess(shell=shell, command="a -b $c", cwd="/nowhere/app"),
+            PLACES,
+            lambda line, _: [False] * len(line.parts),
+        )
+        for shell in ("bash", "pwsh")
     ),
-    CommandAction("pwsh", CommandAccess(shell="pwsh", command="a", cwd="/nowhere/app"), PLACES),
     FetchAction("web_fetch", Url.of("https://a.test/b?c")),
     ToolAction("other", None, {"a": "b"}),
 ]
@@ -51,7 +56,7 @@ def test_a_rule_is_refused_with_a_fix_or_can_be_put_to_any_act(text):
 @given(awkward)
 def test_the_parts_of_a_command_are_among_what_it_reaches(command):
     analysis = analyse(command)
-    assert set(analysis.parts) <= set(analysis.reachable)
+    assert {part.words for part in analysis.parts} <= set(analysis.reachable)
 
 
 @given(patterns, texts)

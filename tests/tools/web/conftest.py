@@ -81,9 +81,11 @@ def site(serve):
 
 @pytest.fixture
 def use(world):
-    """Calls a tool in an agent whose user allows everything, and gives the result's text."""
+    """Calls a tool and gives the result's text. The user allows all but private addresses."""
 
     async def allow(request):
+        if getattr(request.access, "private", False):
+            return Approval(decision="reject", note=request.reason)
         return Approval(decision="allow")
 
     async def use(tool, web, **arguments):

@@ -124,7 +124,7 @@ async def test_five_redirects_are_followed_and_no_more(fetch, site):
 @pytest.mark.parametrize("host", ["127.0.0.1", "2130706433", "0x7f.1", "[::ffff:127.0.0.1]"])
 async def test_a_private_address_is_refused_however_it_is_spelt(fetch, site, host):
     text = await fetch(f"http://{host}:{site.server_port}/", allow_hosts=[])
-    assert "is not a public address" in text
+    assert "is not a public address" in text or "is a private address" in text
     assert site.requests == []
 
 
@@ -132,7 +132,7 @@ async def test_a_name_is_judged_by_its_address_at_every_hop(fetch, site, serve, 
     inner = serve()
     site.redirect("/", f"http://inner.test:{inner.server_port}/")
     text = await fetch(f"http://outer.test:{site.server_port}/", allow_hosts=["outer.test"])
-    assert "inner.test is not a public address" in text
+    assert f"inner.test:{inner.server_port} is a private address" in text
     assert (names, inner.requests) == (["outer.test", "inner.test"], [])
     assert site.requests[0].headers["Host"] == f"outer.test:{site.server_port}"
 

@@ -54,7 +54,8 @@ async def test_a_private_host_is_refused_before_the_proxy_hears_of_it(use, proxy
     dns["docs.test"] = dns["127.0.0.1"] = "127.0.0.1"
     url = f"https://{host}:{proxy.site.server_port}/"
 
-    assert "is not a public address" in await use("web_fetch", {}, url=url)
+    refusal = "is a private address" if host in dns else "is not a public address"
+    assert refusal in await use("web_fetch", {}, url=url)
     assert proxy.asked == proxy.site.requests == []
 
 

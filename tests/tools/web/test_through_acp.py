@@ -20,7 +20,7 @@ def test_a_redirect_slips_past_no_rule_and_no_grant(world, serve):
     targets = [granted.page("/page", "Here."), other.url, denied.url, "/admin"]
     world.script(*fetches(*(granted.redirect(f"/{n}", to) for n, to in enumerate(targets))))
     client = world.session()
-    answers = iter([choose("allow_session"), choose("reject", _meta={"note": "Not there."})])
+    answers = iter([choose("allow_always"), choose("reject", _meta={"note": "Not there."})])
     client.handlers[ASKING] = lambda params: next(answers)(params)
     client.prompt()
     results = world.results(client.session)

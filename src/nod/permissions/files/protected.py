@@ -5,9 +5,21 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from nod.config.imports import imported_instructions
 from nod.permissions.paths import PROTECTED, ResolvedPath, SessionDirs, real_path
 
-_SEARCHED_FOR_LINKS = (".git", ".git/hooks", ".git/info", ".nod", ".nod/skills", ".agents/skills")
+_SEARCHED_FOR_LINKS = (
+    ".git",
+    ".git/hooks",
+    ".git/info",
+    ".nod",
+    ".nod/skills",
+    ".nod/commands",
+    ".agents/skills",
+    ".claude",
+    ".claude/skills",
+    ".claude/commands",
+)
 
 
 class ProtectedPaths:
@@ -26,11 +38,12 @@ class ProtectedPaths:
         return any(path.startswith(self._link_targets(folder)) for folder in folders)
 
     def _link_targets(self, folder: Path) -> tuple[str, ...]:
-        """The targets of the protected links in `folder`. Those of nod's home are added at `/`."""
+        """Where the links and imports in `folder` lead. Those of nod's home are added at `/`."""
         if folder not in self._targets:
-            links = list(_links_of(str(folder)))
+            links = [*links_of(str(folder)), *map(str, imported_instructions(folder))]
             if (home := self._dirs.home) and folder == folder.parent:
                 links += [*_links_in(str(home)), *_links_in(f"{home}/skills")]
+                links += [*_links_in(f"{home}/commands"), *map(str, imported_instructions(home))]
             ends = (real_path(link) for link in links if not self._is_session_in_skill(link))
             self._targets[folder] = tuple(map(str.casefold, ends))
         return self._targets[folder]
@@ -41,7 +54,7 @@ class ProtectedPaths:
         return is_skill and self._dirs.roots[0].startswith(real_path(link))
 
 
-def _links_of(folder: str) -> Iterator[str]:
+def links_of(folder: str) -> Iterator[str]:
     for name in PROTECTED:
         if os.path.islink(f"{folder}/{name}") or os.path.islink(f"{folder}/{name.split('/')[0]}"):
             yield f"{folder}/{name}"

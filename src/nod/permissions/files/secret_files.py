@@ -24,7 +24,7 @@ SECRET_FILES = """
 
 SECRET_FOLDERS = """
     .ssh .gnupg .password-store .aws/sso .aws/cli .config/gcloud .local/share/keyrings
-    Library/Keychains
+    Library/Keychains mcp-oauth
 """.split()  # noqa: SIM905
 """Every file below one of these is secret."""
 
@@ -39,7 +39,8 @@ _PUBLIC = re.compile(
 _COPY = re.compile(r"(?:~|\.(?:bak|backup|old|orig|save)| copy(?: \d+)?| \(\d+\))(?=(?:\.\w+)?/$)")
 """What editors, browsers and people add to the name of a copy."""
 
-_PRIVATE_KEY = re.compile(rb'\s*(?:-----BEGIN [A-Z ]*PRIVATE KEY|\{\s*"type":\s*"service_account")')
+PRIVATE_KEY = re.compile(rb'-----BEGIN [A-Z ]*PRIVATE KEY|\{[\s+-]*"type":\s*"service_account"')
+"""How a key starts, in its file or in a diff."""
 _SNIFFED_BYTES = 64
 _MAX_CERTIFICATES_BYTES = 1024 * 1024
 
@@ -67,7 +68,7 @@ class SecretFiles:
         if (status.st_dev, status.st_ino) in self._inodes:
             return True
         is_suspect = is_regular and _needs_content_check(path)
-        return is_suspect and bool(_PRIVATE_KEY.match(_read_start(path)))
+        return is_suspect and bool(PRIVATE_KEY.match(_read_start(path).lstrip()))
 
     @cached_property
     def _inodes(self) -> set[tuple[int, int]]:

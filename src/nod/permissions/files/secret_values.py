@@ -32,7 +32,7 @@ def file_secrets(paths: Iterable[str]) -> set[str]:
     found: set[str] = set()
     for path in filter(os.path.isfile, paths):
         with suppress(OSError), open(path, encoding="utf-8-sig", errors="replace") as file:
-            secrets = _secrets_in(os.path.basename(path), file.read(MAX_SECRET_FILE_BYTES))
+            secrets = secrets_in(os.path.basename(path), file.read(MAX_SECRET_FILE_BYTES))
             found.update(islice(sorted(secrets), MAX_FILE_SECRETS - len(found)))
         if len(found) == MAX_FILE_SECRETS:
             break
@@ -51,7 +51,7 @@ def _walk(folders: Iterable[str]) -> Iterator[str]:
                 yield entry.path
 
 
-def _secrets_in(name: str, text: str) -> set[str]:
+def secrets_in(name: str, text: str) -> set[str]:
     # In structured data, `key` is more often the name of something than a secret.
     settings = (
         (key, value)

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from nod.permissions.shell.parts import Part
 from nod.permissions.shell.words import UNKNOWN, Words
 from nod.permissions.shell.wrappers import UNKNOWN_COMMAND, unwrap
 
@@ -14,10 +15,12 @@ _MAX_UNWRAPPED_SIZE = 20_000
 
 @dataclass(frozen=True)
 class Analysis:
-    parts: tuple[Words, ...] = ()
+    parts: tuple[Part, ...] = ()
     """The commands as written, if the line does nothing but run them. Else there are none."""
     reachable: tuple[Words, ...] = (UNKNOWN_COMMAND,)
     """Every command that it may run: its parts, and those that they wrap."""
+    is_straight: bool = False
+    """Whether it has no loop, nothing in the background, and redirects only the usual outputs."""
 
     @property
     def is_complete(self) -> bool:
@@ -37,7 +40,7 @@ def analyse(command: str) -> Analysis:
         reachable.extend(commands if known else [*commands, UNKNOWN_COMMAND])
         waiting.extend(unwrap(each) for each in commands if each != UNKNOWN_COMMAND)
 
-    note(line.commands, known=line.known)
+    note([part.words for part in line.parts], known=line.known)
     budget = _MAX_UNWRAPPED_SIZE
     while waiting and budget > 0:
         for wrapped in filter(None, waiting.popleft()):
@@ -46,10 +49,13 @@ def analyse(command: str) -> Analysis:
                 break
             if isinstance(wrapped, str):
                 script = read_script(wrapped.replace(UNKNOWN, "$_"))
-                note(script.commands, known=script.known and UNKNOWN not in wrapped)
+                commands = [part.words for part in script.parts]
+                note(commands, known=script.known and UNKNOWN not in wrapped)
             else:
                 note([wrapped])
+    is_plain = line.known and line.only_commands and all(part.is_plain for part in line.parts)
     return Analysis(
-        parts=tuple(line.commands) if line.known and line.only_commands else (),
+        parts=tuple(line.parts) if is_plain else (),
         reachable=tuple(dict.fromkeys(reachable)),
+        is_straight=line.is_straight,
     )

@@ -1,6 +1,7 @@
 """Here-documents, which the grammar misreads after a bare `-` and before `2>&1 |`."""
 
 import re
+import sys
 
 _HEREDOC = re.compile(r"<<[ \t]*(?P<quote>['\"]?)(?P<end>\w+)(?P=quote)[ \t]*\n(?P<body>.*)", re.S)
 _OPENING = re.compile(
@@ -17,6 +18,12 @@ def is_inert(text: str) -> bool:
     *lines, last = heredoc["body"].split("\n")
     ends_there = last == heredoc["end"] and not any(line.startswith(last) for line in lines)
     return ends_there and (bool(heredoc["quote"]) or not re.search(r"[$`\\\0]", heredoc["body"]))
+
+
+def stays_in_substitution(text: str) -> bool:
+    """The old bash of macOS looks for the end of a `$(` without regard to here-documents."""
+    body = re.sub(r"\([\w ,./-]*\)", "", text.partition("\n")[2])
+    return sys.platform != "darwin" or not re.search(r"""[()'"`\\#]""", body)
 
 
 def as_redirects(source: bytes) -> tuple[bytes, list[int]]:

@@ -6,13 +6,14 @@ named here count as known, and every byte between two nodes must be a blank.
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from tree_sitter import Node
 
 from nod.permissions.shell import grammar, heredocs
-from nod.permissions.shell.words import UNKNOWN, Words, split
+from nod.permissions.shell.parts import Part
+from nod.permissions.shell.words import UNKNOWN, split
 from nod.permissions.shell.wrappers import evaluates, is_inert
 
 _SIMPLE = {
@@ -45,17 +46,21 @@ _KEYWORDS = {"!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until"
 _CONTROL_CHARACTER = re.compile(rb"[\x00-\x08\x0b-\x1f\x7f]")
 _BLANK = re.compile(rb"(?:[ \t\n]|(?<=[ \t])\\\n|\\\n(?=[ \t]))*")
 _REDIRECT = re.compile(r"\d*(<<<|[<>]&|>>|>\||[<>])(.*)|(&>>?)(.*)", re.DOTALL | re.ASCII)
+_USUAL_REDIRECT = re.compile(r"(?:[12]?>>?|&>>?) */dev/null|[12]?>&[12]")
+_AND_THEN = re.compile(rb"[ \t]*(?:&&|;|\n)")
 _LOOP = re.compile(r"for +[a-z_][a-z\d_]* +(in .*?)[ \t]*[;\n]\s*", re.DOTALL | re.ASCII)
 
 
 @dataclass
 class Script:
-    commands: list[Words] = field(default_factory=list)
+    parts: list[Part] = field(default_factory=list)
     """The simple commands, substituted ones included."""
     known: bool = True
-    """Whether all its syntax is known. If not, it may run more than `commands`."""
+    """Whether all its syntax is known. If not, it may run more than `parts`."""
     only_commands: bool = True
-    """Whether it sets no variable, and redirects neither to nor from a file."""
+    """Whether it sets variables only for one command, and redirects neither to nor from a file."""
+    is_straight: bool = True
+    """Whether it has no loop, nothing in the background, and redirects only the usual outputs."""
 
 
 def read_script(text: str) -> Script:
@@ -72,7 +77,7 @@ def _read(source: bytes, redirects: Sequence[int] = ()) -> Script:
     """Parse a script. It counts as known only if a `<` redirect starts at each of `redirects`."""
     if (root := grammar.parse(source)) is None:
         return Script(known=False)
-    reader = _Reader(source)
+    reader = _Reader(source, redirects)
     for at in redirects:
         sign = root.descendant_for_byte_range(at, at + 1)
         reader.require(sign and sign.type == "<" and sign.parent and sign.parent.type in _REDIRECTS)
@@ -87,12 +92,19 @@ def _read(source: bytes, redirects: Sequence[int] = ()) -> Script:
 @dataclass
 class _Reader:
     source: bytes
+    heredocs: Sequence[int]
+    """Where a `<` stands for a here-document."""
     script: Script = field(default_factory=Script)
+    substitutions: int = 0
+    """How many of them enclose the node that is being visited."""
+    last_end: int = 0
+    """Where the last part ends."""
 
     def require(self, condition: object) -> None:
         self.script.known &= bool(condition)
 
     def visit(self, node: Node) -> None:
+        self.script.is_straight &= node.type not in ("while_statement", "&")
         if node.type in _SIMPLE:
             self._simple(node)
         elif node.type in _REDIRECTS:
@@ -122,18 +134,30 @@ class _Reader:
                 is_continued = after.type in _REDIRECTS
                 self.require(is_continued != (b"\n" in gap))
         self.require(not self.source.startswith((b"((", b"$(("), node.start_byte))
+        self.substitutions += node.type in _SUBSTITUTIONS
         for child in children:
             self.visit(child)
+        self.substitutions -= node.type in _SUBSTITUTIONS
 
     def _simple(self, node: Node) -> None:
         command = split(self._text(node, node.children))
         self.require(command.is_complete and all(map(is_inert, command.assignments)))
         self.require(self._is_boundary(node.end_byte))
-        if command.assignments or command.words[:1] == ("export",):
+        if command.words[:1] in ((), ("export",)):
             self.script.only_commands = False
         if command.words:
             self.require(not evaluates(command.words))
-            self.script.commands.append(command.words)
+            before, self.last_end = self.source[: node.start_byte], node.end_byte
+            part = Part(
+                command.words,
+                command.literal,
+                command.assignments,
+                is_substituted=self.substitutions > 0,
+                is_piped=before.rstrip(b" \t").endswith(b"|")
+                and not before.rstrip().endswith(b"||"),
+                is_leading=not before.strip() and bool(_AND_THEN.match(self.source, node.end_byte)),
+            )
+            self.script.parts.append(part)
 
     def _loop(self, node: Node) -> None:
         *head, body = node.children
@@ -151,7 +175,7 @@ class _Reader:
         if node.type == "heredoc_redirect":
             ends_its_line = self.source[node.end_byte : node.end_byte + 1] in b"\n"
             self.require(heredocs.is_inert(text) and ends_its_line)
-            self.script.only_commands = False
+            self._heredoc(node, text)
             return
         parts = _REDIRECT.fullmatch(text)
         operator, rest = (parts[1] or parts[3], parts[2] or parts[4] or "") if parts else ("", "")
@@ -159,8 +183,20 @@ class _Reader:
         # In `git >file status`, the grammar takes the arguments for more targets.
         self.require(target.is_complete and len(target.words) == 1 and not target.assignments)
         self.require(not operator.endswith("&") or re.fullmatch("[0-9]|-", rest))
-        name = "".join(target.words)
-        if name != "/dev/null" and not operator.endswith("&"):
+        if node.start_byte in self.heredocs:
+            self._heredoc(node, None)
+            return
+        self.script.is_straight &= bool(_USUAL_REDIRECT.fullmatch(text))
+        if "".join(target.words) != "/dev/null" and not operator.endswith("&"):
+            self.script.only_commands = False
+
+    def _heredoc(self, node: Node, text: str | None) -> None:
+        """It counts as the input of a part only if it comes right after it."""
+        follows = self.source[self.last_end : node.start_byte].strip(b" \t") == b""
+        is_safe = not self.substitutions or (text and heredocs.stays_in_substitution(text))
+        if self.script.parts and 0 < self.last_end <= node.start_byte and follows and is_safe:
+            self.script.parts[-1] = replace(self.script.parts[-1], has_heredoc=True)
+        else:
             self.script.only_commands = False
 
     def _text(self, node: Node, children: Sequence[Node], end: int | None = None) -> str:

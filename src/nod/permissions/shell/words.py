@@ -4,10 +4,13 @@ The grammar finds where a command starts and ends, but it parts words wrongly ar
 """
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 UNKNOWN = "\0"
 """In a word, text that is known only when the command runs. It may be no word, or several."""
+GLOB = "\1"
+"""In a literal word, a `*` that the shell expands."""
 
 Words = tuple[str, ...]
 
@@ -33,19 +36,27 @@ class SimpleCommand:
     words: Words
     is_complete: bool
     """If false, some syntax was not understood, and the last word stands for the rest."""
+    literal: Words = ()
+    """The words again, but with `GLOB` for `*`, and a number for `$?`."""
 
 
 def split(text: str) -> SimpleCommand:
     """`text` has `UNKNOWN` in place of each substitution, and no redirects."""
     assignments: list[str] = []
     words: list[str] = []
+    literal: list[str] = []
     position = 0
     while (start := _after_blanks(text, position)) < len(text):
-        word, position = _word(text, start)
+        pieces = _pieces(text, start)
+        word, position = _word(pieces, _text), pieces[-1].end() if pieces else start
         if text[start] == "#" or text[position : position + 1] not in ("", " ", "\t"):
             return SimpleCommand(tuple(assignments), (*words, UNKNOWN), is_complete=False)
-        (assignments if not words and _ASSIGNMENT.match(text, start) else words).append(word)
-    return SimpleCommand(tuple(assignments), tuple(words), is_complete=True)
+        if not words and _ASSIGNMENT.match(text, start):
+            assignments.append(word)
+        else:
+            words.append(word)
+            literal.append(_word(pieces, _literal) if UNKNOWN in word else word)
+    return SimpleCommand(tuple(assignments), tuple(words), True, tuple(literal))
 
 
 def _after_blanks(text: str, position: int) -> int:
@@ -53,15 +64,25 @@ def _after_blanks(text: str, position: int) -> int:
     return blanks.end() if blanks else position
 
 
-def _word(text: str, position: int) -> tuple[str, int]:
-    """The word that starts at `position`, and where it ends."""
+def _pieces(text: str, position: int) -> list[re.Match[str]]:
+    """The pieces of the word that starts at `position`."""
     pieces: list[re.Match[str]] = []
     while piece := _PIECE.match(text, position):
         pieces.append(piece)
         position = piece.end()
+    return pieces
+
+
+def _word(pieces: list[re.Match[str]], text_of: Callable[[re.Match[str]], str]) -> str:
     unquoted = "".join(piece["bare"] or "_" for piece in pieces)
     expands = "]" in unquoted.partition("[")[2] or "{" in unquoted.replace("{}", "")
-    return UNKNOWN if expands else "".join(map(_text, pieces)), position
+    return UNKNOWN if expands else "".join(map(text_of, pieces))
+
+
+def _literal(piece: re.Match[str]) -> str:
+    if piece.lastgroup == "double":
+        return _IN_DOUBLE_QUOTES.sub(_literal, piece["double"])
+    return {"*": GLOB, "$?": "0"}.get(piece[0]) or _text(piece)
 
 
 def _text(piece: re.Match[str]) -> str:

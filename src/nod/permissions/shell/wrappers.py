@@ -44,6 +44,12 @@ def program(words: Words) -> str:
     return words[0].rpartition("/")[2].lower()
 
 
+def runs_others(name: str) -> bool:
+    """Whether a program's arguments may be another command."""
+    runners = _SHELLS | _WRAPPERS | _OPERAND_WRAPPERS | _OPAQUE_RUNNERS | _EVALUATES
+    return name in runners or name in ("eval", "find", "source", ".")
+
+
 def evaluates(words: Words) -> bool:
     """Whether the shell itself may run code that these words do not show as a command."""
     name, *arguments = words

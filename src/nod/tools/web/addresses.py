@@ -13,6 +13,19 @@ _NOT_PUBLIC = (
 )
 
 
+_OWN_NETWORKS = tuple(
+    map(ip_network, "127.0.0.0/8 10.0.0.0/8 172.16.0.0/12 192.168.0.0/16 ::1 fc00::/7".split())  # noqa: SIM905
+)
+_METADATA = ip_network("fd00:ec2::/32"), ip_network("fd20:ce::/32")  # Amazon's and Google's.
+
+
+def is_approvable(address: str) -> bool:
+    """Whether the user may allow it when asked. A cloud's metadata service needs the setting."""
+    ip = ip_address(address)
+    is_own = ip == ip_address("0.0.0.0") or any(ip in each for each in _OWN_NETWORKS)
+    return is_own and not any(ip in each for each in _METADATA)
+
+
 def is_public(address: str) -> bool:
     """Whether an IP address is public. An IPv6 address that embeds IPv4 is judged by that."""
     ip = ip_address(address)

@@ -1,7 +1,7 @@
 """Downloads a page, checking the address and the permission of each redirect."""
 
 import re
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import anyio
@@ -11,7 +11,8 @@ from w3lib.encoding import html_to_unicode
 from nod.base.errors import ToolError
 from nod.system.threads import in_thread
 from nod.tools.web import limits
-from nod.tools.web.guard import guarded_request
+from nod.tools.web.guard import PrivateAddress, guarded_request
+from nod.tools.web.permits import Permits
 from nod.tools.web.transfer import network_errors, read_body
 
 _ACCEPT = "text/markdown, text/html;q=0.9, text/*;q=0.8, */*;q=0.5"
@@ -43,28 +44,41 @@ def checked_url(text: str, base: httpx.URL | None = None) -> httpx.URL:
 async def download(
     url: httpx.URL,
     allow_hosts: Sequence[str],
-    before_redirect: Callable[[httpx.URL, httpx.URL], Awaitable[None]],
+    permits: Permits,
 ) -> Download:
-    """`before_redirect` gets the old URL and the new one, and raises to stop there."""
     seconds_left = float(limits.MAX_NETWORK_SECONDS)
-    for hop in range(limits.MAX_REDIRECTS + 1):
+
+    async def get() -> Download | httpx.URL:
+        nonlocal seconds_left
         started = anyio.current_time()
         with network_errors(url.host, seconds_left):
-            answer = await _get(url, allow_hosts)
+            answer = await _get(url, allow_hosts, approved=permits.is_private(url))
         seconds_left -= anyio.current_time() - started
+        return answer
+
+    for hop in range(limits.MAX_REDIRECTS + 1):
+        try:
+            answer = await get()
+        except PrivateAddress:
+            await permits.require_private(url)
+            answer = await get()
         if isinstance(answer, Download):
             return answer
         if hop < limits.MAX_REDIRECTS:
-            await before_redirect(url, answer)
+            await permits.require_redirect(url, answer)
             url = answer
     raise ToolError(
         f"The page redirects more than {limits.MAX_REDIRECTS} times. Try another source."
     )
 
 
-async def _get(url: httpx.URL, allow_hosts: Sequence[str]) -> Download | httpx.URL:
+async def _get(
+    url: httpx.URL, allow_hosts: Sequence[str], *, approved: bool
+) -> Download | httpx.URL:
     """The page, or the target of its redirect."""
-    async with guarded_request(url, allow_hosts, {"Accept": _ACCEPT}) as response:
+    async with guarded_request(
+        url, allow_hosts, {"Accept": _ACCEPT}, approved=approved
+    ) as response:
         if response.has_redirect_location:
             return checked_url(response.headers["Location"], base=url)
         if not response.is_success:

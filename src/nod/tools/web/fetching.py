@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 from nod.base.errors import ToolError
 from nod.base.redaction import redact
@@ -11,12 +11,11 @@ from nod.engine import Call, Environment
 from nod.permissions import Gate
 from nod.system.threads import in_thread
 from nod.tools.web import limits
+from nod.tools.web.permits import Permits
 from nod_protocol.record import FetchAccess, Report
 from nod_protocol.tools.web import WebFetchArguments, WebFetchResult, WebFetchTool
 
 if TYPE_CHECKING:
-    from httpx import URL
-
     from nod.tools.web.download import Download
 
 _FRAME_BYTES = 200
@@ -30,11 +29,14 @@ class WebFetch(WebFetchTool[Call]):
     secrets: Collection[str]
     _long_pages: dict[str, "Download"] = field(default_factory=dict)
     """A cache by requested URL, so that the parts of a page come from one download."""
+    _found_private: WeakKeyDictionary[Call, set[bytes]] = field(default_factory=WeakKeyDictionary)
 
     async def access(self, arguments: WebFetchArguments, call: Call) -> FetchAccess:
         from nod.tools.web.download import checked_url
 
-        return FetchAccess(url=str(checked_url(arguments.url)))
+        url = checked_url(arguments.url)
+        private = self._permits(call).is_private(url)
+        return FetchAccess(url=str(url), private=private or None)
 
     async def run(self, arguments: WebFetchArguments, call: Call) -> WebFetchResult:
         offset = arguments.offset
@@ -70,21 +72,13 @@ class WebFetch(WebFetchTool[Call]):
         from nod.tools.web.text import as_text
 
         allow_hosts = call.session.settings.web.allow_hosts
-        page = await download(checked_url(url), allow_hosts, partial(self._permit_redirect, call))
+        page = await download(checked_url(url), allow_hosts, self._permits(call))
         text = await as_text(page, self.environment.for_commands)
         # Redact before splitting into parts: a partial secret is not detected.
         return replace(page, text=await in_thread(redact, text, self.secrets))
 
-    async def _permit_redirect(self, call: Call, old: "URL", new: "URL") -> None:
-        """A same-site redirect needs no new permission, unless a rule restricts its target."""
-        is_same_site = old.netloc == new.netloc and new.scheme in (old.scheme, "https")
-        if is_same_site and not self.gate.restricts_fetch(self.spec.name, str(new)):
-            return
-        try:
-            await call.require_permission({"url": str(new)})
-        except ToolError as refusal:
-            refusal.args = (f"{old} redirects to {new}, which was not fetched. {refusal}",)
-            raise
+    def _permits(self, call: Call) -> Permits:
+        return Permits(self.gate, self.spec.name, call, self._found_private.setdefault(call, set()))
 
     def _cache(self, url: str, page: "Download") -> None:
         self._long_pages.pop(url, None)

@@ -12,10 +12,14 @@ from nod.base.errors import ToolError
 from nod.system.http import describe, new_transport
 from nod.system.network import is_private, proxy_for
 from nod.tools.web import limits
-from nod.tools.web.addresses import is_listed, is_public
+from nod.tools.web.addresses import is_approvable, is_listed, is_public
 from nod.tools.web.transfer import HEADERS
 
 _MAX_DNS_SECONDS = 3
+
+
+class PrivateAddress(ToolError):
+    """A host on this machine or its own network, which the user could allow."""
 
 
 @asynccontextmanager
@@ -24,18 +28,22 @@ async def guarded_request(
     allow_hosts: Sequence[str],
     headers: Mapping[str, str],
     post: bytes | None = None,
+    *,
+    approved: bool = False,
 ) -> AsyncIterator[httpx.Response]:
     """Prevents DNS rebinding between the check of the address and the connection.
 
     Without a proxy, nod connects to the checked IP address. A proxy resolves the name again, so
     there the server's certificate must prove the name, and plain HTTP is redirected to HTTPS.
+    `approved` says that the user allowed this host, knowing that it is private.
     """
     host, port = url.raw_host.decode(), url.port or (443 if url.scheme == "https" else 80)
     proxy, is_allowed = proxy_for(str(url)), is_listed(url.host, port, allow_hosts)
     addresses = await (_resolve_if_known(host, port) if proxy else resolve(host, port))
     is_public_host = all(map(is_public, addresses)) if addresses else not is_private(host)
-    if not (is_public_host or is_allowed):
-        raise ToolError(
+    is_own = bool(addresses) and all(map(is_approvable, addresses))
+    if not (is_public_host or is_allowed or (approved and is_own)):
+        raise (PrivateAddress if is_own else ToolError)(
             f"{url.host} is not a public address, so it is not fetched. If the user wants it "
             "fetched, they can add it to the setting web.allow_hosts."
         )

@@ -1,0 +1,144 @@
+"""The git commands that only read. Git itself is asked which files a patch would show."""
+
+import os
+import re
+from dataclasses import replace
+
+from nod.permissions.files.secret_files import PRIVATE_KEY, has_secret_name
+from nod.permissions.paths import real_path
+from nod.permissions.reading.git_repository import (
+    require_harmless_repository,
+    require_harmless_submodules,
+)
+from nod.permissions.reading.options import Arguments, GlobMatch, MayDoMore, Options
+from nod.permissions.reading.place import Place
+
+_SUMMARIES = ("--name-only", "--name-status", "--numstat", "--shortstat", "--stat", "--summary")
+_NO_PATCH = (*_SUMMARIES, "-s", "--no-patch", "--quiet")
+_PATCH = re.compile(r"-p|--patch|-U\d+|--unified|--word-diff|--check|-[SG]")
+"""These show lines of files, or tell whether a file holds some text."""
+
+_DIFF_NAMES = (
+    "cached check color diff-filter= exit-code ignore-all-space merge-base name-only name-status "
+    "no-color no-ext-diff no-patch no-renames numstat patch quiet shortstat staged stat summary "
+    "unified word-diff"
+)
+_HISTORY = Options(
+    "ipsw",
+    "nSG",
+    f"{_DIFF_NAMES} abbrev-commit after= all author= before= branches date= decorate "
+    "first-parent follow format graph grep= max-count= merges no-decorate no-merges oneline "
+    "pretty reverse since= skip= until=",
+    r"-\d+|-U\d+",
+)
+_LISTS = {
+    "branch": Options("arv", long="all list no-color remotes show-current sort= verbose"),
+    "remote": Options("v", long="verbose"),
+    "tag": Options("l", long="list sort="),
+}
+"""With an operand, these change something."""
+_OPTIONS = {
+    "blame": Options("elsw", "L", "date="),
+    "diff": Options("bpsw", long=_DIFF_NAMES, whole=r"-U\d+"),
+    "grep": Options("cEFHhIiLlnoPvw", "ABCe", "count files-with-matches ignore-case line-number"),
+    "log": _HISTORY,
+    "ls-files": Options("cdmosz", long="cached deleted exclude-standard modified others stage"),
+    "rev-parse": Options(long="abbrev-ref git-dir is-inside-work-tree short show-toplevel verify"),
+    "show": _HISTORY,
+    "status": Options("bsz", long="branch porcelain short untracked-files", whole=r"-u(?:no|all)?"),
+    **_LISTS,
+}
+
+
+def check_git(words: list[str], place: Place) -> None:
+    match words:
+        case ["--no-pager", *rest]:
+            check_git(rest, place)
+        case ["-C", folder, *rest] if not isinstance(folder, GlobMatch):
+            check_git(rest, replace(place, folder=real_path(place.require_name(folder))))
+        case ["stash", "list"]:
+            _check_subcommand("log", [], place)
+        case _:
+            _check_subcommand("".join(words[:1]), words[1:], place)
+
+
+def _check_subcommand(name: str, rest: list[str], place: Place) -> None:
+    if name not in _OPTIONS or any("%G" in each for each in rest):  # `%G` runs gpg.
+        raise MayDoMore(f"git {name} is not known to only read")
+    before = rest[: rest.index("--")] if "--" in rest else rest
+    arguments, paths = _OPTIONS[name].parse(before), rest[len(before) + 1 :]
+    if name == "grep":
+        arguments.take_script("-e")
+    if name in _LISTS and (arguments.operands or paths):
+        raise MayDoMore(f"git {name} is given a name")
+    for each in (*arguments.operands, *paths):  # With a path outside, `git diff` reads any file.
+        place.require_name(each)
+    top = require_harmless_repository(place)
+    submodules = [] if name in (*_LISTS, "rev-parse") else require_harmless_submodules(place, top)
+    shown = _shown_files(name, arguments, paths, place, top)
+    if shown is not None:
+        place.require_settled()
+        place.require_listed(shown)
+        for folder in map(real_path, filter(os.path.isdir, shown)):
+            if folder in submodules or has_secret_name(folder):  # `.env` may once have been a file.
+                raise MayDoMore(f"it may show files of {folder}")
+        # A key under an ordinary name may no longer be on disk to be recognised.
+        if PRIVATE_KEY.search(os.fsencode(place.probe("git", name, *rest, codes=(0, 1)))):
+            raise MayDoMore("it shows a private key")
+
+
+def _shown_files(
+    name: str, arguments: Arguments, paths: list[str], place: Place, top: str
+) -> list[str] | None:
+    """The files whose content it may show. None if it shows only names and messages."""
+    operands = arguments.operands
+    if name == "show" and operands and all(":" in each for each in operands):
+        return [_in_revision(each, place, top) for each in operands]
+    if name not in ("blame", "diff", "grep", "log", "show"):
+        return None
+    kinds = [_object_kind(side, place) for each in operands for side in _sides(each)]
+    if set(kinds) - ({""} if name == "grep" else {"", "commit"}):
+        raise MayDoMore("it names an object whose path is not known")
+    if name == "blame":
+        return [os.path.join(place.folder, each) for each in (*operands, *paths)]
+    if name == "grep":
+        listed = place.probe("git", "ls-files", "-z", "--full-name", "--", *operands, *paths)
+    else:
+        is_patch = any(_PATCH.fullmatch(option) for option, _ in arguments.options)
+        if not is_patch and (name == "log" or arguments.has(*_NO_PATCH)):
+            return None
+        listed = _changed_files(name, arguments, paths, place)
+    return [top + each for each in listed.split("\0") if each]
+
+
+def _changed_files(name: str, arguments: Arguments, paths: list[str], place: Place) -> str:
+    """The same command, made to print paths. The letters of their states pass as paths too."""
+    words = ["--topo-order"] * arguments.has("--graph")
+    for option, value in arguments.options:
+        if option in ("-n", "-S", "-G", "--grep", "--author"):
+            words += [option, value]
+        elif option not in (*_NO_PATCH, "--check", "--exit-code", "--graph"):
+            words.append(f"{option}={value}" if value else option)
+    words += ["--name-status", "-z", *["--format=%x00"] * (name != "diff"), *arguments.operands]
+    ending = ["--", *paths] if paths else []
+    return place.probe("git", "-c", "diff.relative=false", name, *words, *ending)
+
+
+def _in_revision(operand: str, place: Place, top: str) -> str:
+    """The file that `HEAD:path` names."""
+    revision, _, path = operand.partition(":")
+    if not revision or _object_kind(revision, place) != "commit":
+        raise MayDoMore(f"{revision} is no commit")
+    return os.path.join(place.folder if path.startswith(("./", "../")) else top, path)
+
+
+def _sides(operand: str) -> list[str]:
+    """The revisions in a range such as `main..HEAD`."""
+    if ":" in operand or re.search(r"\^[!@{-]", operand):
+        raise MayDoMore(f"{operand} is no plain revision or path")
+    return list(filter(None, re.split(r"\.\.\.?", operand.removeprefix("^"))))
+
+
+def _object_kind(name: str, place: Place) -> str:
+    """`commit`, `tree` or `blob`, through any tag. Nothing if it names no object."""
+    return place.probe("git", "cat-file", "-t", "--", f"{name}^{{}}", codes=(0, 128)).strip()

@@ -1,0 +1,74 @@
+"""The allow rules that nod suggests for a call: the narrowest ones, and those worth saving."""
+
+import os
+import shlex
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from nod.config.rules import Rule
+from nod.permissions.actions import Action, CommandAction, FetchAction, FileAction, ToolAction
+from nod.permissions.patterns.prefixes import prefix_pattern
+from nod.permissions.policy import Policy
+from nod.permissions.shell import UNKNOWN, Words
+
+MAX_SAVED_AT_ONCE = 4
+
+Check = Callable[[list[Rule]], bool]
+"""Whether the call would run unasked with these further rules."""
+
+
+def narrowest_rules(action: Action, policy: Policy, would_allow: Check) -> list[str]:
+    """Rules for just this call, or else the rule for its whole tool."""
+    choices = (_parsed(action.tool, _exact_patterns(action, policy)), [Rule(action.tool.lower())])
+    return next((list(map(str, rules)) for rules in choices if rules and would_allow(rules)), [])
+
+
+def rules_to_save(action: Action, policy: Policy, would_allow: Check) -> list[str]:
+    """A rule for the prefix of each command that needs one. None, unless each has a prefix."""
+    if not isinstance(action, CommandAction):
+        return []
+
+    def is_path(word: str) -> bool:
+        return os.path.lexists(os.path.join(action.folder, word))
+
+    patterns = [prefix_pattern(words, is_path) for words in _uncovered(action, policy)]
+    rules = _parsed(action.tool, patterns)
+    is_fit = 0 < len(rules) <= MAX_SAVED_AT_ONCE and would_allow(rules)
+    return list(map(str, rules)) if is_fit else []
+
+
+def _exact_patterns(action: Action, policy: Policy) -> list[str | None]:
+    match action:
+        case CommandAction():
+            return [_exact_command(words) for words in _uncovered(action, policy)]
+        case FileAction(target=target, dirs=dirs):
+            path, root = Path(target.real), Path(dirs.roots[0])
+            return [f"./{path.relative_to(root)}" if path.is_relative_to(root) else str(path)]
+        case FetchAction(address=address):
+            return [address.site]
+        case ToolAction(subject=subject):
+            return [subject]
+    return []
+
+
+def _exact_command(words: Words) -> str:
+    """A word that is known only when the command runs can be matched only by a `*`."""
+    return " ".join("*" if UNKNOWN in each else shlex.quote(each) for each in words)
+
+
+def _uncovered(action: CommandAction, policy: Policy) -> list[Words]:
+    rules = filter(action.is_subject_to, policy.allowing_rules)
+    return action.uncovered([rule.pattern for rule in rules if rule.pattern])
+
+
+def _parsed(tool: str, patterns: Iterable[str | None]) -> list[Rule]:
+    """None at all, if a pattern is missing or cannot be written in a rule."""
+    rules = []
+    for pattern in dict.fromkeys(patterns):
+        if not pattern or not pattern.isprintable():
+            return []
+        try:
+            rules.append(Rule.parse(f"{tool}({pattern})"))
+        except ValueError:
+            return []
+    return rules
