@@ -17,6 +17,7 @@ from tests.support.client import PATIENCE
 HOSTILE = (
     "\x1b]0;title\x07\x1b]52;c;Y2xpcA==\x07\x1b]8;;http://link.test\x1b\\\x1b[2J\x9b31m\x07\u202e"
 )
+ESC, DOWN, SHIFT_TAB = "\x1b", "\x1b[B", "\x1b[Z"
 _AS_A_SHELL_STARTS_IT = (
     "import fcntl, termios; fcntl.ioctl(0, termios.TIOCSCTTY, 0); from nod.cli import main; main()"
 )
@@ -53,6 +54,14 @@ class Screen:
         columns = range(screen.columns)
         return "\n".join("".join(row[x].data for x in columns).rstrip() for row in rows).rstrip()
 
+    @property
+    def title(self):
+        return self._screen.title
+
+    @property
+    def bells(self):
+        return self.raw.count(b"\x07")
+
     def type(self, keys):
         """As fast as the terminal takes them. The screen is read meanwhile."""
         rest = memoryview(keys.encode())
@@ -74,8 +83,20 @@ class Screen:
     def enter(self, line):
         self.type(f"{line}\r")
 
+    def paste(self, text):
+        self.type(f"\x1b[200~{text}\x1b[201~")
+
     def see(self, text, times=1):
         self.until(lambda: self.text.count(text) >= times)
+        return self
+
+    def read(self, words):
+        """Like `see`, wherever the lines wrap."""
+        self.until(lambda: words in " ".join(self.text.split()))
+        return self
+
+    def lose(self, text):
+        self.until(lambda: text not in self.text)
         return self
 
     def until(self, condition):

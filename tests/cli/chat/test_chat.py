@@ -46,7 +46,7 @@ def test_keys_typed_ahead_answer_no_prompt_and_a_rejection_takes_a_note(world, t
     world.script(WAIT, call("write", file_path="a", content="x"), "I see.", "Yes to what?")
     screen = terminal("--allow", "bash").see(READY)
     screen.enter("go")
-    screen.see("│ 42th").type("y\ry")
+    screen.see("│ 42th").type("y\ty")
     screen.see("Queued: y")
     world.write("go", "")
     screen.see("Allow?").enter("n")
@@ -61,7 +61,8 @@ def test_ctrl_c_stops_a_command_or_a_prompt_and_gives_the_queue_back(world, term
     world.script(WAIT, call("write", file_path="a", content="x"))
     screen = terminal("--allow", "bash").see(READY)
     screen.enter("go")
-    screen.see("│ 42th").enter("later")
+    screen.see("│ 42th").type("later")
+    screen.see("> later").type("\t")
     screen.see("Queued: later").type("\x03")
     screen.see("Stopped.\n\n> later").enter("")
     screen.see("Allow?").type("\x03")
@@ -99,10 +100,11 @@ def test_slash_commands_and_questions(world, terminal):
     screen.enter(f"/nonsense\r/mode code\r/model {other}\r/model nonsense\rpick")
     screen.see("Answer:").enter("7")
     screen.see("Choose from 1 to 2:").enter("2")
-    screen.see("Blue it is.").enter("/new\r/sessions\r/resume 1")
+    screen.see("Blue it is.").enter("/new\r/resume")
+    screen.see("▸ pick").enter("")
     screen.see("Blue it is.", times=2).see("code mode").enter("/quit")
     assert screen.end() == 0
-    assert "There is no command /nonsense" in screen.text
+    assert "No such command: /nonsense" in screen.text
     assert "The model 'nonsense' names no provider" in screen.text
     assert [each["text"] for each in record(world, "tool/result")] == ["Which? → blue"]
 
@@ -135,13 +137,13 @@ def test_no_control_sequence_and_with_no_color_no_colour(world, terminal):
     text = f"{HOSTILE} &#x202e;&#12; <http://a.test/%1b%5b2J>\n```python\nx = 1 {HOSTILE}\n```"
     calls = [call("bash", command=f"echo '{HOSTILE}'"), call(HOSTILE, x=HOSTILE)]
     world.script({"text": text, "reasoning": HOSTILE, "calls": calls}, "The end.")
-    world.env["NO_COLOR"] = "1"
+    world.env |= {"NO_COLOR": "1", "NOD_NO_BELL": "1"}
     screen = terminal().see(READY)
     screen.enter("go")
     screen.see("Allow?").enter("y")
     screen.see("The end.")
     assert r"│ '\x1b]0;title\x07" in screen.text
-    assert_harmless(screen.raw.decode(errors="ignore"))
+    assert_harmless(re.sub("\x1b]2;nod · [\\w ·]+\x1b", "", screen.raw.decode(errors="ignore")))
     assert not re.search(rb"\x1b\[([\d;]*;)?[349]\d(;[\d;]*)?m", screen.raw)
 
 

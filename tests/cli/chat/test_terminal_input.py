@@ -38,7 +38,8 @@ def test_a_queued_message_that_is_never_sent_is_named_on_leaving(world, terminal
     world.script(WAIT)
     screen = terminal("--allow", "bash").see(READY)
     screen.enter("go")
-    screen.see("│ 42th").enter("later")
+    screen.see("│ 42th").type("later")
+    screen.see("> later").type("\t")
     screen.see("Queued: later").type("\x04")
     screen.end()
     assert "Not sent: later" in screen.text

@@ -1,29 +1,36 @@
-"""The chat loop: queues the user's input, and runs one turn or slash command at a time."""
+"""The chat: joins the input line, the transcript and the session, and says what keys do."""
 
 import sys
 import time
-from collections import deque
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 
 import anyio
 from rich.console import Group, RenderableType
 
-from nod.base.errors import NodError
+from nod import Agent, Session
 from nod.base.notifier import Notifier
 from nod.base.terminal_text import one_line
 from nod.cli.chat import slash
-from nod.cli.chat.editor import Editor
-from nod.cli.chat.history import SessionHistory
-from nod.cli.chat.pastes import Pastes
+from nod.cli.chat.input.completion import DraftCompleter
+from nod.cli.chat.input.editor import Editor, pick_alone
+from nod.cli.chat.input.foreground import edit_in_editor
+from nod.cli.chat.input.history import SessionHistory
+from nod.cli.chat.input.pastes import MAX_DRAFT_CHARACTERS, Pastes
+from nod.cli.chat.runner import Runner
+from nod.cli.chat.sandbox_offer import SandboxOffer
+from nod.cli.chat.slash.sessions import WHICH_SESSION, session_options
 from nod.cli.chat.state import ChatState
 from nod.cli.chat.status_line import status_lines
-from nod.cli.display import events
+from nod.cli.chat.window import TerminalWindow
 from nod.cli.display.screen_lock import ScreenLock
 from nod.cli.flags import Flags
+from nod.cli.rendering import cards
 from nod.cli.rendering.dialogs import Dialogs
 from nod.cli.rendering.renderer import Prefixed, Renderer, clipped, wrapped
 from nod.cli.rendering.transcript import Transcript
-from nod.cli.sessions.selection import select_session, terminal_agent
+from nod.cli.sessions.selection import resume_session, select_session, terminal_agent
 from nod.config.home import default_home
 from nod_protocol.record import Approval, ApprovalRequest
 
@@ -35,131 +42,136 @@ _SECOND_PRESS_SECONDS = 2
 class Chat:
     def __init__(self, flags: Flags) -> None:
         self._renderer = Renderer(sys.stdout)
-        self._pastes = Pastes()
-        history = SessionHistory(default_home(), lambda: self._state.session.id, self._pastes)
-        completer = slash.SlashCompleter(lambda: self._state.session)
-        self._editor = Editor(self, history, completer, self._pastes)
-        redraw = self._editor.app.invalidate
-        self._transcript = Transcript(self._renderer, self._editor.write, redraw)
+        self._pastes = pastes = Pastes()
+        history = SessionHistory(default_home(), lambda: self._state.session.id, pastes)
+        completer = DraftCompleter(
+            lambda: self._state.session, lambda word: slash.words_after(self._state.session, word)
+        )
+        self._editor = editor = Editor(self, history, completer, pastes)
+        self._window = TerminalWindow(editor.app.output)
+        self._transcript = Transcript(self._renderer, editor.write, editor.app.invalidate)
         self._screen = ScreenLock(self._transcript.show)
         self._dialogs = Dialogs(self._screen, self._transcript.print, self._read)
         on_question = self._dialogs.question
         agent = terminal_agent(flags, on_permission=self._approve, on_question=on_question)
-        self._state: ChatState = ChatState(flags, agent, self._transcript, self._quit)
-        self._queue: deque[str] = deque()
-        self._notifier = Notifier()
-        self._turn_start: float | None = None
+        self._state: ChatState = ChatState(
+            flags, agent, self._transcript, self._screen, editor, pastes, self.submit, self._quit
+        )
+        self._runner = Runner(self._state, self._window.ring)
+        self._sandbox_offer = SandboxOffer(self._state)
+        self._printed = Notifier()
         self._last_interrupt = -float("inf")
 
     async def run(self) -> None:
         async with self._state.agent as agent:
-            self._state.enter(await select_session(agent, self._state.flags))
+            if (session := await self._first_session(agent)) is None:
+                return
+            self._state.enter(session)
             try:
-                async with anyio.create_task_group() as self._tasks:
-                    self._tasks.start_soon(self._process_queue)
-                    self._tasks.start_soon(self._animate)
-                    await self._run_editor()
+                with self._window.keeping_title():
+                    async with anyio.create_task_group() as self._tasks:
+                        self._tasks.start_soon(self._runner.run, self._tasks)
+                        self._tasks.start_soon(self._animate)
+                        await self._run_editor()
             finally:
                 with anyio.CancelScope(shield=True):
                     await self._close()
 
-    def submit(self, text: str) -> None:
-        name, _ = slash.parse(text)
-        is_instant = name in slash.COMMANDS and not slash.COMMANDS[name].waits
-        is_command_queued = any(slash.parse(each)[0] for each in self._queue)
-        if self._turn_start and is_instant and not is_command_queued:
-            self._tasks.start_soon(self._handle_input, text)
-        else:
-            self._queue.append(text)
-            self._notifier.notify()
+    @property
+    def is_busy(self) -> bool:
+        return self._runner.work is not None
+
+    def submit(self, text: str, *, queues: bool = False) -> None:
+        self._runner.submit(text, queues=queues)
+
+    def stop(self) -> None:
+        self._runner.stop()
 
     def interrupt(self) -> None:
-        draft = self._editor.draft
-        if self._turn_start:
-            self._state.session.cancel()
-            # Queued messages may depend on this turn, so they go back to the draft.
-            draft.text = "\n".join(filter(None, [*self._queue, draft.text]))
-            draft.cursor_position = len(draft.text)
-            self._queue.clear()
-        elif draft.text:
-            draft.reset(append_to_history=True)
+        if self.is_busy:
+            self.stop()
+        elif self._editor.draft.text:
+            self._editor.draft.reset(append_to_history=True)
         elif time.monotonic() - self._last_interrupt < _SECOND_PRESS_SECONDS:
             self._quit()
         else:
             self._last_interrupt = time.monotonic()
             self._state.note("Press Ctrl-C again, or Ctrl-D, to leave.")
 
-    def _quit(self) -> None:
-        self._tasks.cancel_scope.cancel()
+    def expand_output(self) -> None:
+        self._start(self._transcript.expand_output)
+
+    def toggle_planning(self) -> None:
+        with self._state.showing_errors():
+            self._state.session.set_planning(not self._state.session.planning)
+
+    def edit_draft(self) -> None:
+        async def edit() -> None:
+            text = await edit_in_editor(self._pastes.expand(self._editor.draft.text))
+            is_long = len(text) > MAX_DRAFT_CHARACTERS
+            self._editor.set_draft(self._pastes.fold(text) if is_long else text)
+
+        self._start(edit)
 
     def print_pending(self) -> None:
         self._transcript.print_pending()
-        self._notifier.notify()
+        self._printed.notify()
         if self._transcript.is_behind:
             self._editor.app.invalidate()
+        doing = "working" if self.is_busy else "ready"
+        doing = "needs your answer" if self._screen.is_held else doing
+        self._window.set_title(f"nod · {doing} · {self._state.session.cwd.name}")
 
     def live(self) -> list[str]:
-        if not self._turn_start:
+        if (work := self._runner.work) is None:
             return [""]
         spinner = _SPINNER[int(time.monotonic() / _FRAME_SECONDS) % len(_SPINNER)]
         parts: list[RenderableType] = [*self._transcript.live_parts(spinner)]
-        doing = "A question is waiting" if self._screen.is_held else "Working"
-        state = f"{doing} · {time.monotonic() - self._turn_start:.0f} s · Ctrl-C stops"
+        parts += [cards.running(work.call, spinner)] if work.call else []
+        facts = ["A question is waiting" if self._screen.is_held else "Working"]
+        facts.append(f"{time.monotonic() - work.start:.0f} s")
+        facts += ["Esc stops"] if work.stop else []
+        facts += ["Enter steers", "Tab queues"] if work.is_turn and self._editor.draft.text else []
         parts += [""] if parts else []
-        parts.append(Prefixed(f"{spinner} ", clipped([state], "dim"), "accent"))
-        parts += [clipped([f"  Queued: {one_line(text)}"], "dim") for text in self._queue]
+        parts.append(Prefixed(f"{spinner} ", clipped([" · ".join(facts)], "dim"), "accent"))
+        parts += [clipped([f"  {line}"], "dim") for line in self._runner.waiting()]
         return ["", *self._renderer.lines(Group(*parts)), ""]
 
     def status(self) -> str:
         lines = status_lines(self._state.session, self._renderer.width - 2)
         return "\n".join(self._renderer.lines(Prefixed("  ", clipped(lines, "dim"))))
 
+    async def _first_session(self, agent: Agent) -> Session | None:
+        """None if the user cancels the picker."""
+        flags = self._state.flags
+        if not flags.picks_session:
+            return await select_session(agent, flags)
+        chosen = await pick_alone(WHICH_SESSION, await session_options(agent))
+        return await resume_session(agent, flags, chosen, here=flags.here) if chosen else None
+
+    def _start(self, action: Callable[[], Awaitable[None]]) -> None:
+        async def run() -> None:
+            with self._state.showing_errors():
+                await action()
+
+        self._tasks.start_soon(run)
+
+    def _quit(self) -> None:
+        self._tasks.cancel_scope.cancel()
+
     async def _run_editor(self) -> None:
         with suppress(EOFError):  # The terminal has gone.
             await self._editor.app.run_async(handle_sigint=False, set_exception_handler=False)
         self._quit()
 
-    async def _process_queue(self) -> None:
-        while True:
-            await self._notifier.until(lambda: self._queue)
-            await self._handle_input(self._queue.popleft())
-
     async def _animate(self) -> None:
         while True:
-            await self._notifier.until(lambda: self._turn_start)
+            await self._runner.changed.until(lambda: self.is_busy)
             await anyio.sleep(_FRAME_SECONDS)
             self._editor.app.invalidate()
 
-    async def _handle_input(self, text: str) -> None:
-        name, rest = slash.parse(text)
-        if name != "quit":
-            self._transcript.show(events.UserPrompt(text))
-        try:
-            if name in slash.COMMANDS:
-                await slash.COMMANDS[name].run(self._state, self._pastes.expand(rest))
-            elif name and not rest and name not in self._state.session.commands:
-                raise NodError(f"There is no command /{name}. /help lists them.")
-            else:
-                await self._run_turn(text)
-        except (NodError, OSError) as error:
-            for event in self._transcript.translator.translate_error(error):
-                self._transcript.show(event)
-
-    async def _run_turn(self, text: str) -> None:
-        self._turn_start = time.monotonic()
-        self._notifier.notify()
-        try:
-            async with self._state.session.stream(self._pastes.expand(text)) as turn:
-                async for event in turn:
-                    # The prompt was shown when it was sent.
-                    shown = self._transcript.translator.translate(event)
-                    self._screen.show(it for it in shown if not isinstance(it, events.UserPrompt))
-        finally:
-            self._turn_start = None
-            self._transcript.show(events.ReplyEnd())
-
     async def _close(self) -> None:
-        for text in self._queue:
+        for text in self._runner.queue:
             self._state.note(f"Not sent: {one_line(text)}", "warning")
         await self._state.close()
         self._transcript.finish()
@@ -168,11 +180,15 @@ class Chat:
     async def _approve(self, request: ApprovalRequest) -> Approval:
         if request.access.type == "edit" and request.access.change:
             self._transcript.approved.append(request.access.change)
-        return await self._dialogs.approve(request)
+        answer = await self._dialogs.approve(request)
+        self._start(partial(self._sandbox_offer.count, request, answer))
+        return answer
 
-    async def _read(self, prompt: str, ignore_typeahead: bool) -> str:
+    async def _read(self, prompt: str, is_new: bool) -> str:
         # Wait until the whole question is printed.
-        await self._notifier.until(lambda: not self._transcript.is_behind)
-        line = await self._editor.answer.read(prompt, ignore_typeahead)
+        await self._printed.until(lambda: not self._transcript.is_behind)
+        if is_new:
+            self._window.ring()
+        line = await self._editor.answer.read(prompt, ignore_typeahead=is_new)
         self._transcript.print(Prefixed("  ", wrapped(f"{prompt} {line}", "dim")), no_gap=True)
         return self._pastes.expand(line)

@@ -1,30 +1,23 @@
 """When no model is selected, offers sign-in and explains how to start a local server."""
 
-import os
 import shutil
 import sys
 import textwrap
-from pathlib import Path
 
 import typer
 
 from nod.base.errors import NodError
 from nod.base.terminal_text import plain
 from nod.cli.flags import Flags
-from nod.config import load_settings
-from nod.config.home import default_home
-from nod.providers import Catalog, Connections
+from nod.cli.sessions.selection import terminal_catalog
 from nod.providers.registry.local_servers import HOW_TO_START
 
 
 def offer_sign_in(flags: Flags) -> None:
     """Ask until a model is selected, or the user would rather go on without one."""
-    if flags.model or flags.latest or flags.resume is not None:
+    if flags.model or flags.latest or flags.picks_session or flags.resume is not None:
         return
-    home, cwd = default_home(), Path.cwd()
-    settings = load_settings(home, cwd, os.environ, flags.settings_layer(cwd))
-    catalog = Catalog(settings, home, os.environ, Connections())
-    if catalog.default():
+    if (catalog := terminal_catalog(flags)).default():
         return
     from nod.cli.commands.login import log_in
 

@@ -1,22 +1,35 @@
 """The chat's current session and its transcript, on which slash commands act."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from rich.console import Group
 from rich.text import Text
 
 from nod import Agent, Session
+from nod.base.errors import NodError
+from nod.base.terminal_text import one_line
 from nod.base.version import __version__
+from nod.cli.chat.input.editor import Editor
+from nod.cli.chat.input.pastes import Pastes
+from nod.cli.chat.input.picker import Option
 from nod.cli.display.events import Note, Severity
 from nod.cli.display.formatting import format_path
+from nod.cli.display.screen_lock import ScreenLock
 from nod.cli.display.translator import EventTranslator
 from nod.cli.flags import Flags
-from nod.cli.rendering.renderer import wrapped
+from nod.cli.rendering.renderer import Prefixed, wrapped
 from nod.cli.rendering.transcript import Transcript
 from nod.cli.sessions.saved import SHORT_ID_LENGTH
+from nod.record.rewinds import without_rewound
 
 MAX_REPLAYED_ENTRIES = 1000
+
+KEY_COLUMNS = 18
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -24,10 +37,13 @@ class ChatState:
     flags: Flags
     agent: Agent
     transcript: Transcript
+    screen: ScreenLock
+    editor: Editor
+    pastes: Pastes
+    submit: Callable[[str], None]
+    """Sends a line as if the user had."""
     quit: Callable[[], None]
     session: Session = field(init=False)
-    listed_ids: list[str] = field(default_factory=list)
-    """The sessions that `/sessions` numbered."""
 
     @property
     def short_id(self) -> str:
@@ -36,25 +52,57 @@ class ChatState:
     def note(self, text: str, severity: Severity = "info") -> None:
         self.transcript.show(Note(text, severity))
 
-    def enter(self, session: Session) -> None:
+    @contextmanager
+    def showing_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (NodError, OSError) as error:
+            self.screen.show(self.transcript.translator.translate_error(error))
+
+    def print_table(self, rows: Mapping[str, str]) -> None:
+        width = min(max(map(len, rows), default=0), KEY_COLUMNS)
+        lines = (
+            Prefixed(f"  {one_line(key, 40):<{width}}  ", wrapped(one_line(value)), "accent")
+            for key, value in rows.items()
+        )
+        self.transcript.print(Group(*lines))
+
+    async def pick(self, title: str, options: Sequence[Option[T]]) -> T | None:
+        """A question from the running turn waits until the user has chosen."""
+        async with self.screen.hold():
+            return await self.editor.pick(title, options)
+
+    async def run_command(self, name: str, argument: str) -> None:
+        """Run one of the session's commands that need no turn, and print its answer."""
+        run = self.session.commands[name].run
+        assert run is not None
+        answer = wrapped(await run(argument))  # Not as Markdown, which would spoil `__init__.py`.
+        answer.highlight_regex(r"`[^`\n]+`", "markdown.code")
+        self.transcript.print(Prefixed("  ", answer))
+
+    def enter(self, session: Session, *, replays: bool = True) -> None:
         """Make `session` the current one, and print its banner and history."""
         self.session = session
         self.transcript.translator = EventTranslator()
-        name = Text.assemble(("nod", "accent"), (f" {__version__} in ", "dim"))
-        place = Text.assemble(name, wrapped(format_path(session.cwd)), overflow="fold")
-        self.transcript.print(Group(place, wrapped("/help lists the commands and keys.", "dim")))
-        if len(entries := session.entries) > MAX_REPLAYED_ENTRIES:
-            self.note(f"For the earlier part: nod sessions show {self.short_id}")
-        self.transcript.replay(entries[-MAX_REPLAYED_ENTRIES:])
-        if session.model is None:
-            advice = "Run `nod login`, or try /model provider/id."
-            self.note(f"No model is selected. {advice}", "warning")
+        if replays:
+            self._print_history()
+        self.transcript.translator.seq = session.entries[-1].seq
 
-    async def switch(self, session: Session) -> None:
+    async def switch(self, session: Session, *, replays: bool = True) -> None:
         old = self.session
-        self.enter(session)
+        self.enter(session, replays=replays)
         if not await old.discard_if_unused():
             await old.close()
+
+    def _print_history(self) -> None:
+        name = Text.assemble(("nod", "accent"), (f" {__version__} in ", "dim"))
+        place = Text.assemble(name, wrapped(format_path(self.session.cwd)), overflow="fold")
+        self.transcript.print(Group(place, wrapped("/help lists the commands and keys.", "dim")))
+        if len(entries := without_rewound(self.session.entries)) > MAX_REPLAYED_ENTRIES:
+            self.note(f"For the earlier part: nod sessions show {self.short_id}")
+        self.transcript.replay(entries[-MAX_REPLAYED_ENTRIES:])
+        if self.session.model is None:
+            self.note("No model is selected. Use /login, or /model provider/id.", "warning")
 
     async def close(self) -> None:
         if not await self.session.discard_if_unused():

@@ -6,25 +6,45 @@ from rich.cells import cell_len
 
 from nod import Session
 from nod.base.terminal_text import one_line
-from nod.cli.display.formatting import format_usage
+from nod.cli.display.formatting import format_usage, plural
 from nod.record.conversation import counted
+from nod.record.rewinds import without_rewound
 from nod.record.state import total_usage
-from nod_protocol.record import AssistantMessage
+from nod_protocol import Model
+from nod_protocol.record import AssistantMessage, Entry
 
 
 def status_lines(session: Session, width: int) -> list[str]:
-    """The model, the mode and the preset, then the tokens; on two lines where one is too narrow."""
+    """The choices that hold, then what is spent. They take more lines where one is too narrow."""
     entries = list(session.entries)
-    spent = format_usage(total_usage(entries))
-    replies = (each.data for each in reversed(entries) if isinstance(each.data, AssistantMessage))
+    jobs = sum(job.running for job in session.jobs)
+    facts = [
+        model_name(session.model),
+        session.effort and f"{session.effort} effort",
+        f"{session.mode} mode",
+        session.planning and "planning",
+        session.sandboxed and "sandbox",
+        session.preset not in (None, "standard") and one_line(f"{session.preset} preset"),
+        jobs and plural(jobs, "job"),
+        _how_full(entries),
+        format_usage(total_usage(entries), session.cost),
+    ]
+    lines: list[str] = []
+    for fact in map(str, filter(None, facts)):
+        if lines and cell_len(longer := f"{lines[-1]} · {fact}") <= width:
+            lines[-1] = longer
+        else:
+            lines.append(fact)
+    return lines
+
+
+def _how_full(entries: list[Entry[Model]]) -> str | None:
+    latest = (each.data for each in reversed(without_rewound(entries)))
+    replies = (each for each in latest if isinstance(each, AssistantMessage))
     last = next((reply for reply in replies if counted(reply.usage)), None)
-    choices = [model_name(session.model), f"{session.mode} mode"]
-    if session.preset not in (None, "standard"):
-        choices.append(one_line(f"{session.preset} preset"))
-    if last and last.context_window:
-        choices.append(f"{counted(last.usage) / last.context_window:.0%} full")
-    lines = [" · ".join(choices), spent]
-    return [line] if cell_len(line := " · ".join(lines)) <= width else lines
+    if last is None or not last.context_window:
+        return None
+    return f"{counted(last.usage) / last.context_window:.0%} full"
 
 
 def model_name(model: str | None) -> str:

@@ -8,6 +8,8 @@ from nod_protocol.record import RequestedCall, TodoList, ToolResult
 
 Severity = Literal["info", "warning", "error"]
 
+_MAX_OUTPUT_CHARACTERS = 4000
+
 
 @dataclass(eq=False)
 class TrackedCall:
@@ -24,6 +26,9 @@ class TrackedCall:
     output: str = ""
     """The end of its live output."""
 
+    def add_output(self, text: str) -> None:
+        self.output = (self.output + text)[-_MAX_OUTPUT_CHARACTERS:]
+
     @property
     def title(self) -> str:
         card = self.call.card
@@ -39,6 +44,13 @@ class TrackedCall:
 @dataclass(frozen=True)
 class UserPrompt:
     text: str
+
+
+@dataclass(frozen=True)
+class Attached:
+    """What came with the user's message."""
+
+    descriptions: list[str]
 
 
 @dataclass(frozen=True)
@@ -68,5 +80,13 @@ class Note:
 
 
 DisplayEvent = (
-    UserPrompt | TextDelta | ReasoningDelta | ReplyEnd | NestedCalls | CallEnd | TodoList | Note
+    UserPrompt
+    | Attached
+    | TextDelta
+    | ReasoningDelta
+    | ReplyEnd
+    | NestedCalls
+    | CallEnd
+    | TodoList
+    | Note
 )

@@ -2,12 +2,23 @@
 
 import os
 from datetime import UTC, datetime
+from urllib.parse import unquote
 
 from pydantic import ValidationError
 
 from nod.cli.display.diffs import diff_lines
 from nod.record.conversation import counted
-from nod_protocol.record import Code, CommandResult, ToolResult, Usage
+from nod.record.cost import format_cost
+from nod_protocol.record import (
+    BlobPart,
+    Code,
+    CommandResult,
+    DocumentPart,
+    ImagePart,
+    LinkPart,
+    ToolResult,
+    Usage,
+)
 
 MARKS = {"info": "·", "warning": "!", "error": "✗"}
 
@@ -49,6 +60,13 @@ def outcome_text(result: ToolResult) -> str:
     return f"+{signs.count('+')} -{signs.count('-')}" if result.changes else ""
 
 
+def format_attachment(part: ImagePart | LinkPart | DocumentPart | BlobPart) -> str:
+    """Such as `calc.py · 2 lines`."""
+    name = unquote((part.uri or "").rstrip("/").rpartition("/")[2])
+    size = plural(len(part.text.splitlines()), "line") if part.type == "document" else part.type
+    return " · ".join(filter(None, [name, size]))
+
+
 def format_duration(seconds: float) -> str:
     if seconds < 1:
         return f"{seconds * 1000:.0f} ms"
@@ -59,11 +77,12 @@ def plural(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def format_usage(usage: Usage) -> str:
-    """Such as `12.3k in (87% cached) · 410 out`."""
+def format_usage(usage: Usage, cost: float | None = None) -> str:
+    """Such as `12.3k in (87% cached) · 410 out · $0.0123`. An unknown cost is left out."""
     read = counted(usage) - usage.output_tokens
     cached = f" ({usage.cache_read_tokens / read:.0%} cached)" if read else ""
-    return f"{_abbreviated(read)} in{cached} · {_abbreviated(usage.output_tokens)} out"
+    price = "" if cost is None else f" · {format_cost(cost)}"
+    return f"{_abbreviated(read)} in{cached} · {_abbreviated(usage.output_tokens)} out{price}"
 
 
 def parse_time(time: str) -> datetime | None:

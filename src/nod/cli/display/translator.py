@@ -1,16 +1,17 @@
 """Translates a session's events into display events, for a live turn or a saved history."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from nod.base.errors import NodError
 from nod.base.events import CallOutput, ChildEvent, Event, ReasoningDelta, TextDelta
 from nod.cli.display import events
 from nod.cli.display.events import DisplayEvent, Note, TrackedCall
+from nod.cli.display.formatting import format_attachment
 from nod.record.calls import as_repaired
 from nod_protocol import Model, record
 from nod_protocol.record import Code
 
-_MAX_OUTPUT_CHARACTERS = 4000
 _STOP_MESSAGES = {
     "cancelled": "Stopped.",
     "interrupted": "nod died during this turn.",
@@ -26,7 +27,10 @@ class EventTranslator:
     def __init__(self, agent: str | None = None, parent: TrackedCall | None = None) -> None:
         self._agent = agent
         self._parent = parent
-        self._seq = -1
+        self.seq = -1
+        """That of the last entry that it has seen."""
+        self._steering: list[record.UserMessage] | None = None
+        """The user's messages during the open step, which are shown when it ends."""
         self._streamed = self._summary_was_asked = False
         self._failure: str | None = None
         self._notices: set[str] = set()
@@ -45,12 +49,18 @@ class EventTranslator:
                 self._streamed = True
                 yield event
             case CallOutput() if tracked := self._calls.get(event.call_id):
-                tracked.output = (tracked.output + event.text)[-_MAX_OUTPUT_CHARACTERS:]
+                tracked.add_output(event.text)
             case ChildEvent() if child := self._children.get(event.session_id):
                 yield from child._child_events(event.event)
-            case record.Entry() if event.seq > self._seq:
-                self._seq = event.seq
-                for part in (self._messages, self._tool_calls, self._notes, self._turn_ends):
+            case record.Entry() if event.seq > self.seq:
+                self.seq = event.seq
+                for part in (
+                    self._prompts,
+                    self._replies,
+                    self._tool_calls,
+                    self._notes,
+                    self._turn_ends,
+                ):
                     yield from part(event.data)
 
     def translate_error(self, error: NodError | OSError) -> Iterator[DisplayEvent]:
@@ -67,12 +77,21 @@ class EventTranslator:
             elif isinstance(each, Note) and each.severity != "info":
                 yield Note(f"{self._agent}: {each.text}", each.severity)
 
-    def _messages(self, data: Model) -> Iterator[DisplayEvent]:
+    def _prompts(self, data: Model) -> Iterator[DisplayEvent]:
         match data:
+            case record.UserMessage(source="user") if self._steering is not None:
+                self._steering.append(data)
             case record.UserMessage(source="user" | "parent" | "schedule"):
-                yield events.UserPrompt(message_text(data))
+                yield from _prompt(data)
             case record.UserMessage(source="mail"):
                 yield Note(message_text(data))
+            case record.StepStart() | record.StepEnd() | record.TurnEnd():
+                held = self._steering or ()
+                self._steering = [] if isinstance(data, record.StepStart) else None
+                yield from chain.from_iterable(map(_prompt, held))
+
+    def _replies(self, data: Model) -> Iterator[DisplayEvent]:
+        match data:
             case record.AssistantMessage():
                 if data.reasoning and not self._streamed:
                     yield ReasoningDelta(data.reasoning)
@@ -134,6 +153,8 @@ class EventTranslator:
             case record.TurnEnd(stop_reason="error"):
                 seen, self._failure = self._failure, f"{data.code}: {data.message}"
                 yield Note("The turn failed." if seen == self._failure else self._failure, "error")
+            case record.TurnEnd(code=Code.BUDGET_EXCEEDED, message=str(message)):
+                yield Note(f"{message} Another prompt gets a new budget.", "warning")
             case record.TurnEnd(stop_reason=reason) if reason in _STOP_MESSAGES:
                 yield Note(_STOP_MESSAGES[reason], "info" if reason == "cancelled" else "warning")
 
@@ -144,6 +165,12 @@ def message_text(message: record.UserMessage) -> str:
         part.text if part.type == "text" else f"[{part.type} {part.uri or ''}".rstrip() + "]"
         for part in message.content
     )
+
+
+def _prompt(message: record.UserMessage) -> Iterator[DisplayEvent]:
+    yield events.UserPrompt("\n".join(part.text for part in message.content if part.type == "text"))
+    if attached := [format_attachment(part) for part in message.content if part.type != "text"]:
+        yield events.Attached(attached)
 
 
 def _start_nested(tracked: TrackedCall | None) -> Iterator[DisplayEvent]:

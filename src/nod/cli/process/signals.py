@@ -1,11 +1,24 @@
 """Graceful shutdown on SIGINT, SIGTERM and SIGHUP."""
 
 import signal
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 
 import anyio
 
 from nod.base.errors import ungrouped
+
+_ignored: set[signal.Signals] = set()
+
+
+@contextmanager
+def interrupts_ignored() -> Iterator[None]:
+    """While another program has the terminal, Ctrl-C is meant for it. It inherits nothing."""
+    _ignored.add(signal.SIGINT)
+    try:
+        yield
+    finally:
+        _ignored.clear()
 
 
 def run_until_signalled(work: Callable[[], Awaitable[object]]) -> int:
@@ -20,7 +33,7 @@ async def until_signalled(work: Callable[[], Awaitable[object]]) -> signal.Signa
 
     async def listen() -> None:
         nonlocal received
-        received = await anext(signals)
+        received = await anext(each async for each in signals if each not in _ignored)
         tasks.cancel_scope.cancel()
 
     is_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN

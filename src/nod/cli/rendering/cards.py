@@ -1,23 +1,27 @@
 """Cards for running and finished tool calls, diffs and to-do lists."""
 
 import json
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
 
-from rich.console import Group, RenderableType
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.text import Text
 
-from nod.base.terminal_text import escape_invisible, last_frame, one_line, plain
-from nod.cli.display.diffs import diff_lines
+from nod.base.terminal_text import escape_invisible, one_line, plain
+from nod.cli.display.diffs import DiffLine, diff_lines
 from nod.cli.display.events import TrackedCall
 from nod.cli.display.formatting import command_result, has_failed, outcome_text, plural
+from nod.cli.display.outputs import last_rows, line_count, output_rows, rows_of
 from nod.cli.rendering.renderer import LongText, Prefixed, clipped, quoted, wrapped
 from nod.record.calls import parse_arguments
-from nod_protocol.record import Code, FileChange, RequestedCall, Todo, ToolResult
+from nod_protocol.record import Code, CommandResult, FileChange, RequestedCall, Todo, ToolResult
 
 _MAX_OUTPUT_LINES = 8
 _MAX_LIVE_LINES = 5
 _MAX_DIFF_LINES = 40
+_MARGIN_COLUMNS = 4
 _SIGN_STYLES = {"+": "green", "-": "red", " ": "dim", "⋮": "dim"}
+_PATCH_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 _TODO_STYLES = {"pending": ("☐ ", ""), "in_progress": ("▸ ", "bold"), "completed": ("☑ ", "dim")}
 _SUMMARIZED_KINDS = ("read", "search", "fetch")
 
@@ -32,40 +36,113 @@ def card(
 
 
 def running(tracked: TrackedCall, spinner: str) -> Prefixed:
-    tail = _rows(tracked.output)[-_MAX_LIVE_LINES:]
+    tail = rows_of(tracked.output)[-_MAX_LIVE_LINES:]
     return card(tracked, spinner, "accent", *([quoted(clipped(tail, "dim"))] if tail else []))
 
 
-def finished(
-    tracked: TrackedCall, result: ToolResult, approved: Collection[FileChange]
-) -> Prefixed:
-    """The diffs in `approved` were shown in a permission prompt, so they are left out."""
-    call, about = tracked.call, outcome_text(result)
-    if not about and call.card and call.card.kind in _SUMMARIZED_KINDS:
-        about = "an image" if result.images else _summary(call.card.kind, result.text)
-    body = [diff(change, _MAX_DIFF_LINES) for change in result.changes if change not in approved]
-    if not result.changes and not tracked.depth:
-        body += _body(call, result)
-    mark, style = ("✗", "red") if has_failed(result) else ("✓", "green")
-    return card(tracked, mark, style, *body, about=about)
+@dataclass
+class FinishedCard:
+    """A call that has ended, with the start or the end of its output."""
 
+    tracked: TrackedCall
+    result: ToolResult
+    max_lines: int = _MAX_OUTPUT_LINES
+    hint: str = ""
+    """How to see the lines that are left out."""
+    is_cut: bool = False
+    """Set by `brief`, if it leaves something out."""
 
-def diff(change: FileChange, max_lines: int | None = None) -> RenderableType:
-    """Without `max_lines`, it is for approval: every line, with invisible characters escaped."""
-    lines = diff_lines(change)
-    width = max((len(str(line.number or "")) for line in lines), default=0)
-    rows: list[RenderableType] = []
-    for line in lines[:max_lines]:
-        style = _SIGN_STYLES[line.sign]
-        text = (
-            clipped([line.text], style)
-            if max_lines
-            else LongText(escape_invisible(line.text), style)
+    def brief(self, approved: Collection[FileChange], width: int) -> Prefixed:
+        """The diffs in `approved` were shown in a permission prompt, so they are left out."""
+        changes, body = self.result.changes, []
+        for change in changes:
+            if change not in approved:
+                body.append(self._diff_start(diff_lines(change), width))
+        if not changes and not self.tracked.depth:
+            body += self._output(width)
+        return self._card(*body)
+
+    def whole(self, output: str) -> Prefixed:
+        return self._card(*([*map(diff, self.result.changes)] or [quoted(LongText(output))]))
+
+    def _card(self, *body: RenderableType) -> Prefixed:
+        call, result, about = self.tracked.call, self.result, outcome_text(self.result)
+        if not about and call.card and call.card.kind in _SUMMARIZED_KINDS:
+            about = "an image" if result.images else _summary(call.card.kind, result.text)
+        mark, style = ("✗", "red") if has_failed(result) else ("✓", "green")
+        return card(self.tracked, mark, style, *body, about=about)
+
+    def _output(self, width: int) -> Iterator[RenderableType]:
+        call, result, rows = self.tracked.call, self.result, output_rows(self.result)
+        if ran := command_result(result):
+            if rows:
+                yield quoted(self._excerpt(rows, width, ran))
+        elif _needs_arguments_shown(call) or result.code == Code.INVALID_ARGS:
+            given = Prefixed("in  ", wrapped(plain(_arguments(call))[:600], "dim"))
+            yield quoted(Group(given, Prefixed("out ", self._excerpt(rows, width - 4))))
+        elif result.code:
+            if result.code not in (Code.USER_REJECTED, Code.ABORTED) and rows[1:]:
+                yield quoted(self._excerpt(rows[1:], width))
+        elif rows and call.card and call.card.kind not in _SUMMARIZED_KINDS:
+            yield quoted(self._excerpt(rows, width))
+
+    def _excerpt(self, rows: list[str], width: int, ran: CommandResult | None = None) -> Text:
+        """The end of a command's output, or the start of any other."""
+        if ran and (total := line_count(rows, ran)) > self.max_lines + 1:
+            shown = last_rows(rows, self.max_lines)
+            shown = [self._gap(total - len(shown), "earlier line"), *shown]
+        elif len(rows) > self.max_lines + 1:
+            shown = [*rows[: self.max_lines], self._gap(len(rows) - self.max_lines, "more line")]
+        else:
+            shown, self.is_cut = rows, bool(ran and ran.truncated)
+        self.is_cut |= any(len(row) > width - _MARGIN_COLUMNS for row in shown)
+        return clipped(shown, "dim")
+
+    def _diff_start(self, lines: list[DiffLine], width: int) -> RenderableType:
+        shown = lines[:_MAX_DIFF_LINES]
+        rows = _diff_rows(shown, lambda text, style: clipped([text], style))
+        if left_out := len(lines) - len(shown):
+            rows.append(wrapped(self._gap(left_out, "more line"), "dim"))
+        self.is_cut |= any(
+            len(f"{it.number} + {it.text}") > width - _MARGIN_COLUMNS for it in shown
         )
-        rows.append(Prefixed(f"{line.number or '':>{width}} {line.sign} ", text, style))
-    if max_lines and len(lines) > max_lines:
-        rows.append(wrapped(f"… {plural(len(lines) - max_lines, 'more line')}", "dim"))
+        return quoted(Group(*rows))
+
+    def _gap(self, count: int, noun: str) -> str:
+        self.is_cut = True
+        return f"… {plural(count, noun)}{self.hint}"
+
+
+def diff(change: FileChange) -> RenderableType:
+    """Every line, with invisible characters escaped, as an approval needs it."""
+    lines = diff_lines(change)
+    rows = _diff_rows(lines, lambda text, style: LongText(escape_invisible(text), style))
     return quoted(Group(*rows))
+
+
+@dataclass(frozen=True)
+class UnifiedDiff:
+    """A patch in colour. It is laid out a line at a time, since it may be long."""
+
+    text: str
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        is_header = True
+        for line in self.text.removesuffix("\n").split("\n"):
+            is_header = line.startswith("diff ") or (is_header and not line.startswith("@@"))
+            style = "bold" if is_header else _PATCH_STYLES.get(line[:1], "")
+            yield LongText(escape_invisible(line.removesuffix("\r")), style)
+
+
+def _diff_rows(
+    lines: list[DiffLine], draw: Callable[[str, str], RenderableType]
+) -> list[RenderableType]:
+    width = max((len(str(line.number or "")) for line in lines), default=0)
+    styled = ((line, _SIGN_STYLES[line.sign]) for line in lines)
+    return [
+        Prefixed(f"{line.number or '':>{width}} {line.sign} ", draw(line.text, style), style)
+        for line, style in styled
+    ]
 
 
 def todos(items: Sequence[Todo]) -> RenderableType:
@@ -84,39 +161,10 @@ def _arguments(call: RequestedCall) -> str:
 
 def _summary(kind: str, text: str) -> str:
     """A search's only row may say that nothing was found. Rows in brackets are advice."""
-    rows = [row for row in _rows(text) if not (row.startswith("[") and row.endswith("]"))]
+    rows = [row for row in rows_of(text) if not (row.startswith("[") and row.endswith("]"))]
     return rows[0] if kind == "search" and len(rows) == 1 else plural(len(rows), "line")
-
-
-def _body(call: RequestedCall, result: ToolResult) -> Iterator[RenderableType]:
-    rows = _rows(result.text)
-    if command_result(result):
-        # The model's advice comes first in a stopped command's text, and the status last in all.
-        if rows := rows[1 if result.code else 0 : -1]:
-            yield quoted(_excerpt(rows, from_end=True))
-    elif _needs_arguments_shown(call) or result.code == Code.INVALID_ARGS:
-        given = wrapped(plain(_arguments(call))[:600], "dim")
-        yield quoted(Group(Prefixed("in  ", given), Prefixed("out ", _excerpt(rows))))
-    elif result.code:
-        if result.code not in (Code.USER_REJECTED, Code.ABORTED) and rows[1:]:
-            yield quoted(_excerpt(rows[1:]))
-    elif rows and call.card and call.card.kind not in _SUMMARIZED_KINDS:
-        yield quoted(_excerpt(rows))
 
 
 def _needs_arguments_shown(call: RequestedCall) -> bool:
     """An MCP tool's title says nothing of its arguments."""
     return call.card is None or call.card.title == call.name or call.name.startswith("mcp__")
-
-
-def _excerpt(rows: list[str], *, from_end: bool = False) -> Text:
-    if (left_out := len(rows) - _MAX_OUTPUT_LINES) > 1:
-        gap = f"… {plural(left_out, 'earlier line' if from_end else 'more line')}"
-        rows = [gap, *rows[left_out:]] if from_end else [*rows[:_MAX_OUTPUT_LINES], gap]
-    return clipped(rows, "dim")
-
-
-def _rows(text: str) -> list[str]:
-    """The lines as a terminal would leave them: a redrawn progress bar shows its last state."""
-    lines = text.rstrip().split("\n") if text.strip() else []
-    return list(map(last_frame, lines))

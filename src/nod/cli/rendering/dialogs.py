@@ -13,10 +13,17 @@ from nod.base.terminal_text import escape_invisible
 from nod.cli.display.formatting import format_path, plural
 from nod.cli.display.screen_lock import ScreenLock
 from nod.cli.rendering import cards
+from nod.cli.rendering.markdown import ReplyMarkdown
 from nod.cli.rendering.renderer import LongText, Prefixed, quoted, wrapped
 from nod_protocol.record import Approval, ApprovalRequest, Question, Questionnaire
 
 _LONG_COMMAND_LINES = 10
+_WORDS = ("yes", "always", "save", "no")
+_APPROVALS = {
+    "y": Approval(decision="allow"),
+    "a": Approval(decision="allow_session"),
+    "s": Approval(decision="save_rule"),
+}
 
 
 @dataclass(frozen=True)
@@ -24,25 +31,28 @@ class Dialogs:
     screen: ScreenLock
     show: Callable[[RenderableType], None]
     read: Callable[[str, bool], Awaitable[str | None]]
-    """Takes a prompt, and whether to ignore keys typed ahead. Returns None at the end of input."""
+    """Takes a prompt, and whether its question is new, so that keys typed ahead must not answer it.
+
+    Returns None at the end of input.
+    """
 
     async def approve(self, request: ApprovalRequest) -> Approval:
-        prompt = "Allow? [y/a/n]" if request.grant else "Allow? [y/n]"
-        ignore_typeahead = True
+        options = _options(request)
+        verb = "Accept" if request.access.type == "plan" else "Allow"
+        prompt, is_new = f"{verb}? [{'/'.join(options)}]", True
         async with self.screen.hold():
-            self.show(Prefixed("? ", Group(*_render_request(request)), "bold yellow"))
-            while (line := await self.read(prompt, ignore_typeahead)) is not None:
-                ignore_typeahead = False
-                match line.strip().lower():
-                    case "y" | "yes":
-                        return Approval(decision="allow")
-                    case "a" | "always" if request.grant:
-                        return Approval(decision="allow_session")
-                    case "n" | "no":
-                        note = await self.read("Note for the model (optional):", ignore_typeahead)
-                        return Approval(decision="reject", note=(note or "").strip() or None)
-                    case other if len(other) > 1 and other != "always":
-                        return Approval(decision="reject", note=line.strip())
+            keys = (Prefixed(f"{k}  ", wrapped(it, "dim"), "accent") for k, it in options.items())
+            self.show(Prefixed("? ", Group(*_render_request(request), *keys), "bold yellow"))
+            while (line := await self.read(prompt, is_new)) is not None:
+                is_new, word = False, line.strip().lower()
+                key = word[:1] if word in _WORDS else word
+                if key == "n":
+                    note = await self.read("Note for the model (optional):", is_new)
+                    return Approval(decision="reject", note=(note or "").strip() or None)
+                if key in options:
+                    return _APPROVALS[key]
+                if len(key) > 1:
+                    return Approval(decision="reject", note=line.strip())
         return Approval(decision="reject")
 
     async def question(self, questionnaire: Questionnaire) -> Answers:
@@ -75,15 +85,26 @@ def _render_request(request: ApprovalRequest) -> Iterator[RenderableType]:
                 yield cards.diff(access.change)
         case "fetch":
             yield from (title, quoted(wrapped(escape_invisible(access.url)), "yellow"))
+        case "plan":
+            yield from (wrapped("The plan", "bold"), quoted(ReplyMarkdown(access.plan), "yellow"))
         case "tool":
             given = json.dumps(request.arguments, ensure_ascii=False, indent=2)
             yield from (title, quoted(LongText(escape_invisible(given)), "yellow"))
     if request.reason:
         yield wrapped(escape_invisible(request.reason), "warning")
-    yield _option("y", "allow once")
+
+
+def _options(request: ApprovalRequest) -> dict[str, str]:
+    """What each key would do."""
+    if request.access.type == "plan":
+        return {"y": "accept the plan, and start", "n": "keep planning, or type what to change"}
+    options = {"y": "allow once"}
     if request.grant:
-        yield _option("a", f"allow {escape_invisible(request.grant)} for this session")
-    yield _option("n", "reject, or type what to do instead")
+        options["a"] = f"allow {escape_invisible(request.grant)} for this session"
+    if request.rules:
+        rules = escape_invisible(" and ".join(request.rules))
+        options["s"] = f"save {rules}: always allow it in this workspace"
+    return options | {"n": "reject, or type what to do instead"}
 
 
 def _render_question(question: Question) -> Iterator[RenderableType]:
@@ -104,7 +125,3 @@ def _parse_answer(question: Question, line: str) -> list[str] | None:
     chosen = list(dict.fromkeys(re.findall("[0-9]+", line)))
     is_valid = set(chosen) <= labels.keys() and (question.multi_select or len(chosen) == 1)
     return [labels[number] for number in chosen] if is_valid else None
-
-
-def _option(key: str, meaning: str) -> Prefixed:
-    return Prefixed(f"{key}  ", wrapped(meaning, "dim"), "accent")

@@ -12,6 +12,7 @@ from rich import markdown
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.segment import Segment
 from rich.syntax import Syntax
+from rich.table import Table
 
 from nod.base.terminal_text import plain
 from nod.cli.rendering.renderer import Prefixed
@@ -35,6 +36,15 @@ class _Code(markdown.CodeBlock):
         yield Prefixed("  ", Syntax(code, self.lexer_name, theme="ansi_dark", word_wrap=True))
 
 
+class _Table(markdown.TableElement):
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        """A word that is wider than its column, such as a path, goes on in the next line."""
+        for table in super().__rich_console__(console, options):
+            for column in cast(Table, table).columns:
+                column.overflow = "fold"
+            yield table
+
+
 class ReplyMarkdown(markdown.Markdown):
     """Links show their address, and no blank line comes before or after."""
 
@@ -42,6 +52,7 @@ class ReplyMarkdown(markdown.Markdown):
         "heading_open": _Heading,
         "fence": _Code,
         "code_block": _Code,
+        "table_open": _Table,
     }
 
     def __init__(self, text: str) -> None:

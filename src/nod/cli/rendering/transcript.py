@@ -12,10 +12,12 @@ from nod.base.events import Event, ReasoningDelta, TextDelta
 from nod.base.terminal_text import one_line, plain
 from nod.cli.display import events
 from nod.cli.display.formatting import MARKS
+from nod.cli.display.outputs import whole_output
 from nod.cli.display.translator import EventTranslator
 from nod.cli.rendering import cards
 from nod.cli.rendering.markdown import Fragment, MarkdownStream
 from nod.cli.rendering.renderer import LongText, Prefixed, Renderer, clipped, wrapped
+from nod.system.threads import in_thread
 from nod_protocol.record import FileChange, TodoList
 
 MAX_FORMATTED_CHARACTERS = 30_000
@@ -24,6 +26,7 @@ _TOOLS_WITHOUT_CARDS = ("todo_write", "create_goal", "update_goal")
 _FRAME_SECONDS = 0.1
 _FRAME_CHARACTERS = 256 * 1024
 _KEPT_CHARACTERS = 2000
+_KEPT_CUT_OUTPUTS = 20
 
 
 class Transcript:
@@ -43,6 +46,7 @@ class Transcript:
         self._reasoning = ""
         self._after_one_line = False
         self._request_frame = request_frame
+        self._cut: deque[cards.FinishedCard] = deque(maxlen=_KEPT_CUT_OUTPUTS)
         self._backlog: deque[Iterator[str]] = deque()
         self._started_stream: MarkdownStream | None = None
         """The reply whose first line has been printed."""
@@ -53,8 +57,6 @@ class Transcript:
 
     def show(self, event: events.DisplayEvent) -> None:
         match event:
-            case events.UserPrompt(text=text):
-                self.print(Prefixed("> ", LongText(text, "bold"), "accent"))
             case ReasoningDelta(text=text):
                 self._reasoning = _keep_ends(self._reasoning + text)
             case TextDelta(text=text):
@@ -67,17 +69,27 @@ class Transcript:
             case events.NestedCalls(tracked=tracked):
                 self.print(cards.card(tracked, "▸", "accent"), is_card=True)
             case events.CallEnd(tracked=tracked, result=result):
-                if result.code or result.name not in _TOOLS_WITHOUT_CARDS:
-                    self.print(cards.finished(tracked, result, self.approved), is_card=True)
-                self.approved = [each for each in self.approved if each not in result.changes]
-            case TodoList(todos=todos):
-                self.print(Prefixed("  ", cards.todos(todos)))
-            case events.Note(text=text, severity=severity):
-                self.print(Prefixed(f"{MARKS[severity]} ", LongText(text, severity), severity))
+                self.print_card(cards.FinishedCard(tracked, result))
+            case _:
+                self.print(_block(event), no_gap=isinstance(event, events.Attached))
+
+    async def expand_output(self) -> None:
+        """Print the latest output that was cut, in full. Each call goes one further back."""
+        if not self._cut:
+            return self.show(events.Note("No output is left to expand."))
+        card = self._cut.pop()
+        return self.print(card.whole(await in_thread(whole_output, card.result)))
 
     def print(self, block: RenderableType, *, is_card: bool = False, no_gap: bool = False) -> None:
         """A blank line separates it from what is above, unless that is a card of one line."""
         self._enqueue(self._render(block, is_card=is_card, no_gap=no_gap))
+
+    def print_card(self, card: cards.FinishedCard) -> None:
+        result, card.hint = card.result, " · Ctrl-O shows all" if self._request_frame else ""
+        if result.code or result.name not in _TOOLS_WITHOUT_CARDS:
+            self.print(card.brief(self.approved, self._renderer.width), is_card=True)
+            self._cut += [card] * card.is_cut
+        self.approved = [each for each in self.approved if each not in result.changes]
 
     @property
     def is_behind(self) -> bool:
@@ -143,6 +155,18 @@ class Transcript:
         reasoning, self._reasoning = one_line(self._reasoning), ""
         if reasoning:
             self.print(Prefixed("∴ ", clipped([reasoning], "dim italic")))
+
+
+def _block(event: events.UserPrompt | events.Attached | TodoList | events.Note) -> Prefixed:
+    match event:
+        case events.UserPrompt(text=text):
+            return Prefixed("> ", LongText(text.strip(), "bold"), "accent")
+        case events.Attached(descriptions=descriptions):
+            return Prefixed("  ", clipped((f"+ {one_line(it)}" for it in descriptions), "dim"))
+        case TodoList(todos=todos):
+            return Prefixed("  ", cards.todos(todos))
+        case events.Note(text=text, severity=severity):
+            return Prefixed(f"{MARKS[severity]} ", LongText(text, severity), severity)
 
 
 def _keep_ends(reasoning: str) -> str:

@@ -6,9 +6,14 @@ import time
 from collections.abc import Callable
 from typing import TextIO
 
+from prompt_toolkit.application import get_app
+from prompt_toolkit.filters import Condition
+from prompt_toolkit.input.ansi_escape_sequences import ANSI_SEQUENCES
 from prompt_toolkit.input.vt100 import Vt100Input
 from prompt_toolkit.key_binding import KeyPress
 from prompt_toolkit.keys import Keys
+
+from nod.cli.chat.input.mentions import dropped_images
 
 _START, _END = "\x1b[200~", "\x1b[201~"
 _READ_BYTES = 1 << 16
@@ -21,6 +26,21 @@ _MAX_TYPED_LINE_CHARACTERS = 200
 _CONTROL = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f]")
 _COMMAND = re.compile(r"/[\w-]+\s")
 _ENTER_OR_TAB = re.compile(r"(?<!\\)\r(?!\Z)|\t")
+
+# Terminals that tell Shift-Enter from Enter use one of two forms, for other keys too.
+_MODIFIED_KEYS = {9: Keys.BackTab, 13: Keys.ControlJ, 127: Keys.ControlH}
+ANSI_SEQUENCES.update(
+    (sequence, key)
+    for code, key in _MODIFIED_KEYS.items()
+    for modifiers in range(2, 9)
+    for sequence in (f"\x1b[{code};{modifiers}u", f"\x1b[27;{modifiers};{code}~")
+)
+
+
+@Condition
+def is_last_key() -> bool:
+    """Tells Esc from Alt with a key, which arrives as Esc and that key together."""
+    return not get_app().key_processor.input_queue
 
 
 class PasteAwareInput(Vt100Input):
@@ -65,7 +85,8 @@ class PasteAwareInput(Vt100Input):
 
 
 def _looks_pasted(text: str) -> bool:
-    """Whether taking it key by key would send part of it, lose a tab, or be slow."""
+    """Whether taking it key by key would send part of it, lose a tab or an image, or be slow."""
     if len(text) <= _MAX_TYPED_BURST_CHARACTERS or _COMMAND.match(text):
         return False
-    return len(text) > _MAX_TYPED_LINE_CHARACTERS or bool(_ENTER_OR_TAB.search(text))
+    is_long = len(text) > _MAX_TYPED_LINE_CHARACTERS
+    return is_long or bool(_ENTER_OR_TAB.search(text) or dropped_images(text))

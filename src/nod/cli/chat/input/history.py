@@ -6,7 +6,7 @@ from pathlib import Path
 
 from prompt_toolkit.history import FileHistory
 
-from nod.cli.chat.pastes import Pastes
+from nod.cli.chat.input.pastes import MAX_DRAFT_CHARACTERS, Pastes
 from nod.record.prompt_history import add_to_history, history_file
 
 _log = logging.getLogger("nod.cli")
@@ -22,7 +22,8 @@ class SessionHistory(FileHistory):
         super().__init__(self._path)
 
     def store_string(self, string: str) -> None:
-        if self._pastes.has_label(string):  # A paste's label would mean nothing to a later nod.
+        # A paste's label would mean nothing to a later nod.
+        if len(string := self._pastes.expand(string)) > MAX_DRAFT_CHARACTERS:
             return
         try:
             add_to_history(self._path, self._session_id(), string)

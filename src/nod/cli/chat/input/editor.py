@@ -5,15 +5,16 @@ Finished text is printed above it, into the terminal's own scrollback.
 
 import os
 import sys
-from collections.abc import Callable
-from typing import Protocol
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol, TypeVar
 
+import anyio
 from prompt_toolkit import ANSI, Application
 from prompt_toolkit.buffer import Buffer
-from prompt_toolkit.completion import Completer
-from prompt_toolkit.filters import Condition, has_completions
+from prompt_toolkit.completion import Completer, ThreadedCompleter
+from prompt_toolkit.document import Document
+from prompt_toolkit.filters import Condition
 from prompt_toolkit.history import History
-from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.layout import (
     AnyContainer,
     BufferControl,
@@ -30,14 +31,17 @@ from prompt_toolkit.output.vt100 import Vt100_Output
 from prompt_toolkit.styles import Style
 from prompt_toolkit.widgets import SearchToolbar
 
-from nod.base.terminal_text import plain
-from nod.cli.chat.answer_line import AnswerLine
-from nod.cli.chat.keyboard import PasteAwareInput
-from nod.cli.chat.pastes import MAX_DRAFT_CHARACTERS, Pastes
+from nod.cli.chat.input.answer_line import AnswerLine
+from nod.cli.chat.input.completion import can_complete
+from nod.cli.chat.input.keyboard import PasteAwareInput
+from nod.cli.chat.input.keys import KeyActions, key_bindings
+from nod.cli.chat.input.pastes import Pastes
+from nod.cli.chat.input.picker import Option, Picker
 
 _STYLE = {
     "prompt": "bold ansicyan",
     "question": "bold ansiyellow",
+    "hint": "dim",
     "completion-menu": "bg:default default",
     "completion-menu.completion.current": "bg:default bold ansicyan noreverse",
     "completion-menu.meta.completion": "bg:default ansibrightblack",
@@ -45,13 +49,13 @@ _STYLE = {
     "scrollbar.background": "bg:default",
 }
 _RESERVED_ROWS = 6
+_ESCAPE_SECONDS = 0.08
+"""How long an escape character waits for the rest of a key's sequence."""
+
+T = TypeVar("T")
 
 
-class EditorHost(Protocol):
-    def submit(self, text: str) -> None: ...
-
-    def interrupt(self) -> None: ...
-
+class EditorHost(KeyActions, Protocol):
     def print_pending(self) -> None:
         """Called before each frame is drawn."""
 
@@ -65,28 +69,44 @@ class Editor:
         self, host: EditorHost, history: History, completer: Completer, pastes: Pastes
     ) -> None:
         self._host = host
-        self._pastes = pastes
         self._pending: list[str] = []
         self.draft = Buffer(
             history=history,
-            completer=completer,
-            complete_while_typing=Condition(lambda: self.draft.text.startswith("/")),
+            completer=ThreadedCompleter(completer),
+            complete_while_typing=Condition(lambda: can_complete(self.draft.document)),
         )
         self.answer = AnswerLine(self.draft)
-        # Nothing here depends on where the cursor is, so the terminal is never asked.
-        output = Vt100_Output.from_pty(sys.stdout, os.environ.get("TERM"), enable_bell=False)
-        output.enable_cpr = False
-        self.app: Application[None] = Application(
-            layout=self._layout(),
-            key_bindings=self._key_bindings(),
-            style=Style.from_dict(_STYLE),
-            input=PasteAwareInput(sys.stdin, lambda: self.app.current_buffer is self.draft),
-            output=output,
-            color_depth=ColorDepth.from_env() or ColorDepth.DEPTH_4_BIT,
-            erase_when_done=True,
-            min_redraw_interval=0.04,
-            before_render=self._print_above,
+        self._main_layout = self._layout()
+        self.app: Application[None] = _application(
+            self._main_layout, lambda: self.app.current_buffer is self.draft
         )
+        self.app.key_bindings = key_bindings(host, self.draft, self.answer, pastes)
+        self.app.before_render += self._print_above
+
+    def set_draft(self, text: str) -> None:
+        self.draft.document = Document(text)
+
+    async def pick(self, title: str, options: Sequence[Option[T]]) -> T | None:
+        """Show a picker in place of the input line. None if the user cancels."""
+        chosen: T | None = None
+        done = anyio.Event()
+
+        def finish(value: T | None) -> None:
+            nonlocal chosen
+            chosen = value
+            self._show(self._main_layout)  # At once, so that the next key goes to the draft.
+            done.set()
+
+        self._show(Picker(title, options, finish).layout)
+        try:
+            await done.wait()
+        finally:
+            self._show(self._main_layout)
+        return chosen
+
+    def _show(self, layout: Layout) -> None:
+        self.app.layout = layout
+        self.app.invalidate()
 
     def write(self, text: str) -> None:
         """Print rendered text with the next frame."""
@@ -116,7 +136,7 @@ class Editor:
             ConditionalContainer(HSplit([_view(self._live), draft]), ~is_asking),
             ConditionalContainer(answer, is_asking),
             search,
-            CompletionsMenu(max_height=12),
+            CompletionsMenu(max_height=10),
             _view(self._host.status),
         ]
         return Layout(HSplit(parts), focused_element=typed)
@@ -125,40 +145,29 @@ class Editor:
         room = max(self.app.output.get_size().rows - _RESERVED_ROWS, 1)
         return "\n".join(self._host.live()[-room:])
 
-    def _key_bindings(self) -> KeyBindings:
-        keys = KeyBindings()
-        is_drafting = Condition(lambda: self.app.current_buffer is self.draft)
-        is_answering = Condition(lambda: self.app.current_buffer is self.answer.buffer)
 
-        @keys.add("enter", filter=is_drafting)
-        def send(event: KeyPressEvent) -> None:
-            if self.draft.document.text_before_cursor.endswith("\\"):
-                self.draft.delete_before_cursor()
-                self.draft.newline(copy_margin=False)
-            elif text := self.draft.text.strip():
-                self.draft.reset(append_to_history=True)
-                self._host.submit(text)
+async def pick_alone(title: str, options: Sequence[Option[T]]) -> T | None:
+    """Show a picker before there is a chat."""
+    picker = Picker(title, options, lambda chosen: app.exit(result=chosen))
+    app: Application[T | None] = _application(picker.layout, lambda: False)
+    return await app.run_async(handle_sigint=False, set_exception_handler=False)
 
-        @keys.add("escape", "enter", filter=is_drafting)
-        @keys.add("c-j", filter=is_drafting)
-        def new_line(event: KeyPressEvent) -> None:
-            self.draft.newline(copy_margin=False)
 
-        @keys.add("<bracketed-paste>")
-        def paste(event: KeyPressEvent) -> None:
-            text = plain(event.data.replace("\r\n", "\n").replace("\r", "\n"))
-            is_long = len(event.current_buffer.text) + len(text) > MAX_DRAFT_CHARACTERS
-            event.current_buffer.insert_text(self._pastes.label(text) if is_long else text)
-
-        @keys.add("c-d", filter=is_drafting & Condition(lambda: not self.draft.text))
-        def leave(event: KeyPressEvent) -> None:
-            self._host.submit("/quit")
-
-        keys.add("enter", filter=is_answering)(lambda event: self.answer.accept())
-        keys.add("c-c", filter=is_drafting | is_answering)(lambda event: self._host.interrupt())
-        keys.add("c-z")(lambda event: self.app.suspend_to_background())
-        keys.add("escape", filter=has_completions)(lambda event: self.draft.cancel_completion())
-        return keys
+def _application(layout: Layout, is_drafting: Callable[[], bool]) -> Application[Any]:
+    # Nothing here depends on where the cursor is, so the terminal is never asked.
+    output = Vt100_Output.from_pty(sys.stdout, os.environ.get("TERM"), enable_bell=False)
+    output.enable_cpr = False
+    app: Application[Any] = Application(
+        layout=layout,
+        style=Style.from_dict(_STYLE),
+        input=PasteAwareInput(sys.stdin, is_drafting),
+        output=output,
+        color_depth=ColorDepth.from_env() or ColorDepth.DEPTH_4_BIT,
+        erase_when_done=True,
+        min_redraw_interval=0.04,
+    )
+    app.ttimeoutlen = _ESCAPE_SECONDS
+    return app
 
 
 def _view(text: Callable[[], str]) -> Window:

@@ -1,0 +1,178 @@
+"""Runs what the user sends, one thing at a time: a turn, a slash command or a `!command`."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+import anyio
+from anyio.abc import TaskGroup
+
+from nod import Turn
+from nod.base.notifier import Notifier
+from nod.base.terminal_text import one_line
+from nod.cli.chat import slash
+from nod.cli.chat.input.mentions import Attachments
+from nod.cli.chat.shell_command import run_shell_command, shell_call
+from nod.cli.chat.state import ChatState
+from nod.cli.display import events
+from nod.system.threads import in_thread
+from nod_protocol.record import Part, TextPart
+
+
+@dataclass(frozen=True)
+class Work:
+    stop: Callable[[], object] | None
+    is_turn: bool = False
+    call: events.TrackedCall | None = None
+    """That of a `!command`."""
+    start: float = field(default_factory=time.monotonic)
+
+
+class Runner:
+    def __init__(self, chat: ChatState, on_waiting: Callable[[], object]) -> None:
+        """`on_waiting` is called when a turn has ended by itself, and nothing is queued."""
+        self.queue = deque(filter(None, [chat.flags.prompt]))
+        self.work: Work | None = None
+        self.changed = Notifier()
+        self._chat = chat
+        self._on_waiting = on_waiting
+        self._was_stopped = False
+        self._steered: deque[str] = deque()
+        self._steering_order = anyio.Lock(fast_acquire=True)
+
+    async def run(self, tasks: TaskGroup) -> None:
+        self._tasks = tasks
+        while True:
+            async with anyio.create_task_group() as idle:
+                idle.start_soon(self._show_idle_events)
+                await self.changed.until(lambda: self.queue)
+                idle.cancel_scope.cancel()
+            with self._chat.showing_errors():
+                await self._handle(self.queue.popleft())
+
+    def submit(self, text: str, *, queues: bool) -> None:
+        """Nothing overtakes a queued command, which may change the session that it is meant for."""
+        is_in_turn = self.work and self.work.is_turn and not self._was_stopped
+        if queues or not is_in_turn or any(slash.parse(each)[0] for each in self.queue):
+            self._enqueue(text)
+        elif command := slash.find(self._chat.session, text):
+            if command.waits:
+                self._enqueue(text)
+            else:
+                self._tasks.start_soon(self._run_command, command, text)
+        elif text.startswith("!") or slash.parse(text)[0] in self._chat.session.commands:
+            self._enqueue(text)
+        else:
+            self._tasks.start_soon(self._steer, text)
+
+    def stop(self) -> None:
+        if self.work and self.work.stop:
+            self._was_stopped = True
+            self.work.stop()
+            self._give_back(self.queue)  # They may depend on this work.
+
+    def waiting(self) -> Iterator[str]:
+        """A line for each message that the model has yet to read."""
+        yield from (f"Steering: {one_line(text)}" for text in self._steered)
+        yield from (f"Queued: {one_line(text)}" for text in self.queue)
+
+    def _give_back(self, unsent: deque[str]) -> None:
+        if unsent:
+            editor = self._chat.editor
+            editor.set_draft("\n".join(filter(None, [*unsent, editor.draft.text])))
+            unsent.clear()
+
+    def _enqueue(self, text: str) -> None:
+        self.queue.append(text)
+        self.changed.notify()
+
+    async def _show_idle_events(self) -> None:
+        """Such as the end of a job. A turn's own stream takes over where this leaves off."""
+        chat = self._chat
+        async with chat.session.subscribe(chat.transcript.translator.seq) as subscription:
+            async for event in subscription:
+                chat.screen.show(chat.transcript.translator.translate(event))
+                chat.editor.app.invalidate()
+
+    async def _handle(self, text: str) -> None:
+        if command := slash.find(self._chat.session, text):
+            scope = anyio.CancelScope()
+            with scope, self._doing(Work(None if command.waits else scope.cancel)):
+                await self._run_command(command, text)
+            return
+        self._chat.transcript.show(events.UserPrompt(text))
+        try:
+            await (self._run_shell(text[1:]) if text.startswith("!") else self._run_turn(text))
+        finally:
+            if not (self.queue or self._was_stopped or text.startswith("!")):
+                self._on_waiting()
+
+    @contextmanager
+    def _doing(self, work: Work) -> Iterator[None]:
+        self.work, self._was_stopped = work, False
+        self.changed.notify()
+        try:
+            yield
+        finally:
+            self.work = None
+            self._chat.editor.app.invalidate()
+
+    async def _run_shell(self, typed: str) -> None:
+        call = shell_call(command := self._chat.pastes.expand(typed))
+        with anyio.CancelScope() as scope, self._doing(Work(scope.cancel, call=call)):
+            await run_shell_command(self._chat, command, call)
+        if scope.cancelled_caught:
+            self._chat.note("Stopped.")
+
+    async def _run_command(self, command: slash.SlashCommand, text: str) -> None:
+        name, rest = slash.parse(text)
+        if name != "quit":
+            self._chat.transcript.show(events.UserPrompt(text))
+        with self._chat.showing_errors():
+            await command.run(self._chat, self._chat.pastes.expand(rest))
+
+    async def _message(self, text: str) -> tuple[list[Part], list[events.Note]]:
+        """The text with the files that it mentions, and a note on each that is left out."""
+        session, pastes = self._chat.session, self._chat.pastes
+        files = Attachments(session.cwd, session.read_restriction)
+        if "@" in (typed := pastes.typed(text)):
+            await in_thread(files.add_mentioned, typed, abandon_on_cancel=True)
+        notes = [events.Note(each, "warning") for each in files.refused]
+        return [TextPart(text=pastes.expand(text).strip()), *files.parts], notes
+
+    async def _steer(self, text: str) -> None:
+        with self._chat.showing_errors():
+            async with self._steering_order:
+                parts, refusals = await self._message(text)
+                if self._chat.session.steer(parts):
+                    self._steered.append(text)
+                    self._chat.screen.show(refusals)
+                else:  # The turn is ending, or only summarises.
+                    self._enqueue(text)
+
+    async def _run_turn(self, text: str) -> None:
+        chat = self._chat
+        with anyio.CancelScope() as scope, self._doing(Work(scope.cancel)):
+            parts, refusals = await self._message(text)
+        if scope.cancel_called:
+            return
+        chat.screen.show(refusals)
+        try:
+            with self._doing(Work(chat.session.cancel, is_turn=True)):
+                async with chat.session.stream(parts) as turn:
+                    await self._show_turn(turn)
+        finally:
+            chat.transcript.show(events.ReplyEnd())
+            self._give_back(self._steered)  # The turn never began.
+
+    async def _show_turn(self, turn: Turn) -> None:
+        """The user's messages are shown as typed, with pastes folded. The first already is."""
+        chat, prompts = self._chat, 0
+        async for event in turn:
+            for each in chat.transcript.translator.translate(event):
+                if not isinstance(each, events.UserPrompt):
+                    chat.screen.show([each])
+                elif (prompts := prompts + 1) > 1 and self._steered:
+                    chat.screen.show([events.UserPrompt(self._steered.popleft())])

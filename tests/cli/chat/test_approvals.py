@@ -1,0 +1,61 @@
+"""Being asked less: saved rules, planning, the sandbox and budgets."""
+
+from tests.cli.chat.test_chat import READY, record
+from tests.cli.screen import SHIFT_TAB
+from tests.support.world import call
+
+
+def test_a_rule_is_shown_saved_listed_and_removed(world, terminal):
+    world.write("Makefile", "test:\n\t@echo passed\n")
+    runs = [call("bash", command=f"make test {flag}") for flag in ("-s", "-k", "-i")]
+    world.script(*runs[:2], "Twice.", runs[2])
+    screen = terminal("test it", columns=60)
+    screen.see("Allow? [y/a/s/n]").read("s save bash(make test *)").enter("s")
+    screen.see("● Twice.").enter("/permissions")
+    screen.read("1. `bash(make test *)`").enter("/permissions remove 1")
+    screen.see("Removed").enter("again")
+    screen.see("Allow?", times=2)
+    assert [each["by"] for each in record(world, "permission/decision")] == ["user", "rule"]
+
+
+def test_planning_is_switched_three_ways_and_ends_with_an_accepted_plan(world, terminal):
+    write = call("write", file_path="a", content="x")
+    plans = [call("present_plan", plan=f"## Steps\n\n1. Write **{it}**") for it in ("b", "a")]
+    world.script(write, *plans, write, "Done.")
+    screen = terminal("--plan", "--allow", "write", columns=60).see("ask mode · planning")
+    screen.type(SHIFT_TAB)
+    screen.lose("· planning").enter("/plan add a file")
+    screen.see("Accept? [y/n]").read("1 Write b").enter("name it a")
+    screen.see("Accept? [y/n]", times=2)
+    assert not (world.workspace / "a").exists()
+    screen.enter("y")
+    screen.see("● Done.").lose("· planning")
+    assert (world.workspace / "a").read_text() == "x"
+
+
+def test_the_sandbox_is_offered_once_and_a_way_out_of_it_is_named(world, terminal):
+    asked = [call("bash", command=f"touch f{n}") for n in range(4)]
+    outside = call("bash", command="touch out", unconfined=True)
+    world.script(*asked, "Four.", call("bash", command="touch in"), outside, "Done.")
+    screen = terminal("touch them", columns=120)
+    for number in range(1, 5):
+        assert "/sandbox" not in screen.see("Allow?", times=number).text
+        screen.enter("y")
+    screen.read("You have approved 4 commands.").see("● Four.").enter("/sandbox")
+    screen.see("ask mode · sandbox").enter("more")
+    screen.see("Allow?", times=5).read("It leaves the sandbox.")
+    assert (world.workspace / "in").exists()
+
+    world.script(*asked, "Four.")
+    screen = terminal("touch them")
+    for number in range(1, 5):
+        screen.see("Allow?", times=number).enter("y")
+    assert "/sandbox" not in screen.see("● Four.").text
+
+
+def test_a_spent_budget_is_told_in_plain_words_and_the_session_goes_on(world, terminal):
+    world.script(call("glob", pattern="*"), "Went on.")
+    screen = terminal("--max-requests", "1", columns=60).see(READY)
+    screen.enter("look")
+    screen.read("! The prompt has spent its budget: 1 request").enter("go on")
+    screen.see("● Went on.")
