@@ -1,6 +1,6 @@
 """The errors that nod raises on purpose. Each message says what happened and what to do."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -28,6 +28,15 @@ class SessionNotFound(NodError):
 
 class SessionBusy(NodError):
     """The session is open elsewhere, or is in the middle of a turn."""
+
+
+class RewindRefused(NodError):
+    """A rewind was not made, and nothing has changed."""
+
+    def __init__(self, message: str, paths: Sequence[Path] = ()) -> None:
+        super().__init__(message)
+        self.paths = list(paths)
+        """The files that someone else has changed. A forced rewind would overwrite them."""
 
 
 class RecordError(NodError):

@@ -7,6 +7,7 @@ from typing import BinaryIO
 from nod.base.errors import RecordError
 from nod.record.codec import Codec, split_lines
 from nod.record.files import FileStore
+from nod.record.rewinds import without_rewound
 from nod.record.store import Store
 from nod_protocol import Model
 from nod_protocol.record import Entry, Owner, SessionStart
@@ -33,10 +34,13 @@ def read_owner(store: Store, session_id: str) -> Owner | None:
 def read_range(
     store: Store, codec: Codec, session_id: str, first: int, end: int
 ) -> tuple[list[Entry[Model]], int]:
-    """The entries from `first` up to `end`, and how many the record has in all."""
+    """The entries from `first` up to `end` that are not rewound, and how many there are in all."""
     lines = [line for line in split_lines(store.read(session_id))[0] if line.strip()]
     entries, _ = codec.decode(b"\n".join([*lines[first:end], b""]), session_id, first)
-    return entries, len(lines)
+    for seq, line in enumerate(lines[end:], end):
+        if b'"session/rewind"' in line:
+            entries += codec.decode(line + b"\n", session_id, seq)[0]
+    return [each for each in without_rewound(entries) if each.seq < end], len(lines)
 
 
 def _reader(store: Store, session_id: str) -> BinaryIO:

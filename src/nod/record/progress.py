@@ -1,6 +1,7 @@
 """How far the latest turn has come: its open step, summary, calls and children."""
 
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 from nod_protocol import Model
 from nod_protocol.record import (
@@ -33,6 +34,8 @@ class OpenCall:
 
 @dataclass
 class TurnProgress:
+    includes_rewound: ClassVar[bool] = True  # No turn's number and no call's id is used twice.
+
     turn: int = 0
     turn_seq: int = 0
     """The `seq` of its `turn/start`."""

@@ -12,15 +12,19 @@ from anyio.from_thread import check_cancelled
 
 from nod.base.errors import SessionNotFound, TurnError, ungrouped
 from nod.record.codec import Codec
+from nod.record.rewinds import without_rewound
 from nod.record.store import Log, Store
 from nod.record.writer import QueuedLine, Writer
 from nod.system.threads import in_thread
 from nod_protocol import Model
-from nod_protocol.record import Code, Entry, SessionStart
+from nod_protocol.record import Code, Entry, Rewind, SessionStart
 
 
 class Fold(Protocol):
-    """State that is a function of the entries so far. It starts empty, and does no I/O."""
+    """State that is a function of the entries so far. It starts empty, and does no I/O.
+
+    It is not given what a rewind skips, unless its class has `includes_rewound = True`.
+    """
 
     def apply(self, entry: Entry[Model]) -> None: ...
 
@@ -86,6 +90,8 @@ class Record:
         entry, line = self._codec.encode(len(self.entries), data, is_read_back=is_read_back)
         self._writer.put(QueuedLine(self._open_log(), line, self._on_done))
         self.entries.append(entry)
+        if isinstance(data, Rewind):
+            self._folds.clear()
         return entry
 
     async def flush(self) -> None:
@@ -124,7 +130,10 @@ class Record:
         Give `first` for a fold that starts afresh at that `seq` anyway.
         """
         fold, applied = self._folds.get(shape) or (shape(), 0)
-        for entry in self.entries[max(applied, first) :]:
+        entries = self.entries[max(applied, first) :]
+        if not (applied or getattr(shape, "includes_rewound", False)):
+            entries = without_rewound(entries)
+        for entry in entries:
             fold.apply(entry)
         self._folds[shape] = fold, len(self.entries)
         assert isinstance(fold, shape)

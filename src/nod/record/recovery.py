@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import aclosing, suppress
 
 from nod.base.errors import NodError
+from nod.record.cost import total_cost
 from nod.record.progress import TurnProgress
 from nod.record.record import Record, RecordWriteError
 from nod.record.repair import closing_entries
@@ -35,10 +36,10 @@ def _is_in_turn(record: Record) -> bool:
 def _charge(parent: Record, child: Record) -> None:
     """Add the tokens that the child has spent and its parent's record lacks."""
     id_, spent = child.start.session_id, total_usage(child.entries)
-    known = total_usage(
-        [it for it in parent.entries if isinstance(it.data, SideUsage) and it.data.child == id_]
-    )
+    paid = [it for it in parent.entries if isinstance(it.data, SideUsage) and it.data.child == id_]
+    known = total_usage(paid)
     owed = Usage(**{name: count - getattr(known, name) for name, count in spent})
     if owed != Usage():
         model = child.fold(State).model or ""
-        parent.append(SideUsage(purpose="child", child=id_, model=model, usage=owed))
+        cost = (whole := total_cost(child.entries)) and max(whole - (total_cost(paid) or 0), 0)
+        parent.append(SideUsage(purpose="child", child=id_, model=model, usage=owed, cost=cost))

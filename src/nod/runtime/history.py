@@ -7,24 +7,28 @@ from contextlib import suppress
 from nod.base.errors import NodError
 from nod.base.events import ChildEvent, Event
 from nod.record.index import Index
+from nod.record.rewinds import without_rewound
 from nod_protocol import Model
-from nod_protocol.record import ChildStart, Entry, TurnStart
+from nod_protocol.record import ChildStart, Entry, Rewind, TurnStart
 
 Entries = Sequence[Entry[Model]]
 
 
 class History:
-    """Each turn of a child follows the entry that started it, whole."""
+    """Each turn of a child follows the entry that started it, whole. Rewound turns are left out."""
 
     def __init__(self, index: Index) -> None:
         self._index = index
         self._turns: dict[str, deque[Entries]] = {}
 
     async def of(self, entries: Entries) -> AsyncIterator[Event]:
+        counted = {each.seq for each in without_rewound(entries)}
         for entry in entries:
-            yield entry
+            if entry.seq in counted:
+                yield entry
             if isinstance(start := entry.data, ChildStart):
-                async for event in self.of(await self._next_turn(start.session_id)):
+                turn = await self._next_turn(start.session_id)
+                async for event in self.of(turn if entry.seq in counted else ()):
                     yield ChildEvent(start.session_id, event)
 
     async def _next_turn(self, child: str) -> Entries:
@@ -32,8 +36,9 @@ class History:
         if child not in self._turns:
             self._turns[child] = deque()
             with suppress(NodError, OSError):
-                entries = await self._index.read(child)
-                starts = [each.seq for each in entries if isinstance(each.data, TurnStart)]
+                read = await self._index.read(child)
+                entries = [each for each in read if not isinstance(each.data, Rewind)]
+                starts = [at for at, it in enumerate(entries) if isinstance(it.data, TurnStart)]
                 ends = [*starts[1:], len(entries)]
                 self._turns[child] += (entries[a:b] for a, b in zip(starts, ends, strict=False))
         return self._turns[child].popleft() if self._turns[child] else ()

@@ -16,14 +16,27 @@ import anyio.from_thread
 from nod.base import json_text
 from nod.base.errors import NodError
 from nod.record.codec import Codec
+from nod.record.cost import total_cost
 from nod.record.index.bookmarks import Bookmark, NewEntries, read_new_entries
 from nod.record.index.tables import erase_removed, remove_session, rowids, session_number
 from nod.record.index.text import normalize, text_of
 from nod.record.owners import owner_key
+from nod.record.rewinds import without_rewound
+from nod.record.state import total_usage
 from nod.record.store import Store
 from nod.system.sqlite import Connection
 from nod_protocol import Model
-from nod_protocol.record import Directories, Entry, FolderMove, SessionStart, Title
+from nod_protocol.record import (
+    ChildStart,
+    Directories,
+    Entry,
+    FolderMove,
+    Rewind,
+    SessionStart,
+    Title,
+    Usage,
+    UserMessage,
+)
 
 _SLICE_SECONDS = 0.2  # How long to read records between two transactions.
 _FULL_SCAN_SECONDS = 30
@@ -144,6 +157,8 @@ class Indexer:
                     return None
                 if old_stamp is not None:  # It has changed without growing: someone edited it.
                     new = read_new_entries(self._store, self._codec, session_id, Bookmark())
+            elif before.size and any(isinstance(each.data, Rewind) for each in new.entries):
+                new = read_new_entries(self._store, self._codec, session_id, Bookmark())
         except (NodError, OSError) as error:
             _log.debug("The session %s is left out: %s", session_id, error)
             if stamp is not None and isinstance(error, NodError):
@@ -165,11 +180,23 @@ class Indexer:
         columns |= _session_columns(entries)
         assignments = ", ".join(f"{name} = :{name}" for name in columns)
         self.db.execute(f"UPDATE sessions SET {assignments} WHERE number = {number}", columns)
-        first, _ = rowids(number)
+        self._add_cost(number, entries)
+        counted, (first, _) = without_rewound(entries), rowids(number)
+        self.db.executemany(
+            "INSERT INTO rewound_children VALUES (?, ?)",
+            [(number, child) for child in _children(entries) - _children(counted)],
+        )
         self.db.executemany(
             "INSERT INTO entries (rowid, said, noted, kind) VALUES (?, ?, ?, ?)",
-            _rows(first, entries),
+            _rows(first, counted),
         )
+
+    def _add_cost(self, number: int, entries: list[Entry[Model]]) -> None:
+        if (cost := total_cost(entries)) is not None:
+            query = "UPDATE sessions SET cost = coalesce(cost, 0) + ? WHERE number = ?"
+            self.db.execute(query, (cost, number))
+        elif total_usage(entries) != Usage():
+            self.db.execute("UPDATE sessions SET has_unpriced = 1 WHERE number = ?", (number,))
 
     def _is_stored(self, session_id: str, new: NewEntries) -> bool:
         """Whether the record still exists. Another process may have erased it since it was read."""
@@ -181,6 +208,10 @@ class Indexer:
         return True
 
 
+def _children(entries: list[Entry[Model]]) -> set[str]:
+    return {each.data.session_id for each in entries if isinstance(each.data, ChildStart)}
+
+
 def _rows(first: int, entries: list[Entry[Model]]) -> Iterator[tuple[int, str, str, str]]:
     for entry in entries:
         anyio.from_thread.check_cancelled()
@@ -189,9 +220,9 @@ def _rows(first: int, entries: list[Entry[Model]]) -> Iterator[tuple[int, str, s
             yield first + entry.seq, said, noted, entry.kind
 
 
-def _session_columns(entries: list[Entry[Model]]) -> dict[str, str | None]:
+def _session_columns(entries: list[Entry[Model]]) -> dict[str, str | int | None]:
     """The columns of a session that these entries set."""
-    columns: dict[str, str | None] = {}
+    columns: dict[str, str | int | None] = {}
     for entry in entries:
         columns["updated"] = entry.time
         match entry.data:
@@ -204,6 +235,8 @@ def _session_columns(entries: list[Entry[Model]]) -> dict[str, str | None]:
                 columns |= {"cwd": cwd, "cwd_hex": cwd_hex}
             case Title(title=title):
                 columns["title"] = title
+            case UserMessage():
+                columns["prompted"] = 1
             case Directories(paths=paths):
                 columns["directories"] = json_text.dumps(paths).decode()
     return columns

@@ -16,9 +16,15 @@ from nod.system.sqlite import Connection
 PAGE_SIZE = 50
 HITS_PER_PAGE = 10
 
-_LISTING = "sessions.id, cwd, title, updated, directories, parent"
+_LISTING = "sessions.id, cwd, title, updated, directories, parent, prompted, cost, has_unpriced"
 _IN_FOLDER = "(cwd = :cwd AND (cwd_hex IS NULL OR cwd_hex = :cwd_hex))"
 _OWNED = "(owner IN (:owner, :also) OR (:owner = 'nobody' AND owner GLOB 'nobody:*'))"
+_NOT_REWOUND = """sessions.id NOT IN (
+    WITH RECURSIVE gone (id) AS (
+        SELECT child FROM rewound_children
+        UNION SELECT below.id FROM sessions AS below JOIN gone ON below.parent = gone.id
+    ) SELECT id FROM gone
+)"""
 
 
 def page(
@@ -41,7 +47,7 @@ def page(
 def find(
     db: Connection, session_id: str, within: tuple[Path, Sequence[str]] | None
 ) -> SessionSummary | None:
-    scope = f"AND {_IN_FOLDER} AND {_OWNED}" if within else ""
+    scope = f"AND {_IN_FOLDER} AND {_OWNED} AND {_NOT_REWOUND}" if within else ""
     row = db.execute(
         f"SELECT {_LISTING} FROM sessions WHERE id = :id {scope}",
         {"id": as_text(session_id), **(_scope(*within) if within else {})},
@@ -65,6 +71,7 @@ def search_sessions(
         f"""SELECT entries.rowid, min({matching.rank}) AS best, {_LISTING}
         FROM entries CROSS JOIN sessions ON number = entries.rowid >> {SEQ_BITS}
         WHERE {matching.condition} AND {_IN_FOLDER} AND {_OWNED} AND sessions.id IS NOT :without
+        AND {_NOT_REWOUND}
         GROUP BY number ORDER BY best, updated DESC, number""",
         {**_scope(cwd, owners), "without": without},
         offset,
@@ -135,10 +142,19 @@ class _TextQuery:
 
 
 def _listing(
-    id_: str, cwd: str, title: str | None, updated: str, directories: str, parent: str | None
+    id_: str,
+    cwd: str,
+    title: str | None,
+    updated: str,
+    directories: str,
+    parent: str | None,
+    prompted: int,
+    cost: float | None,
+    has_unpriced: int,
 ) -> SessionSummary:
     more = () if directories == "[]" else tuple(json_text.loads(directories.encode()))
-    return SessionSummary(id_, cwd, title, updated, more, parent)
+    cost = None if has_unpriced or cost is None else round(cost, 10)
+    return SessionSummary(id_, cwd, title, updated, more, parent, bool(prompted), cost)
 
 
 def _scope(cwd: Path, owners: Sequence[str]) -> dict[str, str | None]:

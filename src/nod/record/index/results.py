@@ -15,6 +15,10 @@ class SessionSummary:
     directories: tuple[str, ...] = ()
     parent: str | None = None
     """The session that started it."""
+    prompted: bool = True
+    """Whether it has had a message."""
+    cost: float | None = None
+    """In US dollars; None if it is not known."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nod.system.sqlite import Connection
 
-VERSION = 2
+VERSION = 4
 """Raise it when the tables change, or the text that is indexed for an entry."""
 
 SEQ_BITS = 32
@@ -22,6 +22,7 @@ _SCHEMA = f"""
 CREATE TABLE sessions (
     number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, owner TEXT, cwd TEXT, cwd_hex TEXT,
     workspace TEXT, parent TEXT, title TEXT, directories TEXT DEFAULT '[]', updated TEXT,
+    prompted INTEGER DEFAULT 0, cost REAL, has_unpriced INTEGER DEFAULT 0,
     stamp INTEGER, next_seq INTEGER, last_line INTEGER, size INTEGER, checksum INTEGER
 );
 CREATE INDEX by_age ON sessions (updated, id);
@@ -29,6 +30,7 @@ CREATE INDEX by_parent ON sessions (parent) WHERE parent IS NOT NULL;
 CREATE VIRTUAL TABLE entries USING fts5 (
     said, noted, kind UNINDEXED, tokenize = 'unicode61 remove_diacritics {_DIACRITICS}'
 );
+CREATE TABLE rewound_children (parent INTEGER, child TEXT);
 CREATE TABLE removals (number INTEGER PRIMARY KEY AUTOINCREMENT)
 """
 
@@ -77,6 +79,7 @@ def remove_session(db: Connection, session_id: str) -> None:
         rowids(number),
     )
     db.execute("DELETE FROM entries WHERE rowid BETWEEN ? AND ?", rowids(number))
+    db.execute("DELETE FROM rewound_children WHERE parent = ?", (number,))
     db.execute("DELETE FROM sessions WHERE number = ?", (number,))
 
 

@@ -38,12 +38,13 @@ class EventTrace(SessionTool, sessions.SessionEventTraceTool[Call]):
         seq = arguments.seq
         entries, _ = await self.visible.read(arguments.session_id, seq)
         links = await in_thread(EntryLinks, entries)
+        kinds = {each.seq: each.kind for each in entries}
 
         def entry_links(seqs: Iterable[int]) -> list[EntryLink]:
-            return [EntryLink(seq=each, kind=entries[each].kind) for each in seqs]
+            return [EntryLink(seq=each, kind=kinds[each]) for each in seqs]
 
         return sessions.SessionEventTraceResult(
-            entry=EntryLink(seq=seq, kind=entries[seq].kind),
+            entry=EntryLink(seq=seq, kind=kinds[seq]),
             came_from=entry_links(follow_links(links.source, seq)),
             led_to=entry_links(backlinks(links.source, seq)),
             supersedes=entry_links(backlinks(links.hidden_by, seq)),

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from nod.base.errors import NodError, SessionNotFound, ToolError
 from nod.engine import SessionContext
 from nod.record.index import Index, SessionSummary
+from nod.record.rewinds import without_rewound
 from nod_protocol import Model
 from nod_protocol.record import Entry
 from nod_protocol.tools.sessions import SavedSession
@@ -32,20 +33,29 @@ class VisibleSessions:
     async def read(
         self, session_id: str | None, seq: int, first: int = 0, end: int | None = None
     ) -> tuple[Sequence[Entry[Model]], int]:
-        """The entries, all or from `first` to `end`, and the record's length. `seq` must exist."""
+        """The entries, all or from `first` to `end`, and the record's length.
+
+        Those that are rewound are left out. `seq` must be among the others.
+        """
+        entries: Sequence[Entry[Model]]
         if not session_id or session_id == self.session.id:
-            entries, count = self.own_entries[first:end], len(self.own_entries)
+            count = len(self.own_entries)
+            later = without_rewound(self.own_entries[first:])
+            entries = [each for each in later if end is None or each.seq < end]
         else:
             await self._require(session_id)
             try:
                 if end is None:
                     count = len(entries := await self.index.read(session_id))
+                    entries = without_rewound(entries)
                 else:
                     entries, count = await self.index.read_range(session_id, first, end)
             except NodError as error:
                 raise ToolError(str(error)) from None
         if seq >= count:
             raise ToolError(f"There is no such entry. Give a seq from 0 to {count - 1}.")
+        if all(each.seq != seq for each in entries):
+            raise ToolError("The user has taken back the turn of that entry. It no longer counts.")
         return entries, count
 
     async def _require(self, session_id: str) -> None:

@@ -1,6 +1,7 @@
 """`nod sessions`."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +9,7 @@ import anyio
 import typer
 
 from nod.base.errors import NodError
-from nod.base.terminal_text import is_attended, one_line, plain_json
+from nod.base.terminal_text import is_attended, one_line, plain, plain_json
 from nod.cli.commands.sessions.listing import print_sessions
 from nod.cli.commands.sessions.steps import step_lines
 from nod.cli.sessions import saved
@@ -22,12 +23,14 @@ Examples:
   nod sessions show 3f2a --step 2.1      turn 2, step 1, as recorded
   nod sessions show 3f2a --html run.html
   nod sessions export 3f2a > run.jsonl
+  nod sessions diff 3f2a
+  nod sessions rewind 3f2a --turn 2      back to just before turn 2
 """
 
 app = typer.Typer(
     add_completion=False,
     no_args_is_help=True,
-    help="List, read, search, export and delete saved sessions.",
+    help="List, read, search, rewind, export and delete saved sessions.",
     epilog=_EPILOG,
 )
 
@@ -81,6 +84,44 @@ def show(
         from nod.cli.commands.sessions.text_view import print_session
 
         print_session(entries)
+
+
+@app.command()
+def diff(session: Id) -> None:
+    """Print what a session has changed, as a unified diff. It may be open elsewhere."""
+    from nod.cli.commands.sessions.rewinding import diff_saved
+
+    patch = diff_saved(saved.resolve_id(session))
+    typer.echo(plain(patch) if sys.stdout.isatty() else patch.encode(), nl=False)
+    if not patch:
+        typer.echo("The session has changed no file.", err=True)
+
+
+@app.command()
+def rewind(
+    session: Id,
+    turn: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Go back to just before this turn.")
+    ] = None,
+    redo: Annotated[bool, typer.Option("--redo", help="Undo the last rewind instead.")] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Overwrite files that have changed since.")
+    ] = False,
+    only_files: Annotated[bool, typer.Option("--files", help="Keep the conversation.")] = False,
+    only_conversation: Annotated[
+        bool, typer.Option("--conversation", help="Keep the files as they are.")
+    ] = False,
+) -> None:
+    """Take a session's files and conversation back to before a turn."""
+    from nod.cli.commands.sessions.rewinding import rewind_saved
+
+    if redo == (turn is not None):
+        raise typer.BadParameter("give either it or --redo.", param_hint="--turn")
+    if redo and (only_files or only_conversation):
+        raise typer.BadParameter("it undoes a rewind whole.", param_hint="--redo")
+    files, conversation = only_files or not only_conversation, only_conversation or not only_files
+    work = partial(rewind_saved, files=files, conversation=conversation, force=force)
+    typer.echo(plain(anyio.run(work, saved.resolve_id(session), turn)))
 
 
 @app.command()

@@ -6,7 +6,12 @@ from dataclasses import dataclass
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from nod.base.terminal_text import escape_invisible
-from nod.cli.commands.sessions.steps import format_cost, seconds_between, split_turns
+from nod.cli.commands.sessions.steps import (
+    format_spending,
+    rewound_turns,
+    seconds_between,
+    split_turns,
+)
 from nod.cli.display.diffs import diff_lines
 from nod.cli.display.formatting import format_duration, has_failed
 from nod.cli.display.translator import message_text
@@ -53,7 +58,8 @@ def render_html(entries: Sequence[Entry[Model]], lines: Sequence[bytes]) -> str:
         superseded_by=EntryLinks(entries).hidden_by,
         lines=[line.decode(errors="replace") for line in lines],
         usage=total_usage(list(entries)),
-        format_cost=format_cost,
+        format_spending=format_spending,
+        rewound=rewound_turns(entries),
         share=lambda step: round(100 * seconds_between(step[0], step[-1]) / longest),
         diff_lines=diff_lines,
     )

@@ -11,6 +11,7 @@ from nod.cli.display.formatting import format_age
 from nod.cli.sessions import saved
 from nod.config.home import default_home
 from nod.record import Codec
+from nod.record.cost import format_cost
 from nod.record.index import Index, SessionSummary
 from nod.record.owners import PERSONAL, visible_keys
 from nod_protocol.record import SessionRow
@@ -50,7 +51,13 @@ async def _find(query: str | None, wanted: int) -> list[SessionRow]:
 
 def _row(of: SessionSummary, seq: int | None = None, excerpt: str | None = None) -> SessionRow:
     return SessionRow(
-        session_id=of.id, cwd=of.cwd, title=of.title, updated=of.updated, seq=seq, excerpt=excerpt
+        session_id=of.id,
+        cwd=of.cwd,
+        title=of.title,
+        updated=of.updated,
+        cost=of.cost,
+        seq=seq,
+        excerpt=excerpt,
     )
 
 
@@ -59,5 +66,6 @@ def _format_row(row: SessionRow) -> str:
         one_line(row.session_id[: saved.SHORT_ID_LENGTH]),
         one_line(row.title or "(no prompt)"),
     )
-    line = f"{short}  {format_age(row.updated):>10}  {title}"
+    cost = "" if row.cost is None else f"  {format_cost(row.cost)}"
+    line = f"{short}  {format_age(row.updated):>10}  {title}{cost}"
     return f"{line}\n    {one_line(row.excerpt)}" if row.excerpt else line

@@ -5,7 +5,10 @@ from dataclasses import dataclass, field
 
 from nod.base.errors import NodError
 from nod.cli.display.formatting import format_duration, format_usage, parse_time
+from nod.record.cost import total_cost
+from nod.record.rewinds import without_rewound
 from nod.record.state import total_usage
+from nod.record.turns import summarise_turns
 from nod_protocol import Model
 from nod_protocol.record import Entry, StepEnd, StepStart, TurnEnd, TurnStart
 
@@ -49,6 +52,11 @@ def split_turns(entries: Sequence[Entry[Model]]) -> list[TurnSection]:
     return found
 
 
+def rewound_turns(entries: Sequence[Entry[Model]]) -> set[int]:
+    every, counted = summarise_turns(entries), summarise_turns(without_rewound(entries))
+    return {each.number for each in every} - {each.number for each in counted}
+
+
 def step_lines(entries: Sequence[Entry[Model]], lines: list[bytes], wanted: str) -> list[bytes]:
     steps = {one.step: one for each in split_turns(entries) for one in each.sections if one.step}
     if wanted not in steps:
@@ -62,7 +70,7 @@ def seconds_between(first: Entry[Model], last: Entry[Model]) -> float:
     return max((end - start).total_seconds(), 0) if start and end else 0
 
 
-def format_cost(entries: list[Entry[Model]]) -> str:
-    """The time and the tokens that `entries` took."""
+def format_spending(entries: list[Entry[Model]]) -> str:
+    """The time, the tokens and the dollars that `entries` took."""
     seconds = seconds_between(entries[0], entries[-1])
-    return f"{format_duration(seconds)} · {format_usage(total_usage(entries))}"
+    return f"{format_duration(seconds)} · {format_usage(total_usage(entries), total_cost(entries))}"

@@ -7,7 +7,7 @@ from functools import partial
 import typer
 
 from nod.base import json_text
-from nod.cli.commands.sessions.steps import format_cost, split_turns
+from nod.cli.commands.sessions.steps import format_spending, rewound_turns, split_turns
 from nod.cli.display.events import Note
 from nod.cli.display.formatting import format_path
 from nod.cli.rendering.renderer import Renderer, wrapped
@@ -22,10 +22,15 @@ def print_session(entries: Sequence[Entry[Model]]) -> None:
     assert isinstance(start, SessionStart)
     heading = f"Session {start.session_id}\nBegun {entries[0].time} in {format_path(start.cwd)}"
     transcript.print(wrapped(heading, "bold"), no_gap=True)
+    rewound = rewound_turns(entries)
     for turn in split_turns(entries):
+        if turn.turn in rewound:
+            cost = format_spending(turn.entries)
+            transcript.print(wrapped(f"── turn {turn.turn} was rewound · {cost}", "dim"))
+            continue
         for section in turn.sections:
             if section.step:
-                cost = format_cost(section.entries)
+                cost = format_spending(section.entries)
                 transcript.print(wrapped(f"── step {section.step} · {cost}", "dim"))
             for entry in section.entries:
                 transcript.replay([entry])

@@ -1,0 +1,165 @@
+"""Takes a session back to before a turn.
+
+The plan is saved first, then the entry is written, and only then do files change. So a crash
+either changes nothing, or leaves a rewind that the next opening finishes.
+"""
+
+import os
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import anyio
+
+from nod.base.errors import RewindRefused, SessionBusy, SessionNotFound
+from nod.engine.session import EngineSession
+from nod.record import TurnProgress, closing_entries
+from nod.record.rewinds import without_rewound
+from nod.record.turns import TurnSummary, summarise_turns
+from nod.runtime.live_session import LiveSession
+from nod.snapshots.patch import quoted, session_patch
+from nod.snapshots.restore import RestorePlan, begin_restore, finish_restore, plan_restore
+from nod.snapshots.store import SnapshotStore
+from nod.system.threads import in_thread
+from nod_protocol import Model
+from nod_protocol.record import Entry, Rewind, Span, TurnStart
+
+_MAX_NAMED_FILES = 12
+
+
+@dataclass(frozen=True)
+class RewindResult:
+    text: str
+    """What happened, in words for the user."""
+    prompt: str
+    """What the user had asked in that turn, if the conversation went back."""
+    restored: list[Path]
+    left: dict[Path, str]
+    """What changed and could not be restored, each with the reason."""
+
+
+def turns(live: LiveSession) -> list[TurnSummary]:
+    return summarise_turns(without_rewound(live.record.entries))
+
+
+async def rewind(
+    live: LiveSession, turn: int, files: bool, conversation: bool, force: bool
+) -> RewindResult:
+    if not (files or conversation):
+        raise RewindRefused("Choose the files, the conversation or both to go back.")
+    async with between_turns(live) as session:
+        entries = session.record.entries
+        starts = {each.data.turn: each.seq for each in entries if isinstance(each.data, TurnStart)}
+        if turn not in starts:
+            known = f"The last is {max(starts)}." if starts else "It has had none."
+            raise RewindRefused(f"The session has no turn {turn!r}. {known}")
+        what = (
+            "Went" if files and conversation else f"The {'files' if files else 'conversation'} went"
+        )
+        prompt = summarise_turns(entries[starts[turn] :])[0].prompt if conversation else ""
+        target = _Target(starts[turn], turn, files, conversation)
+        return await _go_back(session, target, force, f"{what} back to before turn {turn}.", prompt)
+
+
+async def redo(live: LiveSession, force: bool) -> RewindResult:
+    async with between_turns(live) as session:
+        for entry in reversed(without_rewound(session.record.entries)):
+            if isinstance(entry.data, TurnStart):
+                break
+            if isinstance(entry.data, Rewind) and entry.data.turn:
+                said = f"Undid the rewind to before turn {entry.data.turn}."
+                return await _go_back(session, _Target(entry.seq), force, said)
+        raise RewindRefused("There is no rewind to undo. One can be, until the next turn starts.")
+
+
+async def diff(live: LiveSession) -> str:
+    tree, entries = live.session.tree, tuple(live.record.entries)
+    secrets = tree.secrets | tree.provider_secrets()
+    return await in_thread(session_patch, tree.snapshots.store, entries, tree.gate, secrets)
+
+
+@asynccontextmanager
+async def between_turns(live: LiveSession) -> AsyncIterator[EngineSession]:
+    """A turn that is asked for meanwhile waits. One that was cancelled is waited for."""
+    if live.inbox.is_busy or live.inbox.is_called_from_turn:
+        raise SessionBusy("The session is busy with a turn. Wait for it, or stop it.")
+    async with live.inbox.turn_lock:
+        if live.is_closing:
+            raise SessionNotFound(f"The session {live.session.id} has been closed.")
+        for entry in closing_entries(live.record.fold(TurnProgress)):  # Left open on a full disk.
+            live.session.append(entry)
+        yield live.session
+
+
+@dataclass(frozen=True)
+class _Target:
+    seq: int
+    turn: int | None = None
+    files: bool = True
+    conversation: bool = True
+
+
+async def _go_back(
+    session: EngineSession, target: _Target, force: bool, said: str, prompt: str = ""
+) -> RewindResult:
+    store, record = session.tree.snapshots.store, session.record
+    if running := [job.id for job in session.tree.jobs.all() if job.running]:
+        raise SessionBusy(f"Jobs are still running: {', '.join(running)}. Stop them first.")
+    undone = record.entries[target.seq :] if target.files else []
+    plan, missing, snapshot = await in_thread(partial(_prepare, store, undone, force=force))
+    span = Span(first=target.seq, last=len(record.entries) - 1) if target.conversation else None
+    with anyio.CancelScope(shield=True):
+        session.append(Rewind(turn=target.turn, skipped=span, snapshot=snapshot))
+        if snapshot and not target.conversation:
+            names = _names(store, (path for path, it in plan.changes.items() if it.is_of_file))
+            session.tell(f"The user undid your changes from turn {target.turn} on, in: {names}")
+        await record.sync()
+        left = plan.left | (await in_thread(finish_restore, store, snapshot) if snapshot else {})
+    restored = [path for path, it in plan.changes.items() if it.is_of_file and path not in left]
+    lines = [said]
+    if target.files:
+        count = f"{len(restored):,} file{'s' * (len(restored) != 1)}"
+        lines.append(f"Restored {count}: {_names(store, restored)}" if restored else "")
+    for reason in sorted(set(left.values())):
+        names = _names(store, (path for path in left if left[path] == reason))
+        lines.append(f"Not restored ({reason}): {names}")
+    lines += [f"{_no_snapshot(missing)} What it changed stays."] if missing else []
+    text = "\n".join(filter(None, lines))
+    return RewindResult(
+        text, prompt, [*map(Path, sorted(restored))], {Path(it): left[it] for it in left}
+    )
+
+
+def _prepare(
+    store: SnapshotStore, undone: list[Entry[Model]], *, force: bool
+) -> tuple[RestorePlan, list[int], str | None]:
+    try:
+        with store.reading():
+            net = store.net_changes(undone)
+            if net.missing and not force:
+                raise RewindRefused(
+                    f"{_no_snapshot(net.missing)} Snapshots were off, or it has been pruned. "
+                    "Nothing was changed. Force the rewind to restore only what is saved."
+                )
+            plan = plan_restore(store, net)
+            if plan.conflicts and not force:
+                raise RewindRefused(
+                    f"Someone else has changed {_names(store, plan.conflicts)} since. "
+                    "Nothing was changed. Force the rewind to overwrite that.",
+                    sorted(map(Path, plan.conflicts)),
+                )
+            return plan, net.missing, begin_restore(store, plan.changes) if plan.changes else None
+    except OSError as error:
+        raise RewindRefused(f"The files cannot go back: {error}. Nothing was changed.") from error
+
+
+def _no_snapshot(turns: list[int]) -> str:
+    return f"There is no snapshot of turn {', '.join(map(str, turns))}."
+
+
+def _names(store: SnapshotStore, paths: Iterable[str]) -> str:
+    names = sorted(quoted(store.short(path) or os.curdir) for path in paths)
+    more = len(names) - _MAX_NAMED_FILES
+    return ", ".join(names[:_MAX_NAMED_FILES]) + (f" and {more:,} more" if more > 0 else "")

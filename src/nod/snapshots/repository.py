@@ -1,0 +1,183 @@
+"""A bare git repository of loose objects, which nod reads and writes by itself.
+
+No git program runs, so none has to be installed, and no configuration, hook, filter or attribute
+can act. Unlike git, nod keeps every permission bit in a tree's entries.
+"""
+
+import fcntl
+import hashlib
+import os
+import re
+import stat
+import tempfile
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+from nod.system.private_files import make_private_folder, open_private
+
+_TREE_ENTRY = re.compile(rb"(\d+) ([^\0]+)\0(.{20})", re.DOTALL)
+
+
+class Version(NamedTuple):
+    """What a path held: its mode, and the id of a git object."""
+
+    mode: int
+    id: bytes
+
+    @property
+    def is_folder(self) -> bool:
+        return stat.S_ISDIR(self.mode)
+
+    @property
+    def is_saved(self) -> bool:
+        """False for a placeholder, which has the mode of a submodule and no object."""
+        return self.is_folder or stat.S_ISREG(self.mode) or stat.S_ISLNK(self.mode)
+
+
+Tree = Mapping[bytes, Version]
+
+
+class Repository:
+    """Use it inside `locked`. An object that no ref and no scan cache reaches may then go."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.scans = folder / "scans"
+        """A cache for each root. Each starts with the id of the root's latest tree."""
+        self._objects = f"{folder}/objects"
+
+    @contextmanager
+    def locked(self, operation: int = fcntl.LOCK_SH) -> Iterator[None]:
+        """Makes the repository if there is none. Only what deletes objects needs `LOCK_EX`."""
+        while True:
+            descriptor = os.open(make_private_folder(self.folder), os.O_RDONLY)
+            try:
+                # Some network file systems have no locks. A busy lock is still an error.
+                with _unless_busy():
+                    fcntl.flock(descriptor, operation)
+                if self.folder.exists() and os.path.samestat(
+                    os.fstat(descriptor), self.folder.stat()
+                ):
+                    self._initialize()
+                    yield
+                    return
+            finally:
+                os.close(descriptor)
+
+    def save(self, kind: bytes, content: bytes) -> bytes:
+        whole = b"%s %d\0%s" % (kind, len(content), content)
+        id_ = hashlib.sha1(whole, usedforsecurity=False).digest()
+        if not self.has(id_):
+            with self._draft() as (descriptor, name):
+                _write(descriptor, zlib.compress(whole, 1))
+                self._publish(name, id_)
+        return id_
+
+    def save_large(self, size: int, blocks: Iterable[bytes]) -> bytes:
+        """A blob that is too large to hold in memory, or to compress in good time."""
+        digest, packer = hashlib.sha1(usedforsecurity=False), zlib.compressobj(0)
+        with self._draft() as (descriptor, name):
+            for block in chain([b"blob %d\0" % size], blocks):
+                digest.update(block)
+                _write(descriptor, packer.compress(block))
+            _write(descriptor, packer.flush())
+            self._publish(name, digest.digest())
+        return digest.digest()
+
+    def save_tree(self, tree: Tree) -> bytes:
+        ordered = sorted(tree.items(), key=lambda it: it[0] + b"/" * it[1].is_folder)
+        rows = (b"%o %s\0%s" % (version.mode, name, version.id) for name, version in ordered)
+        return self.save(b"tree", b"".join(rows))
+
+    def has(self, id_: bytes) -> bool:
+        try:
+            return os.stat(self.path_of(id_)).st_size > 0  # A power cut can leave an empty file.
+        except FileNotFoundError:
+            return False
+
+    def read(self, id_: bytes) -> bytes:
+        """Raises `OSError` if the object is gone or damaged."""
+        with open(self.path_of(id_), "rb") as file:
+            try:
+                return zlib.decompress(file.read()).partition(b"\0")[2]
+            except zlib.error:
+                raise OSError(f"{file.name} is damaged") from None
+
+    def read_tree(self, id_: bytes) -> dict[bytes, Version]:
+        rows = _TREE_ENTRY.findall(self.read(id_))
+        return {name: Version(int(mode, 8), child) for mode, name, child in rows}
+
+    def sync(self, ids: Iterable[bytes]) -> None:
+        """Make these objects survive the death of the machine."""
+        for id_ in ids:
+            with open(self.path_of(id_), "rb") as file:
+                os.fsync(file.fileno())
+
+    def path_of(self, id_: bytes) -> str:
+        name = id_.hex()
+        return f"{self._objects}/{name[:2]}/{name[2:]}"
+
+    def refs_of(self, session_id: str) -> Path:
+        return self.folder / "refs" / "sessions" / session_id
+
+    def set_ref(self, ref: Path, id_: bytes) -> None:
+        self.replace(ref, f"{id_.hex()}\n".encode())
+
+    def read_ref(self, ref: Path) -> bytes | None:
+        try:
+            return bytes.fromhex(ref.read_text()) or None
+        except (FileNotFoundError, ValueError):
+            return None
+
+    def replace(self, path: Path, content: bytes) -> None:
+        make_private_folder(path.parent)
+        with self._draft() as (descriptor, name):
+            _write(descriptor, content)
+            os.replace(name, path)
+
+    def _initialize(self) -> None:
+        if not (self.folder / "HEAD").exists():
+            for name in ("objects", "refs"):
+                make_private_folder(self.folder / name)
+            with open_private(self.folder / "HEAD", "wb") as file:
+                file.write(b"ref: refs/heads/unused\n")
+
+    @contextmanager
+    def _draft(self) -> Iterator[tuple[int, str]]:
+        descriptor, name = tempfile.mkstemp(prefix="tmp_obj_", dir=self._objects)
+        try:
+            yield descriptor, name
+        except BaseException:
+            with suppress(OSError):
+                os.unlink(name)
+            raise
+        finally:
+            os.close(descriptor)
+
+    def _publish(self, draft: str, id_: bytes) -> None:
+        path = self.path_of(id_)
+        try:
+            os.replace(draft, path)
+        except FileNotFoundError:
+            make_private_folder(Path(path).parent)
+            os.replace(draft, path)
+
+
+def _write(descriptor: int, content: bytes) -> None:
+    rest = memoryview(content)
+    while rest:
+        rest = rest[os.write(descriptor, rest) :]
+
+
+@contextmanager
+def _unless_busy() -> Iterator[None]:
+    try:
+        yield
+    except BlockingIOError:
+        raise
+    except OSError:
+        pass

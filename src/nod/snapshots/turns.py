@@ -1,0 +1,127 @@
+"""Takes the snapshots of a root session's turns. A failure is a warning, and stops no work."""
+
+import logging
+import os
+import time
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+from pathlib import Path
+
+import anyio
+
+from nod.base.background_tasks import BackgroundTasks
+from nod.config import Workspace
+from nod.record import Record, RecordWriteError, TurnProgress
+from nod.snapshots.capture import Period, TurnCapture
+from nod.snapshots.pruning import is_pruning_due, prune
+from nod.snapshots.restore import finish_restore
+from nod.snapshots.store import SnapshotStore
+from nod.system.threads import in_thread
+from nod_protocol.record import Notice, Rewind, TurnFiles, TurnStart
+
+_log = logging.getLogger("nod.snapshots")
+
+
+class Snapshots:
+    """One for a root session and all its children."""
+
+    def __init__(
+        self,
+        record: Record,
+        workspace: Workspace,
+        data: Path,
+        environ: Mapping[str, str],
+        *,
+        enabled: bool,
+    ) -> None:
+        self._record = record
+        self._data = data
+        self._enabled = enabled
+        self._homes = (environ.get("HOME", ""), os.path.expanduser("~"), data)
+        self._lock = anyio.Lock(fast_acquire=True)
+        self._capture: TurnCapture | None = None
+        self._is_saving = False
+        self.store = SnapshotStore.of(data, record.start, workspace)
+
+    @asynccontextmanager
+    async def changing(
+        self, file: Path | None = None, goes_on: Callable[[], bool] = lambda: False
+    ) -> AsyncIterator[None]:
+        """Around a side effect: on one `file`, whose links are resolved, or else on anything.
+
+        `goes_on` says at the end whether it has left a job running.
+        """
+        async with self._lock:
+            capture = self._capture = self._capture or self._begin()
+            if file is not None:
+                await self._attempt(partial(capture.before_edit, str(file)))
+            elif capture.trees is None:
+                await self._attempt(capture.scan_roots)
+            if file is None:
+                capture.after.clear()
+            capture.periods.append(period := Period(is_edit=file is not None))
+        try:
+            yield
+        finally:
+            period.end = None if goes_on() else time.time_ns()
+            if file is not None:
+                with anyio.CancelScope(shield=True):
+                    async with self._lock:
+                        await self._attempt(partial(capture.after_edit, str(file)))
+
+    async def end_turn(self, tasks: BackgroundTasks | None = None) -> None:
+        """Record what the turn changed, if it had a side effect. One of `tasks` then prunes."""
+        capture, self._capture = self._capture, None
+        if capture is None:
+            return
+        files = TurnFiles()
+
+        def finish() -> None:
+            nonlocal files
+            changes = capture.finish()
+            count = sum(each.is_of_file and not each.left_out for each in changes.values())
+            files = TurnFiles(snapshot=self.store.save(changes), changed=count)
+
+        with capture.guard, suppress(RecordWriteError, OSError):
+            await self._attempt(finish)
+            self._record.append(files)
+            await self._record.flush()
+            capture.ref.unlink(missing_ok=True)
+        if tasks and files.snapshot and is_pruning_due(self._data):
+            tasks.start(partial(in_thread, prune, self._data))
+
+    async def recover(self) -> None:
+        """Finish what a crash stopped: the last turn's snapshot, or a rewind's restoring."""
+        marks = (it.data for it in reversed(self._record.entries))
+        match next((it for it in marks if isinstance(it, TurnStart | TurnFiles | Rewind)), None):
+            case Rewind(snapshot=str(snapshot)):
+                with suppress(OSError):
+                    await in_thread(finish_restore, self.store, snapshot)
+            case TurnStart() if self._record.fold(TurnProgress).in_turn:
+                if (capture := self._begin()).ref.exists():
+                    self._capture, self._is_saving = capture, True
+                    await self._attempt(capture.load)
+                    await self.end_turn()
+
+    def _begin(self) -> TurnCapture:
+        self._is_saving = self._enabled
+        homes = {os.path.realpath(each) for each in self._homes if each}
+        return TurnCapture(self.store, self._record.fold(TurnProgress).turn, homes)
+
+    async def _attempt(self, work: Callable[[], None]) -> None:
+        def locked() -> None:
+            with self.store.repository.locked():
+                work()
+
+        if not self._is_saving:
+            return
+        try:
+            await in_thread(locked)
+        except Exception as error:
+            if not isinstance(error, OSError):
+                _log.exception("A snapshot failed")
+            self._is_saving = False
+            title = "No snapshot could be taken, so this turn's changes cannot be undone."
+            with suppress(RecordWriteError):
+                self._record.append(Notice(severity="warning", title=title, detail=str(error)))
