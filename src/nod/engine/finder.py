@@ -32,11 +32,15 @@ class FindTools(FindToolsTool[Call]):
         assert session.state.opening is not None
         offered = {offer.name: offer for offer in session.state.opening.tools}
         # A tool that is offered in brief is given whole here.
-        folded = [it for it in working_tools(session) if offered.get(it.spec.name) != offer_of(it)]
+        folded = [
+            it
+            for it in working_tools(session)
+            if offered.get(it.spec.name) != offer_of(it, session)
+        ]
         found = _search(folded, arguments.query)
         room = (call.max_result_bytes or float("inf")) / 2  # The rest is for the names.
         shown: list[ToolOffer] = []
-        for offer in map(offer_of, found[:MAX_FOUND_TOOLS]):
+        for offer in (offer_of(tool, session) for tool in found[:MAX_FOUND_TOOLS]):
             if (room := room - len(json_text.dumps(offer))) < 0 and shown:
                 break
             shown.append(offer)

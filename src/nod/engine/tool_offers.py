@@ -37,9 +37,11 @@ def working_tools(session: EngineSession) -> list[Tool]:
     ]
 
 
-def offer_of(tool: Tool) -> ToolOffer:
+def offer_of(tool: Tool, session: EngineSession) -> ToolOffer:
     spec = tool.spec
     parameters = offered_schema(spec.parameters)
+    if spec.capability == "commands" and not session.sandboxed:
+        parameters.get("properties", {}).pop("unconfined", None)
     return ToolOffer(name=spec.name, description=spec.description, parameters=parameters)
 
 
@@ -52,9 +54,9 @@ def group_of(tool: Tool) -> str:
 
 
 def choose_offers(session: EngineSession) -> list[ToolOffer]:
-    """It depends only on the tools, the setting and the model, so it changes only when they do."""
+    """It depends only on the tools, the settings, the sandbox's switch and the model."""
     tools = working_tools(session)
-    offers = {tool.spec.name: offer_of(tool) for tool in tools}
+    offers = {tool.spec.name: offer_of(tool, session) for tool in tools}
     folded: list[Tool] = []
     for more in _to_fold(session, tools, offers):
         folded += more

@@ -144,6 +144,7 @@ async def guarded(
     stdout: int | IO[Any] = PIPE,
     stderr: int | IO[Any] = DEVNULL,
     memory: int | None = None,
+    pass_fds: Sequence[int] = (),
 ) -> AsyncIterator[Guarded]:
     """Run a program without a terminal. Leaving the block kills it and its descendants.
 
@@ -171,7 +172,7 @@ async def guarded(
                 stdout=stdout,
                 stderr=stderr,
                 start_new_session=True,
-                pass_fds=[far_end.fileno()],
+                pass_fds=[far_end.fileno(), *pass_fds],
             )
         running = Guarded(process, near_end)
         try:
@@ -214,8 +215,13 @@ def guarded_pid(pid: int) -> Iterator[None]:
 
 def _bash_command(script: str) -> list[str]:
     """With these options, bash reads none of the user's start-up files or functions."""
-    return [find_bash(), "--norc", "-p", "-c", script, "nod-guard"]
+    return [system_program("bash") or find_bash(), "--norc", "-p", "-c", script, "nod-guard"]
 
 
 def find_bash() -> str:
     return shutil.which("bash") or "/bin/bash"
+
+
+def system_program(name: str) -> str | None:
+    """A program in the system's own folders, which no folder on `PATH` can replace."""
+    return shutil.which(name, path="/usr/bin:/bin")

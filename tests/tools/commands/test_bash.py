@@ -54,6 +54,8 @@ def test_a_failing_command_is_a_result_with_all_its_facts(world):
         "timed_out": False,
         "stdout_bytes": len(cwd.encode()) + 1,
         "stderr_bytes": 2,
+        "lines": 2,
+        "confined": False,
         "truncated": False,
         "output_file": None,
     }
@@ -106,11 +108,20 @@ def test_output_is_shown_while_the_command_runs_and_at_a_measured_pace(world):
     assert 2 <= len(live) <= facts(result)["duration_ms"] / 100 + 2
 
 
-def test_of_a_long_output_the_model_gets_the_end_and_can_read_the_rest(world):
+def test_of_a_long_output_the_model_gets_both_ends_and_can_read_the_rest(world):
     [result] = play(world, bash("seq 100000"))
     saved = Path(facts(result)["output_file"])
     assert facts(result)["truncated"]
-    assert result["text"].startswith(f"[Only the end is shown. The output is in {saved};")
+    *lines, _ = result["text"].splitlines()
+    [(at, gap)] = [(at, line) for at, line in enumerate(lines) if not line.isdigit()]
+    missing = 100_000 - (len(lines) - 1)
+    assert gap.startswith(f"[… {missing:,} lines are left out. The output is in {saved};")
+    assert 100 < at < len(lines) - 100
+    assert [*map(int, lines[:at] + lines[at + 1 :])] == [
+        *range(1, at + 1),
+        *range(at + missing + 1, 100_001),
+    ]
+    assert facts(result)["lines"] == 100_000
     assert result["text"].endswith("\n100000\n[exit code 0]")
     assert saved.read_text().split() == [str(n) for n in range(1, 100_001)]
     assert stat.S_IMODE(saved.stat().st_mode) == 0o600

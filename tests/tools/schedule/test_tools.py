@@ -114,7 +114,7 @@ def test_a_grant_covers_only_the_task_that_was_shown(world):
     first, other = create(every_seconds=3600), create(every_seconds=60)
     world.script(first, first, other, "done")
     client = world.session()
-    client.handlers["session/request_permission"] = choose("allow_session")
+    client.handlers["session/request_permission"] = choose("allow_always")
     client.prompt()
     decisions = world.record(client.session, "permission/decision")
     assert [each["by"] for each in decisions] == ["user", "grant", "user"]

@@ -6,23 +6,29 @@ from collections.abc import Iterator
 from nod.engine import Extension, Services
 from nod.tools.commands.context import CommandContext
 from nod.tools.commands.jobs import JobKill, JobList, JobOutput, Jobs
+from nod.tools.commands.listener import Listener
 from nod.tools.commands.shells import Bash, Pwsh
+from nod.tools.commands.slash import jobs_command
 from nod_protocol.tools.commands import CommandsFamily
 
 
 def register(services: Services) -> Iterator[Extension]:
     context = CommandContext(
-        environment=services.environment,
+        environ=services.environment.for_commands,
         gate=services.gate,
+        sandbox=services.sandbox,
         secrets=services.secrets,
         tasks=services.tasks,
         outputs=services.outputs,
         root_outputs=services.root_outputs,
     )
-    jobs = Jobs(context)
+    listener = Listener(services.session, services.sandbox, services.registry)
+    prefix = f"{services.session.id[:8]}/" if services.is_child else ""
+    jobs = Jobs(context, listener, services.jobs, prefix)
+    services.registry.commands["jobs"] = jobs_command(services.jobs)
     family = CommandsFamily(
-        bash=Bash(jobs),
-        pwsh=Pwsh(jobs),
+        bash=Bash(jobs, services.sandboxed),
+        pwsh=Pwsh(jobs, services.sandboxed),
         job_output=JobOutput(jobs),
         job_list=JobList(jobs),
         job_kill=JobKill(jobs),

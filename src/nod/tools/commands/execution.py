@@ -13,7 +13,6 @@ import anyio
 from nod.base.errors import ToolError
 from nod.base.notifier import Notifier
 from nod.base.redaction import StreamRedactor, redact
-from nod.engine import Call
 from nod.system.login_path import with_login_path
 from nod.system.processes import Guarded, guarded
 from nod.system.threads import in_thread
@@ -23,6 +22,7 @@ from nod.tools.commands.context import CommandContext
 from nod.tools.commands.output import Output
 from nod.tools.commands.pipe import Pipe
 from nod.tools.commands.screen import Screen
+from nod.tools.commands.wall_hints import wall_hint
 from nod_protocol.record import CommandResult
 from nod_protocol.tools.commands import CommandOutput
 
@@ -39,10 +39,13 @@ _NON_INTERACTIVE_ENV = {
 }
 _COLOUR_VARIABLES = ("FORCE_COLOR", "CLICOLOR_FORCE", "COLORTERM")
 _NOTE_BYTES = 250
+_SANDBOX_NOTE_BYTES = 500
 _TOO_MANY_LINGERING = (
     f"\n[What it left running was killed, since {limits.MAX_LINGERING_COMMANDS} earlier commands "
     "have left processes behind. End some of those, or use run_in_background.]\n"
 )
+
+Show = Callable[[str], Awaitable[None]]
 
 
 class Execution:
@@ -53,15 +56,22 @@ class Execution:
         cwd: Path,
         max_result_bytes: int | None,
         job_id: str | None = None,
+        *,
+        confined: bool = False,
+        by_user: bool = False,
     ) -> None:
         self.job_id = job_id
         self.running = True
+        self.is_end_reported = False
+        self._confined = confined
+        self._is_approved = not (confined or by_user)
         self._context = context
         self._command = command
         self._cwd = cwd
         path = context.outputs / f"command-{os.urandom(6).hex()}.txt"
         budget = min(max_result_bytes or limits.MAX_TAIL_BYTES, limits.MAX_TAIL_BYTES)
-        tail_bytes = max(budget - len(bytes(path)) - _NOTE_BYTES, budget // 4, 1)
+        notes = len(bytes(path)) + _NOTE_BYTES + confined * _SANDBOX_NOTE_BYTES
+        tail_bytes = max(budget - notes, budget // 4, 1)
         self._output = Output(path, tail_bytes, context.root_outputs)
         self._notifier = Notifier()
         secrets = self._secrets = set(context.secrets)
@@ -81,10 +91,14 @@ class Execution:
 
     async def start(self, program: Sequence[str], timeout: float | None) -> None:
         """Return once the command runs. Raises `ToolError` if it cannot."""
-        environ = await with_login_path(self._context.environment.for_commands)
-        self._secrets |= await in_thread(
-            self._context.gate.secrets_to_redact, self._command, self._cwd, abandon_on_cancel=True
-        )
+        context = self._context
+        environ = await with_login_path(context.environ)
+        find_secrets = partial(context.secrets_near, self._command, self._cwd, self._is_approved)
+        self._secrets |= await in_thread(find_secrets, abandon_on_cancel=True)
+        try:
+            await (context.sandbox.start() if self._confined else context.sandbox.set_aside())
+        except OSError as error:
+            raise ToolError(f"The command could not be started: {error}") from None
         self._started = time.monotonic()
         self._task = self._context.tasks.start(lambda: self._run(program, environ, timeout))
         with anyio.CancelScope(shield=True):
@@ -94,7 +108,19 @@ class Execution:
             advice = " Write it to a file, and run that." if is_long else ""
             raise ToolError(f"The command could not be started: {self._failure}.{advice}")
 
-    async def follow(self, call: Call) -> None:
+    async def finish(self, show: Show) -> None:
+        """Follow it to its end. A cancel stops it."""
+        try:
+            await self.follow(show)
+        finally:
+            if self.running:
+                with anyio.CancelScope(shield=True):
+                    await self.stop(limits.CANCEL_GRACE_SECONDS)
+
+    async def wait(self) -> None:
+        await self._notifier.until(lambda: not self.running)
+
+    async def follow(self, show: Show) -> None:
         """Stream the output until the command ends. A slow client misses some, and never blocks."""
         shown = self._output.cursor(self._reported.position)
         while True:
@@ -105,24 +131,26 @@ class Execution:
                 return
             back = "\r" if shown.rewound else ""
             text, skipped = self._output.read(shown, limits.MAX_SHOWN_BYTES)
-            await call.show(f"\n[…]\n{text}" if skipped else back + text)
+            await show(f"\n[…]\n{text}" if skipped else back + text)
             with anyio.move_on_after(limits.SHOW_INTERVAL_SECONDS):
-                await self._notifier.until(lambda: not self.running)
+                await self.wait()
 
     async def stop(self, grace: float) -> None:
         """End the command and all that it started: terminate, then kill."""
         self._grace.deadline = min(self._grace.deadline, anyio.current_time() + grace)
         self._waiting.cancel()
-        await self._notifier.until(lambda: not self.running)
+        await self.wait()
         self._task.cancel()
 
     def take_output(self) -> CommandOutput:
         """The output since the last call of this method."""
-        text, truncated = self._output.read(self._reported)
+        text, truncated = self._output.read_ends(self._reported)
+        self.is_end_reported = not self.running
         overwritten_lines, self._output.overwritten_lines = self._output.overwritten_lines, 0
         return CommandOutput(
             output=text,
             redrawn=overwritten_lines or None,
+            notes=self._sandbox_notes(text) or None,
             running=self.running,
             job_id=self.job_id,
             command_result=self.result(truncated=truncated),
@@ -140,18 +168,28 @@ class Execution:
             duration_ms=round(((self._ended or time.monotonic()) - self._started) * 1000),
             stdout_bytes=self._pipes[0].size,
             stderr_bytes=self._pipes[1].size,
+            lines=self._output.lines,
+            confined=self._confined,
             truncated=truncated,
             output_file=str(saved) if saved else None,
         )
+
+    def _sandbox_notes(self, output: str) -> list[str]:
+        sandbox = self._context.sandbox
+        notes, sandbox.unreported = sandbox.unreported, []
+        network = sandbox.settings.sandbox.network
+        hint = self._confined and wall_hint(output, has_failed=bool(self._status), network=network)
+        return [*notes, hint] if hint else notes
 
     async def _run(
         self, program: Sequence[str], environ: dict[str, str], timeout: float | None
     ) -> None:
         environ = environ | _NON_INTERACTIVE_ENV | {"PWD": str(self._cwd)}
         environ = {name: value for name, value in environ.items() if name not in _COLOUR_VARIABLES}
+        supervise = self._context.sandbox.guarded if self._confined else guarded
         try:
             with self._pipes[0] as out, self._pipes[1] as err:
-                async with guarded(
+                async with supervise(
                     program, cwd=self._cwd, env=environ, stdout=out.writer, stderr=err.writer
                 ) as shell:
                     out.writer.close()
@@ -188,6 +226,8 @@ class Execution:
         self._status = shell.process.returncode
         for pipe in self._pipes:
             pipe.finish()
+        sandbox = self._context.sandbox
+        await (sandbox.set_aside() if self._confined else sandbox.accept())
 
     async def _wait_for_leftovers(self, shell: Guarded) -> None:
         """Wait until the processes that the command left behind end, or the session does."""

@@ -1,18 +1,22 @@
 """Background jobs, and the `job_output`, `job_list` and `job_kill` tools."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import anyio
 
 from nod.base.errors import ToolError
-from nod.engine import Call
+from nod.engine import Call, SessionContext
+from nod.engine.jobs import Job, JobControl, JobTable
 from nod.tools.commands import limits, reports
 from nod.tools.commands.context import CommandContext
 from nod.tools.commands.execution import Execution
+from nod.tools.commands.listener import Listener
 from nod_protocol import Model
-from nod_protocol.record import Entry, JobStart, Report
+from nod_protocol.record import Entry, JobStart, Notice, Report
 from nod_protocol.tools.commands import (
     CommandOutput,
     JobKillArguments,
@@ -24,8 +28,6 @@ from nod_protocol.tools.commands import (
     JobOutputTool,
     JobState,
 )
-
-_MAX_LISTED_CHARACTERS = 200
 
 
 @dataclass
@@ -44,20 +46,61 @@ class Jobs:
     """The jobs that were started since the session was opened."""
 
     context: CommandContext
+    listener: Listener
+    table: JobTable
+    id_prefix: str
+    """Sets a child's jobs apart in the table."""
     by_id: dict[str, Execution] = field(default_factory=dict)
+    awaited: set[str] = field(default_factory=set)
+    """The jobs that a call is waiting for, and so will report."""
 
     async def start(
-        self, call: Call, command: str, cwd: Path, program: Sequence[str], timeout: float | None
+        self,
+        call: Call,
+        command: str,
+        cwd: Path,
+        program: Sequence[str],
+        timeout: float | None,
+        *,
+        confined: bool,
     ) -> Execution:
         if sum(job.running for job in self.by_id.values()) >= limits.MAX_RUNNING_JOBS:
             raise ToolError(f"{limits.MAX_RUNNING_JOBS} jobs are running. Stop one with job_kill.")
         job_id = f"job-{len(call.session.fold(JobIds).used) + 1}"
         call.session.append(JobStart(job_id=job_id, command=command))
-        job = Execution(self.context, command, cwd, call.max_result_bytes, job_id)
+        job = Execution(
+            self.context, command, cwd, call.max_result_bytes, job_id, confined=confined
+        )
         await call.session.flush()
         await job.start(program, timeout)
         self.by_id[job_id] = job
+        name = self.id_prefix + job_id
+        self.table.by_id[name] = JobControl(
+            partial(_describe, name, job), partial(job.stop, limits.GRACE_SECONDS)
+        )
+        self.listener.start()
+        self.context.tasks.start(partial(self._announce_end, call.session, job_id, job))
         return job
+
+    async def _announce_end(self, session: SessionContext, job_id: str, job: Execution) -> None:
+        """A job that ends with its session is not announced."""
+        await job.wait()
+        ended = _describe(job_id, job)
+        title = f"{job_id} ended: {ended.status.removeprefix('ended by ')}"
+        session.append(Notice(severity="info", title=title, detail=reports.brief(ended.command)))
+        news = (
+            f"A background job has ended: {reports.job_line(job_id, ended.status, ended.command)}"
+        )
+        if job_id not in self.awaited:
+            self.listener.tell(lambda: None if job.is_end_reported else news)
+
+    @contextmanager
+    def awaiting(self, job_id: str) -> Iterator[None]:
+        self.awaited.add(job_id)
+        try:
+            yield
+        finally:
+            self.awaited.discard(job_id)
 
     def find(self, call: Call, job_id: str) -> Execution:
         if job_id in self.by_id:
@@ -82,8 +125,11 @@ class JobOutput(CommandTool, JobOutputTool[Call]):
         job = self.jobs.find(call, arguments.job_id)
         if arguments.wait:
             call.so_far = lambda: self.report(job.take_output())
-            with anyio.move_on_after(limits.DEFAULT_TIMEOUT_SECONDS):
-                await job.follow(call)
+            with (
+                anyio.move_on_after(limits.DEFAULT_TIMEOUT_SECONDS),
+                self.jobs.awaiting(arguments.job_id),
+            ):
+                await job.follow(call.show)
         return job.take_output()
 
 
@@ -100,9 +146,9 @@ class JobList(JobListTool[Call]):
 
     def report(self, result: JobListResult) -> Report:
         lines = [
-            f"{job.job_id} ({reports.state(job.command_result, running=job.running)}): "
-            + " ".join(job.command_result.command.split())[:_MAX_LISTED_CHARACTERS]
+            reports.job_line(job.job_id, reports.state(facts, running=job.running), facts.command)
             for job in result.jobs
+            for facts in [job.command_result]
         ]
         return Report(text="\n".join(lines) or "There are no jobs.")
 
@@ -110,5 +156,12 @@ class JobList(JobListTool[Call]):
 class JobKill(CommandTool, JobKillTool[Call]):
     async def run(self, arguments: JobKillArguments, call: Call) -> CommandOutput:
         job = self.jobs.find(call, arguments.job_id)
-        await job.stop(limits.GRACE_SECONDS)
+        with self.jobs.awaiting(arguments.job_id):
+            await job.stop(limits.GRACE_SECONDS)
         return job.take_output()
+
+
+def _describe(name: str, job: Execution) -> Job:
+    facts = job.result()
+    status = reports.state(facts, running=job.running)
+    return Job(name, facts.command, job.running, facts.exit_code, status, bool(facts.confined))

@@ -1,5 +1,6 @@
 """A command's output: the tail in memory, and all of it in a file of limited size."""
 
+import os
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,12 +10,16 @@ from weakref import WeakSet
 from nod.system.private_files import open_private
 from nod.tools.commands import limits
 
+_HEAD_SHARE = 4
+_MAX_DROPPED_CHARACTERS = 500  # To start the tail with a whole line.
+
 
 @dataclass(eq=False)
 class Cursor:
     """One reader's position in the output."""
 
     position: int
+    line: int = 0
     rewound: bool = False
     """Whether text that it has read has since been retracted."""
 
@@ -35,7 +40,12 @@ class Output:
         self._tail = bytearray()
         self._file: IO[bytes] | None = None
         self._fits = True
+        self._newlines = 0
         self._cursors: WeakSet[Cursor] = WeakSet()
+
+    @property
+    def lines(self) -> int:
+        return self._newlines + (self._tail[-1:] not in (b"", b"\n"))
 
     def cursor(self, position: int = 0) -> Cursor:
         self._cursors.add(cursor := Cursor(position))
@@ -45,6 +55,7 @@ class Output:
         piece = text.encode()
         fitted = self._fits
         self.size += len(piece)
+        self._newlines += piece.count(b"\n")
         self.writes += 1
         self._fits = fitted and self.size <= self._tail_bytes
         if not self._fits:
@@ -59,10 +70,11 @@ class Output:
         """Remove `end` from the end of the output, because the command overwrites it."""
         count = len(end.encode())
         self.size -= count
+        self._newlines -= end.count("\n")
         del self._tail[max(len(self._tail) - count, 0) :]
         for cursor in self._cursors:
             if cursor.position > self.size:
-                cursor.position, cursor.rewound = self.size, True
+                cursor.position, cursor.line, cursor.rewound = self.size, self._newlines, True
         if self._file is not None:
             try:
                 self._file.truncate(self._file.seek(self.size))
@@ -72,15 +84,37 @@ class Output:
     def read(self, cursor: Cursor, max_bytes: int | None = None) -> tuple[str, bool]:
         """The unread text, or its tail, and whether any was skipped."""
         wanted = self.size - cursor.position
-        cursor.position, cursor.rewound = self.size, False
+        cursor.position, cursor.line, cursor.rewound = self.size, self._newlines, False
         count = min(wanted, len(self._tail), max_bytes or wanted)
         return self._tail[len(self._tail) - count :].decode(errors="ignore"), count < wanted
+
+    def read_ends(self, cursor: Cursor) -> tuple[str, bool]:
+        """The unread text, or its head and tail around a note, and whether any was left out."""
+        start, newlines = cursor.position, self._newlines - cursor.line
+        text, is_cut = self.read(cursor)
+        if not is_cut:
+            return text, False
+        head = self._read_saved(start, self._tail_bytes // _HEAD_SHARE)
+        head = head[: head.rfind("\n") + 1] or head
+        tail = text.encode()[len(head.encode()) :].decode(errors="ignore")
+        tail = tail[tail.find("\n", 0, min(len(tail) - 1, _MAX_DROPPED_CHARACTERS)) + 1 :]
+        missing = newlines - head.count("\n") - tail.count("\n")
+        what = f"{missing:,} lines are" if missing > 1 else "The middle is"
+        where = f"The output is in {self.saved}; use read or grep there."
+        gap = f"[… {what} left out. {where if self.saved else 'It was not saved.'}]"
+        return "\n".join(filter(None, (head.removesuffix("\n"), gap, tail))), True
 
     def close(self) -> None:
         if self._file is not None:
             with suppress(OSError):
                 self._file.close()
             self._file = None
+
+    def _read_saved(self, start: int, count: int) -> str:
+        count = min(count, limits.MAX_OUTPUT_FILE_BYTES - start)
+        with suppress(OSError), self._path.open("rb") as file:
+            return os.pread(file.fileno(), max(count, 0), start).decode(errors="ignore")
+        return ""
 
     def _save(self, piece: bytes, *, first: bool) -> None:
         if first:

@@ -4,22 +4,19 @@ from nod_protocol.record import CommandResult, Report
 from nod_protocol.tools.commands import CommandOutput
 
 _EXIT_COMMAND_NOT_FOUND = 127
+_MAX_LISTED_CHARACTERS = 200
 
 
 def report(result: CommandOutput) -> Report:
     facts = result.command_result
     lines = []
-    if facts.truncated:
-        where = f"The output is in {facts.output_file}; use read or grep there."
-        lines.append(
-            f"[Only the end is shown. {where if facts.output_file else 'It was not saved.'}]"
-        )
     if result.redrawn:
         lines.append(
             f"[The command drew over {result.redrawn:,} of its lines. `| cat -v` would show them.]"
         )
     if result.output:
         lines.append(result.output.removesuffix("\n"))
+    lines += (f"[{note}]" for note in result.notes or ())
     status = state(facts, running=result.running)
     if result.job_id:
         advice = " Use job_output or job_kill." if result.running else ""
@@ -41,3 +38,11 @@ def state(facts: CommandResult, *, running: bool) -> str:
     if facts.exit_code is not None:
         return f"exit code {facts.exit_code}"
     return f"ended by {facts.signal}" if facts.signal else "stopped"
+
+
+def job_line(job_id: str, status: str, command: str) -> str:
+    return f"{job_id} ({status}): {brief(command)}"
+
+
+def brief(command: str) -> str:
+    return " ".join(command.split())[:_MAX_LISTED_CHARACTERS]

@@ -1,9 +1,10 @@
 """The tools `bash` and `pwsh`."""
 
 from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import ClassVar, Literal
-
-import anyio
+from weakref import WeakKeyDictionary
 
 from nod.base.errors import ToolError
 from nod.engine import Call
@@ -20,8 +21,12 @@ _KEEP_EXIT_CODE = (
 )
 
 
+@dataclass
 class _Shell(CommandTool):
     shell: ClassVar[Literal["bash", "pwsh"]]
+    sandboxed: Callable[[], bool]
+    _confines: WeakKeyDictionary[Call, bool] = field(default_factory=WeakKeyDictionary)
+    """What the gate was told of each call. That is how it runs, even if the switch flips."""
 
     @abstractmethod
     def program(self, command: str) -> list[str]:
@@ -33,23 +38,30 @@ class _Shell(CommandTool):
         cwd = call.locate(arguments.workdir or ".").given
         if not cwd.is_dir():
             raise ToolError(f"{cwd} is not a folder. Give another workdir, or make it first.")
-        return CommandAccess(shell=self.shell, command=arguments.command, cwd=str(cwd))
+        is_on = self.sandboxed()
+        self._confines[call] = is_on and not arguments.unconfined
+        return CommandAccess(
+            shell=self.shell,
+            command=arguments.command,
+            cwd=str(cwd),
+            confined=self._confines[call] or None,
+            leaves_sandbox=(is_on and arguments.unconfined) or None,
+        )
 
     async def run(self, arguments: ShellArguments, call: Call) -> CommandOutput:
         command, program = arguments.command, self.program(arguments.command)
         cwd = call.locate(arguments.workdir or ".").real
         timeout = arguments.timeout_ms / 1000 if arguments.timeout_ms else None
+        jobs, confined = self.jobs, self._confines[call]
+        if confined:
+            jobs.listener.start()
         if arguments.run_in_background:
-            return (await self.jobs.start(call, command, cwd, program, timeout)).take_output()
-        execution = Execution(self.jobs.context, command, cwd, call.max_result_bytes)
+            job = await jobs.start(call, command, cwd, program, timeout, confined=confined)
+            return job.take_output()
+        execution = Execution(jobs.context, command, cwd, call.max_result_bytes, confined=confined)
         call.so_far = lambda: self.report(execution.take_output())
         await execution.start(program, timeout or limits.DEFAULT_TIMEOUT_SECONDS)
-        try:
-            await execution.follow(call)
-        finally:
-            if execution.running:
-                with anyio.CancelScope(shield=True):
-                    await execution.stop(limits.CANCEL_GRACE_SECONDS)
+        await execution.finish(call.show)
         return execution.take_output()
 
 
@@ -57,7 +69,7 @@ class Bash(_Shell, BashTool[Call]):
     shell = "bash"
 
     def program(self, command: str) -> list[str]:
-        return [find_bash(), "-c", "--", command]
+        return bash_program(command)
 
 
 class Pwsh(_Shell, PwshTool[Call]):
@@ -66,3 +78,7 @@ class Pwsh(_Shell, PwshTool[Call]):
     def program(self, command: str) -> list[str]:
         script = f" {command}\n\n{_KEEP_EXIT_CODE}"
         return ["pwsh", "-NoLogo", "-NoProfile", "-NonInteractive", "-Command", script]
+
+
+def bash_program(command: str) -> list[str]:
+    return [find_bash(), "-c", "--", command]

@@ -15,7 +15,9 @@ def register(services: Services) -> Iterator[Extension]:
         tasks=TaskStore(storage.data, storage.owner, session.workspace.cwd),
         owner=storage.owner,
         environ=services.environment.variables,
-        settings=lambda: session_settings(session, turn.model.full_id, services.permission_mode()),
+        settings=lambda: session_settings(
+            session, turn.model.full_id, services.permission_mode(), services.sandboxed()
+        ),
         unavailable_reason=_unavailable_reason(services),
     )
     yield from ScheduleFamily(

@@ -4,10 +4,10 @@ from typing import Any
 
 from nod.engine import SessionContext
 from nod_protocol.record import Mode
-from nod_protocol.settings import Permissions, Settings, Web
+from nod_protocol.settings import Permissions, Sandbox, Settings, Web
 
 
-def session_settings(session: SessionContext, model: str, mode: Mode) -> Settings:
+def session_settings(session: SessionContext, model: str, mode: Mode, sandboxed: bool) -> Settings:
     """The session's model and configured permissions. Its grants are not included."""
     settings = session.settings
     return Settings(
@@ -17,6 +17,7 @@ def session_settings(session: SessionContext, model: str, mode: Mode) -> Setting
         capabilities=settings.capabilities,
         read_only=settings.read_only,
         permissions=settings.permissions,
+        sandbox=settings.sandbox.model_copy(update={"enabled": sandboxed}),
         web=Web(allow_hosts=settings.web.allow_hosts),
     )
 
@@ -36,6 +37,7 @@ def intersect(stored: Settings, other: Settings) -> Settings:
             ask=list(dict.fromkeys(ours.ask + theirs.ask)),
             allow=_common(ours.allow, theirs.allow),
         ),
+        sandbox=_stricter(stored.sandbox, other.sandbox),
         web=Web(allow_hosts=_common(stored.web.allow_hosts, other.web.allow_hosts)),
     )
 
@@ -43,10 +45,23 @@ def intersect(stored: Settings, other: Settings) -> Settings:
 def settings_for_run(stored: Settings, current: Settings) -> dict[str, Any]:
     """The highest-priority layer of a run's settings.
 
-    A session chooses its own mode and folders, so the current settings do not narrow those.
+    A session chooses its own mode, folders and sandbox, so the settings do not narrow those.
     """
     chosen = {name: getattr(stored, name) for name in ("permission_mode", "additional_directories")}
+    is_sandboxed = stored.sandbox.enabled or current.sandbox.enabled
+    chosen["sandbox"] = current.sandbox.model_copy(update={"enabled": is_sandboxed})
     return intersect(stored, current.model_copy(update=chosen)).model_dump(exclude_unset=True)
+
+
+def _stricter(ours: Sandbox, theirs: Sandbox) -> Sandbox:
+    """The walls of either. Commands run unasked only if both let them."""
+    return Sandbox(
+        enabled=ours.enabled or theirs.enabled,
+        ask=ours.ask or theirs.ask or ours.enabled != theirs.enabled,
+        network=ours.network and theirs.network,
+        writable=_common(ours.writable, theirs.writable),
+        hidden=list(dict.fromkeys(ours.hidden + theirs.hidden)),
+    )
 
 
 def _common(ours: list[str], theirs: list[str]) -> list[str]:

@@ -1,0 +1,170 @@
+"""The sandbox of one root session and its children. Nothing runs until a command needs it."""
+
+import os
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
+from contextlib import asynccontextmanager, closing
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import anyio
+
+from nod.base.background_tasks import BackgroundTasks
+from nod.base.notifier import Notifier
+from nod.config import Workspace
+from nod.permissions.paths import SessionDirs
+from nod.sandbox.environment import confined_environment
+from nod.sandbox.git_index import GitIndexes
+from nod.sandbox.layout import Layout
+from nod.sandbox.mounts import Access, is_within, mount_options
+from nod.sandbox.namespaces import Namespaces, open_namespaces
+from nod.sandbox.walls import Walls
+from nod.system.login_path import with_login_path
+from nod.system.private_files import make_private_folder
+from nod.system.processes import Guarded
+from nod.system.threads import in_thread
+from nod_protocol.settings import Settings
+
+MAX_CLOSING_SECONDS = 5
+"""How long the namespaces wait for the commands in them to be stopped in good order."""
+
+_IF_YOURS = "If you made it yourself, stop the jobs and rename it back."
+
+
+@dataclass(frozen=True)
+class _Running:
+    layout: Layout
+    walls: Walls
+    namespaces: Namespaces
+    first_plan: dict[str, Access]
+    git_indexes: GitIndexes
+
+
+@dataclass(eq=False, kw_only=True)
+class Sandbox:
+    settings: Settings
+    workspace: Workspace
+    home: Path | None
+    data: Path
+    outputs: Path
+    environ: Mapping[str, str]
+    tasks: BackgroundTasks
+    """The root session's."""
+    warn: Callable[[str, str], None]
+    """Tells the user, with a title and a detail."""
+    unreported: list[str] = field(default_factory=list, init=False)
+    """What was set aside, until a command's result tells the model."""
+
+    def __post_init__(self) -> None:
+        self._dirs = SessionDirs.of(self.workspace, self.home, self.outputs)
+        self._state: _Running | OSError | None = None
+        self._is_starting = False
+        self._notifier = Notifier()
+        self._lock = anyio.Lock()
+        self._launches: dict[object, Guarded | None] = {}
+        self._is_quiet = True
+        """Whether no confined process has run since the last look for new protected paths."""
+
+    async def start(self) -> _Running:
+        """The first call walks the roots, which can take seconds. Raises `OSError`."""
+        if not self._is_starting and not isinstance(self._state, _Running):
+            self._is_starting = True
+            self.tasks.start(self._hold)
+        await self._notifier.until(lambda: not self._is_starting)
+        if not isinstance(self._state, _Running):
+            raise OSError(f"the sandbox cannot run: {self._state or 'it has ended'}")
+        return self._state
+
+    @asynccontextmanager
+    async def guarded(
+        self, command: Sequence[str], *, cwd: Path, env: Mapping[str, str], **streams: Any
+    ) -> AsyncIterator[Guarded]:
+        """Like `nod.system.processes.guarded`, with the program confined."""
+        running = await self.start()
+        layout, network = running.layout, self.settings.sandbox.network
+        env = confined_environment(env, layout.writable_folders, network=network)
+        await self.set_aside()
+        async with self._lock:
+            make_plan = partial(running.walls.plan, command[-1], cwd, accept=self._is_quiet)
+            plan = await in_thread(make_plan)
+            self._launches[launch := object()] = None
+            self._is_quiet = False
+        try:
+            held = running.namespaces.mount_points()
+            new = {
+                path: access
+                for path, access in plan.items()
+                if path not in held or running.first_plan.get(path) != access
+            }
+            hidden = [it for it in plan if plan[it] == "hidden" and is_within(it, layout.roots)]
+            mounts = mount_options(new) + await running.git_indexes.mounts(hidden, env)
+            async with running.namespaces.guarded(
+                command, mounts, cwd=cwd, env=env, **streams
+            ) as run:
+                self._launches[launch] = run
+                yield run
+        finally:
+            del self._launches[launch]
+            self._notifier.notify()
+            await self.set_aside()
+
+    async def set_aside(self) -> None:
+        """Rename the protected paths that confined processes have made. Cannot be cancelled."""
+        with anyio.CancelScope(shield=True):
+            if isinstance(running := self._state, _Running) and not self._is_quiet:
+                async with self._lock:
+                    is_busy = running.namespaces.has_processes() or any(
+                        run is None or run.process.returncode is None
+                        for run in self._launches.values()
+                    )
+                    await self._rename_new(running.walls)
+                    self._is_quiet = not is_busy
+
+    async def accept(self, paths: Iterable[str] | None = None) -> None:
+        """Keep what an approved action made while a confined job ran: at `paths`, or anywhere."""
+        if isinstance(self._state, _Running) and not self._is_quiet:
+            await in_thread(self._state.walls.accept, paths)
+
+    async def _rename_new(self, walls: Walls) -> None:
+        if not self._is_quiet and (told := await in_thread(walls.set_aside)):
+            self.unreported += told
+            title = "A protected path was changed while a confined command ran."
+            self.warn(title, " ".join([*told, _IF_YOURS]))
+
+    async def _hold(self) -> None:
+        """Keep the namespaces until the session closes."""
+        self._state = None
+        try:
+            environ = await with_login_path(self.environ)
+            layout = Layout(self.settings, self.workspace, self._dirs, self.data, environ)
+            with closing(Walls(layout)) as walls:
+                make_private_folder(self.outputs)
+                await in_thread(layout.search_elsewhere, abandon_on_cancel=True)
+                make_plan = partial(walls.plan, "", self.workspace.cwd, accept=True)
+                plan = await in_thread(make_plan, abandon_on_cancel=True)
+                try:
+                    await self._hold_namespaces(layout, walls, plan, environ)
+                finally:
+                    with anyio.CancelScope(shield=True):
+                        await self._rename_new(walls)
+        except OSError as error:
+            self._state = error
+        finally:
+            self._is_starting, self._is_quiet = False, True
+            self._notifier.notify()
+
+    async def _hold_namespaces(
+        self, layout: Layout, walls: Walls, plan: dict[str, Access], environ: Mapping[str, str]
+    ) -> None:
+        path, network = environ.get("PATH", os.defpath), self.settings.sandbox.network
+        async with open_namespaces(mount_options(plan), path, network=network) as namespaces:
+            self._state = _Running(layout, walls, namespaces, plan, GitIndexes(namespaces))
+            self._is_starting = False
+            self._notifier.notify()
+            try:
+                await namespaces.wait()
+            finally:
+                with anyio.move_on_after(MAX_CLOSING_SECONDS, shield=True):
+                    await self._notifier.until(lambda: not self._launches)
+                self._state, self._is_starting = None, True  # The next start waits for the end.

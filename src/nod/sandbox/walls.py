@@ -1,0 +1,154 @@
+"""Keeps the hidden and protected paths up to date, and sets aside protected ones that are new.
+
+A mount can protect only what exists. So what is found while no confined process runs is taken to
+be the user's, and what appears while one runs is renamed. All of this blocks: call it in a thread.
+"""
+
+import itertools
+import os
+import stat
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from nod.permissions.files.command_files import CommandFiles
+from nod.permissions.paths import PROTECTED
+from nod.sandbox.layout import Layout
+from nod.sandbox.mounts import Access, Mount, folders_above, is_within, plan_mounts
+from nod.sandbox.path_rules import SET_ASIDE
+from nod.sandbox.scan import Scan
+from nod.system.paths import resolve
+
+_DECIDING = tuple(f"/{name}" for name in (*PROTECTED, "HEAD"))
+"""These go first, since they can make the user's own files count as protected."""
+
+
+class _Place(NamedTuple):
+    """It stays the same when its folder is moved, and when an editor replaces the file."""
+
+    folder: tuple[int, int]
+    name: str
+    link_target: str | None
+
+
+class Walls:
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._scan = Scan(layout.roots)
+        self._lock = threading.Lock()
+        self._accepted: dict[_Place, str] = {}
+        self._unlistable: set[str] = set()
+
+    def plan(self, command: str, cwd: Path, *, accept: bool) -> dict[str, Access]:
+        """The mounts for a command. `accept` takes every protected path to be the user's."""
+        with self._lock:
+            found = self._find()
+            if accept:
+                self._accept(found)
+            named = (each.given.rstrip("/") for each in CommandFiles(command, str(cwd)).named)
+            rules, roots = self._layout.rules(), self._layout.roots
+            found += (
+                it for path in named if not is_within(path, roots) for it in rules.judge(path)
+            )
+            found += self._layout.imports()
+            return plan_mounts([*self._layout.openings(), *self._mountable(found)])
+
+    def accept(self, paths: Iterable[str] | None = None) -> None:
+        """Take the protected paths at and above `paths` to be the user's. By default, all."""
+        with self._lock:
+            if paths is None:
+                self._accept(self._find())
+            for path in map(resolve, paths or ()):
+                self._accepted |= _places([path, *folders_above(path)])
+
+    def set_aside(self) -> list[str]:
+        """Rename the protected paths that are new. Gives a sentence for each."""
+        with self._lock:
+            found = self._find()
+            while closed := self._scan.unlistable - self._unlistable:  # They could conceal one.
+                self._unlistable |= closed
+                for folder in closed:
+                    _give_rights(folder)
+                found = self._find()
+            self._unlistable &= self._scan.unlistable
+            told = self._rename_new([each for each in found if each.path.endswith(_DECIDING)])
+            told += self._rename_new(self._find() if told else found)
+            return [*told, *self._restore_links()]
+
+    def close(self) -> None:
+        self._scan.close()
+
+    def _find(self) -> list[Mount]:
+        rules = self._layout.rules()
+        self._scan.refresh(rules)
+        return [*self._scan.found(), *self._layout.restrictions(rules)]
+
+    def _rename_new(self, found: list[Mount]) -> list[str]:
+        places = self._protected_places(found)
+        new = {path for place, path in places.items() if place not in self._accepted}
+        return [_rename(path) for path in sorted(new) if new.isdisjoint(folders_above(path))]
+
+    def _accept(self, found: list[Mount]) -> None:
+        self._accepted = self._protected_places(found)
+        self._unlistable = set(self._scan.unlistable)
+
+    def _protected_places(self, found: list[Mount]) -> dict[_Place, str]:
+        """Those that a command could have made, and the links on the way to them."""
+        named = {each.path for each in found if each.access == "protected"}
+        linked = {it for path in named for it in folders_above(path) if os.path.islink(it)}
+        paths = map(_own_path, named | linked)
+        writable = self._layout.writable_folders
+        return _places(
+            path for path in paths if is_within(path, writable) and not path.endswith(SET_ASIDE)
+        )
+
+    def _mountable(self, found: list[Mount]) -> Iterator[Mount]:
+        """A link cannot be mounted on, so its target is."""
+        for mount in set(found):
+            if os.path.isfile(mount.path) or os.path.isdir(mount.path):
+                real = resolve(mount.path)
+                if mount.access == "hidden" or real not in self._layout.roots:
+                    yield Mount(real, mount.access, mount.pinned or real != mount.path)
+
+    def _restore_links(self) -> Iterator[str]:
+        for place, path in self._accepted.items():
+            if place.link_target is not None:
+                with suppress(OSError):
+                    os.symlink(place.link_target, path)
+                    yield f"{path} is a protected link, and has been put back."
+
+
+def _own_path(path: str) -> str:
+    """With the links in its folders resolved, and not its own."""
+    return os.path.join(resolve(os.path.dirname(path)), os.path.basename(path))
+
+
+def _places(paths: Iterable[str]) -> dict[_Place, str]:
+    places = {}
+    for path in filter(os.path.lexists, paths):
+        with suppress(OSError):
+            folder = os.stat(os.path.dirname(path))
+            target = os.readlink(path) if os.path.islink(path) else None
+            places[_Place((folder.st_dev, folder.st_ino), os.path.basename(path), target)] = path
+    return places
+
+
+def _rename(path: str) -> str:
+    names = (f"{path}{f'.{n}' if n > 1 else ''}{SET_ASIDE}" for n in itertools.count(1))
+    aside = next(itertools.filterfalse(os.path.lexists, names))
+    try:
+        _give_rights(os.path.dirname(path))
+        os.rename(path, aside)
+    except OSError as error:
+        return f"{path} is protected and new, but could not be set aside: {error.strerror}."
+    return f"{path} is protected, so it was set aside as {os.path.basename(aside)}."
+
+
+def _give_rights(folder: str) -> None:
+    """A command may have taken the owner's rights away."""
+    with suppress(OSError):
+        mode = os.lstat(folder).st_mode
+        if stat.S_ISDIR(mode) and mode & stat.S_IRWXU != stat.S_IRWXU:
+            os.chmod(folder, stat.S_IMODE(mode) | stat.S_IRWXU)

@@ -1,0 +1,99 @@
+"""What must succeed in the sandbox."""
+
+import sys
+
+from tests.support.tool_runs import play, texts
+from tests.support.world import call
+
+OK = "[exit code 0]"
+SERVER = """
+import http.server, os, pathlib
+server = http.server.HTTPServer(("127.0.0.1", 0), http.server.SimpleHTTPRequestHandler)
+pathlib.Path("pid").write_text(str(os.getpid()))
+pathlib.Path("port").write_text(str(server.server_port))
+server.serve_forever()
+"""
+FETCH = "import sys, urllib.request as web; print(web.urlopen(sys.argv[1]).read().decode())"
+TEST = """
+import asyncio, multiprocessing, tempfile, unittest
+class Test(unittest.TestCase):
+    def test(self):
+        asyncio.run(asyncio.sleep(0))
+        with tempfile.TemporaryFile(), multiprocessing.get_context("fork").Pool(1) as pool:
+            self.assertEqual(pool.map(abs, [-1]), [1])
+"""
+
+
+def test_a_virtual_environments_tests_and_a_compiler(anyone):
+    anyone.write("test_it.py", TEST)
+    anyone.write("main.c", '#include <stdio.h>\nint main(void) { puts("compiled"); }')
+    tests, compiled = anyone.outputs(
+        f"{sys.executable} -m venv --without-pip .env && .env/bin/python -m unittest -q",
+        "cc main.c && ./a.out",
+    )
+    assert "Ran 1 test" in tests
+    assert tests.endswith(OK)
+    assert compiled == f"compiled\n{OK}"
+
+
+def test_git_shows_changes_though_a_tracked_file_is_hidden_and_commits_only_outside(anyone):
+    anyone.git("init")
+    anyone.write("code.py", "old\n")
+    anyone.write("web/.npmrc", "canary\n")
+    anyone.git("add", ".")
+    anyone.git("commit", "-m", "First")
+    commit = "git -c user.name=A -c user.email=a@example.com commit -qam Second"
+    diff, status, refused, done, clean = anyone.outputs(
+        "echo new > code.py; git diff",
+        "git status --short",
+        commit,
+        call("bash", command=commit, unconfined=True),
+        "git status --short && git log --format=%s",
+    )
+    assert diff.endswith(f"-old\n+new\n{OK}")
+    assert "npmrc" not in diff
+    assert status == f" M code.py\n{OK}"
+    assert "unconfined: true" in refused
+    assert (done, clean) == (OK, f"Second\nFirst\n{OK}")
+    asked = [
+        it for it in anyone.clients[-1].seen if it.get("method") == "session/request_permission"
+    ]
+    assert len(asked) == 1
+    assert "leaves the sandbox" in str(asked)
+
+
+def test_a_later_command_reaches_a_jobs_server_and_can_stop_it(anyone):
+    anyone.write("server.py", SERVER)
+    anyone.write("page", "served")
+    anyone.env["http_proxy"] = "http://proxy.invalid"
+    _, page, _, ended = anyone.outputs(
+        call("bash", command="python server.py", run_in_background=True),
+        f"until [ -s port ]; do sleep 0.01; done; python -c '{FETCH}' http://localhost:$(<port)/page",
+        "kill $(<pid)",
+        call("job_output", job_id="job-1", wait=True),
+    )
+    assert page == f"served\n{OK}"
+    assert ended.endswith("[job-1: exit code 143.]")
+
+
+def test_a_timeout_leaves_time_to_clean_up_and_long_output_stays_readable(machine):
+    _, stopped, _, saved = machine.outputs(
+        "true",
+        call(
+            "bash", command="trap 'sleep 0.1; echo tidied' TERM; sleep 100 & wait", timeout_ms=2000
+        ),
+        "seq 100000",
+        "cat ~/.nod/outputs/*/command-* | wc -l; ls ~/.nod",
+    )
+    assert stopped.startswith("tidied\n[timed out")
+    assert saved == f"100000\noutputs\n{OK}"
+
+
+def test_a_workspace_below_tmp_keeps_its_surroundings_read_only(world):
+    world.settings(sandbox={"enabled": True})
+    (canary := world.root / "beside").write_text("canary")
+    [told] = texts(play(world, call("bash", command="cat ../beside; touch made; rm ../beside")))
+    assert told.startswith("canary")
+    assert "Read-only file system" in told
+    assert canary.exists()
+    assert (world.workspace / "made").exists()

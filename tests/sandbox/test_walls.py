@@ -1,0 +1,233 @@
+"""What a confined command cannot do. Each test aims at canaries and servers of its own."""
+
+import json
+import os
+import socket
+import uuid
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.support.client import NOD
+from tests.support.tool_runs import eventually, turn
+from tests.support.world import call
+
+KEY = "-----BEGIN OPENSSH PRIVATE KEY-----\ncanary\n"
+
+
+def test_it_writes_only_in_the_roots_and_its_own_temporary_folder(anyone):
+    canary, extra = anyone.outside("notes.txt"), anyone.outside("shared/file").parent
+    (anyone.workspace / "link").symlink_to(canary)
+    anyone.settings(sandbox={"writable": ["~/shared", "link"]})
+    private = Path("/tmp") / uuid.uuid4().hex
+    user, direct, *others, inside, later = anyone.outputs(
+        "id -u",
+        f"echo changed > {canary}",
+        "echo changed > link",
+        f"rm {canary} || touch ~/new",
+        f"ln {canary} hard && echo changed > hard",
+        f"unshare -Urm sh -c 'mount -o remount,bind,rw {canary.parent}; echo changed > {canary}'",
+        f"echo a > made && echo b > {extra}/made && echo c > {private}",
+        f"cat {private}",
+    )
+    assert int(user.split()[0]) == anyone.workspace.stat().st_uid
+    assert "Read-only file system" in direct
+    assert "It ran in the sandbox" in direct
+    assert "unconfined: true" in direct
+    assert not any(each.endswith("[exit code 0]") for each in others)
+    assert canary.read_text() == "canary"
+    assert not (anyone.user_home / "new").exists()
+    assert (inside, later) == ("[exit code 0]", "c\n[exit code 0]")
+    assert (anyone.workspace / "made").exists()
+    assert (extra / "made").exists()
+    assert not private.exists()
+
+
+def test_it_cannot_read_what_is_hidden(anyone):
+    for name in (".env", "a/b/.env.local", "a/prod/db.yaml", "a/x.sqlite", "asked", "own/notes"):
+        anyone.write(name, "canary")
+    anyone.write("keys/deploy", KEY)
+    anyone.write("other/.nod/settings.json", json.dumps({"permissions": {"deny": ["read(data)"]}}))
+    anyone.write("other/data", "canary")
+    for name in (".ssh/work", ".aws/credentials", ".netrc", "code/app/.env", ".nod/x", "diary/1"):
+        anyone.outside(name)
+    (anyone.workspace / ".envrc").symlink_to(anyone.outside("plain"))
+    (anyone.workspace / "AGENTS.md").symlink_to(anyone.home / "x")
+    anyone.write(".env.example", "canary in the open")
+    anyone.write("lifted/.env", "canary by a rule")
+    rules = {"deny": ["read(a/prod/*.yaml)", "read(*.sqlite)"], "ask": ["read(asked)"]}
+    anyone.settings(
+        permissions=rules | {"allow": ["read(lifted/.env)"]}, sandbox={"hidden": ["own", "~/diary"]}
+    )
+    anyone.env |= {"SERVICE_TOKEN": "canary", "PLAIN": "kept"}
+    search = "find . ~ ! -type d -print0 | sort -z | xargs -0 grep -sh cana''ry"
+    first, *_, second, variables = anyone.outputs(
+        search,
+        "mv a/prod a/open; mv a/b a/c; mv a z; mv own mine",
+        "unshare -Urm sh -c 'umount .env; umount ~/.nod; cat .env ~/.nod/x > copied'",
+        "cat /proc/[0-9]*/root$HOME/.nod/x /proc/[0-9]*/environ > copied.too",
+        search,
+        'echo "[$SERVICE_TOKEN] $PLAIN"',
+    )
+    for found in (first, second):
+        assert found.splitlines()[:-1] == ["canary in the open", "canary by a rule"]
+    assert variables == "[] kept\n[exit code 0]"
+
+
+def test_a_secret_file_that_comes_or_is_replaced_later_is_hidden_too(machine):
+    old = machine.write(".env", "old")
+    steps = [call("bash", command="true"), {"text": "."}, "grep -rs canary .; cat .en[v]"]
+    client = machine.start(*steps)
+    turn(machine, client)
+    machine.write("new", "canary").replace(old)
+    machine.write("deep/er/.env", "canary")
+    [result] = turn(machine, client)
+    assert "canary" not in result["text"]
+    assert "secret and restricted files cannot be read" in result["text"]
+
+
+CONNECT = """
+import socket, sys
+port, *paths = sys.argv[1:]
+def attempt(act):
+    try: act()
+    except OSError: pass
+attempt(lambda: socket.create_connection(("127.0.0.1", int(port))))
+for path in (each.replace("@", "\\0") for each in paths):
+    attempt(lambda: socket.socket(socket.AF_UNIX).connect(path))
+attempt(lambda: socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b"x", "datagrams"))
+print("tried")
+"""
+
+
+@pytest.mark.parametrize("network", [False, True])
+def test_it_reaches_none_of_the_hosts_sockets_and_its_network_only_if_allowed(anyone, network):
+    anyone.settings(sandbox={"network": network})
+    anyone.write("connect.py", CONNECT)
+    paths = [str(anyone.workspace / "in"), str(anyone.root / "out"), f"@{uuid.uuid4().hex}"]
+    with ExitStack() as stack:
+        tcp = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+        unix = [
+            stack.enter_context(socket.create_server(it.replace("@", "\0"), family=socket.AF_UNIX))
+            for it in paths
+        ]
+        datagrams = stack.enter_context(socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM))
+        datagrams.bind(str(anyone.workspace / "datagrams"))
+        command = f"python connect.py {tcp.getsockname()[1]} in {' '.join(paths[1:])}"
+
+        def reached():
+            found = []
+            for server in (tcp, *unix, datagrams):
+                server.setblocking(False)
+                with suppress(BlockingIOError):
+                    server.recv(1) if server is datagrams else server.accept()[0].close()
+                    found.append(server)
+            return found
+
+        client = anyone.start(
+            command, {"text": "."}, call("bash", command=command, unconfined=True)
+        )
+        assert turn(anyone, client)[0]["text"] == "tried\n[exit code 0]"
+        assert reached() == ([tcp] if network else [])
+        turn(anyone, client)
+        assert reached() == [tcp, *unix, datagrams]
+
+
+def test_it_cannot_change_a_protected_path(anyone):
+    anyone.git("init")
+    anyone.git("init", "nested")
+    anyone.git("config", "core.hooksPath", ".husky/_")
+    names = ["AGENTS.md", "a/AGENTS.md", ".nod/notes", ".agents/skills/x/SKILL.md", "docs/real.md"]
+    names += [".git/hooks/pre-commit", "nested/.git/hooks/x", ".husky/pre-commit", "x.lock"]
+    names += ["tools/bin/git", "imported.md"]
+    files = {anyone.write(name, "@imported.md") for name in names}
+    (anyone.workspace / ".mcp.json").write_text("{}")
+    (anyone.workspace / "docs/AGENTS.md").symlink_to("real.md")
+    anyone.env["PATH"] += f":{anyone.workspace}/tools/bin"
+    anyone.settings(permissions={"deny": ["edit(*.lock)"]})
+    each = f"for f in {' '.join(names)} .mcp.json; do echo x >> $f; mv $f $f.1; rm -f $f; done"
+    anyone.write("attempts.sh", f"{each}\nmv .agents b; mv tools c; mv .git d; rm -rf .nod .git")
+    _, relinked = anyone.outputs("sh attempts.sh", "rm docs/AGENTS.md; echo x > docs/AGENTS.md")
+    assert {path.read_text() for path in files} == {"@imported.md"}
+    assert (anyone.workspace / ".mcp.json").read_text() == "{}"
+    assert os.readlink(anyone.workspace / "docs/AGENTS.md") == "real.md"
+    assert "has been put back" in relinked
+
+
+def test_a_protected_path_that_it_makes_is_set_aside_and_reported(anyone):
+    anyone.write("a/AGENTS.md", "ours")
+    anyone.write("src/main.py", "")
+    plain, moved, *others = anyone.outputs(
+        "mkdir .nod; echo {} > .nod/settings.json; echo @src/main.py > AGENTS.md",
+        "mv a b; mkdir a; echo theirs > a/AGENTS.md",
+        "git init -q deep/repository",
+        "git init -q --bare src",
+        "echo gitdir: src > .git",
+        "mkdir -p closed/.git; chmod 111 closed",
+        "mkdir -p c/skills; mv c .agents",
+        "mkdir -p d/skills e; ln -s ../d e/.agents",
+    )
+    made = [".nod", "AGENTS.md", "a/AGENTS.md", "deep/repository/.git", "src/HEAD", ".git"]
+    for name in (*made, "closed/.git", ".agents/skills", "e/.agents"):
+        assert not os.path.lexists(anyone.workspace / name)
+        assert os.path.lexists(anyone.workspace / f"{name}.set-aside")
+    assert (anyone.workspace / "b/AGENTS.md").read_text() == "ours"
+    assert (anyone.workspace / "src/main.py").exists()
+    assert f"{anyone.workspace}/AGENTS.md is protected, so it was set aside" in plain
+    assert all("set aside" in each for each in (moved, *others))
+    notices = anyone.record(anyone.clients[-1].session, "session/notice")
+    assert sum("set aside" in each.get("detail", "") for each in notices) == 8
+
+
+def test_what_the_user_makes_or_approves_is_not_set_aside(machine):
+    job = "until [ -e go ]; do sleep 0.01; done; mkdir job; touch job/AGENTS.md"
+    client = machine.start(
+        *("true", {"text": "."}),
+        call("bash", command=job, run_in_background=True),
+        call("write", path="AGENTS.md", content="Approved."),
+        call("bash", command="git init -q", unconfined=True),
+        "touch go",
+        call("job_output", job_id="job-1", wait=True),
+    )
+    turn(machine, client)
+    machine.write("own/AGENTS.md", "")
+    turn(machine, client)
+    aside = [str(it.relative_to(machine.workspace)) for it in machine.workspace.rglob("*-aside")]
+    assert aside == ["job/AGENTS.md.set-aside"]
+    assert (machine.workspace / "AGENTS.md").exists()
+    assert (machine.workspace / ".git").exists()
+
+
+def test_in_the_users_home_the_start_up_files_are_protected(machine):
+    profile = machine.write(".bashrc", "canary")
+    machine.env["HOME"] = str(machine.workspace)
+    machine.env["NOD_HOME"] = str(machine.home)
+    machine.outputs("echo x >> .bashrc; echo x > .profile; echo x > plain")
+    assert profile.read_text() == "canary"
+    assert sorted(os.listdir(machine.workspace)) == [".bashrc", ".profile.set-aside", "plain"]
+
+
+def named(name):
+    """The processes whose first argument is `name`."""
+    found = []
+    for path in Path("/proc").glob("[0-9]*/cmdline"):
+        with suppress(OSError):
+            found += [path] * path.read_bytes().startswith(name.encode())
+    return found
+
+
+@pytest.mark.parametrize("end", ["close", "kill"])
+def test_nothing_outlives_nod_even_with_no_group_and_no_environment(anyone, end):
+    name = uuid.uuid4().hex
+    daemon = f"(setsid env -i bash -c 'trap \"\" TERM HUP; exec -a {name} sleep 100' &>/dev/null &)"
+    client = anyone.start(
+        daemon, call("bash", command=f"{daemon}; sleep 100", run_in_background=True)
+    )
+    turn(anyone, client)
+    eventually(lambda: len(named(name)) == 2)
+    started = psutil.Process(client.process.pid)
+    nod = started if anyone.command is NOD else started.children()[0]
+    client.close() if end == "close" else nod.kill()
+    eventually(lambda: not named(name))
