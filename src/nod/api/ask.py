@@ -1,6 +1,6 @@
 """`nod.ask`: one turn, for a program that has no event loop of its own."""
 
-from typing import Unpack
+from typing import Any, Unpack
 
 import anyio
 import anyio.from_thread
@@ -15,7 +15,7 @@ def ask(
     prompt: Prompt,
     *,
     workspace: Folder = ".",
-    output: type[Output] | None = None,
+    output: type[Output] | dict[str, Any] | None = None,
     **options: Unpack[AgentOptions],
 ) -> Result[Output]:
     """Run one turn in a new session, and block until it ends. `options` are those of `Agent`."""

@@ -18,7 +18,7 @@ from nod.record.cost import format_cost
 from nod_protocol.record import BudgetName, Code, Usage
 from nod_protocol.settings import Limits
 
-GUESSED_REPLY_TOKENS = 4096
+GUESSED_REPLY_TOKENS = 16_384
 
 
 class BudgetExceeded(ToolError):

@@ -78,6 +78,7 @@ def structured_output(output: type[T] | dict[str, Any] | None) -> StructuredOutp
 def from_json_schema(schema: Any) -> StructuredOutput[Any]:
     from jsonschema import Draft202012Validator, SchemaError, validators
     from referencing import Registry
+    from referencing.jsonschema import specification_with
 
     try:
         is_named = isinstance(schema, dict) and isinstance(schema.get("$schema"), str)
@@ -85,6 +86,8 @@ def from_json_schema(schema: Any) -> StructuredOutput[Any]:
         draft.check_schema(schema)
     except SchemaError as error:
         raise SettingsError(f"The schema is not a JSON Schema: {error.message[:300]}") from None
+    root = specification_with(draft.META_SCHEMA["$schema"]).create_resource(schema)
+    _check_references(root, Registry().resolver_with_root(root))
     validator = draft(schema, registry=Registry())  # No `$ref` is ever fetched.
 
     def parse(text: bytes) -> Any:
@@ -94,3 +97,16 @@ def from_json_schema(schema: Any) -> StructuredOutput[Any]:
         return value
 
     return StructuredOutput(schema, parse)
+
+
+def _check_references(resource: Any, resolver: Any) -> None:
+    """One that leads nowhere would fail only once the model had done the work."""
+    from referencing.exceptions import Unresolvable
+
+    if isinstance(resource.contents, dict) and (target := resource.contents.get("$ref")):
+        try:
+            resolver.lookup(target)
+        except Unresolvable:
+            raise SettingsError(f"The schema refers to {target!r}, which is not in it.") from None
+    for inner in resource.subresources():
+        _check_references(inner, resolver.in_subresource(inner))

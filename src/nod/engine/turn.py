@@ -104,6 +104,8 @@ async def run_turn(session: EngineSession, work: Work, stop: anyio.CancelScope) 
 
 async def _close_turn(session: EngineSession, end: TurnEnd) -> TurnEnd:
     await session.turn.tasks.stop()
+    if session.parent is None:
+        await session.tree.snapshots.end_turn(session.tasks)
     try:
         await session.record.flush()
     except RecordWriteError as error:

@@ -115,7 +115,10 @@ def test_a_goal_that_runs_out_of_rounds_is_no_success(world):
     [
         (call("write", file_path="made", content="x"), "--allow 'write(./made)'"),
         (call("write", file_path="AGENTS.md", content="x"), "--allow 'write(./AGENTS.md)'"),
-        (call("bash", command="touch a && ls"), "--allow 'bash(touch a)' --allow 'bash(ls)'"),
+        (
+            call("bash", command="touch a && ls && mkdir b"),
+            "--allow 'bash(touch a)' --allow 'bash(mkdir b)'",
+        ),
         (call("bash", command="echo $(date) > made"), "--allow bash"),
     ],
 )
@@ -197,7 +200,7 @@ def test_on_a_terminal_it_streams_and_asks_and_ignores_keys_typed_ahead(world, t
     world.script({"text": "First this.", "calls": [call("bash", command="touch made")]}, "Done.")
     screen = terminal("ask", "go")
     screen.enter("y")
-    screen.see("Allow? [y/a/n]").enter("use make instead")
+    screen.see("Allow? [y/a/s/n]").enter("use make instead")
     assert screen.end() == 0
     assert "First this.\n? Run in" in screen.text
     assert screen.text.endswith("✗ $ touch made · rejected: use make instead\nDone.")

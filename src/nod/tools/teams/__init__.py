@@ -12,7 +12,7 @@ from nod_protocol.tools.teams import TeamsFamily
 
 
 def register(services: Services) -> Iterator[Extension]:
-    yield (team := Team(services.session, services.children, services.turn.tasks))
+    yield (team := Team(services.session, services.children, services.turn))
     yield from TeamsFamily(
         spawn_teammate=members.SpawnTeammate(team),
         send_message=members.SendMessage(team),

@@ -7,6 +7,7 @@ import anyio
 
 from nod.base.errors import RecordError, ToolError
 from nod.engine import Call
+from nod.engine.steering import Steering
 from nod.tools.teams.folds import LEAD
 from nod.tools.teams.team import Team
 from nod_protocol.record import Report
@@ -83,7 +84,10 @@ class WaitAgent(TeamTool, teams.WaitAgentTool[Call]):
                 await team.wake(name, call)
 
         def news() -> list[str]:
-            return [
+            steered = (
+                ["The user has sent a message."] if me.session.fold(Steering).is_unread else []
+            )
+            return steered + [
                 each.text
                 for each in team.roster.news[team.news_seen[me.name] :]
                 if each.source != me.name

@@ -7,10 +7,8 @@ from typing import Literal
 
 import anyio
 
-from nod.base.background_tasks import BackgroundTasks
 from nod.base.errors import ToolError
-from nod.base.notifier import Notifier
-from nod.engine import Call, SessionContext
+from nod.engine import Call, CurrentTurn, SessionContext
 from nod.engine.children import Child, ChildAnswer, Children
 from nod.record import Conversation, TurnProgress
 from nod.tools.teams.folds import LEAD, Inbox, Roster
@@ -49,14 +47,13 @@ class Member:
 
 
 class Team(record.Watcher[SessionContext]):
-    def __init__(
-        self, lead: SessionContext, children: Children, turn_tasks: BackgroundTasks
-    ) -> None:
+    def __init__(self, lead: SessionContext, children: Children, turn: CurrentTurn) -> None:
         self.lead = lead
         self._children = children
-        self._turn_tasks = turn_tasks
+        self._turn_tasks = turn.tasks
         self._open_lock = anyio.Lock(fast_acquire=True)
-        self.notifier = Notifier()
+        self.notifier = turn.notifier
+        """Steering wakes those who wait, too."""
         self.news_seen: dict[str, int] = {}
         """By member: how many news items it has seen."""
         self._open = {LEAD: Member(LEAD, lead, "working")}

@@ -1,11 +1,12 @@
 """`nod ask`. With its output piped, it imports neither rich nor prompt-toolkit."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from nod.cli import flags
-from nod.cli.commands.ask.prompt import read_prompt
+from nod.cli.commands.ask.prompt import read_question
 from nod.cli.process.logs import set_up_logging
 
 app = typer.Typer(add_completion=False)
@@ -16,11 +17,13 @@ Examples:
   git diff | nod ask "review this change"
   nod ask --allow edit --allow write --allow 'bash(pytest *)' "fix the tests"
   nod ask --continue --json "and the docs?"
+  nod ask --sandbox --mode code --max-cost 2 --jsonl "fix the tests"
+  nod ask --output-schema todos.json "list the TODO comments"
 
 \b
 Exit codes:
   0  answered           3  answered, but a call needed an approval
-  1  failed             4  cut short by a limit or a refusal
+  1  failed             4  cut short by a budget, a limit or a refusal
   2  wrong usage      130  interrupted
 """
 
@@ -35,12 +38,32 @@ def ask(
     model: flags.ModelOption = None,
     mode: flags.ModeOption = None,
     allow: flags.AllowOption = None,
+    deny: flags.DenyOption = None,
+    plan: flags.PlanOption = False,
+    sandbox: flags.SandboxOption = False,
+    max_steps: flags.MaxStepsOption = None,
+    max_requests: flags.MaxRequestsOption = None,
+    max_tokens: flags.MaxTokensOption = None,
+    max_cost: flags.MaxCostOption = None,
+    max_seconds: flags.MaxSecondsOption = None,
+    system_prompt: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Add this to nod's system prompt.")
+    ] = None,
+    images: Annotated[
+        list[Path] | None, typer.Option("--image", metavar="FILE", help="Attach an image.")
+    ] = None,
     latest: flags.ContinueOption = False,
     resume: flags.ResumeOption = None,
     here: flags.HereOption = False,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print the outcome as one JSON object.")
     ] = False,
+    as_jsonl: Annotated[
+        bool, typer.Option("--jsonl", help="Print each event as a JSON line, then the outcome.")
+    ] = False,
+    output_schema: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Answer in JSON that fits this schema.")
+    ] = None,
     quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")] = False,
     log_file: flags.LogFileOption = None,
 ) -> None:
@@ -48,10 +71,22 @@ def ask(
 
     The answer goes to standard output, and progress to standard error.
     """
-    given = ctx.obj.merged(model, mode, allow, latest, resume, here)
+    given = ctx.obj.merged(model, mode, allow, latest, resume, here).restricted(
+        deny=deny,
+        plan=plan,
+        sandbox=sandbox,
+        steps=max_steps,
+        requests=max_requests,
+        tokens=max_tokens,
+        cost=max_cost,
+        seconds=max_seconds,
+    )
+    if as_json and as_jsonl:
+        raise typer.BadParameter("give it or --json, not both.", param_hint="--jsonl")
     set_up_logging(log_file)
-    text = read_prompt(prompt or [])
+    question = read_question(prompt or [], images or [], output_schema, system_prompt)
 
     from nod.cli.commands.ask import run
 
-    raise typer.Exit(run.ask(given, text, as_json=as_json, quiet=quiet))
+    form: run.Form = "jsonl" if as_jsonl else "json" if as_json else "text"
+    raise typer.Exit(run.ask(given, question, form, quiet=quiet))
