@@ -64,15 +64,51 @@ def call(id_, name, arguments, meta):
         case "verbatim":
             result = Path(arguments["file"]).read_text()
             print(f'{{"jsonrpc": "2.0", "id": {id_}, "result": {result}}}', flush=True)
+        case "respond":
+            send(id=id_, **arguments)
+        case "elicit":
+            send(id="e", method="elicitation/create", params=arguments)
+            send(id=id_, result=text(json.dumps(json.loads(sys.stdin.readline()).get("result"))))
         case _:
             send(id=id_, result=text(f"I am {name}"))
+
+
+def rich_result(method, params):
+    match method:
+        case "prompts/list":
+            arguments = [{"name": "file", "required": True}, {"name": "focus"}]
+            return {
+                "prompts": [{"name": "review", "description": "Review", "arguments": arguments}]
+            }
+        case "prompts/get":
+            words = {"type": "text", "text": f"Review {json.dumps(params['arguments'])}"}
+            return {"messages": [{"role": "user", "content": words}]}
+        case "resources/list":
+            return {"resources": [{"uri": "note://a", "name": "a"}] * (FLAGS["rich"] != "empty")}
+        case "resources/read":
+            parts = [{"text": "Buy milk"}, {"blob": PNG}]
+            return {"contents": [{"uri": params["uri"], **each} for each in parts]}
 
 
 def answer(id_, method, params):
     if method == "initialize":
         info = {"name": "small", "version": "1"}
         hello = {"capabilities": {"tools": {"listChanged": True}}, "serverInfo": info}
+        if "rich" in FLAGS:
+            hello["capabilities"] |= {"prompts": {}, "resources": {}}
+            hello["instructions"] = "Double before you halve."
         send(id=id_, result={"protocolVersion": "2025-06-18", **hello})
+    elif method == "server/discover" and "brittle" in FLAGS:
+        sys.exit("expected initialize")
+    elif method == "tools/list" and "pages" in FLAGS:
+        pages = dict(json.loads(FLAGS["pages"]))
+        if (page := pages.get(params.get("cursor"))) is None:
+            send(id=id_, error={"code": -32602, "message": "Bad cursor"})
+        else:
+            tools = [{"name": page[0], "inputSchema": {}}]
+            send(id=id_, result={"tools": tools, "nextCursor": page[1]})
+    elif result := rich_result(method, params):
+        send(id=id_, result=result)
     elif method == "tools/list":
         at = int(params.get("cursor") or 0)
         page = [{"inputSchema": {"type": "object"}, **each} for each in TOOLS[at : at + 4]]
