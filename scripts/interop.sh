@@ -6,8 +6,8 @@
 #   scripts/interop.sh --run COMMAND...     run a command in isolation, with what is installed
 #   scripts/interop.sh --online COMMAND...  the same, with your network and environment
 #
-# The tests' parts are python, conda, llama, npm, toad and model. The benchmarks' peers are dsh,
-# opencode and deepagents, which are installed only by name.
+# The tests' parts are python, conda, llama, neovim, npm, toad and model. The benchmarks' peers are
+# dsh, opencode and deepagents, which are installed only by name.
 #
 # INTEROP_CACHE moves the installed parts from .interop/, so that checkouts can share them.
 set -euo pipefail
@@ -31,6 +31,7 @@ declare -A folder=(
     [python]=$cache/python-$("$python" -VV | cat - "$lists/requirements.txt" | fingerprint)
     [conda]=$cache/conda-$(fingerprint <"$lists/conda.txt")
     [llama]=$cache/llama-$(fingerprint <"$lists/llama.txt")
+    [neovim]=$cache/neovim-$(fingerprint <"$lists/neovim.txt")
     [npm]=$cache/npm-$(fingerprint <"$lists/package.json")
     [toad]=$cache/toad-$(fingerprint <"$lists/clients/toad.txt")
     [model]=$cache/model-$(fingerprint <scripts/interop_model.py)
@@ -67,6 +68,7 @@ from_conda() {
 
 install_conda() { from_conda "$1" "$lists/conda.txt"; }
 install_llama() { from_conda "$1" "$lists/llama.txt"; }
+install_neovim() { from_conda "$1" "$lists/neovim.txt"; }
 
 install_toad() {
     install conda
@@ -94,7 +96,7 @@ install() {
 }
 
 install_under_lock() (
-    (($#)) || set -- python conda llama npm toad model
+    (($#)) || set -- python conda llama neovim npm toad model
     mkdir -p "$cache"
     exec 9>"$cache/lock"
     flock 9

@@ -7,6 +7,7 @@ from nod_codegen import acp, conformance, record, tools
 from nod_codegen.catalog import Catalog
 from nod_codegen.models import plain_models
 from nod_codegen.output import Files, formatted, render
+from nod_codegen.package import generate as generate_package
 from nod_codegen.python_types import PythonTypes
 from nod_codegen.subschemas import DIALECT
 
@@ -58,6 +59,12 @@ def generate(schemas: Path) -> tuple[Files, list[str]]:
         {PACKAGE / name: text for name, text in package.items()}
         | {REFERENCE / name: text for name, text in reference.items()}
     )
+    steering = generate_package(
+        schemas / "acp/steering",
+        PACKAGE / "acp/steering",
+        imports={"nod_protocol.acp.v1": schemas / "acp/v1"},
+    )
+    files |= steering.files
     return files, [
         it for each in (protocol, entries, kit, catalog, settings) for it in each.warnings
     ]

@@ -11,7 +11,7 @@ from tests.interop.ollama_server import serve
 
 PARTS = {
     part: Path(folder)
-    for part in ("python", "conda", "llama", "npm", "model")
+    for part in ("python", "conda", "llama", "neovim", "npm", "model")
     if (folder := os.environ.get(f"INTEROP_{part.upper()}"))
 }
 
@@ -36,6 +36,12 @@ def outside_python():
 def node():
     """Node.js, which is also on PATH for the programs below."""
     return PARTS["conda"] / "bin/node"
+
+
+@pytest.fixture(scope="session")
+def neovim():
+    """The program `nvim`."""
+    return PARTS["neovim"] / "bin/nvim"
 
 
 @pytest.fixture(scope="session")

@@ -70,7 +70,7 @@ def refuse(params):
     ("answer", "code"),
     [
         (choose("reject", _meta={"note": "Use tabs"}), "USER_REJECTED"),
-        (choose("allow_always"), "PERMISSION_DENIED"),
+        (choose("save_rule"), "PERMISSION_DENIED"),
         (lambda params: {"outcome": "yes"}, "PERMISSION_DENIED"),
         (refuse, "PERMISSION_DENIED"),
     ],

@@ -166,7 +166,7 @@ def test_a_grant_covers_only_the_memory_that_was_shown(world):
     first, other = (call("memory_save", content=each, scope="user") for each in "ab")
     world.script(first, first, other, "done")
     client = world.session()
-    client.handlers["session/request_permission"] = choose("allow_session")
+    client.handlers["session/request_permission"] = choose("allow_always")
     client.prompt()
     decisions = world.record(client.session, "permission/decision")
     assert [each["by"] for each in decisions] == ["user", "grant", "user"]

@@ -19,9 +19,9 @@ audits = Audits()
 # The protocol's own names, from its unstable schema and from version 2. They are not custom.
 VERSION_2_METHODS = {"auth/login", "auth/logout", "terminal/cancel", "tool_call/cancel"}
 _UNSTABLE_METHODS = {
-    *("auth/status", "mcp/message", "providers/disable", "providers/list", "providers/set"),
+    *("mcp/message", "providers/disable", "providers/list", "providers/set"),
     *("session/archive", "session/fork", "session/options", "session/set_model"),
-    *("session/set_title", "session/status", "session/unarchive"),
+    *("session/status", "session/unarchive"),
 }
 _UNSTABLE_FIELDS = {
     "ClientSessionCapabilities": {"cursors", "promptSuggestions"},

@@ -85,8 +85,12 @@ def text(words: str) -> acp.ToolContent:
 
 
 def verbatim(words: str, language: str = "") -> acp.ToolContent:
+    return text(fenced(words, language))
+
+
+def fenced(words: str, language: str = "") -> str:
     """A code block whose fence is longer than any run of backticks in it."""
     runs = re.findall("`{3,}", words) if "```" in words else ()
     fence = max(runs, key=len, default="``") + "`"
     body = words.removesuffix("\n")
-    return text(f"{fence}{language}\n{body}\n{fence}")
+    return f"{fence}{language}\n{body}\n{fence}"

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from nod.acp.server import cards
 from nod.acp.server.handshake import ClientFeatures
-from nod.acp.server.updates import Update, Updates
+from nod.acp.server.updates import Cost, Update, Updates
 from nod.base import json_text
 from nod.base.events import ChildEvent, Event
 from nod_protocol import Model, record
@@ -21,11 +21,13 @@ _OF_CHILDREN = record.ChildStart, record.ChildEnd
 
 
 class ChildSessions:
-    def __init__(self, session_id: str, features: ClientFeatures, *, live: bool) -> None:
+    def __init__(
+        self, session_id: str, features: ClientFeatures, *, live: bool, cost: Cost = lambda: None
+    ) -> None:
         self._session_id = session_id
         self._features = features
         self._live = live
-        self._updates = Updates(features, live=live)
+        self._updates = Updates(features, live=live, cost=cost)
         self._working: dict[str, record.ChildStart] = {}
         self._children: dict[str, ChildSessions] = {}
         self._progress: dict[str, deque[str]] = defaultdict(lambda: deque(maxlen=_PROGRESS_LINES))

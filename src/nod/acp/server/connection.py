@@ -6,12 +6,13 @@ The engine is imported when the first message needs it, so `initialize` is answe
 import logging
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, AsyncExitStack, contextmanager, nullcontext
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import anyio
 from anyio.abc import ByteStream
 
-from nod.acp.server.handshake import ClientFeatures, initialize_response
+from nod.acp.server.handshake import STEERING_METHOD, ClientFeatures, initialize_response
 from nod.base.background_tasks import BackgroundTasks
 from nod.base.errors import NodError, ungrouped
 from nod.rpc import Handler, Peer, Stdio
@@ -79,11 +80,26 @@ class _Connection:
 
     async def handle_request(self, method: str, params: Any) -> Any:
         _log.debug("Request: %.200s", method)
-        if method not in acp.METHODS or (method == INITIALIZE.name and not self._wanted.is_set()):
+        is_known = method in acp.METHODS or method == STEERING_METHOD
+        if not is_known or (method == INITIALIZE.name and not self._wanted.is_set()):
             return await self._handshake.handle_request(method, params)
         if self._features is None:
             raise RpcError(ErrorCode.INVALID_REQUEST, f"Call initialize before {method}.")
-        return await (await self._started()).handle_request(method, params)
+        handler = await self._started()
+        if method == STEERING_METHOD:
+            handler = self._steering
+        return await handler.handle_request(method, params)
+
+    @cached_property
+    def _steering(self) -> Handler:
+        """nod's own extension. `handshake` advertises it, and its first call loads it."""
+        from nod.acp.extensions import ExtensionConnection, ExtensionSet
+        from nod.acp.server.steering import Steering
+
+        own = ExtensionSet("agent", [Steering(self._server.prompts, self._server.tasks)])
+        routes = ExtensionConnection(own, self, self._peer, translate_errors=_as_rpc_errors)
+        routes.their_initialize = {}  # That has come, and steering needs nothing of it.
+        return routes
 
     async def handle_notification(self, method: str, params: Any) -> None:
         if self._wanted.is_set():

@@ -1,10 +1,17 @@
 """The answer to `initialize`, and what the client said in it. This much needs no engine."""
 
+import sys
 from dataclasses import dataclass
 from typing import Any
 
 from nod.base.version import __version__
 from nod_protocol.acp import v1 as acp
+
+SIGN_IN_METHOD = "nod-login"
+STEERING_METHOD = "_session/steering"
+
+_SIGN_IN_NAME = "Sign in to a model provider"
+_TERMINAL_AUTH = "terminal-auth"
 
 
 @dataclass(frozen=True)
@@ -14,6 +21,9 @@ class ClientFeatures:
     read_files: bool
     write_files: bool
     terminal_auth: bool
+    terminal_auth_by_meta: bool
+    """The older form of `terminal_auth`, which the ACP registry checks."""
+    booleans: bool
     notices: bool
     compaction: bool
     subagents: bool
@@ -27,10 +37,13 @@ class ClientFeatures:
                 value = getattr(value, name, None)
             return value is not None and value is not False
 
+        meta = getattr(params.client_capabilities, "meta", None) or {}
         return cls(
             read_files=has("fs", "read_text_file"),
             write_files=has("fs", "write_text_file"),
             terminal_auth=has("auth", "terminal"),
+            terminal_auth_by_meta=meta.get(_TERMINAL_AUTH) is True,
+            booleans=has("session", "config_options", "boolean"),
             notices=has("session", "notices"),
             compaction=has("session", "compaction"),
             subagents=has("subagents"),
@@ -49,21 +62,32 @@ def initialize_response(features: ClientFeatures) -> acp.InitializeResponse:
             "resume": {},
             "close": {},
             "delete": {},
+            "title": {},
             "additionalDirectories": {},
             "systemPrompt": {"mode": {"override": {}}},
         },
-    }
-    sign_in = {
-        "type": "terminal",
-        "id": "nod-login",
-        "name": "Sign in to a model provider",
-        "args": ["--login"],
+        "auth": {"status": {}},
+        "_meta": {STEERING_METHOD: True},
     }
     return acp.InitializeResponse.model_validate(
         {
             "protocolVersion": acp.PROTOCOL_VERSION,
             "agentInfo": {"name": "nod", "title": "nod", "version": __version__},
             "agentCapabilities": capabilities,
-            "authMethods": [sign_in] if features.terminal_auth else [],
+            "authMethods": _auth_methods(features),
+            "_meta": {"steering": {"supported": True}},
         }
     )
+
+
+def _auth_methods(features: ClientFeatures) -> list[dict[str, Any]]:
+    method: dict[str, Any] = {
+        "type": "terminal",
+        "id": SIGN_IN_METHOD,
+        "name": _SIGN_IN_NAME,
+        "args": ["--login"],
+    }
+    if features.terminal_auth_by_meta:  # With -P, a project's own folder `nod` is not imported.
+        command = {"command": sys.executable, "args": ["-P", "-m", "nod", "login"]}
+        method["_meta"] = {_TERMINAL_AUTH: command | {"label": _SIGN_IN_NAME}}
+    return [method] if features.terminal_auth or features.terminal_auth_by_meta else []

@@ -9,7 +9,7 @@ async def by_form(client: acp.Client, session_id: str, asked: Questionnaire) -> 
     questions = asked.questions
     form = acp.SessionFormElicitation(
         session_id=session_id,
-        tool_call_id=asked.call_id,
+        tool_call_id=asked.call_id or None,
         message=questions[0].question if len(questions) == 1 else "The agent has some questions.",
         requested_schema=acp.ElicitationSchema(
             properties={question.id: _field(question) for question in questions}

@@ -1,5 +1,6 @@
 """One connection's view of a session: the updates that its client gets."""
 
+import uuid
 from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
@@ -8,15 +9,20 @@ from itertools import chain
 import anyio
 
 from nod import ChildEvent, Entry, Event, Session, Subscription, Turn
-from nod.acp.server import selectors
 from nod.acp.server.child_sessions import ChildSessions
 from nod.acp.server.handshake import ClientFeatures
 from nod.acp.server.line_limit import within_limit
+from nod.acp.server.selector_updates import SelectorUpdates
+from nod.acp.server.selectors import CHOICES
+from nod.acp.server.updates import notice_update
 from nod.base.background_tasks import BackgroundTasks
+from nod.base.notifier import Notifier
+from nod.record.rewinds import without_rewound
 from nod.rpc import Peer
+from nod_protocol import Model
 from nod_protocol.acp import v1 as acp
 from nod_protocol.acp.v1.methods import SESSION_UPDATE
-from nod_protocol.record import ApprovalRequest, Part
+from nod_protocol.record import ApprovalRequest, Notice, Part, Title
 
 _LAST_UPDATES_SECONDS = 5
 _REPLAYED_AT_ONCE = 32
@@ -33,8 +39,13 @@ class AcpSession:
         self._peer = peer
         self._features = features
         self._tasks = tasks
-        self._commands = selectors.commands(session)
-        self._updates = ChildSessions(session.id, features, live=False)
+        self.progress = Notifier()
+        """Notified at each entry of this client's turn, and when its prompt has been answered."""
+        self.turns_begun = 0
+        self.selectors = SelectorUpdates(session, features, self.update)
+        self._shown_while_idle: set[int] = set()
+        self._watching = anyio.CancelScope()
+        self._updates = self._new_updates(live=False)
         self._last_seqs: dict[str, int] = {}
         """Of the session and of each child: the last entry that the client has been told of."""
         self._following: Subscription | None = None
@@ -42,11 +53,12 @@ class AcpSession:
 
     async def start(self, *, replay: bool) -> None:
         """Without `replay`, the client still learns of the calls and children of a running turn."""
-        entries, history = self.session.entries, self.session.history()
+        entries, history = without_rewound(self.session.entries), self.session.history()
+        last_seq = len(self.session.entries) - 1
         marks = (each for each in reversed(entries) if each.kind in ("turn/start", "turn/end"))
         mark = next(marks, entries[0])
         is_in_turn = mark.kind == "turn/start"
-        self._following = subscription = self.session.subscribe(after=entries[-1].seq)
+        self._following = subscription = self.session.subscribe(after=last_seq)
         try:
             await self.session.flush()
             if replay or is_in_turn:
@@ -58,10 +70,21 @@ class AcpSession:
             self._tasks.start(partial(self._follow, subscription, is_in_turn))
             self._started.set()
         # It follows the response, which is how the client learns the id.
-        self._peer.notify_after_response(SESSION_UPDATE.name, self._wrap(self._commands))
+        self._peer.notify_after_response(SESSION_UPDATE.name, self._wrap(self.selectors.commands()))
+        self._watching = self._tasks.start(self.selectors.watch_commands)
+
+    def stop_watching(self) -> None:
+        self._watching.cancel()
+
+    async def detach(self) -> None:
+        self.stop_watching()
+        await self.session.detach()
 
     async def _replay(
-        self, entries: Sequence[Event], with_children: AsyncIterator[Event] | None, first: int
+        self,
+        entries: Sequence[Entry[Model]],
+        with_children: AsyncIterator[Event] | None,
+        first: int,
     ) -> None:
         """From any entry but the first, the messages are left out."""
 
@@ -70,8 +93,9 @@ class AcpSession:
             await self._send(it for it in updates if not (first and isinstance(it.update, _CHUNKS)))
 
         if with_children is None:
-            for at in range(first, len(entries), _REPLAYED_AT_ONCE):
-                await send(entries[at : at + _REPLAYED_AT_ONCE])
+            due = [each for each in entries if each.seq >= first]
+            for at in range(0, len(due), _REPLAYED_AT_ONCE):
+                await send(due[at : at + _REPLAYED_AT_ONCE])
         else:
             async for event in with_children:
                 if self._is_new(event) and self._last_seqs[self.session.id] >= first:
@@ -95,8 +119,7 @@ class AcpSession:
     async def relay(self, turn: Turn) -> acp.StopReason:
         """Send every update of a turn. All its calls have a final status when this ends."""
         followed = self._updates  # Of a turn that was cancelled to make way for this one.
-        self._updates = ChildSessions(self.session.id, self._features, live=True)
-        had_no_model = self.session.model is None
+        self._updates = self._new_updates(live=True)
         try:
             await self._send(followed.leftovers())
             await self._forward(turn)
@@ -107,13 +130,7 @@ class AcpSession:
             raise
         finally:
             await self._send(self._updates.leftovers())
-        if (commands := selectors.commands(self.session)) != self._commands:
-            self._commands = commands
-            await self.update(commands)
-        if had_no_model:
-            await self.update(
-                acp.ConfigOptionUpdate(config_options=selectors.options(self.session))
-            )
+        await self.selectors.tell_commands()
         reason = (await turn.result()).stop_reason
         assert reason != "error"
         assert reason != "interrupted"
@@ -136,10 +153,24 @@ class AcpSession:
     async def update(self, update: acp.SessionUpdate) -> None:
         await self._send([self._wrap(update)])
 
+    async def say(self, text: str) -> None:
+        """A message of nod's own, which is not recorded."""
+        content = acp.TextContent(text=text)
+        await self.update(acp.AgentMessageChunk(content=content, message_id=uuid.uuid4().hex))
+
+    async def show(self, notice: Notice) -> None:
+        await self.update(notice_update(notice, self._features, uuid.uuid4().hex))
+
     async def _forward(self, turn: Turn) -> None:
         async for event in turn:
             if isinstance(event, Entry):
                 self._last_seqs[self.session.id] = event.seq
+                self.turns_begun += event.kind == "turn/start"
+                self.progress.notify()
+                if event.seq in self._shown_while_idle:
+                    continue
+                if isinstance(event.data, CHOICES):
+                    await self.selectors.tell_options()
             await self._send(self._updates.of(event))
 
     async def _follow(self, subscription: Subscription, is_in_turn: bool) -> None:
@@ -147,14 +178,32 @@ class AcpSession:
         async with subscription:
             async for event in subscription:
                 kind = event.kind if isinstance(event, Entry) else None
+                if isinstance(event, Entry) and isinstance(event.data, CHOICES):
+                    await self.selectors.tell_options()
+                elif isinstance(event, Entry) and not is_in_turn:
+                    await self._show_while_idle(event)
                 if kind == "turn/start":
                     is_in_turn = True
-                    self._updates = ChildSessions(self.session.id, self._features, live=False)
+                    self._updates = self._new_updates(live=False)
                 if is_in_turn and self._is_new(event):
                     await self._send(self._updates.of(event))
                 if is_in_turn and kind == "turn/end":
                     is_in_turn = False
                     await self._send(self._updates.leftovers())
+
+    async def _show_while_idle(self, entry: Entry[Model]) -> None:
+        """A warning waits for the next turn where it would be a chunk, which some clients drop."""
+        match entry.data:
+            case Title(title=title):
+                self._shown_while_idle.add(entry.seq)
+                await self.update(acp.SessionInfoUpdate(title=title))
+            case Notice() as notice if self._features.notices or notice.severity == "info":
+                self._shown_while_idle.add(entry.seq)
+                await self.show(notice)
+
+    def _new_updates(self, *, live: bool) -> ChildSessions:
+        session = self.session
+        return ChildSessions(session.id, self._features, live=live, cost=lambda: session.cost)
 
     def _is_new(self, event: Event) -> bool:
         """A running child's entry can be both in the history and among the live events."""

@@ -15,6 +15,17 @@ from nod_protocol.acp import v1 as acp
 _LIVE_OUTPUT_CHARACTERS = 8000  # Each update replaces the last, so only the tail is sent again.
 
 Update = acp.SessionUpdate
+Cost = Callable[[], float | None]
+"""Gives what the session has cost so far in US dollars, if that is known."""
+
+
+def notice_update(notice: record.Notice, features: ClientFeatures, message_id: str) -> Update:
+    title, detail = notice.title, notice.detail
+    if features.notices:
+        return acp.Notice(severity=notice.severity, title=title, description=detail)
+    # Beside the answer rather than in it, for want of a better place.
+    words = acp.TextContent(text=f"{title} {detail or ''}".strip() + "\n")
+    return acp.AgentThoughtChunk(content=words, message_id=message_id)
 
 
 class Updates:
@@ -24,7 +35,9 @@ class Updates:
     later update would only replace: that a call is in progress, and all usage but the last.
     """
 
-    def __init__(self, features: ClientFeatures, *, live: bool) -> None:
+    def __init__(self, features: ClientFeatures, *, live: bool, cost: Cost) -> None:
+        self._cost = cost
+        self._told_cost: float | None = None
         self._features = features
         self._live = live
         self._seq = 0
@@ -60,8 +73,8 @@ class Updates:
         while self._cards:
             yield acp.ToolCallProgress(tool_call_id=self._cards.popitem()[0], status="failed")
         if self._usage and not self._live:
-            (used, size), self._usage = self._usage, None
-            yield acp.UsageUpdate(used=used, size=size)
+            yield self._usage_update(*self._usage)
+            self._usage = None
 
     def _user_message(self, message: record.UserMessage) -> Iterator[Update]:
         source = message.source
@@ -99,6 +112,14 @@ class Updates:
         if end.code and end.message and self._live and self._features.notices:
             yield acp.Notice(severity="warning", title=end.code, description=end.message)
 
+    def _turn_end(self, end: record.TurnEnd) -> Iterator[Update]:
+        if self._live and self._usage and self._cost() != self._told_cost:  # A child has spent.
+            yield self._usage_update(*self._usage)
+        # In the chat: the stop reason does not say which budget, and many editors do not show it.
+        if end.code == record.Code.BUDGET_EXCEEDED and end.message:
+            words, meta = acp.TextContent(text=f"\n\n{end.message}"), {"nod/code": end.code}
+            yield acp.AgentMessageChunk(content=words, message_id=str(self._seq), meta=meta)
+
     def _todos(self, todos: record.TodoList) -> Iterator[Update]:
         yield acp.Plan(entries=[acp.PlanEntry(priority="medium", **dict(it)) for it in todos.todos])
 
@@ -117,12 +138,8 @@ class Updates:
         yield from self._used(end.tokens, end.context_window)
 
     def _notice(self, notice: record.Notice) -> Iterator[Update]:
-        title, detail = notice.title, notice.detail
-        if self._live and self._features.notices:
-            yield acp.Notice(severity=notice.severity, title=title, description=detail)
-        elif self._live:  # Beside the answer rather than in it, for want of a better place.
-            words = acp.TextContent(text=f"{title} {detail or ''}".strip() + "\n")
-            yield acp.AgentThoughtChunk(content=words, message_id=str(self._seq))
+        if self._live:
+            yield notice_update(notice, self._features, str(self._seq))
 
     _SHOWN: ClassVar[dict[type[Model], Callable[["Updates", Any], Iterable[Update]]]] = {
         record.UserMessage: _user_message,
@@ -134,6 +151,7 @@ class Updates:
         record.InnerCall: lambda self, inner: self._call(inner.call),
         record.InnerResult: lambda self, inner: self._result(inner.result),
         record.StepEnd: _step_end,
+        record.TurnEnd: _turn_end,
         record.Title: lambda self, title: [acp.SessionInfoUpdate(title=title.title)],
         record.TodoList: _todos,
         record.SummaryStart: _summary_start,
@@ -145,7 +163,12 @@ class Updates:
         if tokens and window:
             self._usage = tokens, window
             if self._live:
-                yield acp.UsageUpdate(used=tokens, size=window)
+                yield self._usage_update(tokens, window)
+
+    def _usage_update(self, used: int, size: int) -> Update:
+        self._told_cost = dollars = self._cost()
+        cost = None if dollars is None else acp.Cost(amount=dollars, currency="USD")
+        return acp.UsageUpdate(used=used, size=size, cost=cost)
 
     def _running(self, output: CallOutput) -> Update:
         shown = (self._output.get(output.call_id, "") + output.text)[-_LIVE_OUTPUT_CHARACTERS:]

@@ -3,19 +3,18 @@
 import json
 import logging
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import anyio.lowlevel
 
 from nod import Answers, Editor
 from nod.acp.server import cards, questions
+from nod.acp.server.editor_files import EditorFiles
 from nod.acp.server.handshake import ClientFeatures
 from nod.acp.server.session import AcpSession
-from nod.base.errors import ToolError
 from nod.base.terminal_text import escape_invisible
 from nod.rpc import ConnectionClosed
 from nod.rpc.limited_channel import fits
-from nod_protocol import ErrorCode, RpcError
+from nod_protocol import RpcError
 from nod_protocol.acp import v1 as acp
 from nod_protocol.record import (
     Approval,
@@ -23,8 +22,22 @@ from nod_protocol.record import (
     CommandAccess,
     EditAccess,
     FileChange,
+    PlanAccess,
     Questionnaire,
     ToolAccess,
+)
+
+# avante's inline buttons take any id but `allow`, `allow_once` and `allow_always` as a rejection.
+_OPTIONS = (
+    acp.PermissionOption(option_id="allow", name="Allow", kind="allow_once"),
+    acp.PermissionOption(
+        option_id="allow_always", name="Allow for this session", kind="allow_always"
+    ),
+    acp.PermissionOption(option_id="reject", name="Reject", kind="reject_once"),
+)
+_PLAN_OPTIONS = (
+    acp.PermissionOption(option_id="allow", name="Accept the plan", kind="allow_once"),
+    acp.PermissionOption(option_id="reject", name="Keep planning", kind="reject_once"),
 )
 
 _log = logging.getLogger("nod.acp")
@@ -32,39 +45,40 @@ _log = logging.getLogger("nod.acp")
 
 @dataclass
 class ClientUser:
-    client: acp.Client
+    client: acp.RemoteClient
     features: ClientFeatures
     opened: AcpSession = field(init=False)
     """Set once it exists, before the event loop can ask anything."""
 
     @property
     def editor(self) -> Editor:
+        files = EditorFiles(self.client.channel, lambda: self.opened)
         return Editor(
-            read=self._read if self.features.read_files else None,
-            write=self._write if self.features.write_files else None,
+            read=files.read if self.features.read_files else None,
+            write=files.write if self.features.write_files else None,
         )
 
     async def approve(self, request: ApprovalRequest) -> Approval | None:
         """Only an option that was offered counts as an answer."""
-        choices = [("allow", "Allow", "allow_once"), ("reject", "Reject", "reject_once")]
-        if request.grant:
-            choices.insert(1, ("allow_session", "Allow for this session", "allow_always"))
-        options = [{"optionId": id_, "name": name, "kind": kind} for id_, name, kind in choices]
+        options = _PLAN_OPTIONS if isinstance(request.access, PlanAccess) else _OPTIONS
+        offered = [each for each in options if request.grant or each.kind != "allow_always"]
         session_id, call_id = await self.opened.surface(request)
-        subject = _subject(request, call_id)
-        params = {"sessionId": session_id, "toolCall": subject, "options": options}
+        params = acp.RequestPermissionRequest(
+            session_id=session_id, tool_call=_subject(request, call_id), options=offered
+        )
         try:
-            response = await self.client.request_permission(
-                acp.RequestPermissionRequest.model_validate(params)
-            )
+            response = await self.client.request_permission(params)
         except RpcError as error:
             await _failed("The permission request", error)
             return None
         match response.outcome:
-            case acp.SelectedOutcome(option_id=chosen) if any(chosen == id_ for id_, *_ in choices):
+            case acp.SelectedOutcome(option_id=chosen) if any(
+                chosen == each.option_id for each in offered
+            ):
                 note = (response.outcome.meta or response.meta or {}).get("note")
                 note = note if isinstance(note, str) else None
-                return Approval.model_validate({"decision": chosen, "note": note})
+                decision = "allow_session" if chosen == "allow_always" else chosen
+                return Approval.model_validate({"decision": decision, "note": note})
             case acp.CancelledOutcome():  # The user stopped the turn; `session/cancel` may lag.
                 self.opened.session.cancel()
                 await anyio.lowlevel.checkpoint()
@@ -79,24 +93,6 @@ class ClientUser:
         except RpcError as error:
             await _failed("Asking the user", error)
             return None
-
-    async def _read(self, path: Path) -> str | None:
-        params = acp.ReadTextFileRequest(session_id=self.opened.session.id, path=str(path))
-        try:
-            return (await self.client.read_text_file(params)).content
-        except RpcError as error:
-            if error.code == ErrorCode.RESOURCE_NOT_FOUND:
-                return None
-            raise ToolError(f"The editor could not read {path}: {error}") from None
-
-    async def _write(self, path: Path, text: str) -> None:
-        params = acp.WriteTextFileRequest(
-            session_id=self.opened.session.id, path=str(path), content=text
-        )
-        try:
-            await self.client.write_text_file(params)
-        except RpcError as error:
-            raise ToolError(f"The editor could not write {path}: {error}") from None
 
 
 async def _failed(what: str, error: RpcError) -> None:
@@ -114,6 +110,8 @@ def _subject(request: ApprovalRequest, call_id: str) -> acp.ToolCallUpdate:
             content.append(cards.diff(change))
         case CommandAccess(command=command, shell=shell):
             content.append(cards.verbatim(escape_invisible(command), shell))
+        case PlanAccess(plan=plan):
+            content.append(cards.text(plan))
         case ToolAccess() if request.arguments:
             shown = json.dumps(request.arguments, indent=2, ensure_ascii=False)
             content.append(cards.verbatim(escape_invisible(shown), "json"))
@@ -125,7 +123,7 @@ def _subject(request: ApprovalRequest, call_id: str) -> acp.ToolCallUpdate:
         tool_call_id=call_id,
         name=request.tool,
         title=request.card.title,
-        kind=request.card.kind,
+        kind="switch_mode" if isinstance(request.access, PlanAccess) else request.card.kind,
         status="pending",
         content=content or None,
         locations=cards.locations(request.card),

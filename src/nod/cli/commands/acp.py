@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from nod.cli.flags import Flags, ModelOption
+from nod.cli import flags
 
 app = typer.Typer(add_completion=False)
 
@@ -14,7 +14,14 @@ app = typer.Typer(add_completion=False)
 @app.command()
 def acp(
     ctx: typer.Context,
-    model: ModelOption = None,
+    model: flags.ModelOption = None,
+    plan: flags.PlanOption = False,
+    sandbox: flags.SandboxOption = False,
+    max_steps: flags.MaxStepsOption = None,
+    max_requests: flags.MaxRequestsOption = None,
+    max_tokens: flags.MaxTokensOption = None,
+    max_cost: flags.MaxCostOption = None,
+    max_seconds: flags.MaxSecondsOption = None,
     log_file: Annotated[
         Path | None, typer.Option(metavar="PATH", help="An absolute path for diagnostics.")
     ] = None,
@@ -37,5 +44,13 @@ def acp(
 
     from nod.cli.acp_server import serve_stdio
 
-    flags: Flags = ctx.obj
-    raise typer.Exit(serve_stdio(partial(flags.agent, model=model), log_file))
+    given: flags.Flags = ctx.obj.restricted(
+        plan=plan,
+        sandbox=sandbox,
+        steps=max_steps,
+        requests=max_requests,
+        tokens=max_tokens,
+        cost=max_cost,
+        seconds=max_seconds,
+    )
+    raise typer.Exit(serve_stdio(partial(given.agent, model=model), log_file))

@@ -67,11 +67,18 @@ async def save(files: FileContext, document: Document, data: bytes) -> str | Non
         saved = _read_if_exists(path)
     if saved is None:
         return None
-    # If the editor changed the line endings or the BOM when it saved, restore them.
+    # If the editor changed the line endings, the BOM or the final newline, restore them.
     undoubled = saved.removeprefix(BOM_UTF8).replace(b"\r\r\n", LF)
-    if saved != data and normalize(undoubled) == normalize(data):
-        await disk.replace(path, [data], lambda: _read_if_exists(path) == saved)
-    return copy if (copy := _digest(data)) in map(_digest, (saved, undoubled)) else None
+    if normalize(data) in (got := normalize(undoubled), got.removesuffix(LF), got + LF):
+        if saved != data:
+            await disk.replace(path, [data], lambda: _read_if_exists(path) == saved)
+        return _digest(undoubled)
+    if saved != document.saved:
+        files.session.tell(
+            f"The editor saved {path} with other text than you gave, as a formatter does. "
+            "Read it again before you change it."
+        )
+    return None
 
 
 def _read(path: Location) -> tuple[bytes, bytes]:

@@ -1,0 +1,34 @@
+"""Slash commands that are answered with no model and no turn, such as `/diff`."""
+
+from collections.abc import Awaitable, Callable
+
+from nod import Command, Session
+from nod.acp.server import cards
+from nod.acp.server.session import AcpSession
+from nod.base.slash_commands import command_in
+from nod.base.terminal_text import plain
+from nod_protocol.record import Part, UserMessage
+
+
+def typed_command(session: Session, parts: list[Part]) -> tuple[Command | None, str]:
+    """The session's slash command that a message starts with, and the rest of the text."""
+    name, rest = command_in(UserMessage(source="user", content=parts)) or ("", "")
+    return session.commands.get(name), rest
+
+
+def run_command_in(opened: AcpSession, parts: list[Part]) -> Callable[[], Awaitable[None]] | None:
+    """If the user typed such a command: a function that runs it and sends its answer."""
+    command, rest = typed_command(opened.session, parts)
+    if command is None or (run := command.run) is None:
+        return None
+
+    async def run_and_answer() -> None:
+        await opened.caught_up()
+        answer = plain(await run(rest)).rstrip("\n")
+        await opened.session.flush()
+        # It is text for a terminal, whose lines and columns Markdown would run together.
+        is_diff = "\n+++ " in answer
+        await opened.say(cards.fenced(answer, "diff" * is_diff) if "\n" in answer else answer)
+        await opened.selectors.tell_options()
+
+    return run_and_answer

@@ -1,0 +1,158 @@
+"""`_session/steering`, through the real process and the generated caller."""
+
+import json
+
+import pytest
+
+import nod.testing
+from nod_protocol.acp import steering, v1
+from tests.support.client import Failed
+from tests.support.model_server import ModelServer
+from tests.support.world import call
+
+ASKING = "session/request_permission"
+TOUCH = call("bash", command="touch a")
+ONLY_IF_BUSY = {"steering": {"idleBehavior": "promptRequired"}}
+
+
+def steering_request(client, text, **more):
+    prompt = [{"type": "text", "text": text}]
+    return client.request("_session/steering", sessionId=client.session, prompt=prompt, **more)
+
+
+def steer(client, text, **more):
+    client.send(request := steering_request(client, text, **more))
+    return client.finish(request["id"])["outcome"]
+
+
+def held(client):
+    """Wait for a permission request, and give the function that allows it."""
+    client.handlers[ASKING] = lambda params: None
+    while not client.received(ASKING):
+        client.next()
+    asked = next(each for each in client.seen if each.get("method") == ASKING)
+    allow = {"outcome": {"outcome": "selected", "optionId": "allow"}}
+    return lambda: client.send({"id": asked["id"], "result": allow})
+
+
+def said(world, client):
+    messages = world.record(client.session, "user/message")
+    return [each["content"][0]["text"] for each in messages if each["source"] == "user"]
+
+
+def test_a_message_joins_the_running_turn_and_is_replayed_in_its_place(world):
+    with ModelServer(TOUCH, "Changed course.").serving(world) as model:
+        client = world.connect()
+        assert client.seen[0]["result"]["_meta"] == {"steering": {"supported": True}}
+        client.new()
+        running = client.start_prompt("First")
+        allow = held(client)
+        assert steer(client, "Use tabs", _meta=ONLY_IF_BUSY) == "injected"
+        allow()
+        assert client.finish(running)["stopReason"] == "end_turn"
+    assert "Use tabs" in json.dumps(model.requests[1].body["messages"][-1])
+    assert (client.text("user_message_chunk"), client.text()) == ("", "Changed course.")
+    assert len(world.record(client.session, "turn/start")) == 1
+    client.load(client.session)
+    assert client.text("user_message_chunk") == "FirstUse tabs"
+
+
+def test_a_message_right_behind_its_prompt_joins_that_turn_after_it(world):
+    world.script(TOUCH, "ok", "ok")
+    client = world.session()
+    client.handlers[ASKING] = lambda params: None
+    first = [{"type": "text", "text": "First"}]
+    prompt = client.request("session/prompt", sessionId=client.session, prompt=first)
+    client.send(prompt, *(more := [steering_request(client, each) for each in ("Two", "Three")]))
+    assert [client.finish(each["id"])["outcome"] for each in more] == ["injected"] * 2
+    held(client)
+    assert said(world, client) == ["First", "Two", "Three"]
+
+
+def test_with_no_turn_one_starts_unless_the_client_wants_to_prompt(world):
+    world.script(TOUCH, "Steered.", "Prompted.")
+    client = world.session()
+    client.handlers[ASKING] = lambda params: None
+    assert steer(client, "Never", _meta=ONLY_IF_BUSY) == "promptRequired"
+    assert steer(client, "Go") == "startedNewTurn"
+    allow = held(client)
+    waiting = client.start_prompt("Next")  # The client cannot know when that turn ends.
+    allow()
+    assert (client.finish(waiting)["stopReason"], client.text()) == (
+        "end_turn",
+        "Steered.Prompted.",
+    )
+    assert said(world, client) == ["Go", "Next"]
+
+
+def test_a_turn_that_steering_started_can_be_cancelled(world):
+    world.script(TOUCH)
+    client = world.session()
+    client.handlers[ASKING] = lambda params: None
+    steer(client, "Go")
+    held(client)
+    client.cancel()
+    assert client.until_update(status="failed")
+    client.call("session/close", sessionId=client.session)
+    assert world.record(client.session, "turn/end")[0]["stop_reason"] == "cancelled"
+
+
+def test_a_slash_command_is_never_passed_to_the_running_model(world):
+    world.script(TOUCH, "ok")
+    client = world.session()
+    client.start_prompt("First")
+    allow = held(client)
+    assert steer(client, "/permissions") == "injected"
+    assert client.text()
+    client.send(compact := steering_request(client, "/compact", _meta=ONLY_IF_BUSY))
+    allow()
+    assert client.finish(compact["id"])["outcome"] == "promptRequired"
+    assert said(world, client) == ["First"]
+
+
+def test_a_message_that_cannot_start_a_turn_fails_and_the_user_is_told_why(world):
+    client = world.session()
+    assert steer(client, "Go") == "failed"
+    client.call("session/list")
+    assert "nod login" in client.text()
+    assert said(world, client) == []
+
+
+def test_a_message_for_an_idle_chat_fails_while_another_chat_works(world):
+    world.script(TOUCH)
+    client = world.session()
+    client.start_prompt()
+    held(client)
+    client.new()
+    assert (steer(client, "Go"), said(world, client)) == ("failed", [])
+    assert "another chat" in client.text()
+
+
+def test_bad_params_are_refused(world):
+    client = world.spawn()
+    with pytest.raises(Failed, match="-32600.*initialize"):
+        steer(client, "x")
+    client.initialize()
+    client.session = "nope"
+    with pytest.raises(Failed, match="-32002"):
+        steer(client, "x")
+    client.new()
+    with pytest.raises(Failed, match="-32602.*idleBehavior"):
+        steer(client, "x", _meta={"steering": {"idleBehavior": "queue"}})
+    with pytest.raises(Failed, match="-32602.*prompt"):
+        client.call("_session/steering", sessionId=client.session, prompt=[])
+
+
+@pytest.mark.anyio
+async def test_the_typed_client_finds_and_calls_it(world):
+    async with nod.testing.connect(world.agent("ok"), nod.testing.RecordingClient()) as agent:
+        assert agent.supports("_session/steering")
+        new = await agent.new_session(
+            v1.NewSessionRequest(cwd=str(world.workspace), mcp_servers=[])
+        )
+        request = steering.SteeringRequest(
+            session_id=new.session_id, prompt=[v1.TextContent(text="Go")]
+        )
+        assert (
+            await steering.AgentCaller(agent.channel).steer(request)
+        ).outcome == "startedNewTurn"
