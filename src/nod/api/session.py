@@ -183,6 +183,7 @@ class Session:
         self, command: str, on_output: Callable[[str], object] | None = None
     ) -> Report:
         """Run the user's own command, with no approval and no sandbox. The model is told of it."""
+        self._live.require_open(self._attachment)
         return await run_user_command(self._live.session, command, on_output)
 
     async def remove_rule(self, rule: str) -> None:

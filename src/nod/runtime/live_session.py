@@ -49,8 +49,7 @@ class LiveSession:
 
     def accept(self, work: Work, prompter: Attachment, *, drives: bool) -> AcceptedTurn:
         """A turn that its prompter drives starts now or not at all. Any other may wait."""
-        if self.is_closing or prompter not in self.users.attached:
-            raise SessionNotFound(f"The session {self.session.id} has been closed.")
+        self.require_open(prompter)
         if drives:
             self._require_idle()
         turn = AcceptedTurn(work, prompter, Subscriber(drives=drives))
@@ -94,6 +93,10 @@ class LiveSession:
         await self._close()
         error, self._unreported = self._unreported, None
         return error
+
+    def require_open(self, handle: Attachment) -> None:
+        if self.is_closing or handle not in self.users.attached:
+            raise SessionNotFound(f"The session {self.session.id} has been closed.")
 
     def require_outside(self) -> None:
         """Closing waits for the turn and for the watchers, so neither can wait for it."""

@@ -215,3 +215,25 @@ async def test_hooks_add_up_across_layers(world):
 def test_a_misspelt_fact_is_refused(world):
     world.settings(hooks={"tool/befor": hook("exit 2")})
     assert "Did you mean 'tool/before'?" in world.run("hooks").stderr
+
+
+@pytest.mark.parametrize("unconfined", [False, True])
+async def test_a_hook_runs_in_the_sandbox_unless_it_is_marked(world, unconfined):
+    canary = world.user_home / "canary"
+    canary.write_text("whole")
+    check = hook(f"cat > fact.json; echo x > '{canary}'", unconfined=unconfined)
+    settings = {"hooks": {"turn/stopping": check}, "sandbox": {"enabled": True}}
+    async with world.agent("Done", settings=settings) as agent:
+        await (await agent.new_session()).prompt("Go")
+    assert json.loads((world.workspace / "fact.json").read_text()) == {"turn": 1}
+    assert canary.read_text() == ("x\n" if unconfined else "whole")
+
+
+async def test_a_rewind_takes_back_what_a_hook_changed(world):
+    world.settings(hooks={"turn/stopping": hook("echo x > made")})
+    async with world.agent("Done") as agent:
+        session = await agent.new_session()
+        await session.prompt("Go")
+        assert (world.workspace / "made").exists()
+        await session.rewind(1)
+    assert not (world.workspace / "made").exists()
