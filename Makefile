@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-BENCHMARKS ?= benchmarks $(if $(ARGS),,benchmarks.workflow benchmarks.search benchmarks.responsiveness benchmarks.codegen)
+BENCHMARKS ?= benchmarks $(if $(ARGS),,benchmarks.workflow benchmarks.search benchmarks.responsiveness benchmarks.codegen \
+	benchmarks.sandbox benchmarks.snapshots)
 
 .PHONY: install demo test lint generate interop versions bench eval
 

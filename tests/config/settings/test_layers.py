@@ -45,7 +45,8 @@ def test_maps_merge_and_lists_replace_but_deny_and_ask_add_up(world):
         workspaces=here(world, permissions={"deny": [], "ask": ["e"], "allow": ["f"]}),
     )
     settings = load(world, additional_directories=[], limits={"window": 9})
-    assert dict(settings.permissions) == {"deny": ["a", "c"], "ask": ["b", "e"], "allow": ["f"]}
+    rules = settings.permissions.model_dump(exclude_defaults=True)
+    assert rules == {"deny": ["a", "c"], "ask": ["b", "e"], "allow": ["f"]}
     limits = settings.limits
     assert (limits.steps, limits.tool_result, limits.window) == (3, None, 9)
     assert settings.additional_directories == []
