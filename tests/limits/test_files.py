@@ -47,8 +47,8 @@ def test_a_file_of_a_gibibyte_is_read_searched_and_changed(nod, huge):
 
 def test_a_gibibyte_with_no_line_ends_is_read_and_searched(nod, huge):
     huge(b"x", b"needle")
-    assert nod.use("read", file_path="huge.log") == f"1\t{'x' * 2000}… [line cut]"
-    assert nod.use("grep", pattern="needle").startswith(f"huge.log:1:{'x' * 500} [... ")
+    assert nod.use("read", file_path="huge.log").startswith(f"1\t{'x' * 2000}… [line cut")
+    assert nod.use("grep", pattern="needle").startswith("huge.log:1:")
 
 
 def test_an_edit_cannot_multiply_a_file(nod):

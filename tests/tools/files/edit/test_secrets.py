@@ -64,8 +64,8 @@ def test_a_key_is_not_recorded_in_part_where_a_line_or_a_diff_is_cut(world):
         call("edit", file_path="edited", old_string="old", new_string="new"),
     )
     grepped, read, _, edited = texts(results)
-    assert grepped.endswith("x [... omitted end of long line]")
-    assert read.endswith("x… [line cut]")
+    assert grepped.startswith(f"grepped:1:{'x' * 475}[secret]…")
+    assert "x[secret]… [line cut" in read
     assert edited.startswith("Edited")
     assert KEY[:12] not in record
     assert KEY[-12:] not in record
@@ -73,6 +73,6 @@ def test_a_key_is_not_recorded_in_part_where_a_line_or_a_diff_is_cut(world):
 
 def test_nor_where_a_line_is_cut_to_the_budget_of_a_result(world):
     world.settings(limits={"tool_result": 500})
-    world.write("a", f"{'x' * 400}{KEY}{'x' * 400}\n")
+    world.write("a", f"{'x' * 340}{KEY}{'x' * 400}\n")
     [read], _ = play(world, call("read", file_path="a"))
-    assert read["text"].endswith("x… [line cut]")
+    assert "x[secret]… [line cut" in read["text"]

@@ -48,7 +48,8 @@ def test_a_long_file_comes_in_pages_that_say_how_to_go_on(world):
     assert first["text"].endswith("2000\tl2000\n[There is more. Read on with offset=2001.]")
     assert rest["text"].splitlines() == [f"{n}\tl{n}" for n in range(2001, 2502)]
     assert some["text"] == "7\tl7\n[There is more. Read on with offset=8.]"
-    assert wide["text"] == f"1\t{'é' * 2000}\n2\t{'😀' * 2000}… [line cut]\n3\tend"
+    cut = "… [line cut; read on with offset=2, column=8001]"
+    assert wide["text"] == f"1\t{'é' * 2000}\n2\t{'😀' * 2000}{cut}\n3\tend"
     assert_failed(bad, "ends at line 2,501", "ends at line 3", "INVALID_ARGS")
 
 
@@ -59,7 +60,7 @@ def test_a_page_keeps_to_the_budget_and_is_never_sent_to_a_file(world):
     many, wide = texts(play(world, read("many"), read("wide")))
     assert all(400 < len(text.encode()) <= 500 for text in (many, wide))
     assert int(re.search(r"offset=(\d+)", many)[1]) == many.count("ünï") + 1
-    assert wide.endswith("[line cut]\n[There is more. Read on with offset=2.]")
+    assert f"column={2 * wide.count('é') + 1}]" in wide
     assert not (world.home / "outputs").exists()
 
 
@@ -89,7 +90,8 @@ def test_a_huge_line_is_read_in_bounded_memory(world):
         file.seek(160 * MIB)  # The hole takes no room on disk.
         file.write(b"\nthird\nfourth\n")
     whole, late = play(world, read("huge"), read("huge", offset=4))
-    assert whole["text"] == f"1\tfirst\n2\t{'x' * 2000}… [line cut]\n3\tthird\n4\tfourth"
+    cut = "… [line cut; read on with offset=2, column=2001]"
+    assert whole["text"] == f"1\tfirst\n2\t{'x' * 2000}{cut}\n3\tthird\n4\tfourth"
     assert late["text"] == "4\tfourth"
     assert peak_memory(world.clients[-1]) < 130 * MIB
 

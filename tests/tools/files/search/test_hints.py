@@ -22,7 +22,7 @@ def test_a_wrong_path_gets_the_nearest_real_one(world):
         call("read", file_path="core/config.py"),
         call("read", file_path=str(world.root / "elsewhere/docs/config.py")),
         edit("app/core/confg.py", "text"),
-        call("read_image", file_path="Shot 9.41 AM.png"),
+        call("read_image", file_path="shot 9.41 am.png"),
         call("grep", pattern="text", path="core"),
         call("glob", pattern="*", path="Docs"),
         call("read", file_path="zebra.c"),
@@ -76,7 +76,7 @@ def test_a_quotation_that_nearly_matches_gets_the_real_text(world):
     )
     assert_failed(
         results,
-        "at line 4:\n    return “Hello, ” + name",
+        "without those:\nreturn “Hello, ” + name",
         "at line 3:\ndef greet(name):\n    return",
         "Read the file again",
     )

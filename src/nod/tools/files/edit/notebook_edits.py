@@ -37,6 +37,9 @@ def replace(
         wanted, new = f"{wanted}\n", new + b"\n" * bool(new)
     found = [index for index, each in enumerate(shown) if wanted in each]
     if not found:
+        for number, each in enumerate(shown if old not in data else (), 1):
+            if hint := replacing.lookalike_hint(each, wanted):
+                raise ToolError(f"old_string is not quite in cell {number}. {hint}")
         return _replace_json(data, old, new, everywhere=everywhere)
     first = shown[found[0]]
     if not everywhere and (found[1:] or first.find(wanted) != first.rfind(wanted)):

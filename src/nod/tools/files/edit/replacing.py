@@ -12,6 +12,7 @@ from itertools import islice
 from nod.base.errors import ToolError
 from nod.tools.files import limits
 from nod.tools.files.text.line_endings import CRLF, LF, copy_endings, dominant_ending, is_all_crlf
+from nod.tools.files.text.lookalikes import find_lookalike, name_differences
 
 _MAX_LISTED_MATCHES = 10
 _MAX_QUOTE_CHARACTERS = 1000
@@ -73,6 +74,19 @@ def ambiguous_error(lines: str) -> ToolError:
     )
 
 
+def lookalike_hint(text: str, old: str) -> str | None:
+    """Names the characters, as the model may see no difference between the two texts."""
+    if (found := find_lookalike(text, old)) is None:
+        return None
+    number, there = found
+    has, lacks = name_differences(there, old), name_differences(old, there)
+    how = has or (f"plain characters for {lacks}" if lacks else "other quotes, dashes or spaces")
+    return (
+        f"At line {number} the file has {how}. "
+        f"Copy its text exactly, or choose a part without those:\n{there[:_MAX_QUOTE_CHARACTERS]}"
+    )
+
+
 def _offset_map(data: bytes) -> Callable[[int], int]:
     """Maps an offset in the LF-normalized text to the offset in `data`."""
     ends = enumerate(re.finditer(CRLF, data))
@@ -93,6 +107,8 @@ def _hint(text: bytes, old: bytes) -> str:
     """The likeliest reason why `old` is not in `text`."""
     if _LINE_NUMBER.match(old) and _LINE_NUMBER.sub(b"", old) in text:
         return "Leave out the line numbers that read puts before the lines."
+    if hint := lookalike_hint(text.decode(errors="replace"), old.decode(errors="replace")):
+        return hint
     wanted = old.strip().split(LF)
     start = wanted[0].split()
     lines = io.BytesIO(text)

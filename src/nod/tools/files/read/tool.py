@@ -1,12 +1,9 @@
 """The tool `read`."""
 
 import io
-from codecs import BOM_UTF8
-from collections.abc import Collection, Iterator
 from functools import partial
 
 from nod.base.errors import ToolError
-from nod.base.redaction import redact_cut
 from nod.engine import Call, Location
 from nod.tools.files import limits
 from nod.tools.files.context import FileContext, FileTool, max_page_bytes
@@ -14,11 +11,12 @@ from nod.tools.files.read import notebook, pdf
 from nod.tools.files.search.path_hints import read_access, with_path_hints
 from nod.tools.files.storage import disk, document, read_tracking
 from nod.tools.files.text import encoding
+from nod.tools.files.text.long_lines import LineReader
 from nod_protocol.record import ReadAccess, Report
 from nod_protocol.tools.files import ReadArguments, ReadResult, ReadTool
 
 NOTE_BYTES = 64
-_TRUNCATED = "… [line cut]"
+_CUT_NOTE_BYTES = 80
 _HOW_TO_EDIT_CELLS = (
     "[Use edit on the text of one cell. A new line [Cell: code] or [Cell: markdown] adds a cell.]"
 )
@@ -76,47 +74,25 @@ def _read(
 def _read_lines(
     files: FileContext, path: Location, file: io.BufferedReader, arguments: ReadArguments, room: int
 ) -> ReadResult:
-    first = arguments.offset or 1
+    first, column = arguments.offset or 1, arguments.column or 1
     max_lines = min(arguments.limit or limits.MAX_PAGE_LINES, limits.MAX_PAGE_LINES)
-    characters = (
-        limits.MAX_PAGE_BYTES if max_lines == 1 else limits.MAX_LINE_CHARACTERS
-    )  # One line may fill a page.
-    if file.peek().startswith(BOM_UTF8):
-        file.read(len(BOM_UTF8))
-    skipped = _skip_lines(file, first - 1)
+    fills_page = max_lines == 1 or column > 1
+    characters = limits.MAX_PAGE_BYTES if fills_page else limits.MAX_LINE_CHARACTERS
+    max_bytes = max(room - _CUT_NOTE_BYTES, 4)
+    reader = LineReader(file, files.secrets)
+    skipped = reader.skip(first - 1)
     lines: list[str] = []
-    for number, line in enumerate(_truncated_lines(file, characters, files.secrets), first):
+    while parts := reader.read([column], characters, max_bytes):
+        [(line, rest)], number = parts, first + len(lines)
+        if rest:
+            line += f"… [line cut; read on with offset={number}, column={rest}]"
         room -= len(line.encode()) + len(str(number)) + 2
         if len(lines) == max_lines or (room < 0 and lines):
             return ReadResult(path=str(path), first_line=first, lines=lines, next_offset=number)
-        if room < 0:  # Even one line is over the budget.
-            start = line.encode()[: room - len(_TRUNCATED.encode())].decode(errors="ignore")
-            line = redact_cut(start, files.secrets) + _TRUNCATED
         lines.append(line)
+        column, characters = 1, limits.MAX_LINE_CHARACTERS
+    if column > 1 and skipped == first - 1:
+        raise ToolError(f"Line {first:,} of {path} does not reach that column. Give a lower one.")
     if not lines and first > 1:
         raise ToolError(f"{path} ends at line {skipped:,}. Give a lower offset.")
     return ReadResult(path=str(path), first_line=first, lines=lines)
-
-
-def _truncated_lines(
-    file: io.BufferedReader, characters: int, secrets: Collection[str]
-) -> Iterator[str]:
-    while raw := file.readline(4 * characters + 8):  # UTF-8 has up to 4 bytes a character.
-        line = raw.decode(errors="replace").removesuffix("\n").removesuffix("\r")
-        if len(line) > characters:
-            line = redact_cut(line[:characters], secrets) + _TRUNCATED
-        yield line
-        if not raw.endswith(b"\n"):
-            _skip_lines(file, 1)
-
-
-def _skip_lines(file: io.BufferedReader, count: int) -> int:
-    """Skip up to `count` lines, a block at a time. Returns the number skipped."""
-    passed, unended = 0, False
-    while passed < count and (block := file.peek()):
-        if passed + (ends := block.count(b"\n")) >= count:
-            file.read(len(block) - len(block.split(b"\n", count - passed)[-1]))
-            return count
-        file.read(len(block))
-        passed, unended = passed + ends, not block.endswith(b"\n")
-    return passed + unended

@@ -14,6 +14,7 @@ from nod.engine import Call
 from nod.tools.files import limits
 from nod.tools.files.context import FileTool, max_page_bytes
 from nod.tools.files.search import ripgrep
+from nod.tools.files.search.excerpts import excerpts
 from nod.tools.files.search.path_hints import read_access, require_file
 from nod.tools.files.search.scope import Search, SearchScope
 from nod.tools.files.text import encoding
@@ -82,6 +83,10 @@ class Grep(_SearchTool, GrepTool[Call]):
         ]
         lines = _MatchingLines(scope)
         note = await Search(scope, lines, options, ["--files-with-matches", *matching]).run()
+        if lines.cut:
+            for place, text in (await excerpts(scope, matching, list(lines.cut))).items():
+                at = lines.cut[place]
+                lines.matches[at] = lines.matches[at].model_copy(update={"text": text})
         target.require_unmoved()
         found = sorted(lines.matches, key=lambda match: (match.path, match.line))
         count = _count_fitting(call, map(_format_match, found[: limits.MAX_GREP_MATCHES]), note)
@@ -127,6 +132,8 @@ class _MatchingLines:
 
     scope: SearchScope
     matches: list[LineMatch] = field(default_factory=list)
+    cut: dict[tuple[str, int], int] = field(default_factory=dict)
+    """Where in `matches` each line is that was too long, by its file's name and its number."""
     separator: bytes = b"\n"
     _partial_path: bytes = b""
     _file: tuple[bytes, object] | None = None
@@ -149,6 +156,7 @@ class _MatchingLines:
             number, _, text = rest.removesuffix(b"\r").decode(errors="replace").partition(":")
             if note := _CUT_NOTE.search(text):
                 text = redact_cut(text[: note.start()], self.scope.files.secrets) + note[0]
+                self.cut[ripgrep.decode_name(file), int(number)] = len(self.matches)
             self.matches.append(LineMatch(path=self._path, line=int(number), text=text))
 
     def has_enough(self) -> bool:
@@ -158,7 +166,7 @@ class _MatchingLines:
         return [match.path for match in self.matches]
 
     def clear(self) -> None:
-        self.matches, self._partial_path = [], b""
+        self.matches, self.cut, self._partial_path = [], {}, b""
 
 
 def _report(lines: list[str], note: str | None) -> Report:
