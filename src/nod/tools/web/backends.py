@@ -22,17 +22,26 @@ class SearchApi:
     snippet: str = "content"
     advice: Mapping[int, str]
     """Advice by HTTP status, for statuses with a meaning specific to this backend."""
+    retry_seconds: float | None = 1
+    """The wait after a 429 that names none. None if no short wait can help."""
+    spent_codes: tuple[bytes, ...] = ()
+    """In the body of a 429, these mean that the plan's quota is spent."""
 
 
 _BAD_KEY = "Ask the user to check the key."
-_OVER_PLAN = "The plan's limit is reached. Tell the user."
+OVER_PLAN = "The plan's limit is reached: its quota is spent. Tell the user."
 
 SEARCH_APIS = {
     "searxng": SearchApi(
         name="SearXNG",
         path="/search",
         fields=lambda query: {"q": query, "format": "json"},
-        advice={403: "Ask the user to add json to search.formats in its settings.yml."},
+        advice={
+            403: "Ask the user to add json to search.formats in its settings.yml.",
+            429: "Its limiter turns programs away, and waiting will not help. Ask the user to add "
+            "this machine to pass_ip in its limiter.toml, or to set server.limiter to false.",
+        },
+        retry_seconds=None,
     ),
     "brave": SearchApi(
         name="Brave Search",
@@ -47,7 +56,12 @@ SEARCH_APIS = {
         key_header=lambda key: {"X-Subscription-Token": key},
         results=lambda answer: (answer.get("web") or {}).get("results", []),
         snippet="description",
-        advice={401: _BAD_KEY, 422: "Use 50 words at most, or else ask the user to check the key."},
+        advice={
+            401: _BAD_KEY,
+            402: OVER_PLAN,
+            422: "Use 50 words at most, or else ask the user to check the key.",
+        },
+        spent_codes=(b"QUOTA_LIMITED", b"USAGE_LIMIT_EXCEEDED"),
     ),
     "tavily": SearchApi(
         name="Tavily",
@@ -56,7 +70,7 @@ SEARCH_APIS = {
         path="/search",
         fields=lambda query: {"query": query, "max_results": limits.MAX_SEARCH_RESULTS},
         key_variable="TAVILY_API_KEY",
-        advice={401: _BAD_KEY, 432: _OVER_PLAN, 433: _OVER_PLAN},
+        advice={401: _BAD_KEY, 432: OVER_PLAN, 433: OVER_PLAN},
     ),
 }
 

@@ -2,15 +2,17 @@
 
 import html
 from collections.abc import Mapping
-from contextlib import aclosing
-from dataclasses import dataclass
-from typing import Any
+from contextlib import aclosing, suppress
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import anyio
 
 from nod.base import json_limits
 from nod.base.errors import ToolError
 from nod.engine import Call
-from nod.tools.web import limits
-from nod.tools.web.backends import SEARCH_APIS, SearchApi, key_variable
+from nod.tools.web import limits, rate_limits
+from nod.tools.web.backends import OVER_PLAN, SEARCH_APIS, SearchApi, key_variable
 from nod_protocol.record import Report
 from nod_protocol.settings import WebSearchService
 from nod_protocol.tools.web import WebHit, WebSearchArguments, WebSearchResult, WebSearchTool
@@ -22,10 +24,17 @@ _NOT_CONFIGURED = (
 )
 
 
+class _Answer(NamedTuple):
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+
+
 @dataclass
 class WebSearch(WebSearchTool[Call]):
     service: WebSearchService | None
     environ: Mapping[str, str]
+    _retry_lock: anyio.Lock = field(default_factory=anyio.Lock)
 
     def can_work(self) -> bool:
         if (service := self.service) is None:
@@ -37,7 +46,7 @@ class WebSearch(WebSearchTool[Call]):
     async def run(self, arguments: WebSearchArguments, call: Call) -> WebSearchResult:
         if (service := self.service) is None:
             raise ToolError(_NOT_CONFIGURED)
-        body = await _request(service, arguments.query, self.environ)
+        body = await self._search(service, arguments.query)
         api = SEARCH_APIS[service.backend]
         try:
             answer = json_limits.loads(body)
@@ -58,8 +67,44 @@ class WebSearch(WebSearchTool[Call]):
         )
         return Report(text="\n\n".join(hits) or "No results. Try other words.")
 
+    async def _search(self, service: WebSearchService, query: str) -> bytes:
+        """Searches that a rate limit turned away go again one at a time, or they would collide."""
+        api, answer = SEARCH_APIS[service.backend], await _request(service, query, self.environ)
+        if _retry_wait(api, answer):
+            async with self._retry_lock:
+                for _ in range(rate_limits.MAX_RETRIES):
+                    if wait := _retry_wait(api, answer):
+                        await anyio.sleep(wait)
+                        answer = await _request(service, query, self.environ)
+        if answer.status // 100 != 2:
+            raise ToolError(
+                f"{api.name} answered with status {answer.status}. {_advice(api, answer)}"
+            )
+        return answer.body
 
-async def _request(service: WebSearchService, query: str, environ: Mapping[str, str]) -> bytes:
+
+def _retry_wait(api: SearchApi, answer: _Answer) -> float | None:
+    """None if the answer is no rate limit, or one that a short wait does not lift."""
+    if answer.status != 429 or any(code in answer.body for code in api.spent_codes):
+        return None
+    asked = rate_limits.seconds_to_wait(answer.headers)
+    if asked is None:
+        return api.retry_seconds
+    return max(asked, 0.1) if asked <= rate_limits.MAX_WAIT_SECONDS else None
+
+
+def _advice(api: SearchApi, answer: _Answer) -> str:
+    if answer.status == 429:
+        wait = rate_limits.seconds_to_wait(answer.headers) or 0
+        if wait > rate_limits.MAX_WAIT_SECONDS:
+            return f"Its quota is spent for the next {rate_limits.in_words(wait)}. Tell the user."
+        if any(code in answer.body for code in api.spent_codes):
+            return OVER_PLAN
+        return api.advice.get(429, "Its rate limit still holds. Wait, then search again.")
+    return api.advice.get(answer.status, "Tell the user.")
+
+
+async def _request(service: WebSearchService, query: str, environ: Mapping[str, str]) -> _Answer:
     """The user chose the service, so it may be at a private address."""
     import httpx
 
@@ -87,15 +132,16 @@ async def _request(service: WebSearchService, query: str, environ: Mapping[str, 
             aclosing(await transport.handle_async_request(request)) as response,
         ):
             if response.is_success:
-                return await read_body(response)
-    usual = "Wait, then search again." if response.status_code == 429 else "Tell the user."
-    advice = api.advice.get(response.status_code, usual)
-    raise ToolError(f"{api.name} answered with status {response.status_code}. {advice}")
+                return _Answer(response.status_code, {}, await read_body(response))
+            body = b""
+            with suppress(ToolError):  # The status says more than a damaged body does.
+                body = await read_body(response)
+            return _Answer(response.status_code, response.headers, body)
 
 
 def _hit(result: Mapping[str, Any], api: SearchApi) -> WebHit:
-    def line(field: str) -> str:
-        return " ".join(html.unescape(result.get(field) or "").split())[
+    def line(key: str) -> str:
+        return " ".join(html.unescape(result.get(key) or "").split())[
             : limits.MAX_SNIPPET_CHARACTERS
         ]
 
