@@ -47,7 +47,7 @@ def test_a_blank_file_sets_nothing(world):
         pytest.param(" " * 2_000_000, "larger than 1,048,576 bytes", id="large"),
         ('{"permissions": {}, "permissions": {}}', "'permissions' appears twice"),
         ('{"modle": "a"}', "modle: No such key. Did you mean 'model'?"),
-        ('{"permissions": {"xyz": []}}', "The choices are: allow, ask, deny."),
+        ('{"permissions": {"xyz": []}}', "The choices are: allow, ask, deny"),
         ('{"web": {"search": {"backend": "brave", "baseUrl": ""}}}', "Did you mean 'base_url'?"),
         ('{"workspaces": {"/a b": {"limits": {"step": 1}}}}', 'workspaces["/a b"].limits.step: '),
         ('{"workspaces": {"app": {}}}', "absolute path"),

@@ -1,9 +1,14 @@
-"""Finds and reads `AGENTS.md` files."""
+"""The names of instruction files, and the folders that may hold them."""
 
 import os
 from pathlib import Path
 
 FILE_NAME = "AGENTS.md"
+FALLBACK_NAMES = ("CLAUDE.md", ".claude/CLAUDE.md")
+"""Read in a folder that has no `AGENTS.md`."""
+LOCAL_NAME = "CLAUDE.local.md"
+"""The user's own notes on a project."""
+ALL_NAMES = (FILE_NAME, *FALLBACK_NAMES, LOCAL_NAME)
 
 
 def project_root(cwd: Path) -> Path:
@@ -11,19 +16,9 @@ def project_root(cwd: Path) -> Path:
     return next((each for each in (cwd, *cwd.parents) if os.path.exists(each / ".git")), cwd)
 
 
-def instruction_paths(folder: Path, top: Path) -> list[Path]:
-    """The possible `AGENTS.md` paths from `top` down to `folder`."""
+def folders_between(top: Path, folder: Path) -> list[Path]:
+    """From `top` down to `folder`, with both. None if `folder` is elsewhere."""
     depth, parts = len(top.parts), folder.parts
     if parts[:depth] != top.parts:
         return []
-    return [top.joinpath(*parts[depth:end], FILE_NAME) for end in range(depth, len(parts) + 1)]
-
-
-def read_instructions(path: Path, max_bytes: int | None) -> tuple[str, bool]:
-    """The file's text, empty if there is no such file, and whether it had to be cut."""
-    if not os.path.isfile(path):
-        return "", False
-    with path.open("rb") as file:
-        data = file.read(max_bytes)
-        text = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
-        return text.strip(), bool(file.read(1))
+    return [top.joinpath(*parts[depth:end]) for end in range(depth, len(parts) + 1)]

@@ -55,7 +55,7 @@ async def test_a_tar_keeps_inner_links_and_only_the_executable_bit(world, mode):
 
 
 async def test_one_skill_of_a_windows_zip_goes_to_the_user(world):
-    files = {"a\\SKILL.md": text("a"), "b\\SKILL.md": text("b"), "c\\SKILL.md": "broken"}
+    files = {"a\\SKILL.md": text("a"), "b\\SKILL.md": text("b"), "c\\SKILL.md": ""}
     world.write("all.zip", zipped(files))
     calls = install("all.zip", name="z"), install("all.zip", name="b", scope="user")
     missing, _ = await results_of(world, *calls)
@@ -92,18 +92,18 @@ REFUSED = {
         "leads out of its skill",
     ),
     "writing through a link": (
-        lambda out: tarred({**GOOD, "x": link("."), "x/y": link(".."), "y/out": "x"}),
+        lambda out: tarred({**GOOD, "a/x": link("."), "a/x/y": link(".."), "a/y/out": "x"}),
         "cannot be unpacked",
     ),
     "pipe": (lambda out: tarred({**GOOD, "a/p": {"type": tarfile.FIFOTYPE}}), "a pipe"),
     "zip bomb": (lambda out: zipped({**GOOD, "a/big": bytes(TOO_MUCH)}), "more than 50 MiB"),
     "bomb in a header": (lambda out: huge_header(), "more than 50 MiB"),
     "unbounded method": (lambda out: zipped(GOOD, zipfile.ZIP_BZIP2), "deflate"),
-    "too many": (lambda out: zipped({f"a/{n}": "" for n in range(5001)}), "more than 5,000"),
+    "too many": (lambda out: zipped(GOOD | {f"a/{n}": "" for n in range(5001)}), "more than 5,000"),
     "too deep": (lambda out: zipped({"a/" * 40 + "x": ""}), "folders deep"),
     "cut zip": (lambda out: zipped(GOOD)[:-30], "damaged"),
     "cut tar": (lambda out: tarred(GOOD)[:-30], "damaged"),
-    "one bad skill": (lambda out: zipped({**GOOD, "b/SKILL.md": "x"}), "b/SKILL.md is not a valid"),
+    "one bad skill": (lambda out: zipped({**GOOD, "b/SKILL.md": ""}), "b/SKILL.md is not a valid"),
     "no skill": (lambda out: zipped({"README": "x"}), "no usable SKILL.md"),
     "no archive": (lambda out: b"<html>", "not a zip, a tar or a SKILL.md"),
 }
@@ -158,3 +158,19 @@ async def test_a_local_skills_secret_files_are_left_out(world):
     assert f"{folder / '.env'} was left out" in result["text"]
     [copy] = world.root.rglob("skills/a")
     assert sorted(each.name for each in copy.iterdir()) == [".env.example", "SKILL.md"]
+
+
+@pytest.mark.parametrize("pack", [zipped, tarred])
+async def test_an_archives_other_files_count_against_no_limit(world, pack):
+    others = {f"repo/src/{n}": "" for n in range(5100)}
+    files = {"repo/skills/a/SKILL.md": text("a"), "repo/skills/a/b/SKILL.md": "An example"}
+    await results_of(world, install(world.write("source", pack(files | others))))
+    assert installed(world) == ["a"]
+    assert (world.workspace / ".nod/skills/a/b/SKILL.md").read_text() == "An example"
+
+
+async def test_a_skill_with_no_name_is_named_after_its_source(world):
+    await results_of(
+        world, install(world.write("My notes.tar.gz", tarred({"SKILL.md": "# Notes"})))
+    )
+    assert installed(world) == ["My-notes"]

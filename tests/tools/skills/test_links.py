@@ -116,6 +116,25 @@ async def test_a_repository_or_a_folder_of_it_is_installed(world, repository, pl
     assert installed(world) == names
 
 
+async def test_a_skill_comes_as_committed_whatever_else_its_repository_holds(
+    world, site, repository
+):
+    folder, kept = site.repository, b"$Format:%H$ $Id$\n"
+    (folder / "skills/a/notes.md").write_bytes(kept)
+    (folder / "outside").symlink_to(world.root)
+    (folder / "src").mkdir()
+    for number in range(5100):
+        (folder / f"src/{number}").touch()
+    git(folder, "add", ".")
+    rules = "skills/b export-ignore\n*.md export-ignore export-subst ident text eol=crlf\n"
+    (folder / ".gitattributes").write_text(rules)
+    git(folder, "add", ".gitattributes")
+    git(folder, "commit", "-m", "Three")
+    await results_of(world, install(repository), settings=ALLOWED)
+    assert installed(world) == ["a", "b"]
+    assert (world.workspace / ".nod/skills/a/notes.md").read_bytes() == kept
+
+
 async def test_a_repository_that_has_moved_is_followed(world, site, repository):
     query = "/info/refs?service=git-upload-pack"
     site.pages[f"/old.git{query}"] = 301, b"", {"Location": repository + query}

@@ -28,7 +28,7 @@ def test_the_model_sees_a_catalog_and_loads_a_skill_and_its_files_unasked(world)
     (mine / "notes/é.md").write_text("The détails")
     (world.root / "private").write_text("private words")
     (mine / "out").symlink_to(world.root / "private")
-    world.write(".nod/skills/broken/SKILL.md", "No front matter")
+    world.write(".nod/skills/broken/SKILL.md", "---\nname: broken")
     files = ["notes/é.md", "out", "../../../../private", "absent"]
     loads = [call("skill", name=name) for name in ("mine", "nope", "broken", 7)]
     world.script(*loads, *(call("skill", name="mine", file=each) for each in files), "done", "done")
@@ -45,7 +45,7 @@ def test_the_model_sees_a_catalog_and_loads_a_skill_and_its_files_unasked(world)
     body, unknown, broken, bad, notes, linked, above, absent = world.results(client.session)
     assert all(words in body["text"] for words in (str(mine), "See notes/é.md", "\nnotes/é.md"))
     assert "Choose from: both, mine, shared." in unknown["text"]
-    assert "must start with front matter" in broken["text"]
+    assert "front matter does not end" in broken["text"]
     assert (bad["code"], notes["text"]) == ("INVALID_ARGS", "The détails")
     assert all("outside the skill's folder" in each["text"] for each in (linked, above))
     assert "no such regular file" in absent["text"]
@@ -116,24 +116,35 @@ async def test_a_rule_against_reading_binds_a_skills_files(world, is_users):
         (text("2048", "no"), "2048", "no"),
         (text("My Skill"), "folder", "Does a thing."),
         (text("../up"), "folder", "Does a thing."),
+        (text("next.js"), "next.js", "Does a thing."),
+        (text("ckm:design"), "ckm:design", "Does a thing."),
+        ("Step one.", "folder", "Step one."),
+        ("---\n---\nStep one.", "folder", "Step one."),
+        ("---\nname: a\n---\nStep one.", "a", "Step one."),
+        ("---\ndescription: Why.\nwhen_to_use: Now.\n---\nStep one.", "folder", "Why. Now."),
+        ("<!-- generated -->\n" + text("a"), "a", "Does a thing."),
+        (text("a", '"Quoted" at first\n\tand a tab'), "a", '"Quoted" at first and a tab'),
+        (text("a", '"Quoted"\nargument-hint: [x] [y]'), "a", "Quoted"),
+        (text("a", "[TODO: say what]x"), "a", "[TODO: say what]x"),
+        pytest.param(text("a", "Fine.\nx: " + "[" * 9000), "a", "Fine.", id="brackets"),
+        pytest.param(text("a", "Fine.\nx:\n" + "- " * 9000), "a", "Fine.", id="deep"),
+        (text("a", "Café “au lait”").encode("cp1252"), "a", "Café “au lait”"),
+        (text("a", "Café").encode("utf-16"), "a", "Café"),
     ],
 )
 def test_skills_load_as_people_write_them(tmp_path, content, name, description):
     (folder := tmp_path / "folder").mkdir()
-    (folder / "SKILL.md").write_bytes(content.encode())
+    (folder / "SKILL.md").write_bytes(content if isinstance(content, bytes) else content.encode())
     skill = read_skill(folder)
-    assert (skill.name, skill.description, skill.body) == (name, description, "Step one.")
+    assert (skill.name, skill.description, skill.file.body) == (name, description, "Step one.")
 
 
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        (b"---\nname: a\n---\n", "needs a description"),
-        (b"---\n- a\n---\n", "needs a name"),
-        (b"---\nname: a\n\t'\n\"\n---\n", "not valid YAML at line 3"),
-        (b"---\n" + b"[" * 9000 + b"\n---\n", "opens over 200 brackets"),
-        (b"---\n" + b"- " * 9000 + b"\n---\n", "not valid YAML"),
-        (b"---\n\xff\n---\n", "not UTF-8"),
+        (b"---\nname: a\n---\n", "is empty"),
+        (b"---\nname: a\n\nText", "does not end"),
+        ("---\n---\nЖизнь".encode("cp1251"), "not UTF-8"),
         (b"-" * (2 << 20), "larger than"),
         (None, "no such regular file"),
     ],
@@ -150,12 +161,12 @@ def test_a_malformed_skill_says_what_is_wrong(tmp_path, content, words):
 def test_any_description_is_read_back(tmp_path, description):
     (tmp_path / "SKILL.md").write_text(format_skill("a", description, "---\nBody"), "utf-8")
     skill = read_skill(tmp_path)
-    assert (skill.description, skill.body) == (" ".join(description.split()), "---\nBody")
+    assert (skill.description, skill.file.body) == (" ".join(description.split()), "---\nBody")
 
 
 @given(st.lists(st.text("aé", min_size=1, max_size=300), max_size=40), st.integers(1, 3000))
 def test_the_catalog_fits_its_budget_and_keeps_names_longest(descriptions, budget):
-    skills = [Skill(f"s{n}x", each, "", Path(), True) for n, each in enumerate(descriptions)]
+    skills = [Skill(f"s{n}x", each, None, Path(), True) for n, each in enumerate(descriptions)]
     listed, whole = format_catalog(skills, budget), format_catalog(skills, None)
     assert len(listed.encode()) <= budget
     assert listed == whole or len(whole.encode()) > budget

@@ -1,18 +1,19 @@
-"""Gives the model the `AGENTS.md` files that apply, and records what it was given.
+"""Gives the model the instruction files that apply, and records what it was given.
 
 Files that apply at the first turn go into the system prompt, which then stays fixed. A file that
 changes later, or is in a folder that a later call touches, is sent as a new message.
 """
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 
 from nod.base.redaction import redact
-from nod.config.instructions import FILE_NAME, instruction_paths, project_root, read_instructions
+from nod.config.instructions import folders_between
 from nod.engine import Services, SessionContext
+from nod.tools.instructions.finding import FoundInstructions, find_instructions, folder_of
+from nod.tools.places import places_of
 from nod_protocol import Model
 from nod_protocol.record import (
     Entry,
@@ -42,9 +43,6 @@ class _SentInstructions:
     def texts(self) -> dict[str, str]:
         return self.opening | {path: entry.data.text for path, entry in self.messages.items()}
 
-    def has(self, path: str) -> bool:
-        return path in self.opening or path in self.messages
-
     def apply(self, entry: Entry[Model]) -> None:
         match entry.data:
             case Instructions(place="opening") as file:
@@ -61,33 +59,27 @@ class _SentInstructions:
 
 class ProjectInstructions(Watcher[SessionContext]):
     def __init__(self, services: Services) -> None:
-        self._cwd = services.session.workspace.cwd
+        self._places = places_of(services)
         self._tools = services.registry.tools
-        self._gate = services.gate
         self._secrets = services.secrets
-        home = services.storage.personal_home
-        folders = [Path(services.environment.variables.get("HOME", "/")), home] if home else []
-        self._personal_files = [folder / FILE_NAME for folder in folders]
         self._warned: set[Path] = set()
-
-    @cached_property
-    def _project_root(self) -> Path:
-        return project_root(self._cwd)
 
     async def on_prompt_assemble(
         self, fact: PromptAssemble, session: SessionContext
     ) -> PromptAssemble:
-        paths = [
-            *self._personal_files,
-            *instruction_paths(session.workspace.cwd, self._project_root),
-        ]
+        sent, cwd = session.fold(_SentInstructions), session.workspace.cwd
+        reached = filter(None, (folder_of(Path(each)) for each in sent.messages))
+        folders = [*self._places.project_folders, *(it for it in reached if cwd in it.parents)]
+        found = find_instructions(self._places, dict.fromkeys(folders), personal=True)
         if fact.recorded:
-            self._send_changes(
-                session, [*paths, *map(Path, session.fold(_SentInstructions).messages)]
-            )
+            wanted = {str(file.path) for file in found.files}
+            for path in [each for each, text in sent.texts.items() if text and each not in wanted]:
+                _send(session, path, "")
+            for path, text in self._changed(session, found):
+                _send(session, path, text)
             section = fact.recorded.get(_SECTION, "")
         else:
-            for path, text in self._changed(session, paths):
+            for path, text in self._changed(session, found):
                 session.append(Instructions(path=path, text=text, place="opening"))
             section = "\n\n".join(
                 _format(*file) for file in session.fold(_SentInstructions).opening.items()
@@ -100,55 +92,41 @@ class ProjectInstructions(Watcher[SessionContext]):
             parts = Path(os.path.normpath(session.workspace.absolute(where))).parts
             path = Path(*parts[:_MAX_PATH_DEPTH])  # Listing its folders takes quadratic time.
             # The working folder's own file is checked once a turn, not at every call.
-            self._send_changes(session, instruction_paths(path, session.workspace.cwd)[1:])
+            folders = folders_between(session.workspace.cwd, path)[1:]
+            found = find_instructions(self._places, folders, personal=False)
+            for name, text in self._changed(session, found):
+                _send(session, name, text)
         return fact
 
-    def _send_changes(self, session: SessionContext, paths: Iterable[Path]) -> None:
-        for path, text in self._changed(session, paths):
-            session.append(Instructions(path=path, text=text, place="message"))
-            session.tell(_format(path, text) if text else f"{path} no longer applies.")
-
-    def _changed(self, session: SessionContext, paths: Iterable[Path]) -> Iterator[tuple[str, str]]:
+    def _changed(
+        self, session: SessionContext, found: FoundInstructions
+    ) -> Iterator[tuple[str, str]]:
         """Yields each new or changed file. Record each before the next, as they share a budget."""
+        for each in found.passed_over:
+            if each.is_fault:
+                self._warn_once(session, each.path, f"is left out: {each.reason}.")
         budget = session.settings.limits.project_instructions
-        for path in dict.fromkeys(paths):
-            if not os.path.isfile(path) and not session.fold(_SentInstructions).has(str(path)):
-                continue
+        for file in found.files:
             others = session.fold(_SentInstructions).texts
-            given = others.pop(str(path), "")
+            given = others.pop(str(file.path), "")
+            data = redact(file.text, self._secrets).encode()
             used = sum(len(text.encode()) for text in others.values())
-            text = self._read(session, path, None if budget is None else max(budget - used, 0))
-            if text != given:
-                yield str(path), text
+            room = len(data) if budget is None else max(budget - used, 0)
+            if len(data) > room:
+                advice = "Raise the limit with --context-limit project_instructions=BYTES."
+                self._warn_once(session, file.path, f"has been cut to {room} bytes. {advice}")
+            if (text := data[:room].decode(errors="ignore")) != given:
+                yield str(file.path), text
 
-    def _read(self, session: SessionContext, path: Path, max_bytes: int | None) -> str:
-        if not os.path.isfile(path):
-            return ""
-        # A project's symlink must not get a file such as the user's keys sent to a model.
-        real = path.resolve()
-        is_inside = real.is_relative_to(self._project_root.resolve()) and ".git" not in real.parts
-        if path not in self._personal_files and not is_inside:
-            return self._warn_once(
-                session, path, "is left out: it links to a file outside the project."
-            )
-        if restriction := self._gate.read_restriction(path):
-            return self._warn_once(session, path, f"is left out: {restriction}.")
-        try:
-            text, was_cut = read_instructions(path, max_bytes)
-        except OSError as error:
-            return self._warn_once(session, path, f"cannot be read: {error.strerror}.")
-        if "\0" in text:
-            return self._warn_once(session, path, "is left out: it is not UTF-8. Save it as that.")
-        if was_cut:
-            advice = "Raise the limit with --context-limit project_instructions=BYTES."
-            self._warn_once(session, path, f"has been cut to {max_bytes} bytes. {advice}")
-        return redact(text, self._secrets)
-
-    def _warn_once(self, session: SessionContext, path: Path, problem: str) -> str:
+    def _warn_once(self, session: SessionContext, path: Path, problem: str) -> None:
         if path not in self._warned:
             self._warned.add(path)
             session.warn(f"{path} {problem}")
-        return ""
+
+
+def _send(session: SessionContext, path: str, text: str) -> None:
+    session.append(Instructions(path=path, text=text, place="message"))
+    session.tell(_format(path, text) if text else f"{path} no longer applies.")
 
 
 def _format(path: str, text: str) -> str:

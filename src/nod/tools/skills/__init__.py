@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 from nod.engine import Extension, Services
+from nod.tools.markdown_commands.offering import CommandOffer
+from nod.tools.places import places_of
 from nod.tools.skills.catalog import SkillCatalog
 from nod.tools.skills.create import SkillCreate
 from nod.tools.skills.install import SkillInstall
@@ -13,8 +15,8 @@ from nod_protocol.tools.skills import SkillsFamily
 
 def register(services: Services) -> Iterator[Extension]:
     gate, storage = services.gate, services.storage
-    commands = services.registry.commands
-    library = SkillLibrary(services.session, gate, storage.personal_home, commands)
+    offer = CommandOffer(services.registry.commands)
+    library = SkillLibrary(services.session, places_of(services), offer)
     library.scan()
     yield SkillCatalog(library)
     yield from SkillsFamily(

@@ -19,6 +19,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from nod.tools.skills.folders import folders_to_unpack
 from nod.tools.skills.limits import InstallError, Quota
 
 _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
@@ -63,27 +64,34 @@ def is_archive(head: bytes) -> bool:
     return head.startswith((b"PK", *_DECOMPRESSORS)) or head[257:262] == b"ustar"
 
 
-def unpack(archive: Path, folder: Path) -> None:
-    """Every member is checked before the first is written."""
+def unpack(archive: Path, folder: Path, subfolder: str, wanted: str | None) -> None:
+    """Unpack the skills. Every member is checked before the first is written."""
     Quota().charge(archive.stat().st_size)
     try:
         with _CappedReader(io.FileIO(archive)) as file, _members(file) as listed:
-            quota, members = Quota(), []
-            for member in listed:
-                quota.charge(member.size)
-                members.append((_destination(member, folder), member))
+            quota, members, listing = Quota(), [], list(map(_checked, listed))
+            kept = folders_to_unpack((each.name for each in listing), subfolder, wanted)
+            for member in listing:
+                if not kept.isdisjoint(PurePosixPath(member.name).parents):
+                    quota.charge(member.size)
+                    members.append((_destination(member, folder), member))
             _write(members)
     except (*_FORMAT_ERRORS, ValueError, RuntimeError, OSError) as error:
         cause = getattr(error, "strerror", None) or str(error)[:200]
         raise InstallError(f"the archive is damaged or cannot be unpacked ({cause})") from None
 
 
-def _destination(member: _Member, folder: Path) -> Path:
+def _checked(member: _Member) -> _Member:
     path = PurePosixPath(member.name)
     if path.is_absolute() or ".." in path.parts:
         raise InstallError(f"the path {member.name[:200]!r} leads out of the archive")
     if len(path.parts) > _MAX_FOLDER_DEPTH:
         raise InstallError(f"the archive is more than {_MAX_FOLDER_DEPTH} folders deep")
+    return member
+
+
+def _destination(member: _Member, folder: Path) -> Path:
+    path = PurePosixPath(member.name)
     if member.link is not None:
         target = posixpath.normpath(path.parent / member.link)
         if target.startswith("/") or target.split("/")[0] == "..":

@@ -2,8 +2,8 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from pathlib import Path
 
+from nod.config.places import PassedOver
 from nod.engine import SessionContext
 from nod.tools.skills.format import Skill
 from nod.tools.skills.library import SkillLibrary
@@ -17,15 +17,16 @@ _MAX_DESCRIPTION_CHARACTERS = 1024
 class SkillCatalog(Watcher[SessionContext]):
     def __init__(self, library: SkillLibrary) -> None:
         self._library = library
-        self._reported: set[Path] = set()
+        self._reported: set[PassedOver] = set()
 
     async def on_prompt_assemble(
         self, fact: PromptAssemble, session: SessionContext
     ) -> PromptAssemble:
         self._library.scan()
-        for file in sorted(self._library.skipped.keys() - self._reported):
-            session.warn("A skill is skipped.", f"{file}: {self._library.skipped[file]}.")
-        self._reported = set(self._library.skipped)
+        for each in self._library.skipped:
+            if each not in self._reported:
+                self._reported.add(each)
+                session.warn("A skill is skipped.", f"{each.path}: {each.reason}.")
         if fact.recorded:
             text = fact.recorded.get(_SECTION, "")
         else:

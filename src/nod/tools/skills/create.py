@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from nod.base.errors import ToolError
+from nod.config.markdown_files import MAX_FILE_BYTES
 from nod.engine import Call
-from nod.tools.skills.format import MAX_FILE_BYTES, SKILL_FILE, format_skill
+from nod.tools.skills.format import SKILL_FILE, format_skill
 from nod.tools.skills.library import SkillLibrary
 from nod_protocol.record import Access, Code, EditAccess, FileChange, Report
 from nod_protocol.tools.skills import SkillCreateArguments, SkillCreateResult, SkillCreateTool

@@ -27,13 +27,15 @@ class _HttpStatusError(InstallError):
     """The server answered with an HTTP error status."""
 
 
-async def download(source: str, scratch: Path, web: Web, gate: Gate) -> tuple[Path, str]:
+async def download(
+    source: str, wanted: str | None, scratch: Path, web: Web, gate: Gate
+) -> tuple[Path, str]:
     """Returns an archive or a `SKILL.md` in `scratch`, and the subfolder that the URL names."""
     url, request = checked_url(source), partial(_request, web, gate)
     bare = str(url.copy_with(query=None))
     if page := _REPOSITORY_PAGE.fullmatch(bare):
         ref_path = unquote(page[2]).removesuffix(SKILL_FILE).strip("/")
-        return await fetch_commit(page[1], ref_path, scratch, request)
+        return await fetch_commit(page[1], ref_path, wanted, scratch, request)
     failure = InstallError(f"the link is not an archive, a {SKILL_FILE} or a git repository")
     try:
         _, body = await request(str(url), None)
@@ -43,7 +45,7 @@ async def download(source: str, scratch: Path, web: Web, gate: Gate) -> tuple[Pa
     except _HttpStatusError as error:
         failure = error  # A repository need not have a page of its own.
     with suppress(_HttpStatusError):
-        return await fetch_commit(bare, "", scratch, request)
+        return await fetch_commit(bare, "", wanted, scratch, request)
     raise failure
 
 

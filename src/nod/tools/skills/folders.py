@@ -3,13 +3,14 @@
 import os
 import shutil
 import stat
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path, PurePosixPath
 
-from nod.tools.skills.format import SKILL_FILE, Skill, read_skill
+from nod.tools.skills.format import SKILL_FILE, Skill, read_skill, skill_file
 from nod.tools.skills.limits import InstallError, Quota
 
 _SKIPPED_FOLDERS = (".git", "__MACOSX", "node_modules")
+_MAX_SEARCHED_FOLDERS = 100_000
 
 
 def find_skills(root: Path, wanted: str | None) -> list[Skill]:
@@ -33,6 +34,23 @@ def find_skills(root: Path, wanted: str | None) -> list[Skill]:
     if not found:
         raise InstallError(f"the source has no usable {SKILL_FILE}")
     return list(found.values())
+
+
+def folders_to_unpack(
+    files: Iterable[str], subfolder: str, wanted: str | None
+) -> set[PurePosixPath]:
+    """The skills among a source's files, so that its other files count against no limit.
+
+    The whole source, if their names show none.
+    """
+    paths = (PurePosixPath(each) for each in files)
+    folders = {
+        path.parent
+        for path in paths
+        if path.name.lower() == SKILL_FILE.lower() and path.is_relative_to(subfolder)
+    }
+    outermost = {each for each in folders if folders.isdisjoint(each.parents)}
+    return {each for each in outermost if each.name == wanted} or outermost or {PurePosixPath()}
 
 
 def copy_skill(source: Path, copy: Path, quota: Quota, is_left_out: Callable[[Path], bool]) -> None:
@@ -62,10 +80,10 @@ def copy_skill(source: Path, copy: Path, quota: Quota, is_left_out: Callable[[Pa
 
 
 def _skill_folders(root: Path) -> Iterator[Path]:
-    quota = Quota()
-    for parent, folders, files in os.walk(root):
-        quota.charge(0)
-        if SKILL_FILE in files:
+    for count, (parent, folders, _) in enumerate(os.walk(root)):
+        if count > _MAX_SEARCHED_FOLDERS:
+            raise InstallError(f"the source holds more than {_MAX_SEARCHED_FOLDERS:,} folders")
+        if skill_file(Path(parent)):
             folders.clear()
             yield Path(parent)
         folders[:] = sorted(each for each in folders if each not in _SKIPPED_FOLDERS)

@@ -1,23 +1,23 @@
 """`SKILL.md`: YAML front matter, then Markdown.
 
-The writer follows the specification strictly. The parser is as lenient as other agents' are.
+The writer follows the specification strictly. The reader is as lenient as other agents' are.
 """
 
-import json
+import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
-from typing import Any
+
+from nod.config.markdown_files import MarkdownFile, read_markdown, read_text
+from nod.tools.markdown_commands.finding import command_name
 
 SKILL_FILE = "SKILL.md"
-MAX_FILE_BYTES = 1024 * 1024
 
-_MAX_FRONT_MATTER_CHARACTERS = 32_000
-_MAX_BRACKETS = 200  # Nested, they cost the YAML scanner seconds.
-_FENCE = re.compile(r"^---[ \t]*$", re.MULTILINE)
-_BARE_VALUE = re.compile(r"""^([\w-]+:)[ \t]+([^\s"'|>].*(?:\n[ \t]+\S.*)*)""", re.MULTILINE)
-_NAME = re.compile(r"\w[\w-]{0,63}")
+_MAX_NAME_CHARACTERS = 64
+_CODEX_USER_ONLY = re.compile(
+    r"^\s+allow_implicit_invocation:\s*false\b", re.MULTILINE | re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -26,31 +26,34 @@ class Skill:
     """Safe as a folder's name and as a slash command."""
     description: str
     """On one line."""
-    body: str
+    file: MarkdownFile
     folder: Path
     is_model_invocable: bool
     """False if its author wants only the user to start it."""
 
+    @property
+    def is_user_invocable(self) -> bool:
+        return self.file.flag("user-invocable", True)
+
+
+def skill_file(folder: Path) -> Path | None:
+    """The folder's `SKILL.md`. Those who write one on macOS may not notice its case."""
+    paths = (folder / name for name in (SKILL_FILE, "skill.md", "Skill.md", "SKILL.MD"))
+    return next(filter(os.path.lexists, paths), None)
+
 
 def read_skill(folder: Path) -> Skill:
     """Raises `ValueError` or `OSError`, with what is wrong."""
-    before, *parts = _FENCE.split(read_text(folder / SKILL_FILE), maxsplit=2)
-    if before.strip() or len(parts) != 2:
-        raise ValueError("it must start with front matter, between two lines of ---")
-    fields = _parse_front_matter(parts[0])
-    for key in ("name", "description"):
-        if not isinstance(fields.get(key), str) or not fields[key].strip():
-            raise ValueError(f"its front matter needs a {key}")
-    names = [each for each in (fields["name"], folder.name) if _NAME.fullmatch(each)]
-    if not names:
-        raise ValueError("its name must be at most 64 letters, digits and hyphens")
-    return Skill(
-        name=names[0],
-        description=" ".join(fields["description"].encode(errors="replace").decode().split()),
-        body=parts[1].strip(),
-        folder=folder,
-        is_model_invocable=fields.get("disable-model-invocation") != "true",
-    )
+    file = read_markdown(skill_file(folder) or folder / SKILL_FILE)
+    given = file.fields.get("name", "")
+    choices = [given] if command_name(given) == given else []
+    choices += [command_name(folder.name), command_name(given)]
+    names = [each for each in choices if 0 < len(each) <= _MAX_NAME_CHARACTERS]
+    if not (name := next(iter(names), command_name(folder.name)[:_MAX_NAME_CHARACTERS])):
+        raise ValueError("its name needs a letter or a digit")
+    is_user_only = file.flag("disable-model-invocation", False) or _is_user_only_in_codex(folder)
+    description = f"{file.description} {file.fields.get('when_to_use', '')}".strip()
+    return Skill(name, description, file, folder, not is_user_only)
 
 
 def is_skill_text(head: bytes) -> bool:
@@ -66,34 +69,7 @@ def format_skill(name: str, description: str, body: str) -> str:
     return f"---\n{front}---\n\n{body.strip()}\n"
 
 
-def read_text(path: Path) -> str:
-    if not path.is_file():
-        raise ValueError("there is no such regular file")
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise ValueError(f"it is larger than {MAX_FILE_BYTES:,} bytes")
-    try:
-        return path.read_text("utf-8-sig")
-    except UnicodeDecodeError:
-        raise ValueError("it is not UTF-8 text") from None
-
-
-@lru_cache(maxsize=1024)  # The folders are scanned again at every turn.
-def _parse_front_matter(text: str) -> dict[str, Any]:
-    import yaml
-
-    if len(text) > _MAX_FRONT_MATTER_CHARACTERS:
-        raise ValueError(f"its front matter is over {_MAX_FRONT_MATTER_CHARACTERS:,} characters")
-    if text.count("[") + text.count("{") > _MAX_BRACKETS:
-        raise ValueError(f"its front matter opens over {_MAX_BRACKETS} brackets")
-    # Many authors write `description: Use when: ...`, which is YAML only once it is quoted.
-    quoted = _BARE_VALUE.sub(lambda m: f"{m[1]} {json.dumps(m[2], ensure_ascii=False)}", text)
-    positions = []
-    for attempt in (text, quoted):
-        try:
-            fields = yaml.load(attempt, yaml.BaseLoader)  # Builds only texts, lists and maps.
-        except (yaml.YAMLError, RecursionError) as error:
-            mark = getattr(error, "problem_mark", None)
-            positions.append(f" at line {mark.line + 1}" if mark else "")
-        else:
-            return fields if isinstance(fields, dict) else {}
-    raise ValueError(f"its front matter is not valid YAML{positions[0]}")
+def _is_user_only_in_codex(folder: Path) -> bool:
+    with suppress(ValueError, OSError):
+        return bool(_CODEX_USER_ONLY.search(read_text(folder / "agents/openai.yaml")))
+    return False

@@ -1,4 +1,4 @@
-"""Downloads one commit of a git repository as a tar archive.
+"""Downloads the skills in one commit of a git repository, as a tar archive.
 
 nod speaks git's HTTP protocol itself, so that the address guard and the size limit hold for a
 repository as for any other download. The `git` program only reads the pack, and never connects.
@@ -12,6 +12,8 @@ from pathlib import Path
 import anyio
 
 from nod.system.processes import guarded
+from nod.system.threads import in_thread
+from nod.tools.skills.folders import folders_to_unpack
 from nod.tools.skills.limits import InstallError, Quota
 
 HttpRequest = Callable[[str, bytes | None], Awaitable[tuple[str, bytes]]]
@@ -19,10 +21,12 @@ HttpRequest = Callable[[str, bytes | None], Awaitable[tuple[str, bytes]]]
 
 _DISCOVERY = "/info/refs?service=git-upload-pack"
 _MAX_UNPACK_SECONDS = 30
+# These outrank the repository's own attributes, which could drop or rewrite files.
+_AS_COMMITTED = "* -export-ignore -export-subst -ident -text -working-tree-encoding\n"
 
 
 async def fetch_commit(
-    repository: str, ref_path: str, scratch: Path, request: HttpRequest
+    repository: str, ref_path: str, wanted: str | None, scratch: Path, request: HttpRequest
 ) -> tuple[Path, str]:
     """Returns the tar and a subfolder. `ref_path` is empty, or a ref or commit and a path."""
     final_url, listing = await request(repository.rstrip("/") + _DISCOVERY, None)
@@ -42,7 +46,11 @@ async def fetch_commit(
         await _git(git_dir, "init", "--bare", "--template=")
         (git_dir / "commit.pack").rename(git_dir / "objects/pack/commit.pack")
         await _git(git_dir, "index-pack", "objects/pack/commit.pack")
-        tar.write_bytes(await _git(git_dir, "archive", "--format=tar", commit))
+        (git_dir / "info").mkdir(exist_ok=True)
+        (git_dir / "info/attributes").write_text(_AS_COMMITTED)
+        names = os.fsdecode(await _git(git_dir, "ls-tree", "-r", "-z", "--name-only", commit))
+        kept = map(str, await in_thread(folders_to_unpack, names.split("\0"), folder, wanted))
+        tar.write_bytes(await _git(git_dir, "archive", "--format=tar", commit, "--", *kept))
         return tar, folder
     raise InstallError(f"the repository could not be unpacked in {_MAX_UNPACK_SECONDS} s")
 
@@ -72,6 +80,7 @@ async def _git(git_dir: Path, *arguments: str) -> bytes:
     env = {
         "PATH": os.environ.get("PATH", os.defpath),
         "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_LITERAL_PATHSPECS": "1",
         "GIT_DIR": str(git_dir),
         "GIT_ALLOC_LIMIT": "256m",  # A small pack can describe an object of any size.
     }

@@ -13,6 +13,7 @@ from nod.base.errors import ToolError
 from nod.engine import Call
 from nod.permissions.gate import SECRET_FILE, Gate
 from nod.system.threads import in_thread
+from nod.tools.markdown_commands.finding import command_name
 from nod.tools.skills.folders import copy_skill, find_skills
 from nod.tools.skills.format import SKILL_FILE, Skill, is_skill_text
 from nod.tools.skills.library import Scope, SkillLibrary
@@ -21,6 +22,7 @@ from nod_protocol.record import Access, EditAccess, Report
 from nod_protocol.tools import skills
 
 _URL = re.compile(r"[a-z][\w+.-]*://|git@", re.IGNORECASE)
+_SOURCE_ENDING = re.compile(r"(/SKILL\.md|\.(git|zip|skill|md|tgz|tar(\.\w+)?))?/?(\?.*)?$")
 
 
 @dataclass
@@ -41,7 +43,7 @@ class SkillInstall(skills.SkillInstallTool[Call]):
         try:
             with tempfile.TemporaryDirectory(prefix="nod-skill-") as temporary:
                 scratch = Path(temporary).resolve()
-                root = await _source_folder(arguments.source, scratch, call, self.gate)
+                root = await _source_folder(arguments, scratch, call, self.gate)
                 found = await in_thread(find_skills, root, arguments.name)
                 left_out = await self._install(found, arguments.scope, root, scratch)
         except (InstallError, OSError) as error:
@@ -95,14 +97,18 @@ class SkillInstall(skills.SkillInstallTool[Call]):
         return restriction is not None
 
 
-async def _source_folder(source: str, scratch: Path, call: Call, gate: Gate) -> Path:
+async def _source_folder(
+    arguments: skills.SkillInstallArguments, scratch: Path, call: Call, gate: Gate
+) -> Path:
     """The source itself if it is a folder, or else its files extracted inside `scratch`."""
     from nod.tools.skills.archives import is_archive, unpack
 
-    if _URL.match(source):
+    if _URL.match(source := arguments.source):
         from nod.tools.skills.download import download
 
-        path, subfolder = await download(source, scratch, call.session.settings.web, gate)
+        path, subfolder = await download(
+            source, arguments.name, scratch, call.session.settings.web, gate
+        )
     else:
         path, subfolder = call.locate(source).given, ""
         path = path.parent if path.name == SKILL_FILE and path.is_file() else path
@@ -112,12 +118,14 @@ async def _source_folder(source: str, scratch: Path, call: Call, gate: Gate) -> 
             return path
         if not path.is_file():
             raise InstallError(f"there is no folder or regular file at {path}")
-    folder = scratch / "skill"
-    folder.mkdir()
+    # A skill with no `name` goes by its folder's, so name that after the source.
+    stem = command_name(_SOURCE_ENDING.sub("", source).rpartition("/")[2])[:64]
+    folder = scratch / "source" / (stem or "skill")
+    folder.mkdir(parents=True)
     with path.open("rb") as file:
         head = file.read(512)
     if is_archive(head):
-        await in_thread(unpack, path, folder)
+        await in_thread(unpack, path, folder, subfolder, arguments.name)
     elif is_skill_text(head):
         Quota().charge(path.stat().st_size)
         shutil.copyfile(path, folder / SKILL_FILE)

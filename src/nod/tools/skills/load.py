@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from nod.base.errors import ToolError
+from nod.config.markdown_files import read_text
 from nod.engine import Call
 from nod.permissions import Gate
 from nod.system.paths import resolve
-from nod.tools.skills.format import Skill, read_text
-from nod.tools.skills.instructions import add_reminder, format_result, skill_result
+from nod.tools.skills.format import Skill
+from nod.tools.skills.instructions import add_reminder, format_result, skill_result, was_loaded
 from nod.tools.skills.library import SkillLibrary
 from nod_protocol.record import Access, ReadAccess, Report
 from nod_protocol.tools.skills import SkillArguments, SkillResult, SkillTool
@@ -20,23 +21,20 @@ class LoadSkill(SkillTool[Call]):
     gate: Gate
 
     async def access(self, arguments: SkillArguments, call: Call) -> Access | None:
-        """Files of the user's skills need no permission, although they are outside the roots.
-
-        Those of a project's skills are checked like any read, since they may be symlinks.
-        """
-        skill = self.library.find(arguments.name)
+        """A skill's own files need no permission, although they may be outside the roots."""
+        skill = self._find(arguments.name)
         if not arguments.file:
             return None
         path = _path_in_skill(skill, arguments.file)
-        if self.library.is_project_skill(skill) or self.gate.restricts_read(path):
+        if not self.library.holds(skill, path) or self.gate.restricts_read(path):
             return ReadAccess(path=str(path))
         return None
 
     async def run(self, arguments: SkillArguments, call: Call) -> SkillResult:
-        skill = self.library.find(arguments.name)
+        skill = self._find(arguments.name)
         if not arguments.file:
             add_reminder(skill, call.session)
-            return skill_result(skill)
+            return skill_result(skill, None)
         path = _path_in_skill(skill, arguments.file)
         try:
             text = read_text(path)
@@ -48,6 +46,12 @@ class LoadSkill(SkillTool[Call]):
 
     def report(self, result: SkillResult) -> Report:
         return Report(text=format_result(result) or "(The file is empty.)")
+
+    def _find(self, name: str) -> Skill:
+        skill = self.library.find(name)
+        if not (skill.is_model_invocable or was_loaded(skill, self.library.session)):
+            raise ToolError(f"Only the user can start this skill, by typing /{name}.")
+        return skill
 
 
 def _path_in_skill(skill: Skill, file: str) -> Path:

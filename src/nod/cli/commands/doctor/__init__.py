@@ -10,7 +10,12 @@ from nod.cli.flags import ModelOption
 
 app = typer.Typer(add_completion=False)
 
-_MARKS = {"fine": ("✓", "green"), "warning": ("!", "yellow"), "problem": ("✗", "red")}
+_MARKS = {
+    "fine": ("✓", "green"),
+    "unused": ("-", None),
+    "warning": ("!", "yellow"),
+    "problem": ("✗", "red"),
+}
 _EPILOG = """\b
 Examples:
   nod doctor
@@ -20,7 +25,7 @@ Examples:
 
 @app.command(epilog=_EPILOG)
 def doctor(ctx: typer.Context, model: ModelOption = None) -> None:
-    """Check settings, credentials, saved data, MCP servers and programs.
+    """Check settings, credentials, instructions, skills, MCP servers and programs.
 
     It starts the approved MCP servers, and sends nothing to a model. A problem makes it exit
     with 1.
@@ -31,6 +36,6 @@ def doctor(ctx: typer.Context, model: ModelOption = None) -> None:
     for check in checks:
         mark, colour = _MARKS[check.verdict]
         mark = mark if os.environ.get("NO_COLOR") else typer.style(mark, fg=colour)
-        message = plain(check.message).replace("\n", "\n" + " " * 12)
-        typer.echo(f"{mark} {check.topic:<9} {message}")
+        message = plain(check.message).replace("\n", "\n" + " " * 15)
+        typer.echo(f"{mark} {check.topic:<12} {message}")
     raise typer.Exit(any(check.verdict == "problem" for check in checks))

@@ -6,30 +6,24 @@ import shutil
 import sysconfig
 from collections.abc import AsyncIterator, Iterator
 from contextlib import aclosing, suppress
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from nod.base.errors import RecordError, SessionNotFound, SettingsError, ToolError
+from nod.cli.commands.doctor.agent_files import check_agent_files
+from nod.cli.commands.doctor.check import Check
 from nod.cli.display.formatting import format_path, plural
 from nod.cli.flags import Flags
 from nod.config import load_settings, settings_warnings
 from nod.config.credentials import CredentialFile
 from nod.config.home import default_home
-from nod.config.mcp import configured_servers
+from nod.config.mcp import configured_servers, passed_over
 from nod.providers import Catalog, Connections, ModelError
 from nod.record import Codec, FileStore
 from nod.record.database import Database
+from nod.sandbox import sandbox_problem
 from nod.tools.mcp.health import check_servers
 from nod.tools.schedule.store import TaskStore
 from nod_protocol.settings import Settings
-
-
-@dataclass(frozen=True)
-class Check:
-    verdict: Literal["fine", "warning", "problem"]
-    topic: str
-    message: str
 
 
 async def run_checks(flags: Flags) -> list[Check]:
@@ -40,13 +34,14 @@ async def run_checks(flags: Flags) -> list[Check]:
         checks.append(Check("fine", "Settings", "They are valid."))
         checks += [Check("warning", "Settings", each) for each in settings_warnings(home, cwd)]
     except SettingsError as error:
-        rest = "Correct that, and run this again to check the model and the MCP servers."
+        rest = "Correct that, and run this again to check the rest."
         return [*checks, Check("problem", "Settings", f"{error}\n{rest}"), *_check_programs()]
+    checks += check_agent_files(settings, home, cwd)
     async with aclosing(Connections()) as connections:
         catalog = Catalog(settings, home, os.environ, connections)
         checks.append(await _check_model(catalog, flags.model))
         checks += [each async for each in _check_servers(settings, catalog, home, cwd)]
-    return [*checks, *_check_programs()]
+    return [*checks, await _check_sandbox(settings), *_check_programs()]
 
 
 def _check_home(home: Path) -> Iterator[Check]:
@@ -108,9 +103,13 @@ async def _check_servers(
         yield Check("problem", "MCP", str(mistake))
     if not servers and not mistakes:
         yield Check("fine", "MCP", "No server is configured.")
+    for each in passed_over(cwd, home):
+        yield Check("unused", "MCP", each)
     keys = catalog.key_variables()
     environ = {name: value for name, value in os.environ.items() if name not in keys}
-    for server, found in zip(servers, await check_servers(servers, cwd, environ), strict=True):
+    for server, found in zip(
+        servers, await check_servers(servers, cwd, environ, home=home), strict=True
+    ):
         if found.state == "ready":
             yield Check("fine", "MCP", f"{found.name} offers {plural(len(found.tools), 'tool')}.")
         elif found.state == "failed":
@@ -119,7 +118,14 @@ async def _check_servers(
             yield Check("problem", "MCP", f"{found.name} failed. {found.problem}\n{fix}")
         else:
             message = f"{found.name} is {found.state}.\n{found.problem}"
-            yield Check("warning" if found.state == "pending" else "fine", "MCP", message)
+            yield Check("warning" if found.state == "pending" else "unused", "MCP", message)
+
+
+async def _check_sandbox(settings: Settings) -> Check:
+    is_on = settings.sandbox.enabled
+    if problem := await sandbox_problem():
+        return Check("problem" if is_on else "warning", "Sandbox", problem)
+    return Check("fine", "Sandbox", "It is on." if is_on else "It can run. --sandbox turns it on.")
 
 
 def _check_programs() -> Iterator[Check]:
