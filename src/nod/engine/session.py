@@ -73,7 +73,7 @@ class SessionTree:
     events: EventStream
     outputs: Path
     """Where results go that are too long for the model. It may not exist yet."""
-    environ: Mapping[str, str]
+    environ: Callable[[], Mapping[str, str]]
     """The variables of commands."""
     sandbox: Sandbox
     snapshots: Snapshots

@@ -127,7 +127,7 @@ class SessionBuilder:
             warn=lambda title, detail: session.warn(title, detail),
         )
         tree = SessionTree(
-            environ=environment.for_commands,
+            environ=lambda: environment.for_commands,
             sandbox=sandbox,
             snapshots=Snapshots(
                 record, workspace, shared.data, agent.environ, enabled=settings.snapshots
