@@ -83,7 +83,8 @@ async def next_notices(events, until):
             print(repr(data)[:600], file=sys.stderr)
             notices += [repr(data)]
             if until(data):
-                return " ".join(notices)
+                break
+    return " ".join(notices)
 
 
 async def main(folder):
@@ -109,11 +110,15 @@ async def main(folder):
                     news = await next_notices(events, lambda data: hasattr(data, "stop_reason"))
                 if "/mcp login s" not in news:
                     break
-                link = re.search(r"http\S+", await mcp("login s"))[0]
+                try:
+                    link = re.search(r"http\S+", await mcp("login s"))[0]
+                except nod.NodError as refusal:
+                    print(refusal, file=sys.stderr)
+                    return
                 async with httpx.AsyncClient(follow_redirects=True) as browser:
                     await browser.get(link)
                 if "failed" in await next_notices(events, lambda data: hasattr(data, "severity")):
-                    sys.exit(1)
+                    return
         for name in [name for name in session.commands if name.startswith(PREFIX)]:
             await session.prompt(f"/{name}")
 

@@ -11,7 +11,7 @@ import pytest
 
 from tests.support.client import PATIENCE
 from tests.support.world import call
-from tests.tools.mcp.small import eventually, notices, offered, session
+from tests.tools.mcp.small import eventually, notices, session
 
 ENDPOINTS = {"http": ("streamableHttp", "mcp"), "sse": ("sse", "sse")}
 OFFICIAL_PYTHON_SERVER = """
@@ -106,13 +106,35 @@ def test_a_remote_server_that_went_away_is_reached_again(world, server_everythin
         running.close()
         client.prompt()
         client.prompt()
-        assert not offered(world, client.session)
+        assert "e is down" in notices(world, client.session)[-1]
         running.enter_context(serving(server_everything, transport, port))
         client.prompt()
 
     before, during, after = world.results(client.session)
     assert before["text"] == after["text"] == "Echo: hi"
-    assert during["code"] in ("TOOL_FAILED", "UNKNOWN_TOOL")
+    assert "nothing ran" in during["text"]
+
+
+@pytest.mark.parametrize("transport", ["stdio", "http", "sse"])
+def test_the_reference_servers_prompts_resources_and_forms_work(
+    world, server_everything, transport
+):
+    uri = "demo://resource/dynamic/text/7"
+    calls = [call("mcp__e__list_mcp_resources"), call("mcp__e__read_mcp_resource", uri=uri)]
+    world.script(*calls, call("mcp__e__trigger-elicitation-request"), "done")
+    client = world.connect(elicitation={"form": {}})
+    client.handlers["elicitation/create"] = lambda _: {
+        "action": "accept",
+        "content": {"name": "Ada"},
+    }
+    with serving(server_everything, transport, free_port()) as server:
+        client.new(mcpServers=[server])
+        client.prompt("/mcp__e__args-prompt Oslo")
+
+    listed, read, asked = (each["text"] for each in world.results(client.session))
+    assert ("{resourceId}" in listed, "Resource 7" in read, "Ada" in asked) == (True, True, True)
+    assert "weather in Oslo" in json.dumps(world.record(client.session, "user/message")[-1])
+    assert "mcp:e" in world.record(client.session, "request/opening")[0]["sections"]
 
 
 def test_a_server_of_the_newest_protocol_changes_its_list(world):

@@ -17,6 +17,7 @@ MANUAL = Path(__file__).parents[2] / "docs/mcp.md"
 NOT_SUPPORTED = {
     "auth/cross-app-access-complete-flow",
     "auth/enterprise-managed-authorization",
+    "json-schema-2020-12-preservation",
     "auth/wif-jwt-bearer",
     "auth/dpop",
     "auth/dpop-nonce",

@@ -1,4 +1,4 @@
-"""A small MCP server over HTTP, with no library. It can go down, forget sessions and ask for OAuth."""
+"""A small MCP server over HTTP, with no library. It can go down, forget, and ask for OAuth."""
 
 import itertools
 import json
@@ -97,6 +97,7 @@ class _Handler(BaseHTTPRequestHandler):
             paths = ("authorization", "token", "registration", "revocation")
             about = {f"{each}_endpoint": f"{remote.origin}/{each}" for each in paths}
             about["code_challenge_methods_supported"] = ["S256"]
+            about["token_endpoint_auth_methods_supported"] = ["none", "client_secret_post"]
             self.reply(200, {"issuer": remote.origin, **about})
         elif url.path == "/authorization":
             back = urlencode({"code": query["scope"], "state": query["state"]})

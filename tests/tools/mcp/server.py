@@ -38,13 +38,13 @@ def text(words):
     return {"content": [{"type": "text", "text": words}]}
 
 
-def call(id_, name, arguments, meta):
+def call(id_, name, arguments, meta):  # noqa: C901
     note(f"call {name}")
     match name:
         case "double":
             send(id=id_, result=text(str(2 * arguments["n"])))
-        case "reply" | "shaped":
-            send(id=id_, result=arguments)
+        case "reply" | "shaped" | "respond":
+            send(id=id_, **(arguments if name == "respond" else {"result": arguments}))
         case "about":
             about = {"env": dict(os.environ), "cwd": os.getcwd(), "flags": FLAGS}
             send(id=id_, result={**text(json.dumps(about)), "structuredContent": about})
@@ -64,8 +64,6 @@ def call(id_, name, arguments, meta):
         case "verbatim":
             result = Path(arguments["file"]).read_text()
             print(f'{{"jsonrpc": "2.0", "id": {id_}, "result": {result}}}', flush=True)
-        case "respond":
-            send(id=id_, **arguments)
         case "elicit":
             send(id="e", method="elicitation/create", params=arguments)
             send(id=id_, result=text(json.dumps(json.loads(sys.stdin.readline()).get("result"))))

@@ -15,7 +15,8 @@ def test_an_editors_user_approves_the_entry_that_was_shown(world):
     client.prompt("/mcp")
     assert "s (project): pending." in client.text()
     assert "/mcp approve s" in notices(world, client.session)[0]
-    assert not (log.exists() or client.received("session/request_permission"))
+    assert not log.exists()
+    assert not client.received("session/request_permission")
 
     world.write(".mcp.json", json.dumps({"mcpServers": {"s": entry(dead=1)}}))
     client.prompt("/mcp approve s")
@@ -42,9 +43,10 @@ def test_add_and_remove_keep_the_rest_of_the_file(world):
     assert "already" in world.run("mcp", "add", "old", "b").stderr
     added = world.run("mcp", "add", "near", "--project", "-e", "A=b=c", "--", "run", "-e", "--help")
     assert added.returncode == 0
-    assert json.loads((world.workspace / ".mcp.json").read_text()) == {
-        "mcpServers": {"near": {"command": "run", "args": ["-e", "--help"], "env": {"A": "b=c"}}}
-    }
+    leaky = world.run("mcp", "add", "--project", "leaky", url, "-H", "X-Api-Key: hush-4711")
+    assert "holds a secret" in leaky.stderr
+    near = {"type": "stdio", "command": "run", "args": ["-e", "--help"], "env": {"A": "b=c"}}
+    assert json.loads((world.workspace / ".mcp.json").read_text()) == {"mcpServers": {"near": near}}
     assert world.run("mcp", "list").stdout.splitlines() == [
         "near  project  approved  run -e --help (env: A)",
         "old   user     approved  a",

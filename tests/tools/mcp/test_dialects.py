@@ -13,7 +13,7 @@ from tests.tools.mcp.small import entry, notices, offered, session
 URL = "https://tools.invalid/mcp"
 
 
-def load(world, document, environ={}):
+def load(world, document, **environ):
     world.write(".mcp.json", json.dumps(document))
     servers, errors = configured_servers(world.workspace, Settings())
     assert errors == []
@@ -58,7 +58,7 @@ def test_the_servers_are_found_under_any_agents_key_or_none(world, section):
 )
 def test_an_entry_means_what_it_does_in_its_own_agent(world, written, meant):
     document = {"servers": {"s": written}, "inputs": [{"id": "port", "default": "80"}]}
-    assert load(world, document, {"T": "t", "API_KEY": "k"}) == {"s": meant}
+    assert load(world, document, T="t", API_KEY="k") == {"s": meant}
 
 
 def test_what_has_no_effect_is_listed_with_the_reason(world):

@@ -123,8 +123,8 @@ def test_read_and_grep_reach_the_middle_of_one_long_json_line(world):
     client.close()
 
     read = call("read", path=path, column=line.index('"row-4000"'))
-    world.script("", "", call("grep", pattern='row-4000"', path=path), read, "done")
-    later = world.connect()
+    model = world.script("", "", call("grep", pattern='row-4000"', path=path), read, "done")
+    later = world.connect("acp", "--model", model)
     later.load(client.session)
     later.prompt()
     assert ["row-4000" in each["text"] for each in world.results(client.session)[1:]] == [True] * 2

@@ -95,6 +95,7 @@ def test_a_broken_file_is_reported_and_the_session_goes_on(world):
     ("bad", "words"),
     [
         ({"command": "a", "args": "-y"}, "mcpServers.bad: args: Write a list"),
+        ({"type": "http", "url": ""}, "mcpServers.bad: url: It is empty"),
         ({"type": "sse"}, "mcpServers.bad: url: This key is required"),
         ({"type": "ws", "url": "x"}, "'http' or 'sse'"),
         ("npx server", "mcpServers.bad: Write an object"),

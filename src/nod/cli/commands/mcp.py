@@ -3,7 +3,7 @@
 import os
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import anyio
 import typer
@@ -20,9 +20,10 @@ from nod.config.mcp import (
     editing_servers,
     expand,
     one_line,
+    referenced_variables,
     save_approval,
 )
-from nod_protocol.settings import RemoteServer
+from nod_protocol.settings import McpServer, RemoteServer, StdioServer
 
 if TYPE_CHECKING:
     from nod.tools.mcp.login import Login
@@ -67,20 +68,23 @@ def add(
     ] = None,
 ) -> None:
     """Add a server. Write a secret as '${VARIABLE}', to keep it out of the file."""
-    entry: dict[str, Any]
+    entry: McpServer
     if is_remote := _is_url(target[0]):
-        entry = {"type": "http", "url": target[0], "headers": _pairs(header, ":", "--header")}
+        entry = RemoteServer(url=target[0], headers=_pairs(header, ":", "--header"))
     else:
-        entry = {"command": target[0], "args": target[1:], "env": _pairs(env, "=", "--env")}
+        entry = StdioServer(command=target[0], args=target[1:], env=_pairs(env, "=", "--env"))
     if (env or target[1:]) if is_remote else header:
         raise NodError("A URL takes only --header. A command takes its arguments and --env.")
     if not (name.strip() and target[0].strip()):
         raise NodError("Give the server a name, and a URL or a command.")
+    if project and _holds_secret(entry):
+        advice = "Write it as '${VARIABLE}', or leave out --project"
+        raise NodError(f"That holds a secret, and {PROJECT_FILE} is often committed. {advice}.")
     path = _file(project=project)
     with editing_servers(default_home(), path) as servers:
         if name in servers:
             raise NodError(f"{path} has a server named {name!r} already. Remove it first.")
-        servers[name] = {key: value for key, value in entry.items() if value}
+        servers[name] = {key: value for key, value in entry.model_dump().items() if value}
     if project:
         _save_approval(name, approved=True)
     where = "sessions in this folder" if project else "terminal sessions"
@@ -128,7 +132,10 @@ def login(
     if browser:
         anyio.run(signing.in_browser, challenge)
     else:
-        anyio.run(signing.by_pasting, challenge, _ask_for_address)
+        link = anyio.run(signing.begin, challenge)
+        typer.echo(plain(f"Open this in any browser, and sign in: {link}"))
+        address = typer.prompt("It ends on a page that does not load. Paste that page's address")
+        anyio.run(signing.finish, address)
     typer.echo("Signed in.")
 
 
@@ -144,6 +151,13 @@ def _file(*, project: bool) -> Path:
 
 def _is_url(text: str) -> bool:
     return text.lower().startswith(("http://", "https://"))
+
+
+def _holds_secret(entry: McpServer) -> bool:
+    from nod.tools.mcp.credentials import entry_secrets
+
+    blanks = dict.fromkeys(referenced_variables(entry, {}), "")
+    return bool(entry_secrets(expand(entry, blanks, Path.cwd())))
 
 
 def _pairs(given: list[str] | None, sign: str, flag: str) -> dict[str, str]:
@@ -187,8 +201,3 @@ def _login(name: str) -> "Login":
     keys = Catalog(settings, home, os.environ, Connections()).key_variables()
     environ = {key: value for key, value in os.environ.items() if key not in keys}
     return Login(expand(server.entry, environ, cwd), cwd, home)
-
-
-def _ask_for_address(link: str) -> str:
-    typer.echo(plain(f"Open this in any browser, and sign in: {link}"))
-    return str(typer.prompt("It ends on a page that does not load. Paste that page's address"))

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Literal, TypeVar
 import anyio
 
 from nod.base.errors import NodError
-from nod.base.redaction import redact
 from nod.config.mcp import PROJECT_FILE, one_line, save_approval
 from nod.engine import Command
 from nod.system.threads import in_thread
@@ -52,7 +51,7 @@ class McpCommand:
                 await server.stop()
             case _:
                 raise NodError(f"Type /mcp {_HINT}")
-        return redact(text, self.sync.context.secrets, urls=False)
+        return text
 
     def _list(self) -> str:
         sync, environ = self.sync, self.sync.context.environ()

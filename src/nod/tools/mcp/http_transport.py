@@ -8,6 +8,7 @@ from typing import Any
 
 import anyio
 import httpx2
+from mcp.client.oauth import Challenge
 from mcp.client.sse import sse_client
 from mcp.client.streamable_http import MCP_SESSION_ID, streamable_http_client
 
@@ -51,6 +52,7 @@ class HttpTransport:
         self._entry = entry
         self._auth = auth
         self._ended = ended
+        self._session_stream: httpx2.Response | None = None
         self.refusal: httpx2.Response | None = None
         """The answer to the latest POST, if it was an error."""
 
@@ -92,16 +94,19 @@ class HttpTransport:
 
     async def _on_response(self, response: httpx2.Response) -> None:
         is_post, is_sse = response.request.method == "POST", self._entry.type == "sse"
-        # The older transport's session is its one stream, and an error ends its writer.
+        # The older transport's session is its one stream.
         is_session = is_sse and not is_post and response.is_success
         response.stream = FilteredBody(response, self._ended.set if is_session else lambda: None)
         response.headers.pop("content-encoding", None)  # The new stream is already decompressed.
+        if is_session:
+            self._session_stream = response
         if not is_post:
             return
         self.refusal = response if response.is_error else None
         if delivery := _delivery.get(None):
             delivery.statuses.append(response.status_code)
             delivery.has_session = is_sse or MCP_SESSION_ID in response.request.headers
-        is_challenge = self._auth is not None and response.status_code == 401
-        if is_sse and response.is_error and not is_challenge:
+        is_challenge = self._auth is not None and Challenge.from_response(response, self._entry.url)
+        if self._session_stream and response.is_error and not is_challenge:
             self._ended.set()
+            await self._session_stream.aclose()  # `mcp` would stop writing, and wait for ever.

@@ -24,6 +24,7 @@ class Login:
             raise NodError("Only a server at a URL has a sign-in. A program gets its keys in env.")
         self._entry = entry
         self._cwd = cwd
+        self._id = secrets.token_hex(16)
         self._store = TokenStore(home, set())
 
     def for_scopes(self, scopes: Sequence[str]) -> oauth.Challenge | None:
@@ -40,20 +41,20 @@ class Login:
         async with self._signing_in() as auth:
             await oauth.authorize_in_browser(auth, challenge, open_url=show)
 
-    async def by_pasting(
-        self, challenge: oauth.Challenge | None, ask: Callable[[str], str]
-    ) -> None:
-        """`ask` shows the link, and returns the address at which the browser ended."""
+    async def begin(self, challenge: oauth.Challenge | None) -> str:
+        """The link for a browser on any machine. `finish` takes the address at which it ends."""
         async with self._signing_in() as auth:
             redirect = (await auth.get_settings()).redirect_uri
             redirect = redirect or "http://127.0.0.1:0/{issuer_hash}/callback"
-            session_id = secrets.token_hex(16)
+            redirect = redirect.replace(":0/", f":{_UNHEARD_PORT}/")
             request = await auth.start_authorization(
-                challenge,
-                session_id=session_id,
-                redirect_uri=redirect.replace(":0/", f":{_UNHEARD_PORT}/"),
+                challenge, session_id=self._id, redirect_uri=redirect
             )
-            await auth.finish_authorization(ask(request.url).strip(), session_id=session_id)
+            return request.url
+
+    async def finish(self, address: str) -> None:
+        async with self._signing_in() as auth:
+            await auth.finish_authorization(address.strip(), session_id=self._id)
 
     async def log_out(self) -> str:
         """Delete the tokens, and revoke them where the server can. Returns what happened."""

@@ -72,4 +72,5 @@ class FilteredBody(httpx2.AsyncByteStream):
 
 def _filter_event(event: bytes) -> bytes:
     data = b"\n".join(_DATA.findall(event))
-    return event if (filtered := filter_message(data)) is data else b"data: %b\n" % filtered
+    filtered = filter_message(data)
+    return event if filtered is data else b"data: %b\n\n" % filtered.rstrip()

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from mcp.client import oauth
 from mcp.client.auth.extensions.client_credentials import SignedJWTParameters
@@ -114,14 +115,28 @@ def describe_error(error: oauth.OAuthError) -> str:
 
 
 class _Steps(oauth.OAuthSteps):
-    """Editors write a `clientId` with no issuer. It is bound to the one found at sign-in."""
-
     def __init__(self, config: McpOauth) -> None:
         self._config = config
+
+    async def discover(self, ctx: oauth.StepContext, /) -> oauth.Discovery:
+        """An older server may misname its issuer. That is harmless if all stays on its origin."""
+        try:
+            return await super().discover(ctx)
+        except oauth.OAuthError as error:
+            if error.reason != "issuer_mismatch":
+                raise
+            lenient = replace(ctx.settings, skip_issuer_metadata_validation=True)
+            found = await super().discover(replace(ctx, settings=lenient))
+            server = found.authorization_server
+            urls = [server.issuer, *(v for k, v in server if v and k.endswith("_endpoint"))]
+            if any(urlsplit(str(url))[:2] != urlsplit(ctx.server_url)[:2] for url in urls):
+                raise
+            return found
 
     async def get_client(
         self, ctx: oauth.StepContext, discovery: oauth.Discovery, scopes: Sequence[str], /
     ) -> oauth.RegisteredClient:
+        """Editors write a `clientId` with no issuer. It is bound to the one found at sign-in."""
         if not self._config.client_id:
             return await super().get_client(ctx, discovery, scopes)
         return oauth.RegisteredClient(

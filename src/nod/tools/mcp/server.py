@@ -36,8 +36,8 @@ T = TypeVar("T")
 
 MAX_START_SECONDS = 120
 MAX_CALL_SECONDS = 600
+MAX_RECONNECT_SECONDS = 3
 _MAX_CLOSE_SECONDS = 5
-_RECONNECT_DELAYS_SECONDS = (0.5, 1, 2)
 _MAX_PROBLEM_CHARACTERS = 800
 _MAX_STDERR_LINES = 10
 
@@ -151,11 +151,12 @@ class Server:
 
     async def _connected(self) -> "Connection":
         """A remote server that is restarting gets a few seconds to come back."""
+        seconds = MAX_RECONNECT_SECONDS if isinstance(self.entry, RemoteServer) else 0
+        deadline = anyio.current_time() + seconds
         await self.recover()
-        for delay in _RECONNECT_DELAYS_SECONDS if isinstance(self.entry, RemoteServer) else ():
-            if self._connection is None and not self.sign_in_needed:
-                await anyio.sleep(delay)
-                await self.recover()
+        while not (self._connection or self.sign_in_needed) and anyio.current_time() < deadline:
+            await anyio.sleep(1)
+            await self.recover()
         if self._connection is None:
             raise ToolError(f"The MCP server {self.name} is down, so nothing ran. {self.problem}")
         return self._connection
