@@ -45,6 +45,9 @@ def test_the_sandbox_is_offered_once_and_a_way_out_of_it_is_named(world, termina
     screen.see("ask mode · sandbox").enter("more")
     screen.see("Allow?", times=5).read("It leaves the sandbox.")
     assert (world.workspace / "in").exists()
+    screen.type("\x03")
+    screen.see("Stopped.").enter("/new")
+    screen.see("/help lists", times=2).see("ask mode · sandbox")
 
     world.script(*asked, "Four.")
     screen = terminal("touch them")
@@ -59,3 +62,11 @@ def test_a_spent_budget_is_told_in_plain_words_and_the_session_goes_on(world, te
     screen.enter("look")
     screen.read("! The prompt has spent its budget: 1 request").enter("go on")
     screen.see("● Went on.")
+
+
+def test_a_commands_answer_is_shown_as_it_is_and_a_long_link_in_one_piece(world, terminal):
+    world.script("Never.")
+    link = f"https://docs.test/{'a' * 90}"
+    screen = terminal("--deny", "edit(**/__init__.py)", "--deny", f"web_fetch({link})", columns=60)
+    screen.see(READY).enter("/permissions")
+    screen.see("edit(**/__init__.py)").until(lambda: link.encode() in screen.raw)

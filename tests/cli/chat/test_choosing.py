@@ -1,6 +1,6 @@
 """Starting and choosing: sessions, providers, models, effort and commands from files."""
 
-from tests.cli.chat.test_chat import READY, record
+from tests.cli.chat.test_chat import READY
 from tests.cli.screen import DOWN, ESC
 from tests.support.model_server import Json, ModelServer
 
@@ -76,16 +76,18 @@ def test_init_and_a_markdown_command_are_completed_and_expanded(world, terminal)
     world.write(
         ".claude/commands/git/review.md", "---\ndescription: Review it\n---\nJudge $ARGUMENTS!"
     )
-    with ModelServer("Judged.", "Drafted.").serving(world) as server:
+    world.write(".nod/commands/plan.md", "Plan $ARGUMENTS my way")
+    with ModelServer("Judged.", "Drafted.", "Planned.").serving(world) as server:
         screen = terminal(columns=60).see(READY)
         screen.type("/git")
         screen.read("/git:review Review it").type("\t")
         screen.see("> /git:review").enter(" calc.py")
         screen.see("● Judged.").enter("/init")
         screen.see("● Drafted.").enter("/help")
-        screen.see("Ctrl-D")
+        screen.see("/custom:plan").see("Ctrl-D").enter("/custom:plan lunch")
+        screen.see("● Planned.")
 
-    judged, drafted = (each.body["messages"][-1]["content"] for each in server.requests)
+    judged, drafted, planned = (each.body["messages"][-1]["content"] for each in server.requests)
     assert "Judge calc.py!" in judged
     assert "AGENTS.md" in drafted
-    assert len(record(world, "turn/start")) == 2
+    assert "Plan lunch my way" in planned

@@ -37,7 +37,8 @@ def test_enter_steers_the_running_turn_and_tab_queues_the_next(world, terminal):
 def test_esc_stops_a_turn_or_a_question_and_alt_with_a_key_does_not(world, terminal):
     world.script(WAIT, call("write", file_path="a", content="x"))
     screen = terminal("--allow", "bash", "go on", columns=120)
-    screen.see("│ 42th").type(f"one two{ESC}bX{ESC}\r")
+    screen.see("│ 42th").enter("!touch a")
+    screen.see("Queued: !touch a").type(f"one two{ESC}bX{ESC}\r")
     screen.see("> one X\n  two").type("\t")
     screen.see("Queued: one X two")
     assert "Stopped." not in screen.text
@@ -45,6 +46,7 @@ def test_esc_stops_a_turn_or_a_question_and_alt_with_a_key_does_not(world, termi
     screen.see("Stopped.\n\n> one X\n  two").enter("")
     screen.see("Allow?").type(ESC)
     screen.see("Stopped.", times=2)
+    assert "! Not run: !touch a" in screen.text
     assert prompts(world) == ["go on", "one X\ntwo"]
     assert not (world.workspace / "a").exists()
 

@@ -13,11 +13,11 @@ from nod import Agent, Session
 from nod.base.notifier import Notifier
 from nod.base.terminal_text import one_line
 from nod.cli.chat import slash
-from nod.cli.chat.input.completion import DraftCompleter
+from nod.cli.chat.input.completion import draft_completer
 from nod.cli.chat.input.editor import Editor, pick_alone
 from nod.cli.chat.input.foreground import edit_in_editor
 from nod.cli.chat.input.history import SessionHistory
-from nod.cli.chat.input.pastes import MAX_DRAFT_CHARACTERS, Pastes
+from nod.cli.chat.input.pastes import Pastes
 from nod.cli.chat.runner import Runner
 from nod.cli.chat.sandbox_offer import SandboxOffer
 from nod.cli.chat.slash.sessions import WHICH_SESSION, session_options
@@ -44,7 +44,7 @@ class Chat:
         self._renderer = Renderer(sys.stdout)
         self._pastes = pastes = Pastes()
         history = SessionHistory(default_home(), lambda: self._state.session.id, pastes)
-        completer = DraftCompleter(
+        completer = draft_completer(
             lambda: self._state.session, lambda word: slash.words_after(self._state.session, word)
         )
         self._editor = editor = Editor(self, history, completer, pastes)
@@ -88,7 +88,7 @@ class Chat:
         self._runner.stop()
 
     def interrupt(self) -> None:
-        if self.is_busy:
+        if self._runner.work and self._runner.work.stop:
             self.stop()
         elif self._editor.draft.text:
             self._editor.draft.reset(append_to_history=True)
@@ -107,9 +107,8 @@ class Chat:
 
     def edit_draft(self) -> None:
         async def edit() -> None:
-            text = await edit_in_editor(self._pastes.expand(self._editor.draft.text))
-            is_long = len(text) > MAX_DRAFT_CHARACTERS
-            self._editor.set_draft(self._pastes.fold(text) if is_long else text)
+            text = self._pastes.expand(self._editor.draft.text)
+            self._editor.set_draft(await edit_in_editor(text))
 
         self._start(edit)
 

@@ -2,14 +2,15 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
 
 import anyio
 from anyio.abc import TaskGroup
 
 from nod import Turn
+from nod.base.errors import ungrouped
 from nod.base.notifier import Notifier
 from nod.base.terminal_text import one_line
 from nod.cli.chat import slash
@@ -45,24 +46,21 @@ class Runner:
     async def run(self, tasks: TaskGroup) -> None:
         self._tasks = tasks
         while True:
-            async with anyio.create_task_group() as idle:
-                idle.start_soon(self._show_idle_events)
+            async with self._following_events():
                 await self.changed.until(lambda: self.queue)
-                idle.cancel_scope.cancel()
-            with self._chat.showing_errors():
-                await self._handle(self.queue.popleft())
+            await self._handle(self.queue.popleft())
 
     def submit(self, text: str, *, queues: bool) -> None:
         """Nothing overtakes a queued command, which may change the session that it is meant for."""
-        is_in_turn = self.work and self.work.is_turn and not self._was_stopped
-        if queues or not is_in_turn or any(slash.parse(each)[0] for each in self.queue):
+        is_running = self.work and (self.work.is_turn or self.work.call) and not self._was_stopped
+        if queues or not is_running or any(slash.parse(each)[0] for each in self.queue):
             self._enqueue(text)
         elif command := slash.find(self._chat.session, text):
             if command.waits:
                 self._enqueue(text)
             else:
                 self._tasks.start_soon(self._run_command, command, text)
-        elif text.startswith("!") or slash.parse(text)[0] in self._chat.session.commands:
+        elif text.startswith("!") or slash.is_session_command(self._chat.session, text):
             self._enqueue(text)
         else:
             self._tasks.start_soon(self._steer, text)
@@ -79,35 +77,50 @@ class Runner:
         yield from (f"Queued: {one_line(text)}" for text in self.queue)
 
     def _give_back(self, unsent: deque[str]) -> None:
-        if unsent:
-            editor = self._chat.editor
-            editor.set_draft("\n".join(filter(None, [*unsent, editor.draft.text])))
-            unsent.clear()
+        """Onto the input line. A command is not joined to other lines, which it would swallow."""
+        editor = self._chat.editor
+        lines, draft = [*unsent], [editor.draft.text] * bool(editor.draft.text)
+        unsent.clear()
+        if len(lines + draft) > 1:
+            for each in [it for it in lines if it.startswith("!") or slash.parse(it)[0]]:
+                self._chat.note(f"Not run: {one_line(each)}", "warning")
+                lines.remove(each)
+        if lines:
+            editor.set_draft("\n".join(lines + draft))
 
     def _enqueue(self, text: str) -> None:
         self.queue.append(text)
         self.changed.notify()
 
-    async def _show_idle_events(self) -> None:
-        """Such as the end of a job. A turn's own stream takes over where this leaves off."""
-        chat = self._chat
-        async with chat.session.subscribe(chat.transcript.translator.seq) as subscription:
+    @asynccontextmanager
+    async def _following_events(self) -> AsyncIterator[None]:
+        """Show what happens outside a turn, such as a job's end. A turn has its own stream."""
+        chat, translator = self._chat, self._chat.transcript.translator
+
+        async def follow() -> None:
             async for event in subscription:
-                chat.screen.show(chat.transcript.translator.translate(event))
+                chat.screen.show(translator.translate(event))
                 chat.editor.app.invalidate()
+
+        with ungrouped():
+            subscription = chat.session.subscribe(translator.seq)
+            async with subscription, anyio.create_task_group() as tasks:
+                tasks.start_soon(follow)
+                yield
+                tasks.cancel_scope.cancel()
 
     async def _handle(self, text: str) -> None:
         if command := slash.find(self._chat.session, text):
             scope = anyio.CancelScope()
             with scope, self._doing(Work(None if command.waits else scope.cancel)):
-                await self._run_command(command, text)
+                async with self._following_events():
+                    await self._run_command(command, text)
             return
         self._chat.transcript.show(events.UserPrompt(text))
-        try:
+        with self._chat.showing_errors():
             await (self._run_shell(text[1:]) if text.startswith("!") else self._run_turn(text))
-        finally:
-            if not (self.queue or self._was_stopped or text.startswith("!")):
-                self._on_waiting()
+        if not (self.queue or self._was_stopped or text.startswith("!")):
+            self._on_waiting()
 
     @contextmanager
     def _doing(self, work: Work) -> Iterator[None]:
@@ -140,7 +153,8 @@ class Runner:
         if "@" in (typed := pastes.typed(text)):
             await in_thread(files.add_mentioned, typed, abandon_on_cancel=True)
         notes = [events.Note(each, "warning") for each in files.refused]
-        return [TextPart(text=pastes.expand(text).strip()), *files.parts], notes
+        prompt = pastes.expand(slash.as_prompt(session, text)).strip()
+        return [TextPart(text=prompt), *files.parts], notes
 
     async def _steer(self, text: str) -> None:
         with self._chat.showing_errors():

@@ -1,5 +1,6 @@
 """The chat's current session and its transcript, on which slash commands act."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -28,6 +29,8 @@ from nod.record.rewinds import without_rewound
 MAX_REPLAYED_ENTRIES = 1000
 
 KEY_COLUMNS = 18
+
+_LONG_LINK = re.compile(r"(https?://\S{50,})")
 
 T = TypeVar("T")
 
@@ -76,9 +79,13 @@ class ChatState:
         """Run one of the session's commands that need no turn, and print its answer."""
         run = self.session.commands[name].run
         assert run is not None
-        answer = wrapped(await run(argument))  # Not as Markdown, which would spoil `__init__.py`.
-        answer.highlight_regex(r"`[^`\n]+`", "markdown.code")
-        self.transcript.print(Prefixed("  ", answer))
+        for index, part in enumerate(_LONG_LINK.split(await run(argument))):
+            if index % 2:
+                self.transcript.print_unwrapped(part)
+            elif part.strip():
+                answer = wrapped(part.strip("\n"))  # As Markdown, `__init__.py` would be spoilt.
+                answer.highlight_regex(r"`[^`\n]+`", "markdown.code")
+                self.transcript.print(Prefixed("  ", answer), no_gap=index > 0)
 
     def enter(self, session: Session, *, replays: bool = True) -> None:
         """Make `session` the current one, and print its banner and history."""

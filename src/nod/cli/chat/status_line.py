@@ -1,5 +1,6 @@
 """The status line under the prompt."""
 
+from functools import lru_cache
 from pathlib import PurePath
 
 from rich.cells import cell_len
@@ -16,7 +17,6 @@ from nod_protocol.record import AssistantMessage, Entry
 
 def status_lines(session: Session, width: int) -> list[str]:
     """The choices that hold, then what is spent. They take more lines where one is too narrow."""
-    entries = list(session.entries)
     jobs = sum(job.running for job in session.jobs)
     facts = [
         model_name(session.model),
@@ -26,8 +26,7 @@ def status_lines(session: Session, width: int) -> list[str]:
         session.sandboxed and "sandbox",
         session.preset not in (None, "standard") and one_line(f"{session.preset} preset"),
         jobs and plural(jobs, "job"),
-        _how_full(entries),
-        format_usage(total_usage(entries), session.cost),
+        *_spending(session, len(session.entries)),
     ]
     lines: list[str] = []
     for fact in map(str, filter(None, facts)):
@@ -36,6 +35,13 @@ def status_lines(session: Session, width: int) -> list[str]:
         else:
             lines.append(fact)
     return lines
+
+
+@lru_cache(maxsize=1)
+def _spending(session: Session, entry_count: int) -> tuple[str | None, str]:
+    """It reads the whole record, so it is not worked out again for each frame."""
+    entries = list(session.entries)
+    return _how_full(entries), format_usage(total_usage(entries), session.cost)
 
 
 def _how_full(entries: list[Entry[Model]]) -> str | None:

@@ -154,7 +154,8 @@ class EventTranslator:
                 seen, self._failure = self._failure, f"{data.code}: {data.message}"
                 yield Note("The turn failed." if seen == self._failure else self._failure, "error")
             case record.TurnEnd(code=Code.BUDGET_EXCEEDED, message=str(message)):
-                yield Note(f"{message} Another prompt gets a new budget.", "warning")
+                if self._agent is None:  # Every running child ends so too.
+                    yield Note(f"{message} Another prompt gets a new budget.", "warning")
             case record.TurnEnd(stop_reason=reason) if reason in _STOP_MESSAGES:
                 yield Note(_STOP_MESSAGES[reason], "info" if reason == "cancelled" else "warning")
 

@@ -84,6 +84,10 @@ class Transcript:
         """A blank line separates it from what is above, unless that is a card of one line."""
         self._enqueue(self._render(block, is_card=is_card, no_gap=no_gap))
 
+    def print_unwrapped(self, line: str) -> None:
+        """The terminal wraps it, so that a link can be clicked or copied whole."""
+        self._enqueue(iter([f"{plain(line)}\n"]))
+
     def print_card(self, card: cards.FinishedCard) -> None:
         result, card.hint = card.result, " · Ctrl-O shows all" if self._request_frame else ""
         if result.code or result.name not in _TOOLS_WITHOUT_CARDS:

@@ -1,9 +1,16 @@
 """Completes slash commands, their arguments and `@path`."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from itertools import islice
 
-from prompt_toolkit.completion import CompleteEvent, Completer, Completion
+from prompt_toolkit.completion import (
+    CompleteEvent,
+    Completer,
+    Completion,
+    ThreadedCompleter,
+    merge_completers,
+)
 from prompt_toolkit.document import Document
 
 from nod import Session
@@ -20,25 +27,34 @@ def can_complete(document: Document) -> bool:
     return is_command or bool(unfinished_mention(document.current_line_before_cursor))
 
 
-class DraftCompleter(Completer):
-    def __init__(
-        self, session: Callable[[], Session], words_after: Callable[[str], Mapping[str, str]]
-    ) -> None:
-        """`words_after` gives the arguments of a command, or for "" the commands, described."""
-        self._session = session
-        self._words_after = words_after
-        self._index: FileIndex | None = None
+def draft_completer(
+    session: Callable[[], Session], words_after: Callable[[str], Mapping[str, str]]
+) -> Completer:
+    """`words_after` gives the arguments of a command, or for "" the commands, described."""
+    paths = ThreadedCompleter(_PathCompleter(session))
+    return merge_completers([_CommandCompleter(words_after), paths])
 
-    def get_completions(self, document: Document, event: CompleteEvent) -> Iterable[Completion]:
-        if found := unfinished_mention(document.current_line_before_cursor):
-            return list(islice(self._paths(*found), _MAX_OFFERED_PATHS))
-        return self._words(document.text_before_cursor) if can_complete(document) else ()
 
-    def _words(self, line: str) -> Iterator[Completion]:
-        command, _, start = line.rpartition(" ")
-        for word, text in self._words_after(command).items():
+@dataclass
+class _CommandCompleter(Completer):
+    words_after: Callable[[str], Mapping[str, str]]
+
+    def get_completions(self, document: Document, event: CompleteEvent) -> Iterator[Completion]:
+        command, _, start = document.text_before_cursor.rpartition(" ")
+        is_open = document.text.startswith("/") and " " not in command
+        for word, text in self.words_after(command).items() if is_open else ():
             if word.startswith(start):
                 yield Completion(one_line(word), -len(start), display_meta=one_line(text, 60))
+
+
+@dataclass
+class _PathCompleter(Completer):
+    _session: Callable[[], Session]
+    _index: FileIndex | None = None
+
+    def get_completions(self, document: Document, event: CompleteEvent) -> Iterable[Completion]:
+        found = unfinished_mention(document.current_line_before_cursor)
+        return list(islice(self._paths(*found), _MAX_OFFERED_PATHS)) if found else ()
 
     def _paths(self, spelt: str, typed: str) -> Iterator[Completion]:
         session, seen = self._session(), {typed} if typed.endswith("/") else set()

@@ -11,7 +11,7 @@ from typing import Any, Protocol, TypeVar
 import anyio
 from prompt_toolkit import ANSI, Application
 from prompt_toolkit.buffer import Buffer
-from prompt_toolkit.completion import Completer, ThreadedCompleter
+from prompt_toolkit.completion import Completer
 from prompt_toolkit.document import Document
 from prompt_toolkit.filters import Condition
 from prompt_toolkit.history import History
@@ -35,7 +35,7 @@ from nod.cli.chat.input.answer_line import AnswerLine
 from nod.cli.chat.input.completion import can_complete
 from nod.cli.chat.input.keyboard import PasteAwareInput
 from nod.cli.chat.input.keys import KeyActions, key_bindings
-from nod.cli.chat.input.pastes import Pastes
+from nod.cli.chat.input.pastes import MAX_DRAFT_CHARACTERS, Pastes
 from nod.cli.chat.input.picker import Option, Picker
 
 _STYLE = {
@@ -69,10 +69,11 @@ class Editor:
         self, host: EditorHost, history: History, completer: Completer, pastes: Pastes
     ) -> None:
         self._host = host
+        self._pastes = pastes
         self._pending: list[str] = []
         self.draft = Buffer(
             history=history,
-            completer=ThreadedCompleter(completer),
+            completer=completer,
             complete_while_typing=Condition(lambda: can_complete(self.draft.document)),
         )
         self.answer = AnswerLine(self.draft)
@@ -84,7 +85,8 @@ class Editor:
         self.app.before_render += self._print_above
 
     def set_draft(self, text: str) -> None:
-        self.draft.document = Document(text)
+        is_long = len(text) > MAX_DRAFT_CHARACTERS
+        self.draft.document = Document(self._pastes.fold(text) if is_long else text)
 
     async def pick(self, title: str, options: Sequence[Option[T]]) -> T | None:
         """Show a picker in place of the input line. None if the user cancels."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import partial
 
-from nod import Session
+from nod import Command, Session
 from nod.base.errors import NodError
 from nod.base.slash_commands import parse_command
 from nod.cli.chat.input.keys import KEYS
@@ -14,6 +14,7 @@ from nod.cli.chat.slash import choices, rewinds, sessions
 from nod.cli.chat.state import KEY_COLUMNS, ChatState
 
 _ALIASES = {"exit": "quit", "clear": "new", "sessions": "resume"}
+_RENAMED = "custom:"
 
 
 @dataclass(frozen=True)
@@ -36,9 +37,19 @@ def find(session: Session, text: str) -> SlashCommand | None:
     name, _ = parse(text)
     if name in _COMMANDS:
         return _COMMANDS[name]
-    if command := session.commands.get(name):
+    if command := _session_commands(session).get(name):
         return command.run and SlashCommand(command.description, partial(_answer, name))
     return SlashCommand("", partial(_refuse, name)) if name and text.startswith("/") else None
+
+
+def is_session_command(session: Session, text: str) -> bool:
+    return parse(text)[0] in _session_commands(session)
+
+
+def as_prompt(session: Session, text: str) -> str:
+    """The line with its command named as the session knows it."""
+    is_renamed = is_session_command(session, text) and parse(text)[0] not in session.commands
+    return text.replace(_RENAMED, "", 1) if is_renamed else text
 
 
 def words_after(session: Session, command: str) -> Mapping[str, str]:
@@ -48,12 +59,20 @@ def words_after(session: Session, command: str) -> Mapping[str, str]:
     return choices.arguments(session, parse(command)[0])
 
 
+def _session_commands(session: Session) -> dict[str, Command]:
+    """A user's file with the name of one of the chat's commands is `/custom:NAME`."""
+    return {
+        _RENAMED * bool(each.expand and name in _COMMANDS | _ALIASES) + name: each
+        for name, each in session.commands.items()
+    }
+
+
 def _all_commands(session: Session) -> dict[str, tuple[str, str]]:
     """By name: the hint at its argument, and its description."""
     own = {name: (each.hint, each.description) for name, each in _COMMANDS.items()}
     return own | {
         name: (re.sub(r"^([^[<].*)", r"[\1]", each.hint or ""), each.description)
-        for name, each in session.commands.items()
+        for name, each in _session_commands(session).items()
         if name not in own
     }
 

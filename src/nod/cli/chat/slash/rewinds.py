@@ -28,7 +28,8 @@ async def go_back(name: str, chat: ChatState, argument: str) -> None:
             await chat.run_command(name, f"{argument} --force")
     kept = {each.number for each in chat.session.turns}
     if (gone := [it for it in before if it.number not in kept]) and not chat.editor.draft.text:
-        chat.editor.set_draft(chat.pastes.refold(gone[0].prompt))
+        prompt = chat.pastes.refold(gone[0].prompt)
+        chat.editor.set_draft(" " * prompt.startswith("!") + prompt)  # It was no command.
 
 
 async def rewind(chat: ChatState, argument: str) -> None:

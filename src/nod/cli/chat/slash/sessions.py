@@ -35,9 +35,16 @@ async def session_options(agent: Agent, other_than: str | None = None) -> list[O
 
 
 async def new(chat: ChatState, argument: str) -> None:
+    """The model carries over, and so does whatever restricts it."""
     old, session = chat.session, await start_session(chat.agent, chat.flags)
     if old.model and old.model != session.model:
         session.set_model(old.model)
+    if old.effort in session.efforts:
+        session.set_effort(old.effort)
+    if old.mode == "ask" and session.mode != "ask":
+        session.set_mode("ask")
+    session.set_planning(session.planning or old.planning)
+    await session.set_sandbox(session.sandboxed or old.sandboxed)
     await chat.switch(session)
 
 
