@@ -12,6 +12,8 @@ subagents, teammates and workflows. After each kill:
 - no call is replayed as still running;
 - no word is in the file twice, or without a `tool/call` for it in a record;
 - every request has, after each call, its result.
+
+Now and then the last round is rewound, after which the workspace must be as it was before it.
 """
 
 import argparse
@@ -27,7 +29,9 @@ from collections import Counter
 from pathlib import Path
 
 from nod.record import Codec
+from nod.record.rewinds import without_rewound
 from tests.support.model_server import ModelServer
+from tests.support.workspaces import state_of
 from tests.support.world import World, call
 
 KILLS_PER_SESSION = 10
@@ -118,6 +122,7 @@ def run(root, kills, seed):
 
 def one_session(world, kills, rng):
     effects, before, records, killed = world.write("effects", ""), {}, {}, None
+    seen, mark = Counter(kills=kills), None
     for round_ in range(kills + 1):
         client = world.connect()
         try:
@@ -126,6 +131,9 @@ def one_session(world, kills, rng):
             else:
                 client.load(killed.session)
                 check_replay(killed, client)
+                if round_ < kills and rng.random() < 0.25:
+                    seen["rewinds"] += rewind(world, client, *mark)
+            mark = len(world.record(client.session, "turn/start")) + 1, state_of(world.workspace)
             client.seen.clear()
             if round_ < kills:
                 work_and_kill(client, rng)
@@ -136,7 +144,7 @@ def one_session(world, kills, rng):
         check_effects(effects.read_text().split(), records)
     check_mail(records)
     entries = [entry for record in records.values() for entry in record]
-    seen = Counter(kills=kills, effects=len(effects.read_text().split()))
+    seen["effects"] = len(effects.read_text().split())
     seen.update(entry.kind for entry in entries if entry.kind in ("team/mail", "workflow/answer"))
     seen.update(
         entry.data.code for entry in entries if entry.kind == "tool/result" and entry.data.code
@@ -158,6 +166,18 @@ def work_and_kill(client, rng):
         client.until(lambda message: False)  # All that it had written counts as reported.
     except EOFError:
         return
+
+
+def rewind(world, client, turn, before):
+    """A command can outlive nod by a moment. What it wrote then counts as someone else's."""
+    if len(world.record(client.session, "turn/start")) < turn:
+        return False
+    client.seen.clear()
+    client.prompt(f"/rewind {turn}")
+    if "someone else" in client.text().lower():
+        return False
+    assert state_of(world.workspace) == before, client.text()
+    return True
 
 
 def check_replay(killed, reopened):
@@ -203,9 +223,11 @@ def check_effects(words, records):
 
 def check_mail(records):
     [lead] = [record for record in records.values() if record[0].data.parent is None]
+    lead = without_rewound(lead)
     for member in (entry.data for entry in lead if entry.kind == "team/member"):
         sent = [e.seq for e in lead if e.kind == "team/mail" and e.data.target == member.name]
-        got = [e.data.mail for e in records[member.session_id] if getattr(e.data, "mail", None)]
+        theirs = without_rewound(records[member.session_id])
+        got = [e.data.mail for e in theirs if getattr(e.data, "mail", None) in sent]
         assert got == sent[: len(got)], "Mail was lost, doubled or out of order."
 
 

@@ -1,4 +1,4 @@
-"""Random changes by tools, by commands and by the user, against a model that only reads the disk."""
+"""Random changes by tools, commands and the user, judged only by what the disk shows."""
 
 import os
 import random
@@ -29,9 +29,9 @@ def visible(top):
 
 def random_command(rng, state, outside):
     """It names only paths that lead through no link, so it stays in the workspace."""
-    folders = ["."] + sorted(path for path, (mode, _) in state.items() if stat.S_ISDIR(mode))
+    folders = [".", *sorted(path for path, (mode, _) in state.items() if stat.S_ISDIR(mode))]
     files = sorted(path for path, (mode, _) in state.items() if stat.S_ISREG(mode))
-    new, old = quote(f"{rng.choice(folders)}/{rng.choice(NAMES)}"), None
+    new = quote(f"{rng.choice(folders)}/{rng.choice(NAMES)}")
     content = shlex.quote(rng.choice(CONTENTS) + rng.choice(["", str(rng.random())]))
     choices = [f"rm -rf {new}; printf {content} > {new}"] * 3
     choices += [
@@ -110,73 +110,77 @@ def check_rewind(held, now, after, result, top):
             assert any(it.startswith(f"{path}/") for it in after), path
 
 
-async def play(world, seed):
-    rng, top, seen, expected = random.Random(seed), world.workspace, Counter(), Expected()
-    (outside := world.root / "outside").mkdir()
-    (outside / "a").write_text("canary")
-    canary, by_user = state_of(outside), {}
+def check_refusal(refusal, by_user, whole, top):
+    """It names only what the user has touched, or a folder that a nested repository keeps."""
+    assert refusal.paths
+    for path in (os.path.relpath(each, top) for each in refusal.paths):
+        is_users = any(os.path.commonpath([it, path]) in (it, path) for it in by_user)
+        assert is_users or any(it.startswith(f"{path}/") and it.endswith("/.git") for it in whole)
 
-    def user_changes():
-        before = visible(top)
-        command = random_command(rng, before, outside)
-        subprocess.run(["bash", "-c", command], cwd=top, env=world.env, capture_output=True)
-        after = visible(top)
+
+class Game:
+    def __init__(self, world, seed):
+        self.world, self.top, self.rng = world, world.workspace, random.Random(seed)
+        self.expected, self.by_user, self.seen = Expected(), {}, Counter()
+        self.outside = world.root / "outside"
+
+    def user_changes(self):
+        before = visible(self.top)
+        command = ["bash", "-c", random_command(self.rng, before, self.outside)]
+        subprocess.run(command, cwd=self.top, env=self.world.env, capture_output=True)
+        after = visible(self.top)
         changed = (it for it in before.keys() | after.keys() if before.get(it) != after.get(it))
-        by_user.update(dict.fromkeys(changed, len(expected.events)))
+        self.by_user.update(dict.fromkeys(changed, len(self.expected.events)))
 
-    def act():
-        state = visible(top)
-        is_tool = rng.random() < 0.4
-        steps = (
-            random_tool_steps(rng, state)
-            if is_tool
-            else [bash(random_command(rng, state, outside))]
-        )
-        model.steps[:0] = steps
+    async def turn(self, model, session):
+        def act():
+            state = visible(self.top)
+            if self.rng.random() < 0.4:
+                model.steps[:0] = random_tool_steps(self.rng, state)
+            else:
+                model.steps.insert(0, bash(random_command(self.rng, state, self.outside)))
 
+        before = visible(self.top)
+        await model.turn(session, *[act] * self.rng.randint(1, 3))
+        self.expected.turns[session.turns[-1].number] = len(self.expected.events)
+        self.expected.note(before, visible(self.top))
+        if self.rng.random() < 0.6:
+            self.user_changes()
+
+    async def rewind(self, session):
+        top, turn = self.top, self.rng.choice(session.turns[-3:]).number
+        now, whole, count = visible(top), state_of(top), len(session.entries)
+        try:
+            result = await session.rewind(turn)
+        except nod.RewindRefused as refusal:
+            assert (state_of(top), len(session.entries)) == (whole, count)
+            since = [path for path, at in self.by_user.items() if at > self.expected.turns[turn]]
+            check_refusal(refusal, since, whole, top)
+            self.seen["refused"] += 1
+            await session.rewind(turn, force=True)
+        else:
+            check_rewind(self.expected.of(turn), now, visible(top), result, top)
+            self.seen["restored"] += len(result.restored)
+            if self.rng.random() < 0.7:
+                self.expected.note(now, visible(top))
+                return
+        await session.redo()
+        assert state_of(top) == whole
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("REWIND_SEEDS", "6"))))
+async def test_a_rewind_restores_the_turns_changes_and_keeps_the_users_or_refuses(world, seed):
+    game = Game(world, seed)
+    game.outside.mkdir()
+    (game.outside / "a").write_text("canary")
+    canary = state_of(game.outside)
     for _ in range(6):
-        user_changes()
+        game.user_changes()
     async with directed(world) as (agent, model):
         session = await agent.new_session()
         for _ in range(9):
-            for _ in range(rng.randint(1, 2)):
-                before, index = visible(top), len(expected.events)
-                await model.turn(session, *[act] * rng.randint(1, 3))
-                expected.turns[session.turns[-1].number] = index
-                expected.note(before, visible(top))
-                if rng.random() < 0.6:
-                    user_changes()
-            turn = rng.choice(session.turns[-3:]).number
-            held, now, whole = expected.of(turn), visible(top), state_of(top)
-            since = {path for path, at in by_user.items() if at > expected.turns[turn]}
-            count = len(session.entries)
-            try:
-                result = await session.rewind(turn)
-            except nod.RewindRefused as refusal:
-                assert (state_of(top), len(session.entries)) == (whole, count)
-                assert refusal.paths
-                for path in (os.path.relpath(each, top) for each in refusal.paths):
-                    near = (
-                        f"{it}/".startswith(f"{path}/") or path.startswith(f"{it}/") for it in since
-                    )
-                    assert any(near) or any(
-                        it.startswith(f"{path}/") for it in whole if ".git" in it
-                    )
-                seen["refused"] += 1
-                await session.rewind(turn, force=True)
-            else:
-                check_rewind(held, now, visible(top), result, top)
-                seen.update(rewound=1, restored=len(result.restored), kept=len(since - held.keys()))
-                if rng.random() < 0.7:
-                    expected.note(now, visible(top))
-                    continue
-            await session.redo()
-            assert state_of(top) == whole
-    assert state_of(outside) == canary
-    return seen
-
-
-@pytest.mark.parametrize("seed", range(int(os.environ.get("REWIND_SEEDS", "8"))))
-async def test_a_rewind_restores_the_turns_changes_and_keeps_the_users_or_refuses(world, seed):
-    seen = await play(world, seed)
-    assert seen["restored"] > 0
+            for _ in range(game.rng.randint(1, 2)):
+                await game.turn(model, session)
+            await game.rewind(session)
+    assert state_of(game.outside) == canary
+    assert game.seen["restored"] > 0

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import anyio
 
-from nod.base.errors import RewindRefused, SessionBusy, SessionNotFound
+from nod.base.errors import NodError, RewindRefused, SessionBusy, SessionNotFound
 from nod.engine.session import EngineSession
 from nod.record import TurnProgress, closing_entries
 from nod.record.rewinds import without_rewound
@@ -116,7 +116,14 @@ async def _go_back(
             names = _names(store, (path for path, it in plan.changes.items() if it.is_of_file))
             session.tell(f"The user undid your changes from turn {target.turn} on, in: {names}")
         await record.sync()
-        left = plan.left | (await in_thread(finish_restore, store, snapshot) if snapshot else {})
+        try:
+            left = plan.left | (
+                await in_thread(finish_restore, store, snapshot) if snapshot else {}
+            )
+        except OSError as error:
+            raise NodError(
+                f"The rewind stopped half-way: {error}. Mend that, and open the session again."
+            ) from error
     restored = [path for path, it in plan.changes.items() if it.is_of_file and path not in left]
     lines = [said]
     if target.files:

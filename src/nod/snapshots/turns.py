@@ -20,6 +20,8 @@ from nod.snapshots.store import SnapshotStore
 from nod.system.threads import in_thread
 from nod_protocol.record import Notice, Rewind, TurnFiles, TurnStart
 
+_PATIENCE_SECONDS = 4
+
 _log = logging.getLogger("nod.snapshots")
 
 
@@ -57,7 +59,10 @@ class Snapshots:
             if file is not None:
                 await self._attempt(partial(capture.before_edit, str(file)))
             elif capture.trees is None:
-                await self._attempt(capture.scan_roots)
+                async with anyio.create_task_group() as waiting:
+                    waiting.start_soon(self._explain_delay)
+                    await self._attempt(capture.scan_roots)
+                    waiting.cancel_scope.cancel()
             if file is None:
                 capture.after.clear()
             capture.periods.append(period := Period(is_edit=file is not None))
@@ -87,7 +92,8 @@ class Snapshots:
             await self._attempt(finish)
             self._record.append(files)
             await self._record.flush()
-            capture.ref.unlink(missing_ok=True)
+            if self._enabled or files.snapshot:
+                await in_thread(capture.drop_refs)
         if tasks and files.snapshot and is_pruning_due(self._data):
             tasks.start(partial(in_thread, prune, self._data))
 
@@ -99,7 +105,7 @@ class Snapshots:
                 with suppress(OSError):
                     await in_thread(finish_restore, self.store, snapshot)
             case TurnStart() if self._record.fold(TurnProgress).in_turn:
-                if (capture := self._begin()).ref.exists():
+                if (capture := self._begin()).refs():
                     self._capture, self._is_saving = capture, True
                     await self._attempt(capture.load)
                     await self.end_turn()
@@ -108,6 +114,13 @@ class Snapshots:
         self._is_saving = self._enabled
         homes = {os.path.realpath(each) for each in self._homes if each}
         return TurnCapture(self.store, self._record.fold(TurnProgress).turn, homes)
+
+    async def _explain_delay(self) -> None:
+        await anyio.sleep(_PATIENCE_SECONDS)
+        title = "Taking a snapshot of the workspace, so that this turn can be undone."
+        detail = 'Only the first one is slow. The setting "snapshots": false turns them off.'
+        with suppress(RecordWriteError):
+            self._record.append(Notice(severity="info", title=title, detail=detail))
 
     async def _attempt(self, work: Callable[[], None]) -> None:
         def locked() -> None:

@@ -4,8 +4,10 @@ import hashlib
 import os
 import stat
 from collections.abc import Iterator
+from contextlib import suppress
 from enum import IntEnum
 from functools import cache
+from itertools import islice
 from typing import BinaryIO
 
 from nod.snapshots.repository import Repository, Version
@@ -14,6 +16,7 @@ MIB = 1024 * 1024
 MAX_SCANNED_FILE_BYTES = 10 * MIB
 MAX_EDITED_FILE_BYTES = 256 * MIB
 """For a file that a file tool changes, or that a rewind would replace."""
+_MAX_SAMPLED_PATHS = 1000
 
 
 class LeftOut(IntEnum):
@@ -70,6 +73,20 @@ def save_version(
     if status.st_size > max_bytes:
         return LeftOut.LARGE.of(status)
     return _save_file(repository, path, status)
+
+
+def sample_of(folder: str) -> Version:
+    """A placeholder for an ignored folder, from the statuses of the paths nearest its top."""
+    marks: list[tuple[str, int, int]] = []
+    for each in (pending := [] if os.path.islink(folder) else [folder]):
+        with suppress(OSError), os.scandir(each) as entries:
+            for entry in islice(entries, _MAX_SAMPLED_PATHS - len(marks)):
+                status = entry.stat(follow_symlinks=False)
+                marks.append((entry.path, status.st_size, status.st_mtime_ns))
+                pending += [entry.path] * stat.S_ISDIR(status.st_mode)
+        if len(marks) == _MAX_SAMPLED_PATHS:
+            break
+    return LeftOut.IGNORED.placeholder(marks)
 
 
 class Disk:

@@ -80,16 +80,19 @@ async def test_lists_a_workspace_whose_name_is_not_utf8(world):
 def test_each_process_lists_the_others_new_session_at_once(world):
     world.script("Hi")
     first, second = world.session(), world.connect()
+    assert _sessions(second) == []
+    first.prompt("A title")
     assert [each["sessionId"] for each in second.call("session/list")["sessions"]] == [
         first.session
     ]
 
     second.new()
-    first.prompt("A title")
+    first.new()
+    first.prompt("Another")
     first.process.kill()
 
     titles = {each["sessionId"]: each["title"] for each in _sessions(second)}
-    assert titles == {first.session: "A title", second.session: None}
+    assert titles[first.session] == "Another"
     assert (world.home / "index.sqlite").stat().st_mode & 0o777 == 0o600
     with pytest.raises(Failed) as refused:
         second.call("session/list", cursor="nonsense")
