@@ -1,6 +1,7 @@
 """Planning, the sandbox, effort, cost, budgets and the commands that need no model."""
 
 import shutil
+import sys
 
 import pytest
 
@@ -71,11 +72,7 @@ def test_with_the_sandbox_on_a_command_runs_confined_and_unasked(world):
 
 
 def test_a_sandbox_that_cannot_run_is_refused_by_the_flag_and_by_the_option(world):
-    broken = world.root / "bin/bwrap"
-    broken.parent.mkdir()
-    broken.write_text("#!/bin/sh\necho 'bwrap: No permissions' >&2\nexit 1\n")
-    broken.chmod(0o755)
-    world.env["PATH"] = f"{broken.parent}:{world.env['PATH']}"
+    world.env["PATH"] = str(world.root)
     world.script("ok")
     with pytest.raises(Failed, match="-32602.*sandbox"):
         world.session("acp", "--sandbox")
@@ -181,3 +178,18 @@ def test_a_job_s_end_reaches_the_idle_user_once(world, offered):
     client.until(lambda message: "exit code 3" in str(message))
     client.prompt()
     assert sum("exit code 3" in str(each) for each in client.updates()) == 1
+
+
+def test_the_list_is_sent_again_when_an_mcp_server_s_prompts_arrive(world):
+    source = """
+from mcp.server.mcpserver import MCPServer
+server = MCPServer("late")
+server.prompt(name="review")(lambda: "Review it")
+server.run()
+"""
+    server = {"name": "late", "command": sys.executable, "args": ["-c", source], "env": []}
+    client = world.connect()
+    client.new(mcpServers=[server])
+    lists = (client.until_update(sessionUpdate="available_commands_update") for _ in range(2))
+    has_prompt = ["mcp__late__review" in str(each) for each in lists]
+    assert has_prompt == [False, True]

@@ -1,12 +1,14 @@
 """`_session/steering`, through the real process and the generated caller."""
 
 import json
+import threading
 
 import pytest
 
 import nod.testing
 from nod_protocol.acp import steering, v1
-from tests.support.client import Failed
+from nod_protocol.acp.steering.extensions import STEER
+from tests.support.client import PATIENCE, Failed
 from tests.support.model_server import ModelServer
 from tests.support.world import call
 
@@ -58,15 +60,17 @@ def test_a_message_joins_the_running_turn_and_is_replayed_in_its_place(world):
 
 
 def test_a_message_right_behind_its_prompt_joins_that_turn_after_it(world):
-    world.script(TOUCH, "ok", "ok")
-    client = world.session()
-    client.handlers[ASKING] = lambda params: None
-    first = [{"type": "text", "text": "First"}]
-    prompt = client.request("session/prompt", sessionId=client.session, prompt=first)
-    client.send(prompt, *(more := [steering_request(client, each) for each in ("Two", "Three")]))
-    assert [client.finish(each["id"])["outcome"] for each in more] == ["injected"] * 2
-    held(client)
-    assert said(world, client) == ["First", "Two", "Three"]
+    steered = threading.Event()
+    with ModelServer(lambda request: steered.wait(PATIENCE) and "ok").serving(world):
+        client = world.session()
+        first = [{"type": "text", "text": "First"}]
+        prompt = client.request("session/prompt", sessionId=client.session, prompt=first)
+        more = [steering_request(client, each) for each in ("Two", "Three")]
+        client.send(prompt, *more)
+        outcomes = [client.finish(each["id"])["outcome"] for each in more]
+        steered.set()
+        client.finish(prompt["id"])
+    assert (outcomes, said(world, client)) == (["injected"] * 2, ["First", "Two", "Three"])
 
 
 def test_with_no_turn_one_starts_unless_the_client_wants_to_prompt(world):
@@ -146,7 +150,7 @@ def test_bad_params_are_refused(world):
 @pytest.mark.anyio
 async def test_the_typed_client_finds_and_calls_it(world):
     async with nod.testing.connect(world.agent("ok"), nod.testing.RecordingClient()) as agent:
-        assert agent.supports("_session/steering")
+        assert agent.supports(STEER)
         new = await agent.new_session(
             v1.NewSessionRequest(cwd=str(world.workspace), mcp_servers=[])
         )

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import anyio
 from anyio.abc import ByteStream
 
-from nod.acp.server.handshake import STEERING_METHOD, ClientFeatures, initialize_response
+from nod.acp.server.handshake import ClientFeatures, initialize_response
 from nod.base.background_tasks import BackgroundTasks
 from nod.base.errors import NodError, ungrouped
 from nod.rpc import Handler, Peer, Stdio
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from nod.acp.server.handlers import Server
     from nod_protocol.acp.extensions import Extension
 
+_STEERING_METHOD = "_session/steering"
 _GRACE_SECONDS = 5  # For requests that are still open when the input ends.
 
 _log = logging.getLogger("nod.acp")
@@ -80,13 +81,13 @@ class _Connection:
 
     async def handle_request(self, method: str, params: Any) -> Any:
         _log.debug("Request: %.200s", method)
-        is_known = method in acp.METHODS or method == STEERING_METHOD
+        is_known = method in acp.METHODS or method == _STEERING_METHOD
         if not is_known or (method == INITIALIZE.name and not self._wanted.is_set()):
             return await self._handshake.handle_request(method, params)
         if self._features is None:
             raise RpcError(ErrorCode.INVALID_REQUEST, f"Call initialize before {method}.")
         handler = await self._started()
-        if method == STEERING_METHOD:
+        if method == _STEERING_METHOD:
             handler = self._steering
         return await handler.handle_request(method, params)
 

@@ -8,7 +8,6 @@ from nod.base.version import __version__
 from nod_protocol.acp import v1 as acp
 
 SIGN_IN_METHOD = "nod-login"
-STEERING_METHOD = "_session/steering"
 
 _SIGN_IN_NAME = "Sign in to a model provider"
 _TERMINAL_AUTH = "terminal-auth"
@@ -67,7 +66,6 @@ def initialize_response(features: ClientFeatures) -> acp.InitializeResponse:
             "systemPrompt": {"mode": {"override": {}}},
         },
         "auth": {"status": {}},
-        "_meta": {STEERING_METHOD: True},
     }
     return acp.InitializeResponse.model_validate(
         {

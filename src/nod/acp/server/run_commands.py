@@ -1,5 +1,6 @@
 """Slash commands that are answered with no model and no turn, such as `/diff`."""
 
+import re
 from collections.abc import Awaitable, Callable
 
 from nod import Command, Session
@@ -8,6 +9,8 @@ from nod.acp.server.session import AcpSession
 from nod.base.slash_commands import command_in
 from nod.base.terminal_text import plain
 from nod_protocol.record import Part, UserMessage
+
+_CHANGED_BY_MARKDOWN = re.compile(r"[\n*_<\[\\]")
 
 
 def typed_command(session: Session, parts: list[Part]) -> tuple[Command | None, str]:
@@ -26,9 +29,9 @@ def run_command_in(opened: AcpSession, parts: list[Part]) -> Callable[[], Awaita
         await opened.caught_up()
         answer = plain(await run(rest)).rstrip("\n")
         await opened.session.flush()
-        # It is text for a terminal, whose lines and columns Markdown would run together.
-        is_diff = "\n+++ " in answer
-        await opened.say(cards.fenced(answer, "diff" * is_diff) if "\n" in answer else answer)
+        if _CHANGED_BY_MARKDOWN.search(answer):
+            answer = cards.fenced(answer, "diff" if answer.startswith("diff --git") else "")
+        await opened.say(answer)
         await opened.selectors.tell_options()
 
     return run_and_answer

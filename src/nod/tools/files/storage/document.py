@@ -106,6 +106,8 @@ def _can_use_editor(path: Location, saved: bytes) -> bool:
 
 def _restore_style(buffer: bytes, saved: bytes) -> bytes:
     """Restore what editors drop from a buffer: the BOM, line endings and the final newline."""
+    if buffer and saved.endswith(LF) and not buffer.endswith(LF):
+        buffer += LF
     copy, original = normalize(buffer), normalize(saved)
     is_copy = original in (copy, copy + LF) or original.replace(b"\r", LF) in (copy, copy + LF)
     return saved if is_copy else match_style(saved, buffer)
