@@ -88,6 +88,7 @@ def main() -> int:
     added = []
     for files in (100, options.files):
         with TemporaryDirectory() as folder:
+            os.environ["HOME"] = folder
             added.append(anyio.run(compare, Path(folder), files, options.runs))
     met = max(added) < TARGET_MS
     print(

@@ -85,6 +85,7 @@ async def test_a_large_window_holds_every_tool_that_can_work(world):
     assert TOOLS.keys() - offers(model.requests[0]) - {"pwsh"} == {
         "web_search",
         "ask_user_question",
+        "present_plan",
     }
     assert not FINDER & offers(model.requests[0]).keys()
     assert len(model.requests[0].messages) == 1

@@ -45,3 +45,12 @@ def test_a_job_is_stopped_and_bad_arguments_are_refused(world):
     assert "running" not in killed["text"]
     assert not is_alive((world.workspace / "pid").read_text().strip())
     assert_failed([bad], "not a folder")
+
+
+def test_it_runs_in_the_sandbox_for_a_user_who_has_never_run_it(world):
+    world.settings(sandbox={"enabled": True})
+    made, outside = texts(play(world, pwsh("Set-Content made x"), pwsh("Set-Content ../out x")))
+    assert made == "[exit code 0]"
+    assert (world.workspace / "made").exists()
+    assert "It ran in the sandbox" in outside
+    assert not (world.root / "out").exists()

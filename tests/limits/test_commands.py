@@ -21,7 +21,7 @@ def on_disk(nod):
 
 def test_a_command_prints_gigabytes_and_the_model_gets_the_end(nod):
     text = nod.use("bash", command=TWO_GIBIBYTES, timeout_ms=600_000)
-    assert text.startswith("[Only the end is shown.")
+    assert " left out. " in text
     assert text.endswith("\0\0the end\n[exit code 0]")
     assert len(text) <= 50_000
     assert 64 * MIB < on_disk(nod) < 65 * MIB

@@ -89,6 +89,14 @@ def test_a_timeout_leaves_time_to_clean_up_and_long_output_stays_readable(machin
     assert saved == f"100000\noutputs\n{OK}"
 
 
+def test_only_a_command_that_meets_a_wall_is_told_of_it(machine):
+    machine.write("source", "ECONNREFUSED Permission denied\n")
+    unix = "python -c 'import socket; socket.socket(socket.AF_UNIX)' 2>&1 | tail -1"
+    shown, failed, piped = machine.outputs("cat source", "echo broken; exit 1", unix)
+    assert "sandbox" not in shown + failed
+    assert "It ran in the sandbox, where there are no Unix sockets." in piped
+
+
 def test_a_workspace_below_tmp_keeps_its_surroundings_read_only(world):
     world.settings(sandbox={"enabled": True})
     (canary := world.root / "beside").write_text("canary")

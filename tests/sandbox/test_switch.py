@@ -60,6 +60,22 @@ async def test_what_was_judged_is_what_runs_though_the_switch_flips(world, canar
     assert canary.read_text() == ("canary\n" if was_on else "canary\nchanged\n")
 
 
+async def test_a_rewind_and_a_fork_leave_it_on(world):
+    async with world.agent("One.", "Two.") as agent:
+        session = await agent.new_session()
+        await session.prompt("Go")
+        await session.set_sandbox(True)
+        await session.rewind(1)
+        assert session.sandboxed
+        assert (await session.fork()).sandboxed
+
+
+async def test_it_refuses_to_let_commands_write_everywhere(world):
+    async with world.agent("Hi.", settings={"sandbox": {"writable": ["/"]}}) as agent:
+        with pytest.raises(nod.SettingsError, match="could write anywhere"):
+            await (await agent.new_session()).set_sandbox(True)
+
+
 async def test_switching_it_on_names_the_jobs_that_stay_outside(world):
     job = call("bash", command="sleep 100", run_in_background=True)
     async with world.agent(job, "Done.", settings={"permissions": {"allow": ["bash"]}}) as agent:

@@ -18,9 +18,9 @@ KEY = "-----BEGIN OPENSSH PRIVATE KEY-----\ncanary\n"
 
 
 def test_it_writes_only_in_the_roots_and_its_own_temporary_folder(anyone):
-    canary, extra = anyone.outside("notes.txt"), anyone.outside("shared/file").parent
+    canary, extra = anyone.outside("notes.txt"), anyone.outside(".cache/file").parent
     (anyone.workspace / "link").symlink_to(canary)
-    anyone.settings(sandbox={"writable": ["~/shared", "link"]})
+    anyone.settings(sandbox={"writable": ["~/.cache", "link"]})
     private = Path("/tmp") / uuid.uuid4().hex
     user, direct, *others, inside, later = anyone.outputs(
         "id -u",
@@ -74,6 +74,15 @@ def test_it_cannot_read_what_is_hidden(anyone):
     for found in (first, second):
         assert found.splitlines()[:-1] == ["canary in the open", "canary by a rule"]
     assert variables == "[] kept\n[exit code 0]"
+
+
+def test_a_secret_file_that_is_a_pipe_or_lies_far_away_is_hidden_too(machine):
+    os.mkfifo(machine.workspace / ".env")
+    (far := machine.root / "a/b/.env").parent.mkdir(parents=True)
+    far.write_text("canary")
+    pipe, named = machine.outputs("test -p .env", f"cat {far}")
+    assert pipe == "[exit code 1]"
+    assert "Permission denied" in named
 
 
 def test_a_secret_file_that_comes_or_is_replaced_later_is_hidden_too(machine):

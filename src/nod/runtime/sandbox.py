@@ -2,7 +2,6 @@
 
 from nod.base.errors import SettingsError
 from nod.engine.session import EngineSession
-from nod.sandbox import sandbox_problem
 from nod_protocol.record import SandboxChoice
 
 
@@ -14,7 +13,7 @@ async def open_sandbox(session: EngineSession) -> None:
 
 async def set_sandbox(session: EngineSession, on: bool) -> None:
     """Raises `SettingsError`, with how to mend it, if the sandbox cannot run."""
-    if on and (problem := await sandbox_problem(session.tree.environ)):
+    if on and (problem := await session.tree.sandbox.problem()):
         raise SettingsError(f"The sandbox was asked for, and cannot run. {problem}")
     if on == session.sandboxed:
         return

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from nod.base.errors import ToolError
 from nod.base.redaction import redact
 from nod.engine.results import redacted_json
 from nod.engine.session import EngineSession
@@ -25,6 +26,8 @@ async def run_user_command(
         if on_output is not None:
             on_output(redact(text, tree.secrets))
 
+    if "\0" in command:
+        raise ToolError("A command cannot hold a NUL character.")
     tree = session.tree
     context = CommandContext(
         environ=tree.environ,

@@ -42,7 +42,8 @@ class GitIndexes:
                 copy = f"/tmp/.nod-git-index-{os.stat(top).st_ino}"
                 source = status.st_ino, status.st_mtime_ns, names
                 async with self._lock:
-                    is_there = os.path.lexists(self._namespaces.host_path(copy))
+                    seen = self._namespaces.host_path(copy)  # A command can remove or replace it.
+                    is_there = not os.path.islink(seen) and os.path.isfile(seen)
                     if not is_there or self._made_from.get(top) != source:
                         await self._copy(top, [index, copy, *names], env)
                         self._made_from[top] = source

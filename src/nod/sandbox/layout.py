@@ -56,7 +56,8 @@ class Layout:
         self._elsewhere: list[Mount] = []
 
     def rules(self) -> PathRules:
-        return PathRules(self._policy, self._dirs, self._user_home)
+        is_open = is_within(self._user_home, self.writable_folders)
+        return PathRules(self._policy, self._dirs, self._user_home if is_open else None)
 
     def search_elsewhere(self) -> None:
         """Look once through the folders outside the roots where restricted files are likely."""
@@ -65,7 +66,10 @@ class Layout:
         searches = [self._walk(top, dotted=True) for top in (*tops, *self.writable)]
         searches.append(self._walk(self._user_home, dotted=False))
         paths = {path for each in searches for path in islice(each, MAX_SEARCHED_PATHS)}
-        self._elsewhere = [mount for path in paths for mount in rules.judge(path)]
+        found = (mount for path in paths for mount in rules.judge(path))
+        self._elsewhere = [
+            each for each in found if each.access == "hidden" or is_within(each.path, self.writable)
+        ]
 
     def openings(self) -> Iterator[Mount]:
         """What a command can write, and what it can read in spite of the private `/tmp`."""

@@ -33,7 +33,8 @@ class PathRules:
 
     policy: Policy
     dirs: SessionDirs
-    user_home: str
+    user_home: str | None
+    """If commands can write in it."""
 
     def __post_init__(self) -> None:
         self._restrictions = Restrictions(self.policy, self.dirs, [])

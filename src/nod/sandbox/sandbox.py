@@ -18,9 +18,10 @@ from nod.sandbox.environment import confined_environment
 from nod.sandbox.git_index import GitIndexes
 from nod.sandbox.layout import Layout
 from nod.sandbox.mounts import Access, is_within, mount_options
-from nod.sandbox.namespaces import Namespaces, open_namespaces
+from nod.sandbox.namespaces import Namespaces, open_namespaces, sandbox_problem
 from nod.sandbox.walls import Walls
 from nod.system.login_path import with_login_path
+from nod.system.paths import resolve
 from nod.system.private_files import make_private_folder
 from nod.system.processes import Guarded
 from nod.system.threads import in_thread
@@ -29,6 +30,9 @@ from nod_protocol.settings import Settings
 MAX_CLOSING_SECONDS = 5
 """How long the namespaces wait for the commands in them to be stopped in good order."""
 
+_IF_NEEDED = (
+    "If the task needs a protected path, use write or unconfined: true, which ask the user."
+)
 _IF_YOURS = "If you made it yourself, stop the jobs and rename it back."
 
 
@@ -65,6 +69,12 @@ class Sandbox:
         self._launches: dict[object, Guarded | None] = {}
         self._is_quiet = True
         """Whether no confined process has run since the last look for new protected paths."""
+
+    async def problem(self) -> str | None:
+        """Why it cannot confine this session's commands, and how to mend that."""
+        if "/" in (*self._dirs.roots, *map(resolve, self.settings.sandbox.writable)):
+            return "Commands could write anywhere. Name a folder other than /."
+        return await sandbox_problem(await with_login_path(self.environ))
 
     async def start(self) -> _Running:
         """The first call walks the roots, which can take seconds. Raises `OSError`."""
@@ -128,7 +138,7 @@ class Sandbox:
 
     async def _rename_new(self, walls: Walls) -> None:
         if not self._is_quiet and (told := await in_thread(walls.set_aside)):
-            self.unreported += told
+            self.unreported += [*told, _IF_NEEDED]
             title = "A protected path was changed while a confined command ran."
             self.warn(title, " ".join([*told, _IF_YOURS]))
 

@@ -91,6 +91,9 @@ class Scan:
         return all(each.access != "hidden" for each in mounts)
 
     def _forget(self, top: str) -> None:
+        if parent := self._folders.get(os.path.dirname(top)):
+            parent.subfolders.discard(top)
+            parent.notable.discard(top)
         waiting = [top]
         while waiting:
             self._found.pop(path := waiting.pop(), None)

@@ -21,6 +21,7 @@ from nod.sandbox.path_rules import SET_ASIDE
 from nod.sandbox.scan import Scan
 from nod.system.paths import resolve
 
+_KERNEL_FOLDERS = ("/dev/", "/proc/")  # The sandbox has its own.
 _DECIDING = tuple(f"/{name}" for name in (*PROTECTED, "HEAD"))
 """These go first, since they can make the user's own files count as protected."""
 
@@ -107,10 +108,11 @@ class Walls:
     def _mountable(self, found: list[Mount]) -> Iterator[Mount]:
         """A link cannot be mounted on, so its target is."""
         for mount in set(found):
-            if os.path.isfile(mount.path) or os.path.isdir(mount.path):
-                real = resolve(mount.path)
-                if mount.access == "hidden" or real not in self._layout.roots:
-                    yield Mount(real, mount.access, mount.pinned or real != mount.path)
+            real = resolve(mount.path) if os.path.exists(mount.path) else None
+            if real is None or real.startswith(_KERNEL_FOLDERS):
+                continue
+            if mount.access == "hidden" or real not in self._layout.roots:
+                yield Mount(real, mount.access, mount.pinned or real != mount.path)
 
     def _restore_links(self) -> Iterator[str]:
         for place, path in self._accepted.items():

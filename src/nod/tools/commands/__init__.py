@@ -14,7 +14,7 @@ from nod_protocol.tools.commands import CommandsFamily
 
 def register(services: Services) -> Iterator[Extension]:
     context = CommandContext(
-        environ=services.environment.for_commands,
+        environ=lambda: services.environment.for_commands,
         gate=services.gate,
         sandbox=services.sandbox,
         secrets=services.secrets,

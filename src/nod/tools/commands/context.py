@@ -1,6 +1,6 @@
 """The services that commands use."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,7 +14,8 @@ from nod.sandbox import Sandbox
 
 @dataclass(frozen=True, kw_only=True)
 class CommandContext:
-    environ: Mapping[str, str]
+    environ: Callable[[], Mapping[str, str]]
+    """Read for each command, since a capability that is built later may withhold a key."""
     gate: Gate
     sandbox: Sandbox
     secrets: Collection[str]

@@ -19,25 +19,14 @@ from nod.system.threads import in_thread
 from nod.system.timeouts import move_on_after_running
 from nod.tools.commands import limits
 from nod.tools.commands.context import CommandContext
+from nod.tools.commands.environment import non_interactive
 from nod.tools.commands.output import Output
 from nod.tools.commands.pipe import Pipe
+from nod.tools.commands.sandbox_notes import sandbox_notes
 from nod.tools.commands.screen import Screen
-from nod.tools.commands.wall_hints import wall_hint
 from nod_protocol.record import CommandResult
 from nod_protocol.tools.commands import CommandOutput
 
-_NON_INTERACTIVE_ENV = {
-    "PAGER": "cat",
-    "GIT_PAGER": "cat",
-    "MANPAGER": "cat",
-    "GIT_EDITOR": "true",
-    "GIT_TERMINAL_PROMPT": "0",
-    "TERM": "dumb",
-    "NO_COLOR": "1",
-    "POWERSHELL_TELEMETRY_OPTOUT": "1",
-    "POWERSHELL_UPDATECHECK": "Off",
-}
-_COLOUR_VARIABLES = ("FORCE_COLOR", "CLICOLOR_FORCE", "COLORTERM")
 _NOTE_BYTES = 250
 _SANDBOX_NOTE_BYTES = 500
 _TOO_MANY_LINGERING = (
@@ -92,7 +81,7 @@ class Execution:
     async def start(self, program: Sequence[str], timeout: float | None) -> None:
         """Return once the command runs. Raises `ToolError` if it cannot."""
         context = self._context
-        environ = await with_login_path(context.environ)
+        environ = non_interactive(await with_login_path(context.environ()), self._cwd)
         find_secrets = partial(context.secrets_near, self._command, self._cwd, self._is_approved)
         self._secrets |= await in_thread(find_secrets, abandon_on_cancel=True)
         try:
@@ -147,13 +136,14 @@ class Execution:
         text, truncated = self._output.read_ends(self._reported)
         self.is_end_reported = not self.running
         overwritten_lines, self._output.overwritten_lines = self._output.overwritten_lines, 0
+        facts = self.result(truncated=truncated)
         return CommandOutput(
             output=text,
             redrawn=overwritten_lines or None,
-            notes=self._sandbox_notes(text) or None,
+            notes=sandbox_notes(self._context.sandbox, facts, text) or None,
             running=self.running,
             job_id=self.job_id,
-            command_result=self.result(truncated=truncated),
+            command_result=facts,
         )
 
     def result(self, *, truncated: bool = False) -> CommandResult:
@@ -174,18 +164,9 @@ class Execution:
             output_file=str(saved) if saved else None,
         )
 
-    def _sandbox_notes(self, output: str) -> list[str]:
-        sandbox = self._context.sandbox
-        notes, sandbox.unreported = sandbox.unreported, []
-        network = sandbox.settings.sandbox.network
-        hint = self._confined and wall_hint(output, has_failed=bool(self._status), network=network)
-        return [*notes, hint] if hint else notes
-
     async def _run(
         self, program: Sequence[str], environ: dict[str, str], timeout: float | None
     ) -> None:
-        environ = environ | _NON_INTERACTIVE_ENV | {"PWD": str(self._cwd)}
-        environ = {name: value for name, value in environ.items() if name not in _COLOUR_VARIABLES}
         supervise = self._context.sandbox.guarded if self._confined else guarded
         try:
             with self._pipes[0] as out, self._pipes[1] as err:

@@ -45,7 +45,7 @@ class Output:
 
     @property
     def lines(self) -> int:
-        return self._newlines + (self._tail[-1:] not in (b"", b"\n"))
+        return self._newlines + bool(self._tail and not self._tail.endswith(b"\n"))
 
     def cursor(self, position: int = 0) -> Cursor:
         self._cursors.add(cursor := Cursor(position))

@@ -1,8 +1,11 @@
 """The tools `bash` and `pwsh`."""
 
+import os
 from abc import abstractmethod
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import ClassVar, Literal
 from weakref import WeakKeyDictionary
 
@@ -18,6 +21,12 @@ from nod_protocol.tools.commands import BashTool, CommandOutput, PwshTool, Shell
 # By default, PowerShell exits with 1 whatever the failed last program's exit code was.
 _KEEP_EXIT_CODE = (
     "if (-not $?) { $Host.SetShouldExit($(if ($LASTEXITCODE) { $LASTEXITCODE } else { 1 })) }"
+)
+# It makes these as it starts, and crashes if it cannot, as in the sandbox.
+_PWSH_FOLDERS = (
+    ("XDG_CACHE_HOME", ".cache", "powershell"),
+    ("XDG_CONFIG_HOME", ".config", "powershell"),
+    ("XDG_DATA_HOME", ".local/share", "powershell/Modules"),
 )
 
 
@@ -74,6 +83,14 @@ class Bash(_Shell, BashTool[Call]):
 
 class Pwsh(_Shell, PwshTool[Call]):
     shell = "pwsh"
+
+    async def run(self, arguments: ShellArguments, call: Call) -> CommandOutput:
+        environ = self.jobs.context.environ()
+        for variable, usual, name in _PWSH_FOLDERS if self._confines[call] else ():
+            base = environ.get(variable) or os.path.join(environ.get("HOME") or Path.home(), usual)
+            with suppress(OSError):
+                os.makedirs(os.path.join(base, name), exist_ok=True)
+        return await super().run(arguments, call)
 
     def program(self, command: str) -> list[str]:
         script = f" {command}\n\n{_KEEP_EXIT_CODE}"
