@@ -9,7 +9,8 @@ import pytest
 
 from nod.config import Workspace
 from nod.config.rules import Rule
-from nod.permissions.actions import CommandAction, EditAction, FetchAction
+from nod.permissions.actions import EditAction, FetchAction
+from nod.permissions.command_action import CommandAction
 from nod.permissions.paths import ResolvedPath, SessionDirs
 from nod.permissions.patterns.urls import Url
 from nod.permissions.shell import analyse

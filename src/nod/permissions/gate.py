@@ -9,7 +9,6 @@ from pathlib import Path
 from nod.config import Workspace
 from nod.permissions.actions import (
     Action,
-    CommandAction,
     EditAction,
     FetchAction,
     Grant,
@@ -18,6 +17,7 @@ from nod.permissions.actions import (
     ReadAction,
     ToolAction,
 )
+from nod.permissions.command_action import CommandAction
 from nod.permissions.dead_rules import dead_rules
 from nod.permissions.judge import Judge
 from nod.permissions.paths import ResolvedPath, SessionDirs
@@ -86,7 +86,7 @@ class Gate:
     @property
     def grants(self) -> list[str]:
         """What each "Allow for this session" covers."""
-        return [grant.summary for grant in self._grants]
+        return [grant.in_full or grant.description for grant in self._grants]
 
     def drop_grants(self) -> None:
         """Forget every "Allow for this session"."""

@@ -5,14 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from nod.config.rules import Rule
-from nod.permissions.actions import (
-    Action,
-    CommandAction,
-    Grant,
-    PlanAction,
-    PrivateFetchAction,
-    ReadAction,
-)
+from nod.permissions.actions import Action, Grant, PlanAction, PrivateFetchAction, ReadAction
+from nod.permissions.command_action import CommandAction
 from nod.permissions.paths import SessionDirs
 from nod.permissions.policy import Policy
 from nod.permissions.restrictions import Escalation, Restrictions

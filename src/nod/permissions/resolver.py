@@ -8,7 +8,8 @@ from typing import Protocol, TypeVar
 import anyio
 
 from nod.base.errors import SettingsError
-from nod.permissions.actions import Action, CommandAction, EditAction, Grant, PlanAction
+from nod.permissions.actions import Action, EditAction, Grant, PlanAction
+from nod.permissions.command_action import CommandAction
 from nod.permissions.judge import Judge, Ruling
 from nod.permissions.paths import SessionDirs
 from nod.permissions.policy import Policy

@@ -11,13 +11,13 @@ from nod.config.instructions import project_root
 from nod.config.rules import Rule
 from nod.permissions.actions import (
     Action,
-    CommandAction,
     EditAction,
     FileAction,
     Grant,
     ReadAction,
     SecretReadAction,
 )
+from nod.permissions.command_action import CommandAction
 from nod.permissions.files.command_files import CommandFiles
 from nod.permissions.files.protected import ProtectedPaths
 from nod.permissions.files.secret_files import (
@@ -128,7 +128,8 @@ class Restrictions:
         for target in files.named:
             if self.withholds("read", target) and not _rules_name(covering, target):
                 yield _secret_reason(target)
-        yield from self._search_reasons(files.searched)
+        # The check of a line that only reads is finer: it follows filters and ignore files.
+        yield from (each for each in self._search_reasons(files.searched) if not action.only_reads)
 
     def _search_reasons(self, folders: list[str]) -> Iterator[str]:
         """Restricted files that a recursive search would read. Secret ones are redacted instead."""

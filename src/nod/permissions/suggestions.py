@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from nod.config.rules import Rule
-from nod.permissions.actions import Action, CommandAction, FetchAction, FileAction, ToolAction
-from nod.permissions.patterns.prefixes import prefix_pattern
+from nod.permissions.actions import Action, FetchAction, FileAction, ToolAction
+from nod.permissions.command_action import CommandAction
 from nod.permissions.policy import Policy
+from nod.permissions.prefixes import prefix_pattern
 from nod.permissions.shell import UNKNOWN, Words
 
-MAX_SAVED_AT_ONCE = 4
+MAX_SUGGESTED_RULES = 8
 
 Check = Callable[[list[Rule]], bool]
 """Whether the call would run unasked with these further rules."""
@@ -33,8 +34,7 @@ def rules_to_save(action: Action, policy: Policy, would_allow: Check) -> list[st
 
     patterns = [prefix_pattern(words, is_path) for words in _uncovered(action, policy)]
     rules = _parsed(action.tool, patterns)
-    is_fit = 0 < len(rules) <= MAX_SAVED_AT_ONCE and would_allow(rules)
-    return list(map(str, rules)) if is_fit else []
+    return list(map(str, rules)) if rules and would_allow(rules) else []
 
 
 def _exact_patterns(action: Action, policy: Policy) -> list[str | None]:
@@ -62,10 +62,10 @@ def _uncovered(action: CommandAction, policy: Policy) -> list[Words]:
 
 
 def _parsed(tool: str, patterns: Iterable[str | None]) -> list[Rule]:
-    """None at all, if a pattern is missing or cannot be written in a rule."""
-    rules = []
+    """None at all, if there are many, or if one is missing or cannot be written in a rule."""
+    rules: list[Rule] = []
     for pattern in dict.fromkeys(patterns):
-        if not pattern or not pattern.isprintable():
+        if not pattern or not pattern.isprintable() or len(rules) == MAX_SUGGESTED_RULES:
             return []
         try:
             rules.append(Rule.parse(f"{tool}({pattern})"))

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from nod.config import Workspace
 from nod.config.rules import Rule
-from nod.permissions.actions import CommandAction, EditAction, FetchAction, ToolAction
+from nod.permissions.actions import EditAction, FetchAction, ToolAction
+from nod.permissions.command_action import CommandAction
 from nod.permissions.paths import ResolvedPath, SessionDirs
 from nod.permissions.patterns.urls import Url
 from nod.permissions.patterns.wildcards import matches, overlap, path_regex

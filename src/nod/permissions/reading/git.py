@@ -2,10 +2,12 @@
 
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from nod.permissions.files.secret_files import PRIVATE_KEY, has_secret_name
-from nod.permissions.paths import real_path
+from nod.permissions.paths import real_path, with_slash
 from nod.permissions.reading.git_repository import (
     require_harmless_repository,
     require_harmless_submodules,
@@ -17,6 +19,8 @@ _SUMMARIES = ("--name-only", "--name-status", "--numstat", "--shortstat", "--sta
 _NO_PATCH = (*_SUMMARIES, "-s", "--no-patch", "--quiet")
 _PATCH = re.compile(r"-p|--patch|-U\d+|--unified|--word-diff|--check|-[SG]")
 """These show lines of files, or tell whether a file holds some text."""
+
+_UNTRACKED = ("-u", "-uall", "--untracked-files", "--others")
 
 _DIFF_NAMES = (
     "cached check color diff-filter= exit-code ignore-all-space merge-base name-only name-status "
@@ -42,7 +46,7 @@ _OPTIONS = {
     "diff": Options("bpsw", long=_DIFF_NAMES, whole=r"-U\d+"),
     "grep": Options("cEFHhIiLlnoPvw", "ABCe", "count files-with-matches ignore-case line-number"),
     "log": _HISTORY,
-    "ls-files": Options("cdmosz", long="cached deleted exclude-standard modified others stage"),
+    "ls-files": Options("cdmsz", long="cached deleted exclude-standard modified others stage"),
     "rev-parse": Options(long="abbrev-ref git-dir is-inside-work-tree short show-toplevel verify"),
     "show": _HISTORY,
     "status": Options("bsz", long="branch porcelain short untracked-files", whole=r"-u(?:no|all)?"),
@@ -63,6 +67,21 @@ def check_git(words: list[str], place: Place) -> None:
 
 
 def _check_subcommand(name: str, rest: list[str], place: Place) -> None:
+    arguments, paths = _parsed(name, rest)
+    top = require_harmless_repository(place)
+    for each in (*arguments.operands, *paths):  # With a path outside, `git diff` reads any folder.
+        spellings = place.require_name(each), os.path.join(place.folder, each)
+        if not all(with_slash(path).startswith(top) for path in spellings):
+            raise MayDoMore(f"{each} is outside the repository")
+    submodules = [] if name in (*_LISTS, "rev-parse") else require_harmless_submodules(place, top)
+    if arguments.has(*_UNTRACKED) or (name == "status" and (arguments.operands or paths)):
+        _require_untracked(place, top, with_ignored=name != "status")
+    if (shown := _shown_files(name, arguments, paths, place, top)) is not None:
+        _require_shown([name, *rest], shown, submodules, place)
+
+
+def _parsed(name: str, rest: list[str]) -> tuple[Arguments, list[str]]:
+    """The arguments before `--`, and the paths after it."""
     if name not in _OPTIONS or any("%G" in each for each in rest):  # `%G` runs gpg.
         raise MayDoMore(f"git {name} is not known to only read")
     before = rest[: rest.index("--")] if "--" in rest else rest
@@ -71,20 +90,27 @@ def _check_subcommand(name: str, rest: list[str], place: Place) -> None:
         arguments.take_script("-e")
     if name in _LISTS and (arguments.operands or paths):
         raise MayDoMore(f"git {name} is given a name")
-    for each in (*arguments.operands, *paths):  # With a path outside, `git diff` reads any file.
-        place.require_name(each)
-    top = require_harmless_repository(place)
-    submodules = [] if name in (*_LISTS, "rev-parse") else require_harmless_submodules(place, top)
-    shown = _shown_files(name, arguments, paths, place, top)
-    if shown is not None:
-        place.require_settled()
-        place.require_listed(shown)
-        for folder in map(real_path, filter(os.path.isdir, shown)):
-            if folder in submodules or has_secret_name(folder):  # `.env` may once have been a file.
-                raise MayDoMore(f"it may show files of {folder}")
-        # A key under an ordinary name may no longer be on disk to be recognised.
-        if PRIVATE_KEY.search(os.fsencode(place.probe("git", name, *rest, codes=(0, 1)))):
-            raise MayDoMore("it shows a private key")
+    if name == "show" and arguments.has("--all"):
+        raise MayDoMore("a tag may name a file's content")
+    return arguments, paths
+
+
+def _require_untracked(place: Place, top: str, *, with_ignored: bool) -> None:
+    """It lists the files in untracked folders, and one of those may be hidden."""
+    rules = [] if with_ignored else ["--exclude-standard"]
+    listed = place.probe("git", "ls-files", "-oz", "--full-name", *rules, "--", ":/").split("\0")
+    place.require_listed({top + folder for folder in map(os.path.dirname, listed) if folder})
+
+
+def _require_shown(words: list[str], shown: list[str], submodules: list[str], place: Place) -> None:
+    place.require_settled()
+    place.require_listed(dict.fromkeys(shown))
+    for folder in map(real_path, filter(os.path.isdir, shown)):
+        if folder in submodules or has_secret_name(folder):  # `.env` may once have been a file.
+            raise MayDoMore(f"it may show files of {folder}")
+    # A key under an ordinary name may no longer be on disk to be recognised.
+    if PRIVATE_KEY.search(os.fsencode(place.probe("git", *words, codes=(0, 1)))):
+        raise MayDoMore("it shows a private key")
 
 
 def _shown_files(
@@ -103,16 +129,25 @@ def _shown_files(
         return [os.path.join(place.folder, each) for each in (*operands, *paths)]
     if name == "grep":
         listed = place.probe("git", "ls-files", "-z", "--full-name", "--", *operands, *paths)
-    else:
-        is_patch = any(_PATCH.fullmatch(option) for option, _ in arguments.options)
-        if not is_patch and (name == "log" or arguments.has(*_NO_PATCH)):
-            return None
-        listed = _changed_files(name, arguments, paths, place)
-    return [top + each for each in listed.split("\0") if each]
+        return [top + each for each in listed.split("\0") if each]
+    is_patch = any(_PATCH.fullmatch(option) for option, _ in arguments.options)
+    if not is_patch and (name == "log" or arguments.has(*_NO_PATCH)):
+        return None
+    return [top + each for each in _paths_in(_changed_files(name, arguments, paths, place))]
+
+
+def _paths_in(changes: str) -> Iterator[str]:
+    """Each state, such as `M`, has a path, and a rename two. Any other text counts as a path."""
+    fields = iter(changes.split("\0"))
+    for field in fields:
+        if re.fullmatch(r"\s*[A-Z]+\d*", field):
+            yield from islice(fields, 2 if re.match(r"\s*[CR]\d", field) else 1)
+        elif field.strip():
+            yield field
 
 
 def _changed_files(name: str, arguments: Arguments, paths: list[str], place: Place) -> str:
-    """The same command, made to print paths. The letters of their states pass as paths too."""
+    """The same command, made to print the states and paths of its files."""
     words = ["--topo-order"] * arguments.has("--graph")
     for option, value in arguments.options:
         if option in ("-n", "-S", "-G", "--grep", "--author"):

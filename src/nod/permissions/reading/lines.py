@@ -32,6 +32,8 @@ class Reader:
         """For each part, whether it only reads. It runs programs, so call it in a thread."""
         is_known = line.is_straight and len(line.parts) <= MAX_READING_PARTS
         folders = [real_path(access.cwd)] if is_known and self._is_usual_shell() else []
+        if not folders:
+            return [False] * len(line.parts)
         found: list[bool] = []
         for part in line.parts:
             try:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from itertools import product, starmap
 
 from nod.permissions.reading.options import Arguments, MayDoMore, Options
 from nod.permissions.reading.place import Place, entries_below
@@ -62,7 +63,8 @@ def _searched_by_grep(folder: str, arguments: Arguments, place: Place) -> Iterat
                 raise MayDoMore(f"it follows {entry.path}")
         if entry.is_dir():
             continue
-        if not is_narrowed or any(fnmatchcase(entry.name, each) for each in wanted):
+        spellings = product((entry.name, entry.path), wanted)  # BSD matches the whole path too.
+        if not is_narrowed or any(starmap(fnmatchcase, spellings)):
             yield entry.path
 
 

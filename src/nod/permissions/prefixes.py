@@ -12,7 +12,7 @@ _INTERPRETER = re.compile(r"(?:python|pypy|node|nodejs|ruby|perl|php|lua|luajit|
 
 _NEVER = re.compile(
     # Their arguments are a program, or any file or address at all.
-    r"[gmn]?awk|sed|ed|ex|n?vim?|emacs|gdb|lldb|expect|tclsh|osascript|r|rscript|julia|java|irb"
+    r"nod|[gmn]?awk|sed|ed|ex|n?vim?|emacs|gdb|lldb|expect|tclsh|osascript|r|rscript|julia|java|irb"
     r"|ipython|pdb|code|timeit|runpy|cprofile|profile|trace|sqlite3|psql|mysql|tmux|screen|open"
     r"|xdg-open|ssh|scp|sftp|rsync|curl|wget|nc|ncat|socat|at|crontab|systemd-run|nsenter|bwrap"
     r"|rm|mv|cp|ln|dd|tee|install|chmod|chown|shred|truncate|tar|zip|unzip|patch|kill|pkill"
