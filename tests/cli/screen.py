@@ -95,6 +95,11 @@ class Screen:
         self.until(lambda: words in " ".join(self.text.split()))
         return self
 
+    def idle(self):
+        """Wait for the turn's end, after which Enter no longer steers it."""
+        self.until(lambda: "· ready ·" in self.title)
+        return self
+
     def lose(self, text):
         self.until(lambda: text not in self.text)
         return self

@@ -11,7 +11,7 @@ def test_a_rule_is_shown_saved_listed_and_removed(world, terminal):
     world.script(*runs[:2], "Twice.", runs[2])
     screen = terminal("test it", columns=60)
     screen.see("Allow? [y/a/s/n]").read("s save bash(make test *)").enter("s")
-    screen.see("● Twice.").enter("/permissions")
+    screen.see("● Twice.").idle().enter("/permissions")
     screen.read("1. `bash(make test *)`").enter("/permissions remove 1")
     screen.see("Removed").enter("again")
     screen.see("Allow?", times=2)
@@ -41,7 +41,7 @@ def test_the_sandbox_is_offered_once_and_a_way_out_of_it_is_named(world, termina
     for number in range(1, 5):
         assert "/sandbox" not in screen.see("Allow?", times=number).text
         screen.enter("y")
-    screen.read("You have approved 4 commands.").see("● Four.").enter("/sandbox")
+    screen.read("You have approved 4 commands.").see("● Four.").idle().enter("/sandbox")
     screen.see("ask mode · sandbox").enter("more")
     screen.see("Allow?", times=5).read("It leaves the sandbox.")
     assert (world.workspace / "in").exists()

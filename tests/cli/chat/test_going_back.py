@@ -12,7 +12,7 @@ def writes(name):
 def test_diff_shows_the_changes_and_undo_gives_the_prompt_back(world, terminal):
     world.script(*writes("a"))
     screen = terminal("--allow", "write", "make a", columns=120)
-    screen.see("● Wrote a.").enter("/diff")
+    screen.see("● Wrote a.").idle().enter("/diff")
     screen.see("+made a").enter("/undo")
     screen.see("> make a", times=2)
     assert not (world.workspace / "a").exists()
@@ -25,10 +25,9 @@ def test_diff_shows_the_changes_and_undo_gives_the_prompt_back(world, terminal):
 def test_rewind_picks_a_turn_and_asks_before_it_overwrites_the_users_change(world, terminal):
     with ModelServer(*writes("a"), *writes("b"), *writes("c"), "Fresh.").serving(world) as server:
         screen = terminal("--allow", "write", "make a", columns=60)
-        screen.see("● Wrote a.").enter("/usage\rmake b")
-        screen.see("● Wrote b.").enter("/usage\rmake c")
-        screen.see("● Wrote c.")
-        screen.until(lambda: "ready" in screen.title)
+        screen.see("● Wrote a.").idle().enter("make b")
+        screen.see("● Wrote b.").idle().enter("make c")
+        screen.see("● Wrote c.").idle()
         mine = world.write("c", "mine")
         for answer, runs in ((ESC, 1), (f"{DOWN}\r", 2)):
             assert mine.read_text() == "mine"

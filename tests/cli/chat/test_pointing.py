@@ -49,7 +49,7 @@ def test_a_dropped_image_is_attached_and_a_long_paste_folds(world, terminal):
     screen.paste(str(shot).replace(" ", "\\ "))
     screen.see("> [Image 1: Screen shot.png]").paste(log)
     screen.see("> [Image 1: Screen shot.png] [Paste 1: 30 lines]").enter("why?")
-    screen.see("+ Screen shot.png · image").see("● Seen.").type(f"'{shot}' ")
+    screen.see("+ Screen shot.png · image").see("● Seen.").idle().type(f"'{shot}' ")
     screen.see("> [Image 2: Screen shot.png]").enter("")
     screen.see("● Again.")
     assert prompts(world)[0] == f'@"{shot}" {log}why?'

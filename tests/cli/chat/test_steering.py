@@ -12,18 +12,19 @@ def test_enter_steers_the_running_turn_and_tab_queues_the_next(world, terminal):
     hold = threading.Event()
     edit = call("write", file_path="unwanted", content="x")
     first = {"text": ["I will ", hold, "write it."], "calls": [edit]}
-    with ModelServer(first, "I stopped.", "Next one.").serving(world) as server:
+    with ModelServer(first, "I stopped.", "Next one.", "Drafted.").serving(world) as server:
         screen = terminal("--allow", "write", "write it", columns=60)
         screen.see("● I will").type("afterwards")
         screen.see("Enter steers · Tab queues").type("\t")
-        screen.see("Queued: afterwards").enter("wait, stop")
+        screen.see("Queued: afterwards").enter("/init")
+        screen.see("Queued: /init").enter("wait, stop")
         screen.see("Steering: wait, stop")
         hold.set()
-        screen.see("● Next one.")
+        screen.see("● Drafted.")
 
     assert not (world.workspace / "unwanted").exists()
     assert server.requests[1].body["messages"][-1]["content"].endswith("wait, stop")
-    assert len(record(world, "turn/start")) == 2
+    assert len(record(world, "turn/start")) == 3
     assert [line for line in screen.text.partition("> write it")[2].split("\n") if line][:6] == [
         "● I will write it.",
         "✗ Write unwanted · not started",
@@ -68,6 +69,6 @@ def test_shift_enter_starts_a_new_line_and_an_unknown_command_is_never_sent(worl
     screen.read("No such command: /efort. Did you mean /effort?").enter("/tmp is full")
     screen.read("No such command: /tmp. /help lists them. To send the line as a message")
     screen.enter(" /tmp is full")
-    screen.see("● One.").enter(f"a{ESC}[13;2ub{ESC}[27;2;13~c{ESC}[13;5ud")
+    screen.see("● One.").idle().enter(f"a{ESC}[13;2ub{ESC}[27;2;13~c{ESC}[13;5ud")
     screen.see("● Two.")
     assert prompts(world) == ["/tmp is full", "a\nb\nc\nd"]

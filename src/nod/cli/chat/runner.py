@@ -51,9 +51,10 @@ class Runner:
             await self._handle(self.queue.popleft())
 
     def submit(self, text: str, *, queues: bool) -> None:
-        """Nothing overtakes a queued command, which may change the session that it is meant for."""
+        """Nothing overtakes a queued `/new` or `/undo`, since it is meant for after that."""
         is_running = self.work and (self.work.is_turn or self.work.call) and not self._was_stopped
-        if queues or not is_running or any(slash.parse(each)[0] for each in self.queue):
+        queued = (slash.find(self._chat.session, each) for each in self.queue)
+        if queues or not is_running or any(each and each.waits for each in queued):
             self._enqueue(text)
         elif command := slash.find(self._chat.session, text):
             if command.waits:
