@@ -52,6 +52,8 @@ class ChildAnswer:
         """Why the answer is not whole, if it is not."""
         if self.end.stop_reason == "end_turn":
             return None
+        if self.end.budget:
+            return f"limits.{self.end.budget} is spent"
         return f"{self.end.code}: {self.end.message}" if self.end.code else self.end.stop_reason
 
 

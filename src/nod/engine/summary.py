@@ -155,12 +155,10 @@ async def _summarise(session: EngineSession, cut: int, reason: Reason, focus: st
 
 def _words_of_the_turn(session: EngineSession, last: int) -> Iterator[str]:
     """The prompt and the steering up to the entry `last`, which a summary might get wrong."""
-    asked, room = dict(session.state.asked), session.window // 4
-    if began := "\n\n".join(words for seq, words in asked.items() if seq <= last):
+    steers, room = dict(steering(session.record).messages), session.window // 4
+    asked = (words for seq, words in session.state.asked if seq <= last and seq not in steers)
+    if began := "\n\n".join(asked):
         yield f"Your present turn began with:\n{began[:room]}"
-    steers = (
-        it for seq, it in steering(session.record).messages if seq <= last and seq not in asked
-    )
-    texts = (part.text for each in steers for part in each.content if isinstance(part, TextPart))
-    if added := "\n\n".join(texts):
+    parts = (part for seq, each in steers.items() if seq <= last for part in each.content)
+    if added := "\n\n".join(part.text for part in parts if isinstance(part, TextPart)):
         yield f"The user then added:\n{added[-room:]}"
