@@ -1,5 +1,6 @@
 """MCP files as other agents and editors write them."""
 
+import hashlib
 import json
 import sys
 
@@ -107,3 +108,18 @@ def test_a_helper_gives_headers_once_it_is_approved(world, remote):
 
     assert server.headers[-1]["Authorization"] == "Bearer hush-4711"
     assert world.results(client.session)[0]["text"] == "I got Bearer [secret]"
+
+
+def test_an_entry_with_accents_is_listed_under_an_ascii_locale(world):
+    world.env |= {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    world.write(".mcp.json", json.dumps({"s": {"command": "a", "args": ["Café"]}}))
+    assert world.run("mcp", "list").stdout.startswith("s  project  pending   a 'Caf")
+
+
+def test_an_approval_of_the_last_release_still_holds(world):
+    fields = '{"args": [], "command": "a", "env": {}, "type": "stdio"}'
+    answer = {"approved": True, "digest": hashlib.sha256(fields.encode()).hexdigest()}
+    world.write(".mcp.json", json.dumps({"mcpServers": {"s": {"command": "a"}}}))
+    settings = Settings.model_validate({"mcp_approvals": {"s": answer}})
+    [server], _ = configured_servers(world.workspace, settings)
+    assert server.status == "approved"

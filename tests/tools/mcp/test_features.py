@@ -83,6 +83,18 @@ def test_a_servers_form_is_shown_and_asked_again_until_it_fits(world):
     }
 
 
+def test_a_cancelled_call_withdraws_its_form(world):
+    world.script(ELICIT, "done")
+    client = world.connect(elicitation={"form": {}})
+    client.handlers["elicitation/create"] = lambda _: None
+    client.new(mcpServers=[given(tools=[{"name": "elicit"}])])
+    client.start_prompt()
+    form = client.until(lambda message: message.get("method") == "elicitation/create")
+    client.cancel()
+    withdrawal = client.until(lambda message: message.get("method") == "$/cancel_request")
+    assert withdrawal["params"]["requestId"] == form["id"]
+
+
 def test_a_form_that_nobody_can_see_is_cancelled_and_is_no_permission_request(world):
     world.script(ELICIT, "done")
     client = session(world, given(tools=[{"name": "elicit"}]))

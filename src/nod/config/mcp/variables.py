@@ -18,9 +18,8 @@ def referenced_variables(entry: McpServer, environ: Mapping[str, str]) -> list[s
     """The variables that the entry expands, and secret ones in its commands (`-e NAME`)."""
     names = re.findall(r"\$\{([A-Za-z_]\w*)(?=\}|:-)", json.dumps(entry.model_dump()))
     command = " ".join(entry.args) if isinstance(entry, StdioServer) else entry.headers_helper
-    words = (
-        word for word in re.findall(r"\w+", command or "") if word.isupper() or word in environ
-    )
+    found = re.findall(r"\w+", command or "", re.ASCII)
+    words = (word for word in found if word.isupper() or word in environ)
     names += [name for name in words if is_secret_variable(name, environ.get(name, ""))]
     return [name for name in dict.fromkeys(names) if name not in _editor_variables(Path())]
 
