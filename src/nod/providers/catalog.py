@@ -9,9 +9,9 @@ from pathlib import Path
 from nod.base.errors import SettingsError
 from nod.config.credentials import CredentialFile
 from nod.providers.auth.datamind import DataMindProvider
+from nod.providers.auth.model_list import fetch_models, require_listed
 from nod.providers.auth.provider import Provider
 from nod.providers.model import LanguageModel, ModelError
-from nod.providers.model_list import fetch_models, require_listed
 from nod.providers.registry.local_servers import HOW_TO_START
 from nod.providers.registry.provider_rows import CUSTOM, DATAMIND, could_be_local, effective_rows
 from nod.providers.remote.model import RemoteModel

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from nod.base.errors import SettingsError
+from nod.providers.auth.model_list import fetch_models
 from nod.providers.auth.oauth import OAuthClient
 from nod.providers.auth.provider import Provider, is_valid_key
 from nod.providers.model import ModelError
-from nod.providers.model_list import fetch_models
 from nod.providers.transport.address import Address
 from nod_protocol.settings import Credential
 
