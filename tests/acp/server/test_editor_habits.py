@@ -193,3 +193,21 @@ def test_the_sign_in_for_the_registry_s_form_of_the_capability_runs(world):
     words = [run["command"], *run["args"], "mine"]
     subprocess.run(words, input=b"sk-a-real-key\n", cwd=world.workspace, env=world.env, check=True)
     assert client.call("authenticate", methodId=method["id"]) == {}
+
+
+def test_codecompanion_hears_of_a_job_s_end_in_the_next_turn_since_it_drops_it_when_idle(world):
+    waiting = "until [ -e go ]; do sleep 0.02; done; exit 3"
+    world.script(call("bash", command=waiting, run_in_background=True), "Started.", "Seen.")
+    client = world.spawn()
+    client.call(
+        "initialize", protocolVersion=1, clientInfo={"name": "CodeCompanion.nvim", "version": "1"}
+    )
+    client.new()
+    client.prompt()
+    world.write("go", "")
+    while "exit code 3" not in client.text():
+        client.prompt("/jobs")
+    client.call("session/list")
+    assert client.text("agent_thought_chunk") == ""
+    client.prompt()
+    assert "exit code 3" in client.text("agent_thought_chunk")

@@ -24,6 +24,8 @@ class ClientFeatures:
     """The older form of `terminal_auth`, which the ACP registry checks."""
     booleans: bool
     notices: bool
+    idle_chunks: bool
+    """Whether it shows a chunk that comes between prompts. CodeCompanion drops one."""
     compaction: bool
     subagents: bool
     forms: bool
@@ -37,6 +39,7 @@ class ClientFeatures:
             return value is not None and value is not False
 
         meta = getattr(params.client_capabilities, "meta", None) or {}
+        name = params.client_info.name if params.client_info else ""
         return cls(
             read_files=has("fs", "read_text_file"),
             write_files=has("fs", "write_text_file"),
@@ -44,6 +47,7 @@ class ClientFeatures:
             terminal_auth_by_meta=meta.get(_TERMINAL_AUTH) is True,
             booleans=has("session", "config_options", "boolean"),
             notices=has("session", "notices"),
+            idle_chunks=not name.startswith("CodeCompanion"),
             compaction=has("session", "compaction"),
             subagents=has("subagents"),
             forms=has("elicitation", "form"),

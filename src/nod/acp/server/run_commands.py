@@ -10,6 +10,7 @@ from nod.base.slash_commands import command_in
 from nod.base.terminal_text import plain
 from nod_protocol.record import Part, UserMessage
 
+_LINK = re.compile(r"https?://[\w.~:/?#@&+=%-]+")
 _CHANGED_BY_MARKDOWN = re.compile(r"[\n*_<\[\\]")
 
 
@@ -29,7 +30,7 @@ def run_command_in(opened: AcpSession, parts: list[Part]) -> Callable[[], Awaita
         await opened.caught_up()
         answer = plain(await run(rest)).rstrip("\n")
         await opened.session.flush()
-        if _CHANGED_BY_MARKDOWN.search(answer):
+        if _CHANGED_BY_MARKDOWN.search(_LINK.sub("", answer)):  # A link stays one to click.
             answer = cards.fenced(answer, "diff" if answer.startswith("diff --git") else "")
         await opened.say(answer)
         await opened.selectors.tell_options()

@@ -192,12 +192,15 @@ class AcpSession:
                     await self._send(self._updates.leftovers())
 
     async def _show_while_idle(self, entry: Entry[Model]) -> None:
-        """A warning waits for the next turn where it would be a chunk, which some clients drop."""
+        """What is not shown now, such as a warning with no notices, comes in the next turn."""
+        features = self._features
         match entry.data:
             case Title(title=title):
                 self._shown_while_idle.add(entry.seq)
                 await self.update(acp.SessionInfoUpdate(title=title))
-            case Notice() as notice if self._features.notices or notice.severity == "info":
+            case Notice(severity=severity) as notice if features.notices or (
+                features.idle_chunks and severity == "info"
+            ):
                 self._shown_while_idle.add(entry.seq)
                 await self.show(notice)
 
