@@ -38,7 +38,7 @@ def closing_entries(progress: TurnProgress, end: TurnEnd = INTERRUPTED) -> list[
     """The entries that close whatever is open, innermost first, and then the turn with `end`."""
     if not progress.in_turn:
         return []
-    cancelled = end.stop_reason == "cancelled"
+    cancelled = end.stop_reason == "cancelled" or end.budget is not None
     code = Code.ABORTED if cancelled else end.code
     entries: list[Model] = [
         *(ChildEnd(session_id=child, stop_reason=end.stop_reason) for child in progress.children),

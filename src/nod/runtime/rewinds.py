@@ -148,13 +148,13 @@ def _prepare(
             if net.missing and not force:
                 raise RewindRefused(
                     f"{_no_snapshot(net.missing)} Snapshots were off, or it has been pruned. "
-                    "Nothing was changed. Force the rewind to restore only what is saved."
+                    "Nothing was changed. With --force, what is saved is restored."
                 )
             plan = plan_restore(store, net)
             if plan.conflicts and not force:
                 raise RewindRefused(
                     f"Someone else has changed {_names(store, plan.conflicts)} since. "
-                    "Nothing was changed. Force the rewind to overwrite that.",
+                    "Nothing was changed. With --force, that is overwritten.",
                     sorted(map(Path, plan.conflicts)),
                 )
             return plan, net.missing, begin_restore(store, plan.changes) if plan.changes else None
