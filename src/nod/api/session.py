@@ -140,6 +140,11 @@ class Session:
         """Wait until `commands` may have changed, as when an MCP server tells of its prompts."""
         await self._live.command_changes.wait()
 
+    async def refresh_commands(self) -> None:
+        """Read the command files now. Each turn does so too."""
+        for scan in self._live.session.registry.command_scans:
+            await scan()
+
     def read_restriction(self, path: Path) -> str | None:
         """Why the model may not be given that file unasked, or None if it may."""
         return self._live.session.tree.gate.read_restriction(path)

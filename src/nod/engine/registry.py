@@ -33,6 +33,8 @@ class Registry:
     tools: dict[str, Tool] = field(default_factory=dict)
     """A change reaches the model at the start of the next turn."""
     commands: dict[str, Command] = field(default_factory=dict)
+    command_scans: list[Callable[[], Awaitable[object]]] = field(default_factory=list)
+    """Each brings `commands` up to date with the files that some come from."""
 
     def register(self, *extensions: Extension) -> None:
         """A tool replaces any other of its name."""
@@ -46,4 +48,5 @@ class Registry:
         """They refer back to their session, whose memory would otherwise wait for the collector."""
         self.tools.clear()
         self.commands.clear()
+        self.command_scans.clear()
         self.watchers.clear()
