@@ -35,6 +35,8 @@ OPTIONS = {
     "du": "-a -s -L",
     "find": "-L -name -print -delete -fprint -follow -empty -o -prune",
     "grep .": "-r -R -rn -h -e -f -v --include=* --include=*.py --exclude=a --exclude-dir=src -d",
+    "grep -r .": "-h -R --include=*.py --include=.e* --exclude-dir=private --exclude=*.py",
+    "grep -R .": "-h --include=link --exclude-dir=src",
     "grep": "-r -e. -i -A1",
     "rg .": "-u -uu -L --hidden -g* -tpy -tsh -g.env --no-ignore --files -z --pre=touch -e",
     "sed": "-n p 1p -i s/a/b/ 's/a/b/w\\ new' 'r.env' '1r\\ hard' wnew -e -f 's/./&/e' '$p;wnew'",
