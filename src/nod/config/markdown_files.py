@@ -12,7 +12,7 @@ _MAX_YAML_CHARACTERS = 32_000
 _MAX_BRACKETS = 200  # Nested, they cost the YAML scanner seconds.
 _MAX_FIELDS = 100
 _WINDOWS_1252 = {0xDC00 + n: bytes([n]).decode("cp1252", "replace") for n in range(128, 256)}
-_NOT_WESTERN_TEXT = re.compile("\0|[\udc80-\udcff]{4}")
+_NOT_WESTERN_TEXT = re.compile("[\udc80-\udcff]{4}")
 _OPENING_FENCE = re.compile(r"(?>\s+|<!--.*?-->)*+---[ \t]*\n", re.DOTALL)
 _CLOSING_FENCE = re.compile(r"^---[ \t]*$", re.MULTILINE)
 _FIELD = re.compile(r"^([\w-]+):(.*(?:\n(?![\w-]+:|#).*)*)", re.MULTILINE)
@@ -58,6 +58,8 @@ def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
         text = data.decode("utf-16", "replace")
     else:
         text = data.decode("utf-8-sig", "surrogateescape")
+    if "\0" in text:
+        raise ValueError("it is not UTF-8 text, as it holds a NUL character")
     if _NOT_WESTERN_TEXT.search(text):
         raise ValueError("it is not UTF-8 text. Save it as that")
     if re.search("[\udc80-\udcff]", text):

@@ -151,6 +151,11 @@ async def test_a_file_that_changes_or_stops_applying_is_told_to_the_model(world)
     ]
 
 
+async def test_a_nested_link_to_the_top_file_is_not_withdrawn(world):
+    (world.write("web/a", "").parent / "CLAUDE.md").symlink_to(world.write("AGENTS.md", "top"))
+    assert await given(world, call("read", file_path="web/a")) == (["top", "top"], [])
+
+
 def test_the_prose_that_is_imported_is_known_for_protecting_it(world):
     world.write("CLAUDE.md", "@docs/a.md @package.json")
     world.write("package.json", "{}")

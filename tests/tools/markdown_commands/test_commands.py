@@ -74,6 +74,15 @@ async def test_a_file_is_read_afresh_and_a_bad_one_is_named_once(world):
     ]
 
 
+async def test_a_front_end_can_learn_of_new_files_between_turns(world):
+    async with world.agent("ok") as agent:
+        session = await agent.new_session()
+        world.write(".nod/commands/a.md", "A command")
+        world.write(".nod/skills/b/SKILL.md", "A skill")
+        await session.refresh_commands()
+        assert session.commands.keys() >= {"a", "b"}
+
+
 async def test_a_file_runs_nothing_and_grants_nothing(world):
     world.write(".claude/commands/a.md", "---\nallowed-tools: Bash(touch:*)\n---\n!`touch canary`")
     model = in_order(call("bash", command="touch canary"), "ok")

@@ -12,6 +12,7 @@ from pathlib import Path
 from nod.base.redaction import redact
 from nod.config.instructions import folders_between
 from nod.engine import Services, SessionContext
+from nod.system.paths import resolve
 from nod.tools.instructions.finding import FoundInstructions, find_instructions, folder_of
 from nod.tools.places import places_of
 from nod_protocol import Model
@@ -72,8 +73,7 @@ class ProjectInstructions(Watcher[SessionContext]):
         folders = [*self._places.project_folders, *(it for it in reached if cwd in it.parents)]
         found = find_instructions(self._places, dict.fromkeys(folders), personal=True)
         if fact.recorded:
-            wanted = {str(file.path) for file in found.files}
-            for path in [each for each, text in sent.texts.items() if text and each not in wanted]:
+            for path in _withdrawn(sent.texts, found):
                 _send(session, path, "")
             for path, text in self._changed(session, found):
                 _send(session, path, text)
@@ -122,6 +122,17 @@ class ProjectInstructions(Watcher[SessionContext]):
         if path not in self._warned:
             self._warned.add(path)
             session.warn(f"{path} {problem}")
+
+
+def _withdrawn(sent: dict[str, str], found: FoundInstructions) -> list[str]:
+    """The files that no longer apply. One that was sent under a second name still does."""
+    paths = {str(file.path) for file in found.files}
+    texts = {resolve(file.path): file.text for file in found.files}
+    return [
+        path
+        for path, text in sent.items()
+        if text and path not in paths and texts.get(resolve(path)) != text
+    ]
 
 
 def _send(session: SessionContext, path: str, text: str) -> None:

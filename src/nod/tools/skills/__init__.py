@@ -18,6 +18,7 @@ def register(services: Services) -> Iterator[Extension]:
     offer = CommandOffer(services.registry.commands)
     library = SkillLibrary(services.session, places_of(services), offer)
     library.scan()
+    services.registry.command_scans.append(library.scan_in_thread)
     yield SkillCatalog(library)
     yield from SkillsFamily(
         skill=LoadSkill(library, gate),

@@ -22,7 +22,7 @@ class SkillCatalog(Watcher[SessionContext]):
     async def on_prompt_assemble(
         self, fact: PromptAssemble, session: SessionContext
     ) -> PromptAssemble:
-        self._library.scan()
+        await self._library.scan_in_thread()
         for each in self._library.skipped:
             if each not in self._reported:
                 self._reported.add(each)

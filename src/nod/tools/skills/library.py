@@ -14,8 +14,9 @@ from nod.config.places import PassedOver, Places
 from nod.engine import Command, SessionContext
 from nod.system.paths import resolve
 from nod.system.private_files import make_private_folder
+from nod.system.threads import in_thread
 from nod.tools.markdown_commands.offering import CommandOffer
-from nod.tools.skills.finding import discover_skills, personal_folders, project_folders
+from nod.tools.skills.finding import FoundSkills, discover_skills, personal_folders, project_folders
 from nod.tools.skills.format import Skill
 from nod.tools.skills.instructions import expand_command
 
@@ -37,7 +38,13 @@ class SkillLibrary:
 
     def scan(self) -> None:
         """Read the folders again, and bring the slash commands up to date."""
-        found = discover_skills(self.places)
+        self._use(discover_skills(self.places))
+
+    async def scan_in_thread(self) -> None:
+        """Hundreds of skills take a good part of a second."""
+        self._use(await in_thread(discover_skills, self.places))
+
+    def _use(self, found: FoundSkills) -> None:
         self.skills = found.skills
         self.skipped = [each for each in found.passed_over if each.is_fault]
         self.offer.replace(
@@ -52,8 +59,8 @@ class SkillLibrary:
             }
         )
 
-    def find(self, name: str) -> Skill:
-        self.scan()
+    async def find(self, name: str) -> Skill:
+        await self.scan_in_thread()
         if name in self.skills:
             return self.skills[name]
         for each in self.skipped:
