@@ -74,7 +74,7 @@ def add(
     else:
         entry = StdioServer(command=target[0], args=target[1:], env=_pairs(env, "=", "--env"))
     if (env or target[1:]) if is_remote else header:
-        raise NodError("A URL takes only --header. A command takes its arguments and --env.")
+        raise NodError("A URL starts with https:// and takes only --header. A command takes --env.")
     if not (name.strip() and target[0].strip()):
         raise NodError("Give the server a name, and a URL or a command.")
     if project and _holds_secret(entry):

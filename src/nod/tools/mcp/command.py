@@ -39,7 +39,7 @@ class McpCommand:
         name = name.strip()
         match verb:
             case "" | "list":
-                text = self._list()
+                text = await self._list()
             case "approve" | "reject":
                 text = await self._decide(name, is_approved=verb == "approve")
             case "reconnect":
@@ -53,8 +53,11 @@ class McpCommand:
                 raise NodError(f"Type /mcp {_HINT}")
         return text
 
-    def _list(self) -> str:
+    async def _list(self) -> str:
         sync, environ = self.sync, self.sync.context.environ()
+        with anyio.move_on_after(MAX_WAIT_SECONDS):
+            for server in list(sync.servers.values()):
+                await server.settled()
         lines = [_status(server) for server in sync.servers.values()]
         for name, each in sync.unapproved.items():
             lines.append(f"{one_line(name)} (project): {each.status}. {each.describe(environ)}")
