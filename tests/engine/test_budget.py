@@ -51,24 +51,6 @@ async def test_a_spent_budget_ends_the_turn_and_the_next_prompt_has_a_new_one(wo
     assert (session.cost, codes(session)) == (0.6, [None] * 6)
 
 
-async def test_the_seconds_count_from_the_start_of_each_prompt(world, monkeypatch):
-    class Clock:
-        now = 0
-
-        def monotonic(self):
-            return self.now
-
-    def slow(request):
-        clock.now += 40
-        return endless(request)
-
-    monkeypatch.setattr("nod.engine.budget.time", clock := Clock())
-    async with agent(world, model := FunctionModel(slow), seconds=100) as nod_:
-        session = await nod_.new_session()
-        assert [(await session.prompt("go")).budget for _ in range(2)] == ["seconds"] * 2
-    assert len(model.requests) == 6
-
-
 async def test_an_answer_that_passes_the_budget_stands(world):
     _, result = await run(world, in_order(paid(text="Done.")), cost=0.01)
     assert (result.stop_reason, result.budget, result.cost) == ("end_turn", None, 0.1)

@@ -161,7 +161,8 @@ async def test_a_lead_that_waits_for_its_team_wakes(world, user, waits):
         if request.messages[0].source == "parent":
             await is_waiting.wait()
             await anyio.sleep(0.2)  # Too short a time only makes the test easier.
-            await user.steer()
+            if not has_heard.is_set():
+                await user.steer()
             await has_heard.wait()
         elif len(request.messages) == 1:
             return call("spawn_teammate", name="ann", prompt="Work")
@@ -175,3 +176,17 @@ async def test_a_lead_that_waits_for_its_team_wakes(world, user, waits):
     async with user.of(world, FunctionModel(decide)) as session:
         await session.prompt("go")
     assert [each.stop_reason for each in facts(session, TurnEnd)] == ["end_turn"]
+
+
+async def test_one_that_a_failed_summary_never_came_to_is_kept(world, user):
+    refused = nod.ModelError("PROVIDER_ERROR", "No.")
+    model = FunctionModel(lambda request: "Done." if request.purpose == "step" else refused)
+    async with user.of(world, model) as session:
+        await session.prompt("go")
+        model.check = user.steer
+        with pytest.raises(nod.TurnError):
+            await session.prompt("/compact")
+        del model.check
+        await session.prompt("again")
+    assert ["before the model read" in each.title for each in facts(session, Notice)] == [True]
+    assert list(map(text_of, model.requests[-1].messages[-2:])) == [STOP, "again"]

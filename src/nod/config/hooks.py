@@ -56,15 +56,6 @@ def save_approvals(home: Path, sources: list[HookSource], *, approved: bool) -> 
         source.status = "approved" if approved else "rejected"
 
 
-def approval_warnings(sources: list[HookSource]) -> Iterator[str]:
-    for source in sources:
-        if source.status == "pending":
-            yield (
-                f"The hooks of {source.folder} do not run until you approve them. "
-                "See them with /hooks, or with nod hooks."
-            )
-
-
 def describe(sources: list[HookSource]) -> str:
     lines = []
     for source in sources:

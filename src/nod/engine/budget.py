@@ -5,10 +5,11 @@ another waits while the guesses could use up what is left. Near the end, request
 """
 
 import math
-import time
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
+
+import anyio
 
 from nod.base.errors import SettingsError, ToolError
 from nod.base.notifier import Notifier
@@ -47,7 +48,7 @@ class _Meter:
 class Budget:
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
-        self._started = time.monotonic()
+        self._deadline = anyio.current_time() + (limits.seconds or math.inf)
         self._requests = self._running = 0
         self._tokens = _Meter(limits.tokens or math.inf)
         self._cost = _Meter(limits.cost or math.inf)
@@ -62,8 +63,20 @@ class Budget:
             raise BudgetExceeded("tokens", f"{tokens.spent:,} tokens", f"{tokens.limit:,}")
         if round(cost.spent, 12) >= cost.limit:
             raise BudgetExceeded("cost", format_cost(cost.spent), f"{cost.limit:g}")
-        if limits.seconds and (seconds := time.monotonic() - self._started) >= limits.seconds:
-            raise BudgetExceeded("seconds", f"{seconds:,.1f} seconds", f"{limits.seconds:g}")
+        if anyio.current_time() >= self._deadline:
+            raise self._out_of_time()
+
+    @contextmanager
+    def in_time(self) -> Iterator[None]:
+        """Cancel the block when the seconds are spent, even as it waits for the user."""
+        with anyio.CancelScope(deadline=self._deadline) as scope:
+            yield
+        if scope.cancelled_caught:
+            raise self._out_of_time()
+
+    def _out_of_time(self) -> BudgetExceeded:
+        seconds = f"{self._limits.seconds:g}"
+        return BudgetExceeded("seconds", f"{seconds} seconds", seconds)
 
     @asynccontextmanager
     async def request(

@@ -13,6 +13,7 @@ import anyio
 from nod.base.errors import ToolError
 from nod.engine.child_steps import children_may_step
 from nod.engine.session import EngineSession, ParentLink
+from nod.engine.steering import steering
 from nod.engine.structured_output import StructuredOutput
 from nod.engine.turn import run_prompt, run_turn
 from nod.record import Conversation, RecordWriteError
@@ -25,10 +26,12 @@ from nod_protocol.record import (
     ChildEnd,
     ChildStart,
     Entry,
+    InnerCall,
     Message,
     SideUsage,
     StopReason,
     TextPart,
+    ToolCall,
     TurnEnd,
     Usage,
     UserMessage,
@@ -39,6 +42,10 @@ BRIEFING = (
     "Another agent gave you this task, and cannot answer questions. "
     "It gets only your last message, so put the whole result there. "
     "What you leave running is stopped when you end."
+)
+_STEERING_NOTE = (
+    "(The user has just sent this to the main agent, which will deal with it. If it says to stop, "
+    "or changes your own task, follow it. If not, go on. End with your whole result so far.)"
 )
 
 
@@ -93,13 +100,18 @@ class Child:
         child, first = self._session, len(self.entries)
         self._parent.append(self._start)
         end = TurnEnd(stop_reason="cancelled")
+        unread = steering(self._parent.record).unread
+        child.turn.early_steers = [_for_child(self._parent, each) for each in unread]
+        self._parent.turn.children.append(child)
         try:
             work = partial(_answer, messages=messages, output=output)
             end = await run_turn(child, work, stop or anyio.CancelScope())
         except RecordWriteError as error:
             end = TurnEnd(stop_reason="error", code=error.code, message=error.message)
         finally:
+            self._parent.turn.children.remove(child)
             entries = child.record.entries[first:]
+            child.root.turn.tools_run |= tools_run(entries)
             usage, cost, model = total_usage(entries), total_cost(entries), child.model.id
             self._parent.append(
                 SideUsage(purpose="child", child=child.id, model=model, usage=usage, cost=cost)
@@ -118,6 +130,11 @@ class Children:
 
     parent: EngineSession
     build: Callable[[ParentLink, str | None], Awaitable[EngineSession]]
+
+    @property
+    def is_parent_steered(self) -> bool:
+        """Whether the user has sent a message that the parent has yet to read."""
+        return steering(self.parent.record).is_unread
 
     def check_budget(self) -> None:
         """Raise `BudgetExceeded` if a child could make no request."""
@@ -141,6 +158,23 @@ class Children:
         return Child(await self.build(link, session_id), link)
 
 
+def steer(session: EngineSession, message: UserMessage) -> None:
+    """Give the user's message to a running turn, and to every child that works for it."""
+    if session.turn.takes_steering:
+        session.append(message)
+    else:
+        session.turn.early_steers.append(message)
+    session.turn.notifier.notify()
+    for child in session.turn.children:
+        steer(child, _for_child(session, message))
+
+
+def tools_run(entries: Sequence[Entry[Model]]) -> set[str]:
+    """The names of those that started, in a program too."""
+    calls = (it.data.call if isinstance(it.data, InnerCall) else it.data for it in entries)
+    return {each.name for each in calls if isinstance(each, ToolCall)}
+
+
 def from_parent(text: str) -> UserMessage:
     return UserMessage(source="parent", content=[TextPart(text=text)])
 
@@ -151,6 +185,11 @@ async def _answer(
     for message in messages[:-1]:
         child.append(message)
     return await (output.run_prompt if output else run_prompt)(child, messages[-1])
+
+
+def _for_child(parent: EngineSession, message: UserMessage) -> UserMessage:
+    note = [] if parent.parent else [TextPart(text=_STEERING_NOTE)]
+    return UserMessage(source="user", content=[*note, *message.content])
 
 
 def _as_copy(message: Message) -> Message:

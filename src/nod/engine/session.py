@@ -41,6 +41,10 @@ class CurrentTurn:
     notifier: Notifier = field(default_factory=Notifier)
     """Wakes a call or a watcher that waits, when the user steers."""
     takes_steering: bool = False
+    children: list["EngineSession"] = field(default_factory=list)
+    """Those that are in a turn."""
+    tools_run: set[str] = field(default_factory=set)
+    """Of a root: the names of the tools that its descendants have run."""
     child_steps: int = 0
     """Of a root: the steps that all its descendants have taken."""
     unapproved: list[str] = field(default_factory=list)

@@ -17,7 +17,11 @@ class Steering:
     @property
     def is_unread(self) -> bool:
         """Whether one came after the request of the last whole reply."""
-        return self._read < len(self.messages)
+        return bool(self.unread)
+
+    @property
+    def unread(self) -> list[UserMessage]:
+        return [message for _, message in self.messages[self._read :]]
 
     def apply(self, entry: Entry[Model]) -> None:
         match entry.data:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
 
 import anyio
 
@@ -18,6 +19,7 @@ from nod.engine.slash_commands import expansion
 from nod.engine.steering import steering
 from nod.engine.step import ask_model
 from nod.engine.summary import summarise_if_full
+from nod.engine.unseen_images import warn_of_unseen_images
 from nod.record import RecordWriteError, TurnProgress, closing_entries
 from nod_protocol.record import (
     Code,
@@ -40,8 +42,7 @@ async def run_prompt(
 ) -> StopReason:
     """Record a prompt and answer it. `model_note` follows it as a message from nod."""
     session.append(prompt)
-    while session.turn.early_steers:
-        session.append(session.turn.early_steers.pop(0))
+    _append_early_steers(session)
     session.turn.takes_steering = True
     try:
         await update_opening(session)
@@ -62,6 +63,7 @@ async def run_steps(session: EngineSession) -> StopReason:
                     return "max_turn_requests"
                 await summarise_if_full(session)
                 tell_of_planning(session)
+                warn_of_unseen_images(session)
                 await ask_model(session)
             case "run_calls":
                 await run_calls(session, session.fold(TurnProgress).waiting_calls)
@@ -81,7 +83,7 @@ async def run_turn(session: EngineSession, work: Work, stop: anyio.CancelScope) 
 
     Raises `RecordWriteError` only, when even that cannot be written. The next turn then does it.
     """
-    session.turn.child_steps, session.turn.unapproved = 0, []
+    session.turn.child_steps, session.turn.unapproved, session.turn.tools_run = 0, [], set()
     if session.parent is None:
         session.turn.budget = Budget(session.settings.limits)
     _append_closing(session)
@@ -89,7 +91,7 @@ async def run_turn(session: EngineSession, work: Work, stop: anyio.CancelScope) 
     end = TurnEnd(stop_reason="cancelled")
     session.record.keep_failure()
     try:
-        with stop:
+        with stop, nullcontext() if session.parent else session.turn.budget.in_time():
             reason = await work(session)
             if session.turn.early_steers:  # The work had no prompt, as with `/compact`.
                 reason = await run_prompt(session, session.turn.early_steers.pop(0))
@@ -111,11 +113,19 @@ async def _close_turn(session: EngineSession, end: TurnEnd) -> TurnEnd:
     except RecordWriteError as error:
         end = _failed(error)
     session.record.forget_failure()
-    if end.stop_reason != "cancelled" and steering(session.record).is_unread:
-        session.warn("The turn ended before the model read your last message.")
+    if session.parent is None:
+        is_unread = bool(session.turn.early_steers) or steering(session.record).is_unread
+        _append_early_steers(session)
+        if is_unread and end.stop_reason != "cancelled":
+            session.warn("The turn ended before the model read your last message.")
     _append_closing(session, end)
     await session.record.sync()
     return end
+
+
+def _append_early_steers(session: EngineSession) -> None:
+    while session.turn.early_steers:
+        session.append(session.turn.early_steers.pop(0))
 
 
 def _append_closing(session: EngineSession, *end: TurnEnd) -> None:

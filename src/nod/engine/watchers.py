@@ -56,10 +56,11 @@ class Watchers:
         """Whether the present task was started by a call to a watcher that has yet to return."""
         return not self._open_calls.isdisjoint(_within.get())
 
-    def add(self, watcher: Watcher[SessionContext]) -> None:
+    def add(self, watcher: Watcher[SessionContext], *, first: bool = False) -> None:
         for method in (*PASSED.values(), *WAITED.values()):
             if _overrides(watcher, method):
-                self._by_method.setdefault(method, []).append(watcher)
+                others = self._by_method.setdefault(method, [])
+                others.insert(0 if first else len(others), watcher)
         if _overrides(watcher, "on_entry"):
             self._heard[id(watcher)] = self._record.first_new_seq
             self._tasks.start(partial(self._announce_to, watcher))

@@ -1,7 +1,7 @@
 """What entries have cost. Each reply is priced when it is recorded, so this needs no prices."""
 
-import math
 from collections.abc import Iterable
+from typing import ClassVar
 
 from nod.record.conversation import counted
 from nod_protocol import Model
@@ -10,16 +10,33 @@ from nod_protocol.record import AssistantMessage, Entry, SideUsage
 _DECIMALS = 10
 
 
-def total_cost(entries: Iterable[Entry[Model]]) -> float | None:
-    """US dollars, with summaries, reviews and children. None unless every token has a price."""
-    costs = []
-    for entry in entries:
+class Spending:
+    """A fold: the cost of replies, summaries, reviews and children."""
+
+    includes_rewound: ClassVar[bool] = True
+
+    def __init__(self) -> None:
+        self._sum: float | None = None
+        self._has_unpriced = False
+
+    @property
+    def cost(self) -> float | None:
+        """In US dollars. None unless every token has a price."""
+        return None if self._sum is None or self._has_unpriced else round(self._sum, _DECIMALS)
+
+    def apply(self, entry: Entry[Model]) -> None:
         if isinstance(data := entry.data, AssistantMessage | SideUsage):
             if data.cost is not None:
-                costs.append(data.cost)
+                self._sum = (self._sum or 0) + data.cost
             elif counted(data.usage):
-                return None
-    return round(math.fsum(costs), _DECIMALS) if costs else None
+                self._has_unpriced = True
+
+
+def total_cost(entries: Iterable[Entry[Model]]) -> float | None:
+    spending = Spending()
+    for entry in entries:
+        spending.apply(entry)
+    return spending.cost
 
 
 def format_cost(dollars: float) -> str:

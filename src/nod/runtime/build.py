@@ -11,7 +11,7 @@ from nod.base.notifier import Notifier
 from nod.base.secret_values import secrets_of
 from nod.base.version import __version__
 from nod.config import Workspace, settings_warnings
-from nod.config.hooks import HookSource, approval_warnings, hook_sources
+from nod.config.hooks import HookSource, hook_sources
 from nod.engine import Environment, Services, Storage
 from nod.engine.children import Children
 from nod.engine.event_stream import EventStream
@@ -34,6 +34,7 @@ from nod.runtime.saved_preset import save_preset
 from nod.sandbox import Sandbox
 from nod.snapshots import Snapshots
 from nod.tools import built_in_extensions
+from nod.tools.hooks import hook_warnings
 from nod_protocol import Model
 from nod_protocol.record import (
     Directories,
@@ -165,9 +166,9 @@ class SessionBuilder:
             save_preset(session, agent.settings)
             await open_sandbox(session)
             start_planning(session, agent.settings)
-            dead_rules = gate.dead_rules({*TOOLS, *session.registry.tools})
+            dead_rules = gate.dead_rules(tools := {*TOOLS, *session.registry.tools})
             ignored = settings_warnings(agent.home, workspace.cwd)
-            for warning in (*ignored, *dead_rules, *approval_warnings(hooks)):
+            for warning in (*ignored, *dead_rules, *hook_warnings(hooks, tools)):
                 session.warn(warning)
             await record.flush()
         except BaseException:

@@ -6,6 +6,7 @@ from contextlib import aclosing
 import anyio
 
 from nod.base.errors import SessionBusy, SessionNotFound, TurnError
+from nod.engine.children import steer
 from nod.engine.event_stream import Subscriber
 from nod.engine.model_request import learn_secrets
 from nod.engine.turn import Work, run_turn
@@ -59,8 +60,7 @@ class LiveSession:
     def steer(self, message: UserMessage) -> bool:
         is_taken = self.session.turn.takes_steering and self.inbox.is_busy
         if is_taken:
-            self.session.append(message)
-            self.session.turn.notifier.notify()
+            steer(self.session, message)
         return is_taken or self.inbox.steer_early(message)
 
     async def rebuild(self, resolved: ResolvedConfig) -> None:

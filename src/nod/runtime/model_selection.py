@@ -1,12 +1,14 @@
 """Which model a root session uses, and at what effort."""
 
+import anyio
+
 from nod.base.errors import SettingsError
 from nod.engine.budget import require_price
 from nod.engine.effort import Effort
 from nod.providers import Catalog, Choice, LanguageModel, ModelError
 from nod.record import Record, State
 from nod_protocol import Model
-from nod_protocol.record import EffortChoice, Entry, ModelChoice
+from nod_protocol.record import Code, EffortChoice, Entry, ModelChoice
 
 
 class ModelSelection:
@@ -88,6 +90,11 @@ class ModelSelection:
         if self.id is None:  # The user has signed in since the session was opened.
             self.choose(model.id)
         self._opened = self.id or model.id, model
-        await model.check()
-        await require_price(model, self._catalog.settings.limits)
+        limits = self._catalog.settings.limits
+        with anyio.move_on_after(limits.seconds) as wait:  # A local server may load it first.
+            await model.check()
+        if wait.cancelled_caught:
+            told = f"{model.id} was not ready within limits.seconds, which is {limits.seconds:g}."
+            raise ModelError(Code.PROVIDER_ERROR, told)
+        await require_price(model, limits)
         return model

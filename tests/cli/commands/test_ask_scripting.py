@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import subprocess
+import threading
 
 import pytest
 from jsonschema import Draft202012Validator
@@ -68,6 +69,24 @@ def test_a_spent_budget_exits_with_4_and_is_named(world, server, name, limit):
     assert (run.returncode, len(server.requests), outcome["cost"]) == (4, 2, 0.04)
     assert outcome.get("budget", "steps") == name
     assert f"limits.{name}" in run.stderr
+
+
+def test_max_seconds_ends_a_reply_that_never_does(world, server):
+    server.play({"text": ["Half", threading.Event()]})
+    run = world.run("ask", "--json", "--max-seconds", "3", "go")
+    outcome = json.loads(run.stdout)
+    assert (run.returncode, outcome["budget"]) == (4, "seconds")
+    assert run.stderr.count("limits.seconds") == 1
+    assert world.record(outcome["session_id"])[-1]["kind"] == "turn/end"
+
+
+def test_with_sandbox_a_command_runs_unasked_and_confined(world):
+    canary = world.user_home / "canary"
+    canary.write_text("whole")
+    world.script(call("bash", command=f"touch made; echo x > '{canary}'"), "Done.")
+    assert (world.run("ask", "go").returncode, list(world.workspace.iterdir())) == (3, [])
+    assert world.run("ask", "--sandbox", "go").returncode == 0
+    assert ((world.workspace / "made").exists(), canary.read_text()) == (True, "whole")
 
 
 def test_an_output_schema_gives_json_that_fits_and_nothing_else(world):

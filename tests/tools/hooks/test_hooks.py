@@ -143,9 +143,15 @@ async def test_an_objection_to_stopping_keeps_the_turn_going_for_a_while(world):
     session = await run(world, check, "Done", write("a.txt"), "Really done")
     assert [each.endswith("Make a.txt") for each in told(world, session)] == [True]
 
-    session = await run(world, {"turn/stopping": hook("exit 2")}, *["Done"] * 20)
-    assert len(world.record(session, "assistant/message")) == 9
-    assert "still objects" in notices(world, session)[0]
+
+def test_a_check_that_never_passes_fails_the_turn(world):
+    world.settings(hooks={"turn/stopping": hook("echo 3 failed; exit 2")})
+    world.script(*["Done"] * 20)
+    run = world.run("ask", "--json", "Go")
+    outcome = json.loads(run.stdout)
+    assert (run.returncode, outcome["code"]) == (1, "INVALID_ANSWER")
+    assert outcome["message"].endswith("3 failed")
+    assert len(world.record(outcome["session_id"], "assistant/message")) == 9
 
 
 def test_a_child_has_the_hooks_of_calls_only(world):

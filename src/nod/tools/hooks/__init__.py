@@ -1,32 +1,55 @@
 """Hooks: the user's commands, as watchers of calls and of a turn's end."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import partial
 from pathlib import Path
 
 from nod.base.errors import NodError
 from nod.config.hooks import HookSource, describe, save_approvals
 from nod.engine import Command, Services, Watcher
+from nod.permissions.patterns.wildcards import matches, overlap
 from nod.system.threads import in_thread
 
 _DECISIONS = {"approve": True, "reject": False}
 
 
 def hook_watchers(services: Services) -> Iterator[Watcher]:
-    """Nothing without a hook to run, since a watcher costs every call a copy of its fact."""
+    """Only for the facts that have a hook, since a watcher costs every call a copy of its fact."""
     if not services.hooks:
         return
 
-    from nod.tools.hooks.watcher import HookWatcher
+    from nod.tools.hooks.watchers import AfterCall, BeforeCall, Stopping
 
-    yield HookWatcher(services)
+    facts = {fact for source in services.hooks for fact, _ in source}
+    if "tool/before" in facts:
+        yield BeforeCall(services, "tool/before")
+    if "tool/after" in facts:
+        yield AfterCall(services, "tool/after")
     if services.is_child:
         return
+    if "turn/stopping" in facts:
+        yield Stopping(services, "turn/stopping")
     services.registry.commands["hooks"] = Command(
         "Show the hooks, or decide on the project's",
         hint="approve or reject",
         run=partial(_hooks_command, services.storage.home, services.hooks),
     )
+
+
+def hook_warnings(sources: list[HookSource], tools: Collection[str]) -> Iterator[str]:
+    """Of the hooks that will not run. `tools` are all the known ones, but for MCP servers'."""
+    names = ["rename", *map(str.lower, tools)]  # A small model gets `rename` at its first turn.
+    for source in sources:
+        if source.status == "pending":
+            yield (
+                f"The hooks of {source.folder} do not run until you approve them. "
+                "See them with /hooks, or with nod hooks."
+            )
+        elif source.status == "approved":
+            for fact, wanted in ((fact, each) for fact, hook in source for each in hook.tools):
+                could_be_mcp = overlap(wanted.lower().split("*"), ["mcp__", "__", ""])
+                if not (could_be_mcp or any(matches(wanted.lower(), name) for name in names)):
+                    yield f"A {fact} hook is for {wanted!r}, and no tool has that name."
 
 
 async def _hooks_command(home: Path | None, sources: list[HookSource], decision: str) -> str:

@@ -11,7 +11,9 @@ import anyio
 from nod.base.redaction import redact
 from nod.base.terminal_text import plain
 from nod.engine import Services
+from nod.system.login_path import with_login_path
 from nod.system.processes import find_bash, guarded
+from nod.system.threads import in_thread
 from nod_protocol.settings import Hook
 
 OBJECTION_EXIT_CODE = 2
@@ -43,12 +45,14 @@ async def run_hook(
     services: Services, hook: Hook, folder: Path, fact: bytes, file: Path | None
 ) -> HookExit:
     """Its input and output are files, so it need not read the one, and may flood the other."""
-    env = services.environment.for_commands | {"NOD_SESSION_ID": services.session.id}
-    env["NOD_FILE"] = str(file or "")
+    env = await with_login_path(services.environment.for_commands)
+    env |= {"NOD_SESSION_ID": services.session.id, "NOD_FILE": str(file or "")}
     program = [find_bash(), "-c", "--", hook.command]
     is_confined = services.sandboxed() and not hook.unconfined
     start = services.sandbox.guarded if is_confined else guarded
     try:
+        if not is_confined:  # A confined job may have planted, say, a git hook.
+            await services.sandbox.set_aside()
         with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as output:
             given.write(fact)
             given.seek(0)
@@ -57,7 +61,10 @@ async def run_hook(
             ) as running:
                 with anyio.fail_after(hook.seconds):
                     code = await running.process.wait()
-            return HookExit(hook, code, _words(output, services.secrets), is_confined)
+            if code == 0:
+                return HookExit(hook, code, "")
+            nearby = await in_thread(services.gate.secrets_to_redact, "", folder)
+            return HookExit(hook, code, _words(output, services.secrets | nearby), is_confined)
     except TimeoutError:
         return HookExit(hook, None, f"It was stopped after {hook.seconds:g} seconds.")
     except OSError as error:

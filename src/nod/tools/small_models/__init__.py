@@ -17,15 +17,14 @@ class SmallModelHelp(Watcher[SessionContext]):
     def __init__(self, services: Services) -> None:
         self._turn, self._registry = turn, registry = services.turn, services.registry
         self._rename = Rename(turn, registry.tools)
-        self._unregistered = [
-            RequestRewrite(turn),
-            FollowUp(turn, registry.tools),
-            PathRepair(FileContext.of(services)),
-        ]
+        self._unregistered = [RequestRewrite(turn), FollowUp(turn, registry.tools)]
+        self._path_repair = PathRepair(FileContext.of(services))
         if services.is_child and turn.model.is_small:  # A child never assembles its own prompt.
             self._register_watchers()
 
     def _register_watchers(self) -> None:
+        if self._unregistered:  # Hooks and a program's guards must judge the repaired path.
+            self._registry.watchers.add(self._path_repair, first=True)
         self._registry.register(*self._unregistered)
         self._unregistered.clear()
 

@@ -123,7 +123,8 @@ class Team(record.Watcher[SessionContext]):
         self, fact: PromptAssemble, session: SessionContext
     ) -> PromptAssemble:
         """At the start of the lead's turn, deliver any mail that a crash left undelivered."""
-        self.news_seen.setdefault(LEAD, len(self.roster.news))
+        count = len(self.roster.news)  # A rewind makes it less.
+        self.news_seen = {LEAD: count} | {name: min(n, count) for name, n in self.news_seen.items()}
         self._deliver(self._open[LEAD])
         return fact
 

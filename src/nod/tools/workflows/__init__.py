@@ -12,6 +12,7 @@ from typing import Any
 
 import anyio
 
+from nod.base.errors import ToolError
 from nod.base.notifier import Notifier
 from nod.engine import Call, Extension, Services, Tool
 from nod.engine.budget import BudgetExceeded
@@ -26,6 +27,14 @@ from nod_protocol.tools import workflows
 MAX_CHILDREN = 1000
 
 _MAX_COMPUTE_SECONDS = 60
+_STEERED = (
+    "The user sent a new message, so no more agents were started. Read it. "
+    "If the workflow is still wanted, run it again: the answers that it had are reused."
+)
+
+
+class _Steered(ToolError):
+    pass
 
 
 def register(services: Services) -> Iterable[Extension]:
@@ -56,7 +65,7 @@ class Workflow(workflows.WorkflowTool[Call]):
                 "log": partial(_print, sandbox),
             },
         )
-        if not run.is_out_of_budget:  # The program may have caught that.
+        if not run.is_cut_short:  # The program may have caught that.
             call.session.append(WorkflowEnd(workflow=name, call_id=call.id))
         counts = {key: run.counts[key] for key in ("ran", "reused", "failed")}
         return workflows.WorkflowResult(output=sandbox.output, value=value, **counts)
@@ -79,7 +88,7 @@ class _WorkflowRun:
     slots: anyio.Semaphore
     counts: Counter[str] = field(default_factory=Counter)
     occurrences: Counter[str] = field(default_factory=Counter)
-    is_out_of_budget: bool = False
+    is_cut_short: bool = False
     notifier: Notifier = field(default_factory=Notifier)
 
     async def agent(self, prompt: str, label: str | None = None, schema: Any = None) -> Any:
@@ -98,9 +107,9 @@ class _WorkflowRun:
             return self.reusable[task]
         try:
             return await self._run_in_slot(task, name, prompt, output)
-        except BudgetExceeded:
+        except (BudgetExceeded, _Steered):
             # The program ends with this error, so first the answers that are paid for must land.
-            self.is_out_of_budget = True
+            self.is_cut_short = True
             await self.notifier.until(lambda: not self.counts["running"])
             raise
 
@@ -108,6 +117,8 @@ class _WorkflowRun:
         self, task: str, name: str, prompt: str, output: StructuredOutput[Any] | None
     ) -> Any:
         async with self.slots:
+            if self.children.is_parent_steered:
+                raise _Steered(_STEERED)
             self.counts["running"] += 1
             try:
                 return await self._run(task, name, prompt, output)
@@ -127,6 +138,9 @@ class _WorkflowRun:
                 self.sandbox.print(f"[{name} failed: {answer.failure[:300]}]\n")
                 return None
             value = output.value if output else answer.text
+            self.counts["ran"] += 1
+            if self.children.is_parent_steered:  # It may only say that it stopped: never reuse it.
+                return value
             files, only_files = files_used(child.entries)
             self.call.session.append(
                 WorkflowAnswer(
@@ -138,7 +152,6 @@ class _WorkflowRun:
                     only_files=only_files,
                 )
             )
-            self.counts["ran"] += 1
             return value
 
 
