@@ -162,6 +162,7 @@ class SessionBuilder:
             session.registry.commands["permissions"] = permissions_command(
                 gate, settings.permissions
             )
+            await session.registry.scan_command_files()
             first_event_seq = len(record.entries)
             save_preset(session, agent.settings)
             await open_sandbox(session)
