@@ -3,16 +3,20 @@
 `edit` quotes the text that it replaces, so the file only has to be unchanged since the last read.
 `write` replaces every line, so the model must also have seen every line. That is judged from the
 `read` results now in the conversation, and from the model's own changes. A result that has been
-truncated, altered or summarised counts only for what is left of it.
+truncated, altered or summarised counts only for what is left of it. A file that the user attached
+counts as read whole, while that message is in the conversation and the file is unchanged.
 """
 
 import hashlib
 import io
+import os
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
+from pathlib import Path
+from urllib.parse import unquote
 
 from nod.base.errors import ToolError
 from nod.base.redaction import redact
@@ -29,6 +33,7 @@ from nod_protocol.record import (
     InnerResult,
     LineRange,
     ToolResult,
+    UserMessage,
 )
 
 _NUMBERED_LINE = re.compile(r"^(\d{1,12})\t(.*)$", re.MULTILINE)
@@ -117,6 +122,8 @@ class KnownContent:
     since: str | None = None
     """The id of the oldest of those calls, which is the first that a summary would remove."""
     secrets: Collection[str] = ()
+    attached: Collection[str] = ()
+    """The digests of the copies that the user attached."""
 
     @classmethod
     def of(cls, call: Call, path: Location, secrets: Collection[str]) -> "KnownContent":
@@ -127,8 +134,9 @@ class KnownContent:
         cls, session: SessionContext, call_id: str, path: Location, secrets: Collection[str]
     ) -> "KnownContent":
         file = session.fold(SeenFiles).files.get(str(path.real))
+        attached = set(_attached_digests(session, path.real))
         if file is None:
-            return cls(path, None)
+            return cls(path, None, attached=attached)
         shown, change = _visible_results(session, call_id), file.change
         reads = [each for each in file.reads if each in shown]
         known, since = [], next(iter(reads), None)
@@ -137,9 +145,11 @@ class KnownContent:
             if oldest in shown and change.call_id in shown:
                 known, since = change.known, oldest
         pages = {shown[each] for each in reads}
-        return cls(path, file.digest, pages, known, since, secrets)
+        return cls(path, file.digest, pages, known, since, secrets, attached)
 
     def require_current(self, digest: str) -> None:
+        if digest in self.attached:
+            return
         if self.digest is None:
             raise NotReadError(f"{self.path} exists, and you have not read it. Read it first.")
         if self.digest != digest:
@@ -147,6 +157,8 @@ class KnownContent:
 
     def first_unknown(self, data: bytes) -> tuple[int, bytes] | None:
         """The number and the text of a line of the current `data` that the model does not know."""
+        if self.attached and digest(data) in self.attached:
+            return None
         text = normalize(data)
         at = self._known_flags(text).find(0)
         return None if at < 0 else (at + 1, next(islice(io.BytesIO(text), at, None)))
@@ -189,6 +201,18 @@ def all_lines(data: bytes) -> list[LineRange]:
 
 def _count_lines(text: bytes) -> int:
     return text.count(LF) + (text[-1:] not in (b"", LF))
+
+
+def _attached_digests(session: SessionContext, path: Path) -> Iterator[str]:
+    for message in session.fold(Conversation).messages:
+        for part in message.content if isinstance(message, UserMessage) else ():
+            if part.type == "document" and _is_uri_of(part.uri, path):
+                yield digest(part.text.encode(errors="replace"))
+
+
+def _is_uri_of(uri: str, path: Path) -> bool:
+    named = unquote(uri.removeprefix("file://"))
+    return named.startswith("/") and "\0" not in named and os.path.realpath(named) == str(path)
 
 
 def _visible_results(session: SessionContext, call_id: str) -> dict[str, str]:
