@@ -6,7 +6,7 @@ from nod.base.errors import ToolError
 from nod.base.redaction import redact
 from nod.engine.results import redacted_json
 from nod.engine.session import EngineSession
-from nod_protocol.record import Report
+from nod_protocol.record import CommandResult, Report, TextPart, UserMessage
 
 MAX_TOLD_BYTES = 16_000
 """Of the output of the user's own command, for the model."""
@@ -45,6 +45,8 @@ async def run_user_command(
         await execution.finish(show)
     finally:
         report = Report(**redacted_json(session, dict(reports.report(execution.take_output()))))
-        session.tell(f"The user ran this command:\n$ {command}\n{report.text}")
+        told = TextPart(text=f"The user ran this command:\n$ {command}\n{report.text}")
+        ran = CommandResult.model_validate((report.details or {})["command_result"])
+        session.append(UserMessage(source="context", content=[told], command=ran))
     await session.flush()
     return report
