@@ -1,7 +1,12 @@
 """Being asked less: saved rules, planning, the sandbox and budgets."""
 
-from tests.cli.chat.test_chat import READY, record
+import time
+
+import pytest
+
+from tests.cli.chat.test_chat import READY, WAIT, record
 from tests.cli.screen import SHIFT_TAB
+from tests.support.model_server import Json, ModelServer
 from tests.support.world import call
 
 
@@ -70,3 +75,50 @@ def test_a_commands_answer_is_shown_as_it_is_and_a_long_link_in_one_piece(world,
     screen = terminal("--deny", "edit(**/__init__.py)", "--deny", f"web_fetch({link})", columns=60)
     screen.see(READY).enter("/permissions")
     screen.see("edit(**/__init__.py)").until(lambda: link.encode() in screen.raw)
+
+
+def test_a_private_address_is_named_and_fetched_once_the_user_allows_it(world, terminal):
+    with ModelServer() as site:
+        site.pages["/v1/health"] = Json({"dev": "is up"})
+        world.script(call("web_fetch", url=f"{site.base_url}/health"), "Fetched.")
+        screen = terminal("--allow", "web_fetch", "look at it", columns=60)
+        screen.see("Allow?").read("is a private address")
+        assert not site.probes
+        screen.enter("y")
+        screen.see("● Fetched.")
+
+    assert "is up" in record(world, "tool/result")[0]["text"]
+
+
+def test_a_command_typed_at_an_approval_runs_and_answers_nothing(world, terminal):
+    world.script(call("write", file_path="a", content="x"), "Done.")
+    screen = terminal("write it", columns=60)
+    screen.see("Allow?").enter("/usage")
+    screen.see("out in session").see("Allow?", times=2).enter("/fork")
+    screen.see("Queued: /fork").see("Allow?", times=3).enter("y")
+    screen.see("This is now a copy")
+    assert (world.workspace / "a").exists()
+
+
+def test_an_approval_ends_a_search_of_the_history(world, terminal):
+    world.script(WAIT, call("write", file_path="a", content="x"), "Done.")
+    screen = terminal("--allow", "bash", "go on").see("│ 42th")
+    screen.type("\x12go")
+    screen.see("I-search")
+    world.write("go", "")
+    screen.see("Allow?").enter("y")
+    assert "I-search" not in screen.see("● Done.").text
+
+
+@pytest.mark.parametrize("asking", ["Allow?", "Go back to"])
+def test_neither_an_approval_nor_a_queued_picker_cuts_into_a_message(world, terminal, asking):
+    world.script(WAIT, call("write", file_path="a", content="x") if asking == "Allow?" else "Ok.")
+    screen = terminal("--allow", "bash", "go on").see("│ 42th")
+    screen.enter("/rewind")
+    screen.see("Queued: /rewind")
+    typed = time.monotonic()
+    screen.type("leave the test")
+    screen.see("> leave the test")
+    world.write("go", "")
+    screen.see(asking)
+    assert time.monotonic() - typed > 1.5  # A busy machine only makes it later.

@@ -101,7 +101,7 @@ def test_slash_commands_and_questions(world, terminal):
     screen.see("Answer:").enter("7")
     screen.see("Choose from 1 to 2:").enter("2")
     screen.see("Blue it is.").enter("/new\r/resume")
-    screen.see("▸ pick").enter("")
+    screen.see("▸ 1 pick").enter("")
     screen.see("Blue it is.", times=2).see("code mode").enter("/quit")
     assert screen.end() == 0
     assert "No such command: /nonsense" in screen.text

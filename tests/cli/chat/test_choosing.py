@@ -17,13 +17,13 @@ def test_a_bare_resume_picks_a_session(world, terminal):
         world.script(f"Did {prompt[:5]}.")
         world.run("ask", prompt)
 
-    screen = terminal("--resume", columns=60).see("▸ write the docs")
+    screen = terminal("--resume", columns=60).see("▸ 1 write the docs")
     screen.type(ESC)
     assert screen.end() == 0
-    screen = terminal("--resume", columns=60).see("▸ write the docs")
+    screen = terminal("--resume", columns=60).see("▸ 1 write the docs")
     screen.type("zebra")
     screen.see("Nothing matches.").type("\r\x15PARSER")
-    screen.see("▸ fix the parser").enter("")
+    screen.see("▸ 2 fix the parser").enter("")
     screen.see("● Did fix t.").see(READY)
     assert len(list(world.home.glob("sessions/*/*.jsonl"))) == 2
 
@@ -34,8 +34,8 @@ def test_model_picks_from_the_servers_list_and_refuses_a_typo(world, terminal):
         screen = terminal(columns=60).see(READY)
         screen.enter("/model custom/tpyo")
         screen.read("lists no model 'tpyo'. It has: custom/test-model").enter("/model")
-        screen.see("▸ test-model ✓").see("1 of 31").type(DOWN * 15)
-        screen.see("▸ custom/big-14").enter("")
+        screen.see("▸  1 test-model ✓").see("1 of 31").type(DOWN * 15)
+        screen.see("▸ 16 custom/big-14").enter("")
         screen.read("The model is custom/big-14").enter("go")
         screen.see("● Hi.")
 
@@ -51,7 +51,7 @@ def test_effort_reaches_the_request_and_cost_is_shown_with_the_tokens(world, ter
         )
         screen = terminal(columns=120).see(READY)
         screen.enter("/effort")
-        screen.see("▸ default ✓").enter("high")
+        screen.see("▸ 1 default ✓").enter("high")
         screen.see("own/m · high effort").enter("go")
         screen.see("1.0k out · $0.0300").enter("/usage")
         screen.see("$0.0300 in session")
@@ -91,3 +91,29 @@ def test_init_and_a_markdown_command_are_completed_and_expanded(world, terminal)
     assert "Judge calc.py!" in judged
     assert "AGENTS.md" in drafted
     assert "Plan lunch my way" in planned
+
+
+def test_a_number_chooses_that_row_in_a_picker_or_after_its_command(world, terminal):
+    with ModelServer("Old.").serving(world) as server:
+        server.pages["/v1/models"] = listing("test-model", "v3", "other")
+        world.run("ask", "an old one")
+        screen = terminal(columns=60).see(READY)
+        screen.enter("/model")
+        screen.see("3 custom/other").enter("3")
+        screen.read("The model is custom/other").enter("/model 9")
+        screen.see("The list has no number 9.").enter("/model 3")
+        screen.read("The model is custom/v3").enter("/resume 1")
+        screen.see("● Old.")
+
+
+def test_a_command_file_made_in_the_session_is_known_at_once(world, terminal):
+    with ModelServer("Done.").serving(world) as server:
+        screen = terminal().see(READY)
+        world.write(".nod/commands/first.md", "Sweep up")
+        screen.enter("/first")
+        screen.see("● Done.").idle()
+        world.write(".nod/commands/second.md", "Tidy it")
+        screen.type("/sec")
+        screen.read("/second Tidy it")
+
+    assert "Sweep up" in server.requests[0].raw.decode()

@@ -34,8 +34,8 @@ def test_rewind_picks_a_turn_and_asks_before_it_overwrites_the_users_change(worl
             screen.enter("/rewind")
             screen.see("▸ 3 make c").type(DOWN)
             screen.see("▸ 2 make b").enter("")
-            screen.see("▸ The files and the conversation").enter("")
-            screen.see("▸ No, change nothing").see("> /rewind", times=runs).type(answer)
+            screen.see("▸ 1 The files and the conversation").enter("")
+            screen.see("▸ 1 No, change nothing").see("> /rewind", times=runs).type(answer)
             screen.lose("Go back all the same?")
         screen.see("> make b", times=2).enter(" again")
         screen.see("● Fresh.").type("\x04")
@@ -52,7 +52,7 @@ def test_fork_goes_on_in_a_copy_and_leaves_the_original(world, terminal):
         screen.see("● One.").enter("/fork")
         screen.see("This is now a copy").enter("in the copy")
         screen.see("● Two.").enter("/resume")
-        screen.see("▸ first words").enter("")
+        screen.see("▸ 1 first words").enter("")
         screen.see("● One.", times=2)
 
     assert screen.text.count("● Two.") == 1

@@ -1,10 +1,14 @@
 """Pointing at things: `@path`, `!command`, images, long pastes and the user's editor."""
 
 import json
+import re
+
+import pytest
 
 from tests.cli.chat.test_chat import READY, prompts, record
 from tests.cli.screen import DOWN, ESC
 from tests.support.model_server import ModelServer
+from tests.support.world import call
 
 PNG = bytes.fromhex(
     "89504e470d0a1a0a0000000d49484452000000010000000108060000001f15c489"
@@ -62,7 +66,7 @@ def test_a_command_of_the_users_runs_unasked_and_the_model_sees_it(world, termin
         screen = terminal(columns=60).see(READY)
         screen.enter("!echo $((6 * 7))th; sleep 60")
         screen.see("│ 42th").type(ESC)
-        screen.see("Stopped.").enter("!echo $((7 * 7))th; exit 3")
+        screen.see("> !echo").idle().enter("!echo $((7 * 7))th; exit 3")
         screen.see("· exit 3").see("│ 49th")
         assert not server.requests
         screen.enter("why?")
@@ -85,3 +89,41 @@ def test_ctrl_g_opens_the_draft_in_the_editor_and_ctrl_c_there_is_its_own(world,
     screen.see("> draft and more").enter("")
     screen.see("● Seen.")
     assert prompts(world) == ["draft and more"]
+
+
+def test_a_command_of_the_users_is_shown_once_if_stopped_and_on_a_resume(world, terminal):
+    world.script("Seen.")
+    screen = terminal(columns=60).see(READY)
+    screen.enter("!echo $((6 * 7))th;\\\rsleep 60")
+    screen.see("│ 42th").type(ESC)
+    screen.see("> !echo $((6 * 7))th;\n  sleep 60\n\n✗ $ echo").enter("why?")
+    screen.see("● Seen.").type("\x04")
+    assert screen.end() == 0
+    for text in (screen.text, terminal("--continue", columns=60).see("● Seen.").text):
+        assert re.findall("│ .*|> why", text) == ["│ 42th", "> why"]
+
+
+@pytest.mark.parametrize("tool", ["edit", "write"])
+def test_an_attached_file_counts_as_read_until_it_changes(world, terminal, tool):
+    files = [world.write(name, "\ufeffold\r\n") for name in ("é 1", "changed", "copy")]
+    how = {"old_string": "old", "new_string": "new"} if tool == "edit" else {"content": "new\n"}
+    world.script("Seen.", [call(tool, file_path=each.name, **how) for each in files], "Done.")
+    screen = terminal("--allow", tool, 'see @"é 1" and @changed').see("● Seen.").idle()
+    world.write("changed", "old\nand mine\n")
+    screen.enter("mend them")
+    screen.see("● Done.")
+    assert ["new" in each.read_text() for each in files] == [True, False, False]
+
+
+def test_the_user_is_told_of_each_image_that_a_model_cannot_see(world, terminal):
+    world.write("a.png", PNG)
+    with ModelServer("One.", "Two.", "Three.") as server:
+        row = {"base_url": server.base_url, "models": {"m": {"vision": False}}}
+        world.settings(model="own/m", providers={"own": row})
+        screen = terminal("see @a.png", columns=120)
+        screen.see("● One.").idle().enter("no image")
+        screen.see("● Two.").idle().enter("again @a.png")
+        screen.see("● Three.")
+
+    told = re.findall(r"own/m takes only text|● \w+", screen.text)
+    assert told == ["own/m takes only text", "● One", "● Two", "own/m takes only text", "● Three"]

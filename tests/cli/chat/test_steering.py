@@ -72,3 +72,26 @@ def test_shift_enter_starts_a_new_line_and_an_unknown_command_is_never_sent(worl
     screen.see("● One.").idle().enter(f"a{ESC}[13;2ub{ESC}[27;2;13~c{ESC}[13;5ud")
     screen.see("● Two.")
     assert prompts(world) == ["/tmp is full", "a\nb\nc\nd"]
+
+
+def test_esc_keeps_an_unread_steer_for_the_next_prompt_and_says_so(world, terminal):
+    with ModelServer(WAIT, "Heard.").serving(world) as server:
+        screen = terminal("--allow", "bash", "go on", columns=120).see("│ 42th")
+        screen.enter("use b")
+        screen.see("Steering: use b").type(ESC)
+        screen.see("Stopped. The model gets your last message with your next prompt.").idle()
+        screen.enter("now")
+        screen.see("● Heard.")
+
+    assert screen.text.count("use b") == server.requests[1].raw.decode().count("use b") == 1
+
+
+def test_a_first_space_makes_any_command_a_message_even_after_an_undo(world, terminal):
+    with ModelServer("One.", "Two.").serving(world):
+        screen = terminal().see(READY)
+        screen.enter(" /new is a bad route")
+        screen.see("● One.").idle().enter("/undo")
+        screen.see("/new is a bad route", times=2).enter("")
+        screen.see("● Two.")
+
+    assert prompts(world) == ["/new is a bad route"] * 2

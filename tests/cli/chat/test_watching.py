@@ -56,3 +56,13 @@ def test_the_bell_and_the_title_say_when_nod_waits(world, terminal):
     state("ready", 2)
     screen.type("\x04")
     assert (screen.end(), screen.title) == (0, "")
+
+
+def test_a_notice_is_shown_each_time_but_an_openings_warning_once(world, terminal):
+    world.script("Hi.")
+    flags = "--allow", "no_such_tool"
+    world.run("ask", *flags, "hello")
+    screen = terminal("--continue", *flags, columns=120).see(READY)
+    screen.enter("/compact\r/compact\r/compact")
+    screen.see("There is nothing new to summarise.", times=2)
+    assert len(re.findall("! .*no_such_tool", screen.text)) == 1

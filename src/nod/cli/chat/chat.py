@@ -51,7 +51,9 @@ class Chat:
         self._window = TerminalWindow(editor.app.output)
         self._transcript = Transcript(self._renderer, editor.write, editor.app.invalidate)
         self._screen = ScreenLock(self._transcript.show)
-        self._dialogs = Dialogs(self._screen, self._transcript.print, self._read)
+        self._dialogs = Dialogs(
+            self._screen, self._transcript.print, self._read, self._take_command
+        )
         on_question = self._dialogs.question
         agent = terminal_agent(flags, on_permission=self._approve, on_question=on_question)
         self._state: ChatState = ChatState(
@@ -130,14 +132,16 @@ class Chat:
         facts = ["A question is waiting" if self._screen.is_held else "Working"]
         facts.append(f"{time.monotonic() - work.start:.0f} s")
         facts += ["Esc stops"] if work.stop else []
-        facts += ["Enter steers", "Tab queues"] if work.is_turn and self._editor.draft.text else []
+        is_steering = work.takes_steering and self._editor.draft.text
+        facts += ["Enter steers", "Tab queues"] if is_steering else []
         parts += [""] if parts else []
         parts.append(Prefixed(f"{spinner} ", clipped([" · ".join(facts)], "dim"), "accent"))
         parts += [clipped([f"  {line}"], "dim") for line in self._runner.waiting()]
         return ["", *self._renderer.lines(Group(*parts)), ""]
 
     def status(self) -> str:
-        lines = status_lines(self._state.session, self._renderer.width - 2)
+        lines = [*self._runner.waiting()] if self._editor.answer.is_open else []
+        lines += status_lines(self._state.session, self._renderer.width - 2)
         return "\n".join(self._renderer.lines(Prefixed("  ", clipped(lines, "dim"))))
 
     async def _first_session(self, agent: Agent) -> Session | None:
@@ -183,11 +187,17 @@ class Chat:
         self._start(partial(self._sandbox_offer.count, request, answer))
         return answer
 
+    def _take_command(self, line: str) -> bool:
+        if is_command := slash.is_known(self._state.session, line):
+            self.submit(line)
+        return is_command
+
     async def _read(self, prompt: str, is_new: bool) -> str:
         # Wait until the whole question is printed.
         await self._printed.until(lambda: not self._transcript.is_behind)
         if is_new:
             self._window.ring()
-        line = await self._editor.answer.read(prompt, ignore_typeahead=is_new)
+            await self._editor.typing_pause.wait()
+        line = await self._editor.answer.read(prompt)
         self._transcript.print(Prefixed("  ", wrapped(f"{prompt} {line}", "dim")), no_gap=True)
         return self._pastes.expand(line)

@@ -10,12 +10,11 @@ import anyio
 from anyio.abc import TaskGroup
 
 from nod import Turn
-from nod.base.errors import ungrouped
+from nod.base.errors import NodError, ungrouped
 from nod.base.notifier import Notifier
 from nod.base.terminal_text import one_line
 from nod.cli.chat import slash
 from nod.cli.chat.input.mentions import Attachments
-from nod.cli.chat.shell_command import run_shell_command, shell_call
 from nod.cli.chat.state import ChatState
 from nod.cli.display import events
 from nod.system.threads import in_thread
@@ -26,6 +25,7 @@ from nod_protocol.record import Part, TextPart
 class Work:
     stop: Callable[[], object] | None
     is_turn: bool = False
+    takes_steering: bool = False
     call: events.TrackedCall | None = None
     """That of a `!command`."""
     start: float = field(default_factory=time.monotonic)
@@ -63,8 +63,10 @@ class Runner:
                 self._tasks.start_soon(self._run_command, command, text)
         elif text.startswith("!") or slash.is_session_command(self._chat.session, text):
             self._enqueue(text)
-        else:
+        elif self.work and self.work.takes_steering:
             self._tasks.start_soon(self._steer, text)
+        else:
+            self._enqueue(text)
 
     def stop(self) -> None:
         if self.work and self.work.stop:
@@ -111,17 +113,22 @@ class Runner:
                 tasks.cancel_scope.cancel()
 
     async def _handle(self, text: str) -> None:
+        if text.startswith("/") and not slash.is_known(self._chat.session, text):
+            await self._chat.session.refresh_commands()
         if command := slash.find(self._chat.session, text):
             scope = anyio.CancelScope()
             with scope, self._doing(Work(None if command.waits else scope.cancel)):
                 async with self._following_events():
                     await self._run_command(command, text)
-            return
-        self._chat.transcript.show(events.UserPrompt(text))
-        with self._chat.showing_errors():
-            await (self._run_shell(text[1:]) if text.startswith("!") else self._run_turn(text))
-        if not (self.queue or self._was_stopped or text.startswith("!")):
-            self._on_waiting()
+        elif text.startswith("!"):
+            with self._chat.showing_errors():
+                await self._run_shell(self._chat.pastes.expand(text[1:]).strip())
+        else:
+            self._chat.transcript.show(events.UserPrompt(text))
+            with self._chat.showing_errors():
+                await self._run_turn(text)
+            if not (self.queue or self._was_stopped):
+                self._on_waiting()
 
     @contextmanager
     def _doing(self, work: Work) -> Iterator[None]:
@@ -133,12 +140,15 @@ class Runner:
             self.work = None
             self._chat.editor.app.invalidate()
 
-    async def _run_shell(self, typed: str) -> None:
-        call = shell_call(command := self._chat.pastes.expand(typed))
+    async def _run_shell(self, command: str) -> None:
+        """Its end is shown from the record, as on a resume, so also if it is stopped."""
+        if not command:
+            raise NodError("Give a command after the !, as in: !git status")
+        chat, call = self._chat, events.user_call(command)
         with anyio.CancelScope() as scope, self._doing(Work(scope.cancel, call=call)):
-            await run_shell_command(self._chat, command, call)
-        if scope.cancelled_caught:
-            self._chat.note("Stopped.")
+            await chat.session.run_command(command, call.add_output)
+        for entry in chat.session.entries[chat.transcript.translator.seq + 1 :]:
+            chat.screen.show(chat.transcript.translator.translate(entry))
 
     async def _run_command(self, command: slash.SlashCommand, text: str) -> None:
         name, rest = slash.parse(text)
@@ -164,7 +174,7 @@ class Runner:
                 if self._chat.session.steer(parts):
                     self._steered.append(text)
                     self._chat.screen.show(refusals)
-                else:  # The turn is ending, or only summarises.
+                else:  # The turn is ending.
                     self._enqueue(text)
 
     async def _run_turn(self, text: str) -> None:
@@ -174,8 +184,9 @@ class Runner:
         if scope.cancel_called:
             return
         chat.screen.show(refusals)
+        has_prompt = slash.parse(text.lstrip())[0] != "compact"
         try:
-            with self._doing(Work(chat.session.cancel, is_turn=True)):
+            with self._doing(Work(chat.session.cancel, is_turn=True, takes_steering=has_prompt)):
                 async with chat.session.stream(parts) as turn:
                     await self._show_turn(turn)
         finally:

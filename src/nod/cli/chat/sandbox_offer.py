@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from nod.cli.chat.state import ChatState
+from nod.cli.display.events import Note
 from nod.config.home import default_home
 from nod.system.private_files import open_private
 from nod_protocol.record import Approval, ApprovalRequest
@@ -28,10 +29,10 @@ class SandboxOffer:
         mark = default_home() / "sandbox-offered"
         if mark.exists() or await sandbox_problem():
             return
-        self._chat.note(
+        offer = (
             f"You have approved {self._approved} commands. After /sandbox, they run unasked "
-            "behind a wall: they can write only in this workspace, and see no secret file.",
-            "warning",
+            "behind a wall: they can write only in this workspace, and see no secret file."
         )
+        self._chat.screen.show([Note(offer, "warning")])
         with suppress(OSError):
             open_private(mark, "wb").close()

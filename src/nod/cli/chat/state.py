@@ -35,6 +35,11 @@ _LONG_LINK = re.compile(r"(https?://\S{50,})")
 T = TypeVar("T")
 
 
+def is_listed(argument: str) -> bool:
+    """Whether a command chooses from its list: it has no argument, or a row's number."""
+    return bool(re.fullmatch("[0-9]{0,3}", argument))
+
+
 @dataclass
 class ChatState:
     flags: Flags
@@ -70,8 +75,15 @@ class ChatState:
         )
         self.transcript.print(Group(*lines))
 
-    async def pick(self, title: str, options: Sequence[Option[T]]) -> T | None:
-        """A question from the running turn waits until the user has chosen."""
+    async def pick(self, title: str, options: Sequence[Option[T]], number: str = "") -> T | None:
+        """A question from the running turn waits until the user has chosen.
+
+        With `number`, that row is chosen and nothing is shown.
+        """
+        if number:
+            if not 1 <= int(number) <= len(options):
+                raise NodError(f"The list has no number {number}. The command alone shows it.")
+            return options[int(number) - 1].value
         async with self.screen.hold():
             return await self.editor.pick(title, options)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from nod.base.events import ReasoningDelta, TextDelta
-from nod_protocol.record import RequestedCall, TodoList, ToolResult
+from nod_protocol.record import Card, RequestedCall, TodoList, ToolResult
 
 Severity = Literal["info", "warning", "error"]
 
@@ -41,6 +41,12 @@ class TrackedCall:
         return self.parent.depth + 1 if self.parent else 0
 
 
+def user_call(command: str) -> TrackedCall:
+    """The user's own `!command`, which is drawn as the model's would be."""
+    card = Card(title=command, kind="execute")
+    return TrackedCall(RequestedCall(id="user", name="bash", arguments="{}", card=card))
+
+
 @dataclass(frozen=True)
 class UserPrompt:
     text: str
@@ -69,6 +75,7 @@ class NestedCalls:
 class CallEnd:
     tracked: TrackedCall
     result: ToolResult
+    by_user: bool = False
 
 
 @dataclass(frozen=True)

@@ -38,9 +38,9 @@ def command_result(result: ToolResult) -> CommandResult | None:
 
 
 def has_failed(result: ToolResult) -> bool:
-    """Whether to show a call as failed. That includes a command's non-zero exit status."""
+    """Whether to show a call as failed. That includes a non-zero exit status, and a signal."""
     ran = command_result(result)
-    return bool(result.code or (ran and (ran.exit_code or ran.timed_out)))
+    return bool(result.code or (ran and (ran.exit_code or ran.signal or ran.timed_out)))
 
 
 def outcome_text(result: ToolResult) -> str:

@@ -8,6 +8,7 @@ from nod.base.events import CallOutput, ChildEvent, Event, ReasoningDelta, TextD
 from nod.cli.display import events
 from nod.cli.display.events import DisplayEvent, Note, TrackedCall
 from nod.cli.display.formatting import format_attachment
+from nod.engine.steering import Steering
 from nod.record.calls import as_repaired
 from nod_protocol import Model, record
 from nod_protocol.record import Code
@@ -31,9 +32,10 @@ class EventTranslator:
         """That of the last entry that it has seen."""
         self._steering: list[record.UserMessage] | None = None
         """The user's messages during the open step, which are shown when it ends."""
+        self._steers = Steering()
         self._streamed = self._summary_was_asked = False
         self._failure: str | None = None
-        self._notices: set[str] = set()
+        self._saved_warnings: list[record.Notice] = []
         self._calls: dict[str, TrackedCall] = {}
         self._children: dict[str, EventTranslator] = {}
 
@@ -54,6 +56,7 @@ class EventTranslator:
                 yield from child._child_events(event.event)
             case record.Entry() if event.seq > self.seq:
                 self.seq = event.seq
+                self._steers.apply(event)
                 for part in (
                     self._prompts,
                     self._replies,
@@ -62,6 +65,15 @@ class EventTranslator:
                     self._turn_ends,
                 ):
                     yield from part(event.data)
+
+    def translate_saved(self, event: Event) -> Iterator[DisplayEvent]:
+        """Each opening of a session repeats its warnings, so a history shows each once."""
+        match event:
+            case record.Entry(data=record.Notice(severity="warning") as warning):
+                if warning in self._saved_warnings:
+                    return
+                self._saved_warnings.append(warning)
+        yield from self.translate(event)
 
     def translate_error(self, error: NodError | OSError) -> Iterator[DisplayEvent]:
         """Report what a turn raised, unless its entries already have."""
@@ -83,6 +95,8 @@ class EventTranslator:
                 self._steering.append(data)
             case record.UserMessage(source="user" | "parent" | "schedule"):
                 yield from _prompt(data)
+            case record.UserMessage(command=record.CommandResult() as ran):
+                yield _user_command(message_text(data), ran)
             case record.UserMessage(source="mail"):
                 yield Note(message_text(data))
             case record.StepStart() | record.StepEnd() | record.TurnEnd():
@@ -128,10 +142,7 @@ class EventTranslator:
     def _notes(self, data: Model) -> Iterator[DisplayEvent]:
         match data:
             case record.Notice():
-                text = "\n".join(filter(None, [data.title, data.detail]))
-                if text not in self._notices:  # Each opening of a session repeats its warnings.
-                    self._notices.add(text)
-                    yield Note(text, data.severity)
+                yield Note("\n".join(filter(None, [data.title, data.detail])), data.severity)
             case record.Goal():
                 state = f"{data.status.replace('_', ' ')}, round {data.round} of {data.max_rounds}"
                 yield Note(f"Goal {state}: {data.reason or data.objective}")
@@ -156,6 +167,8 @@ class EventTranslator:
             case record.TurnEnd(code=Code.BUDGET_EXCEEDED, message=str(message)):
                 if self._agent is None:  # Every running child ends so too.
                     yield Note(f"{message} Another prompt gets a new budget.", "warning")
+            case record.TurnEnd(stop_reason="cancelled") if self._steers.is_unread:
+                yield Note("Stopped. The model gets your last message with your next prompt.")
             case record.TurnEnd(stop_reason=reason) if reason in _STOP_MESSAGES:
                 yield Note(_STOP_MESSAGES[reason], "info" if reason == "cancelled" else "warning")
 
@@ -172,6 +185,14 @@ def _prompt(message: record.UserMessage) -> Iterator[DisplayEvent]:
     yield events.UserPrompt("\n".join(part.text for part in message.content if part.type == "text"))
     if attached := [format_attachment(part) for part in message.content if part.type != "text"]:
         yield events.Attached(attached)
+
+
+def _user_command(told: str, ran: record.CommandResult) -> events.CallEnd:
+    """The model is `told` a line of introduction, the command, and then its report."""
+    report = told.split("\n", ran.command.count("\n") + 2)[-1]
+    details = {"command_result": ran.model_dump()}
+    result = record.ToolResult(call_id="user", name="bash", text=report, details=details)
+    return events.CallEnd(events.user_call(ran.command), result, by_user=True)
 
 
 def _start_nested(tracked: TrackedCall | None) -> Iterator[DisplayEvent]:

@@ -35,6 +35,8 @@ class Dialogs:
 
     Returns None at the end of input.
     """
+    take_command: Callable[[str], bool] = lambda line: False
+    """Runs a line such as `/diff`, which answers no approval. False for any other line."""
 
     async def approve(self, request: ApprovalRequest) -> Approval:
         options = _options(request)
@@ -51,7 +53,7 @@ class Dialogs:
                     return Approval(decision="reject", note=(note or "").strip() or None)
                 if key in options:
                     return _APPROVALS[key]
-                if len(key) > 1:
+                if len(key) > 1 and not self.take_command(line):
                     return Approval(decision="reject", note=line.strip())
         return Approval(decision="reject")
 

@@ -27,6 +27,7 @@ _FRAME_SECONDS = 0.1
 _FRAME_CHARACTERS = 256 * 1024
 _KEPT_CHARACTERS = 2000
 _KEPT_CUT_OUTPUTS = 20
+_MAX_USER_COMMAND_LINES = 40
 
 
 class Transcript:
@@ -52,7 +53,7 @@ class Transcript:
         """The reply whose first line has been printed."""
 
     def replay(self, history: Iterable[Event]) -> None:
-        for event in chain.from_iterable(map(self.translator.translate, history)):
+        for event in chain.from_iterable(map(self.translator.translate_saved, history)):
             self.show(event)
 
     def show(self, event: events.DisplayEvent) -> None:
@@ -68,8 +69,11 @@ class Transcript:
                 self._enqueue(self._reply(stream, stream.take_rest()))
             case events.NestedCalls(tracked=tracked):
                 self.print(cards.card(tracked, "▸", "accent"), is_card=True)
+            case events.CallEnd(tracked=tracked, result=result, by_user=True):
+                self.print(_block(events.UserPrompt(f"!{tracked.title.removeprefix('$ ')}")))
+                self._print_card(cards.FinishedCard(tracked, result, _MAX_USER_COMMAND_LINES))
             case events.CallEnd(tracked=tracked, result=result):
-                self.print_card(cards.FinishedCard(tracked, result))
+                self._print_card(cards.FinishedCard(tracked, result))
             case _:
                 self.print(_block(event), no_gap=isinstance(event, events.Attached))
 
@@ -88,7 +92,7 @@ class Transcript:
         """The terminal wraps it, so that a link can be clicked or copied whole."""
         self._enqueue(iter([f"{plain(line)}\n"]))
 
-    def print_card(self, card: cards.FinishedCard) -> None:
+    def _print_card(self, card: cards.FinishedCard) -> None:
         result, card.hint = card.result, " · Ctrl-O shows all" if self._request_frame else ""
         if result.code or result.name not in _TOOLS_WITHOUT_CARDS:
             self.print(card.brief(self.approved, self._renderer.width), is_card=True)

@@ -3,8 +3,7 @@
 import anyio
 from prompt_toolkit.application import get_app
 from prompt_toolkit.buffer import Buffer
-
-_PAUSE_SECONDS = 0.6
+from prompt_toolkit.search import stop_search
 
 
 class AnswerLine:
@@ -23,9 +22,8 @@ class AnswerLine:
         self._accepted.set()
         self._close()
 
-    async def read(self, prompt: str, ignore_typeahead: bool) -> str:
-        if ignore_typeahead:
-            await self._wait_for_typing_pause()
+    async def read(self, prompt: str) -> str:
+        stop_search()
         self.prompt, self._accepted = prompt, anyio.Event()
         self.buffer.reset()
         get_app().layout.focus(self.buffer)
@@ -35,23 +33,6 @@ class AnswerLine:
             return self.buffer.text
         finally:
             self._close()
-
-    async def _wait_for_typing_pause(self) -> None:
-        """Until the user has paused with the question in view, every key goes to their draft."""
-        app, presses = get_app(), [None]
-
-        def on_key_press(_: object) -> None:
-            presses.append(None)
-
-        app.key_processor.before_key_press += on_key_press
-        try:
-            while presses:
-                presses.clear()
-                # In two halves: if the loop was held up, waiting keys are read between them.
-                await anyio.sleep(_PAUSE_SECONDS / 2)
-                await anyio.sleep(_PAUSE_SECONDS / 2)
-        finally:
-            app.key_processor.before_key_press -= on_key_press
 
     def _close(self) -> None:
         self.prompt = ""

@@ -1,6 +1,6 @@
 """Completes slash commands, their arguments and `@path`."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 
@@ -32,12 +32,21 @@ def draft_completer(
 ) -> Completer:
     """`words_after` gives the arguments of a command, or for "" the commands, described."""
     paths = ThreadedCompleter(_PathCompleter(session))
-    return merge_completers([_CommandCompleter(words_after), paths])
+    return merge_completers([_CommandCompleter(session, words_after), paths])
 
 
 @dataclass
 class _CommandCompleter(Completer):
+    session: Callable[[], Session]
     words_after: Callable[[str], Mapping[str, str]]
+
+    async def get_completions_async(
+        self, document: Document, event: CompleteEvent
+    ) -> AsyncGenerator[Completion, None]:
+        if document.text.startswith("/") and " " not in document.text:
+            await self.session().refresh_commands()
+        for each in self.get_completions(document, event):
+            yield each
 
     def get_completions(self, document: Document, event: CompleteEvent) -> Iterator[Completion]:
         command, _, start = document.text_before_cursor.rpartition(" ")

@@ -37,6 +37,7 @@ from nod.cli.chat.input.keyboard import PasteAwareInput
 from nod.cli.chat.input.keys import KeyActions, key_bindings
 from nod.cli.chat.input.pastes import MAX_DRAFT_CHARACTERS, Pastes
 from nod.cli.chat.input.picker import Option, Picker
+from nod.cli.chat.input.typing_pause import TypingPause
 
 _STYLE = {
     "prompt": "bold ansicyan",
@@ -77,6 +78,7 @@ class Editor:
             complete_while_typing=Condition(lambda: can_complete(self.draft.document)),
         )
         self.answer = AnswerLine(self.draft)
+        self.typing_pause = TypingPause(self.draft)
         self._main_layout = self._layout()
         self.app: Application[None] = _application(
             self._main_layout, lambda: self.app.current_buffer is self.draft
@@ -99,6 +101,8 @@ class Editor:
             self._show(self._main_layout)  # At once, so that the next key goes to the draft.
             done.set()
 
+        if self.typing_pause.is_mid_message:
+            await self.typing_pause.wait()
         self._show(Picker(title, options, finish).layout)
         try:
             await done.wait()

@@ -1,7 +1,7 @@
-"""A list to choose from with the arrow keys. Typing narrows it."""
+"""A list to choose from with the arrow keys. Typing narrows it, or gives a row's number."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 from prompt_toolkit.application import get_app
@@ -29,6 +29,8 @@ class Option(Generic[T]):
     label: str
     detail: str = ""
     is_current: bool = False
+    number: int = 0
+    """What is typed to choose it. By default, its place in the list."""
 
 
 class Picker(Generic[T]):
@@ -36,7 +38,9 @@ class Picker(Generic[T]):
         self, title: str, options: Sequence[Option[T]], on_done: Callable[[T | None], object]
     ) -> None:
         """`on_done` gets the chosen value, or None if the user cancels."""
-        self._options = self._matches = options
+        self._options = self._matches = [
+            replace(each, number=each.number or at) for at, each in enumerate(options, start=1)
+        ]
         self._on_done = on_done
         self._at = next((at for at, each in enumerate(options) if each.is_current), 0)
         self._top = 0
@@ -49,10 +53,12 @@ class Picker(Generic[T]):
     def _narrow(self, query: Buffer) -> None:
         words = query.text.lower().split()
         self._at = 0
-        self._matches = [
+        numbered = [each for each in self._options if words == [str(each.number)]]
+        self._matches = numbered + [
             each
             for each in self._options
-            if all(word in f"{each.label} {each.detail}".lower() for word in words)
+            if each not in numbered
+            and all(word in f"{each.label} {each.detail}".lower() for word in words)
         ]
 
     def _move(self, rows: int) -> None:
@@ -76,7 +82,10 @@ class Picker(Generic[T]):
         room, width = max(min(_VISIBLE_ROWS, size.rows - _OTHER_ROWS), 1), size.columns - 3
         self._top = min(max(self._top, self._at - room + 1), self._at)
         shown = self._matches[self._top : self._top + room]
-        labels = [one_line(each.label) + " ✓" * each.is_current for each in shown]
+        digits = max((len(str(each.number)) for each in shown), default=0)
+        labels = [
+            f"{it.number:>{digits}} {one_line(it.label)}{' ✓' * it.is_current}" for it in shown
+        ]
         details = [one_line(each.detail) for each in shown]
         detail_width = min(max(map(cell_len, details), default=0), width // 2)
         label_width = min(max(map(cell_len, labels), default=0), width - detail_width - 2)
@@ -86,7 +95,7 @@ class Picker(Generic[T]):
             rows.append((style, f"{mark} {_fitted(label, label_width)}  "))
             rows.append(("class:hint", f"{_fitted(detail, width - label_width - 2).rstrip()}\n"))
         place = f"{self._at + 1} of {len(self._matches):,} · " * (len(self._matches) > room)
-        return [*rows, ("class:hint", f"  {place}↑↓, or type to filter · Enter · Esc")]
+        return [*rows, ("class:hint", f"  {place}↑↓, a number or words · Enter · Esc")]
 
 
 def _fitted(text: str, width: int) -> str:

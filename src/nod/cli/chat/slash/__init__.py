@@ -27,8 +27,8 @@ class SlashCommand:
 
 
 def parse(text: str) -> tuple[str, str]:
-    """A command's name and argument. Both are empty for other text, such as `/etc/hosts`."""
-    name, rest = parse_command(text) or ("", "")
+    """A command's name and argument. Both are empty for `/etc/hosts`, or after a first space."""
+    name, rest = (text.startswith("/") and parse_command(text)) or ("", "")
     return _ALIASES.get(name, name), rest.strip()
 
 
@@ -39,7 +39,11 @@ def find(session: Session, text: str) -> SlashCommand | None:
         return _COMMANDS[name]
     if command := _session_commands(session).get(name):
         return command.run and SlashCommand(command.description, partial(_answer, name))
-    return SlashCommand("", partial(_refuse, name)) if name and text.startswith("/") else None
+    return SlashCommand("", partial(_refuse, name)) if name else None
+
+
+def is_known(session: Session, text: str) -> bool:
+    return parse(text)[0] in _all_commands(session)
 
 
 def is_session_command(session: Session, text: str) -> bool:

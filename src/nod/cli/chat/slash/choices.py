@@ -8,7 +8,7 @@ from nod import Session
 from nod.base.errors import NodError
 from nod.cli.chat.input.foreground import run_in_foreground
 from nod.cli.chat.input.picker import Option
-from nod.cli.chat.state import ChatState
+from nod.cli.chat.state import ChatState, is_listed
 from nod.cli.chat.status_line import model_name
 from nod.cli.sessions.selection import terminal_catalog
 from nod.system.threads import in_thread
@@ -30,19 +30,19 @@ def arguments(session: Session, name: str) -> Mapping[str, str]:
 
 
 async def model(chat: ChatState, argument: str) -> None:
-    if chosen := argument or await _pick_model(chat):
+    if chosen := await _pick_model(chat, argument) if is_listed(argument) else argument:
         await chat.session.check_model(chosen)  # A typo must not be saved as the choice.
         chat.session.set_model(chosen)
         await chat.session.flush()
         chat.note(f"The model is {model_name(chat.session.model)} from the next turn on.")
 
 
-async def _pick_model(chat: ChatState) -> str | None:
+async def _pick_model(chat: ChatState, number: str) -> str | None:
     ids, current = [each.id for each in await chat.session.list_models()], chat.session.model
     if not ids:
         raise NodError("There is no model to choose. /login adds a provider.")
     options = [Option(each, model_name(each), is_current=each == current) for each in ids]
-    return await chat.pick("Which model?", options)
+    return await chat.pick("Which model?", options, number)
 
 
 async def effort(chat: ChatState, argument: str) -> None:

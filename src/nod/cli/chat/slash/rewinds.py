@@ -1,6 +1,7 @@
 """Going back in the terminal: the session's own commands, with pickers and a coloured diff."""
 
 from nod import RewindRefused
+from nod.base.slash_commands import parse_command
 from nod.cli.chat.input.picker import Option
 from nod.cli.chat.state import ChatState
 from nod.cli.display.formatting import format_age, plural
@@ -29,7 +30,9 @@ async def go_back(name: str, chat: ChatState, argument: str) -> None:
     kept = {each.number for each in chat.session.turns}
     if (gone := [it for it in before if it.number not in kept]) and not chat.editor.draft.text:
         prompt = chat.pastes.refold(gone[0].prompt)
-        chat.editor.set_draft(" " * prompt.startswith("!") + prompt)  # It was no command.
+        command = chat.session.commands.get((parse_command(prompt) or ("", ""))[0])
+        is_escaped = prompt.startswith(("!", "/")) and not (command and command.expand)
+        chat.editor.set_draft(" " * is_escaped + prompt)
 
 
 async def rewind(chat: ChatState, argument: str) -> None:
@@ -38,8 +41,8 @@ async def rewind(chat: ChatState, argument: str) -> None:
     options = []
     for turn in reversed(turns):
         files = f"{plural(turn.changed_files, 'file')} · " * bool(turn.changed_files)
-        label = f"{turn.number}  {turn.prompt[:1000]}"
-        options.append(Option(turn.number, label, files + format_age(turn.time)))
+        detail = files + format_age(turn.time)
+        options.append(Option(turn.number, turn.prompt[:1000], detail, number=turn.number))
     if (number := await chat.pick("Go back to just before which turn?", options)) is None:
         return None
     has_files = any(each.changed_files for each in turns if each.number >= number)

@@ -3,7 +3,7 @@
 from nod import Agent
 from nod.base.errors import SessionNotFound
 from nod.cli.chat.input.picker import Option
-from nod.cli.chat.state import ChatState
+from nod.cli.chat.state import ChatState, is_listed
 from nod.cli.display.formatting import format_age, format_usage
 from nod.cli.sessions import saved
 from nod.cli.sessions.selection import resume_session, start_session
@@ -49,11 +49,11 @@ async def new(chat: ChatState, argument: str) -> None:
 
 
 async def resume(chat: ChatState, argument: str) -> None:
-    if argument:
-        session_id: str | None = await in_thread(saved.resolve_id, argument)
-    else:
+    if is_listed(argument):
         options = await session_options(chat.agent, other_than=chat.session.id)
-        session_id = await chat.pick(WHICH_SESSION, options)
+        session_id = await chat.pick(WHICH_SESSION, options, argument)
+    else:
+        session_id = await in_thread(saved.resolve_id, argument)
     if session_id == chat.session.id:
         chat.note("That is this session.")
     elif session_id:
