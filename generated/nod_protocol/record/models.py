@@ -233,6 +233,8 @@ class UserMessage(Model):
     """On a summary: the entries that it stands in for."""
     mail: Annotated[int | None, Field(ge=0)] = None
     """On mail: the `seq` of its `team/mail` in the lead's record."""
+    command: CommandResult | None = None
+    """On the report of a command that the user ran: how it ended."""
 
 
 class Usage(Model):
