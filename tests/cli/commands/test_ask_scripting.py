@@ -73,11 +73,17 @@ def test_a_spent_budget_exits_with_4_and_is_named(world, server, name, limit):
 
 def test_max_seconds_ends_a_reply_that_never_does(world, server):
     server.play({"text": ["Half", threading.Event()]})
-    run = world.run("ask", "--json", "--max-seconds", "3", "go")
+    run = world.run("ask", "--json", "--max-seconds", "5", "go")
     outcome = json.loads(run.stdout)
     assert (run.returncode, outcome["budget"]) == (4, "seconds")
     assert run.stderr.count("limits.seconds") == 1
     assert world.record(outcome["session_id"])[-1]["kind"] == "turn/end"
+
+
+def test_max_seconds_withdraws_a_question_from_the_terminal(world, terminal):
+    world.script(call("write", file_path="a", content="x"))
+    screen = terminal("ask", "--max-seconds", "3", "go")
+    assert (screen.end(), "n] ✗" in screen.text, list(world.workspace.iterdir())) == (4, False, [])
 
 
 def test_with_sandbox_a_command_runs_unasked_and_confined(world):

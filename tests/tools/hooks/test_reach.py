@@ -6,6 +6,7 @@ from nod_protocol.record import ToolResult
 from tests.support.models import FunctionModel, facts, in_order
 from tests.support.world import call
 from tests.tools.hooks.test_hooks import hook, notices, run, told, write
+from tests.tools.schedule.running import CREATE, run_once, schedule
 
 GUARD = hook('case "$NOD_FILE" in */keep/*) exit 2; esac', "read", "edit", "write")
 ARGUMENTS = {"file_path": "keep/a.txt", "content": "x"}
@@ -39,6 +40,13 @@ async def test_a_guard_sees_the_path_that_a_small_models_is_repaired_to(world):
     async with world.agent(model=model, settings={"hooks": {"tool/before": GUARD}}) as agent:
         await (session := await agent.new_session()).prompt("Go")
     assert "A hook denied" in facts(session, ToolResult)[0].text
+
+
+def test_a_scheduled_run_has_the_guards(world):
+    world.settings(hooks={"tool/before": GUARD}, permissions={"allow": ["write"]})
+    schedule(world, CREATE)
+    [(_, _, outcome)] = run_once(world, write("keep/a.txt"))
+    assert ("A hook denied" in outcome, list(world.workspace.iterdir())) == (True, [])
 
 
 @pytest.mark.parametrize("start", ["subagent", "spawn_teammate"])

@@ -26,5 +26,9 @@ async def _read(prompt: str, ignore_typeahead: bool) -> str | None:
     if ignore_typeahead:
         termios.tcflush(keyboard, termios.TCIFLUSH)
     typer.echo(f"{prompt} ", err=True, nl=False)
-    await anyio.wait_readable(keyboard)
+    try:
+        await anyio.wait_readable(keyboard)
+    except anyio.get_cancelled_exc_class():
+        typer.echo(err=True)  # No Enter has ended the line.
+        raise
     return os.read(keyboard, 1 << 16).decode(errors="replace") or None
