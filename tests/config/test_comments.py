@@ -65,6 +65,20 @@ def test_a_file_of_comments_alone_is_empty_and_keeps_them(path):
     assert path.read_text() == '// "model": "a"\n{\n  "model": "b"\n}\n'
 
 
+@pytest.mark.parametrize(
+    ("text", "left"),
+    [
+        ('[ // why\n "a",\n "b", "c"]', '[ // why\n "c"]'),
+        ('[\n "a",\n "c", // kept\n "b"\n]', '[\n "c" // kept\n]'),
+        ('["c", // why\n "a",\n "b"]', '["c" // why\n ]'),
+    ],
+)
+def test_a_comment_before_removed_items_swallows_nothing(path, text, left):
+    path.write_text(f'{{"deny": {text}}}')
+    write_document(path, {"deny": ["c"]})
+    assert path.read_text() == f'{{"deny": {left}}}\n'
+
+
 def draw(chance, depth):
     kind = chance.choice(["scalar", "list", "dict"] if depth else ["scalar"])
     if kind == "scalar":
@@ -75,7 +89,7 @@ def draw(chance, depth):
 
 def write(chance, value):
     def gap():
-        return chance.choice(["", "", " ", "\n  ", ' // a, "b }\n', "/* , ] */"])
+        return chance.choice(["", "", " ", "\n", "\n", "\n  ", ' // a, "b }\n', "/* , ] */"])
 
     if isinstance(value, dict):
         items = [f'"{key}"{gap()}:{gap()}{write(chance, each)}' for key, each in value.items()]

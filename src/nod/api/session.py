@@ -14,6 +14,7 @@ from nod.base.events import Event
 from nod.engine import Command
 from nod.engine.event_stream import Subscriber
 from nod.engine.jobs import Job
+from nod.engine.registry import CUSTOM_PREFIX
 from nod.engine.structured_output import structured_output
 from nod.providers import Choice
 from nod.record.cost import total_cost
@@ -118,8 +119,10 @@ class Session:
     @property
     def commands(self) -> Mapping[str, Command]:
         """The slash commands that a prompt may start with."""
-        going_back = rewind_commands(self._host, self._live)
-        return BUILT_IN_COMMANDS | going_back | self._live.session.registry.commands
+        registry = self._live.session.registry
+        own = BUILT_IN_COMMANDS | rewind_commands(self._host, self._live) | registry.commands
+        files = sorted(registry.file_commands.items())
+        return own | {CUSTOM_PREFIX * (name in own) + name: each for name, each in files}
 
     @property
     def jobs(self) -> list[Job]:
@@ -142,8 +145,7 @@ class Session:
 
     async def refresh_commands(self) -> None:
         """Read the command files now. Each turn does so too."""
-        for scan in self._live.session.registry.command_scans:
-            await scan()
+        await self._live.session.registry.scan_command_files()
 
     def read_restriction(self, path: Path) -> str | None:
         """Why the model may not be given that file unasked, or None if it may."""

@@ -85,19 +85,25 @@ def _join(text: str, value: _Value, kept: list[str | None], added: list[str], in
     def gap(start: int, end: int) -> str:
         return _COMMA.sub(lambda found: found[1] or "", text[start:end])
 
-    pieces, position = [text[value.start]], value.start + 1
+    pieces, position, before = [text[value.start]], value.start + 1, ""
     left = len(added) + sum(each is not None for each in kept)
     for item, written in zip(value.items, kept, strict=True):
-        before, position = gap(position, item.item_start), item.end
+        before, position = _merge_gaps(before, gap(position, item.item_start)), item.end
         if written is not None:
             left -= 1
             pieces += [before, written, "," if left else ""]
-        elif before.strip():
-            pieces.append(before.rstrip() if text.startswith((",\n", "\n"), position) else before)
-    tail = gap(position, value.end - 1)
+            before = ""
+    tail = _merge_gaps(before, gap(position, value.end - 1))
     if added:
         tail = f"{tail.rstrip()}{','.join(added)}\n{indent}"
     return "".join([*pieces, tail, text[value.end - 1]])
+
+
+def _merge_gaps(before: str, after: str) -> str:
+    """The gaps on both sides of a removed item. A `//` comment keeps the end of its line."""
+    if after.startswith("\n"):
+        return before.rstrip() + after
+    return before + after.lstrip(" ") if before else after
 
 
 def _dump(value: object, indent: str) -> str:

@@ -1,14 +1,18 @@
 """The folders in which a session looks for instructions, skills and commands."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from nod.config.instructions import folders_between, project_root
+from nod.config.instructions import LOCAL_NAME, folders_between, project_root
+from nod.config.markdown_files import cause
 from nod.config.workspace import Workspace
 from nod.system.paths import resolve
+
+_MAX_FOLDER_DEPTH = 4
+_NOT_PERSONAL = "it is the machine user's own, and this session is not personal"
 
 
 @dataclass(frozen=True)
@@ -60,10 +64,49 @@ class Places:
             return any(Path(root).is_relative_to(home) for root in inside)
         return bool(inside)
 
+    def check_readable(self, path: Path) -> None:
+        """Raises `ValueError` if the model may not be given the file unasked."""
+        self.check_owner(path)
+        if restriction := self.read_restriction(path):
+            raise ValueError(restriction)
 
-def listing(folder: Path) -> list[Path]:
-    """What a folder holds, but for hidden names. Nothing if it is absent, or cannot be read."""
-    try:
-        return [folder / name for name in sorted(os.listdir(folder)) if not name.startswith(".")]
-    except OSError:
-        return []
+    def check_owner(self, path: Path) -> None:
+        """A link, an import or a session in the home folder can come across the user's files."""
+        if self.is_personal:
+            return
+        real, top = Path(resolve(path)), resolve(self.project_folders[0])
+        if LOCAL_NAME in (path.name, real.name):
+            raise ValueError(_NOT_PERSONAL)
+        if real.is_relative_to(top) and not Path(resolve(self.user_home)).is_relative_to(top):
+            return
+        own = [self.user_home / name for name in (".nod", ".agents", ".claude")]
+        for folder in filter(None, (self.nod_home, *own)):
+            if path.is_relative_to(folder) or real.is_relative_to(resolve(folder)):
+                raise ValueError(_NOT_PERSONAL)
+
+
+def walk(
+    top: Path, should_enter: Callable[[Path], bool], passed_over: list[PassedOver]
+) -> Iterator[Path]:
+    """The files below `top`, and the folders that are not entered. Hidden names are left out.
+
+    `should_enter` may raise `ValueError`, with the reason to pass a folder over.
+    """
+    entered: set[str] = set()
+
+    def visit(path: Path, depth: int) -> Iterator[Path]:
+        try:
+            if os.path.islink(path) and not os.path.exists(path):
+                raise ValueError("it is a link that leads nowhere")
+            if not (os.path.isdir(path) and should_enter(path)):
+                yield from [path] if depth else []
+            elif (real := resolve(path)) not in entered and path.name != "node_modules":
+                if depth > _MAX_FOLDER_DEPTH:
+                    raise ValueError(f"it is more than {_MAX_FOLDER_DEPTH} folders deep")
+                entered.add(real)
+                for name in sorted(os.listdir(path)):
+                    yield from () if name.startswith(".") else visit(path / name, depth + 1)
+        except (ValueError, OSError) as error:
+            passed_over.append(PassedOver(path, cause(error), depth <= _MAX_FOLDER_DEPTH))
+
+    return visit(top, 0)

@@ -1,8 +1,9 @@
 """A session's tools, watchers and slash commands."""
 
-from collections.abc import Awaitable, Callable
+from collections import ChainMap
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import Protocol, TypeAlias
 
 from nod.engine.tool import Tool, Watcher
 from nod.engine.watchers import Watchers
@@ -27,14 +28,35 @@ class Command:
     """
 
 
+CUSTOM_PREFIX = "custom:"
+"""Before its name, it always means a file's command, even if nod has one of that name."""
+
+
+class CommandFiles(Protocol):
+    """Folders whose files are slash commands."""
+
+    commands: dict[str, Command]
+
+    async def scan(self) -> None:
+        """Read the folders again."""
+
+
 @dataclass(frozen=True)
 class Registry:
     watchers: Watchers
     tools: dict[str, Tool] = field(default_factory=dict)
     """A change reaches the model at the start of the next turn."""
     commands: dict[str, Command] = field(default_factory=dict)
-    command_scans: list[Callable[[], Awaitable[object]]] = field(default_factory=list)
-    """Each brings `commands` up to date with the files that some come from."""
+    command_files: list[CommandFiles] = field(default_factory=list)
+    """The first to have a name wins it."""
+
+    @property
+    def file_commands(self) -> Mapping[str, Command]:
+        return ChainMap(*(each.commands for each in self.command_files))
+
+    async def scan_command_files(self) -> None:
+        for each in self.command_files:
+            await each.scan()
 
     def register(self, *extensions: Extension) -> None:
         """A tool replaces any other of its name."""
@@ -48,5 +70,5 @@ class Registry:
         """They refer back to their session, whose memory would otherwise wait for the collector."""
         self.tools.clear()
         self.commands.clear()
-        self.command_scans.clear()
+        self.command_files.clear()
         self.watchers.clear()

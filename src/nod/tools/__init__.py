@@ -37,4 +37,4 @@ def built_in_extensions(services: Services) -> Iterator[Extension]:
         services
     )  # After the repairs, so that hooks see the arguments that are used.
     if not services.is_child:
-        yield MarkdownCommands(services)  # After every built-in command has taken its name.
+        yield MarkdownCommands(services)  # After the skills, which win a name that both have.

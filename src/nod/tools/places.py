@@ -1,10 +1,13 @@
 """Where a session looks for instructions, skills and commands."""
 
 import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from nod.config.places import Places
-from nod.engine import Services
+from nod.config.places import PassedOver, Places
+from nod.engine import Services, SessionContext
+from nod.system.paths import resolve
 
 
 def places_of(services: Services) -> Places:
@@ -16,3 +19,17 @@ def places_of(services: Services) -> Places:
         is_personal=storage.personal_home is not None,
         read_restriction=services.gate.read_restriction,
     )
+
+
+@dataclass
+class SkipWarnings:
+    """Tells the user of each file once, however many links lead to it."""
+
+    title: str
+    _given: set[tuple[str, str]] = field(default_factory=set)
+
+    def give(self, session: SessionContext, files: Iterable[PassedOver]) -> None:
+        for each in files:
+            if each.is_fault and (key := (resolve(each.path), each.reason)) not in self._given:
+                self._given.add(key)
+                session.warn(self.title, f"{each.path}: {each.reason}.")

@@ -4,7 +4,6 @@ import pytest
 
 from nod.config.markdown_files import read_markdown
 from nod.tools.markdown_commands.arguments import fill_arguments
-from nod.tools.markdown_commands.offering import OWN_COMMANDS
 from nod_protocol.record import Approval, Notice, ToolResult
 from tests.support.models import facts, in_order, text_of
 from tests.support.world import call
@@ -43,7 +42,7 @@ async def test_the_nearest_file_wins_a_name_and_none_takes_one_of_nods(world, pe
     async with world.agent("ok", personal=personal) as agent:
         commands = (await agent.new_session(cwd=world.workspace / "app")).commands
     own = {name for name, each in commands.items() if not each.expand}
-    assert "undo" in own <= set(OWN_COMMANDS)
+    assert "undo" in own
     from_files = {name: commands[name].description for name in commands.keys() - own - {"init"}}
     expected = {"a": "near", "b": "top", "custom:undo": "impostor"}
     assert from_files == expected | ({"c": "home", "d": "claude"} if personal else {})

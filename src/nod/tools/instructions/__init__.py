@@ -7,12 +7,14 @@ changes later, or is in a folder that a later call touches, is sent as a new mes
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from nod.base.redaction import redact
-from nod.config.instructions import folders_between
+from nod.config.instructions import ALL_NAMES, folders_between
 from nod.engine import Services, SessionContext
 from nod.system.paths import resolve
+from nod.system.threads import in_thread
 from nod.tools.instructions.finding import FoundInstructions, find_instructions, folder_of
 from nod.tools.places import places_of
 from nod_protocol import Model
@@ -61,6 +63,7 @@ class _SentInstructions:
 class ProjectInstructions(Watcher[SessionContext]):
     def __init__(self, services: Services) -> None:
         self._places = places_of(services)
+        self._find = partial(find_instructions, self._places)
         self._tools = services.registry.tools
         self._secrets = services.secrets
         self._warned: set[Path] = set()
@@ -71,7 +74,7 @@ class ProjectInstructions(Watcher[SessionContext]):
         sent, cwd = session.fold(_SentInstructions), session.workspace.cwd
         reached = filter(None, (folder_of(Path(each)) for each in sent.messages))
         folders = [*self._places.project_folders, *(it for it in reached if cwd in it.parents)]
-        found = find_instructions(self._places, dict.fromkeys(folders), personal=True)
+        found = await in_thread(partial(self._find, dict.fromkeys(folders), personal=True))
         if fact.recorded:
             for path in _withdrawn(sent.texts, found):
                 _send(session, path, "")
@@ -93,9 +96,10 @@ class ProjectInstructions(Watcher[SessionContext]):
             path = Path(*parts[:_MAX_PATH_DEPTH])  # Listing its folders takes quadratic time.
             # The working folder's own file is checked once a turn, not at every call.
             folders = folders_between(session.workspace.cwd, path)[1:]
-            found = find_instructions(self._places, folders, personal=False)
-            for name, text in self._changed(session, found):
-                _send(session, name, text)
+            if any(os.path.lexists(folder / name) for folder in folders for name in ALL_NAMES):
+                found = await in_thread(partial(self._find, folders, personal=False))
+                for name, text in self._changed(session, found):
+                    _send(session, name, text)
         return fact
 
     def _changed(

@@ -41,7 +41,9 @@ def find_instructions(
         others = [places.user_home / name for name in FALLBACK_NAMES]
         waiting += (InstructionFile(each, True) for each in _choose(own[::-1], others, found))
     for folder in filter(os.path.isdir, folders):
-        paths = _choose([folder / FILE_NAME], [folder / name for name in FALLBACK_NAMES], found)
+        # The one in a `.claude` folder is for the folder above.
+        others = [folder / name for name in FALLBACK_NAMES if folder_of(folder / name) == folder]
+        paths = _choose([folder / FILE_NAME], others, found)
         if places.is_personal and os.path.lexists(folder / LOCAL_NAME):
             paths.append(folder / LOCAL_NAME)
         waiting += (InstructionFile(each, False) for each in paths)
@@ -88,8 +90,7 @@ def _read(places: Places, file: InstructionFile) -> str:
     if not (file.is_personal or places.is_in_project(file.path)):
         how = "is" if file.imported_by else "links to a file"
         raise ValueError(f"it {how} outside the project")
-    if restriction := places.read_restriction(file.path):
-        raise ValueError(restriction)
+    places.check_readable(file.path)
     return read_text(file.path, _MAX_FILE_BYTES).strip()
 
 

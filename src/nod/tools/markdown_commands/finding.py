@@ -1,15 +1,16 @@
 """Finds the Markdown files that are slash commands."""
 
-import os
 import re
 import unicodedata
-from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from nod.config.markdown_files import MarkdownFile, cause, read_markdown
-from nod.config.places import PassedOver, Places, listing
+from nod.config.places import PassedOver, Places, walk
 from nod.system.paths import resolve
+
+MAX_DESCRIPTION_CHARACTERS = 200
 
 
 @dataclass
@@ -25,12 +26,13 @@ def find_commands(places: Places) -> FoundCommands:
     personal = places.personal_search_path("commands", ".claude/commands")
     project = places.project_search_path(".nod/commands", ".claude/commands")
     for folder in dict.fromkeys(project + personal):
-        for path in _files(folder, None if folder in personal else places, set()):
+        check_place = partial(_check_place, places, is_personal=folder in personal)
+        for path in walk(folder, check_place, found.passed_over):
+            if path.suffix.lower() != ".md":
+                continue
             try:
-                if folder not in personal and not places.is_in_project(path):
-                    raise ValueError("it links to a place outside the project")
-                if restriction := places.read_restriction(path):
-                    raise ValueError(restriction)
+                check_place(path)
+                places.check_readable(path)
                 name = command_name(":".join(path.relative_to(folder).with_suffix("").parts))
                 if not name:
                     raise ValueError("its name needs a letter or a digit")
@@ -48,16 +50,8 @@ def command_name(text: str) -> str:
     return re.sub(r"[^\w.:-]+", "-", unicodedata.normalize("NFC", text)).strip(".:-")
 
 
-def _files(folder: Path, project: Places | None, seen: set[str]) -> Iterator[Path]:
-    """A folder that leads out of `project` is given in place of its files."""
-    if not os.path.isdir(folder) or (real := resolve(folder)) in seen:
-        return
-    seen.add(real)
-    if project and not project.is_in_project(folder):
-        yield folder
-        return
-    for path in listing(folder):
-        if os.path.isdir(path) and path.name != "node_modules":
-            yield from _files(path, project, seen)
-        elif path.suffix.lower() == ".md":
-            yield path
+def _check_place(places: Places, path: Path, *, is_personal: bool) -> bool:
+    places.check_owner(path)
+    if not (is_personal or places.is_in_project(path)):
+        raise ValueError("it links to a place outside the project")
+    return True

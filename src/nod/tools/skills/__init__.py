@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from nod.engine import Extension, Services
-from nod.tools.markdown_commands.offering import CommandOffer
 from nod.tools.places import places_of
 from nod.tools.skills.catalog import SkillCatalog
 from nod.tools.skills.create import SkillCreate
@@ -15,10 +14,8 @@ from nod_protocol.tools.skills import SkillsFamily
 
 def register(services: Services) -> Iterator[Extension]:
     gate, storage = services.gate, services.storage
-    offer = CommandOffer(services.registry.commands)
-    library = SkillLibrary(services.session, places_of(services), offer)
-    library.scan()
-    services.registry.command_scans.append(library.scan_in_thread)
+    library = SkillLibrary(services.session, places_of(services))
+    services.registry.command_files.append(library)
     yield SkillCatalog(library)
     yield from SkillsFamily(
         skill=LoadSkill(library, gate),

@@ -3,8 +3,8 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 
-from nod.config.places import PassedOver
 from nod.engine import SessionContext
+from nod.tools.places import SkipWarnings
 from nod.tools.skills.format import Skill
 from nod.tools.skills.library import SkillLibrary
 from nod_protocol.record import PromptAssemble, Watcher
@@ -17,16 +17,13 @@ _MAX_DESCRIPTION_CHARACTERS = 1024
 class SkillCatalog(Watcher[SessionContext]):
     def __init__(self, library: SkillLibrary) -> None:
         self._library = library
-        self._reported: set[PassedOver] = set()
+        self._warnings = SkipWarnings("A skill is skipped.")
 
     async def on_prompt_assemble(
         self, fact: PromptAssemble, session: SessionContext
     ) -> PromptAssemble:
-        await self._library.scan_in_thread()
-        for each in self._library.skipped:
-            if each not in self._reported:
-                self._reported.add(each)
-                session.warn("A skill is skipped.", f"{each.path}: {each.reason}.")
+        await self._library.scan()
+        self._warnings.give(session, self._library.skipped)
         if fact.recorded:
             text = fact.recorded.get(_SECTION, "")
         else:

@@ -16,6 +16,7 @@ class SkillCreate(SkillCreateTool[Call]):
     library: SkillLibrary
 
     async def access(self, arguments: SkillCreateArguments, call: Call) -> Access:
+        await self.library.scan()
         change = self._change(arguments)
         return EditAccess(path=change.path, change=change)
 
@@ -24,6 +25,7 @@ class SkillCreate(SkillCreateTool[Call]):
         with self.library.staging(arguments.scope) as stage:
             (stage / arguments.name).mkdir()
             (stage / arguments.name / SKILL_FILE).write_text(change.new_text, "utf-8")
+        await self.library.scan()
         return SkillCreateResult(name=arguments.name, change=change)
 
     def report(self, result: SkillCreateResult) -> Report:
@@ -37,6 +39,5 @@ class SkillCreate(SkillCreateTool[Call]):
                 f"A skill needs a description, and at most {MAX_FILE_BYTES:,} bytes. Nothing ran.",
                 code=Code.INVALID_ARGS,
             )
-        self.library.scan()
         folder = self.library.new_skill_folder(arguments.name, arguments.scope)
         return FileChange(path=str(folder / SKILL_FILE), new_text=text)

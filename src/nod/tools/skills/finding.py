@@ -3,16 +3,16 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from nod.config.markdown_files import cause
-from nod.config.places import PassedOver, Places, listing
+from nod.config.places import PassedOver, Places, walk
 from nod.system.paths import resolve
 from nod.tools.markdown_commands.finding import command_name
-from nod.tools.skills.format import Skill, read_skill, skill_file
+from nod.tools.skills.format import SKILL_FILE, Skill, read_skill, skill_file
 
 _SHARED_FOLDERS = (".agents/skills", ".claude/skills")
-_MAX_GROUP_DEPTH = 3
 
 
 @dataclass
@@ -34,7 +34,12 @@ def discover_skills(places: Places) -> FoundSkills:
     found, personal = FoundSkills(), personal_folders(places)
     for parent in dict.fromkeys(project_folders(places) + personal):
         read: list[tuple[Path, Skill]] = []
-        for file in _skill_files(parent, _MAX_GROUP_DEPTH, set()):
+        for path in walk(parent, partial(_is_group, places, parent), found.passed_over):
+            if not (os.path.isdir(path) and (file := skill_file(path))):
+                if path.parent == parent and path.suffix == ".md":
+                    reason = f"a skill is a folder with a {SKILL_FILE}"
+                    found.passed_over.append(PassedOver(path, reason, False))
+                continue
             try:
                 read.append((file, _read(file, places, is_personal=parent in personal)))
             except (ValueError, OSError) as error:
@@ -46,25 +51,19 @@ def discover_skills(places: Places) -> FoundSkills:
     return found
 
 
-def _skill_files(parent: Path, depth: int, seen: set[str]) -> Iterator[Path]:
-    """A folder with no `SKILL.md` may group other skills."""
-    for folder in filter(os.path.isdir, listing(parent)):
-        if file := skill_file(folder):
-            yield file
-        elif depth and folder.name != "node_modules" and (real := resolve(folder)) not in seen:
-            seen.add(real)
-            yield from _skill_files(folder, depth - 1, seen)
+def _is_group(places: Places, top: Path, folder: Path) -> bool:
+    """A folder with no `SKILL.md` may hold other skills."""
+    places.check_owner(folder)
+    return folder == top or not skill_file(folder)
 
 
 def _read(file: Path, places: Places, *, is_personal: bool) -> Skill:
-    if restriction := places.read_restriction(file):
-        raise ValueError(restriction)
-    skill = read_skill(file.parent)
+    places.check_readable(file)
     # Any text passes for a skill, so a project's link could send a private file to the model.
-    is_declared = skill.file.fields.keys() >= {"name", "description"}
-    if file.is_symlink() and not (is_personal or is_declared or places.is_in_project(file)):
-        raise ValueError("it links to a file outside the project, with no name and description")
-    return skill
+    is_named_as_skill = Path(resolve(file)).name.lower() == SKILL_FILE.lower()
+    if not (is_personal or is_named_as_skill or places.is_in_project(file)):
+        raise ValueError(f"it links to a file outside the project that is no {SKILL_FILE}")
+    return read_skill(file.parent)
 
 
 def _with_distinct_names(read: list[tuple[Path, Skill]]) -> Iterator[tuple[Path, Skill]]:

@@ -73,7 +73,7 @@ class SkillInstall(skills.SkillInstallTool[Call]):
                 left_out.append(str(path))
             return is_secret
 
-        self.library.scan()
+        await self.library.scan()
         for skill in found:
             self.library.new_skill_folder(skill.name, scope)
             if self.library.scope_folder(scope).resolve().is_relative_to(skill.folder.resolve()):
@@ -85,6 +85,7 @@ class SkillInstall(skills.SkillInstallTool[Call]):
             for skill in found:
                 await in_thread(copy_skill, skill.folder, stage / skill.name, quota, is_left_out)
             await anyio.lowlevel.checkpoint()  # A cancel during the copy installs nothing.
+        await self.library.scan()
         return left_out
 
     def _is_secret(self, path: Path, root: Path) -> bool:

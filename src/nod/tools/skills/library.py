@@ -15,8 +15,8 @@ from nod.engine import Command, SessionContext
 from nod.system.paths import resolve
 from nod.system.private_files import make_private_folder
 from nod.system.threads import in_thread
-from nod.tools.markdown_commands.offering import CommandOffer
-from nod.tools.skills.finding import FoundSkills, discover_skills, personal_folders, project_folders
+from nod.tools.markdown_commands.finding import MAX_DESCRIPTION_CHARACTERS
+from nod.tools.skills.finding import discover_skills, personal_folders, project_folders
 from nod.tools.skills.format import Skill
 from nod.tools.skills.instructions import expand_command
 
@@ -31,40 +31,31 @@ class SkillLibrary:
 
     session: SessionContext
     places: Places
-    offer: CommandOffer
     skills: dict[str, Skill] = field(default_factory=dict)
     skipped: list[PassedOver] = field(default_factory=list)
-    """Each `SKILL.md` that cannot be used."""
+    """Each `SKILL.md`, or folder, that cannot be used."""
+    commands: dict[str, Command] = field(default_factory=dict)
 
-    def scan(self) -> None:
-        """Read the folders again, and bring the slash commands up to date."""
-        self._use(discover_skills(self.places))
-
-    async def scan_in_thread(self) -> None:
-        """Hundreds of skills take a good part of a second."""
-        self._use(await in_thread(discover_skills, self.places))
-
-    def _use(self, found: FoundSkills) -> None:
+    async def scan(self) -> None:
+        """Read the folders again. Hundreds of skills take a good part of a second."""
+        found = await in_thread(discover_skills, self.places)
         self.skills = found.skills
         self.skipped = [each for each in found.passed_over if each.is_fault]
-        self.offer.replace(
-            {
-                name: Command(
-                    skill.description,
-                    partial(expand_command, skill, self.session),
-                    skill.file.fields.get("argument-hint") or "what to do",
-                )
-                for name, skill in self.skills.items()
-                if skill.is_user_invocable
-            }
-        )
+        self.commands = {
+            name: Command(
+                skill.description[:MAX_DESCRIPTION_CHARACTERS],
+                partial(expand_command, skill, self.session),
+                skill.file.fields.get("argument-hint") or "what to do",
+            )
+            for name, skill in self.skills.items()
+            if skill.is_user_invocable
+        }
 
-    async def find(self, name: str) -> Skill:
-        await self.scan_in_thread()
+    def find(self, name: str) -> Skill:
         if name in self.skills:
             return self.skills[name]
         for each in self.skipped:
-            if each.path.parent.name == name:
+            if name in (each.path.name, each.path.parent.name):
                 raise ToolError(
                     f"{each.path} cannot be used: {each.reason}. Mend it, or tell the user."
                 )
@@ -105,7 +96,6 @@ class SkillLibrary:
             for built in sorted(Path(stage).iterdir()):
                 undo.callback(built.rename(self.new_skill_folder(built.name, scope)).rename, built)
             undo.pop_all()
-        self.scan()
 
     def holds(self, skill: Skill, path: Path) -> bool:
         """Whether a skill's file is the user's, or truly lies in a skill folder of the project.

@@ -22,7 +22,8 @@ class LoadSkill(SkillTool[Call]):
 
     async def access(self, arguments: SkillArguments, call: Call) -> Access | None:
         """A skill's own files need no permission, although they may be outside the roots."""
-        skill = await self._find(arguments.name)
+        await self.library.scan()
+        skill = self._find(arguments.name)
         if not arguments.file:
             return None
         path = _path_in_skill(skill, arguments.file)
@@ -31,7 +32,7 @@ class LoadSkill(SkillTool[Call]):
         return None
 
     async def run(self, arguments: SkillArguments, call: Call) -> SkillResult:
-        skill = await self._find(arguments.name)
+        skill = self._find(arguments.name)
         if not arguments.file:
             add_reminder(skill, call.session)
             return skill_result(skill, None)
@@ -47,8 +48,8 @@ class LoadSkill(SkillTool[Call]):
     def report(self, result: SkillResult) -> Report:
         return Report(text=format_result(result) or "(The file is empty.)")
 
-    async def _find(self, name: str) -> Skill:
-        skill = await self.library.find(name)
+    def _find(self, name: str) -> Skill:
+        skill = self.library.find(name)
         if not (skill.is_model_invocable or was_loaded(skill, self.library.session)):
             raise ToolError(f"Only the user can start this skill, by typing /{name}.")
         return skill

@@ -7,11 +7,11 @@ from pathlib import Path
 from nod.cli.commands.doctor.check import Check
 from nod.cli.display.formatting import format_path, plural
 from nod.config import Workspace
+from nod.config.instructions import ALL_NAMES
 from nod.config.places import PassedOver, Places
 from nod.permissions import Gate
 from nod.tools.instructions.finding import find_instructions
 from nod.tools.markdown_commands.finding import find_commands
-from nod.tools.markdown_commands.offering import offered_name
 from nod.tools.skills.finding import discover_skills
 from nod_protocol.settings import Settings
 
@@ -51,23 +51,30 @@ def _check_instructions(places: Places, budget: int | None) -> Iterator[Check]:
         for path in places.project_search_path(*_UNREAD_INSTRUCTIONS)
         if os.path.exists(path) and not any(each.path.is_relative_to(path) for each in found.files)
     )
+    found.passed_over += (
+        PassedOver(folder / name, "it is above the project", False)
+        for folder in places.project_folders[0].parents
+        for name in ALL_NAMES
+        if folder != places.user_home and os.path.isfile(folder / name)
+    )
     yield from _passed_over("Instructions", found.passed_over)
 
 
 def _check_skills_and_commands(places: Places, has_skills: bool) -> Iterator[Check]:
-    taken: set[str] = set()
+    taken: dict[str, Path] = {}
     if has_skills:
         skills = discover_skills(places)
         folders = {name: each.folder.parent for name, each in skills.skills.items()}
         yield from _by_folder("Skills", "skill", folders)
         yield from _passed_over("Skills", skills.passed_over)
-        taken = {name for name, each in skills.skills.items() if each.is_user_invocable}
+        taken = {name: it.folder for name, it in skills.skills.items() if it.is_user_invocable}
     else:
         yield Check("unused", "Skills", "They are switched off, in the setting capabilities.")
     commands = find_commands(places)
-    folders = {
-        f"/{offered_name(name, taken)}": path.parent for name, (path, _) in commands.files.items()
-    }
+    for name in sorted(commands.files.keys() & taken.keys()):
+        path, _ = commands.files.pop(name)
+        commands.passed_over.append(PassedOver(path, f"{taken[name]} comes first", False))
+    folders = {name: path.parent for name, (path, _) in commands.files.items()}
     yield from _by_folder("Commands", "command", folders)
     yield from _passed_over("Commands", commands.passed_over)
 
