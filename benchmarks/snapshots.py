@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -16,6 +17,7 @@ from anyio.from_thread import BlockingPortal, start_blocking_portal
 
 from nod.config import Workspace
 from nod.record import FORMAT, Codec, MemoryStore, Record, Records, Writer
+from nod.record.owners import PERSONAL
 from nod.snapshots import Snapshots
 from nod_protocol.record import SessionStart, TurnFiles
 
@@ -58,14 +60,11 @@ def timed(work: Callable[[], object]) -> tuple[float, float]:
     return (time.perf_counter() - began) * 1000, (cpu() - used) * 1000
 
 
-async def new_record(top: Path) -> Record:
-    start = SessionStart(format=FORMAT, session_id="a", cwd=str(top), workspace="", version="")
+async def new_record(top: Path, id_: str) -> Record:
+    start = SessionStart(
+        format=FORMAT, session_id=id_, cwd=str(top), workspace="", version="", owner=PERSONAL
+    )
     return await Records(MemoryStore(), Codec()).create(start, Writer())
-
-
-async def side_effect(snapshots: Snapshots, work: Callable[[], object] = lambda: None) -> None:
-    async with snapshots.changing():
-        work()
 
 
 def change(files: list[Path], run: int) -> None:
@@ -74,27 +73,28 @@ def change(files: list[Path], run: int) -> None:
 
 
 def compare(loop: BlockingPortal, top: Path, home: Path, files: list[Path], runs: int) -> float:
-    """Print a row for each of a turn's two snapshots, and give the worst ratio."""
-    record = loop.call(new_record, top)
-    snapshots = Snapshots(record, Workspace(top), home, {}, enabled=True)
-    before, after = (
-        partial(loop.call, side_effect, snapshots),
-        partial(loop.call, snapshots.end_turn),
-    )
-    wall, cpu = timed(before)
-    print(f"The first snapshot took {wall / 1000:.1f} s, with {cpu / 1000:.1f} s of CPU")
-    after()
+    """Print a row for each of a command's two snapshots, and give the worst ratio.
+
+    Each run is a new session of the same owner.
+    """
     rounds = []
-    for run in range(runs):
-        first = timed(before)
-        loop.call(side_effect, snapshots, partial(change, files, run))
-        rounds.append([timed(partial(git, top, "status")), first, timed(after)])
+    for run in range(runs + 1):
+        record = loop.call(new_record, top, str(run))
+        snapshots = Snapshots(record, Workspace(top), home, {}, enabled=True)
+        with ExitStack() as command:
+            changing = loop.wrap_async_context_manager(snapshots.changing())
+            before = timed(partial(command.enter_context, changing))
+            change(files, run)
+            rounds.append([timed(partial(git, top, "status")), before, timed(command.close)])
+        loop.call(snapshots.end_turn)
         found = record.entries[-1].data
         assert isinstance(found, TurnFiles)
         assert found.changed == CHANGED_FILES
+    wall, cpu = rounds.pop(0)[1]
+    print(f"The first snapshot took {wall / 1000:.1f} s, with {cpu / 1000:.1f} s of CPU")
     status, *rows = ([*map(median, zip(*each, strict=True))] for each in zip(*rounds, strict=True))
     print(f"ms, median of {runs}\n{'wall':>7}{'ratio':>7}{'CPU':>7}{'ratio':>7}")
-    names = ("git status", "before a turn", f"after a turn that changed {CHANGED_FILES} files")
+    names = ("git status", "before a command", f"after one that changed {CHANGED_FILES} files")
     for name, (wall, cpu) in zip(names, [status, *rows], strict=True):
         print(f"{wall:7.0f}{wall / status[0]:7.2f}{cpu:7.0f}{cpu / status[1]:7.2f}  {name}")
     return max(row[at] / status[at] for row in rows for at in (0, 1))

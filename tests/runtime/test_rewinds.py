@@ -191,6 +191,22 @@ async def test_a_teammate_goes_back_with_its_lead(world):
         assert await tell("five") == ["one", "three", "five"]
 
 
+async def test_a_lead_hears_the_news_of_a_team_that_is_formed_again(world):
+    script = []
+
+    def decide(request):
+        is_lead = request.messages[0].source != "parent"
+        return script.pop() if script and is_lead else "Noted."
+
+    async with world.agent(model=FunctionModel(decide)) as agent:
+        session = await agent.new_session()
+        for turn in (1, 2):
+            script.append([call("spawn_teammate", name="ann", prompt="Go"), call("wait_agent")])
+            await session.prompt("Go")
+            assert "ann" in last_result(session)
+            await session.rewind(turn)
+
+
 @pytest.mark.parametrize("personal", [True, False])
 async def test_a_fork_has_the_conversation_and_then_goes_its_own_way(world, personal):
     async with directed(world, personal=personal) as (agent, model):

@@ -1,32 +1,24 @@
 """What a rewind puts back on the disk, what it leaves, and what it refuses."""
 
 import os
+import shutil
 import subprocess
 import time
+from types import SimpleNamespace
 
 import pytest
 
 import nod
 from nod.snapshots import scan, versions
-from tests.support.workspaces import bash, directed, state_of, write
+from tests.support.workspaces import bash, directed, edit, state_of, write
 from tests.support.world import call
 
 pytestmark = pytest.mark.anyio
 
 
-def edit(path, old, new):
-    change = call("edit", file_path=str(path), old_string=old, new_string=new)
-    return call("read", file_path=str(path)), change
-
-
 def git(folder, *arguments):
     command = ["git", "-c", "user.name=a", "-c", "user.email=a@b", *arguments]
     return subprocess.run(command, cwd=folder, check=True, capture_output=True).stdout
-
-
-def apart(change):
-    """A change of the user's, some ticks of the file system's clock away from any call."""
-    return lambda: (time.sleep(0.05), change(), time.sleep(0.05))
 
 
 def left(result, world):
@@ -112,27 +104,6 @@ async def test_a_file_that_changed_since_is_named_and_only_force_overwrites_it(w
         await session.redo()
         assert state_of(world.workspace) == before
         with pytest.raises(nod.RewindRefused, match="mine"):
-            await session.rewind(1)
-
-
-@pytest.mark.parametrize("step", [write("a", "x"), bash("echo x > a")])
-async def test_what_the_user_changes_while_the_model_thinks_is_kept(world, step):
-    async with directed(world) as (agent, model):
-        session = await agent.new_session()
-        await model.turn(session, step, apart(lambda: world.write("notes", "mine")), step)
-        assert "notes" not in await session.diff()
-        await session.rewind(1)
-    assert [*state_of(world.workspace)] == ["notes"]
-
-
-@pytest.mark.parametrize("first", [[], [bash("touch other")]])
-async def test_the_users_change_between_two_edits_of_one_turn_is_a_conflict(world, first):
-    path = world.write("a", "one\n")
-    users = apart(lambda: path.write_text("two\nmine\n"))
-    async with directed(world) as (agent, model):
-        session = await agent.new_session()
-        await model.turn(session, *edit(path, "one", "two"), *first, users, *edit(path, "two", "3"))
-        with pytest.raises(nod.RewindRefused):
             await session.rewind(1)
 
 
@@ -223,6 +194,36 @@ async def test_the_rules_of_the_repository_above_hold(world):
         session = await agent.new_session(cwd=folder)
         await model.turn(session, bash("touch out b.tmp c"))
         assert (await session.rewind(1)).restored == [folder / "c"]
+
+
+@pytest.mark.parametrize(
+    ("init", "version"), [([], "2"), ([], "4"), (["--object-format=sha256"], "3")]
+)
+async def test_tracked_files_and_nested_repositories_are_ignored_as_git_does(world, init, version):
+    top = world.workspace
+    tracked = ["a.log", "dist/" + "long" * 40, "dist/more/b", "intended.log"]
+    ignored = ["a.log.log", "dis", "dist/new", "nested/own"]
+    world.write(".gitignore", "*.log\ndist/\ndis\n")
+    for name in [*tracked, *ignored, "nested/c.log"]:
+        world.write(name, "one")
+    git(top, "init", "-q", *init), git(top, "add", "-f", *tracked[:3])
+    git(top, "add", "-fN", tracked[3]), git(top, "update-index", "--index-version", version)
+    git(top, "init", "-q", "nested"), world.write("nested/.git/info/exclude", "own\n")
+    async with directed(world) as (agent, model):
+        session = await agent.new_session()
+        await model.turn(session, bash(f"rm nested/c.log {' '.join(tracked + ignored)}"))
+        result = await session.rewind(1)
+    assert result.restored == [top / name for name in [*tracked, "nested/c.log"]]
+    assert sorted(left(result, world)) == ignored
+
+
+async def test_an_ignored_file_that_a_command_made_and_an_edit_changed_goes(world):
+    world.write(".gitignore", "local\n")
+    async with directed(world) as (agent, model):
+        session = await agent.new_session()
+        await model.turn(session, bash("echo one > local"), *edit("local", "one", "two"))
+        await session.rewind(1)
+    assert [*state_of(world.workspace)] == [".gitignore"]
 
 
 async def test_in_the_users_home_only_what_file_tools_change_is_saved(world):
@@ -383,8 +384,12 @@ async def test_a_cached_scan_sees_every_kind_of_change(world):
     assert state_of(world.workspace) == before
 
 
-async def test_one_scan_adds_only_so_much(world, monkeypatch):
-    monkeypatch.setattr(scan, "MAX_NEW_BYTES", 5000)
+@pytest.mark.parametrize("is_disk_full", [False, True])
+async def test_one_scan_adds_only_so_much(world, monkeypatch, is_disk_full):
+    if is_disk_full:
+        monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=10_000))
+    else:
+        monkeypatch.setattr(scan, "MAX_NEW_BYTES", 5000)
     for name in "abcd":
         world.write(name, name)
     async with directed(world) as (agent, model):

@@ -134,16 +134,20 @@ class Game:
 
     async def turn(self, model, session):
         def act():
+            nonlocal state
+            self.expected.note(state, visible(self.top))
+            if self.rng.random() < 0.3:  # While the model thinks.
+                self.user_changes()
             state = visible(self.top)
             if self.rng.random() < 0.4:
                 model.steps[:0] = random_tool_steps(self.rng, state)
             else:
                 model.steps.insert(0, bash(random_command(self.rng, state, self.outside)))
 
-        before = visible(self.top)
+        state, first = visible(self.top), len(self.expected.events)
         await model.turn(session, *[act] * self.rng.randint(1, 3))
-        self.expected.turns[session.turns[-1].number] = len(self.expected.events)
-        self.expected.note(before, visible(self.top))
+        self.expected.turns[session.turns[-1].number] = first
+        self.expected.note(state, visible(self.top))
         if self.rng.random() < 0.6:
             self.user_changes()
 

@@ -1,13 +1,15 @@
 """Whose snapshots are kept where, and when they go."""
 
 import os
+import threading
 import time
 import zlib
 
+import anyio
 import pytest
 
 import nod
-from nod.snapshots import pruning
+from nod.snapshots import pruning, scan, turns, versions
 from tests.support.workspaces import bash, directed, state_of, write
 
 pytestmark = pytest.mark.anyio
@@ -60,6 +62,60 @@ async def test_owners_share_no_repository(world):
             await model.turn(await owner.new_session(), bash("touch a"))
     sessions = [len(os.listdir(each)) for each in world.home.glob("snapshots/*/refs/sessions")]
     assert sorted(sessions) == [1, 1, 1, 2]
+
+
+@pytest.fixture
+def reads(monkeypatch):
+    """The names of the files that scans have read."""
+    names = []
+
+    def save_version(repository, path, max_bytes):
+        names.append(os.fsdecode(os.path.basename(path)))
+        return versions.save_version(repository, path, max_bytes)
+
+    monkeypatch.setattr(scan, "save_version", save_version)
+    return names
+
+
+async def test_a_later_session_reads_only_what_has_changed(world, reads):
+    world.write("sub/a", "one")
+    time.sleep(0.1)  # Or the cache would not trust the file.
+    for name in "bc":
+        async with directed(world) as (agent, model):
+            await model.turn(await agent.new_session(), bash(f"touch {name}"))
+    assert (reads.count("a"), "c" in reads) == (1, True)
+
+
+async def test_a_slow_first_snapshot_is_explained_and_goes_on_after_a_cancel(
+    world, reads, monkeypatch
+):
+    for name in ("a/done", "b/slow", "b/then"):
+        world.write(name, name)
+    time.sleep(0.1)
+    is_slow, may_go_on, save_version = anyio.Event(), threading.Event(), scan.save_version
+
+    def slowly(repository, path, max_bytes):
+        if path.endswith(b"slow") and not may_go_on.is_set():
+            anyio.from_thread.run_sync(is_slow.set)
+            may_go_on.wait(60)
+        return save_version(repository, path, max_bytes)
+
+    monkeypatch.setattr(scan, "save_version", slowly)
+    monkeypatch.setattr(turns, "_PATIENCE_SECONDS", 0)
+    async with directed(world) as (agent, model):
+        session = await agent.new_session()
+        model.steps = [bash("touch ran")]
+        async with session.stream("Go") as turn:
+            async for event in turn:
+                if "Taking a snapshot" in str(event):
+                    await is_slow.wait()
+                    session.cancel()
+                    may_go_on.set()
+        assert (reads, (world.workspace / "ran").exists()) == (["done", "slow"], False)
+        pruning._drop([], pruning._repositories(world.home))  # A sweep keeps what was done.
+        await model.turn(session, bash("rm a/done"))
+        await session.rewind(2)
+    assert (reads.count("done"), (world.workspace / "a/done").read_text()) == (1, "a/done")
 
 
 async def test_old_snapshots_are_pruned_after_a_later_turn(world):

@@ -17,6 +17,11 @@ def write(path, content):
     return call("write", file_path=str(path), content=content)
 
 
+def edit(path, old, new):
+    change = call("edit", file_path=str(path), old_string=old, new_string=new)
+    return call("read", file_path=str(path)), change
+
+
 def state_of(top):
     """Each path below `top`, with its mode and its bytes or its link's target."""
     found = {}

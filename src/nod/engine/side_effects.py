@@ -20,4 +20,4 @@ def snapshotted(
         return nullcontext()
     if spec.capability == "files" and spec.location:
         return tree.snapshots.changing(call.locate(call.arguments[spec.location]).real)
-    return tree.snapshots.changing(goes_on=lambda: any(job.running for job in tree.jobs.all()))
+    return tree.snapshots.changing(has_jobs=lambda: any(job.running for job in tree.jobs.all()))

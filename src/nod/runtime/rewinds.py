@@ -19,6 +19,7 @@ from nod.record import TurnProgress, closing_entries
 from nod.record.rewinds import without_rewound
 from nod.record.turns import TurnSummary, summarise_turns
 from nod.runtime.live_session import LiveSession
+from nod.snapshots.changes import Doubt
 from nod.snapshots.patch import quoted, session_patch
 from nod.snapshots.restore import RestorePlan, begin_restore, finish_restore, plan_restore
 from nod.snapshots.store import SnapshotStore
@@ -129,6 +130,11 @@ async def _go_back(
     if target.files:
         count = f"{len(restored):,} file{'s' * (len(restored) != 1)}"
         lines.append(f"Restored {count}: {_names(store, restored)}" if restored else "")
+    if unsure := [path for path in restored if plan.doubts.get(path) == Doubt.COMMAND]:
+        names = _names(store, unsure)
+        lines.append(
+            f"Changed while a command ran: {names}. If that was you, /redo brings it back."
+        )
     for reason in sorted(set(left.values())):
         names = _names(store, (path for path in left if left[path] == reason))
         lines.append(f"Not restored ({reason}): {names}")
@@ -151,15 +157,22 @@ def _prepare(
                     "Nothing was changed. With --force, what is saved is restored."
                 )
             plan = plan_restore(store, net)
-            if plan.conflicts and not force:
-                raise RewindRefused(
-                    f"Someone else has changed {_names(store, plan.conflicts)} since. "
-                    "Nothing was changed. With --force, that is overwritten.",
-                    sorted(map(Path, plan.conflicts)),
-                )
+            if not force:
+                _require_no_conflict(store, plan)
             return plan, net.missing, begin_restore(store, plan.changes) if plan.changes else None
     except OSError as error:
         raise RewindRefused(f"The files cannot go back: {error}. Nothing was changed.") from error
+
+
+def _require_no_conflict(store: SnapshotStore, plan: RestorePlan) -> None:
+    causes = []
+    if plan.conflicts:
+        causes.append(f"Someone else has changed {_names(store, plan.conflicts)} since.")
+    if unsure := {path for path, doubt in plan.doubts.items() if doubt == Doubt.JOB}:
+        causes.append(f"A job or someone else has changed {_names(store, unsure)}.")
+    if causes:
+        advice = "Nothing was changed. With --force, that is overwritten."
+        raise RewindRefused(" ".join([*causes, advice]), sorted(map(Path, plan.conflicts | unsure)))
 
 
 def _no_snapshot(turns: list[int]) -> str:

@@ -1,38 +1,44 @@
 """Works out what one turn changed, and tells that from what others changed meanwhile.
 
-A file tool names its file, so only that is saved, before and after each call. Any other side effect
-could reach anything: the roots are scanned before the first, and again when the turn ends. A file
-whose last change came while none of the turn's calls ran is someone else's.
+A file tool names its file, so only that is saved, before and after the call. Any other side effect
+(here: a command) could reach anything, so the roots are scanned before and after it. What changed
+between calls is someone else's. Where scans are too slow for that, change times tell.
 """
 
-import hashlib
 import os
 import stat
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
-from nod.snapshots.changes import Change, Changes, alone, compare_trees
+from nod.snapshots.changes import Change, Changes, Doubt, compare_trees, version_in
+from nod.snapshots.journal import Journal
 from nod.snapshots.repository import Version
 from nod.snapshots.scan import scan
 from nod.snapshots.store import SnapshotStore
 from nod.snapshots.versions import Disk, LeftOut, sample_of, save_version
-from nod.system.processes import cleanup_guard
 
+FREE_SCAN_SECONDS = 3
+MAX_SCAN_SHARE = 0.2
+"""Of a turn's time, beyond those seconds, for the scans between its first and its last."""
 _CLOCK_TICK_NS = 12_000_000  # A file's times lag behind the clock by up to this.
 _EDIT_NS = 2 * 10**9  # The longest that an edit is taken to have gone on before a crash.
-_MARK = LeftOut.OTHERS.placeholder()
 _MAY_BE_SAVED = (LeftOut.IGNORED, LeftOut.FULL)
+_BY_OTHERS = Change(None, LeftOut.OTHERS.placeholder())
 
 
-@dataclass
+@dataclass(eq=False)
 class Period:
     """The time in which one call ran."""
 
-    is_edit: bool
-    start: int = field(default_factory=time.time_ns)
+    doubt: Doubt
+    """Of what changes in it. It is `NONE` only for an edit."""
+    paths: list[str] = field(default_factory=list)
+    """What an edit may change, until it has ended."""
+    start: int = 0
     end: int | None = None
 
     def holds(self, moment: int) -> bool:
@@ -40,163 +46,177 @@ class Period:
 
 
 class TurnCapture:
-    """Its methods block, and need the repository to be `locked`. Refs keep it through a crash.
-
-    There is one for the roots and one for each edited path, so an edit costs the same however many
-    came before. In their trees, `*` marks a root, and `?` an edited path.
-    """
+    """Its methods block, and need the repository to be `locked`."""
 
     def __init__(self, store: SnapshotStore, turn: int, homes: Collection[str]) -> None:
         self._store = store
         self._repository = store.repository
         self._homes = homes
-        self._prefix = f"open-{turn}-"
-        self._death_stamp = self._repository.folder / f"died-{store.refs.name}"
+        self.journal = Journal(store, turn)
         self.guard = ExitStack()
-        self.periods: list[Period] = []
-        self.trees: dict[str, Version] | None = None
-        """Of the roots, once they have been scanned."""
+        self._periods: list[Period] = []  # Those since the last scan.
+        self._scanned_at = 0
+        self._began, self._scan_seconds = time.monotonic(), 0.0
         self._ignored: dict[str, Version] = {}
-        self._before: dict[str, Version | None] = {}
-        self.after: dict[str, Version | None] = {}
-        """What the last edit left in a file, if no other kind of call has run since."""
-        self._mixed: set[str] = set()
-        self._is_all_mixed = False
 
-    def scan_roots(self) -> None:
-        roots = [each for each in self._store.roots if each not in self._homes and each != "/"]
-        self.trees = {root: Version(stat.S_IFDIR, self._scan(root)) for root in roots}
-        self._ignored = self._ignored_folders()
-        everything = dict.fromkeys(self._store.roots, _MARK) | self.trees
-        self._store.save_sides({"*": everything}, f"{self._prefix}roots")
-        # A later process needs the time of a crash, to leave alone what was changed after it.
-        self._death_stamp.unlink(missing_ok=True)
-        self.guard.enter_context(cleanup_guard('umask 77; : >"$1"', str(self._death_stamp)))
+    def begin(self, period: Period) -> None:
+        if not period.doubt:
+            period.paths = self._hold(period.paths[0])
+            self._look_at(period.paths)
+        elif self.journal.trees is None:
+            self._first_scan()
+        else:
+            self._scan_between_commands()
+        period.start = time.time_ns()
+        self._periods.append(period)
+        self._write()
 
-    def before_edit(self, path: str) -> None:
-        if not self._store.is_in_roots(path) or "/.git/" in f"{path}/":
-            why = LeftOut.GIT if self._store.is_in_roots(path) else LeftOut.OUTSIDE
-            self._before[path] = why.placeholder("before")
-        elif path not in self._before:
-            self._before[path] = self._first_version(path)
-            for folder in self._missing_folders(path):
-                self._before.setdefault(folder, self._first_version(folder))
-                self._keep(folder)
-        elif path in self.after:
-            if self.after.pop(path) != save_version(self._repository, path):
-                self._mixed.add(path)
-        elif self._is_others(path):
-            self._mixed.add(path)
-        self._keep(path)
+    def end(self, period: Period, moment: int, *, has_jobs: bool) -> None:
+        period.end = moment
+        if period.doubt:
+            self.journal.has_jobs |= has_jobs
+            if self._scan_between_commands():
+                self.journal.has_jobs = has_jobs
+        else:
+            self._look_at(period.paths)
+            period.paths = []
+        self._write()
 
-    def after_edit(self, path: str) -> None:
-        is_alone = all(each.is_edit or each.end for each in self.periods)
-        before = self._before[path]
-        if is_alone and (before is None or before.is_saved):
-            self.after[path] = save_version(self._repository, path)
-            self._keep(path)
+    def take_as_before(self, path: str, content: bytes) -> None:
+        """An edit has saved the file, and began from this text, which was not on the disk."""
+        if path in self.journal.held and stat.S_ISREG(mode := os.lstat(path).st_mode):
+            self.journal.hold(path, Version(mode, self._repository.save(b"blob", content)))
 
-    def finish(self) -> Changes:
-        disk, changes = Disk(self._repository, self._store.roots), {}
-        for root, tree in (self.trees or {}).items():
-            for path, change in compare_trees(self._repository, root, tree.id, self._scan(root)):
-                changes[path] = self._checked(disk, path, change)
+    def finish(self, *, has_jobs: bool) -> Changes:
+        changes, trees = self.journal.changes, self.journal.trees
+        if self._has_run():
+            self._scan()
+        self._look_at(path for each in self._periods for path in each.paths)
         for folder, before in self._ignored.items():
             changes.setdefault(folder, Change(before, sample_of(folder)))
-        for root in () if self.trees is None else {*self._store.roots} - self.trees.keys():
+        if has_jobs:
+            changes[self._store.cwd] = Change(None, LeftOut.JOB.placeholder())
+        for root in () if trees is None else {*self._store.roots} - trees.keys():
             changes[root] = Change(None, LeftOut.HOME.placeholder())
-        changes |= {path: self._edited(disk, path) for path in self._before}
         return {path: each for path, each in changes.items() if each.before != each.after}
-
-    def refs(self) -> list[Path]:
-        return list(self._store.refs.glob(f"{self._prefix}*"))
-
-    def drop_refs(self) -> None:
-        for ref in self.refs():
-            ref.unlink()
 
     def load(self) -> None:
         """Go on from where a crash stopped it."""
-        sides: dict[str, dict[str, Version]] = {}
-        for ref in self.refs():
-            for sign, versions in self._store.load_sides(ref.name).items():
-                sides.setdefault(sign, {}).update(versions)
-        self._before = {**dict.fromkeys(sides.get("?", ())), **sides.get("-", {})}
-        self._mixed = {*sides.get("!", ())}
-        self.periods = [Period(is_edit=False, start=0)]
-        if "*" not in sides:
-            self.after = {**sides.get("+", {})}
-            self.periods[0].end = max(ref.stat().st_mtime_ns for ref in self.refs()) + _EDIT_NS
-            return
-        self.trees = {root: tree for root, tree in sides["*"].items() if tree.is_folder}
-        try:
-            self.periods[0].end = self._death_stamp.stat().st_mtime_ns + _CLOCK_TICK_NS
-            self._death_stamp.unlink()
-        except FileNotFoundError:  # The machine stopped, at a time that nobody knows.
-            self._is_all_mixed = True
+        doubt, edited, written_at = self.journal.load()
+        self._periods = [Period(Doubt.NONE, edited, end=written_at + _EDIT_NS)] if edited else []
+        if died_at := self.journal.take_time_of_death():
+            self._periods += [Period(doubt, end=died_at + _CLOCK_TICK_NS)] if doubt else []
+        elif doubt:  # The machine stopped, at a time that nobody knows.
+            self._periods.append(Period(Doubt.MIXED))
 
-    def _keep(self, path: str) -> None:
-        held = {"?": _MARK, "-": self._before[path], "+": self.after.get(path)}
-        held["!"] = _MARK if path in self._mixed else None
-        name = self._prefix + hashlib.sha256(os.fsencode(path)).hexdigest()[:16]
-        self._store.save_sides({sign: {path: each} for sign, each in held.items()}, name)
+    def _has_run(self) -> bool:
+        """Whether a command or a job has, since the last scan."""
+        return self.journal.has_jobs or any(each.doubt for each in self._periods)
 
-    def _ignored_folders(self) -> dict[str, Version]:
-        """Those directly in a root, such as `.venv`, so that a rewind can say that they changed."""
-        ignored = (
-            os.path.join(root, os.fsdecode(name))
-            for root, tree in (self.trees or {}).items()
-            for name, version in self._repository.read_tree(tree.id).items()
-            if version.mode == LeftOut.IGNORED
-        )
-        return {path: sample_of(path) for path in ignored if os.path.isdir(path)}
+    def _write(self) -> None:
+        doubt = max((each.doubt for each in self._periods), default=Doubt.NONE)
+        edited = [path for each in self._periods for path in each.paths]
+        self.journal.write(Doubt.JOB if self.journal.has_jobs else doubt, edited)
 
-    def _edited(self, disk: Disk, path: str) -> Change:
-        if (before := self._before[path]) and not before.is_saved:
-            return Change(before, None)
-        if path in self.after:
-            return Change(before, self.after[path], path in self._mixed)
-        is_mixed = path in self._mixed or self._is_all_mixed or self._is_others(path)
-        return Change(before, disk.save(path), is_mixed)
+    def _first_scan(self) -> None:
+        roots = [each for each in self._store.roots if each not in self._homes and each != "/"]
+        self._scanned_at = time.time_ns()
+        self.journal.trees = trees = self._trees_of(roots)
+        self._look_at([*self.journal.held])
+        self.guard.enter_context(self.journal.stamping_death())
+        for root, tree in trees.items():  # Such as `.venv`, so that a rewind can name a change.
+            for name, version in self._repository.read_tree(tree.id).items():
+                path = os.path.join(root, os.fsdecode(name))
+                if version.mode == LeftOut.IGNORED and os.path.isdir(path):
+                    self._ignored[path] = sample_of(path)
 
-    def _scan(self, root: str) -> bytes:
-        return scan(self._repository, root, self._homes)
+    def _scan_between_commands(self) -> bool:
+        """Unless one is running, or scans have taken their share of the time."""
+        now = time.monotonic()
+        is_costly = self._scan_seconds > FREE_SCAN_SECONDS + MAX_SCAN_SHARE * (now - self._began)
+        if is_costly or any(each.doubt and each.end is None for each in self._periods):
+            return False
+        self._scan()
+        self._scan_seconds += time.monotonic() - now
+        return True
+
+    def _scan(self) -> None:
+        began, old = time.time_ns(), self.journal.trees or {}
+        new, disk = self._trees_of(old), Disk(self._repository, self._store.roots)
+        self._look_at([*self.journal.held], disk.save)
+        if self._has_run():
+            found: Changes = {}  # One root may lie inside another.
+            for root in old:
+                found.update(compare_trees(self._repository, root, old[root].id, new[root].id))
+            for path in found.keys() - self.journal.held.keys():
+                self._judge(path, self._checked(disk, path, found[path]))
+        self.journal.trees, self._scanned_at = new, began
+        self._periods = [each for each in self._periods if each.end is None]
+
+    def _trees_of(self, roots: Iterable[str]) -> dict[str, Version]:
+        return {it: Version(stat.S_IFDIR, scan(self._repository, it, self._homes)) for it in roots}
 
     def _checked(self, disk: Disk, path: str, change: Change) -> Change:
         before, after, _ = change
         if before and before.is_saved and (after is None or after.mode in _MAY_BE_SAVED):
-            after = disk.save(path)  # It may only have become ignored.
+            if after := disk.save(path):  # It has only become ignored.
+                self.journal.hold(path, after)
         elif before and before.mode in _MAY_BE_SAVED:
-            with suppress(OSError):  # Or have ceased to be.
+            with suppress(OSError):  # Or has ceased to be.
                 after = LeftOut(before.mode).of(os.lstat(path))
-        if after and after != before and self._is_others(path):
-            return Change(None, LeftOut.OTHERS.placeholder())
-        return Change(before, after, self._is_all_mixed)
+        return Change(before, after)
 
-    def _first_version(self, path: str) -> Version | None:
-        """A command may have changed the file since the scan."""
-        for root, tree in (self.trees or {}).items():
-            if Path(path).is_relative_to(root) and not self._is_others(path):
-                version: Version | None = tree
-                for name in Path(path).relative_to(root).parts:
-                    if version and version.is_saved:
-                        inside = self._repository.read_tree(version.id) if version.is_folder else {}
-                        version = inside.get(os.fsencode(name))
-                if version is None or version.is_saved:
-                    return alone(self._repository, version)
-        return save_version(self._repository, path)
-
-    def _missing_folders(self, path: str) -> list[str]:
+    def _hold(self, path: str) -> list[str]:
+        """The paths that an edit may change. From now on they are saved whatever scans see."""
+        if not self._store.is_in_roots(path) or "/.git/" in f"{path}/":
+            why = LeftOut.GIT if self._store.is_in_roots(path) else LeftOut.OUTSIDE
+            self.journal.add(path, Change(why.placeholder(), None))
+            return []
         inside = (str(each) for each in Path(path).parents if self._store.is_in_roots(str(each)))
-        return [each for each in inside if not os.path.lexists(each)]
+        paths = [path, *(each for each in inside if not os.path.lexists(each))]
+        for each in {*paths} - self.journal.held.keys():
+            self.journal.hold(each, self._last_seen(each))
+        return paths
 
-    def _is_others(self, path: str) -> bool:
+    def _last_seen(self, path: str) -> Version | None:
+        """By the last scan, since a command may have changed it. Or else, what it holds now."""
+        for root, tree in (self.journal.trees or {}).items():
+            if Path(path).is_relative_to(root):
+                version = version_in(self._repository, tree, Path(path).relative_to(root).parts)
+                if version is None or version.is_saved:
+                    return version
+        now, made = save_version(self._repository, path), self.journal.changes.get(path)
+        if now and made and made.after == LeftOut.IGNORED.of(os.lstat(path)):
+            self.journal.changes[path] = made._replace(after=now)  # A command left it so.
+        return now
+
+    def _look_at(
+        self, paths: Iterable[str], save: Callable[[str], Version | None] | None = None
+    ) -> None:
+        save = save or partial(save_version, self._repository)
+        for path in paths:
+            if (now := save(path)) != (before := self.journal.held[path]):
+                self.journal.hold(path, now)
+                self._judge(path, Change(before, now))
+
+    def _judge(self, path: str, change: Change) -> None:
+        doubts = [each.doubt for each in self._periods if each.doubt or path in each.paths]
+        if change.before == change.after:
+            return
+        if doubts and not (change.after and self._is_between_calls(path)):
+            self.journal.add(path, change._replace(doubt=min(doubts)))
+        elif self.journal.has_jobs:
+            self.journal.add(path, change._replace(doubt=Doubt.JOB))
+        elif doubts and path not in self.journal.changes:
+            self.journal.add(path, _BY_OTHERS)
+
+    def _is_between_calls(self, path: str) -> bool:
         """Only where the file's times can be trusted: exact ones, on the home's file system."""
         with suppress(OSError):
             status = os.lstat(path)
             moment = status.st_ctime_ns
             is_trusted = moment % 10**9 and status.st_dev == self._repository.folder.stat().st_dev
-            if is_trusted and not stat.S_ISDIR(status.st_mode) and self.periods:
-                is_in_turn = moment > self.periods[0].start
-                return is_in_turn and not any(each.holds(moment) for each in self.periods)
+            # An older one has come here with its folder.
+            if is_trusted and not stat.S_ISDIR(status.st_mode) and moment > self._scanned_at:
+                return not any(each.holds(moment) for each in self._periods)
         return False

@@ -1,19 +1,31 @@
 """What a turn or a rewind changed: for each path, what it held before and after."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import NamedTuple
 
 from nod.snapshots.repository import Repository, Version
 from nod.snapshots.versions import LeftOut
 
 
+class Doubt(IntEnum):
+    """Why a change may not be the turn's alone. From `JOB` on, only force undoes it."""
+
+    NONE = 0
+    COMMAND = 1
+    """It came while a command ran."""
+    JOB = 2
+    """It came while only a job ran."""
+    MIXED = 3
+    """Someone else changed the path in between."""
+
+
 class Change(NamedTuple):
     before: Version | None
     after: Version | None
-    is_mixed: bool = False
-    """Whether someone else changed the path in between."""
+    doubt: Doubt = Doubt.NONE
 
     @property
     def left_out(self) -> LeftOut | None:
@@ -41,14 +53,24 @@ def compare_trees(
         if before == after:
             continue
         path = os.path.join(folder, os.fsdecode(name))
-        change = Change(alone(repository, before), alone(repository, after))
+        change = Change(_alone(repository, before), _alone(repository, after))
         if change.before != change.after:
             yield path, change
         if before is None or before.is_saved:  # Or else, what it held is not known.
             yield from compare_trees(repository, path, _tree_of(before), _tree_of(after))
 
 
-def alone(repository: Repository, version: Version | None) -> Version | None:
+def version_in(repository: Repository, tree: Version, names: Iterable[str]) -> Version | None:
+    """What a tree holds at a path, or the placeholder on the way there."""
+    version: Version | None = tree
+    for name in names:
+        if version and version.is_saved:
+            inside = repository.read_tree(version.id) if version.is_folder else {}
+            version = inside.get(os.fsencode(name))
+    return _alone(repository, version)
+
+
+def _alone(repository: Repository, version: Version | None) -> Version | None:
     """A folder without what it holds."""
     if version and version.is_folder:
         return Version(version.mode, repository.save_tree({}))
@@ -80,7 +102,7 @@ class NetChanges:
                 del runs[len(starts) - 1 - starts[::-1].index(change.after) :]
             elif runs and (is_rewind or runs[-1].after == change.before):
                 last = runs.pop()
-                runs.append(Change(last.before, change.after, last.is_mixed or change.is_mixed))
+                runs.append(Change(last.before, change.after, max(last.doubt, change.doubt)))
             else:
                 runs.append(change)
             if runs := [each for each in runs if each.before != each.after]:
@@ -88,6 +110,6 @@ class NetChanges:
 
     def whole(self) -> Changes:
         return {
-            path: Change(runs[0].before, runs[-1].after, len(runs) > 1 or runs[0].is_mixed)
+            path: Change(runs[0].before, runs[-1].after, Doubt.MIXED if runs[1:] else runs[0].doubt)
             for path, runs in self.runs.items()
         }

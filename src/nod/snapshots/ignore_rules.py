@@ -1,14 +1,17 @@
-"""The `.gitignore` rules that hold in a folder."""
+"""The `.gitignore` rules that hold in a folder. As in git, they ignore no tracked file."""
 
 import os
 import re
 import stat
 import zlib
+from bisect import bisect_left
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from nod.system.git import tracked_paths
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -19,11 +22,18 @@ _MAX_WILDCARDS = 6  # A pattern with more could take hours to fail, and is skipp
 
 @dataclass
 class IgnoreRules:
-    """One file's rules, which come before those of the files `above` it."""
+    """One file's rules, which come before those of the files `above` it.
+
+    The topmost has no rules. Its `folder` is the repository's, if there is one.
+    """
 
     folder: bytes = b""
     text: bytes = b""
     above: "IgnoreRules | None" = None
+
+    @classmethod
+    def of_repository(cls, top: bytes) -> "IgnoreRules":
+        return cls(os.path.join(top, b""))._with_file(top, b".git/info/exclude")
 
     @classmethod
     def above_root(cls, root: str) -> "IgnoreRules":
@@ -32,13 +42,18 @@ class IgnoreRules:
         top = next((each for each in folders if os.path.exists(each / ".git")), None)
         if top is None:
             return cls()
-        rules = cls().with_file(bytes(top), b".git/info/exclude")
+        rules = cls.of_repository(bytes(top))
         for folder in reversed(folders[1 : folders.index(top) + 1]):
-            rules = rules.with_file(bytes(folder))
-        is_ignored = top != folders[0] and rules.ignores(os.fsencode(root) + b"/")
+            rules = rules._with_file(bytes(folder))
+        is_ignored = top != folders[0] and rules._matches(os.fsencode(root) + b"/")
         return cls() if is_ignored else rules
 
-    def with_file(self, folder: bytes, name: bytes = b".gitignore") -> "IgnoreRules":
+    def inside(self, folder: bytes, names: list[bytes]) -> "IgnoreRules":
+        """No rule from outside holds in a nested repository."""
+        rules = self.of_repository(folder) if b".git" in names else self
+        return rules._with_file(folder) if b".gitignore" in names else rules
+
+    def _with_file(self, folder: bytes, name: bytes = b".gitignore") -> "IgnoreRules":
         path = os.path.join(folder, name)
         with suppress(OSError):
             if stat.S_ISREG(os.lstat(path).st_mode):
@@ -52,10 +67,25 @@ class IgnoreRules:
 
     def ignores(self, path: bytes) -> bool:
         """A folder's path ends in a slash."""
+        return self._matches(path) and not self._tracks(path)
+
+    def _tracks(self, path: bytes) -> bool:
+        if self.above:
+            return self.above._tracks(path)
+        name = path.removeprefix(self.folder)
+        at = bisect_left(self._tracked, name)
+        found = b"".join(self._tracked[at : at + 1])
+        return found.startswith(name) if name.endswith(b"/") else found == name
+
+    @cached_property
+    def _tracked(self) -> list[bytes]:
+        return tracked_paths(Path(os.fsdecode(self.folder))) if self.folder else []
+
+    def _matches(self, path: bytes) -> bool:
         if self.above is None:
             return False
         verdict = self._spec.check_file(os.fsdecode(path.removeprefix(self.folder))).include
-        return self.above.ignores(path) if verdict is None else verdict
+        return self.above._matches(path) if verdict is None else verdict
 
     @cached_property
     def _spec(self) -> "GitIgnoreSpec":

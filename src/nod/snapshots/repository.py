@@ -47,7 +47,7 @@ class Repository:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.scans = folder / "scans"
-        """A cache for each root. Each starts with the id of the root's latest tree."""
+        """A cache for each root. Each starts with the id of a tree that reaches all its trees."""
         self._objects = f"{folder}/objects"
 
     @contextmanager

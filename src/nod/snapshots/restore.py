@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from nod.snapshots.changes import Change, Changes, NetChanges
+from nod.snapshots.changes import Change, Changes, Doubt, NetChanges
 from nod.snapshots.repository import Repository, Version
 from nod.snapshots.store import SnapshotStore
 from nod.snapshots.versions import Disk, LeftOut
@@ -23,6 +23,8 @@ class RestorePlan:
     """From what each path holds now."""
     conflicts: set[str] = field(default_factory=set)
     """The paths that someone else has changed."""
+    doubts: dict[str, Doubt] = field(default_factory=dict)
+    """Of the other paths that are not as they should be."""
     left: dict[str, str] = field(default_factory=dict)
     """The paths that stay as they are, each with the reason."""
 
@@ -33,12 +35,14 @@ def plan_restore(store: SnapshotStore, net: NetChanges) -> RestorePlan:
     for path, why in net.left_out.items():
         if why != LeftOut.OTHERS or path not in net.runs:
             plan.left[path] = why.reason
-    for path, (wanted, expected, is_mixed) in net.whole().items():
+    for path, (wanted, expected, doubt) in net.whole().items():
         if not store.is_in_roots(path) or os.path.normpath(path) != path:
             plan.left[path] = LeftOut.OUTSIDE.reason
         elif (now := disk.save(path)) != wanted:
-            if is_mixed or now != expected:
+            if doubt == Doubt.MIXED or now != expected:
                 plan.conflicts.add(path)
+            else:
+                plan.doubts[path] = doubt
             if why_not := Change(now, wanted).left_out:
                 plan.left[path] = why_not.reason
             else:

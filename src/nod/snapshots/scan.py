@@ -3,6 +3,7 @@
 import hashlib
 import marshal
 import os
+import shutil
 import stat
 import time
 from array import array
@@ -10,7 +11,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from functools import partial
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from anyio.from_thread import check_cancelled
 
@@ -19,7 +20,10 @@ from nod.snapshots.repository import Repository, Version
 from nod.snapshots.versions import MAX_SCANNED_FILE_BYTES, MIB, LeftOut, save_version
 
 MAX_NEW_BYTES = 1024 * MIB
-"""What one scan may add, with each file taking at least a block. The rest is left out."""
+"""What one scan may add, with each file taking at least a block. The rest is left out.
+
+Nor does it take more than half of the disk's free space.
+"""
 _BLOCK_BYTES = 4096
 _MAX_DEPTH = 200
 _SECOND_NS = 10**9
@@ -53,7 +57,14 @@ def scan(repository: Repository, root: str, homes: Collection[str]) -> bytes:
         status = os.lstat(root)
     except FileNotFoundError:
         return repository.save_tree({})
-    tree = scanner.folder(os.fsencode(root), status, IgnoreRules.above_root(root), 0)
+    try:
+        tree = scanner.folder(os.fsencode(root), status, IgnoreRules.above_root(root), 0)
+    except BaseException:  # After a cancel, the next scan goes on from here.
+        with suppress(OSError):
+            done = old | scanner.new
+            trees = {it[-1].hex().encode(): Version(stat.S_IFDIR, it[-1]) for it in done.values()}
+            repository.replace(cache, repository.save_tree(trees) + marshal.dumps(done))
+        raise
     if tree is None:
         raise OSError(f"{root} cannot be read")
     if scanner.new != old:
@@ -67,8 +78,8 @@ class _Scanner:
         self._old = old
         self._homes = homes
         self._began = time.time_ns()
-        self._room = MAX_NEW_BYTES
-        self.new: dict[bytes, tuple[object, ...]] = {}
+        self._room = min(MAX_NEW_BYTES, shutil.disk_usage(repository.folder).free // 2)
+        self.new: dict[bytes, tuple[Any, ...]] = {}
 
     def folder(
         self, path: bytes, status: os.stat_result, rules: IgnoreRules, depth: int
@@ -83,8 +94,7 @@ class _Scanner:
             names, statuses = _statuses(path, names)
         except OSError:
             return None
-        if b".gitignore" in names:
-            rules = rules.with_file(path)
+        rules = rules.inside(path, names)
         joined = b"/".join(names)
         signatures = array("q", map(hash, map(_status_fields, statuses))).tobytes()
         old = old if old and old.rules == rules.checksum else None
@@ -145,6 +155,7 @@ class _Scanner:
             return LeftOut.FULL.of(status)
         if is_folder:
             return Version(status.st_mode, b"")
+        check_cancelled()
         version = save_version(self._repository, path, MAX_SCANNED_FILE_BYTES)
         self._room -= max(status.st_size if version and version.is_saved else 0, _BLOCK_BYTES)
         return version

@@ -1,13 +1,13 @@
 """One session's snapshots. Each is a flat git tree of changes, which a ref of the session holds.
 
 An entry's name is a sign and then a percent-encoded path: `-` for what the path held before, `+`
-for after, and `!` if someone else changed it in between. Sessions share a repository if they have
+for after, and a third for its `Doubt`, if it has one. Sessions share a repository if they have
 the same owner and began in the same folder.
 """
 
 import hashlib
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,16 +16,36 @@ from urllib.parse import quote_from_bytes, unquote_to_bytes
 
 from nod.config import Workspace
 from nod.record.owners import owner_key
-from nod.snapshots.changes import Change, Changes, NetChanges
+from nod.snapshots.changes import Change, Changes, Doubt, NetChanges
 from nod.snapshots.repository import Repository, Version
 from nod.snapshots.versions import LeftOut
 from nod_protocol import Model
 from nod_protocol.record import Entry, Rewind, SessionStart, ToolResult, TurnFiles, TurnStart
 
 FOLDER_NAME = "snapshots"
+MARK = LeftOut.OTHERS.placeholder()
+"""For a sign that needs no version."""
+_SIGNS = {Doubt.COMMAND: "$", Doubt.JOB: "&", Doubt.MIXED: "!"}
 
 Sides = Mapping[str, Mapping[str, Version | None]]
 """By sign, and then by path."""
+
+
+def sides_of(changes: Changes) -> Sides:
+    return {
+        "-": {path: each.before for path, each in changes.items()},
+        "+": {path: each.after for path, each in changes.items()},
+        **{
+            sign: {path: MARK for path, each in changes.items() if each.doubt == doubt}
+            for doubt, sign in _SIGNS.items()
+        },
+    }
+
+
+def changes_in(sides: Sides, paths: Iterable[str]) -> Changes:
+    before, after = (sides.get(sign, {}) for sign in "-+")
+    doubts = {path: doubt for doubt, sign in _SIGNS.items() for path in sides.get(sign, ())}
+    return {it: Change(before.get(it), after.get(it), doubts.get(it, Doubt.NONE)) for it in paths}
 
 
 @dataclass(frozen=True)
@@ -80,22 +100,11 @@ class SnapshotStore:
         return sides
 
     def save(self, changes: Changes) -> str:
-        mixed = LeftOut.OTHERS.placeholder()
-        return self.save_sides(
-            {
-                "-": {path: each.before for path, each in changes.items()},
-                "+": {path: each.after for path, each in changes.items()},
-                "!": {path: mixed for path, each in changes.items() if each.is_mixed},
-            }
-        )
+        return self.save_sides(sides_of(changes))
 
     def load(self, snapshot: str) -> Changes:
         sides = self.load_sides(snapshot)
-        before, after, mixed = (sides.get(sign, {}) for sign in "-+!")
-        return {
-            path: Change(before.get(path), after.get(path), path in mixed)
-            for path in sorted(before | after)
-        }
+        return changes_in(sides, sorted(sides.get("-", {}) | sides.get("+", {})))
 
     def net_changes(self, entries: Sequence[Entry[Model]]) -> NetChanges:
         """What these entries did to the files. Rewound turns count, and so do their rewinds."""

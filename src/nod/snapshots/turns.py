@@ -14,6 +14,7 @@ from nod.base.background_tasks import BackgroundTasks
 from nod.config import Workspace
 from nod.record import Record, RecordWriteError, TurnProgress
 from nod.snapshots.capture import Period, TurnCapture
+from nod.snapshots.changes import Doubt
 from nod.snapshots.pruning import is_pruning_due, prune
 from nod.snapshots.restore import finish_restore
 from nod.snapshots.store import SnapshotStore
@@ -44,47 +45,51 @@ class Snapshots:
         self._lock = anyio.Lock(fast_acquire=True)
         self._capture: TurnCapture | None = None
         self._is_saving = False
+        self._has_jobs: Callable[[], bool] = lambda: False
         self.store = SnapshotStore.of(data, record.start, workspace)
 
     @asynccontextmanager
     async def changing(
-        self, file: Path | None = None, goes_on: Callable[[], bool] = lambda: False
+        self, file: Path | None = None, has_jobs: Callable[[], bool] | None = None
     ) -> AsyncIterator[None]:
         """Around a side effect: on one `file`, whose links are resolved, or else on anything.
 
-        `goes_on` says at the end whether it has left a job running.
+        What can start a job gives `has_jobs`, which says whether any is running.
         """
+        self._has_jobs = has_jobs or self._has_jobs
+        period = Period(Doubt.NONE, [str(file)]) if file else Period(Doubt.COMMAND)
         async with self._lock:
             capture = self._capture = self._capture or self._begin()
-            if file is not None:
-                await self._attempt(partial(capture.before_edit, str(file)))
-            elif capture.trees is None:
-                async with anyio.create_task_group() as waiting:
+            async with anyio.create_task_group() as waiting:
+                if file is None and capture.journal.trees is None:
                     waiting.start_soon(self._explain_delay)
-                    await self._attempt(capture.scan_roots)
-                    waiting.cancel_scope.cancel()
-            if file is None:
-                capture.after.clear()
-            capture.periods.append(period := Period(is_edit=file is not None))
+                await self._attempt(partial(capture.begin, period))
+                waiting.cancel_scope.cancel()
         try:
             yield
         finally:
-            period.end = None if goes_on() else time.time_ns()
-            if file is not None:
-                with anyio.CancelScope(shield=True):
-                    async with self._lock:
-                        await self._attempt(partial(capture.after_edit, str(file)))
+            end = partial(capture.end, period, time.time_ns(), has_jobs=self._has_jobs())
+            with anyio.CancelScope(shield=True):
+                async with self._lock:
+                    await self._attempt(end)
+
+    async def keep_unsaved(self, file: Path, content: bytes) -> None:
+        """The edit that is running has saved an editor's text, which a rewind must go back to."""
+        with anyio.CancelScope(shield=True):
+            async with self._lock:
+                if self._capture:
+                    await self._attempt(partial(self._capture.take_as_before, str(file), content))
 
     async def end_turn(self, tasks: BackgroundTasks | None = None) -> None:
         """Record what the turn changed, if it had a side effect. One of `tasks` then prunes."""
         capture, self._capture = self._capture, None
         if capture is None:
             return
-        files = TurnFiles()
+        files, has_jobs = TurnFiles(), self._has_jobs()
 
         def finish() -> None:
             nonlocal files
-            changes = capture.finish()
+            changes = capture.finish(has_jobs=has_jobs)
             count = sum(each.is_of_file and not each.left_out for each in changes.values())
             files = TurnFiles(snapshot=self.store.save(changes), changed=count)
 
@@ -93,7 +98,7 @@ class Snapshots:
             self._record.append(files)
             await self._record.flush()
             if self._enabled or files.snapshot:
-                await in_thread(capture.drop_refs)
+                await in_thread(capture.journal.drop)
         if tasks and files.snapshot and is_pruning_due(self._data):
             tasks.start(partial(in_thread, prune, self._data))
 
@@ -105,7 +110,7 @@ class Snapshots:
                 with suppress(OSError):
                     await in_thread(finish_restore, self.store, snapshot)
             case TurnStart() if self._record.fold(TurnProgress).in_turn:
-                if (capture := self._begin()).refs():
+                if (capture := self._begin()).journal.refs():
                     self._capture, self._is_saving = capture, True
                     await self._attempt(capture.load)
                     await self.end_turn()

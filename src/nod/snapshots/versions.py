@@ -31,6 +31,7 @@ class LeftOut(IntEnum):
     OUTSIDE = 0o160007
     FULL = 0o160010
     OTHERS = 0o160011
+    JOB = 0o160012
 
     @property
     def reason(self) -> str:
@@ -44,6 +45,7 @@ class LeftOut(IntEnum):
             LeftOut.OUTSIDE: "outside the session's folders",
             LeftOut.FULL: "the folder holds more than a snapshot takes",
             LeftOut.OTHERS: "changed by someone else meanwhile",
+            LeftOut.JOB: "what a job changes between turns is not saved",
         }[self]
 
     def placeholder(self, *marks: object) -> Version:

@@ -1,19 +1,51 @@
 """Reads a repository's state from its `.git` files, without running git."""
 
 import re
+import struct
 from contextlib import suppress
 from pathlib import Path
 
 _HEAD = re.compile(r"ref: refs/heads/([^\s.][^\s]{0,199})\s*")
+_SHA256 = re.compile(r"objectformat\s*=\s*sha256", re.IGNORECASE)
 
 
 def current_branch(root: Path) -> str | None:
     """The checked-out branch. None if `root` is not a repository, or its HEAD is detached."""
-    git = root / ".git"
-    if (link := _read_start(git)).startswith("gitdir:"):  # A worktree or a submodule.
-        git = root / link.removeprefix("gitdir:").strip()
-    found = _HEAD.fullmatch(_read_start(git / "HEAD"))
+    found = _HEAD.fullmatch(_read_start(_git_folder(root) / "HEAD"))
     return found[1] if found else None
+
+
+def tracked_paths(root: Path) -> list[bytes]:
+    """The paths in the index, sorted. As many as can be read, if it is damaged."""
+    git, paths, name = _git_folder(root), [], b""
+    with suppress(OSError, ValueError, IndexError, struct.error):
+        index = (git / "index").read_bytes() if (git / "index").is_file() else b""
+        version, count = struct.unpack_from(">II", index, 4)
+        id_bytes = 32 if _SHA256.search(_read_start(git / "config")) else 20
+        at = 12
+        for _ in range(count):
+            start = at + 42 + id_bytes
+            start += 2 * bool(index[start - 2] & 0x40)  # More flags.
+            dropped = len(name)
+            if version == 4:  # A name follows the count of bytes to drop from the last one.
+                dropped, start = _varint(index, start)
+            end = index.index(0, start)
+            paths.append(name := name[: len(name) - dropped] + index[start:end])
+            at = end + 1 if version == 4 else end + 8 - (end - at) % 8
+    return paths
+
+
+def _varint(data: bytes, at: int) -> tuple[int, int]:
+    """Of one or two bytes, which is enough for any path. Also gives where it ends."""
+    if data[at] < 128:
+        return data[at], at + 1
+    return (data[at] - 127) * 128 + data[at + 1], at + 2
+
+
+def _git_folder(root: Path) -> Path:
+    if (link := _read_start(root / ".git")).startswith("gitdir:"):  # A worktree or a submodule.
+        return root / link.removeprefix("gitdir:").strip()
+    return root / ".git"
 
 
 def _read_start(path: Path) -> str:

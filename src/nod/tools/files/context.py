@@ -6,6 +6,7 @@ from typing import Self
 
 from nod.engine import Call, CurrentTurn, Environment, Services, SessionContext, User
 from nod.permissions import Gate
+from nod.snapshots import Snapshots
 from nod.tools.files import limits
 from nod_protocol import Model
 from nod_protocol.record import Entry
@@ -17,6 +18,7 @@ class FileContext:
     entries: Sequence[Sequence[Entry[Model]]]
     turn: CurrentTurn
     gate: Gate
+    snapshots: Snapshots
     user: User
     secrets: Collection[str]
     environment: Environment

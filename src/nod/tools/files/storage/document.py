@@ -58,6 +58,14 @@ async def load(files: FileContext, path: Location, size: int | None) -> Document
 
 async def save(files: FileContext, document: Document, data: bytes) -> str | None:
     """Write encoded `data`, with the lock held. Returns the new `editor_copy`."""
+    path, copy = document.path, await _write(files, document, data)
+    unsaved = document.data if document.for_editor and document.data != document.saved else None
+    if unsaved is not None and _read_if_exists(path) != document.saved:
+        await files.snapshots.keep_unsaved(path.real, unsaved)
+    return copy
+
+
+async def _write(files: FileContext, document: Document, data: bytes) -> str | None:
     path, write = document.path, files.user.editor.write
     if write is None or not document.for_editor or len(data) > limits.MAX_EDITOR_FILE_BYTES:
         await disk.replace(path, [data], lambda: _read_if_exists(path) == document.saved)
