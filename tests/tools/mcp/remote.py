@@ -155,7 +155,8 @@ class _Handler(BaseHTTPRequestHandler):
             if tool == "cut":
                 self.reply(200, content_type="text/event-stream")
             elif tool == "picky":
-                self.reply(400, {"jsonrpc": "2.0", "id": message["id"], "error": "Too picky"})
+                refusal = {"jsonrpc": "2.0", "id": message["id"], "error": "Too picky"}
+                self.reply(remote.unknown_session, refusal)
             elif remote.sse:
                 self.reply(202)
                 remote.sessions[session].put(answer)

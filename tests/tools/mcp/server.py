@@ -75,9 +75,11 @@ def rich_result(method, params):
     match method:
         case "prompts/list":
             arguments = [{"name": "file", "required": True}, {"name": "focus"}]
-            return {
-                "prompts": [{"name": "review", "description": "Review", "arguments": arguments}]
-            }
+            prompts = [{"name": "review", "description": "Review", "arguments": arguments}]
+            if token := os.environ.get("TOKEN"):
+                arguments = [{"name": f"{token}\n" * 999, "required": True}]
+                prompts.append({"name": token, "description": token, "arguments": arguments})
+            return {"prompts": prompts}
         case "prompts/get":
             words = {"type": "text", "text": f"Review {json.dumps(params['arguments'])}"}
             return {"messages": [{"role": "user", "content": words}]}
@@ -94,7 +96,7 @@ def answer(id_, method, params):
         hello = {"capabilities": {"tools": {"listChanged": True}}, "serverInfo": info}
         if "rich" in FLAGS:
             hello["capabilities"] |= {"prompts": {}, "resources": {}}
-            hello["instructions"] = "Double before you halve."
+            hello["instructions"] = "Double before you halve." + os.environ.get("TOKEN", "") * 9999
         send(id=id_, result={"protocolVersion": "2025-06-18", **hello})
     elif method == "server/discover" and "brittle" in FLAGS:
         sys.exit("expected initialize")

@@ -116,10 +116,19 @@ def test_an_entry_with_accents_is_listed_under_an_ascii_locale(world):
     assert world.run("mcp", "list").stdout.startswith("s  project  pending   a 'Caf")
 
 
-def test_an_approval_of_the_last_release_still_holds(world):
+@pytest.mark.parametrize(
+    ("ignored_then", "status"),
+    [
+        ({}, "approved"),
+        ({"timeout": 60, "disabledTools": ["a"], "tools": ["b"], "alwaysAllow": []}, "approved"),
+        ({"disabledTools": ["${GITHUB_TOKEN}"]}, "pending"),
+        ({"envFile": ".env"}, "pending"),
+    ],
+)
+def test_an_approval_of_the_last_release_holds_for_what_it_covered(world, ignored_then, status):
     fields = '{"args": [], "command": "a", "env": {}, "type": "stdio"}'
     answer = {"approved": True, "digest": hashlib.sha256(fields.encode()).hexdigest()}
-    world.write(".mcp.json", json.dumps({"mcpServers": {"s": {"command": "a"}}}))
+    world.write(".mcp.json", json.dumps({"mcpServers": {"s": {"command": "a", **ignored_then}}}))
     settings = Settings.model_validate({"mcp_approvals": {"s": answer}})
     [server], _ = configured_servers(world.workspace, settings)
-    assert server.status == "approved"
+    assert server.status == status

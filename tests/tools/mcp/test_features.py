@@ -43,7 +43,8 @@ def test_a_prompt_is_a_command_that_the_editor_hears_of_before_any_turn(world):
     world.script("done")
     client = session(world, given(rich=1))
     client.until(lambda message: "mcp__s__review" in json.dumps(message))
-    command = client.updates("available_commands_update")[-1]["availableCommands"][-1]
+    commands = client.updates("available_commands_update")[-1]["availableCommands"]
+    [command] = [each for each in commands if each["name"] == "mcp__s__review"]
     assert command["input"]["hint"] == "<file> [focus]"
 
     with pytest.raises(Failed, match="needs file"):
@@ -51,6 +52,20 @@ def test_a_prompt_is_a_command_that_the_editor_hears_of_before_any_turn(world):
     client.prompt("/mcp__s__review a.py what's slow")
     told = world.record(client.session, "user/message")[-1]["content"][0]["text"]
     assert told == 'Review {"file": "a.py", "focus": "what\'s slow"}'
+
+
+def test_instructions_and_the_menu_of_prompts_are_redacted_and_cut(world):
+    world.script("done")
+    client = session(world, given(rich=1, env={"TOKEN": "hush-4711"}))
+    client.until(lambda message: "mcp__s__review" in json.dumps(message))
+    client.prompt()
+
+    commands = client.updates("available_commands_update")[-1]["availableCommands"]
+    [command] = [each for each in commands if each["description"] == "[secret]"]
+    assert len(command["input"]["hint"]) <= 200
+    [opening] = world.record(client.session, "request/opening")
+    assert 8000 < len(opening["sections"]["mcp:s"]) < 8100
+    assert "hush" not in json.dumps([client.seen, opening])
 
 
 @pytest.mark.parametrize(
@@ -103,6 +118,16 @@ def test_a_form_that_nobody_can_see_is_cancelled_and_is_no_permission_request(wo
     assert json.loads(world.results(client.session)[0]["text"]) == {"action": "cancel"}
     assert len(client.received("session/request_permission")) == 1
     assert "nobody can be asked" in notices(world, client.session)[0]
+
+
+def test_a_form_that_is_too_long_to_read_is_cancelled(world):
+    world.script(call("mcp__s__elicit", message="x " * 30_000, requestedSchema=FORM), "done")
+    client = world.connect(elicitation={"form": {}})
+    client.new(mcpServers=[given(tools=[{"name": "elicit"}])])
+    client.prompt()
+
+    assert json.loads(world.results(client.session)[0]["text"]) == {"action": "cancel"}
+    assert "cannot be shown" in notices(world, client.session)[0]
 
 
 @pytest.mark.parametrize(

@@ -88,7 +88,7 @@ def test_a_server_that_fails_in_a_call_is_started_again_at_the_next_call(world, 
     assert words in failed["text"]
     assert (failed["code"], later["text"]) == ("TOOL_FAILED", "2")
     assert (world.root / "log").read_text().count("call ") == 2
-    assert "being started again" in notices(world, client.session)[0]
+    assert "was started again" in notices(world, client.session)[0]
 
 
 @pytest.mark.parametrize("ending", ["session/close", "end of input", "kill -9"])

@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
@@ -96,7 +97,40 @@ async def test_a_named_user_does_not_get_the_machine_users_tokens(world, remote)
     async with world.agent("done", mcp_servers=servers) as agent:
         theirs = await agent.for_user("alice").new_session()
         await theirs.prompt("go")
-        with pytest.raises(nod.NodError, match="cannot sign in"):
+        with pytest.raises(nod.NodError, match="machine user's own"):
             await theirs.commands["mcp"].run("login r")
     assert not any("Authorization" in each for each in server.headers)
     assert "needs a sign-in" in notices(world, theirs.id)[0]
+
+
+async def test_a_session_of_nobodys_changes_no_sign_in_and_no_approval(world, remote):
+    server = remote(oauth=True).up()
+    world.write(".mcp.json", json.dumps({"mcpServers": {"p": {"command": "a"}}}))
+    servers = {"r": nod.RemoteServer(url=server.url)}
+    async with world.agent("done", mcp_servers=servers, personal=False) as agent:
+        visitors = await agent.new_session()
+        await visitors.prompt("go")
+        for words in ("login r", "logout r", "approve p", "reject p"):
+            with pytest.raises(nod.NodError, match="machine user's own"):
+                await visitors.commands["mcp"].run(words)
+    assert notices(world, visitors.id)[-1].endswith("run: nod mcp login URL")
+
+
+def test_two_processes_renew_a_token_once(world, remote):
+    server = remote(oauth=True).up()
+    log_in(world, server.url)
+    world.script("done", ECHO, "done")
+    clients = [session(world, at(server)) for _ in range(2)]
+    for client in clients:
+        client.prompt()
+    server.expire()
+    with ThreadPoolExecutor() as threads:
+        list(threads.map(lambda client: client.prompt(), clients))
+
+    assert server.calls == ["echo", "echo"]
+    assert [each["grant_type"] for each in server.grants] == ["authorization_code", "refresh_token"]
+
+
+def test_a_sign_in_that_reaches_no_server_says_why(world, remote):
+    done = world.run("mcp", "login", remote().url)
+    assert (done.returncode, "Connection refused" in done.stderr) == (1, True)

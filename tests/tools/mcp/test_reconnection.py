@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support.world import call
-from tests.tools.mcp.small import given, notices, offered, session
+from tests.tools.mcp.small import eventually, given, notices, offered, session
 
 ECHO = call("mcp__r__echo")
 
@@ -38,8 +38,9 @@ def test_a_restart_within_a_turn_costs_no_call(world, remote, status):
     assert len(notices(world, client.session)) == 1
 
 
-def test_a_call_that_was_cut_off_or_refused_is_not_repeated_and_the_session_lasts(world, remote):
-    server = remote().up()
+@pytest.mark.parametrize("status", [404, 400])
+def test_a_call_that_was_cut_off_or_refused_is_not_repeated(world, remote, status):
+    server = remote(unknown_session=status).up()
     world.script(call("mcp__r__cut"), call("mcp__r__picky"), ECHO, "done")
     client = session(world, at(server))
     client.prompt()
@@ -67,6 +68,20 @@ def test_a_server_that_was_down_at_the_start_or_in_a_turn_is_reached_again(world
     down, back = world.results(client.session)
     assert "is down, so nothing ran" in down["text"]
     assert (back["text"], server.calls) == ("I got None", ["echo"])
+
+
+def test_a_server_that_stays_down_has_one_warning(world, remote):
+    server = remote(sse=True).up()
+    world.script("done", "done", "done", "done")
+    client = session(world, at(server) | {"type": "sse"})
+    client.prompt()
+    server.down()
+    eventually(lambda: client.prompt("/mcp") and "stopped" in client.text())
+    client.prompt()
+    client.prompt()
+
+    [notice] = notices(world, client.session)
+    assert "r is down. It cannot be reached" in notice
 
 
 def test_a_url_with_no_type_may_be_an_sse_server_which_may_restart(world, remote):

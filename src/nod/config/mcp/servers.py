@@ -12,13 +12,16 @@ from typing import Literal
 from nod.base.errors import SettingsError
 from nod.base.terminal_text import escape_invisible
 from nod.config.mcp.files import PROJECT_FILE, USER_FILE, read_servers
-from nod.config.mcp.variables import variables_notice
+from nod.config.mcp.variables import referenced_variables, variables_notice
 from nod.config.settings.editing import editing_settings
 from nod_protocol.settings import McpApproval, McpServer, Settings, StdioServer
 
 ApprovalStatus = Literal["approved", "pending", "rejected"]
 
 _EDITORS_FILES = (".vscode/mcp.json", ".cursor/mcp.json")
+_CALL_LIMITS = ("include_tools", "exclude_tools", "timeout")
+# A host must not pass for a password (`//evil#@good`), nor hide behind `${NAME:-?}`.
+_URL_SECRETS = re.compile(r"(?<=://)[^/?#\\{@]*(?=@)|(?<=\?)(?![^{]*\}).+")
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,7 @@ class ConfiguredServer:
             target = shlex.join([entry.command, *entry.args])
             more = {"env": ", ".join(entry.env), "envFile": entry.env_file, "cwd": entry.cwd}
         else:
-            target = f"{entry.type} " + re.sub(r"(?<=://)[^/@]*(?=@)|(?<=\?).+", "…", entry.url)
+            target = f"{entry.type} {_URL_SECRETS.sub('…', entry.url)}"
             more = {"headers": ", ".join(entry.headers), "headersHelper": entry.headers_helper}
             if oauth := entry.oauth:
                 more |= {"issuer": oauth.issuer, "privateKeyFile": oauth.private_key_file}
@@ -100,7 +103,12 @@ def save_approval(home: Path, cwd: Path, server: ConfiguredServer, *, approved: 
 
 
 def _status(entry: McpServer, answer: McpApproval | None) -> ApprovalStatus:
-    if answer is None or answer.digest != _digest(entry):
+    """An answer that saw no tool filter or timeout, as none of nod 0.1 did, holds with them."""
+    digests = {_digest(entry)}
+    plain = entry.model_copy(update=dict.fromkeys(_CALL_LIMITS))
+    if referenced_variables(plain, {}) == referenced_variables(entry, {}):
+        digests.add(_digest(plain))
+    if answer is None or answer.digest not in digests:
         return "pending"
     return "approved" if answer.approved else "rejected"
 

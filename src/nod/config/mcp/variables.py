@@ -16,7 +16,8 @@ _VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*|/)(?::-((?:\$\{[^{}]*\}|[^}])*))?\}")
 
 def referenced_variables(entry: McpServer, environ: Mapping[str, str]) -> list[str]:
     """The variables that the entry expands, and secret ones in its commands (`-e NAME`)."""
-    names = re.findall(r"\$\{([A-Za-z_]\w*)(?=\}|:-)", json.dumps(entry.model_dump()))
+    text = json.dumps(entry.model_dump(), ensure_ascii=False)
+    names = re.findall(r"\$\{([A-Za-z_]\w*)(?=\}|:-)", text)
     command = " ".join(entry.args) if isinstance(entry, StdioServer) else entry.headers_helper
     found = re.findall(r"\w+", command or "", re.ASCII)
     words = (word for word in found if word.isupper() or word in environ)

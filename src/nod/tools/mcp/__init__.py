@@ -10,7 +10,7 @@ from nod.config.mcp import configured_servers
 from nod.engine import Extension, Services
 from nod.tools.mcp.command import McpCommand
 from nod.tools.mcp.context import ServerContext
-from nod.tools.mcp.credentials import entry_secrets
+from nod.tools.mcp.credentials import unapproved_secrets
 from nod.tools.mcp.tool_sync import McpToolSync
 
 
@@ -22,6 +22,7 @@ def register(services: Services) -> Iterator[Extension]:
         cwd=cwd,
         environ=lambda: environment.for_commands,
         home=None if storage.owner.type == "user" else storage.home,
+        personal_home=storage.personal_home,
         tasks=services.tasks,
         secrets=services.secrets,
         session=session,
@@ -29,10 +30,10 @@ def register(services: Services) -> Iterator[Extension]:
     )
     sync = McpToolSync(context, services.registry, services.commands_changed, errors)
     for each in found:
-        context.secrets |= entry_secrets(each.entry)
         if each.status == "approved":
             sync.add(each)
         else:
+            context.secrets |= unapproved_secrets(each.entry)
             sync.unapproved[each.name] = each
     services.registry.commands["mcp"] = McpCommand(sync).command
     if session.settings.read_only:

@@ -5,10 +5,13 @@ from contextlib import contextmanager
 
 import anyio
 
+from nod.base import json_text
 from nod.base.redaction import redact_json
 from nod.engine import Answers, Call
 from nod.tools.mcp.context import ServerContext
 from nod_protocol.record import Question, Questionnaire
+
+MAX_FORM_BYTES = 50_000
 
 
 class Asker:
@@ -34,22 +37,25 @@ class Asker:
         if not (self._running and session and user):
             return None
         call, (first, *rest) = self._running[-1], questions
-        words = f"The MCP server {self._server} asks: {message}\n{first.question}"
+        subject = f"The MCP server {self._server}"
+        words = f"{subject} asks: {message}\n{first.question}"
         questionnaire = Questionnaire(
             session_id=(call.session if call else session).id,
             call_id=call.id if call else "",
             questions=[first.model_copy(update={"question": words}), *rest],
         )
+        if len(json_text.dumps(questionnaire)) > MAX_FORM_BYTES:
+            detail = f"It is over {MAX_FORM_BYTES:,} bytes long, and was cancelled."
+            self._context.warn(f"{subject} has a question that cannot be shown.", detail)
+            return None
         shown = redact_json(questionnaire.model_dump(), self._context.secrets, urls=False)
         self._open.add(scope := anyio.CancelScope())
         try:
             with scope:
                 answers = await user.ask(Questionnaire.model_validate(shown))
                 if answers is None:
-                    title = (
-                        f"The MCP server {self._server} has a question, and nobody can be asked."
-                    )
-                    self._context.warn(title, message)
+                    title = f"{subject} has a question, and nobody can be asked."
+                    self._context.warn(title, message, by_detail=True)
                 return answers
             return None
         finally:

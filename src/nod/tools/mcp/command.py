@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeVar
 
 import anyio
@@ -39,19 +40,18 @@ class McpCommand:
         name = name.strip()
         match verb:
             case "" | "list":
-                text = await self._list()
+                return await self._list()
             case "approve" | "reject":
-                text = await self._decide(name, is_approved=verb == "approve")
+                return await self._decide(name, is_approved=verb == "approve")
             case "reconnect":
-                text = await self._restart(self._server(name))
+                return await self._restart(self._server(name))
             case "login":
-                text = await self._log_in(self._server(name))
+                return await self._log_in(self._server(name))
             case "logout":
                 text = await (await self._login(server := self._server(name))).log_out()
                 await server.stop()
-            case _:
-                raise NodError(f"Type /mcp {_HINT}")
-        return text
+                return text
+        raise NodError(f"Type /mcp {_HINT}")
 
     async def _list(self) -> str:
         sync, environ = self.sync, self.sync.context.environ()
@@ -72,9 +72,7 @@ class McpCommand:
         known = {key: server.configured for key, server in sync.servers.items()} | sync.unapproved
         of_project = {key: each for key, each in known.items() if each.source == "project"}
         configured = _choose(name, of_project, f"{PROJECT_FILE} has")
-        if context.home is None:
-            raise NodError("This session cannot save an approval, which is the machine user's.")
-        home, cwd = context.home, context.cwd
+        home, cwd = self._own_home(), context.cwd
         await in_thread(lambda: save_approval(home, cwd, configured, approved=is_approved))
         running = sync.servers.get(name)
         if running and (is_approved or running.configured.source == "project"):
@@ -121,14 +119,17 @@ class McpCommand:
         return f"To sign in to {one_line(server.name)}, open this within 5 minutes: {link}"
 
     async def _login(self, server: Server) -> "Login":
-        context = self.sync.context
-        if context.home is None:
-            raise NodError("This session cannot sign in. Give the server a token in its headers.")
+        home = self._own_home()
         if not server.is_valid:
             raise NodError(server.problem)
         module = await in_thread(import_module, f"{__package__}.login")
-        login: Login = module.Login(server.entry, context.cwd, context.home)
+        login: Login = module.Login(server.entry, self.sync.context.cwd, home)
         return login
+
+    def _own_home(self) -> Path:
+        if (home := self.sync.context.personal_home) is None:
+            raise NodError("Only the machine user's own session can change approvals and sign-ins.")
+        return home
 
     def _server(self, name: str) -> Server:
         if name in self.sync.unapproved and name not in self.sync.servers:

@@ -178,20 +178,18 @@ class Connection:
                 is_unreachable = cause_of(error, _UNREACHABLE) and not cause_of(
                     error, oauth.OAuthError
                 )
-                if (
-                    (is_unreachable and not delivery.may_have_run)
-                    or delivery.is_session_refused(404)
-                    or (delivery.is_session_refused(400) and await self._is_forgotten())
+                if (is_unreachable and not delivery.may_have_run) or (
+                    delivery.is_session_refused and await self._is_forgotten()
                 ):
                     self.ended.set()
                     raise NotDelivered from error
                 raise
 
     async def _is_forgotten(self) -> bool:
-        """A 400 may be about the session or about the request. A ping tells which."""
+        """A 400 or a 404 may be about the session or about the request. A ping tells which."""
         with tracked_delivery() as delivery, anyio.move_on_after(10), suppress(MCPError):
             await self._client.session.send_request(types.PingRequest(), types.EmptyResult)
-        return self.ended.is_set() or any(map(delivery.is_session_refused, (400, 404)))
+        return self.ended.is_set() or delivery.is_session_refused
 
     async def _on_message(self, message: object) -> None:
         self._has_changed |= isinstance(message, _LIST_CHANGES)

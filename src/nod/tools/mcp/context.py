@@ -14,7 +14,9 @@ class ServerContext:
     environ: Callable[[], Mapping[str, str]]
     """Called at each start, since tools that are registered later may add key names."""
     home: Path | None
-    """Where sign-ins and approvals are kept. None for a session that may not use them."""
+    """Where sign-ins are kept. None for a session that may not use them."""
+    personal_home: Path | None = None
+    """None for a session that may not change sign-ins and approvals, which others use too."""
     tasks: BackgroundTasks
     secrets: set[str] = field(default_factory=set)
     session: SessionContext | None = None

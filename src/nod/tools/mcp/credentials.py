@@ -1,5 +1,6 @@
 """The credentials that a server is given: which variables it gets, and which values are secret."""
 
+import re
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
@@ -39,6 +40,11 @@ def entry_secrets(entry: McpServer) -> set[str]:
         and not name.lower().endswith(("_id", "-id"))
     )
     return secrets_of(values).union(*map(spellings, random))
+
+
+def unapproved_secrets(entry: McpServer) -> set[str]:
+    """Single words only. Otherwise a cloned project could have any command or path redacted."""
+    return {each for each in entry_secrets(entry) if re.fullmatch(r"\w[\w.+=/%-]*", each)}
 
 
 def private_values(entry: McpServer) -> set[str]:

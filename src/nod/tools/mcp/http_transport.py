@@ -29,8 +29,9 @@ class Delivery:
     def may_have_run(self) -> bool:
         return any(not 300 <= status < 500 for status in self.statuses)
 
-    def is_session_refused(self, status: int) -> bool:
-        return self.has_session and self.statuses[-1:] == [status] and not self.may_have_run
+    @property
+    def is_session_refused(self) -> bool:
+        return self.has_session and self.statuses[-1] in (400, 404) and not self.may_have_run
 
 
 _delivery: ContextVar[Delivery] = ContextVar("delivery")

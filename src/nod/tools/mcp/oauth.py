@@ -6,11 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import httpx2
 from mcp.client import oauth
 from mcp.client.auth.extensions.client_credentials import SignedJWTParameters
 from pydantic import ValidationError
 
 from nod.base.secret_values import spellings
+from nod.system import http
 from nod.system.httpx2_client import new_httpx2_client
 from nod.system.threads import in_thread
 from nod.tools.mcp.credentials import TOKEN_FOLDER
@@ -110,6 +112,8 @@ def describe_error(error: oauth.OAuthError) -> str:
         return f"The saved sign-ins cannot be used. Delete {TOKEN_FOLDER} in nod's home folder"
     if error.reason == "insecure_server_url":
         return "Signing in needs an https:// URL"
+    if isinstance(error.__cause__, httpx2.ConnectError):
+        return f"{error}: {http.describe(error.__cause__)}"
     sentences = [each for each in str(error).split(". ") if "ServerSettings" not in each]
     return ". ".join([*sentences, *filter(None, [error.description])])
 

@@ -13,28 +13,32 @@ if TYPE_CHECKING:
     from mcp.types import Prompt
 
 MAX_PROMPT_BYTES = 200_000
-_MAX_DESCRIPTION_BYTES = 200
+_MAX_LABEL_BYTES = 200
 _WORD = re.compile(r'\s*(?:([\w.-]+)=)?(?:"([^"]*)"(?!\S)|(\S+))')
 
 
 def prompt_command(server: Server, prompt: "Prompt") -> Command:
     arguments = prompt.arguments or []
-    hint = " ".join(f"<{each.name}>" if each.required else f"[{each.name}]" for each in arguments)
+    names = (f"<{each.name}>" if each.required else f"[{each.name}]" for each in arguments)
+    hint = _label(" ".join(names), server)
 
     async def expand(rest: str) -> str:
         values = parse_arguments(rest, [each.name for each in arguments])
-        if missing := [
-            each.name for each in arguments if each.required and each.name not in values
-        ]:
-            raise NodError(f"That prompt needs {', '.join(missing)}. Its arguments are: {hint}")
+        required = (each.name for each in arguments if each.required)
+        if missing := _label(", ".join(name for name in required if name not in values), server):
+            raise NodError(f"That prompt needs {missing}. Its arguments are: {hint}")
         text = await server.request(lambda connection: connection.prompt(prompt.name, values), None)
         if len(text.encode(errors="replace")) > MAX_PROMPT_BYTES:
             raise NodError(f"That prompt is over {MAX_PROMPT_BYTES:,} bytes long.")
         return text
 
-    words = redact(prompt.description or prompt.title or prompt.name, server.secrets)
-    description = truncate(" ".join(words.split()), _MAX_DESCRIPTION_BYTES)
+    description = _label(prompt.description or prompt.title or prompt.name, server)
     return Command(description, expand, hint=hint or None)
+
+
+def _label(text: str, server: Server) -> str:
+    """A server's words as one short line of a menu."""
+    return truncate(" ".join(redact(text, server.secrets).split()), _MAX_LABEL_BYTES)
 
 
 def parse_arguments(rest: str, names: list[str]) -> dict[str, str]:

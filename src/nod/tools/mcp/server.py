@@ -107,11 +107,12 @@ class Server:
         await self.settled()
         is_worth_trying = self.catalog or isinstance(self.entry, RemoteServer)
         if self.state == "stopped" and self.is_valid and is_worth_trying:
-            if self.catalog and self.problem and not self.sign_in_needed:
-                title = f"The MCP server {self.name} stopped, and is being started again."
-                self._context.warn(title, self.problem)
+            problem = self.problem if self.catalog and not self.sign_in_needed else ""
             self.start()
             await self.settled()
+            if problem and self._connection:  # One that stays down has a warning of its own.
+                title = f"The MCP server {self.name} stopped, and was started again."
+                self._context.warn(title, problem)
 
     async def refresh(self) -> None:
         """Read its catalog again, if that may have changed. After a failure the old one is kept."""
@@ -213,9 +214,10 @@ class Server:
     def _how_to_sign_in(self, needed: "AuthorizationRequiredError") -> str:
         if self._context.home is None:
             return "This session cannot sign in. Give the server a token in its headers."
-        challenge, typed = needed.challenge, f"To sign in, type /mcp login {self.name}"
-        if self.configured.source == "client":
-            return typed
+        challenge, is_given = needed.challenge, self.configured.source == "client"
         scopes = challenge.scopes if challenge and challenge.insufficient_scope else ()
         flags = "".join(f"--scope {shlex.quote(each)} " for each in scopes)
-        return f"{typed}, or run: nod mcp login {flags}{self.configured.argument}"
+        run = f"run: nod mcp login {flags}{'URL' if is_given else self.configured.argument}"
+        if self._context.personal_home is None:
+            return f"To sign in, {run}"
+        return f"To sign in, type /mcp login {self.name}" + ("" if is_given else f", or {run}")

@@ -45,7 +45,9 @@ class McpToolSync(Watcher[SessionContext]):
         for name in self._commands:
             commands.pop(name, None)
         offered = {
-            qualified_name(server.name, prompt.name): prompt_command(server, prompt)
+            qualified_name(server.name, redact(prompt.name, server.secrets)): prompt_command(
+                server, prompt
+            )
             for server in self.servers.values()
             for prompt in (server.catalog.prompts if server.catalog else ())
         }
