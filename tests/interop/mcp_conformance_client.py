@@ -5,28 +5,22 @@ with `/mcp login` whenever nod says that it is needed.
 """
 
 import json
-import os
 import re
-import sys
-import tempfile
-from pathlib import Path
 
-import anyio
 import httpx
 
 import nod
 from nod.providers.script import ScriptedModel
 
-SCENARIO = os.environ["MCP_CONFORMANCE_SCENARIO"]
-CONTEXT = json.loads(os.environ.get("MCP_CONFORMANCE_CONTEXT", "{}"))
 PREFIX = "mcp__s__"
 SAMPLES = {"string": "a", "number": 2, "integer": 2, "boolean": True, "object": {}, "array": []}
 MORE_LOGINS_THAN_ALLOWED = 5
 
 
 class CallsEveryTool(ScriptedModel):
-    def __init__(self):
+    def __init__(self, calls):
         super().__init__([])
+        self.calls = calls
         self.has_called = False
 
     async def reply(self, request, show):
@@ -35,7 +29,7 @@ class CallsEveryTool(ScriptedModel):
             for each in request.tools
             if each.name.startswith(PREFIX)
         }
-        calls = [] if self.has_called else CONTEXT.get("toolCalls") or list(sample_calls(tools))
+        calls = [] if self.has_called else self.calls or list(sample_calls(tools))
         self.has_called = True
         calls = [each | {"name": PREFIX + each["name"]} for each in calls]
         script = [{"calls": calls} if calls else {"text": "done"}] * (request.replies + 1)
@@ -43,10 +37,6 @@ class CallsEveryTool(ScriptedModel):
 
 
 def sample_calls(tools):
-    if "json_schema_echo" in tools:
-        schema = tools["json_schema_2020_12_tool"]
-        yield {"name": "json_schema_echo", "arguments": {"schema": schema}}
-        return
     for name, schema in tools.items():
         fields = schema.get("properties", {})
         arguments = {
@@ -55,16 +45,16 @@ def sample_calls(tools):
         yield {"name": name, "arguments": arguments}
 
 
-def entry(folder):
-    oauth = {"clientId": CONTEXT.get("client_id"), "clientSecret": CONTEXT.get("client_secret")}
-    if SCENARIO == "auth/basic-cimd":
+def entry(folder, scenario, url, context):
+    oauth = {"clientId": context.get("client_id"), "clientSecret": context.get("client_secret")}
+    if scenario == "auth/basic-cimd":
         oauth["clientMetadataUrl"] = "https://conformance-test.local/client-metadata.json"
-    if "client-credentials" in SCENARIO:
+    if "client-credentials" in scenario:
         oauth["grant"] = "client_credentials"
-    if "private_key_pem" in CONTEXT:
-        (folder / "key.pem").write_text(CONTEXT["private_key_pem"])
-        oauth |= {"privateKeyFile": "key.pem", "signingAlgorithm": CONTEXT["signing_algorithm"]}
-    return {"url": sys.argv[-1], "oauth": oauth}
+    if "private_key_pem" in context:
+        (folder / "key.pem").write_text(context["private_key_pem"])
+        oauth |= {"privateKeyFile": "key.pem", "signingAlgorithm": context["signing_algorithm"]}
+    return {"url": url, "oauth": oauth}
 
 
 async def allow(request):
@@ -80,19 +70,28 @@ async def next_notices(events, until):
     notices = []
     async for event in events:
         if (data := getattr(event, "data", None)) is not None:
-            print(repr(data)[:600], file=sys.stderr)
+            print(repr(data)[:600])
             notices += [repr(data)]
             if until(data):
                 break
     return " ".join(notices)
 
 
-async def main(folder):
-    (folder / ".mcp.json").write_text(json.dumps({"mcpServers": {"s": entry(folder)}}))
-    model = CallsEveryTool()
+async def echo_of_kept_schema(session):
+    """The schema that nod checks calls against. The model is offered a shorter form of it."""
+    await session.prompt("Wait.")
+    kept = session._live.session.registry.tools[PREFIX + "json_schema_2020_12_tool"].spec.parameters
+    return {"name": "json_schema_echo", "arguments": {"schema": kept}}
+
+
+async def play(folder, scenario, url, context):
+    servers = {"s": entry(folder, scenario, url, context)}
+    (folder / ".mcp.json").write_text(json.dumps({"mcpServers": servers}))
+    model = CallsEveryTool(context.get("toolCalls"))
     agent = nod.Agent(
         folder,
         home=folder / "home",
+        personal=True,
         model=model,
         settings={"tool_offer": "all"},
         on_permission=allow,
@@ -101,7 +100,10 @@ async def main(folder):
     async with agent:
         session = await agent.new_session()
         mcp = session.commands["mcp"].run
-        print(await mcp("approve s"), file=sys.stderr)
+        print(await mcp("approve s"))
+        if scenario == "json-schema-2020-12-preservation":
+            model.has_called = True
+            model.calls = [await echo_of_kept_schema(session)]
         async with session.subscribe() as events:
             for _ in range(MORE_LOGINS_THAN_ALLOWED):
                 if "/mcp login s" not in (news := await mcp("")):
@@ -113,7 +115,7 @@ async def main(folder):
                 try:
                     link = re.search(r"http\S+", await mcp("login s"))[0]
                 except nod.NodError as refusal:
-                    print(refusal, file=sys.stderr)
+                    print(refusal)
                     return
                 async with httpx.AsyncClient(follow_redirects=True) as browser:
                     await browser.get(link)
@@ -121,8 +123,3 @@ async def main(folder):
                     return
         for name in [name for name in session.commands if name.startswith(PREFIX)]:
             await session.prompt(f"/{name}")
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        anyio.run(main, Path(scratch))
