@@ -121,6 +121,7 @@ class SessionBuilder:
             settings=settings,
             workspace=workspace,
             home=agent.home,
+            skills=agent.home / "skills" if agent.home and is_personal else None,
             data=shared.data,
             outputs=outputs,
             environ=environment.for_commands,
