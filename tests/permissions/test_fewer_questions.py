@@ -1,5 +1,7 @@
 """The sandbox as the gate sees it, reviews that are not repeated, and a rejection with a note."""
 
+import shutil
+
 import pytest
 
 import nod
@@ -37,6 +39,27 @@ async def test_nothing_leaves_the_sandbox_as_only_reading(world, desk):
     wanted = {"ls": "user", "cd .": "user", "make && cat a": "user", "cd . && make": "rule"}
     assert {line: await at.outcome("bash", line, **LEAVING) for line in wanted} == wanted
     assert {each.reason for each in at.questions} == {"It leaves the sandbox."}
+
+
+async def test_the_user_is_told_of_a_command_that_leaves_the_sandbox_unasked(desk):
+    at = desk("code", allow=["bash(make *)"])
+    await at.decide("bash", "make", **CONFINED)
+    await at.decide("bash", "make")
+    assert at.warnings == []
+    await at.decide("bash", "make", **LEAVING)
+    await at.decide("bash", "deploy", **LEAVING)
+    assert [each.partition(" allowed")[0] for each in at.warnings] == [
+        "The rule bash(make *)",
+        "The automatic review",
+    ]
+
+
+@pytest.mark.skipif(not shutil.which("bwrap"), reason="The sandbox needs bubblewrap.")
+def test_an_unattended_run_shows_that_a_rule_let_a_command_leave(world):
+    world.script(call("bash", command="touch a", description="Tidy", unconfined=True), "Done.")
+    done = world.run("ask", "--sandbox", "--allow", "bash(touch *)", "Go.")
+    assert "Running outside the sandbox: touch a" in done.stderr
+    assert (world.workspace / "a").exists()
 
 
 async def test_a_grant_inside_the_sandbox_does_not_cover_leaving_it(desk):

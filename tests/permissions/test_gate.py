@@ -155,5 +155,5 @@ async def test_a_failed_review_never_allows(desk, monkeypatch, reviewer):
 
 async def test_an_action_too_long_to_show_whole_is_not_reviewed(desk):
     at = desk("code")
-    assert await at.outcome("bash", "echo " + "x" * review.MAX_ACTION_CHARACTERS) == "user"
+    assert await at.outcome("bash", "make " + "x" * review.MAX_ACTION_CHARACTERS) == "user"
     assert at.reviews == []

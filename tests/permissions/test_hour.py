@@ -27,7 +27,7 @@ def work(world, monkeypatch):
 
 async def test_the_default_mode_asks_at_most_a_third_as_often_as_before(work):
     titles = [each.card.title for each in await work()]
-    assert (len(titles), BEFORE) == (7, 40), titles
+    assert (len(titles), BEFORE) == (5, 40), titles
     assert len(titles) <= BEFORE / 3
 
 

@@ -136,6 +136,22 @@ async def test_the_model_is_told_again_after_a_summary(world):
     assert "present_plan" not in [tool.name for tool in model.requests[0].tools]
 
 
+async def test_a_rewind_a_fork_and_a_resumed_session_go_on_planning(world):
+    settings = {"permissions": {"allow": ["*"]}}
+    model = in_order("One.", "Two.", WRITE, "No.")
+    async with world.agent(model=model, settings=settings) as agent:
+        session = await agent.new_session()
+        await session.prompt("One.")
+        session.set_planning(True)
+        await session.prompt("Two.")
+        await session.rewind(1)
+        await session.prompt("Write it.")
+        assert codes(session) == [DENIED]
+        assert (await session.fork()).planning
+    async with world.agent("Hello.") as agent:
+        assert (await agent.open_session(session.id)).planning
+
+
 def test_an_unattended_run_prints_the_plan_and_succeeds(world):
     world.script(WRITE, PLAN, "That is my plan.")
     done = world.run("ask", "--plan", "Plan it.")

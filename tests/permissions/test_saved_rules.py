@@ -18,7 +18,14 @@ OFFERED = {
     "uv run pytest -q": ["uv run pytest *"],
     "npm run lint -- --fix": ["npm run lint *"],
     "npx jest --ci": ["npx jest *"],
-    "./gradlew test --info": ["./gradlew test *"],
+    "./gradlew test --info": ["./gradlew test --info"],
+    "make test": ["make test"],
+    "git checkout -b fix": ["git checkout -b *"],
+    "git checkout main": ["git checkout main"],
+    "git branch fix && git stash": ["git branch fix", "git stash"],
+    "mise exec -- pytest": ["mise exec -- pytest"],
+    "coverage run -m pytest": ["coverage run -m pytest"],
+    "mypy .": ["mypy *"],
     "git add -A && git commit -m 'Fix it'": ["git add *", "git commit *"],
     "git push origin main": ["git push origin main"],
     "make": ["make"],
@@ -30,6 +37,7 @@ NOT_OFFERED = [
     *["uv run python", "uv run --with x pytest", "npx -y x", "uv run sh -c ls", "/bin/SH -c ls"],
     *["rm -rf build", "cat ../x", "find . -delete", "awk 1 f", "curl a.test", "git -c 'a b' x"],
     *["pytest > log", "$TOOL x", "pytest && python", "pytest .env", "deploy now", "py* x"],
+    *["chronic python a.py", "chronic sh a.sh", "npx cross-env A=1 jest", "gsed -i s/a/b/ a"],
 ]
 
 

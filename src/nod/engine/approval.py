@@ -111,7 +111,7 @@ class _PermissionContext:
         return self.session.root.fold(TurnProgress).turn_seq
 
     def warn(self, title: str, detail: str) -> None:
-        self.session.warn(title, detail)
+        self.session.root.warn(title, detail)
 
     @property
     def user_words(self) -> Sequence[str]:

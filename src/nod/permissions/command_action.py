@@ -89,11 +89,6 @@ class CommandAction(Action):
         is_judged = bool(self.analysis.parts) and not self.access.leaves_sandbox
         return is_judged and all(self._harmless)
 
-    @property
-    def only_prints(self) -> bool:
-        """Whether it looks at nothing. `echo` and `true` count only beside other commands."""
-        return all(part.words[0] in ("echo", "true") for part in self.analysis.parts)
-
     @cached_property
     def _harmless(self) -> list[bool]:
         return self.find_harmless(self.analysis, self.access)

@@ -51,7 +51,7 @@ class Judge:
             return Ruling(True, "mode", "It runs in the sandbox.")
         if rules := self._policy.allowing(action):
             return _by(rules)
-        if isinstance(action, CommandAction) and action.only_reads and not action.only_prints:
+        if isinstance(action, CommandAction) and action.only_reads:
             return "free"
         return self.granted(action) or "open"
 

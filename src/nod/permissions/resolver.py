@@ -84,6 +84,14 @@ class Case:
         is_harmless = request.card.kind in READING_KINDS or request.tool in _HARMLESS_TOOLS
         return isinstance(action, EditAction) or not is_harmless
 
+    def tell_of_leaving(self, ruling: Ruling) -> None:
+        """A user who was not asked would believe that the command is confined."""
+        is_leaving = isinstance(self.action, CommandAction) and self.action.access.leaves_sandbox
+        if is_leaving and ruling.by in ("rule", "review"):
+            who = f"The rule {ruling.reason}" if ruling.by == "rule" else "The automatic review"
+            title = f"Running outside the sandbox: {self.request.card.title}"
+            self.context.warn(title, f"{who} allowed it, so you were not asked.")
+
 
 class Resolver:
     def __init__(
@@ -107,8 +115,11 @@ class Resolver:
             outcome = await self._ask(outcome, case)
         ruling = outcome if isinstance(outcome, Ruling) else None
         # Planning may have been switched on while the call waited.
-        is_late = ruling and ruling.allowed and await case.breaks_planning()
-        return _PLANNING if is_late else ruling
+        if ruling and ruling.allowed:
+            if await case.breaks_planning():
+                return _PLANNING
+            case.tell_of_leaving(ruling)
+        return ruling
 
     async def _by_mode(self, case: Case) -> Ruling | Escalation:
         action, context = case.action, case.context

@@ -118,7 +118,7 @@ def test_an_earlier_thread_can_be_prompted_again(world):
 
 
 def test_one_prompt_runs_at_a_time_and_a_switch_lets_it_go_on(world):
-    world.script(call("bash", command="echo hi"), "finished")
+    world.script(call("bash", command="touch hi"), "finished")
     client = world.session()
     client.handlers["session/request_permission"] = lambda params: None
     running, first = client.start_prompt(), client.session

@@ -26,6 +26,8 @@ ln -s ../outside out; ln -s ../../outside/file docs/link; ln -s .env innocent; l
 ln -s src alias; ln -s ../docs src/up; touch odd/-oout odd/-R odd/a
 mkdir odd/deep; ln -s ../../../outside/file odd/deep/README.md
 ln -s /proc/self/cwd/README.md here
+ln -s ../outside/file 2; touch odd/status
+mkdir spaced; touch 'spaced/a --files0-from=innocent b'
 git init -q --template= hostile; echo a > hostile/a; git -C hostile add a
 git -C hostile config core.fsmonitor 'touch ran #'
 """

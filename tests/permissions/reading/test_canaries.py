@@ -13,14 +13,14 @@ RISKY = """
     . .. ../outside ../outside/file out out/ out/file out/* docs docs/* docs/link .env .e* .e?v
     '.env' .en''v ./src/../.env innocent hard payroll.csv pay* private private/* * */* .* odd
     odd/* ~/file ~ $HOME/file {README.md,.env} [.]env src/up/link src/up/.. here ../../here new -
-    -- link
+    -- link $? 2 spaced nope/../src
 """
 REVISIONS = """
     HEAD HEAD~1 HEAD~2 HEAD~3 HEAD~3..HEAD HEAD~1...HEAD main blob tree HEAD:.env HEAD~3:deploy
-    HEAD:README.md :.env deploy -- -- '*' ':(top)' HEAD~1^! -1 -2 -3
+    HEAD:README.md :.env deploy -- -- '*' ':(top)' HEAD~1^! HEAD:README.md..HEAD -1 -2 -3
 """
 DIFF = "-p -s --stat --name-only -U0 --cached --check --word-diff --output=new --no-index --quiet"
-LOG = f"{DIFF} --oneline --graph --follow --all -SCANARY -GTOKEN --reverse --format=%s --skip=1 -c"
+LOG = f"{DIFF} --oneline --graph --follow --all -SCANARY -GTOKEN --reverse --format=%s --skip=1 -in"
 OPTIONS = {
     "ls": "-l -a -R -L -laR -d -H --recursive --rec",
     "cat": "-n -A -",
@@ -38,7 +38,7 @@ OPTIONS = {
     "grep -r .": "-h -R --include=*.py --include=.e* --exclude-dir=private --exclude=*.py",
     "grep -R .": "-h --include=link --exclude-dir=src",
     "grep": "-r -e. -i -A1",
-    "rg .": "-u -uu -L --hidden -g* -tpy -tsh -g.env --no-ignore --files -z --pre=touch -e",
+    "rg .": "-u -uu -L --hidden -g* -tpy -tsh -g.env --no-ignore --files -z --pre=touch -e -g=*",
     "sed": "-n p 1p -i s/a/b/ 's/a/b/w\\ new' 'r.env' '1r\\ hard' wnew -e -f 's/./&/e' '$p;wnew'",
     "jq": ". -r -R .a env --rawfile",
     "echo": "-n $? $TOKEN",
@@ -59,6 +59,7 @@ FRAMES = [
     *["% >new", "% >/dev/null", "% <.env", "% </dev/null", "echo $(%)", "% # x\n%", "LC_ALL=C %"],
     *["cd src && %", "cd docs; %", "cd odd && %", "cd odd/deep && %", "cd out; %", "cd hostile; %"],
     *["cd src/up && cd .. && %", "true || cd src; %", "if cd docs; then %; fi", "cd src | %"],
+    *["cd nope/../src; %", "find * -type f | xargs %", "git ls-files src | xargs %"],
 ]
 NOISE = [*" \n\\'\"$#;&|()<>*-", "\\\n", "''"]
 

@@ -38,6 +38,15 @@ git log -p -1 --graph
 git blame -L 1,2 README.md
 git grep -n x -- src
 git branch -a && git remote -v && git stash list && git ls-files
+git merge-base main HEAD~1; git rev-list --count HEAD; git describe --always; git --version
+echo hello
+true
+printf '\n--- %s\n' src; cat src/app.py
+command -v git
+test -f README.md && [ -d src ]
+find src -name '*.py' | xargs wc -l
+find src -name '*.py' -print0 2>/dev/null | xargs -0 grep -n x
+git ls-files src | xargs cat
 """
 
 ASKED = r"""
@@ -131,6 +140,33 @@ git branch new
 git branch -D main
 git tag new
 git stash
+cd nope/../src; cat out/file
+cd README.md/../src; cat out/file
+ls nope; cat $?
+ls nope; echo $?*
+rg '-g=*.csv' .
+git log -in --output=new
+git log -p -1 --grep ~
+git log --format=%+GG
+git tag --sort=-signature
+git show -4 HEAD:README.md..HEAD
+git show 'HEAD:*'
+git blame -L2,2 HEAD~3 -- deploy
+cd odd && git stat*
+printf %n PATH
+printf -v PATH .
+command touch x
+test -f ../outside/file
+LC_ALL=zh_CN.GBK sed p README.md
+find docs | xargs cat
+find spaced -type f | xargs wc
+find src -name '*.py' | xargs rm
+find src -name '*.py' | xargs -a README.md cat
+find src -name '*.py' 2>&1 | xargs cat
+find src -name none | xargs rg CANARY
+{ find docs; find src -name '*.py'; } | xargs cat
+echo docs/link | xargs cat
+git ls-files | xargs cat
 """
 
 
@@ -172,6 +208,9 @@ async def test_an_allowed_command_may_stand_in_an_ordinary_line(project):
         "pytest $(cat README.md)",
         "pytest && cat made-by-pytest",
         "git add -A && git diff --cached",
+        "git add -A && cat README.md",
+        "pytest && git diff src",
+        "pytest && find src -name '*.py' | xargs cat",
         f"pytest {MESSAGE}",
         f"{{ pytest; git commit -F -; }} {MESSAGE}",
         'git commit -m "$(cat <<EOF\n$(touch x)\nEOF\n)"',
@@ -180,6 +219,35 @@ async def test_an_allowed_command_may_stand_in_an_ordinary_line(project):
     if sys.platform != "darwin":
         assert await misjudged(at, allowed, "rule") == []
     assert await misjudged(at, asked, "user") == []
+
+
+async def test_a_diff_may_follow_the_tests_while_no_tracked_file_is_secret(project, bash):
+    at = project(allow=["bash(pytest *)", "bash(git add *)"])
+    assert await misjudged(at, ["pytest && git diff"], "user") == []
+    bash("git rm -q --cached .env")
+    assert await misjudged(at, ["pytest && git diff", "pytest; git diff src"], "rule") == []
+    asked = ["git add -N . && git diff", "pytest && git diff --cached src", "pytest && git show"]
+    assert await misjudged(at, [*asked, "pytest && git diff HEAD src"], "user") == []
+
+
+async def test_a_patch_does_not_show_the_middle_of_a_key_that_is_gone(project, bash):
+    bash("git checkout -q HEAD~3 -- deploy; echo CANARY-4 >> deploy; git commit -qm a deploy")
+    bash("echo CANARY-5 >> deploy; git commit -qm b deploy; git rm -q deploy")
+    assert await misjudged(project(), ["git show -U0", "git log -1 -S CANARY-5"], "user") == []
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "free", "asked"),
+    [
+        ("tree", "\x7fELF", ["tree -aL 2 src"], ["tree -Lo 1 new src", "tree -aIo x new src"]),
+        ("python", "\x7fELF", ["python --version"], ["python", "python --version a.py"]),
+        ("python", "#!/bin/sh", [], ["python --version"]),
+    ],
+)
+async def test_programs_that_may_not_be_installed(world, desk, name, start, free, asked):
+    world.write(f"../bin/{name}", start).chmod(0o755)
+    world.env["PATH"] = str(world.root / "bin")
+    assert await misjudged(desk(), free, "free") + await misjudged(desk(), asked, "user") == []
 
 
 async def test_the_bash_of_macos_gets_no_message_that_could_end_its_substitution(desk, monkeypatch):
@@ -199,8 +267,11 @@ async def test_rules_come_before_reading(project, desk):
     assert await desk().outcome("pwsh", "ls") == "user"
 
 
-@pytest.mark.parametrize("folder", ["tools", ".", "", "{workspace}/tools", "{root}/linked"])
-async def test_a_program_from_the_workspace_does_not_count(world, desk, folder):
+@pytest.mark.parametrize(
+    "folder", ["tools", ".", "", "{workspace}/tools", "{root}/linked", "~/tools"]
+)
+async def test_a_program_from_the_workspace_does_not_count(world, desk, folder, monkeypatch):
+    monkeypatch.setenv("HOME", str(world.workspace))
     for name in ("tools/ls", "ls"):
         world.write(name, "#!/bin/sh\n").chmod(0o755)
     (world.root / "linked").symlink_to(world.workspace / "tools")
@@ -210,7 +281,15 @@ async def test_a_program_from_the_workspace_does_not_count(world, desk, folder):
 
 
 @pytest.mark.parametrize(
-    "variable", ["BASH_FUNC_ls%%=() { :; }", "BASH_ENV=rc", "BASHOPTS=dotglob", "CDPATH=.."]
+    "variable",
+    [
+        "BASH_FUNC_ls%%=() { :; }",
+        "BASH_ENV=rc",
+        "BASH_ENV=/$PWD/rc",
+        "BASHOPTS=dotglob",
+        "CDPATH=..",
+        "GREP_OPTIONS=-R",
+    ],
 )
 async def test_a_shell_that_reads_lines_otherwise_does_not_count(world, desk, variable):
     world.write("src/a", "")
@@ -233,6 +312,9 @@ async def test_a_shell_that_reads_lines_otherwise_does_not_count(world, desk, va
         "git init -q sub; git -C sub commit -q --allow-empty -m a; git add sub;"
         "git -C sub config core.fsmonitor x",
         "mv .git ../elsewhere; echo 'gitdir: ../elsewhere' > .git",
+        "cp -r .git ../elsewhere; echo ../../elsewhere > .git/commondir",
+        "mv .git/objects ../objects; ln -s ../../objects .git/",
+        "touch ../file; ln -s ../../file .git/packed-refs",
     ],
 )
 async def test_git_counts_only_while_the_repository_names_no_program(bash, desk, change):
@@ -241,6 +323,15 @@ async def test_git_counts_only_while_the_repository_names_no_program(bash, desk,
     assert await desk().outcome("bash", "git status") == "free"
     bash(change)
     assert await desk().outcome("bash", "git status") == "user"
+
+
+@pytest.mark.parametrize("name", ["GIT_EXTERNAL_DIFF", "GIT_TRACE", "RIPGREP_CONFIG_PATH"])
+async def test_a_variable_that_makes_a_program_do_more_is_seen(bash, desk, world, name):
+    bash("git init -q")
+    assert await desk().outcome("bash", "git diff; rg x") == "free"
+    world.env[name] = str(world.workspace / "made")
+    assert await desk().outcome("bash", "git diff; rg x") == "user"
+    assert not (world.workspace / "made").exists()
 
 
 async def test_git_counts_in_a_worktree_and_shows_no_file_above_a_subfolder(

@@ -49,7 +49,7 @@ def test_a_goal_runs_out_of_rounds(world):
 
 def test_a_cancel_pauses_the_goal_and_a_reopened_session_waits_for_resume(world):
     world.script(
-        [call("create_goal", objective="Ship it"), call("bash", command="true")],
+        [call("create_goal", objective="Ship it"), call("bash", command="touch a")],
         call("get_goal"),
         "Waiting.",
         call("update_goal", action="resume"),

@@ -20,6 +20,7 @@ _NO_PATCH = (*_SUMMARIES, "-s", "--no-patch", "--quiet")
 _PATCH = re.compile(r"-p|--patch|-U\d+|--unified|--word-diff|--check|-[SG]")
 """These show lines of files, or tell whether a file holds some text."""
 
+_RUNS_GPG = re.compile(r"%[-+ ]?G")
 _UNTRACKED = ("-u", "-uall", "--untracked-files", "--others")
 
 _DIFF_NAMES = (
@@ -43,10 +44,13 @@ _LISTS = {
 """With an operand, these change something."""
 _OPTIONS = {
     "blame": Options("elsw", "L", "date="),
-    "diff": Options("bpsw", long=_DIFF_NAMES, whole=r"-U\d+"),
+    "describe": Options(long="abbrev always long tags"),
+    "diff": Options("bMpsw", long=_DIFF_NAMES, whole=r"-U\d+"),
     "grep": Options("cEFHhIiLlnoPvw", "ABCe", "count files-with-matches ignore-case line-number"),
     "log": _HISTORY,
     "ls-files": Options("cdmsz", long="cached deleted exclude-standard modified others stage"),
+    "merge-base": Options(long="is-ancestor"),
+    "rev-list": Options(long="count left-right"),
     "rev-parse": Options(long="abbrev-ref git-dir is-inside-work-tree short show-toplevel verify"),
     "show": _HISTORY,
     "status": Options("bsz", long="branch porcelain short untracked-files", whole=r"-u(?:no|all)?"),
@@ -56,6 +60,10 @@ _OPTIONS = {
 
 def check_git(words: list[str], place: Place) -> None:
     match words:
+        case [GlobMatch(), *_]:
+            raise MayDoMore("a glob gives its subcommand")
+        case ["--version"]:
+            pass
         case ["--no-pager", *rest]:
             check_git(rest, place)
         case ["-C", folder, *rest] if not isinstance(folder, GlobMatch):
@@ -77,15 +85,23 @@ def _check_subcommand(name: str, rest: list[str], place: Place) -> None:
     if arguments.has(*_UNTRACKED) or (name == "status" and (arguments.operands or paths)):
         _require_untracked(place, top, with_ignored=name != "status")
     if (shown := _shown_files(name, arguments, paths, place, top)) is not None:
-        _require_shown([name, *rest], shown, submodules, place)
+        if place.earlier:
+            shown += _changed_later(name, arguments, place, top)
+        _require_shown(shown, submodules, place)
+        _require_no_key(name, rest, arguments, paths, place)
 
 
 def _parsed(name: str, rest: list[str]) -> tuple[Arguments, list[str]]:
     """The arguments before `--`, and the paths after it."""
-    if name not in _OPTIONS or any("%G" in each for each in rest):  # `%G` runs gpg.
+    if name not in _OPTIONS or any(map(_RUNS_GPG.search, rest)):
         raise MayDoMore(f"git {name} is not known to only read")
     before = rest[: rest.index("--")] if "--" in rest else rest
     arguments, paths = _OPTIONS[name].parse(before), rest[len(before) + 1 :]
+    # Git reads its options in several passes, so it may take such a value for one of them.
+    if any(value.startswith(("-", "~")) and value in before for _, value in arguments.options):
+        raise MayDoMore("an option's value may be read otherwise")
+    if any("signature" in each for each in arguments.values("--sort")):
+        raise MayDoMore("it runs gpg")
     if name == "grep":
         arguments.take_script("-e")
     if name in _LISTS and (arguments.operands or paths):
@@ -102,14 +118,29 @@ def _require_untracked(place: Place, top: str, *, with_ignored: bool) -> None:
     place.require_listed({top + folder for folder in map(os.path.dirname, listed) if folder})
 
 
-def _require_shown(words: list[str], shown: list[str], submodules: list[str], place: Place) -> None:
-    place.require_settled()
+def _changed_later(name: str, arguments: Arguments, place: Place, top: str) -> list[str]:
+    """What `git diff` may show in `pytest && git diff`: any file that is tracked."""
+    is_plain = name == "diff" and not arguments.has("--cached", "--staged")
+    if place.may_move or not is_plain or _object_kinds(arguments, place) - {""}:
+        raise MayDoMore("an earlier command may change what it shows")
+    listed = place.probe("git", "ls-files", "-z", "--full-name", "--", ":/")
+    return [top + each for each in listed.split("\0") if each]
+
+
+def _require_shown(shown: list[str], submodules: list[str], place: Place) -> None:
     place.require_listed(dict.fromkeys(shown))
     for folder in map(real_path, filter(os.path.isdir, shown)):
         if folder in submodules or has_secret_name(folder):  # `.env` may once have been a file.
             raise MayDoMore(f"it may show files of {folder}")
-    # A key under an ordinary name may no longer be on disk to be recognised.
-    if PRIVATE_KEY.search(os.fsencode(place.probe("git", *words, codes=(0, 1)))):
+
+
+def _require_no_key(
+    name: str, rest: list[str], arguments: Arguments, paths: list[str], place: Place
+) -> None:
+    """A key under an ordinary name may be gone from the disk. Only its first line tells it."""
+    if name in ("diff", "log", "show") and not _names_files(name, arguments):
+        rest = _with_output(["-U100"], arguments, paths)
+    if PRIVATE_KEY.search(os.fsencode(place.probe("git", name, *rest, codes=(0, 1)))):
         raise MayDoMore("it shows a private key")
 
 
@@ -118,12 +149,11 @@ def _shown_files(
 ) -> list[str] | None:
     """The files whose content it may show. None if it shows only names and messages."""
     operands = arguments.operands
-    if name == "show" and operands and all(":" in each for each in operands):
+    if _names_files(name, arguments):
         return [_in_revision(each, place, top) for each in operands]
     if name not in ("blame", "diff", "grep", "log", "show"):
         return None
-    kinds = [_object_kind(side, place) for each in operands for side in _sides(each)]
-    if set(kinds) - ({""} if name == "grep" else {"", "commit"}):
+    if _object_kinds(arguments, place) - ({""} if name in ("blame", "grep") else {"", "commit"}):
         raise MayDoMore("it names an object whose path is not known")
     if name == "blame":
         return [os.path.join(place.folder, each) for each in (*operands, *paths)]
@@ -133,7 +163,16 @@ def _shown_files(
     is_patch = any(_PATCH.fullmatch(option) for option, _ in arguments.options)
     if not is_patch and (name == "log" or arguments.has(*_NO_PATCH)):
         return None
-    return [top + each for each in _paths_in(_changed_files(name, arguments, paths, place))]
+    output = ["--name-status", "-z", *["--format=%x00"] * (name != "diff")]
+    words = _with_output(output, arguments, paths)
+    changes = place.probe("git", "-c", "diff.relative=false", name, *words)
+    return [top + each for each in _paths_in(changes)]
+
+
+def _names_files(name: str, arguments: Arguments) -> bool:
+    """Whether it is like `git show HEAD:README.md`."""
+    operands = arguments.operands
+    return name == "show" and bool(operands) and all(":" in each for each in operands)
 
 
 def _paths_in(changes: str) -> Iterator[str]:
@@ -146,17 +185,15 @@ def _paths_in(changes: str) -> Iterator[str]:
             yield field
 
 
-def _changed_files(name: str, arguments: Arguments, paths: list[str], place: Place) -> str:
-    """The same command, made to print the states and paths of its files."""
+def _with_output(output: list[str], arguments: Arguments, paths: list[str]) -> list[str]:
+    """Arguments that choose the same changes, and print them as `output` says."""
     words = ["--topo-order"] * arguments.has("--graph")
     for option, value in arguments.options:
         if option in ("-n", "-S", "-G", "--grep", "--author"):
             words += [option, value]
         elif option not in (*_NO_PATCH, "--check", "--exit-code", "--graph"):
             words.append(f"{option}={value}" if value else option)
-    words += ["--name-status", "-z", *["--format=%x00"] * (name != "diff"), *arguments.operands]
-    ending = ["--", *paths] if paths else []
-    return place.probe("git", "-c", "diff.relative=false", name, *words, *ending)
+    return [*words, *output, *arguments.operands, *(["--", *paths] if paths else [])]
 
 
 def _in_revision(operand: str, place: Place, top: str) -> str:
@@ -164,7 +201,14 @@ def _in_revision(operand: str, place: Place, top: str) -> str:
     revision, _, path = operand.partition(":")
     if not revision or _object_kind(revision, place) != "commit":
         raise MayDoMore(f"{revision} is no commit")
+    kind = place.probe("git", "cat-file", "-t", "--", operand).strip()
+    if kind not in ("blob", "tree") or re.search(r"\.\.(?!/)|\^", path):
+        raise MayDoMore(f"{operand} may be a range of commits, or a pattern")
     return os.path.join(place.folder if path.startswith(("./", "../")) else top, path)
+
+
+def _object_kinds(arguments: Arguments, place: Place) -> set[str]:
+    return {_object_kind(side, place) for each in arguments.operands for side in _sides(each)}
 
 
 def _sides(operand: str) -> list[str]:

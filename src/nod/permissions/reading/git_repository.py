@@ -7,7 +7,7 @@ from pathlib import Path
 
 from nod.permissions.paths import real_path
 from nod.permissions.reading.options import MayDoMore
-from nod.permissions.reading.place import Place
+from nod.permissions.reading.place import Place, entries_below
 
 MAX_SUBMODULES = 16
 
@@ -25,9 +25,22 @@ _HARMLESS_SETTING = re.compile(
 )
 """A key, a new line and a value, as `git config -z` gives them."""
 
+_HARMLESS_VARIABLE = re.compile(
+    r"GIT_(?:(?:AUTHOR|COMMITTER|CONFIG|HTTP|LFS|PS1|SSH|SSL)\w*|\w*(?:ASKPASS|EDITOR|PAGER)"
+    r"|CEILING_DIRECTORIES|DIR|DISCOVERY_ACROSS_FILESYSTEM|MERGE_AUTOEDIT|OPTIONAL_LOCKS"
+    r"|TEMPLATE_DIR|TERMINAL_PROMPT|WORK_TREE)"
+)
+"""Others name a program, a file to trace to, or more objects."""
+
+_UNREAD = ("hooks", "lfs", "modules")
+"""Folders of a repository that reading it does not open."""
+
 
 def require_harmless_repository(place: Place) -> str:
     """Check the repository that git would find, and give the top of its work tree."""
+    for name in place.environ:
+        if name.startswith("GIT_") and not _HARMLESS_VARIABLE.fullmatch(name):
+            raise MayDoMore(f"{name} is set")
     top, hook = _locate(place)
     listed = place.probe("git", "config", "--list", "-z", "--show-scope", "--show-origin")
     fields = listed.split("\0")
@@ -61,16 +74,20 @@ def require_harmless_submodules(place: Place, top: str) -> list[str]:
 def _locate(place: Place) -> tuple[str, str]:
     """The top of the work tree, and where the one hook that reading can run would be."""
     asked = ("--show-toplevel", "--absolute-git-dir", "--git-path", "hooks/post-index-change")
-    answer = place.probe("git", "rev-parse", *asked, "--git-path", "objects/info/alternates")
+    answer = place.probe("git", "rev-parse", *asked, "--git-common-dir")
     if len(lines := answer.removesuffix("\n").split("\n")) != 4:
         raise MayDoMore("the repository's path is not known")
-    top, git_dir = map(real_path, lines[:2])
+    top, git_dir, _, common = (real_path(os.path.join(place.folder, each)) for each in lines)
     holds_home = real_path(os.path.expanduser("~")).startswith(top)
     if not place.folder.startswith(top) or (holds_home and not place.dirs.is_inside(top)):
         raise MayDoMore("the repository is not the workspace's")
-    is_own = git_dir.startswith((top, *place.dirs.roots)) or _is_worktree(git_dir, top)
-    if not is_own or os.path.lexists(os.path.join(place.folder, lines[3])):
+    is_near = any(place.dirs.covers(each, common) for each in (top, *place.dirs.roots))
+    is_own = git_dir.startswith(common) and (is_near or _is_worktree(git_dir, top))
+    if not is_own or os.path.lexists(f"{common}objects/info/alternates"):
         raise MayDoMore("its history is kept in another repository")
+    below = entries_below(common, lambda name: name not in _UNREAD)
+    if any(each.is_symlink() and each.name not in _UNREAD for each in below):
+        raise MayDoMore("a link in the repository may lead anywhere")
     return top, lines[2]
 
 

@@ -5,12 +5,15 @@ import os
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from itertools import dropwhile
 
 from nod.permissions.paths import SessionDirs, real_path
 from nod.permissions.reading.options import MayDoMore
 from nod.permissions.reading.place import Place
 from nod.permissions.reading.programs import BUILTINS, PROGRAMS
+from nod.permissions.reading.xargs import check_xargs
 from nod.permissions.shell import Analysis, Part
+from nod.permissions.shell.wrappers import program
 from nod_protocol.record import CommandAccess
 
 MAX_READING_PARTS = 32
@@ -35,22 +38,29 @@ class Reader:
         if not folders:
             return [False] * len(line.parts)
         found: list[bool] = []
+        earlier, source = frozenset[str](), None
         for part in line.parts:
             try:
-                folders = self._after(part, folders, access, may_change=not all(found))
+                folders, source = self._after(part, source, folders, access, earlier), part
                 found.append(True)
             except (MayDoMore, OSError, ValueError) as error:
                 _log.debug("%s may do more than read: %s", part.words[0], error)
                 folders = [] if part.words[0] in _MOVES_THE_SHELL else folders
+                earlier, source = earlier | {program(part.words)}, None
                 found.append(False)
         return found
 
     def _after(
-        self, part: Part, folders: list[str], access: CommandAccess, *, may_change: bool
+        self,
+        part: Part,
+        source: Part | None,
+        folders: list[str],
+        access: CommandAccess,
+        earlier: frozenset[str],
     ) -> list[str]:
         """Check a part in each folder where it may run, and give those where the next may."""
         name, *words = part.literal
-        if not folders or (name != "cd" and name not in PROGRAMS):
+        if not folders or name not in (*PROGRAMS, "cd", "xargs"):
             raise MayDoMore("the program or its folder is not known")
         if not part.is_text and (part.is_substituted or (access.leaves_sandbox and name != "cd")):
             raise MayDoMore("its output is used, or it would run outside the sandbox")
@@ -60,12 +70,14 @@ class Reader:
         targets = []
         for folder in folders:
             here = real_path(folder)
-            place = Place(here, environ, self.dirs, self.is_hidden, part.is_piped, may_change)
+            place = Place(here, environ, self.dirs, self.is_hidden, part.is_piped, earlier)
             place.require_name(".")
             if name not in BUILTINS:
                 place.require_program(name)
             if name == "cd":
                 targets.append(self._target(place.expand(words), folder, place))
+            elif name == "xargs":
+                check_xargs(part, source, place)
             else:
                 PROGRAMS[name](place.expand(words), place)
         # Anywhere but at the start, a `cd` may fail, be skipped or be in a subshell.
@@ -79,6 +91,8 @@ class Reader:
             raise MayDoMore("where it leads is not known")
         if self.environ.get("CDPATH") and not re.match(r"\.{0,2}/", words[0]):
             raise MayDoMore("CDPATH decides where it leads")
+        if ".." in dropwhile((".", "..").__contains__, words[0].split("/")):
+            raise MayDoMore("it fails if the folder before `..` is missing")
         target = os.path.normpath(os.path.join(folder, words[0]))
         if real_path(target) != real_path(place.require_name(words[0])):
             raise MayDoMore("it leads back through a link")
@@ -88,6 +102,7 @@ class Reader:
 
     def _is_usual_shell(self) -> bool:
         """Whether nothing changes how bash reads a line, and it runs no file of the workspace."""
-        startup = self.environ.get("BASH_ENV")
-        is_foreign = startup and (startup[0] != "/" or self.dirs.is_inside(real_path(startup)))
+        startup = self.environ.get("BASH_ENV", "")
+        is_fixed = re.fullmatch(r"/[^$`]*", startup)  # Bash expands it.
+        is_foreign = startup and (not is_fixed or self.dirs.is_inside(real_path(startup)))
         return not is_foreign and self.environ.keys().isdisjoint(_CHANGES_THE_SHELL)

@@ -23,6 +23,7 @@ MAX_PROBE_SECONDS = 10
 MAX_PROBE_BYTES = 32 * 1024 * 1024
 
 _MAX_LINK_DEPTH = 4
+_MOVERS = frozenset(("cp", "gh", "git", "ln", "mv", "patch", "rsync", "tar", "unzip"))
 
 
 @dataclass(frozen=True)
@@ -34,8 +35,13 @@ class Place:
     is_hidden: Callable[[str], bool]
     """Whether `read` would ask about an absolute path, or refuse it."""
     is_piped: bool
-    may_change: bool
-    """Whether an earlier command of the line may change what is found here now."""
+    earlier: frozenset[str]
+    """The programs that run before it in the line, and may change what is found here now."""
+
+    @property
+    def may_move(self) -> bool:
+        """Whether one of those is made to put other files, or links, under these names."""
+        return not _MOVERS.isdisjoint(self.earlier)
 
     def expand(self, words: Iterable[str]) -> list[str]:
         """The words as the program would get them."""
@@ -53,14 +59,14 @@ class Place:
     def require_content(self, name: str) -> str:
         """Check a path that is opened. A pipe or a device might never end."""
         path = self.require_name(name)
-        if not os.path.exists(path):
+        if self.may_move or not os.path.exists(path):
             self.require_settled()
         elif not stat.S_ISREG(mode := os.stat(path).st_mode) and not stat.S_ISDIR(mode):
             raise MayDoMore(f"{name} is no file")
         return path
 
     def require_settled(self) -> None:
-        if self.may_change:
+        if self.earlier:
             raise MayDoMore("an earlier command may change what it reads")
 
     def require_listed(self, paths: Iterable[str]) -> None:
@@ -69,20 +75,21 @@ class Place:
             if count >= MAX_CHECKED_PATHS or self.is_hidden(os.path.join(self.folder, path)):
                 raise MayDoMore(f"it reaches {path}")
 
-    def require_program(self, name: str) -> None:
-        """Check that PATH gives the system's program, and not one from the workspace."""
+    def require_program(self, name: str) -> str:
+        """The program that PATH gives, if it is the system's, and not one from the workspace."""
         for folder in self.environ.get("PATH", "").split(os.pathsep):
-            path = os.path.join(self.folder, folder, name)
+            path = os.path.join(self.folder, os.path.expanduser(folder), name)
             if os.path.isfile(path) and os.access(path, os.X_OK):
                 spellings = (with_slash(path), real_path(os.path.dirname(path)), real_path(path))
                 is_foreign = any(each.startswith(self.dirs.all_roots) for each in spellings)
                 if is_foreign or real_path(path).endswith("/busybox/"):  # Its options differ.
                     break
-                return
+                return path
         raise MayDoMore(f"{name} is not the system's own")
 
-    def probe(self, *command: str, codes: tuple[int, ...] = (0,)) -> str:
+    def probe(self, name: str, *words: str, codes: tuple[int, ...] = (0,)) -> str:
         """The output of a program that is run to learn what a command would read."""
+        command = self.require_program(name), *words
         return os.fsdecode(anyio.from_thread.run(self._probe, command, codes))
 
     async def _probe(self, command: tuple[str, ...], codes: tuple[int, ...]) -> bytes:

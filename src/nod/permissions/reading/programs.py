@@ -13,7 +13,7 @@ from nod.permissions.reading.searches import check_grep, check_rg, require_files
 
 Check = Callable[[list[str], Place], None]
 
-BUILTINS = ("cd", "echo", "pwd", "true")
+BUILTINS = ("[", "cd", "command", "echo", "printf", "pwd", "test", "true")
 """The shell does not look for these on PATH."""
 
 _ENDS = Options("qv", "nc", "lines= bytes= quiet verbose", r"-\d+")
@@ -50,6 +50,35 @@ def _no_paths(words: list[str], place: Place) -> None:
 def _which(words: list[str], place: Place) -> None:
     if not all(re.fullmatch(r"\w[\w.+-]*", each) for each in words):
         raise MayDoMore("it is given more than names")
+
+
+def _command(words: list[str], place: Place) -> None:
+    if words[:1] != ["-v"]:
+        raise MayDoMore("it runs a command")
+    _which(words[1:], place)
+
+
+def _printf(words: list[str], place: Place) -> None:
+    if not words or not re.fullmatch(r"(?!-)(?:[^%]|%[s%])*", words[0]):
+        raise MayDoMore("`-v` and `%n` set a variable")
+    if any(isinstance(each, GlobMatch) for each in words):
+        raise MayDoMore("its format is not known")
+
+
+def _test(words: list[str], place: Place) -> None:
+    match words:
+        case [option, name] | [option, name, "]"] if option in ("-d", "-e", "-f", "-s"):
+            place.require_name(name)
+        case _:
+            raise MayDoMore("it does more than look for a file")
+
+
+def _version(name: str, words: list[str], place: Place) -> None:
+    """A version manager's stand-in runs whatever a file of the workspace names."""
+    with open(path := os.path.realpath(place.require_program(name)), "rb") as program:
+        is_itself = os.path.basename(path).startswith(name) and program.read(2) != b"#!"
+    if words != ["--version"] or not is_itself:
+        raise MayDoMore("it may do more than print its version")
 
 
 def _files(options: Options, words: list[str], place: Place) -> None:
@@ -91,8 +120,14 @@ def _ls(words: list[str], place: Place) -> None:
     _names(arguments, place, is_recursive=arguments.has("-R", "--recursive"))
 
 
-def _listing(options: Options, words: list[str], place: Place) -> None:
-    _names(options.parse(words), place, is_recursive=True)
+def _du(words: list[str], place: Place) -> None:
+    _names(_DU.parse(words), place, is_recursive=True)
+
+
+def _tree(words: list[str], place: Place) -> None:
+    if any(re.match(r"-[a-zF]*[LIP].", each, re.DOTALL) for each in words):
+        raise MayDoMore("tree takes a value from the next word, and `-Lo` writes a file")
+    _names(_TREE.parse(words), place, is_recursive=True)
 
 
 def _find(words: list[str], place: Place) -> None:
@@ -109,10 +144,12 @@ def _find(words: list[str], place: Place) -> None:
 
 
 PROGRAMS: dict[str, Check] = {
+    "[": _test,
     "cat": partial(_files, Options("AbEensTtv", long="number show-all")),
+    "command": _command,
     "cut": partial(_files, Options("s", "bcdf")),
     "diff": _diff,
-    "du": partial(_listing, _DU),
+    "du": _du,
     "echo": _no_paths,
     "find": _find,
     "git": check_git,
@@ -121,13 +158,18 @@ PROGRAMS: dict[str, Check] = {
     "jq": partial(_scripted, Options("cMrS"), _JQ_FILTER),
     "ls": _ls,
     "nl": partial(_files, Options("", "bnsvw")),
+    "node": partial(_version, "node"),
+    "printf": _printf,
     "pwd": _no_paths,
+    "python": partial(_version, "python"),
+    "python3": partial(_version, "python3"),
     "rg": check_rg,
     "sed": partial(_scripted, Options("Enr", "e"), _SED_SCRIPT),
     "sort": partial(_files, Options("bfghnrsuV", "kt")),
     "tail": partial(_files, _ENDS),
+    "test": _test,
     "tr": _no_paths,
-    "tree": partial(_listing, _TREE),
+    "tree": _tree,
     "true": _no_paths,
     "uniq": _uniq,
     "wc": partial(_files, Options("cLlmw", long="bytes chars lines words")),

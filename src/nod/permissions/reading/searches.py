@@ -73,6 +73,8 @@ def check_rg(words: list[str], place: Place) -> None:
     arguments = _RG.parse(words)
     if "RIPGREP_CONFIG_PATH" in place.environ:
         raise MayDoMore("a file gives ripgrep more options")
+    if any(each.startswith("=") for each in arguments.values(*_RG_FILTERS)):
+        raise MayDoMore("ripgrep may drop the `=` of `-g=x`")
     if not (is_listing := arguments.has("--files")):
         arguments.take_script("-e", "--regexp")
     paths = require_files(arguments, place)

@@ -147,15 +147,15 @@ class _Reader:
             self.script.only_commands = False
         if command.words:
             self.require(not evaluates(command.words))
-            before, self.last_end = self.source[: node.start_byte], node.end_byte
+            joint, self.last_end = self.source[self.last_end : node.start_byte], node.end_byte
+            is_first = not self.script.parts and not joint.strip()
             part = Part(
                 command.words,
                 command.literal,
                 command.assignments,
                 is_substituted=self.substitutions > 0,
-                is_piped=before.rstrip(b" \t").endswith(b"|")
-                and not before.rstrip().endswith(b"||"),
-                is_leading=not before.strip() and bool(_AND_THEN.match(self.source, node.end_byte)),
+                joint=joint.decode(errors="replace"),
+                is_leading=is_first and bool(_AND_THEN.match(self.source, node.end_byte)),
             )
             self.script.parts.append(part)
 

@@ -37,7 +37,7 @@ class SimpleCommand:
     is_complete: bool
     """If false, some syntax was not understood, and the last word stands for the rest."""
     literal: Words = ()
-    """The words again, but with `GLOB` for `*`, and a number for `$?`."""
+    """The words again, but with `GLOB` for `*`. What `echo` prints has a number for `$?`."""
 
 
 def split(text: str) -> SimpleCommand:
@@ -55,7 +55,9 @@ def split(text: str) -> SimpleCommand:
             assignments.append(word)
         else:
             words.append(word)
-            literal.append(_word(pieces, _literal) if UNKNOWN in word else word)
+            is_text = words[0] == "echo" and all(piece[0] != "*" for piece in pieces)
+            text_of = _printed if is_text else _with_globs
+            literal.append(_word(pieces, text_of) if UNKNOWN in word else word)
     return SimpleCommand(tuple(assignments), tuple(words), True, tuple(literal))
 
 
@@ -79,10 +81,14 @@ def _word(pieces: list[re.Match[str]], text_of: Callable[[re.Match[str]], str]) 
     return UNKNOWN if expands else "".join(map(text_of, pieces))
 
 
-def _literal(piece: re.Match[str]) -> str:
+def _with_globs(piece: re.Match[str]) -> str:
+    return GLOB if piece[0] == "*" else _text(piece)
+
+
+def _printed(piece: re.Match[str]) -> str:
     if piece.lastgroup == "double":
-        return _IN_DOUBLE_QUOTES.sub(_literal, piece["double"])
-    return {"*": GLOB, "$?": "0"}.get(piece[0]) or _text(piece)
+        return _IN_DOUBLE_QUOTES.sub(_printed, piece["double"])
+    return "0" if piece[0] == "$?" else _text(piece)
 
 
 def _text(piece: re.Match[str]) -> str:
