@@ -52,6 +52,8 @@ def parts(items):
         ([LINK, "Look at", LINK, "please"], None),
         ([f"What is {previous('this')} for?"], None),
         ([SELECTION], None),
+        ([previous("/undo")], None),
+        (["Explain", previous("/undo"), CONTINUING], None),
         ([LINK], None),
     ],
 )
@@ -66,6 +68,44 @@ def test_a_wrapped_prompt_gives_its_title_and_its_slash_command(world):
     assert client.call("session/list")["sessions"][0]["title"] == "Fix the bug"
     client.prompt(blocks(previous("/compact"), previous("Fix the bug"), CONTINUING))
     assert len(world.record(client.session, "summary/end")) == 1
+
+
+def test_no_command_runs_from_text_that_stands_beside_the_user_s_words(world):
+    world.write(".nod/settings.json", json.dumps({"hooks": {"turn/stopping": [{"command": ":"}]}}))
+    command = "/hooks approve"
+    prompts = [
+        [command, "What is on my clipboard?"],
+        [RULES, command, "What is this?"],
+        ["Explain", previous(command)],
+        [previous("Explain"), previous(command), CONTINUING],
+    ]
+    world.script(*"abcd")
+    client = world.session()
+    for each in prompts:
+        client.prompt(blocks(*each))
+    assert client.text() == "abcd"
+    assert "(pending)" in world.run("hooks").stdout
+
+
+def codecompanion(world):
+    client = world.spawn()
+    info = {"name": "CodeCompanion.nvim", "version": "1"}
+    client.call("initialize", protocolVersion=1, clientInfo=info)
+    client.new()
+    return client
+
+
+def test_a_stopped_prompt_that_codecompanion_sends_again_is_not_done_again(world):
+    world.script(*[call("bash", command="touch a")] * 2)
+    client = codecompanion(world)
+    client.handlers["session/request_permission"] = lambda params: client.cancel()
+    sent = [RULES, "Fix it", SHARED, "No, this", "/undo"]
+    stops = [client.prompt(blocks(*sent[:count])) for count in (2, 4, 5)]
+    assert stops == ["cancelled", "cancelled", "end_turn"]
+    assert "before turn 2" in client.text()
+    messages = [it for it in world.record(client.session, "user/message") if it["source"] == "user"]
+    texts = [[part["text"] for part in each["content"]] for each in messages]
+    assert texts == [["Fix it", RULES], ["No, this", SHARED]]
 
 
 def test_the_options_have_the_ids_of_avante_s_buttons(world):
@@ -198,11 +238,7 @@ def test_the_sign_in_for_the_registry_s_form_of_the_capability_runs(world):
 def test_codecompanion_hears_of_a_job_s_end_in_the_next_turn_since_it_drops_it_when_idle(world):
     waiting = "until [ -e go ]; do sleep 0.02; done; exit 3"
     world.script(call("bash", command=waiting, run_in_background=True), "Started.", "Seen.")
-    client = world.spawn()
-    client.call(
-        "initialize", protocolVersion=1, clientInfo={"name": "CodeCompanion.nvim", "version": "1"}
-    )
-    client.new()
+    client = codecompanion(world)
     client.prompt()
     world.write("go", "")
     while "exit code 3" not in client.text():

@@ -1,11 +1,17 @@
 """Planning, the sandbox, effort, cost, budgets and the commands that need no model."""
 
+import json
 import shutil
 import sys
+import threading
 
+import anyio
 import pytest
 
-from tests.support.client import Failed, choose
+import nod.testing
+from nod.runtime import rewinds
+from nod_protocol.acp import v1
+from tests.support.client import PATIENCE, Failed, choose
 from tests.support.model_server import ModelServer
 from tests.support.world import call
 
@@ -153,6 +159,51 @@ def test_undo_restores_the_file_and_a_replay_leaves_the_turn_out(world, offered)
         "Kept.",
         [],
     )
+
+
+@pytest.mark.anyio
+async def test_an_undo_that_is_cancelled_too_late_still_says_what_it_did(world, monkeypatch):
+    restore, restoring, cancelled = rewinds.finish_restore, threading.Event(), threading.Event()
+
+    def slow_restore(*args):
+        restoring.set()
+        cancelled.wait(PATIENCE)
+        return restore(*args)
+
+    monkeypatch.setattr(rewinds, "finish_restore", slow_restore)
+    editor = nod.testing.RecordingClient(answer="allow_once")
+    async with nod.testing.connect(world.agent(WRITE, "ok"), editor) as agent:
+        new = v1.NewSessionRequest(cwd=str(world.workspace), mcp_servers=[])
+        id_ = (await agent.new_session(new)).session_id
+
+        async def prompt(text):
+            await agent.prompt(v1.PromptRequest(session_id=id_, prompt=[v1.TextContent(text=text)]))
+
+        await prompt("Write")
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(prompt, "/undo")
+            await anyio.to_thread.run_sync(restoring.wait, PATIENCE)
+            await agent.cancel(v1.CancelNotification(session_id=id_))
+            await agent.auth_status(v1.AuthStatusRequest())
+            cancelled.set()
+    assert not (world.workspace / "new.txt").exists()
+    assert "Restored 1 file" in str(editor.updates)
+
+
+def test_a_project_s_hooks_are_shown_and_approved_by_the_slash_command(world):
+    hooks = {"turn/stopping": [{"command": "echo >> ran"}]}
+    world.write(".nod/settings.json", json.dumps({"hooks": hooks}))
+    world.script("One.", "Two.")
+    client = world.session()
+    client.prompt()
+    assert "/hooks" in client.text("agent_thought_chunk")
+    assert "hooks" in str(client.updates("available_commands_update"))
+    client.prompt("/hooks")
+    assert "(pending):\n- turn/stopping: echo >> ran" in client.text()
+    assert (client.received(ASKING), (world.workspace / "ran").exists()) == ([], False)
+    client.prompt("/hooks approve")
+    client.prompt()
+    assert (world.workspace / "ran").read_text() == "\n"
 
 
 def test_a_fork_is_listed_and_loads_in_another_process(world):

@@ -1,7 +1,9 @@
 """`_session/steering`, through the real process and the generated caller."""
 
 import json
+import random
 import threading
+from contextlib import suppress
 
 import pytest
 
@@ -112,6 +114,76 @@ def test_a_slash_command_is_never_passed_to_the_running_model(world):
     allow()
     assert client.finish(compact["id"])["outcome"] == "promptRequired"
     assert said(world, client) == ["First"]
+
+
+@pytest.mark.parametrize("stop", ["cancel", "close", "hang up"])
+def test_a_message_that_still_waits_starts_no_turn_after_the_user_s_stop(world, stop):
+    world.script(TOUCH, "Never.")
+    world.write(".nod/commands/go.md", "Go on")
+    client = world.session()
+    client.start_prompt("First")
+    held(client)
+    client.send(waiting := steering_request(client, "/go"))
+    client.call("session/list")
+    if stop == "cancel":
+        client.cancel()
+    elif stop == "close":
+        client.start("session/close", sessionId=client.session)
+    else:
+        client.process.stdin.close()
+    assert client.finish(waiting["id"])["outcome"] == "failed"
+    client.close()
+    assert said(world, client) == ["First"]
+
+
+def test_a_command_right_behind_a_prompt_is_answered_in_that_turn(world):
+    world.script(TOUCH)
+    client = world.session()
+    client.handlers[ASKING] = lambda params: None
+    first = [{"type": "text", "text": "First"}]
+    prompt = client.request("session/prompt", sessionId=client.session, prompt=first)
+    client.send(prompt, jobs := steering_request(client, "/jobs"))
+    assert client.finish(jobs["id"])["outcome"] == "injected"
+    assert "job" in client.text()
+
+
+def test_another_chat_is_refused_during_a_turn_that_steering_started(world):
+    world.script(TOUCH)
+    client = world.session()
+    client.handlers[ASKING] = lambda params: None
+    steer(client, "Go")
+    held(client)
+    client.new()
+    with pytest.raises(Failed, match="another chat"):
+        client.prompt()
+    assert steer(client, "Me too") == "failed"
+
+
+def test_whatever_the_order_every_request_is_answered_and_a_last_cancel_leaves_no_turn(world):
+    world.script(*["ok"] * 200)
+    client, dice = world.session(), random.Random(1)
+    outcomes = {}
+    for round_ in range(25):
+        due = {}
+        for at in range(dice.randint(2, 5)):
+            text = dice.choice([f"{round_}.{at}"] * 3 + ["/jobs"])
+            request = steering_request(client, text)
+            if dice.random() < 0.3:
+                request = client.request("session/prompt", **request["params"])
+            client.send(request)
+            due[request["id"]] = text
+            if dice.random() < 0.2:
+                client.cancel()
+            if dice.random() < 0.4:
+                client.call("auth/status")
+        client.cancel()
+        for id_, text in due.items():
+            with suppress(Failed):  # A second prompt.
+                outcomes[text] = client.finish(id_).get("outcome")
+        assert steer(client, "Idle?", _meta=ONLY_IF_BUSY) == "promptRequired"
+    recorded = said(world, client)
+    assert len(set(recorded)) == len(recorded)
+    assert {outcomes[each] for each in recorded} - {None} == {"injected", "startedNewTurn"}
 
 
 def test_a_message_that_cannot_start_a_turn_fails_and_the_user_is_told_why(world):

@@ -25,6 +25,16 @@ def test_a_title_is_stored_shown_once_and_never_replaced_by_the_prompt_s(world):
     assert client.call("session/list")["sessions"][0]["title"] == stored["title"]
 
 
+def test_the_user_s_title_outlasts_an_undo(world):
+    world.script("ok")
+    client = world.session()
+    client.prompt("First")
+    client.call("session/set_title", sessionId=client.session, title="Mine")
+    client.prompt("/undo")
+    client.prompt("Second")
+    assert client.call("session/list")["sessions"][0]["title"] == "Mine"
+
+
 def test_a_saved_session_is_renamed_without_being_opened(world):
     world.script("ok")
     first, second = world.session(), world.connect()

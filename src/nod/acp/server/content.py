@@ -3,7 +3,6 @@
 import base64
 import binascii
 
-from nod.acp.server.editor_wrapping import with_words_first
 from nod.acp.server.errors import invalid
 from nod_protocol.acp import v1 as acp
 from nod_protocol.record import BlobPart, DocumentPart, ImagePart, LinkPart, Part, TextPart
@@ -12,7 +11,7 @@ from nod_protocol.record import BlobPart, DocumentPart, ImagePart, LinkPart, Par
 def to_parts(blocks: list[acp.ContentBlock]) -> list[Part]:
     if not blocks:
         raise invalid("prompt", "is empty.")
-    return with_words_first([_to_part(each, f"prompt[{at}]") for at, each in enumerate(blocks)])
+    return [_to_part(block, f"prompt[{index}]") for index, block in enumerate(blocks)]
 
 
 def _to_part(block: acp.ContentBlock, field: str) -> Part:

@@ -133,10 +133,10 @@ class Server(acp.Agent):
             await self._sign_in.tell_change()
 
     async def cancel(self, params: acp.CancelNotification) -> None:
-        for prompt in (prompts := self.prompts.of(params.session_id)):
-            prompt.cancel()
-        if not prompts and params.session_id in self._sessions:  # It may be another client's turn.
-            self._sessions[params.session_id].session.cancel()
+        self.prompts.cancel(params.session_id)
+        opened = self._sessions.get(params.session_id)
+        if opened and not self.prompts.of(params.session_id):  # It may be another client's turn.
+            opened.session.cancel()
 
     async def find_session(self, session_id: str) -> Session:
         """One that is open on this connection."""
@@ -144,8 +144,7 @@ class Server(acp.Agent):
 
     def hang_up(self) -> None:
         """The client will send nothing more."""
-        for prompt in self.prompts.of():
-            prompt.cancel()
+        self.prompts.cancel()
 
     async def detach_all(self) -> None:
         with anyio.CancelScope(shield=True):

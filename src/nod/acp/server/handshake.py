@@ -26,6 +26,8 @@ class ClientFeatures:
     notices: bool
     idle_chunks: bool
     """Whether it shows a chunk that comes between prompts. CodeCompanion drops one."""
+    resends_stopped: bool
+    """Whether it puts a prompt that the user stopped before the next one, as CodeCompanion does."""
     compaction: bool
     subagents: bool
     forms: bool
@@ -40,6 +42,7 @@ class ClientFeatures:
 
         meta = getattr(params.client_capabilities, "meta", None) or {}
         name = params.client_info.name if params.client_info else ""
+        is_codecompanion = name.startswith("CodeCompanion")
         return cls(
             read_files=has("fs", "read_text_file"),
             write_files=has("fs", "write_text_file"),
@@ -47,7 +50,8 @@ class ClientFeatures:
             terminal_auth_by_meta=meta.get(_TERMINAL_AUTH) is True,
             booleans=has("session", "config_options", "boolean"),
             notices=has("session", "notices"),
-            idle_chunks=not name.startswith("CodeCompanion"),
+            idle_chunks=not is_codecompanion,
+            resends_stopped=is_codecompanion,
             compaction=has("session", "compaction"),
             subagents=has("subagents"),
             forms=has("elicitation", "form"),

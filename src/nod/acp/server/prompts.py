@@ -1,15 +1,17 @@
 """A connection's prompts. One runs at a time, in any of its sessions."""
 
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 
 import anyio
-import anyio.lowlevel
 
 from nod import Turn
+from nod.acp.server.editor_wrapping import with_words_first, without_resent
 from nod.acp.server.errors import as_rpc_errors
 from nod.acp.server.run_commands import run_command_in
 from nod.acp.server.session import AcpSession
+from nod.base.notifier import Notifier
 from nod_protocol import ErrorCode, RpcError
 from nod_protocol.acp import v1 as acp
 from nod_protocol.record import Part
@@ -20,76 +22,99 @@ class Prompt:
     """It can be cancelled before its turn has begun."""
 
     session_id: str
-    previous: "Prompt | None"
-    """The one that it waits for."""
     is_steering: bool
     """Whether it came as steering, so that the client has no request open for it."""
     turn: Turn | None = None
+    has_begun: bool = False
+    """Whether its turn is in the record."""
     cancelled: bool = False
-    command: anyio.CancelScope = field(default_factory=anyio.CancelScope)
-    answered: anyio.Event = field(default_factory=anyio.Event)
-
-    def cancel(self) -> None:
-        self.cancelled = True
-        self.command.cancel()
-        if self.turn is not None:
-            self.turn.cancel()
 
 
-@dataclass
 class Prompts:
-    find: Callable[[str], Awaitable[AcpSession]]
-    _last: Prompt | None = None
+    def __init__(self, find: Callable[[str], Awaitable[AcpSession]]) -> None:
+        self.find = find
+        self.open: list[Prompt] = []
+        """Those that are not yet answered, oldest first."""
+        self.progress = Notifier()
+        """Notified when a prompt gets its turn, when that begins, and when it is answered."""
+        self._scopes: dict[anyio.CancelScope, str] = {}
 
-    def of(self, session_id: str | None = None) -> list[Prompt]:
-        """Those that are not yet answered, newest first: of one session, or of all."""
-        found, prompt = [], self._last
-        while prompt is not None:
-            if session_id in (None, prompt.session_id) and not prompt.answered.is_set():
-                found.append(prompt)
-            prompt = prompt.previous
-        return found
+    def of(self, session_id: str) -> list[Prompt]:
+        return [each for each in self.open if each.session_id == session_id]
 
     def accept(self, session_id: str, *, is_steering: bool = False) -> Prompt:
-        """Take the connection's one place, for `run`."""
-        for other in self.of():
-            if not (other.cancelled or other.is_steering):
+        """Take the connection's one place, for `run`.
+
+        A client cannot know when a turn that steering started ends, so its chat may wait for it.
+        """
+        for other in self.open:
+            if not (other.cancelled or (other.is_steering and other.session_id == session_id)):
                 raise RpcError(ErrorCode.INVALID_REQUEST, _refusal(other, session_id))
-        self._last = Prompt(session_id, self._last, is_steering)
-        return self._last
+        self.open.append(prompt := Prompt(session_id, is_steering))
+        return prompt
 
     async def run(self, prompt: Prompt, parts: list[Part]) -> acp.StopReason:
-        opened = None
         try:
-            waiting = self.of()
-            for earlier in waiting[waiting.index(prompt) + 1 :]:
-                await earlier.answered.wait()
-            prompt.previous = None
+            await self.progress.until(lambda: self.open[0] is prompt)
             opened = await self.find(prompt.session_id)
             with as_rpc_errors():
-                return await _answer(prompt, opened, parts)
+                return await self._answer(prompt, opened, parts)
         finally:
-            prompt.answered.set()
-            if opened is not None:
-                opened.progress.notify()
+            self.open.remove(prompt)
+            self.progress.notify()
+
+    @contextmanager
+    def cancellable(self, session_id: str) -> Iterator[anyio.CancelScope]:
+        """For work outside a turn, which is cancelled with the session's prompts."""
+        with anyio.CancelScope() as scope:
+            self._scopes[scope] = session_id
+            try:
+                yield scope
+            finally:
+                del self._scopes[scope]
+
+    def cancel(self, session_id: str | None = None) -> None:
+        """Those of one session, or of all."""
+        for scope, owner in self._scopes.items():
+            if session_id in (None, owner):
+                scope.cancel()
+        for prompt in self.open if session_id is None else self.of(session_id):
+            prompt.cancelled = True
+            if prompt.turn is not None:
+                prompt.turn.cancel()
 
     async def stop(self, session_id: str) -> None:
-        for prompt in (prompts := self.of(session_id)):
-            prompt.cancel()
-        for prompt in prompts:
-            await prompt.answered.wait()
+        self.cancel(session_id)
+        stopping = set(self.of(session_id))
+        await self.progress.until(lambda: stopping.isdisjoint(self.open))
 
-
-async def _answer(prompt: Prompt, opened: AcpSession, parts: list[Part]) -> acp.StopReason:
-    if command := run_command_in(opened, parts):
-        with prompt.command:
-            await anyio.lowlevel.checkpoint_if_cancelled()
-            await command()
-        return "cancelled" if prompt.cancelled else "end_turn"
-    async with opened.prompt(parts) as prompt.turn:
+    async def _answer(self, prompt: Prompt, opened: AcpSession, sent: list[Part]) -> acp.StopReason:
         if prompt.cancelled:
-            prompt.cancel()
-        return await opened.relay(prompt.turn)
+            return "cancelled"
+        parts = with_words_first(without_resent(sent, opened.stopped_prompt))
+        command = run_command_in(opened, parts)
+        try:
+            if command is None:
+                return await self._take_turn(prompt, opened, parts)
+            with self.cancellable(prompt.session_id):
+                await command()
+            return "cancelled" if prompt.cancelled else "end_turn"
+        finally:
+            if opened.features.resends_stopped and (command or prompt.has_begun):
+                opened.stopped_prompt = sent if prompt.cancelled else []
+
+    async def _take_turn(
+        self, prompt: Prompt, opened: AcpSession, parts: list[Part]
+    ) -> acp.StopReason:
+        def on_start() -> None:
+            prompt.has_begun = True
+            self.progress.notify()
+
+        async with opened.prompt(parts) as prompt.turn:
+            if prompt.cancelled:
+                prompt.turn.cancel()
+            self.progress.notify()
+            return await opened.relay(prompt.turn, on_start)
 
 
 def _refusal(running: Prompt, session_id: str) -> str:

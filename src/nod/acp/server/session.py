@@ -1,7 +1,7 @@
 """One connection's view of a session: the updates that its client gets."""
 
 import uuid
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
 from itertools import chain
@@ -16,7 +16,6 @@ from nod.acp.server.selector_updates import SelectorUpdates
 from nod.acp.server.selectors import CHOICES
 from nod.acp.server.updates import notice_update
 from nod.base.background_tasks import BackgroundTasks
-from nod.base.notifier import Notifier
 from nod.record.rewinds import without_rewound
 from nod.rpc import Peer
 from nod_protocol import Model
@@ -37,11 +36,10 @@ class AcpSession:
     ) -> None:
         self.session = session
         self._peer = peer
-        self._features = features
+        self.features = features
         self._tasks = tasks
-        self.progress = Notifier()
-        """Notified at each entry of this client's turn, and when its prompt has been answered."""
-        self.turns_begun = 0
+        self.stopped_prompt: list[Part] = []
+        """What the client will send again, though nod has had it."""
         self.selectors = SelectorUpdates(session, features, self.update)
         self._shown_while_idle: set[int] = set()
         self._watching = anyio.CancelScope()
@@ -62,7 +60,7 @@ class AcpSession:
         try:
             await self.session.flush()
             if replay or is_in_turn:
-                events = history if self._features.subagents else None
+                events = history if self.features.subagents else None
                 await self._replay(entries, events, first=0 if replay else mark.seq)
             if not is_in_turn:
                 await self._send(self._updates.leftovers())
@@ -116,17 +114,17 @@ class AcpSession:
             self._following = self.session.subscribe(after=self._last_seqs[self.session.id])
             self._tasks.start(partial(self._follow, self._following, False))
 
-    async def relay(self, turn: Turn) -> acp.StopReason:
+    async def relay(self, turn: Turn, on_start: Callable[[], None]) -> acp.StopReason:
         """Send every update of a turn. All its calls have a final status when this ends."""
         followed = self._updates  # Of a turn that was cancelled to make way for this one.
         self._updates = self._new_updates(live=True)
         try:
             await self._send(followed.leftovers())
-            await self._forward(turn)
+            await self._forward(turn, on_start)
         except anyio.get_cancelled_exc_class():
             turn.cancel()
             with anyio.move_on_after(_LAST_UPDATES_SECONDS, shield=True):
-                await self._forward(turn)
+                await self._forward(turn, on_start)
             raise
         finally:
             await self._send(self._updates.leftovers())
@@ -159,14 +157,14 @@ class AcpSession:
         await self.update(acp.AgentMessageChunk(content=content, message_id=uuid.uuid4().hex))
 
     async def show(self, notice: Notice) -> None:
-        await self.update(notice_update(notice, self._features, uuid.uuid4().hex))
+        await self.update(notice_update(notice, self.features, uuid.uuid4().hex))
 
-    async def _forward(self, turn: Turn) -> None:
+    async def _forward(self, turn: Turn, on_start: Callable[[], None]) -> None:
         async for event in turn:
             if isinstance(event, Entry):
                 self._last_seqs[self.session.id] = event.seq
-                self.turns_begun += event.kind == "turn/start"
-                self.progress.notify()
+                if event.kind == "turn/start":
+                    on_start()
                 if event.seq in self._shown_while_idle:
                     continue
                 if isinstance(event.data, CHOICES):
@@ -193,7 +191,7 @@ class AcpSession:
 
     async def _show_while_idle(self, entry: Entry[Model]) -> None:
         """What is not shown now, such as a warning with no notices, comes in the next turn."""
-        features = self._features
+        features = self.features
         match entry.data:
             case Title(title=title):
                 self._shown_while_idle.add(entry.seq)
@@ -206,7 +204,7 @@ class AcpSession:
 
     def _new_updates(self, *, live: bool) -> ChildSessions:
         session = self.session
-        return ChildSessions(session.id, self._features, live=live, cost=lambda: session.cost)
+        return ChildSessions(session.id, self.features, live=live, cost=lambda: session.cost)
 
     def _is_new(self, event: Event) -> bool:
         """A running child's entry can be both in the history and among the live events."""

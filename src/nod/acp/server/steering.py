@@ -21,8 +21,14 @@ class Steering(AgentExtension[Session]):
 
     async def steer(self, params: SteeringRequest) -> SteeringResponse:
         parts, opened = to_parts(params.prompt), await self.prompts.find(params.session_id)
-        if await self._inject(opened, parts):
+        is_injected = False
+        with self.prompts.cancellable(params.session_id) as waiting:
+            is_injected = await self._inject(opened, parts)
+        if is_injected:
+            await opened.session.flush()
             return SteeringResponse(outcome="injected")
+        if waiting.cancel_called:  # The user's stop came after the message, so it covers that too.
+            return SteeringResponse(outcome="failed")
         options = params.meta.steering if params.meta else None
         if options and options.idle_behavior == "promptRequired":
             return SteeringResponse(outcome="promptRequired")
@@ -30,38 +36,36 @@ class Steering(AgentExtension[Session]):
 
     async def _inject(self, opened: AcpSession, parts: list[Part]) -> bool:
         """A turn takes no message while it starts or ends, so this waits for either to be over."""
-        session = opened.session
-        if command := run_command_in(opened, parts):
-            if is_busy := session.is_busy:
+        session, command = opened.session, run_command_in(opened, parts)
+        is_for_the_model = typed_command(session, parts)[0] is None
+        while True:
+            if command and session.is_busy:
                 await command()
-            return is_busy
-        needs_own_turn = typed_command(session, parts)[0] is not None
-        while needs_own_turn or not session.steer(parts):
+                return True
+            if is_for_the_model and session.steer(parts):
+                return True
             if not self.prompts.of(session.id):
                 return False
-            await opened.progress.wait()
-        await session.flush()
-        return True
+            await self.prompts.progress.wait()
 
     async def _start_turn(
         self, opened: AcpSession, parts: list[Part]
     ) -> Literal["startedNewTurn", "failed"]:
         """The turn outlasts the request. A failure is told in the chat, for want of a response."""
+        prompts, reason = self.prompts, None
         try:
-            prompt = self.prompts.accept(opened.session.id, is_steering=True)
+            prompt = prompts.accept(opened.session.id, is_steering=True)
         except RpcError as error:
             await opened.say(error.message)
             return "failed"
-        turns, failures = opened.turns_begun, list[RpcError]()
 
         async def run() -> None:
+            nonlocal reason
             try:
-                await self.prompts.run(prompt, parts)
+                reason = await prompts.run(prompt, parts)
             except RpcError as error:
-                failures.append(error)
                 await opened.say(error.message)
 
         self.tasks.start(run)
-        await opened.progress.until(lambda: opened.turns_begun > turns or prompt.answered.is_set())
-        has_failed = opened.turns_begun == turns and (failures or prompt.cancelled)
-        return "failed" if has_failed else "startedNewTurn"
+        await prompts.progress.until(lambda: prompt.has_begun or prompt not in prompts.open)
+        return "startedNewTurn" if prompt.has_begun or reason == "end_turn" else "failed"
