@@ -17,7 +17,7 @@ from nod.engine.jobs import Job
 from nod.engine.registry import CUSTOM_PREFIX
 from nod.engine.structured_output import structured_output
 from nod.providers import Choice
-from nod.record.cost import total_cost
+from nod.record.cost import Spending
 from nod.record.turns import TurnSummary
 from nod.runtime import rewinds
 from nod.runtime.history import History
@@ -90,7 +90,7 @@ class Session:
     @property
     def cost(self) -> float | None:
         """US dollars so far, with children and rewound turns. None if a price is unknown."""
-        return total_cost(self._live.record.entries)
+        return self._live.record.fold(Spending).cost
 
     @property
     def mode(self) -> Mode:

@@ -8,7 +8,7 @@ from nod.config.places import PassedOver
 from nod.engine import Command, Services, SessionContext
 from nod.system.threads import in_thread
 from nod.tools.markdown_commands.arguments import fill_arguments, shell_note
-from nod.tools.markdown_commands.finding import MAX_DESCRIPTION_CHARACTERS, find_commands
+from nod.tools.markdown_commands.finding import find_commands, menu_text
 from nod.tools.places import SkipWarnings, places_of
 from nod_protocol.record import PromptAssemble, Watcher
 
@@ -39,7 +39,7 @@ class MarkdownCommands(Watcher[SessionContext]):
         self._passed_over = found.passed_over
         self.commands = {
             name: Command(
-                file.description[:MAX_DESCRIPTION_CHARACTERS],
+                menu_text(file.description),
                 partial(_expand, file),
                 file.fields.get("argument-hint"),
             )

@@ -10,7 +10,7 @@ from nod.config.markdown_files import MarkdownFile, cause, read_markdown
 from nod.config.places import PassedOver, Places, walk
 from nod.system.paths import resolve
 
-MAX_DESCRIPTION_CHARACTERS = 200
+_MAX_SUMMARY_CHARACTERS = 200
 
 
 @dataclass
@@ -48,6 +48,10 @@ def find_commands(places: Places) -> FoundCommands:
 def command_name(text: str) -> str:
     """What can follow a slash. It is also safe as the name of a folder."""
     return re.sub(r"[^\w.:-]+", "-", unicodedata.normalize("NFC", text)).strip(".:-")
+
+
+def menu_text(description: str) -> str:
+    return description[:_MAX_SUMMARY_CHARACTERS]
 
 
 def _check_place(places: Places, path: Path, *, is_personal: bool) -> bool:

@@ -15,7 +15,7 @@ from nod.engine import Command, SessionContext
 from nod.system.paths import resolve
 from nod.system.private_files import make_private_folder
 from nod.system.threads import in_thread
-from nod.tools.markdown_commands.finding import MAX_DESCRIPTION_CHARACTERS
+from nod.tools.markdown_commands.finding import menu_text
 from nod.tools.skills.finding import discover_skills, personal_folders, project_folders
 from nod.tools.skills.format import Skill
 from nod.tools.skills.instructions import expand_command
@@ -43,7 +43,7 @@ class SkillLibrary:
         self.skipped = [each for each in found.passed_over if each.is_fault]
         self.commands = {
             name: Command(
-                skill.description[:MAX_DESCRIPTION_CHARACTERS],
+                menu_text(skill.description),
                 partial(expand_command, skill, self.session),
                 skill.file.fields.get("argument-hint") or "what to do",
             )
