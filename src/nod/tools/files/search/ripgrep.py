@@ -1,7 +1,6 @@
 """Runs ripgrep and streams its output."""
 
 import os
-import shutil
 import signal
 import sysconfig
 import tempfile
@@ -9,7 +8,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from nod.base.errors import ToolError
-from nod.system.processes import guarded
+from nod.system.processes import find_program, guarded
 from nod.tools.files import limits
 from nod.tools.files.context import FileContext
 from nod.tools.files.search.patterns import GlobPattern
@@ -88,7 +87,7 @@ async def run(
 def _find_ripgrep(files: FileContext) -> str:
     """The `rg` on the user's PATH, or else the one installed with nod."""
     places = [files.environment.variables.get("PATH", ""), sysconfig.get_path("scripts")]
-    found = shutil.which("rg", path=":".join(filter(None, places)))
+    found = find_program("rg", os.pathsep.join(places))
     if found is None:
         raise ToolError("ripgrep (rg) is not installed. Tell the user, and search with a command.")
-    return str(Path(found).absolute())
+    return found
