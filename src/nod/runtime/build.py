@@ -12,7 +12,7 @@ from nod.base.secret_values import secrets_of
 from nod.base.version import __version__
 from nod.config import Workspace, settings_warnings
 from nod.config.hooks import HookSource, hook_sources
-from nod.engine import Environment, Services, Storage
+from nod.engine import Environment, Services, SessionContext, Storage
 from nod.engine.children import Children
 from nod.engine.event_stream import EventStream
 from nod.engine.permissions_command import permissions_command
@@ -109,44 +109,9 @@ class SessionBuilder:
         shared, agent, (config, workspace, settings) = self.shared, self.shared.config, resolved
         catalog = Catalog(settings, agent.home, agent.environ, shared.connections)
         models = ModelSelection(record, catalog, agent.model)
-        outputs = shared.data / "outputs" / record.start.session_id
-        owner = record.start.owner or session_owner(self.caller, record.start.session_id)
-        is_personal = owner.type == "personal"
-        gate = Gate(
-            settings, workspace, agent.home, outputs, environ=agent.environ, personal=is_personal
-        )
-        environment = Environment(agent.environ, catalog.key_variables())
         tasks = shared.tasks.sibling()
-        sandbox = Sandbox(
-            settings=settings,
-            workspace=workspace,
-            home=agent.home,
-            skills=agent.home / "skills" if agent.home and is_personal else None,
-            data=shared.data,
-            outputs=outputs,
-            environ=environment.for_commands,
-            tasks=tasks,
-            warn=lambda title, detail: session.warn(title, detail),
-        )
-        tree = SessionTree(
-            environ=lambda: environment.for_commands,
-            sandbox=sandbox,
-            snapshots=Snapshots(
-                record, workspace, shared.data, agent.environ, enabled=settings.snapshots
-            ),
-            workspace=workspace,
-            settings=settings,
-            gate=gate,
-            user=self.users,
-            secrets=set(secrets_of(agent.environ.items())),
-            provider_secrets=catalog.secrets,
-            events=self.events,
-            outputs=outputs,
-        )
-        storage = Storage(owner, agent.home, shared.data, shared.index)
-        hooks = hook_sources(agent.home, workspace.cwd, settings)
-        inputs = _TreeInputs(tree, config, environment, storage, hooks)
-        session: EngineSession = EngineSession(record, tree, tasks, None)
+        inputs = self._tree_inputs(record, resolved, catalog, tasks)
+        session, gate = EngineSession(record, inputs.tree, tasks, None), inputs.tree.gate
 
         def publish_and_index(entry: Entry[Model]) -> None:
             session.publish(entry)
@@ -158,7 +123,7 @@ class SessionBuilder:
                 models.id and models.full_id(models.id),
                 list(map(str, config.directories)),
             )
-            await tree.snapshots.recover()
+            await inputs.tree.snapshots.recover()
             await self._set_up(session, inputs, model_id, config.system_prompt, paths)
             session.registry.commands["permissions"] = permissions_command(
                 gate, settings.permissions
@@ -170,7 +135,7 @@ class SessionBuilder:
             start_planning(session, agent.settings)
             dead_rules = gate.dead_rules(tools := {*TOOLS, *session.registry.tools})
             ignored = settings_warnings(agent.home, workspace.cwd)
-            for warning in (*ignored, *dead_rules, *hook_warnings(hooks, tools)):
+            for warning in (*ignored, *dead_rules, *hook_warnings(inputs.hooks, tools)):
                 session.warn(warning)
             await record.flush()
         except BaseException:
@@ -178,6 +143,49 @@ class SessionBuilder:
             raise
         session.watchers.start()
         return RootSession(session, models, first_event_seq)
+
+    def _tree_inputs(
+        self, record: Record, resolved: ResolvedConfig, catalog: Catalog, tasks: BackgroundTasks
+    ) -> _TreeInputs:
+        """What a root shares with all its children."""
+        shared, agent, (config, workspace, settings) = self.shared, self.shared.config, resolved
+        outputs = shared.data / "outputs" / record.start.session_id
+        owner = record.start.owner or session_owner(self.caller, record.start.session_id)
+        is_personal = owner.type == "personal"
+        gate = Gate(
+            settings, workspace, agent.home, outputs, environ=agent.environ, personal=is_personal
+        )
+        environment = Environment(agent.environ, catalog.key_variables())
+        secrets = set(secrets_of(agent.environ.items()))
+        sandbox = Sandbox(
+            settings=settings,
+            workspace=workspace,
+            home=agent.home,
+            skills=agent.home / "skills" if agent.home and is_personal else None,
+            data=shared.data,
+            outputs=outputs,
+            environ=environment.for_commands,
+            tasks=tasks,
+            warn=SessionContext(record, workspace, settings, secrets).warn,
+        )
+        tree = SessionTree(
+            environ=lambda: environment.for_commands,
+            sandbox=sandbox,
+            snapshots=Snapshots(
+                record, workspace, shared.data, agent.environ, enabled=settings.snapshots
+            ),
+            workspace=workspace,
+            settings=settings,
+            gate=gate,
+            user=self.users,
+            secrets=secrets,
+            provider_secrets=catalog.secrets,
+            events=self.events,
+            outputs=outputs,
+        )
+        storage = Storage(owner, agent.home, shared.data, shared.index)
+        hooks = hook_sources(agent.home, workspace.cwd, settings)
+        return _TreeInputs(tree, config, environment, storage, hooks)
 
     async def _build_child(
         self, inputs: _TreeInputs, link: ParentLink, session_id: str | None
