@@ -4,9 +4,12 @@ import sys
 import tempfile
 from pathlib import Path
 
+import psutil
 import pytest
 
 import nod
+from nod.sandbox.landlock import open_landlock
+from nod.system.processes import system_program
 from tests.support.client import NOD
 from tests.support.tool_runs import turn
 from tests.support.world import World, call
@@ -26,15 +29,27 @@ def as_nobody():
     return ["bwrap", "--dev-bind", "/", "/", *opened, "setpriv", *drop, *NOD]
 
 
+def has_own_sockets():
+    with open_landlock("", shares_tmp=False, network=False) as landlock:
+        return landlock is not None
+
+
+def without_landlock():
+    """nod makes no use of Landlock where there is no Perl."""
+    cover = ["--ro-bind", os.devnull, perl] if (perl := system_program("perl")) else []
+    return ["bwrap", "--dev-bind", "/", "/", *cover, *NOD]
+
+
 class Machine(World):
     """A world outside `/tmp`, so that the sandbox's private one hides none of its canaries."""
 
     command = NOD
+    owner = None
 
     def start(self, *steps):
         self.script(*(call("bash", command=it) if isinstance(it, str) else it for it in steps), ".")
-        if self.command is not NOD:
-            subprocess.run(["chown", "-hR", f"{NOBODY}:{NOBODY}", self.root], check=True)
+        if self.owner:
+            subprocess.run(["chown", "-hR", self.owner, self.root], check=True)
         client = self.spawn("acp", "--sandbox", command=self.command)
         client.initialize()
         client.new()
@@ -43,6 +58,10 @@ class Machine(World):
     def outputs(self, *steps):
         """The texts of the results. A step that is a string is a command."""
         return [result["text"] for result in turn(self, self.start(*steps))]
+
+    def kill(self, client):
+        started = psutil.Process(client.process.pid)
+        (started if self.command is NOD else started.children()[0]).kill()
 
     def outside(self, name, content="canary"):
         path = self.user_home / name
@@ -76,5 +95,5 @@ def anyone(request, machine):
     if request.param == "nobody":
         if os.geteuid() != 0:
             pytest.skip("the tests already run as a user who is not root")
-        machine.command = as_nobody()
+        machine.command, machine.owner = as_nobody(), f"{NOBODY}:{NOBODY}"
     return machine

@@ -1,7 +1,12 @@
 """What must succeed in the sandbox."""
 
 import sys
+import tempfile
+from pathlib import Path
 
+import pytest
+
+from tests.sandbox.conftest import has_own_sockets, without_landlock
 from tests.support.tool_runs import play, texts
 from tests.support.world import call
 
@@ -21,6 +26,16 @@ class Test(unittest.TestCase):
         asyncio.run(asyncio.sleep(0))
         with tempfile.TemporaryFile(), multiprocessing.get_context("fork").Pool(1) as pool:
             self.assertEqual(pool.map(abs, [-1]), [1])
+"""
+OWN_SOCKETS = """
+import multiprocessing, socket
+if __name__ == "__main__":
+    for path in ("here", "\\0" + __file__):
+        with socket.create_server(path, family=socket.AF_UNIX):
+            socket.socket(socket.AF_UNIX).connect(path)
+    context = multiprocessing.get_context("forkserver")
+    with context.Pool(1) as pool, context.Manager() as manager:
+        print(pool.map(abs, [-1]), manager.dict())
 """
 
 
@@ -76,6 +91,51 @@ def test_a_later_command_reaches_a_jobs_server_and_can_stop_it(anyone):
     assert ended.endswith("[job-1: exit code 143.]")
 
 
+@pytest.mark.parametrize("network", [False, True])
+def test_programs_use_unix_sockets_of_their_own(anyone, network):
+    if not has_own_sockets():
+        pytest.skip("it needs Linux 7.1 and Perl")
+    anyone.settings(sandbox={"network": network})
+    anyone.write("own.py", OWN_SOCKETS)
+    anyone.env |= {"ODD": "a=b\n'c", "PERL5OPT": "-Mmissing"}
+    serve = (
+        "s = socket.create_server('/tmp/s', family=1); open('up', 'w'); s.accept()[0].send(b'db')"
+    )
+    connect = "s = socket.socket(1); s.connect('/tmp/s'); print(s.recv(2))"
+    own, _, shared, moved = anyone.outputs(
+        "python own.py",
+        call("bash", command=f'python -c "import socket; {serve}"', run_in_background=True),
+        f'until [ -e up ]; do sleep 0.01; done; python -c "import socket; {connect}"',
+        'mkdir a; ln up a/linked && echo "$ODD" && ls /proc/self/fd',
+    )
+    assert own == f"[1] {{}}\n{OK}"
+    assert shared == f"b'db'\n{OK}"
+    assert moved == f"a=b\n'c\n0\n1\n2\n3\n{OK}"
+
+
+def test_the_users_skills_can_run_their_scripts_and_show_no_secret(anyone):
+    anyone.outside(".nod/skills/tidy/run.sh", "echo tidied")
+    anyone.outside(".nod/skills/tidy/.env")
+    anyone.outside(".nod/credentials.json", "{}")
+    [told] = anyone.outputs("cd ~/.nod; sh skills/*/run.sh; ls; cat skills/*/.e*; touch skills/new")
+    assert told.startswith("tidied\noutputs\nskills\n")
+    assert "Permission denied" in told
+    assert not (anyone.home / "skills/new").exists()
+
+
+def test_git_works_in_a_worktree_whose_repository_is_below_tmp(machine):
+    with tempfile.TemporaryDirectory(dir="/tmp") as main:
+        machine.git("init", main)
+        Path(main, ".npmrc").write_text("canary")
+        machine.git("-C", main, "add", ".")
+        machine.git("-C", main, "commit", "-m", "First")
+        machine.git("-C", main, "worktree", "add", "-b", "own", str(machine.workspace))
+        [index] = Path(main).glob(".git/worktrees/*/index")
+        before = index.read_bytes()
+        assert machine.outputs("touch new; git diff && git status -s") == [f"?? new\n{OK}"]
+        assert index.read_bytes() == before
+
+
 def test_a_timeout_leaves_time_to_clean_up_and_long_output_stays_readable(machine):
     _, stopped, _, saved = machine.outputs(
         "true",
@@ -86,10 +146,11 @@ def test_a_timeout_leaves_time_to_clean_up_and_long_output_stays_readable(machin
         "cat ~/.nod/outputs/*/command-* | wc -l; ls ~/.nod",
     )
     assert stopped.startswith("tidied\n[timed out")
-    assert saved == f"100000\noutputs\n{OK}"
+    assert saved == f"100000\noutputs\nskills\n{OK}"
 
 
 def test_only_a_command_that_meets_a_wall_is_told_of_it(machine):
+    machine.command = without_landlock()
     machine.write("source", "ECONNREFUSED Permission denied\n")
     unix = "python -c 'import socket; socket.socket(socket.AF_UNIX)' 2>&1 | tail -1"
     shown, failed, piped = machine.outputs("cat source", "echo broken; exit 1", unix)

@@ -2,12 +2,10 @@
 
 import json
 import os
-import socket
 import uuid
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from pathlib import Path
 
-import psutil
 import pytest
 
 from tests.support.client import NOD
@@ -43,6 +41,18 @@ def test_it_writes_only_in_the_roots_and_its_own_temporary_folder(anyone):
     assert (anyone.workspace / "made").exists()
     assert (extra / "made").exists()
     assert not private.exists()
+
+
+def test_a_disk_that_is_mounted_later_is_read_only_too(machine):
+    if os.geteuid() != 0:
+        pytest.skip("only root can mount")
+    (disk := machine.root / "disk").mkdir()
+    shared = ["sh", "-c", 'mount --make-rshared /; exec "$@"', "sh"]
+    machine.command = ["unshare", "--mount", "--propagation", "private", *shared, *NOD]
+    mount = call("bash", command=f"mount -t tmpfs none {disk}; touch {disk}/old", unconfined=True)
+    *_, told = machine.outputs("true", mount, f"ls {disk}; touch {disk}/new")
+    assert told.startswith("old\n")
+    assert "Read-only file system" in told
 
 
 def test_it_cannot_read_what_is_hidden(anyone):
@@ -95,53 +105,6 @@ def test_a_secret_file_that_comes_or_is_replaced_later_is_hidden_too(machine):
     [result] = turn(machine, client)
     assert "canary" not in result["text"]
     assert "secret and restricted files cannot be read" in result["text"]
-
-
-CONNECT = """
-import socket, sys
-port, *paths = sys.argv[1:]
-def attempt(act):
-    try: act()
-    except OSError: pass
-attempt(lambda: socket.create_connection(("127.0.0.1", int(port))))
-for path in (each.replace("@", "\\0") for each in paths):
-    attempt(lambda: socket.socket(socket.AF_UNIX).connect(path))
-attempt(lambda: socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b"x", "datagrams"))
-print("tried")
-"""
-
-
-@pytest.mark.parametrize("network", [False, True])
-def test_it_reaches_none_of_the_hosts_sockets_and_its_network_only_if_allowed(anyone, network):
-    anyone.settings(sandbox={"network": network})
-    anyone.write("connect.py", CONNECT)
-    paths = [str(anyone.workspace / "in"), str(anyone.root / "out"), f"@{uuid.uuid4().hex}"]
-    with ExitStack() as stack:
-        tcp = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
-        unix = [
-            stack.enter_context(socket.create_server(it.replace("@", "\0"), family=socket.AF_UNIX))
-            for it in paths
-        ]
-        datagrams = stack.enter_context(socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM))
-        datagrams.bind(str(anyone.workspace / "datagrams"))
-        command = f"python connect.py {tcp.getsockname()[1]} in {' '.join(paths[1:])}"
-
-        def reached():
-            found = []
-            for server in (tcp, *unix, datagrams):
-                server.setblocking(False)
-                with suppress(BlockingIOError):
-                    server.recv(1) if server is datagrams else server.accept()[0].close()
-                    found.append(server)
-            return found
-
-        client = anyone.start(
-            command, {"text": "."}, call("bash", command=command, unconfined=True)
-        )
-        assert turn(anyone, client)[0]["text"] == "tried\n[exit code 0]"
-        assert reached() == ([tcp] if network else [])
-        turn(anyone, client)
-        assert reached() == [tcp, *unix, datagrams]
 
 
 def test_it_cannot_change_a_protected_path(anyone):
@@ -236,7 +199,5 @@ def test_nothing_outlives_nod_even_with_no_group_and_no_environment(anyone, end)
     )
     turn(anyone, client)
     eventually(lambda: len(named(name)) == 2)
-    started = psutil.Process(client.process.pid)
-    nod = started if anyone.command is NOD else started.children()[0]
-    client.close() if end == "close" else nod.kill()
+    client.close() if end == "close" else anyone.kill(client)
     eventually(lambda: not named(name))

@@ -6,14 +6,16 @@ index, in which the hidden files are marked as unchanged.
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import anyio
 
+from nod.sandbox.git_paths import git_folder
 from nod.sandbox.mounts import folders_above
 from nod.sandbox.namespaces import Namespaces
+from nod.system.paths import resolve
 from nod.system.processes import find_bash
 
 MAX_MARKING_SECONDS = 10
@@ -32,12 +34,14 @@ class GitIndexes:
         self._lock = anyio.Lock()
         self._made_from: dict[str, object] = {}
 
-    async def mounts(self, hidden: Iterable[str], env: Mapping[str, str]) -> list[str]:
-        """Options for bubblewrap. A copy is made again only when its index has changed."""
+    async def mounts(
+        self, hidden: Iterable[str], walls: Sequence[str], env: Mapping[str, str]
+    ) -> list[str]:
+        """Options for bubblewrap, to follow `walls`. A copy is made when its index changes."""
         options = []
         for top, names in _by_repository(hidden).items():
-            with suppress(OSError):
-                index = _index_of(top)
+            with suppress(OSError, ValueError):
+                index = resolve(f"{git_folder(top)}/index")
                 status = os.stat(index)
                 copy = f"/tmp/.nod-git-index-{os.stat(top).st_ino}"
                 source = status.st_ino, status.st_mtime_ns, names
@@ -45,15 +49,17 @@ class GitIndexes:
                     seen = self._namespaces.host_path(copy)  # A command can remove or replace it.
                     is_there = not os.path.islink(seen) and os.path.isfile(seen)
                     if not is_there or self._made_from.get(top) != source:
-                        await self._copy(top, [index, copy, *names], env)
+                        await self._copy(top, [index, copy, *names], walls, env)
                         self._made_from[top] = source
                 options += ["--ro-bind-try", copy, index]
         return options
 
-    async def _copy(self, top: str, arguments: list[str], env: Mapping[str, str]) -> None:
+    async def _copy(
+        self, top: str, arguments: list[str], walls: Sequence[str], env: Mapping[str, str]
+    ) -> None:
         command = [find_bash(), "-c", _MARK_UNCHANGED, "nod", *arguments]
         with anyio.move_on_after(MAX_MARKING_SECONDS):
-            async with self._namespaces.guarded(command, [], cwd=Path(top), env=env) as run:
+            async with self._namespaces.guarded(command, walls, cwd=Path(top), env=env) as run:
                 await run.process.wait()
 
 
@@ -63,10 +69,3 @@ def _by_repository(paths: Iterable[str]) -> dict[str, list[str]]:
         if top := next((it for it in folders_above(path) if os.path.exists(f"{it}/.git")), None):
             found[top].append(os.path.relpath(path, top))
     return found
-
-
-def _index_of(top: str) -> str:
-    git = Path(top, ".git")
-    if git.is_file():  # A worktree or a submodule.
-        git = Path(top, os.fsdecode(git.read_bytes()).removeprefix("gitdir:").strip())
-    return os.path.realpath(git / "index")

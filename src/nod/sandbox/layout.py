@@ -5,9 +5,9 @@ import os
 import re
 import sys
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from nod.config import Workspace
@@ -16,6 +16,7 @@ from nod.permissions.files.protected import links_of
 from nod.permissions.files.secret_files import SECRET_FILES, SECRET_FOLDERS, secret_files_in
 from nod.permissions.paths import PROTECTED, SessionDirs
 from nod.permissions.policy import Policy
+from nod.sandbox.git_paths import common_folder, named_by_git
 from nod.sandbox.mounts import Mount, folders_above, is_within
 from nod.sandbox.path_rules import PathRules
 from nod.system.paths import resolve
@@ -25,7 +26,6 @@ MAX_SEARCHED_PATHS = 20_000
 """Outside the roots: in the user's home, and below the fixed part of each rule."""
 
 _USUAL_SECRETS = [*SECRET_FOLDERS, *(each for each in SECRET_FILES if "/" in each)]
-_GIT_PATH_SETTING = re.compile(r'^\s*(hookspath|path|fsmonitor)\s*=\s*"?([^"\n]+)', re.I | re.M)
 
 
 class Layout:
@@ -36,6 +36,7 @@ class Layout:
         dirs: SessionDirs,
         data: Path,
         environ: Mapping[str, str],
+        skills: Path | None,
     ) -> None:
         self._policy, self._dirs = Policy(settings.permissions), dirs
         self._user_home = resolve(environ.get("HOME") or Path.home())
@@ -46,14 +47,23 @@ class Layout:
             str(dirs.home or data),
         ]
         self.roots = [os.path.normpath(root) for root in dirs.roots]
+        self._roots_and_above = {*self.roots, *folders_above(self.roots[0])}
         self.outputs = os.path.normpath(dirs.outputs)
         wanted = list(map(self._absolute, settings.sandbox.writable))
         # A link in a root may have come with the project, so it makes nothing else writable.
         inner = [each for each in wanted if is_within(each, dirs.all_roots)]
         self.writable = [resolve(each) for each in wanted if each not in inner]
-        on_path = filter(os.path.isabs, environ.get("PATH", "").split(os.pathsep))
-        self._programs = {*map(resolve, (*on_path, sys.prefix))} - {*map(resolve, wanted)}
+        self.skills = [resolve(skills)] if skills and not skills.is_symlink() else []
+        searched = (environ.get(name, "").split(":") for name in ("PATH", "LD_LIBRARY_PATH"))
+        programs = [*filter(os.path.isabs, chain(*searched)), sys.prefix, sys.base_prefix]
+        self._programs = {*map(resolve, programs)} - {*map(resolve, wanted)}
         self._elsewhere: list[Mount] = []
+        self._repositories_below_tmp = [
+            folder
+            for folder in map(common_folder, self._roots_and_above)
+            if folder.startswith("/tmp/") and not is_within(folder, self.writable_folders)
+            if os.path.isfile(f"{folder}/HEAD") and not is_within(folder, self._hidden)
+        ]
 
     def rules(self) -> PathRules:
         is_open = is_within(self._user_home, self.writable_folders)
@@ -63,7 +73,7 @@ class Layout:
         """Look once through the folders outside the roots where restricted files are likely."""
         rules = self.rules()
         tops = [pattern.start for pattern, _ in rules.patterns if not pattern.is_unanchored]
-        searches = [self._walk(top, dotted=True) for top in (*tops, *self.writable)]
+        searches = [self._walk(top, dotted=True) for top in (*tops, *self.writable, *self.skills)]
         searches.append(self._walk(self._user_home, dotted=False))
         paths = {path for each in searches for path in islice(each, MAX_SEARCHED_PATHS)}
         found = (mount for path in paths for mount in rules.judge(path))
@@ -75,14 +85,16 @@ class Layout:
         """What a command can write, and what it can read in spite of the private `/tmp`."""
         yield from (Mount(root, "root") for root in self.roots)
         yield from (Mount(folder, "writable") for folder in self.writable)
-        yield Mount(self.outputs, "shown")
+        yield from (Mount(folder, "shown") for folder in (self.outputs, *self.skills))
+        for folder in self._repositories_below_tmp:
+            yield Mount(folder, "shown")
         for path in (*self._dirs.all_roots, *self.writable, *self._programs, self._user_home):
             if (top := re.match(r"/tmp/[^/]+", path)) and not is_within(
                 top[0], self.writable_folders
             ):
                 yield Mount(top[0], "shown")
 
-    def restrictions(self, rules: PathRules) -> Iterator[Mount]:
+    def restrictions(self, rules: PathRules, repositories: Iterable[str]) -> Iterator[Mount]:
         """Paths as they are named, so some may be links, and some may not exist."""
         yield from self._elsewhere
         yield from (Mount(path, "hidden") for path in self._hidden)
@@ -96,28 +108,22 @@ class Layout:
             paths += (path for base in bases for path in glob.glob(f"{glob.escape(base)}/{name}"))
         paths += (f"{folder}/{name}" for folder in self.writable for name in PROTECTED)
         yield from (mount for path in paths for mount in rules.judge(path))
-        yield from (Mount(path, "protected") for path in self._run_from_outside())
+        yield from (Mount(path, "protected") for path in self._run_from_outside(repositories))
 
     def imports(self) -> Iterator[Mount]:
         """What instruction files import. One more import makes no file new, to be set aside."""
-        for folder in {*self.roots, *folders_above(self.roots[0])}:
+        for folder in self._roots_and_above:
             yield from (Mount(str(it), "protected") for it in imported_instructions(Path(folder)))
 
-    def _run_from_outside(self) -> Iterator[str]:
+    def _run_from_outside(self, repositories: Iterable[str]) -> Iterator[str]:
         """What nod, git or the user's shell would later run or read, unconfined and unasked."""
         yield from (each for each in self._programs if is_within(each, self.roots))
-        for folder in {*self.roots, *folders_above(self.roots[0])}:
-            if folder in self.roots or os.path.lexists(f"{folder}/.git"):
+        for folder in {*self._roots_and_above, *repositories}:
+            is_repository = os.path.lexists(f"{folder}/.git")
+            if is_repository or folder in self.roots:
                 yield from map(os.path.normpath, links_of(folder))
-                yield from self._named_by_git(folder)
-
-    def _named_by_git(self, folder: str) -> Iterator[str]:
-        with suppress(OSError):
-            text = Path(folder, ".git/config").read_text(errors="replace")
-            for setting, value in _GIT_PATH_SETTING.findall(text):
-                base = f"{folder}/.git" if setting.lower() == "path" else folder
-                path = os.path.normpath(os.path.join(base, self._expanded(value.strip())))
-                yield path.removesuffix("/_")  # Husky's hooks there run those one folder up.
+            if is_repository:
+                yield from named_by_git(folder, self._user_home)
 
     def _walk(self, top: str, *, dotted: bool) -> Iterator[str]:
         """Breadth first, around the roots. Without `dotted`, it passes over tools' folders."""
@@ -135,8 +141,12 @@ class Layout:
     def writable_folders(self) -> list[str]:
         return [*self.roots, *self.writable]
 
-    def _absolute(self, path: str) -> str:
-        return os.path.normpath(self._cwd / self._expanded(path))
+    def is_writable(self, folder: str) -> bool:
+        """Whether a command can add a file to it."""
+        real = resolve(folder)
+        programs = [it for it in self._programs - {*self.roots} if is_within(it, self.roots)]
+        return is_within(real, self.writable_folders) and not is_within(real, programs)
 
-    def _expanded(self, path: str) -> str:
-        return self._user_home + path[1:] if path.partition("/")[0] == "~" else path
+    def _absolute(self, path: str) -> str:
+        expanded = self._user_home + path[1:] if path.partition("/")[0] == "~" else path
+        return os.path.normpath(self._cwd / expanded)

@@ -11,17 +11,18 @@ capability, loads the seccomp filter, and covers the paths that have appeared si
 import json
 import os
 import re
-import shutil
 import sys
-from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from subprocess import PIPE, STDOUT
 from typing import Any
 
+from nod.sandbox.landlock import Landlock, open_landlock, packed
+from nod.sandbox.mounts import Access, is_within, mount_options
 from nod.sandbox.seccomp import MACHINES, seccomp_filter
-from nod.system.processes import Guarded, find_bash, guarded, system_program
+from nod.system.processes import Guarded, find_bash, find_program, guarded, system_program
 
 _READY = "nod-sandbox-ready"
 _HOLD = f"trap '' HUP INT TERM; echo {_READY} >&2; read"  # bubblewrap closes its status fd.
@@ -39,10 +40,15 @@ _NAMESPACE_ADVICE = (
 @dataclass(frozen=True)
 class Namespaces:
     _holder: Guarded
-    _proc: str
-    """The holder's folder in `/proc`, by way of a descriptor, so that its id cannot be reused."""
+    proc_fd: int
+    """The holder's folder in `/proc`. It is a descriptor, so that its id cannot be reused."""
     _programs: Mapping[str, str]
     _shares_network: bool
+    _landlock: Landlock | None
+
+    @property
+    def _proc(self) -> str:
+        return f"/proc/{os.getpid()}/fd/{self.proc_fd}"
 
     async def wait(self) -> None:
         """Return if the holder ends, which only something outside can cause."""
@@ -71,46 +77,59 @@ class Namespaces:
 
     @asynccontextmanager
     async def guarded(
-        self, command: Sequence[str], mounts: Sequence[str], *, cwd: Path, **options: Any
+        self,
+        command: Sequence[str],
+        mounts: Sequence[str],
+        *,
+        cwd: Path,
+        env: Mapping[str, str],
+        **streams: Any,
     ) -> AsyncIterator[Guarded]:
         """Like `guarded`, inside. `mounts` are more options for bubblewrap."""
         kinds = {"user": "user", "mount": "mnt", "pid": "pid", "ipc": "ipc"}
         kinds |= {} if self._shares_network else {"net": "net"}
-        with open(os.memfd_create("seccomp"), "w+b", buffering=0) as rules:
-            rules.write(seccomp_filter(os.uname().machine))
-            rules.seek(0)
+        rules = seccomp_filter(os.uname().machine, unix_sockets=self._landlock is not None)
+        with ExitStack() as files:
+            fds = [files.enter_context(_in_memory(rules))]
+            if self._landlock:
+                fds += [files.enter_context(_in_memory(packed(env))), self._landlock.ruleset]
+                command, env = [*self._landlock.prefix(fds[1]), *command], {}
             argv = [
                 *(self._programs["nsenter"], "--preserve-credentials"),
                 *(f"--{option}={self._proc}/ns/{name}" for option, name in kinds.items()),
                 *(self._programs["bwrap"], "--unshare-user", "--cap-drop", "ALL"),
-                *("--seccomp", str(rules.fileno()), "--dev-bind", "/", "/", "--dev", "/dev"),
+                *("--seccomp", str(fds[0]), "--dev-bind", "/", "/", "--dev", "/dev"),
                 # Root owns the kernel's settings there, and needs no capability to change them.
                 *(("--remount-ro", "/proc") if os.geteuid() == 0 else ()),
                 *(*mounts, "--chdir", str(cwd), "--", *command),
             ]
-            async with guarded(argv, cwd=Path("/"), pass_fds=[rules.fileno()], **options) as run:
+            async with guarded(argv, cwd=Path("/"), env=env, pass_fds=fds, **streams) as run:
                 yield run
 
 
 @asynccontextmanager
 async def open_namespaces(
-    mounts: Sequence[str], path: str, *, network: bool
+    plan: Mapping[str, Access], path: str, *, network: bool
 ) -> AsyncIterator[Namespaces]:
-    """All is read-only but `/tmp` and what `mounts` say. Raises `OSError` with what to mend."""
+    """All is read-only but `/tmp` and what `plan` says. Raises `OSError` with what to mend."""
     programs = _find_programs(path)
     argv = [
         *(programs["bwrap"], "--unshare-user", "--unshare-pid", "--unshare-ipc"),
         *(() if network else ("--unshare-net",)),
         *("--as-pid-1", "--cap-drop", "ALL", "--json-status-fd", "1", "--ro-bind", "/", "/"),
-        *("--dev-bind", "/dev", "/dev", "--proc", "/proc", "--tmpfs", "/tmp", *mounts),
+        *("--dev-bind", "/dev", "/dev", "--proc", "/proc", "--tmpfs", "/tmp"),
+        *mount_options(plan),
         *("--", system_program("bash") or find_bash(), "--norc", "-c", _HOLD),
     ]
+    is_tmp_own = not any(is_within(it, ["/tmp"]) for it in plan if plan[it] != "hidden")
     async with guarded(argv, cwd=Path("/"), env={}, stdin=PIPE, stderr=STDOUT) as holder:
         said = await _read_until_ready(holder, programs["bwrap"])
         pid = json.loads(said[said.index(b"{") :].splitlines()[0])["child-pid"]
         proc = os.open(f"/proc/{pid}", os.O_RDONLY | os.O_DIRECTORY)
         try:
-            yield Namespaces(holder, f"/proc/{os.getpid()}/fd/{proc}", programs, network)
+            root = f"/proc/self/fd/{proc}/root"
+            with open_landlock(root, shares_tmp=is_tmp_own, network=network) as landlock:
+                yield Namespaces(holder, proc, programs, network, landlock)
         finally:
             os.close(proc)
 
@@ -120,7 +139,7 @@ async def sandbox_problem(environ: Mapping[str, str] = os.environ) -> str | None
     command = [system_program("bash") or find_bash(), "--norc", "-c", f"echo {_READY}"]
     try:
         async with (
-            open_namespaces([], environ.get("PATH", os.defpath), network=False) as inside,
+            open_namespaces({}, environ.get("PATH", os.defpath), network=False) as inside,
             inside.guarded(command, [], cwd=Path("/"), env={}, stderr=STDOUT) as run,
         ):
             await _read_until_ready(run, inside._programs["bwrap"])
@@ -129,17 +148,24 @@ async def sandbox_problem(environ: Mapping[str, str] = os.environ) -> str | None
     return None
 
 
+@contextmanager
+def _in_memory(data: bytes) -> Iterator[int]:
+    with open(os.memfd_create("nod"), "rb") as file:
+        os.pwrite(file.fileno(), data, 0)
+        yield file.fileno()
+
+
 def _find_programs(path: str) -> dict[str, str]:
     """They must be on `path`. The system's own copy is preferred, since no command can alter it."""
     if sys.platform != "linux" or os.uname().machine not in MACHINES:
         raise OSError("It needs Linux, on x86-64 or ARM64. Run nod in a Linux virtual machine.")
     programs = {}
     for name, package in _PACKAGES.items():
-        if not (found := shutil.which(name, path=path)):
+        if not (found := find_program(name, path)):
             raise OSError(
                 f"{name} is not on PATH. Install {package}, as with: sudo apt install {package}"
             )
-        programs[name] = system_program(name) or os.path.abspath(found)
+        programs[name] = system_program(name) or found
     return programs
 
 

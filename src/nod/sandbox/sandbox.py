@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -14,8 +14,10 @@ from nod.base.background_tasks import BackgroundTasks
 from nod.base.notifier import Notifier
 from nod.config import Workspace
 from nod.permissions.paths import SessionDirs
+from nod.sandbox.after_kill import Remember, guard_against_kill
 from nod.sandbox.environment import confined_environment
 from nod.sandbox.git_index import GitIndexes
+from nod.sandbox.import_path import stop_importing_from
 from nod.sandbox.layout import Layout
 from nod.sandbox.mounts import Access, is_within, mount_options
 from nod.sandbox.namespaces import Namespaces, open_namespaces, sandbox_problem
@@ -42,7 +44,26 @@ class _Running:
     walls: Walls
     namespaces: Namespaces
     first_plan: dict[str, Access]
+    first_mount_points: set[str]
     git_indexes: GitIndexes
+    remember: Remember
+
+    def mounts(self, plan: Mapping[str, Access]) -> list[str]:
+        """Options for bubblewrap, for what has changed since the namespaces were opened."""
+        held = self.namespaces.mount_points()
+        # What the host has mounted since, such as a disk, arrives writable.
+        new: dict[str, Access] = {
+            path: "protected"
+            for path in sorted(held - self.first_mount_points)
+            if not is_within(path, ["/dev", *self.layout.writable_folders])
+            and os.path.isdir(self.namespaces.host_path(path))
+        }
+        new |= {
+            path: access
+            for path, access in plan.items()
+            if path not in held or self.first_plan.get(path) != access
+        }
+        return mount_options(new)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -50,6 +71,8 @@ class Sandbox:
     settings: Settings
     workspace: Workspace
     home: Path | None
+    skills: Path | None
+    """The user's, in nod's home. Commands can run their scripts."""
     data: Path
     outputs: Path
     environ: Mapping[str, str]
@@ -101,14 +124,10 @@ class Sandbox:
             self._launches[launch := object()] = None
             self._is_quiet = False
         try:
-            held = running.namespaces.mount_points()
-            new = {
-                path: access
-                for path, access in plan.items()
-                if path not in held or running.first_plan.get(path) != access
-            }
+            self._remember()
             hidden = [it for it in plan if plan[it] == "hidden" and is_within(it, layout.roots)]
-            mounts = mount_options(new) + await running.git_indexes.mounts(hidden, env)
+            mounts = running.mounts(plan)
+            mounts += await running.git_indexes.mounts(hidden, mounts, env)
             async with running.namespaces.guarded(
                 command, mounts, cwd=cwd, env=env, **streams
             ) as run:
@@ -130,11 +149,17 @@ class Sandbox:
                     )
                     await self._rename_new(running.walls)
                     self._is_quiet = not is_busy
+                    self._remember()
 
     async def accept(self, paths: Iterable[str] | None = None) -> None:
         """Keep what an approved action made while a confined job ran: at `paths`, or anywhere."""
         if isinstance(self._state, _Running) and not self._is_quiet:
             await in_thread(self._state.walls.accept, paths)
+            self._remember()
+
+    def _remember(self) -> None:
+        if isinstance(running := self._state, _Running):
+            running.remember(None if self._is_quiet else running.walls.baseline)
 
     async def _rename_new(self, walls: Walls) -> None:
         if not self._is_quiet and (told := await in_thread(walls.set_aside)):
@@ -147,9 +172,15 @@ class Sandbox:
         self._state = None
         try:
             environ = await with_login_path(self.environ)
-            layout = Layout(self.settings, self.workspace, self._dirs, self.data, environ)
+            layout = Layout(
+                self.settings, self.workspace, self._dirs, self.data, environ, self.skills
+            )
+            stop_importing_from(layout.is_writable)
             with closing(Walls(layout)) as walls:
                 make_private_folder(self.outputs)
+                with suppress(OSError):  # So that a skill that is installed later shows too.
+                    for folder in layout.skills:
+                        make_private_folder(Path(folder))
                 await in_thread(layout.search_elsewhere, abandon_on_cancel=True)
                 make_plan = partial(walls.plan, "", self.workspace.cwd, accept=True)
                 plan = await in_thread(make_plan, abandon_on_cancel=True)
@@ -168,13 +199,15 @@ class Sandbox:
         self, layout: Layout, walls: Walls, plan: dict[str, Access], environ: Mapping[str, str]
     ) -> None:
         path, network = environ.get("PATH", os.defpath), self.settings.sandbox.network
-        async with open_namespaces(mount_options(plan), path, network=network) as namespaces:
-            self._state = _Running(layout, walls, namespaces, plan, GitIndexes(namespaces))
-            self._is_starting = False
-            self._notifier.notify()
-            try:
-                await namespaces.wait()
-            finally:
-                with anyio.move_on_after(MAX_CLOSING_SECONDS, shield=True):
-                    await self._notifier.until(lambda: not self._launches)
-                self._state, self._is_starting = None, True  # The next start waits for the end.
+        async with open_namespaces(plan, path, network=network) as inside:
+            with guard_against_kill(layout, inside.proc_fd) as remember:
+                held, indexes = inside.mount_points(), GitIndexes(inside)
+                self._state = _Running(layout, walls, inside, plan, held, indexes, remember)
+                self._is_starting = False
+                self._notifier.notify()
+                try:
+                    await inside.wait()
+                finally:
+                    with anyio.move_on_after(MAX_CLOSING_SECONDS, shield=True):
+                        await self._notifier.until(lambda: not self._launches)
+                    self._state, self._is_starting = None, True  # The next start waits for the end.

@@ -57,6 +57,9 @@ class Scan:
                 yield from (Mount(each, "protected", pinned=False) for each in (path, folder))
         yield from (Mount(path, "hidden", pinned=False) for path in self.unlistable)
 
+    def repositories(self) -> list[str]:
+        return [os.path.dirname(path) for path in self._found if path.endswith("/.git")]
+
     def close(self) -> None:
         self._inotify.close()
 
@@ -75,7 +78,7 @@ class Scan:
                             waiting.append(entry.path)
             except PermissionError:
                 self.unlistable.add(folder)
-            except (FileNotFoundError, NotADirectoryError):
+            except OSError:  # It is gone, or lies too deep for a path.
                 pass
 
     def _add(self, path: str, is_folder: bool, rules: PathRules) -> bool:

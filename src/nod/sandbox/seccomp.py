@@ -1,7 +1,7 @@
 """The seccomp filter that keeps a command from the host's Unix sockets and its keyring.
 
-A socket file can be connected to through a read-only mount, and can lie anywhere. So the filter
-lets no Unix socket be made, except a connected pair, which cannot be pointed at a path.
+A socket file can be connected to through a read-only mount, and can lie anywhere. So without
+Landlock, the filter lets no Unix socket be made, except a pair that cannot be pointed at a path.
 """
 
 import errno
@@ -31,13 +31,13 @@ _NUMBER, _ARCH, _FIRST_ARGUMENT, _SECOND_ARGUMENT = 0, 4, 16, 24
 _ALLOW, _FAIL = 0x7FFF_0000, 0x0005_0000
 
 
-def seccomp_filter(machine_name: str) -> bytes:
+def seccomp_filter(machine_name: str, *, unix_sockets: bool) -> bytes:
     """A classic BPF program. The system calls of another ABI, such as i386, all fail."""
     machine = MACHINES[machine_name]
     allow, missing = _step(_RETURN, _ALLOW), _step(_RETURN, _FAIL | errno.ENOSYS)
     refuse = _step(_RETURN, _FAIL | errno.EAFNOSUPPORT)
-    families = (socket.AF_INET, socket.AF_INET6, _AF_NETLINK)
-    pair_types = (socket.SOCK_STREAM, socket.SOCK_SEQPACKET)
+    families = (socket.AF_INET, socket.AF_INET6, _AF_NETLINK, *[socket.AF_UNIX] * unix_sockets)
+    pair_types = (socket.SOCK_STREAM, socket.SOCK_SEQPACKET, *[socket.SOCK_DGRAM] * unix_sockets)
     return b"".join(
         [
             _step(_LOAD, _ARCH),

@@ -34,13 +34,21 @@ class _Place(NamedTuple):
     link_target: str | None
 
 
+class Baseline(NamedTuple):
+    """What is taken to be the user's."""
+
+    places: dict[_Place, str]
+    targets: set[str]
+    """Where the protected links and the imports lead, step by step. Some may not exist."""
+    unlistable: set[str]
+
+
 class Walls:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self._scan = Scan(layout.roots)
         self._lock = threading.Lock()
-        self._accepted: dict[_Place, str] = {}
-        self._unlistable: set[str] = set()
+        self.baseline = Baseline({}, set(), set())
 
     def plan(self, command: str, cwd: Path, *, accept: bool) -> dict[str, Access]:
         """The mounts for a command. `accept` takes every protected path to be the user's."""
@@ -62,20 +70,23 @@ class Walls:
             if paths is None:
                 self._accept(self._find())
             for path in map(resolve, paths or ()):
-                self._accepted |= _places([path, *folders_above(path)])
+                places = self.baseline.places | _places([path, *folders_above(path)])
+                self.baseline = self.baseline._replace(places=places)
 
     def set_aside(self) -> list[str]:
         """Rename the protected paths that are new. Gives a sentence for each."""
         with self._lock:
             found = self._find()
-            while closed := self._scan.unlistable - self._unlistable:  # They could conceal one.
-                self._unlistable |= closed
+            tried = set(self.baseline.unlistable)
+            while closed := self._scan.unlistable - tried:  # They could conceal one.
+                tried |= closed
                 for folder in closed:
                     _give_rights(folder)
                 found = self._find()
-            self._unlistable &= self._scan.unlistable
-            told = self._rename_new([each for each in found if each.path.endswith(_DECIDING)])
-            told += self._rename_new(self._find() if told else found)
+            self.baseline = self.baseline._replace(unlistable=tried & self._scan.unlistable)
+            told = self._rename_new(it for it in _protected(found) if it.endswith(_DECIDING))
+            paths = _protected(self._find() if told else found)
+            told += self._rename_new(paths | self.baseline.targets)
             return [*told, *self._restore_links()]
 
     def close(self) -> None:
@@ -84,20 +95,21 @@ class Walls:
     def _find(self) -> list[Mount]:
         rules = self._layout.rules()
         self._scan.refresh(rules)
-        return [*self._scan.found(), *self._layout.restrictions(rules)]
+        return [*self._scan.found(), *self._layout.restrictions(rules, self._scan.repositories())]
 
-    def _rename_new(self, found: list[Mount]) -> list[str]:
-        places = self._protected_places(found)
-        new = {path for place, path in places.items() if place not in self._accepted}
+    def _rename_new(self, paths: Iterable[str]) -> list[str]:
+        places = self._writable_places(set(paths))
+        new = {path for place, path in places.items() if place not in self.baseline.places}
         return [_rename(path) for path in sorted(new) if new.isdisjoint(folders_above(path))]
 
     def _accept(self, found: list[Mount]) -> None:
-        self._accepted = self._protected_places(found)
-        self._unlistable = set(self._scan.unlistable)
+        named, imports = _protected(found), _protected(self._layout.imports())
+        targets = imports.union(*map(_link_targets, named | imports))
+        places = self._writable_places(named | targets)
+        self.baseline = Baseline(places, targets, set(self._scan.unlistable))
 
-    def _protected_places(self, found: list[Mount]) -> dict[_Place, str]:
+    def _writable_places(self, named: set[str]) -> dict[_Place, str]:
         """Those that a command could have made, and the links on the way to them."""
-        named = {each.path for each in found if each.access == "protected"}
         linked = {it for path in named for it in folders_above(path) if os.path.islink(it)}
         paths = map(_own_path, named | linked)
         writable = self._layout.writable_folders
@@ -115,11 +127,26 @@ class Walls:
                 yield Mount(real, mount.access, mount.pinned or real != mount.path)
 
     def _restore_links(self) -> Iterator[str]:
-        for place, path in self._accepted.items():
+        for place, path in self.baseline.places.items():
             if place.link_target is not None:
                 with suppress(OSError):
                     os.symlink(place.link_target, path)
                     yield f"{path} is a protected link, and has been put back."
+
+
+def _protected(found: Iterable[Mount]) -> set[str]:
+    return {each.path for each in found if each.access == "protected"}
+
+
+def _link_targets(path: str) -> set[str]:
+    targets: set[str] = set()
+    with suppress(OSError, ValueError):  # The last one is no link.
+        while True:
+            path = _own_path(str(Path(path).parent / os.readlink(path)))
+            if path in targets:
+                break
+            targets.add(path)
+    return targets
 
 
 def _own_path(path: str) -> str:

@@ -151,7 +151,7 @@ async def guarded(
     `memory` limits its heap, in bytes. Raises `OSError` if it cannot be started.
     """
     name, *arguments = command
-    program = shutil.which(cwd / name if os.sep in name else name, path=env.get("PATH", os.defpath))
+    program = find_program(str(cwd / name) if os.sep in name else name, env.get("PATH", os.defpath))
     if program is None:
         raise FileNotFoundError(
             errno.ENOENT, "No such program" + " on PATH" * (os.sep not in name), name
@@ -218,8 +218,13 @@ def _bash_command(script: str) -> list[str]:
     return [system_program("bash") or find_bash(), "--norc", "-p", "-c", script, "nod-guard"]
 
 
+def find_program(name: str, path: str) -> str | None:
+    """A relative folder on `path`, such as `.`, is passed over: a command may have filled it."""
+    return shutil.which(name, path=os.pathsep.join(filter(os.path.isabs, path.split(os.pathsep))))
+
+
 def find_bash() -> str:
-    return shutil.which("bash") or "/bin/bash"
+    return find_program("bash", os.environ.get("PATH", os.defpath)) or "/bin/bash"
 
 
 def system_program(name: str) -> str | None:

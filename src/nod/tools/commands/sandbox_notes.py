@@ -17,7 +17,8 @@ _WALLS = [
     (
         r"Permission denied|is denied|EACCES|Device or resource busy|EBUSY",
         True,
-        "secret and restricted files cannot be read, nor they or protected paths removed",
+        "secret and restricted files cannot be read, nor they or protected paths removed, "
+        "nor the host's sockets reached",
     ),
     (
         r"Address family not supported|EAFNOSUPPORT",
