@@ -83,6 +83,9 @@ class User(v1.BaseClient):
     async def complete_elicitation(self, params: v1.CompleteElicitationNotification) -> None:
         """We open no pages, so every id is unknown, and must be ignored."""
 
+    async def auth_status_update(self, params: v1.AuthStatusUpdateNotification) -> None:
+        print(f"[{params.state}]")
+
 
 class Reconnect(Exception):
     """A terminal sign-in counts from the next connection on."""
@@ -97,8 +100,13 @@ class Tour:
     async def run(self) -> None:
         agent = self.agent
         await agent.channel.notify("_example.org/hello", {})
+        if agent.supports("auth.status"):
+            print(f"[{(await agent.auth_status(v1.AuthStatusRequest())).state}]")
         session = await self.new_session()
         await self.change_settings(session)
+        if agent.supports("sessionCapabilities.title"):
+            named = v1.SetSessionTitleRequest(session_id=session.session_id, title="A tour")
+            await agent.set_title(named)
         await self.roots_of(session.session_id)
         trace = {"traceparent": f"00-{secrets.token_hex(16)}-{secrets.token_hex(8)}-01"}
         prompt = v1.PromptRequest(session_id=session.session_id, prompt=self.blocks(), meta=trace)

@@ -91,8 +91,8 @@ _ALL = [
     ),
     Scenario(
         "sign-in",
-        "An agent that needs `authenticate`, and has `logout`",
-        profile=AgentProfile({"auth": {"logout": {}}}, sign_in="agent"),
+        "An agent that needs `authenticate`, and has `logout` and `auth/status`",
+        profile=AgentProfile({"auth": {"logout": {}, "status": {}}}, sign_in="agent"),
         waits_after_turn=True,
     ),
     Scenario(

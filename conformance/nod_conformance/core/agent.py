@@ -103,6 +103,14 @@ class ScriptedAgent:
         match method:
             case "authenticate" | "logout":
                 self.signed_in, self._refusals = method == "authenticate", 0
+                if self.connection.transcript.calls("auth/status"):
+                    self.connection.notify("auth/status_update", self._auth_status())
+            case "auth/status":
+                return self._auth_status()
+            case "session/set_title":
+                title = str(params.get("title")).strip()
+                self.sessions.titles[str(params.get("sessionId"))] = title
+                return {"title": title}
             case "session/list":
                 return self.sessions.page(params.get("cursor"))
             case "session/set_config_option":
@@ -123,6 +131,11 @@ class ScriptedAgent:
         if kind == "terminal" and not self._client_supports("auth.terminal"):
             return []
         return [AUTH_METHODS[kind]] if kind else []
+
+    def _auth_status(self) -> Json:
+        if not self.profile.sign_in:
+            return {"state": "not_required"}
+        return {"state": "authenticated" if self.signed_in else "unauthenticated"}
 
     def _demands_auth(self) -> bool:
         """True until the client signs in, or has been refused `MAX_AUTH_REFUSALS` times."""

@@ -63,9 +63,11 @@ ALL_CAPABILITIES = {
         "delete": {},
         "resume": {},
         "close": {},
+        "title": {},
         "additionalDirectories": {},
         "systemPrompt": {"mode": {"override": {}}},
     },
+    "auth": {"status": {}},
 }
 
 # Every group is present, to catch a client that checks for the group and not for its member.
@@ -78,8 +80,9 @@ SOME_CAPABILITIES = {
         "delete": None,
         "resume": None,
         "close": None,
+        "title": None,
         "additionalDirectories": None,
         "systemPrompt": {"mode": {"override": None}},
     },
-    "auth": {"logout": None},
+    "auth": {"logout": None, "status": None},
 }

@@ -21,6 +21,7 @@ class Sessions:
         self._values: Json = {"mode": MODES[0]}
         self._listings = 0
         self.supports_booleans = False
+        self.titles: dict[str, str] = {}
 
     def open(self, params: Json) -> str:
         session_id = str(params.get("sessionId") or f"session-{secrets.token_hex(6)}")
@@ -68,7 +69,8 @@ class Sessions:
         return value if fits else option["currentValue"]
 
     def _info(self, session_id: str, cwd: Path) -> Json:
-        info: Json = {"sessionId": session_id, "cwd": str(cwd), "title": "A scripted session"}
+        title = self.titles.get(session_id, "A scripted session")
+        info: Json = {"sessionId": session_id, "cwd": str(cwd), "title": title}
         if advertises(self._profile.capabilities, "sessionCapabilities.additionalDirectories"):
             root = self._scratch / f"root-{self._listings}"  # Differs in each listing.
             root.mkdir(exist_ok=True)

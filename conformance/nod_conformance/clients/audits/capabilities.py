@@ -35,10 +35,12 @@ def _on_open(has: CallTest) -> CallTest:
 
 _FEATURES: dict[str, _Feature] = {
     "auth-logout-advertised": ("auth.logout", _method("logout")),
+    "auth-status-advertised": ("auth.status", _method("auth/status")),
     "session-load-advertised": ("loadSession", _method("session/load")),
     "session-resume-advertised": ("sessionCapabilities.resume", _method("session/resume")),
     "session-close-advertised": ("sessionCapabilities.close", _method("session/close")),
     "session-delete-advertised": ("sessionCapabilities.delete", _method("session/delete")),
+    "session-title-advertised": ("sessionCapabilities.title", _method("session/set_title")),
     "list-advertised": ("sessionCapabilities.list", _method("session/list")),
     "session-roots-advertised": (
         "sessionCapabilities.additionalDirectories",

@@ -28,6 +28,8 @@ TEXT = [{"type": "text", "text": "Be brief."}]
 
 for requirement, fault in {
     "auth-logout-advertised": also_calls("logout"),
+    "auth-status-advertised": also_calls("auth/status"),
+    "session-title-advertised": also_calls("session/set_title", sessionId=..., title="Mine"),
     "session-load-advertised": also_calls(LOAD, sessionId=..., cwd=..., mcpServers=[]),
     "session-resume-advertised": also_calls(RESUME, sessionId=..., cwd=...),
     "session-close-advertised": also_calls("session/close", sessionId=...),
