@@ -4,6 +4,7 @@ Neither plugin is in a package registry, so `clients/neovim.lua` stands in for t
 """
 
 import json
+import re
 import subprocess
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from tests.support.client import NOD, PATIENCE
 from tests.support.world import call
 
 CLIENT = Path(__file__).parent / "clients/neovim.lua"
+MANUAL = (Path(__file__).parents[2] / "docs/editors.md").read_text()
+[AVANTE_SETUP] = re.findall(r'```lua\n(require\("avante"\).*?)```', MANUAL, re.DOTALL)
 FILES = {
     "unix.txt": b"one\ntwo\nthree\n",
     "dos.txt": b"one\r\ntwo\r\nthree\r\n",
@@ -27,9 +30,9 @@ each_plugin = pytest.mark.parametrize("habits", ["avante", "codecompanion"])
 
 @pytest.fixture
 def in_neovim(world, neovim, tap, wire):
-    def run(habits, *chats, button="Allow", **job):
+    def run(habits, *chats, button="Allow", setup=AVANTE_SETUP, **job):
         command = [str(each) for each in tap.around(*NOD, "acp")]
-        job |= {"command": command, "habits": habits, "chats": chats, "button": button}
+        job.update(command=command, habits=habits, chats=chats, button=button, setup=setup)
         words = [neovim, "--clean", "--headless", "-n", "-l", CLIENT, json.dumps(job)]
         shown = subprocess.check_output(
             words, cwd=world.workspace, env=world.env, timeout=3 * PATIENCE
@@ -75,6 +78,13 @@ def test_a_button_does_what_it_says(world, in_neovim, habits, button, runs):
     world.script(call("bash", command="touch made"), "Done.")
     in_neovim(habits, ["Go"], button=button)
     assert (world.workspace / "made").exists() == runs
+
+
+@pytest.mark.parametrize(("setup", "asked"), [(AVANTE_SETUP, 1), ("", 0)], ids=["manual", "none"])
+def test_the_manual_s_setup_keeps_avante_from_approving_unseen(world, in_neovim, setup, asked):
+    world.script(call("bash", command="touch made"), "Done.")
+    seen, _ = in_neovim("avante", ["Go"], button="Reject", setup=setup)
+    assert (seen["asked"], (world.workspace / "made").exists()) == (asked, not asked)
 
 
 @pytest.mark.parametrize(

@@ -2,11 +2,11 @@
 -- Usage: nvim --clean --headless -l neovim.lua JOB, where JOB is JSON:
 --   {"command": [...], "habits": "avante" | "codecompanion", "open": [paths], "unsaved": {path: lines},
 --    "button": the name of the permission option to press, "disk_is_full": false,
---    "chats": [[prompts], ...]}
+--    "chats": [[prompts], ...], "setup": Lua that calls avante's `setup`}
 -- It prints what the user would see, as JSON.
 
 local job = vim.json.decode(arg[1])
-local seen = { text = "", stops = {} }
+local seen = { text = "", stops = {}, asked = 0 }
 local answers, last_id, unread, agent = {}, 0, "", nil
 
 local function buffer_of(path)
@@ -25,7 +25,15 @@ local function to_disk(path, text)
   return file and file:write(text) and file:close()
 end
 
+-- avante's defaults, which `setup` may change.
+local avante = { behaviour = { auto_approve_tool_permissions = true } }
+package.loaded.avante = {
+  setup = function(given) avante = vim.tbl_deep_extend("force", avante, given) end,
+}
+assert(loadstring(job.setup))()
+
 local function press(options)
+  seen.asked = seen.asked + 1
   return vim.iter(options):find(function(option) return option.name == job.button end)
 end
 
@@ -45,6 +53,7 @@ function habits.avante.write(path, text)
 end
 
 function habits.avante.choose(options)
+  if avante.behaviour.auto_approve_tool_permissions then return options[1].optionId end
   local id = press(options).optionId
   local is_yes = vim.list_contains({ "allow", "allow_once", "allow_always" }, id)
   return is_yes and id or options[#options].optionId
