@@ -95,11 +95,11 @@ def test_init_and_a_markdown_command_are_completed_and_expanded(world, terminal)
 
 def test_a_number_chooses_that_row_in_a_picker_or_after_its_command(world, terminal):
     with ModelServer("Old.").serving(world) as server:
-        server.pages["/v1/models"] = listing("test-model", "v3", "other")
+        server.pages["/v1/models"] = listing("test-model", "v3", "other", f"{'long' * 20}-q8")
         world.run("ask", "an old one")
         screen = terminal(columns=60).see(READY)
         screen.enter("/model")
-        screen.see("3 custom/other").enter("3")
+        screen.see("long-q8").see("3 custom/other").enter("3")
         screen.read("The model is custom/other").enter("/model 9")
         screen.see("The list has no number 9.").enter("/model 3")
         screen.read("The model is custom/v3").enter("/resume 1")

@@ -61,3 +61,12 @@ def test_names_rank_before_folders_and_ignored_files_complete_only_in_their_fold
     assert list(index.matches("sdcpy")) == ["src/deep/Calc.py"]
     assert list(index.matches("build/c")) == ["build/calc.o"]
     assert list(index.matches("[^\\")) == []
+
+
+def test_completion_never_runs_an_rg_from_the_workspace(world, monkeypatch):
+    world.write("src/calc.py", "")
+    world.write("rg", "#!/bin/sh\necho > planted\n").chmod(0o755)
+    monkeypatch.chdir(world.workspace)
+    monkeypatch.setenv("PATH", f".{os.pathsep}{os.environ['PATH']}")
+    assert list(FileIndex(world.workspace).matches("calc")) == ["src/calc.py"]
+    assert not (world.workspace / "planted").exists()

@@ -4,7 +4,7 @@ import threading
 
 from tests.cli.chat.test_chat import READY, WAIT, prompts, record
 from tests.cli.screen import ESC
-from tests.support.model_server import ModelServer
+from tests.support.model_server import Json, ModelServer
 from tests.support.world import call
 
 
@@ -95,3 +95,35 @@ def test_a_first_space_makes_any_command_a_message_even_after_an_undo(world, ter
         screen.see("● Two.")
 
     assert prompts(world) == ["/new is a bad route"] * 2
+
+
+def test_a_message_never_overtakes_one_that_had_no_turn_to_steer(world, terminal):
+    world.script(WAIT, "One.", "Two.")
+    screen = terminal("--allow", "bash").see(READY)
+    screen.enter("!echo $((7 * 7))th; until [ -e start ]; do sleep 0.05; done")
+    screen.see("│ 49th").enter("first")
+    screen.see("Queued: first").enter("second")
+    screen.see("Queued: second")
+    world.write("start", "")
+    screen.see("│ 42th").enter("third")
+    screen.see("Steering: third")
+    world.write("go", "")
+    screen.see("● One.").idle()
+    assert prompts(world) == ["first", "second", "third"]
+
+
+def test_a_prompt_that_is_stopped_before_its_turn_begins_comes_back(world, terminal):
+    asked, hold = threading.Event(), threading.Event()
+    with ModelServer("Heard.").serving(world) as server:
+        screen = terminal().see(READY)
+        server.pages["/v1/models"] = lambda _: (asked.set(), hold.wait(60), Json({"data": []}))[2]
+        screen.enter("first")
+        screen.until(asked.is_set)
+        screen.enter("second")
+        screen.see("Steering: second").type(ESC)
+        screen.see("> first\n  second")
+        hold.set()
+        screen.enter("")
+        screen.see("● Heard.")
+
+    assert prompts(world) == ["first\nsecond"]

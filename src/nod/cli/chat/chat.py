@@ -174,8 +174,8 @@ class Chat:
             self._editor.app.invalidate()
 
     async def _close(self) -> None:
-        for text in self._runner.queue:
-            self._state.note(f"Not sent: {one_line(text)}", "warning")
+        for line in self._runner.queue:
+            self._state.note(f"Not sent: {one_line(line.text)}", "warning")
         await self._state.close()
         self._transcript.finish()
         self._editor.flush()

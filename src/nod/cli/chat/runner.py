@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 import anyio
 from anyio.abc import TaskGroup
@@ -21,6 +22,13 @@ from nod.system.threads import in_thread
 from nod_protocol.record import Part, TextPart
 
 
+@dataclass(frozen=True, eq=False)
+class Line:
+    text: str
+    steers: bool = False
+    """Whether it joins a turn that is running, or one that starts while it waits."""
+
+
 @dataclass(frozen=True)
 class Work:
     stop: Callable[[], object] | None
@@ -34,66 +42,60 @@ class Work:
 class Runner:
     def __init__(self, chat: ChatState, on_waiting: Callable[[], object]) -> None:
         """`on_waiting` is called when a turn has ended by itself, and nothing is queued."""
-        self.queue = deque(filter(None, [chat.flags.prompt]))
+        self.queue = deque(map(Line, filter(None, [chat.flags.prompt])))
         self.work: Work | None = None
         self.changed = Notifier()
         self._chat = chat
         self._on_waiting = on_waiting
         self._was_stopped = False
         self._steered: deque[str] = deque()
-        self._steering_order = anyio.Lock(fast_acquire=True)
 
     async def run(self, tasks: TaskGroup) -> None:
         self._tasks = tasks
         while True:
             async with self._following_events():
                 await self.changed.until(lambda: self.queue)
-            await self._handle(self.queue.popleft())
+            await self._handle(self.queue.popleft().text)
 
     def submit(self, text: str, *, queues: bool) -> None:
-        """Nothing overtakes a queued `/new` or `/undo`, since it is meant for after that."""
+        session = self._chat.session
         is_running = self.work and (self.work.is_turn or self.work.call) and not self._was_stopped
-        queued = (slash.find(self._chat.session, each) for each in self.queue)
-        if queues or not is_running or any(each and each.waits for each in queued):
-            self._enqueue(text)
-        elif command := slash.find(self._chat.session, text):
-            if command.waits:
-                self._enqueue(text)
-            else:
-                self._tasks.start_soon(self._run_command, command, text)
-        elif text.startswith("!") or slash.is_session_command(self._chat.session, text):
-            self._enqueue(text)
-        elif self.work and self.work.takes_steering:
-            self._tasks.start_soon(self._steer, text)
+        command = slash.find(session, text)
+        is_first = not (queues or any(map(self._holds_back, self.queue)))
+        if command and is_running and is_first and not command.waits:
+            self._tasks.start_soon(self._run_command, command, text)
         else:
-            self._enqueue(text)
+            is_message = not (text.startswith("!") or slash.parse(text)[0])
+            self.queue.append(Line(text, steers=is_message and not queues))
+            self.changed.notify()
 
     def stop(self) -> None:
         if self.work and self.work.stop:
             self._was_stopped = True
             self.work.stop()
-            self._give_back(self.queue)  # They may depend on this work.
+            self._give_back([each.text for each in self.queue])  # They may depend on this work.
+            self.queue.clear()
 
     def waiting(self) -> Iterator[str]:
         """A line for each message that the model has yet to read."""
         yield from (f"Steering: {one_line(text)}" for text in self._steered)
-        yield from (f"Queued: {one_line(text)}" for text in self.queue)
+        yield from (f"Queued: {one_line(each.text)}" for each in self.queue)
 
-    def _give_back(self, unsent: deque[str]) -> None:
+    def _holds_back(self, line: Line) -> bool:
+        """Nothing overtakes a queued `/new` or `/undo`, since it is meant for after that."""
+        command = slash.find(self._chat.session, line.text)
+        return bool(command and command.waits)
+
+    def _give_back(self, lines: list[str]) -> None:
         """Onto the input line. A command is not joined to other lines, which it would swallow."""
         editor = self._chat.editor
-        lines, draft = [*unsent], [editor.draft.text] * bool(editor.draft.text)
-        unsent.clear()
+        draft = [editor.draft.text] * bool(editor.draft.text)
         if len(lines + draft) > 1:
             for each in [it for it in lines if it.startswith("!") or slash.parse(it)[0]]:
                 self._chat.note(f"Not run: {one_line(each)}", "warning")
                 lines.remove(each)
         if lines:
             editor.set_draft("\n".join(lines + draft))
-
-    def _enqueue(self, text: str) -> None:
-        self.queue.append(text)
-        self.changed.notify()
 
     @asynccontextmanager
     async def _following_events(self) -> AsyncIterator[None]:
@@ -167,31 +169,46 @@ class Runner:
         prompt = pastes.expand(slash.as_prompt(session, text)).strip()
         return [TextPart(text=prompt), *files.parts], notes
 
-    async def _steer(self, text: str) -> None:
+    def _next_steer(self) -> Line | None:
+        ahead = takewhile(lambda line: not self._holds_back(line), self.queue)
+        return next((line for line in ahead if line.steers), None)
+
+    async def _steer(self) -> None:
+        """Moves messages from the queue into the turn. One that comes too late starts the next."""
         with self._chat.showing_errors():
-            async with self._steering_order:
-                parts, refusals = await self._message(text)
-                if self._chat.session.steer(parts):
-                    self._steered.append(text)
-                    self._chat.screen.show(refusals)
-                else:  # The turn is ending.
-                    self._enqueue(text)
+            while True:
+                while (line := self._next_steer()) is None:
+                    await self.changed.wait()
+                parts, refusals = await self._message(line.text)
+                if self._was_stopped or not self._chat.session.steer(parts):
+                    return
+                self.queue.remove(line)
+                self._steered.append(line.text)
+                self._chat.screen.show(refusals)
 
     async def _run_turn(self, text: str) -> None:
-        chat = self._chat
+        chat, first = self._chat, len(self._chat.session.entries)
         with anyio.CancelScope() as scope, self._doing(Work(scope.cancel)):
             parts, refusals = await self._message(text)
-        if scope.cancel_called:
-            return
-        chat.screen.show(refusals)
         has_prompt = slash.parse(text.lstrip())[0] != "compact"
         try:
-            with self._doing(Work(chat.session.cancel, is_turn=True, takes_steering=has_prompt)):
-                async with chat.session.stream(parts) as turn:
-                    await self._show_turn(turn)
+            if not scope.cancel_called:
+                chat.screen.show(refusals)
+                work = Work(chat.session.cancel, is_turn=True, takes_steering=has_prompt)
+                with self._doing(work), ungrouped():
+                    await self._stream_turn(parts, work)
         finally:
             chat.transcript.show(events.ReplyEnd())
-            self._give_back(self._steered)  # The turn never began.
+            has_begun = any(each.kind == "turn/start" for each in chat.session.entries[first:])
+            self._give_back([text] * (self._was_stopped and not has_begun) + [*self._steered])
+            self._steered.clear()
+
+    async def _stream_turn(self, parts: list[Part], work: Work) -> None:
+        async with self._chat.session.stream(parts) as turn, anyio.create_task_group() as tasks:
+            if work.takes_steering:
+                tasks.start_soon(self._steer)
+            await self._show_turn(turn)
+            tasks.cancel_scope.cancel()
 
     async def _show_turn(self, turn: Turn) -> None:
         """The user's messages are shown as typed, with pastes folded. The first already is."""

@@ -8,7 +8,6 @@ from nod.base.events import CallOutput, ChildEvent, Event, ReasoningDelta, TextD
 from nod.cli.display import events
 from nod.cli.display.events import DisplayEvent, Note, TrackedCall
 from nod.cli.display.formatting import format_attachment
-from nod.engine.steering import Steering
 from nod.record.calls import as_repaired
 from nod_protocol import Model, record
 from nod_protocol.record import Code
@@ -32,7 +31,8 @@ class EventTranslator:
         """That of the last entry that it has seen."""
         self._steering: list[record.UserMessage] | None = None
         """The user's messages during the open step, which are shown when it ends."""
-        self._steers = Steering()
+        self._is_unread = False
+        """Whether the user has written since the last request."""
         self._streamed = self._summary_was_asked = False
         self._failure: str | None = None
         self._saved_warnings: list[record.Notice] = []
@@ -56,7 +56,6 @@ class EventTranslator:
                 yield from child._child_events(event.event)
             case record.Entry() if event.seq > self.seq:
                 self.seq = event.seq
-                self._steers.apply(event)
                 for part in (
                     self._prompts,
                     self._replies,
@@ -157,7 +156,9 @@ class EventTranslator:
     def _turn_ends(self, data: Model) -> Iterator[DisplayEvent]:
         match data:
             case record.TurnStart() | record.StepStart():
-                self._failure = None
+                self._failure, self._is_unread = None, False
+            case record.UserMessage(source="user"):
+                self._is_unread = True
             case record.StepEnd(code=str(code)) if code not in (Code.ABORTED, Code.INTERRUPTED):
                 self._failure = f"{code}: {data.message}"
                 yield Note(self._failure, "warning")
@@ -167,7 +168,7 @@ class EventTranslator:
             case record.TurnEnd(code=Code.BUDGET_EXCEEDED, message=str(message)):
                 if self._agent is None:  # Every running child ends so too.
                     yield Note(f"{message} Another prompt gets a new budget.", "warning")
-            case record.TurnEnd(stop_reason="cancelled") if self._steers.is_unread:
+            case record.TurnEnd(stop_reason="cancelled") if self._is_unread:
                 yield Note("Stopped. The model gets your last message with your next prompt.")
             case record.TurnEnd(stop_reason=reason) if reason in _STOP_MESSAGES:
                 yield Note(_STOP_MESSAGES[reason], "info" if reason == "cancelled" else "warning")

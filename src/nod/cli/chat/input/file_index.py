@@ -3,7 +3,6 @@
 import heapq
 import os
 import re
-import shutil
 import subprocess
 import sysconfig
 import threading
@@ -12,6 +11,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+
+from nod.system.processes import find_program
 
 MAX_INDEXED_FILES = 300_000
 
@@ -74,8 +75,9 @@ def _in_folder(root: Path, typed: str) -> list[str]:
 
 def _list_files(root: Path) -> list[str]:
     places = os.pathsep.join([*os.get_exec_path(), sysconfig.get_path("scripts")])
-    command = [shutil.which("rg", path=places) or "rg", *_LIST_FILES]
-    quiet = subprocess.DEVNULL
+    if (program := find_program("rg", places)) is None:
+        return []
+    command, quiet = [program, *_LIST_FILES], subprocess.DEVNULL
     with (
         suppress(OSError),
         subprocess.Popen(

@@ -99,5 +99,8 @@ class Picker(Generic[T]):
 
 
 def _fitted(text: str, width: int) -> str:
-    is_long = cell_len(text) > width
-    return set_cell_size(text, width - 1) + "…" if is_long else set_cell_size(text, width)
+    """A long text loses its middle, since models' names often differ only at the end."""
+    if cell_len(text) <= width:
+        return set_cell_size(text, width)
+    end = set_cell_size(text[::-1], width // 3)[::-1]
+    return f"{set_cell_size(text, width - width // 3 - 1)}…{end}"
