@@ -11,13 +11,13 @@ from tests.support.world import call
 
 
 def test_a_rule_is_shown_saved_listed_and_removed(world, terminal):
-    world.write("Makefile", "test:\n\t@echo passed\n")
-    runs = [call("bash", command=f"make test {flag}") for flag in ("-s", "-k", "-i")]
+    world.write("check", "#!/bin/sh\necho passed\n").chmod(0o755)
+    runs = [call("bash", command=f"./check {flag}") for flag in ("-s", "-k", "-i")]
     world.script(*runs[:2], "Twice.", runs[2])
     screen = terminal("test it", columns=60)
-    screen.see("Allow? [y/a/s/n]").read("s save bash(make test *)").enter("s")
+    screen.see("Allow? [y/a/s/n]").read("s save bash(./check *)").enter("s")
     screen.see("● Twice.").idle().enter("/permissions")
-    screen.read("1. `bash(make test *)`").enter("/permissions remove 1")
+    screen.read("1. `bash(./check *)`").enter("/permissions remove 1")
     screen.see("Removed").enter("again")
     screen.see("Allow?", times=2)
     assert [each["by"] for each in record(world, "permission/decision")] == ["user", "rule"]
