@@ -86,6 +86,7 @@ class TurnCapture:
         """An edit has saved the file, and began from this text, which was not on the disk."""
         if path in self.journal.held and stat.S_ISREG(mode := os.lstat(path).st_mode):
             self.journal.hold(path, Version(mode, self._repository.save(b"blob", content)))
+            self._write()
 
     def finish(self, *, has_jobs: bool) -> Changes:
         changes, trees = self.journal.changes, self.journal.trees
