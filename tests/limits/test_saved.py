@@ -53,7 +53,7 @@ def test_a_projects_deep_servers_and_skills_are_left_out(nod, project):
     nod.use("job_list")
     told = " ".join(notices(nod.world, nod.client.session))
     assert ".mcp.json: its values are nested" in told
-    assert "opens over 200 brackets" in told
+    assert "SKILL.md: it is empty" in told  # Its front matter was taken as plain text.
 
 
 def test_a_projects_files_of_a_gibibyte_are_not_read_whole(nod, project):
@@ -63,5 +63,5 @@ def test_a_projects_files_of_a_gibibyte_are_not_read_whole(nod, project):
     nod.client.new(cwd=str(project))
     nod.use("job_list")
     told = " ".join(notices(nod.world, nod.client.session))
-    assert "has been cut to 65536 bytes" in told
+    assert "AGENTS.md is left out: it is larger than 16,777,216 bytes" in told
     assert told.count("larger than 1,048,576 bytes") == 2

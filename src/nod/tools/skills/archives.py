@@ -162,6 +162,7 @@ def _tar_member(tar: tarfile.TarFile, info: tarfile.TarInfo) -> _Member:
     if len(info.pax_headers) > _MAX_PAX_FIELDS:  # Global headers are copied into every member.
         raise InstallError(_LIST_TOO_LONG)
     if info.isfile():
+        Quota().charge(info.size)  # The whole tar is within the limit, so this could not be in it.
         return _Member(info.name, max(info.size, 0), info.mode, partial(tar.extractfile, info))
     if info.isdir():
         return _Member(info.name)
