@@ -16,7 +16,12 @@ from nod.config.settings.subfolders import ancestors, is_foreign_owned, rebase_s
 from nod.config.settings.validation import validate_layer
 from nod_protocol.settings import Hooks, Permissions, Settings
 
-_ADDITIVE_KEYS = (*(("permissions", key) for key in ("deny", "ask", "saved")), ("sandbox", "hidden"))
+_ADDITIVE_KEYS = (
+    ("permissions", "deny"),
+    ("permissions", "ask"),
+    ("permissions", "saved"),
+    ("sandbox", "hidden"),
+)
 
 
 @dataclass(frozen=True)
