@@ -141,7 +141,9 @@ async def test_the_opening_is_recorded_once_and_holds_across_a_restart(world):
 async def test_the_turn_waits_for_a_slow_reader_and_stops_when_it_is_dropped(world):
     async with world.agent("word " * 5000, "next") as agent:
         session = await agent.new_session()
-        async for _ in session.stream("go"):
+        async for event in session.stream("go"):
+            if not isinstance(event, nod.TextDelta):
+                continue
             await anyio.wait_all_tasks_blocked()
             with pytest.raises(SessionBusy):
                 session.stream("too soon")

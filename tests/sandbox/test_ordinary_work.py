@@ -109,7 +109,10 @@ def test_programs_use_unix_sockets_of_their_own(anyone, network):
         'mkdir a; ln up a/linked && echo "$ODD" && ls /proc/self/fd',
     )
     assert own == f"[1] {{}}\n{OK}"
-    assert shared == f"b'db'\n{OK}"
+    if any(each.startswith("/tmp/") for each in (sys.prefix, sys.base_prefix)):
+        assert "PermissionError" in shared  # A part of the host's /tmp is shown, sockets and all.
+    else:
+        assert shared == f"b'db'\n{OK}"
     assert moved == f"a=b\n'c\n0\n1\n2\n3\n{OK}"
 
 
