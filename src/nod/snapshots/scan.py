@@ -9,7 +9,6 @@ import time
 from array import array
 from collections.abc import Collection
 from contextlib import suppress
-from functools import partial
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -170,15 +169,14 @@ class _Scanner:
 def _statuses(folder: bytes, known: list[bytes] | None) -> tuple[list[bytes], list[os.stat_result]]:
     """The names in a folder, which are listed unless they are `known`, and the status of each."""
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
-    status_of = partial(os.lstat, dir_fd=descriptor)
     try:
         if known is not None:
             with suppress(FileNotFoundError):
-                return known, list(map(status_of, known))
+                return known, [os.lstat(name, dir_fd=descriptor) for name in known]
         found = {}
         for name in sorted(os.listdir(folder)):
             with suppress(FileNotFoundError):
-                found[name] = status_of(name)
+                found[name] = os.lstat(name, dir_fd=descriptor)
         return list(found), list(found.values())
     finally:
         os.close(descriptor)
