@@ -1,4 +1,6 @@
-"""The `nod_protocol.acp.v1` package: models, the method table, stubs, dispatchers and callers."""
+"""`nod_protocol.acp`: for each version its models, method table, stubs, dispatchers and callers."""
+
+from collections.abc import Mapping
 
 from nod_codegen.catalog import Catalog
 from nod_codegen.method_table import read_methods
@@ -7,27 +9,40 @@ from nod_codegen.output import header, render
 from nod_codegen.python_types import PythonTypes
 
 
-def package(catalog: Catalog) -> dict[str, str]:
-    methods = read_methods(catalog)
+def package(versions: Mapping[int, Catalog]) -> dict[str, str]:
     return {
         "acp/__init__.py": header("The Agent Client Protocol, one package for each version."),
         "acp/extensions.py": render("acp/extensions.py"),
-        "acp/v1/__init__.py": render("acp/__init__.py", names=list(catalog.definitions)),
-        "acp/v1/base.py": render("acp/base.py"),
-        "acp/v1/models.py": plain_models(
-            PythonTypes(catalog),
-            "The messages of ACP v1.",
-            base="nod_protocol.acp.v1.base.AcpModel",
-            aliases=False,
-        ),
-        "acp/v1/methods.py": render("acp/methods.py", methods=methods),
     } | {
-        f"acp/v1/{side}.py": render(
-            "acp/side.py", side=side, methods=[each for each in methods if each.side == side]
-        )
-        for side in ("agent", "client")
+        f"acp/v{version}/{name}": text
+        for version, catalog in versions.items()
+        for name, text in _modules(version, catalog).items()
     }
 
 
-def reference(catalog: Catalog) -> str:
-    return render("reference/methods.md", methods=read_methods(catalog), topics=catalog.documents)
+def reference(version: int, catalog: Catalog) -> str:
+    methods, topics = read_methods(catalog), catalog.documents
+    return render("reference/methods.md", version=version, methods=methods, topics=topics)
+
+
+def _modules(version: int, catalog: Catalog) -> dict[str, str]:
+    methods = read_methods(catalog)
+    return {
+        "__init__.py": render("acp/__init__.py", version=version, names=list(catalog.definitions)),
+        "base.py": render("acp/base.py", version=version),
+        "models.py": plain_models(
+            PythonTypes(catalog),
+            f"The messages of ACP v{version}.",
+            base=f"nod_protocol.acp.v{version}.base.AcpModel",
+            aliases=False,
+        ),
+        "methods.py": render("acp/methods.py", version=version, methods=methods),
+    } | {
+        f"{side}.py": render(
+            "acp/side.py",
+            version=version,
+            side=side,
+            methods=[each for each in methods if each.side == side],
+        )
+        for side in ("agent", "client")
+    }

@@ -4,11 +4,9 @@ import re
 from dataclasses import dataclass
 from typing import Any, get_args
 
-from jsonschema import Draft202012Validator
-from jsonschema.exceptions import best_match
-
 from nod_codegen.documents import Document, Place
-from nod_codegen.errors import SchemaError, suggestion
+from nod_codegen.errors import SchemaError
+from nod_codegen.option_checks import refuse_unknown_keys, require_valid
 from nod_codegen.subschemas import Json, map_subschemas
 from nod_protocol.record import ToolKind
 
@@ -70,12 +68,8 @@ def x_tool(document: Document) -> ToolDeclaration | None:
     if "x-tool" not in document.contents:
         return None
     block, place = document.contents["x-tool"], document.place.at("x-tool")
-    _require(_X_TOOL, block, place)
-    options = _X_TOOL["properties"]
-    for key in block:
-        if key not in options and not key.startswith(("x-", "$comment")):
-            advice = suggestion(key, options) or f" The options are {', '.join(options)}."
-            raise SchemaError(place.at(key), f"A tool has no such option.{advice}")
+    require_valid(_X_TOOL, block, place)
+    refuse_unknown_keys(_X_TOOL, block, place, owner="tool", noun="option")
     if not re.fullmatch(r"[\w./-]{1,128}", name := block["name"], re.ASCII):
         raise SchemaError(place.at("name"), "Use 1 to 128 letters, digits, _, -, . and /.")
     if "description" not in document.contents:
@@ -84,7 +78,7 @@ def x_tool(document: Document) -> ToolDeclaration | None:
         part: document.embedded(block.get(part, True), place.at(part), name)
         for part in ("arguments", "result")
     }
-    given: Json = {key: value for key, value in block.items() if key in options}
+    given: Json = {key: value for key, value in block.items() if key in _X_TOOL["properties"]}
     return ToolDeclaration(place, description=document.contents["description"], **given | schemas)
 
 
@@ -108,7 +102,7 @@ def mcp_tools(document: Document, warnings: list[str]) -> list[ToolDeclaration] 
 
 def _mcp_tool(document: Document, tool: Any, place: Place) -> ToolDeclaration:
     """Its `annotations` are not trusted: it needs permission, and runs alone."""
-    _require(_MCP_TOOL, tool, place)
+    require_valid(_MCP_TOOL, tool, place)
     name, title = tool["name"], tool.get("title")
     arguments = _without_nulls(tool["inputSchema"])
     result = _without_nulls(tool.get("outputSchema") or {})
@@ -126,9 +120,3 @@ def _without_nulls(schema: Json) -> Json:
     """Some servers write null for a keyword that they do not use, as Go does for an empty list."""
     copy = map_subschemas(schema, _without_nulls)
     return {key: it for key, it in copy.items() if it is not None or key in ("const", "default")}
-
-
-def _require(schema: Json, value: Any, place: Place) -> None:
-    if error := best_match(Draft202012Validator(schema).iter_errors(value)):
-        advice = "Add it" if error.validator == "required" else "Correct it"
-        raise SchemaError(place.at(*error.absolute_path), f"{error.message}. {advice}.")

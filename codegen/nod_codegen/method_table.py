@@ -4,12 +4,10 @@ import keyword
 import re
 from dataclasses import dataclass
 
-from jsonschema import Draft202012Validator
-from jsonschema.exceptions import best_match
-
 from nod_codegen.catalog import Catalog
 from nod_codegen.documents import Document, Place
 from nod_codegen.errors import SchemaError, suggestion
+from nod_codegen.option_checks import refuse_unknown_keys, require_valid
 from nod_codegen.resolver import Resolver
 from nod_codegen.subschemas import ASSERTIONS, Json, Schema
 
@@ -101,16 +99,9 @@ def read_methods(catalog: Catalog) -> list[Method]:
 
 
 def _check_entry(entry: Json, place: Place) -> None:
-    options = _METHOD["properties"]
-    for key in entry if isinstance(entry, dict) else ():
-        if key not in options and not key.startswith(("x-", "$comment")):
-            advice = suggestion(key, options) or f" The keys are {', '.join(options)}."
-            raise SchemaError(place.at(key), f"A method has no such key.{advice}")
-    if error := best_match(Draft202012Validator(_METHOD).iter_errors(entry)):
-        advice = "Add it" if error.validator == "required" else "Correct it"
-        if list(error.absolute_path) == ["result"]:
-            advice = "Give a `$ref`, or leave `result` out for a notification"
-        raise SchemaError(place.at(*error.absolute_path), f"{error.message}. {advice}.")
+    refuse_unknown_keys(_METHOD, entry, place, owner="method", noun="key")
+    advice = "Give a `$ref`, or leave `result` out for a notification"
+    require_valid(_METHOD, entry, place, {("result",): advice})
     name = entry["name"]
     if not re.fullmatch(r"[a-z]\w*", name, re.ASCII) or keyword.iskeyword(name):
         told = "This names the Python method. Use one such as `list_orders`, and no keyword."

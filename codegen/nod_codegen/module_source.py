@@ -10,11 +10,13 @@ class ModuleSource:
     """Positions refer to the text as it was given. ruff tidies the result afterwards."""
 
     def __init__(self, text: str) -> None:
-        text, hidden = _alias_hidden_builtins(text)
+        self._body = ast.parse(text).body
+        if hidden := _hidden_builtins(self._body):
+            text = _with_aliases(text, hidden)
+            self._body = ast.parse(text).body  # The columns have moved.
         # In bytes, as `ast` counts columns.
         self._lines = f"{text}\n".encode().splitlines(keepends=True)
         self._before: dict[int, list[str]] = defaultdict(list)
-        self._body = ast.parse(text).body
         self._statements: dict[str, int] = {}
         self._after_imports = self._body[0].end_lineno or 0
         for index, statement in enumerate(self._body):
@@ -29,7 +31,7 @@ class ModuleSource:
                     # A model is built when it is first used. Building all at import takes minutes
                     # for a few hundred that refer to each other.
                     self._blank(statement)
-        for name in hidden:
+        for name in sorted({each.id for each in hidden}):
             self.add_import(f"from builtins import {name} as {name}_aliased")
 
     def defines(self, name: str, *, as_class: bool) -> bool:
@@ -90,22 +92,26 @@ class ModuleSource:
             self._lines[index] = b""
 
 
-def _alias_hidden_builtins(text: str) -> tuple[str, list[str]]:
-    """The new text, and the builtins that it needs aliases of.
+def _hidden_builtins(body: list[ast.stmt]) -> list[ast.Name]:
+    """The uses of builtin types that need an alias.
 
     To a type checker, a field named `list` hides that type from the fields below it. The generator
     gives such a type an alias only if the field has a default.
     """
     uses: list[ast.Name] = []
-    for definition in ast.parse(text).body:
+    for definition in body:
         hidden: set[str] = set()
         for field in definition.body if isinstance(definition, ast.ClassDef) else ():
             if isinstance(field, ast.AnnAssign):
                 names = (it for it in ast.walk(field.annotation) if isinstance(it, ast.Name))
                 uses += [each for each in names if each.id in hidden]
                 hidden |= {ast.unparse(field.target)} & _BUILTIN_TYPES
+    return uses
+
+
+def _with_aliases(text: str, uses: list[ast.Name]) -> str:
     lines = text.encode().splitlines(keepends=True)
     for use in sorted(uses, key=lambda each: -each.col_offset):
         line, end = lines[use.lineno - 1], use.end_col_offset
         lines[use.lineno - 1] = line[:end] + b"_aliased" + line[end:]
-    return b"".join(lines).decode(), sorted({each.id for each in uses})
+    return b"".join(lines).decode()

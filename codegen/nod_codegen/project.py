@@ -28,19 +28,23 @@ _RUNTIME = (
 
 def generate(schemas: Path) -> tuple[Files, list[str]]:
     """The files, and the warnings about the schemas."""
-    protocol, entries, kit = (
-        Catalog.read(schemas / name) for name in ("acp/v1", "record", "conformance")
+    v1, v2, entries, kit = (
+        Catalog.read(schemas / name) for name in ("acp/v1", "acp/v2", "record", "conformance")
     )
+    recording = Catalog.read(schemas / "acp/recording")
     imports = {"nod_protocol.record": entries}
     catalog, settings = (Catalog.read(schemas / name, imports) for name in ("tools", "settings"))
     package = {
         **{f"{name}.py": render(f"{name}.py") for name in _RUNTIME},
-        **acp.package(protocol),
+        **acp.package({1: v1, 2: v2}),
         **record.package(entries, PACKAGE),
         **tools.package(catalog),
         **conformance.package(kit),
+        "acp/recording.py": plain_models(PythonTypes(recording), "The lines of a recording."),
         "settings.py": plain_models(PythonTypes(settings), "What the user can set."),
-        "schemas/acp-v1.json": _bundle(protocol),
+        "schemas/acp-v1.json": _bundle(v1),
+        "schemas/acp-v2.json": _bundle(v2),
+        "schemas/acp-recording.json": _bundle(recording),
         "schemas/conformance.json": _bundle(kit),
         "schemas/record.json": _bundle(entries),
         "schemas/settings.json": _bundle(settings),
@@ -48,7 +52,8 @@ def generate(schemas: Path) -> tuple[Files, list[str]]:
         "py.typed": "",
     }
     reference = {
-        "methods.md": acp.reference(protocol),
+        "methods.md": acp.reference(1, v1),
+        "methods-v2.md": acp.reference(2, v2),
         "entries.md": record.reference(entries),
         "codes.md": render("reference/codes.md", codes=entries.documents["codes"]),
         "tools.md": tools.reference(catalog),
@@ -65,9 +70,8 @@ def generate(schemas: Path) -> tuple[Files, list[str]]:
         imports={"nod_protocol.acp.v1": schemas / "acp/v1"},
     )
     files |= steering.files
-    return files, [
-        it for each in (protocol, entries, kit, catalog, settings) for it in each.warnings
-    ]
+    catalogs = (v1, v2, recording, entries, kit, catalog, settings)
+    return files, [it for each in catalogs for it in each.warnings]
 
 
 def _bundle(catalog: Catalog) -> str:

@@ -10,6 +10,7 @@ from nod_codegen.names import attribute_name, class_name
 from nod_codegen.parameters import parameters
 from nod_codegen.python_types import PythonTypes
 from nod_codegen.subschemas import Json, reachable, reference_to, walk
+from nod_protocol.tools.tool import TITLE_ARGUMENT
 
 _IMPORTED_BY_STUBS = {"Tool", "ValueTool"}
 
@@ -78,7 +79,7 @@ class Stubs:
         schemas = reachable([tool.arguments], catalog.schemas).values()
         known = [name for each in schemas for it in walk(each) for name in it.get("properties", ())]
         named = {
-            "title": re.findall(r"{(\w+)}", declared.title or ""),
+            "title": TITLE_ARGUMENT.findall(declared.title or ""),
             "location": [declared.location] if declared.location else [],
             "brief": declared.brief["arguments"].values() if declared.brief else [],
         }

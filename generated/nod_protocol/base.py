@@ -44,7 +44,7 @@ def problems(error: ValidationError) -> str:
 
 
 def schema(name: str) -> dict[str, Any]:
-    """The JSON Schema document `acp-v1`, `record`, `tools` or `settings`."""
+    """The JSON Schema document `acp-v1`, `acp-v2`, `record`, `tools` or `settings`."""
     path = Path(__file__).with_name("schemas") / f"{name}.json"
     document: dict[str, Any] = json.loads(path.read_bytes())
     return document

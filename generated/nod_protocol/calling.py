@@ -80,7 +80,11 @@ class Channel(Protocol):
 
 async def call(channel: Channel, method: Method[P, R], params: P) -> R:
     """Send a request, and validate its result."""
-    answer = await channel.request(method.name, params)
+    return checked_result(method, await channel.request(method.name, params))
+
+
+def checked_result(method: Method[P, R], answer: Any) -> R:
+    """Raises `RpcError` for an answer that is not valid."""
     try:
         return method.parse_result(answer)
     except ValidationError as error:

@@ -66,6 +66,10 @@ class Grade(Model):
     """The evidence of a failure."""
     repeat: str | None = None
     """The command that repeats a failure."""
+    reach: str | None = None
+    """How to get it exercised, if it was not."""
+    failed_by: Literal["baseline", "strict"] | None = None
+    """The option under which this grade fails the verdict."""
     expected_failure: str | None = None
     """The reason that the project gave for accepting this failure."""
 
@@ -79,9 +83,13 @@ class Requirement(Model):
     tier: Tier
     page: str
     """The name of the protocol's page that it comes from."""
+    definition: str | None = None
+    """The definition of the official schema that it comes from, where the page lags."""
     text: str
     partly: str | None = None
     """What the kit can see, if that is not all."""
+    reach: str | None = None
+    """What a client does to get it exercised, if that is more than one prompt."""
     unobservable: str | None = None
     """Why the kit cannot see it, if it cannot."""
 
@@ -98,6 +106,10 @@ class Report(Model):
     command: str
     """Repeats the whole run."""
     kit_version: str
+    protocol: int | None = None
+    """The version of ACP. Without it, 1."""
+    seed: int | None = None
+    """Decides the agent's ids, order and pauses, and the generated traffic."""
     seconds: float
     requirements: list[Grade]
     """Every requirement of the catalog."""

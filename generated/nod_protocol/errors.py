@@ -16,6 +16,7 @@ class ErrorCode(IntEnum):
     REQUEST_CANCELLED = -32800
     AUTH_REQUIRED = -32000
     RESOURCE_NOT_FOUND = -32002
+    UNSUPPORTED_PROTOCOL_VERSION = -32022
 
 
 class RpcError(Exception):

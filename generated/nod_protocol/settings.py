@@ -148,6 +148,12 @@ class ModelRow(Model):
     """More fields for the body of its requests, which win over the provider's."""
 
 
+Root = TypeAliasType("Root", Annotated[str, Field(pattern="^/")])
+
+
+ReadableItem = TypeAliasType("ReadableItem", Annotated[str, Field(pattern="^/")])
+
+
 class Sandbox(Model):
     """Whether commands run in the sandbox, and what they can reach there."""
 
@@ -162,6 +168,10 @@ class Sandbox(Model):
     """More folders in which it can write."""
     hidden: list[str] = []
     """More paths that it cannot read. Adds up across layers."""
+    roots: list[Root] = []
+    """Confine the whole session to these folders, whatever its user approves. `for_user(name, roots=...)` sets it."""
+    readable: list[ReadableItem] = []
+    """With `roots`: more paths that commands can read, beside the system's programs."""
 
 
 class ScriptedCall(Model):
@@ -170,6 +180,18 @@ class ScriptedCall(Model):
     model_config = ConfigDict(extra="forbid")
     name: str
     arguments: dict[str, Any] = {}
+
+
+class ServedUser(Model):
+    """One user of a server."""
+
+    model_config = ConfigDict(extra="forbid")
+    tokens: list[str]
+    """Bearer tokens of at least 16 characters. Each may be given as `sha256:` and its digest in hexadecimal."""
+    roots: Annotated[list[str], Field(min_length=1)]
+    """The only folders that the user's tools and commands reach. A relative one starts at this file's folder."""
+    allow_http_mcp: bool = False
+    """Whether the user's clients may name MCP servers by URL, which nod then calls from its own network."""
 
 
 class Limits(Model):
@@ -289,6 +311,14 @@ class ScriptedReply(Model):
     text: str = ""
     reasoning: str = ""
     calls: Annotated[list[ScriptedCall], Field(validate_default=True)] = []
+
+
+class TokenFile(Model):
+    """Who may use a server."""
+
+    model_config = ConfigDict(extra="forbid")
+    users: dict[str, ServedUser]
+    """By name. A user's sessions and memories are saved under that name."""
 
 
 class Web(Model):

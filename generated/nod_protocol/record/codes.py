@@ -16,7 +16,7 @@ class Code(StrEnum):
     TOOL_OUTCOME_UNKNOWN = "TOOL_OUTCOME_UNKNOWN"
     """The process died while the call was running. It is never repeated automatically."""
     USER_REJECTED = "USER_REJECTED"
-    """The user said no. Their note stays on the result."""
+    """The user said no, or sent a new prompt while the call waited. Their note stays on the result."""
     PERMISSION_DENIED = "PERMISSION_DENIED"
     """A rule or the review forbade the call, or nobody could be asked."""
     UNKNOWN_TOOL = "UNKNOWN_TOOL"

@@ -235,6 +235,8 @@ class UserMessage(Model):
     """On mail: the `seq` of its `team/mail` in the lead's record."""
     command: CommandResult | None = None
     """On the report of a command that the user ran: how it ended."""
+    key: str | None = None
+    """Names one submission, so that a retry of it adds no second message."""
 
 
 class Usage(Model):
@@ -344,6 +346,13 @@ class LineRange(Model):
     last: Annotated[int, Field(ge=1)]
 
 
+class OwnGuards(Model):
+    """The session was opened with options of its own that restrict it. From here on, a handle that leaves one out cannot run a turn."""
+
+    options: list[str]
+    """Their names, such as `watchers`. Their values are not recorded."""
+
+
 class Instructions(Model):
     """The text of one file, as the model has it from here on."""
 
@@ -446,7 +455,8 @@ class ApprovalRequest(Model):
 class Approval(Model):
     """The user's answer to an approval request."""
 
-    decision: Literal["allow", "allow_session", "save_rule", "reject"]
+    decision: Literal["allow", "allow_session", "save_rule", "reject", "defer"]
+    """With `defer`, the call waits for a later answer."""
     note: str | None = None
     """For the model, with a rejection. The later calls of the same reply then do not run."""
 
@@ -700,9 +710,10 @@ StopReason = TypeAliasType(
         "cancelled",
         "error",
         "interrupted",
+        "waiting",
     ],
 )
-"""Why a turn ended; `interrupted` means that the process died in it."""
+"""Why a turn ended; `interrupted` means that the process died in it. One that is `waiting` has only stopped, at a `turn/wait`."""
 
 
 BudgetName = TypeAliasType("BudgetName", Literal["requests", "tokens", "cost", "seconds"])
@@ -719,6 +730,34 @@ class TurnEnd(Model):
     """The failure, in words for the user."""
     budget: BudgetName | None = None
     """With `BUDGET_EXCEEDED`: the one that is spent."""
+
+
+class Spent(Model):
+    """How much a prompt has used of each of its budgets."""
+
+    requests: Annotated[int, Field(ge=0)] = 0
+    tokens: Annotated[float, Field(ge=0.0)] = 0
+    cost: Annotated[float, Field(ge=0.0)] = 0
+    """Counted only under a cost budget."""
+    seconds: Annotated[float, Field(ge=0.0)] = 0
+
+
+class TurnWait(Model):
+    """The turn stops until a deferred call is answered. It stays open, and so does its step."""
+
+    spent: Spent | None = None
+    child_steps: Annotated[int, Field(ge=0)] = 0
+    """The steps that its child agents have taken."""
+    child_tools: list[str] = []
+    """The tools that they have run."""
+    unapproved: list[str] = []
+    """The titles of the calls that nobody could approve."""
+
+
+class TurnResume(Model):
+    """A waiting turn goes on, with an answer to one of its calls."""
+
+    call_id: str
 
 
 class StepStart(Model):
@@ -867,6 +906,14 @@ Message = TypeAliasType("Message", UserMessage | AssistantMessage | ToolResult)
 """One message of the conversation."""
 
 
+class ApprovalRequestJson(Model):
+    """The user is being asked about a call. A `permission/decision` or a `permission/deferral` entry follows, unless the turn is stopped."""
+
+    type: Literal["approval_request"] = "approval_request"
+    request: ApprovalRequest
+    """Without the values of known secrets."""
+
+
 class FileSeen(Model):
     """The session has read or written a file, and may change it while it stays the same."""
 
@@ -882,6 +929,15 @@ class FileSeen(Model):
     """The oldest earlier call that `known` rests on."""
     editor_copy: str | None = None
     """A digest of the editor's text, if that has no unsaved change. While the editor still gives it, the disk is what counts."""
+
+
+class Deferral(Model):
+    """A call waits for a later answer, until it starts or has a result."""
+
+    request: ApprovalRequest
+    """Without the values of known secrets."""
+    so_far: TurnWait | None = None
+    """Stands in for the `turn/wait`, if nod ends before that is written."""
 
 
 class Outcome(Model):
@@ -979,6 +1035,8 @@ class RequestPrepare(Model):
     system: str
     tools: list[ToolOffer]
     messages: list[Message]
+    required_call: ToolOffer | None = None
+    """The reply must be one call of this tool, with arguments that fit these parameters. A server that cannot enforce that replies as usual."""
 
 
 class ToolAfter(Model):
@@ -995,7 +1053,14 @@ class ToolAfter(Model):
 EventJson = TypeAliasType(
     "EventJson",
     Annotated[
-        Union[EntryJson, TextDeltaJson, ReasoningDeltaJson, CallOutputJson, "ChildEventJson"],
+        Union[
+            EntryJson,
+            TextDeltaJson,
+            ReasoningDeltaJson,
+            CallOutputJson,
+            ApprovalRequestJson,
+            "ChildEventJson",
+        ],
         Field(discriminator="type"),
     ],
 )

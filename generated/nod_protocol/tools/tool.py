@@ -1,6 +1,7 @@
 # Generated from the JSON Schemas. Do not edit.
 """What a schema declares about a tool, and the stub that every tool fills."""
 
+import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -12,6 +13,9 @@ from nod_protocol.record import Access, Report, ToolAccess, ToolKind
 Arguments = TypeVar("Arguments", bound=BaseModel)
 Result = TypeVar("Result", bound=BaseModel)
 Call = TypeVar("Call", contravariant=True)
+
+TITLE_ARGUMENT = re.compile(r"{(\w+)}")
+"""Where `ToolSpec.title` names an argument."""
 
 
 @dataclass(frozen=True)

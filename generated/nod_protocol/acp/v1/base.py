@@ -52,6 +52,7 @@ class _Rules:
 
     tags: list[str]
     excluded: dict[str, list[Any]]
+    forbidden: list[str]
     lenient: dict[str, list[str]]
     required: list[str]
 
@@ -62,6 +63,9 @@ class _Rules:
                 raise ValueError(f"{tag} is required")
         for key, values in self.excluded.items():
             if data.get(key) in values:
+                raise ValueError(f"{key} belongs to another variant")
+        for key in self.forbidden:
+            if key in data:
                 raise ValueError(f"{key} belongs to another variant")
 
     def repair(self, data: dict[str, Any], error: ValidationError) -> dict[str, Any] | None:
@@ -98,6 +102,7 @@ def _rules(name: str) -> _Rules:
     return _Rules(
         tags=[key for key in required if "const" in fields[key]],
         excluded={key: field["not"]["enum"] for key, field in fields.items() if "not" in field},
+        forbidden=shape.get("propertyNames", {}).get("not", {}).get("enum", []),
         lenient={key: field.get("x-lenient", []) for key, field in (fields | shared).items()},
         required=required,
     )

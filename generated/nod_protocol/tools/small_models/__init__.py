@@ -5,10 +5,48 @@ from collections.abc import Iterator
 from typing import Any, Generic
 
 from nod_protocol.tools.small_models import models
-from nod_protocol.tools.small_models.models import RenameArguments, RenameResult
+from nod_protocol.tools.small_models.models import (
+    AppendArguments,
+    AppendResult,
+    RenameArguments,
+    RenameResult,
+)
 from nod_protocol.tools.tool import Call, Tool, ToolSpec
 
-__all__ = ["RenameArguments", "RenameResult", "RenameTool", "SmallModelsFamily"]
+__all__ = [
+    "AppendArguments",
+    "AppendResult",
+    "AppendTool",
+    "RenameArguments",
+    "RenameResult",
+    "RenameTool",
+    "SmallModelsFamily",
+]
+
+
+class AppendTool(Tool[models.AppendArguments, models.AppendResult, Call]):
+    """Add a line to the end of a file."""
+
+    spec = ToolSpec(
+        name="append",
+        description="Add a line to the end of a file.",
+        parameters={
+            "type": "object",
+            "properties": {
+                "file_path": {"type": "string", "minLength": 1},
+                "line": {"type": "string", "minLength": 1},
+            },
+            "required": ["file_path", "line"],
+            "additionalProperties": False,
+        },
+        arguments=models.AppendArguments,
+        result=models.AppendResult,
+        capability="small_models",
+        kind="edit",
+        sensitive=False,
+        parallel=False,
+        title="Append to {file_path}",
+    )
 
 
 class RenameTool(Tool[models.RenameArguments, models.RenameResult, Call]):
@@ -39,7 +77,8 @@ class RenameTool(Tool[models.RenameArguments, models.RenameResult, Call]):
 class SmallModelsFamily(Generic[Call]):
     """All the tools of the capability. Leaving one out is a type error."""
 
-    def __init__(self, *, rename: "RenameTool[Call]") -> None:
+    def __init__(self, *, append: "AppendTool[Call]", rename: "RenameTool[Call]") -> None:
+        self.append = append
         self.rename = rename
 
     def __iter__(self) -> Iterator[Tool[Any, Any, Call]]:

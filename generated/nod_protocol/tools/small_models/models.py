@@ -10,6 +10,20 @@ from nod_protocol.schema_model import SchemaModel, Schemas
 SCHEMAS = Schemas(__package__)
 
 
+class AppendArguments(SchemaModel):
+    """The arguments of `append`."""
+
+    model_config = ConfigDict(extra="forbid")
+    file_path: Annotated[str, Field(min_length=1)]
+    line: Annotated[str, Field(min_length=1)]
+
+
+class AppendResult(SchemaModel):
+    """A line that was added, by inner calls of `read` and `edit`."""
+
+    path: str
+
+
 class RenameArguments(SchemaModel):
     """The arguments of `rename`."""
 
