@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.postgres import cluster, postgres_url  # noqa: F401
 from tests.support.world import World
 
 settings.register_profile(

@@ -14,6 +14,7 @@ __all__ = [
     "ApprovalRequest",
     "Call",
     "CallOutput",
+    "CallResult",
     "ChildEvent",
     "Command",
     "Editor",
@@ -26,8 +27,11 @@ __all__ = [
     "MemoryStore",
     "ModelError",
     "NodError",
+    "NotPending",
+    "PostgresStore",
     "Preset",
     "Price",
+    "Process",
     "Questionnaire",
     "ReasoningDelta",
     "RecordError",
@@ -37,6 +41,7 @@ __all__ = [
     "Result",
     "RewindRefused",
     "RewindResult",
+    "Sent",
     "Session",
     "SessionBusy",
     "SessionContext",
@@ -47,6 +52,10 @@ __all__ = [
     "StdioServer",
     "Store",
     "Subscription",
+    "SyncAgent",
+    "SyncSession",
+    "SyncTurn",
+    "SyncUserSessions",
     "TextDelta",
     "Tool",
     "ToolError",
@@ -69,11 +78,15 @@ if TYPE_CHECKING:
     from nod.api.event_json import event_json
     from nod.api.function_tool import tool
     from nod.api.options import AgentOptions, SessionOptions
+    from nod.api.sending import Sent
     from nod.api.session import Session
     from nod.api.subscription import Subscription
+    from nod.api.sync_agent import SyncAgent, SyncUserSessions
+    from nod.api.sync_session import SyncSession, SyncTurn
     from nod.api.turn import Result, Turn
     from nod.base.errors import (
         NodError,
+        NotPending,
         RecordError,
         RewindRefused,
         SessionBusy,
@@ -85,10 +98,13 @@ if TYPE_CHECKING:
     from nod.base.events import CallOutput, ChildEvent, Event, ReasoningDelta, TextDelta
     from nod.engine import Answers, Call, Command, Editor, SessionContext, Tool, Watcher
     from nod.engine.jobs import Job
+    from nod.engine.processes import Process
     from nod.providers import LanguageModel, ModelError, Reply, Request, Show
     from nod.record import Log, MemoryStore, Store
+    from nod.record.postgres import PostgresStore
     from nod.record.turns import TurnSummary
     from nod.runtime.rewinds import RewindResult
+    from nod.runtime.turn_outcome import CallResult
     from nod_protocol.record import Approval, ApprovalRequest, Entry, Questionnaire
     from nod_protocol.settings import McpOauth, Preset, Price, RemoteServer, StdioServer
 else:
@@ -98,12 +114,16 @@ else:
             "nod.api.agent": "Agent UserSessions",
             "nod.engine": "Answers Call Command Editor SessionContext Tool Watcher",
             "nod.base.errors": "NodError RecordError SessionBusy SessionNotFound SettingsError "
-            "RewindRefused ToolError TurnError",
+            "NotPending RewindRefused ToolError TurnError",
+            "nod.record.postgres": "PostgresStore",
             "nod.record.turns": "TurnSummary",
             "nod.runtime.rewinds": "RewindResult",
+            "nod.runtime.turn_outcome": "CallResult",
             "nod.base.events": "CallOutput ChildEvent Event ReasoningDelta TextDelta",
             "nod.api.function_tool": "tool",
             "nod.engine.jobs": "Job",
+            "nod.engine.processes": "Process",
+            "nod.api.sending": "Sent",
             "nod.api.ask": "ask",
             "nod.api.event_json": "event_json",
             "nod.api.options": "AgentOptions SessionOptions",
@@ -111,6 +131,8 @@ else:
             "nod.record": "Log MemoryStore Store",
             "nod.api.session": "Session",
             "nod.api.subscription": "Subscription",
+            "nod.api.sync_agent": "SyncAgent SyncUserSessions",
+            "nod.api.sync_session": "SyncSession SyncTurn",
             "nod.api.turn": "Result Turn",
             "nod_protocol.record": "Approval ApprovalRequest Entry Questionnaire",
             "nod_protocol.settings": "McpOauth Preset Price RemoteServer StdioServer",

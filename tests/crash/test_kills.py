@@ -13,7 +13,7 @@ from tests.support.workspaces import bash, state_of, write
 def test_a_short_run_of_the_crash_harness(tmp_path):
     seen = harness.run(tmp_path.resolve(), kills=20, seed=1)
     assert seen["effects"] > 5
-    assert seen["rewinds"] > 0
+    assert min(seen["rewinds"], seen["steers"], seen["kills in a wait"], seen["turn/resume"]) > 0
     assert seen["TOOL_OUTCOME_UNKNOWN"] + seen["TOOL_NOT_STARTED"] > 5
 
 

@@ -19,7 +19,7 @@ async def test_a_record_that_is_cut_anywhere_in_a_turn_says_what_comes_next(worl
             log.append(b"".join(lines[: entry.seq + 1]))
             log.close()
             record = await Records(copy, Codec()).open(session.id, Writer())
-            waiting = [each.name for each in record.fold(TurnProgress).waiting_calls]
+            waiting = [each.name for each in record.fold(TurnProgress).unstarted_calls]
             due.append((entry.kind, next_action(record, None), *waiting))
     assert due == [
         ("user/message", "ask_model"),

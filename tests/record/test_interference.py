@@ -10,8 +10,8 @@ import anyio
 import pytest
 
 import nod
-from nod.record import Codec, codec, database
-from nod.record.index import indexer, tables
+from nod.record import Codec, codec, file_database
+from nod.record.index import entry_rows, tables
 from nod.system import sqlite
 from tests.support.client import PATIENCE
 from tests.support.models import codes, in_order
@@ -84,7 +84,7 @@ def lock_is_met(monkeypatch):
     event, is_locked = threading.Event(), sqlite.is_locked
     monkeypatch.setattr(sqlite, "is_locked", lambda error: event.set() or is_locked(error))
     monkeypatch.setattr(tables, "_LOCK_TIMEOUT_SECONDS", 10 * PATIENCE)
-    monkeypatch.setattr(database, "_LOCK_TIMEOUT_SECONDS", 10 * PATIENCE)
+    monkeypatch.setattr(file_database, "_LOCK_TIMEOUT_SECONDS", 10 * PATIENCE)
     return event
 
 
@@ -115,7 +115,7 @@ async def test_a_cancel_and_a_close_do_not_wait_for_a_lock(world, lock_is_met, n
 
 async def test_a_cancel_does_not_wait_for_one_long_record_to_be_indexed(world, monkeypatch):
     save(world, "long", *["walrus"] * 20_000)
-    begun, indexed, text_of = threading.Event(), [], indexer.text_of
+    begun, indexed, text_of = threading.Event(), [], entry_rows.text_of
 
     def counting(data):
         indexed.append(data)
@@ -123,7 +123,7 @@ async def test_a_cancel_does_not_wait_for_one_long_record_to_be_indexed(world, m
             begun.set()
         return text_of(data)
 
-    monkeypatch.setattr(indexer, "text_of", counting)
+    monkeypatch.setattr(entry_rows, "text_of", counting)
     search = call("session_search", query="walrus")
     async with world.agent(model=in_order(search, search, "ok")) as agent:
         await cancel_when(begun, session := await agent.new_session())

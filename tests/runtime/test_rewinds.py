@@ -1,12 +1,16 @@
 """What a rewind and a fork do to the conversation."""
 
+import asyncio
 from dataclasses import dataclass
+from itertools import count
 
+import anyio
 import pytest
 
 import nod
 from nod_protocol.record import AssistantMessage, ToolResult, UserMessage
 from tests.support.models import FunctionModel, codes, facts, text_of
+from tests.support.stores import WatchedStore, full_disk
 from tests.support.workspaces import directed, state_of, write
 from tests.support.world import call
 
@@ -234,3 +238,25 @@ async def test_a_fork_has_the_conversation_and_then_goes_its_own_way(world, pers
         assert codes(fork)[-1] is None
         await fork.rewind(5)
         assert state_of(world.workspace) == {}
+
+
+@pytest.mark.parametrize("failure", ["a full disk", "a cancel"])
+async def test_a_fork_that_fails_half_way_leaves_no_session(world, failure):
+    loop, appends = asyncio.get_running_loop(), count(1)
+
+    def fail_third_append(name, *arguments):
+        if name == "append" and next(appends) == 3:
+            if failure == "a full disk":
+                full_disk(name)
+            loop.call_soon_threadsafe(scope.cancel)
+
+    store = WatchedStore()
+    async with world.agent("Hello", store=store) as agent:
+        session = await agent.new_session()
+        await session.prompt("Hi")
+        store.before = fail_third_append
+        with anyio.CancelScope() as scope, pytest.raises(nod.NodError, match="No space"):
+            await session.fork()
+        assert list(store.ids()) == [session.id]
+        assert [each.id for each in (await agent.list_sessions()).sessions] == [session.id]
+        assert len((await session.fork()).entries) > 3

@@ -27,7 +27,16 @@ async def test_no_method_of_a_store_runs_on_the_event_loop(world):
         async for _ in (await agent.open_session(session.id)).history():
             pass
         await agent.delete_session(session.id)
-    assert threads.keys() == {"create", "open", "read", "append", "sync", "close", "delete", "ids"}
+    assert threads.keys() == {
+        "create",
+        "open",
+        "read",
+        "append",
+        "sync",
+        "close",
+        "delete",
+        "stamps",
+    }
     assert threading.get_ident() not in set().union(*threads.values())
 
 

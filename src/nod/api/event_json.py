@@ -5,7 +5,7 @@ from typing import Any, assert_never
 from nod.base import json_text
 from nod.base.events import CallOutput, ChildEvent, Event, ReasoningDelta, TextDelta
 from nod_protocol import record
-from nod_protocol.record import Entry, Envelope
+from nod_protocol.record import ApprovalRequest, Entry, Envelope
 
 
 def event_json(event: Event) -> dict[str, Any]:
@@ -22,6 +22,8 @@ def _as_model(event: Event) -> record.EventJson:
             return record.ReasoningDeltaJson(text=event.text)
         case CallOutput():
             return record.CallOutputJson(call_id=event.call_id, text=event.text)
+        case ApprovalRequest():
+            return record.ApprovalRequestJson(request=event)
         case ChildEvent():
             return record.ChildEventJson(session_id=event.session_id, event=_as_model(event.event))
         case Entry(data=data):

@@ -4,13 +4,14 @@ import inspect
 import re
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, Generic, ParamSpec, TypeVar, get_type_hints, overload
+from typing import Annotated, Any, Generic, ParamSpec, TypeVar, get_origin, get_type_hints, overload
 
-from pydantic import BaseModel, ConfigDict, RootModel, create_model
-from pydantic_core import to_json
+from pydantic import AfterValidator, BaseModel, ConfigDict, RootModel, create_model
 
+from nod.api.callbacks import call_function
+from nod.api.docstrings import read_docstring
+from nod.api.tool_results import report_of, with_image_parts
 from nod.engine import Call
-from nod.system.threads import in_thread
 from nod_protocol.record import Report, ToolKind
 from nod_protocol.tools import Tool, ToolSpec
 
@@ -34,27 +35,30 @@ class FunctionTool(Tool[BaseModel, Any, Call], Generic[P, R]):
         if not re.fullmatch(r"[\w-]{1,64}", name, re.ASCII):
             raise TypeError(f"Providers refuse the name {name!r}. Use letters, digits, _ and -.")
         hints = get_type_hints(function, include_extras=True)
-        self._call_parameters = [key for key, hint in hints.items() if hint is Call]
+        self._call_parameters = [key for key, it in hints.items() if Call in (it, get_origin(it))]
         signature = inspect.signature(function).parameters
         taken = [each for key, each in signature.items() if key not in self._call_parameters]
+        docstring = inspect.getdoc(function) or ""
         if schema is None:
             arguments = _typed_arguments(name, taken, hints)
             parameters = arguments.model_json_schema()
+            docstring, described = read_docstring(docstring)
+            for key, each in parameters.get("properties", {}).items():
+                if described.get(key):
+                    each.setdefault("description", described[key])
             self._keywords: Callable[[Any], dict[str, Any]] = _typed_keywords
         else:
             from nod.api.schema_arguments import SchemaArguments  # It imports jsonschema.
 
             given = SchemaArguments(name, schema, taken)
             arguments, parameters, self._keywords = given.model, given.schema, given.keywords
-        description = description or inspect.getdoc(function)
+        result: Any = Annotated[hints.get("return", Any), AfterValidator(with_image_parts)]
         self.spec = ToolSpec(
             name=name,
-            description=description or (schema or {}).get("description", ""),
+            description=description or docstring or (schema or {}).get("description", ""),
             parameters=parameters,
             arguments=arguments,
-            result=create_model(
-                f"{name} result", __base__=RootModel, root=(hints.get("return", Any), ...)
-            ),
+            result=create_model(f"{name} result", __base__=RootModel, root=(result, ...)),
             **traits,
         )
 
@@ -64,15 +68,10 @@ class FunctionTool(Tool[BaseModel, Any, Call], Generic[P, R]):
     async def run(self, arguments: BaseModel, call: Call) -> Any:
         function: Callable[..., Any] = self._function
         given = self._keywords(arguments) | dict.fromkeys(self._call_parameters, call)
-        bound = partial(function, **given)
-        if inspect.iscoroutinefunction(function):
-            return await bound()
-        value = await in_thread(bound, abandon_on_cancel=True)
-        return await value if inspect.isawaitable(value) else value  # Async, under a decorator.
+        return await call_function(partial(function, **given))
 
     def report(self, result: Any) -> Report:
-        value = result.root
-        return Report(text=value if isinstance(value, str) else to_json(value).decode())
+        return report_of(result.root)
 
 
 _PREFIX = "argument_"
@@ -119,6 +118,8 @@ def tool(
 
 def tool(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
     """Make a tool of a typed function. Its docstring is what the model is told about it.
+
+    The docstring's `Args` describe the arguments. Bytes that it returns may be an image.
 
     A plain function runs in a thread. A parameter of the type `nod.Call` is given the call. A
     `sensitive` tool needs permission, and a `parallel` one may overlap its neighbours.

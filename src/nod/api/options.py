@@ -1,17 +1,20 @@
 """The options of an agent and of its sessions, and their checked form for the runtime."""
 
 import os
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from copy import deepcopy
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypedDict
 
+from nod.api.callbacks import Callback, as_async
 from nod.base.errors import SettingsError
 from nod.config.home import default_home
 from nod.engine import Answers, Editor, Extension, SessionContext, Tool
 from nod.providers import LanguageModel
 from nod.record import Store
-from nod.runtime.config import AgentConfig, SessionConfig
+from nod.runtime.config import AgentConfig, Overrides, SessionConfig
+from nod.runtime.live_session import LiveSession
 from nod.runtime.questions import Attachment
 from nod_protocol import tools
 from nod_protocol.record import (
@@ -29,16 +32,29 @@ from nod_protocol.settings import McpServer, Preset, RemoteServer, StdioServer
 Folder = str | os.PathLike[str]
 
 
-class _SharedOptions(TypedDict, total=False):
+class _Overridable(TypedDict, total=False):
+    model: str | LanguageModel | None
+    """`provider/id`, or a model of your own. It wins over a session's saved choice."""
+    tools: Iterable[Tool]
+    """Beside the built-in ones and the agent's. One of the same name is replaced, checks too."""
+    watchers: Iterable[Watcher[SessionContext]]
+    """They watch child agents too. A session has the agent's and its own."""
+    settings: Mapping[str, Any]
+    """As in the settings file, and stronger than every other layer. A session's are strongest."""
+
+
+class _SharedOptions(_Overridable, total=False):
+    deps: Any
+    """What a tool reads as `call.deps`, such as a database and a user. It is never recorded."""
     directories: Sequence[Folder]
     """More roots for the tools. A session has the agent's and its own."""
     system_prompt: str | SystemPrompt | None
     """A string is added to nod's own instructions."""
     mcp_servers: Mapping[str, McpServer]
     """By name. A session has the agent's and its own."""
-    on_permission: Callable[[ApprovalRequest], Awaitable[Approval | None]] | None
+    on_permission: Callback[ApprovalRequest, Approval] | None
     """Asks the user about a call that nothing else settles. Without it, such calls are denied."""
-    on_question: Callable[[Questionnaire], Awaitable[Answers | None]] | None
+    on_question: Callback[Questionnaire, Answers] | None
     """Puts the model's questions to the user."""
 
 
@@ -52,18 +68,10 @@ class SessionOptions(_SharedOptions, total=False):
 
 
 class AgentOptions(_SharedOptions, total=False):
-    model: str | LanguageModel | None
-    """`provider/id`, or a model of your own. It wins over a session's saved choice."""
-    tools: Iterable[Tool]
-    """Beside the built-in ones. One with a built-in's name replaces it, and its checks too."""
-    watchers: Iterable[Watcher[SessionContext]]
-    """They watch every session, those of child agents too."""
     mode: Mode | None
     """The permission mode, until a session sets its own."""
     preset: str | Preset | None
     """Which built-in tools are offered."""
-    settings: Mapping[str, Any]
-    """As in the settings file, and stronger than every other layer."""
     personal: bool
     """Sessions are the machine user's, with their instructions, skills, memories and chats."""
     user_mcp: bool
@@ -93,8 +101,7 @@ def _check_options(given: Mapping[str, Any], options: type) -> None:
 
 def agent_config(workspace: Folder, options: AgentOptions) -> AgentConfig:
     _check_options(options, AgentOptions)
-    extensions: tuple[Extension, ...] = (*options.get("tools", ()), *options.get("watchers", ()))
-    _check_extensions(extensions)
+    own = _overrides(options)
     home = options["home"] if "home" in options else default_home(os.environ)
     return AgentConfig(
         workspace=absolute(workspace),
@@ -104,13 +111,34 @@ def agent_config(workspace: Folder, options: AgentOptions) -> AgentConfig:
         kinds=tuple(options.get("kinds", ())),
         upgrades=_checked_upgrades(options.get("upgrades", ())),
         settings=_as_settings(options),
-        model=options.get("model"),
-        extensions=extensions,
-        has_own_guards=any(map(_is_guard, extensions)) or "hooks" in options.get("settings", {}),
+        model=own.model,
+        extensions=own.extensions,
+        has_own_guards=bool(own.guarding),
         user_mcp=options.get("user_mcp", False),
         directories=tuple(map(absolute, options.get("directories", ()))),
         system_prompt=_as_system_prompt(options.get("system_prompt")),
         mcp_servers=options.get("mcp_servers", {}),
+    )
+
+
+def _overrides(options: _Overridable) -> Overrides:
+    own_tools, watchers = tuple(options.get("tools", ())), tuple(options.get("watchers", ()))
+    extensions: tuple[Extension, ...] = (*own_tools, *watchers)
+    _check_extensions(extensions)
+    model, settings = options.get("model"), options.get("settings", {})
+    if not isinstance(model, str | LanguageModel | None):
+        raise TypeError(f"The model must be `provider/id` or a nod.LanguageModel, not {model!r}.")
+    guards = {
+        "tools": any(map(_is_guard, own_tools)),
+        "watchers": any(map(_is_guard, watchers)),
+        "settings": "hooks" in settings,
+    }
+    return Overrides(
+        extensions=extensions,
+        model=model,
+        settings=deepcopy(dict(settings)),
+        named=frozenset(options.keys() & _Overridable.__annotations__),
+        guarding=frozenset(filter(guards.get, guards)),
     )
 
 
@@ -123,24 +151,34 @@ def _checked_upgrades(given: Iterable[object]) -> tuple[Upgrade, ...]:
     return tuple(upgrades)
 
 
-def session_config(agent: AgentConfig, options: SessionOptions) -> SessionConfig | None:
-    """None if the options say nothing of the session, and at most how to reach a user."""
+def session_config(
+    agent: AgentConfig, options: SessionOptions, roots: tuple[Path, ...]
+) -> SessionConfig:
     _check_options(options, SessionOptions)
-    if options.keys() <= {"on_permission", "on_question", "editor"}:
-        return None
     return SessionConfig(
         cwd=absolute(options["cwd"]) if "cwd" in options else None,
         directories=tuple(map(absolute, options.get("directories", ()))),
         mcp_servers=options.get("mcp_servers", {}),
         system_prompt=_as_system_prompt(options.get("system_prompt", agent.system_prompt)),
+        roots=roots,
+        overrides=_overrides(options),
+        sets_the_rest=bool(options.keys() & {"cwd", "directories", "mcp_servers", "system_prompt"}),
     )
 
 
-def attachment(agent: AgentOptions, options: SessionOptions) -> Attachment:
+def attachment(
+    agent: AgentOptions, options: SessionOptions, config: SessionConfig, live: LiveSession
+) -> Attachment:
+    """Only a handle that brings neither `deps` nor overrides takes another's: the oldest one's."""
+    deps, overrides = options.get("deps", agent.get("deps")), config.overrides
+    if live.users.attached and not overrides.named and "deps" not in options:
+        deps, overrides = live.users.attached[0].deps, live.users.attached[0].overrides
     return Attachment(
-        on_permission=options.get("on_permission", agent.get("on_permission")),
-        on_question=options.get("on_question", agent.get("on_question")),
+        on_permission=as_async(options.get("on_permission", agent.get("on_permission"))),
+        on_question=as_async(options.get("on_question", agent.get("on_question"))),
         editor=options.get("editor", Editor()),
+        deps=deps,
+        overrides=overrides,
     )
 
 

@@ -9,15 +9,16 @@ from typing_extensions import TypeVar
 from nod.base.errors import NodError
 from nod.base.events import Event
 from nod.engine.structured_output import StructuredOutput
-from nod.runtime.inbox import AcceptedTurn, TurnOutcome
-from nod_protocol.record import BudgetName, StopReason, Usage
+from nod.runtime.inbox import AcceptedTurn
+from nod.runtime.turn_outcome import CallResult, TurnOutcome
+from nod_protocol.record import ApprovalRequest, BudgetName, StopReason, Usage
 
 Output = TypeVar("Output", default=None)
 
 
 @dataclass(frozen=True)
 class Result(Generic[Output]):
-    """How a turn ended."""
+    """How a turn ended, or where it waits."""
 
     text: str
     """The model's last words in the turn."""
@@ -33,11 +34,17 @@ class Result(Generic[Output]):
     """`BUDGET_EXCEEDED`, if that is why it ended as `max_turn_requests`."""
     budget: BudgetName | None = None
     """Which budget that was."""
+    calls: list[CallResult] = field(default_factory=list, hash=False)
+    """The calls that have ended, a program's too, in the order in which they were made."""
+    pending: list[ApprovalRequest] = field(default_factory=list, hash=False)
+    """What must be answered, if `stop_reason` is `waiting`."""
     _structured: StructuredOutput[Output] | None = field(default=None, repr=False, compare=False)
 
     @property
     def output(self) -> Output:
         """The answer, as the `output` type that the prompt was given."""
+        if self.stop_reason == "waiting":
+            raise NodError("There is no output yet. Give `output` to `session.answer` too.")
         if self._structured is None:
             raise NodError("There is no output, since the prompt was given no `output` type.")
         if self.stop_reason != "end_turn":
@@ -58,17 +65,25 @@ class Turn(Generic[Output]):
         self._session_id = session_id
         self._turn = turn
         self._structured = structured
+        self._is_detached = False
 
     def cancel(self) -> None:
         """Stop the turn. Its remaining events still come, and it ends as `cancelled`."""
         self._turn.cancel()
 
+    def detach(self) -> None:
+        """Stop reading, and let the turn go on. Leaving its block no longer cancels it."""
+        self._is_detached = True
+        self._turn.subscriber.abandon()
+
     async def result(self) -> Result[Output]:
         """Pass over the remaining events, and give the end."""
+        if self._is_detached:
+            await self._turn.ended.wait()
         async for _ in self:
             pass
         assert isinstance(self._turn.outcome, TurnOutcome)
-        outcome = self._turn.outcome._asdict()
+        outcome = vars(self._turn.outcome)
         return Result(**outcome, session_id=self._session_id, _structured=self._structured)
 
     def __aiter__(self) -> Self:
@@ -85,6 +100,8 @@ class Turn(Generic[Output]):
         return self
 
     async def __aexit__(self, *exc_info: object) -> None:
+        if self._is_detached:
+            return
         self.cancel()
         with anyio.CancelScope(shield=True):
             await self._turn.ended.wait()

@@ -30,6 +30,10 @@ class SessionBusy(NodError):
     """The session is open elsewhere, or is in the middle of a turn."""
 
 
+class NotPending(NodError):
+    """No call of that id waits for an answer, and nothing has changed."""
+
+
 class RewindRefused(NodError):
     """A rewind was not made, and nothing has changed."""
 

@@ -1,9 +1,9 @@
-"""The events of a turn: record entries, and live deltas that are not yet recorded."""
+"""The events of a turn: record entries, and the deltas and questions that are only live."""
 
 from dataclasses import dataclass
 
 from nod_protocol import Model
-from nod_protocol.record import Entry
+from nod_protocol.record import ApprovalRequest, Entry
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,4 +37,4 @@ class ChildEvent:
 
 
 Delta = TextDelta | ReasoningDelta
-Event = Entry[Model] | TextDelta | ReasoningDelta | CallOutput | ChildEvent
+Event = Entry[Model] | TextDelta | ReasoningDelta | CallOutput | ApprovalRequest | ChildEvent

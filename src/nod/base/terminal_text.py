@@ -1,8 +1,6 @@
 """Text from a model, a tool or a file, made safe to print."""
 
-import os
 import re
-import sys
 
 # Control characters, and the marks that reorder what is shown. Without its escape character, the
 # rest of a control sequence is only text, so a sequence split over two deltas is harmless too.
@@ -35,16 +33,11 @@ def escape_invisible(text: str) -> str:
     return _MAYBE_HIDDEN.sub(lambda it: it[0] if it[0].isprintable() else ascii(it[0])[1:-1], text)
 
 
+def escaped_line(text: str) -> str:
+    """Like `escape_invisible`, and on one line, so that no part can pass for another line."""
+    return escape_invisible(text).replace("\n", "\\n")
+
+
 def plain_json(text: str) -> str:
     """The same JSON value, with escapes for what a terminal would act on."""
     return _UNSAFE.sub(lambda it: "" if it[0] == "\r" else f"\\u{ord(it[0]):04x}", text)
-
-
-def is_attended() -> bool:
-    """Whether nod is in the foreground of a terminal, so that the user can answer a prompt."""
-    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
-        return False
-    try:
-        return os.tcgetpgrp(sys.stdin.fileno()) == os.getpgrp()
-    except OSError:  # It is a terminal, but not the one that controls this process.
-        return True

@@ -1,9 +1,12 @@
 """Reads and replaces the JSON files that people edit by hand. They may have comments."""
 
+import fcntl
 import json
 import os
 import re
 import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,6 +15,8 @@ from pydantic import BaseModel, ValidationError
 from nod.base import json_limits
 from nod.base.errors import SettingsError
 from nod.config.error_messages import KeyPath, explain_errors, syntax_fix
+from nod.system.boundary import NO_BOUNDARY, Boundary
+from nod.system.no_links import open_resolved
 from nod.system.private_files import open_private
 
 MAX_FILE_BYTES = 1024 * 1024
@@ -21,13 +26,13 @@ _ONLY_COMMENTS = re.compile(r"(?>\s+|//[^\n]*|/\*.*?\*/)*+", re.DOTALL)
 ModelT = TypeVar("ModelT", bound=BaseModel)
 
 
-def read_document(path: Path) -> dict[str, Any] | None:
+def read_document(path: Path, boundary: Boundary = NO_BOUNDARY) -> dict[str, Any] | None:
     """The file's JSON object, or None if there is no such file. A blank file is an empty object.
 
     A `SettingsError` names the place and the fix. It quotes no value, which may be a secret.
     """
     try:
-        document = _parse(_read_text(path))
+        document = _parse(_read_text(path, boundary))
         json_limits.check_depth(document)
     except (FileNotFoundError, NotADirectoryError):
         return None
@@ -54,6 +59,17 @@ def validate(document: object, model: type[ModelT], *, source: str, at: KeyPath 
         return model.model_validate(document)
     except ValidationError as error:
         raise SettingsError(f"{source}: {explain_errors(error, model, at)}") from None
+
+
+@contextmanager
+def locked_for_change(path: Path, lock_file: Path) -> Iterator[None]:
+    """Other editors of `path` wait until the block ends. An `OSError` becomes a `SettingsError`."""
+    try:
+        with open_private(lock_file, "ab") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+    except OSError as error:
+        raise SettingsError(f"{path} cannot be changed: {error.strerror}.") from None
 
 
 def write_document(path: Path, document: dict[str, Any], mode: int = 0o600) -> None:
@@ -113,9 +129,9 @@ def _parse_with_comments(text: str) -> Any:
         raise json.JSONDecodeError(cause.rstrip("."), text, position) from None
 
 
-def _read_text(path: Path) -> str:
+def _read_text(path: Path, boundary: Boundary = NO_BOUNDARY) -> str:
     # A project's file may be a link to a pipe or a device, which must not hang the session.
-    with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
+    with open_resolved(boundary.resolve(path)) as file:
         if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
             raise ValueError("it is not a regular file.")
         content = file.read(MAX_FILE_BYTES + 1)

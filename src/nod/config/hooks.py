@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from nod.base.terminal_text import escape_invisible
+from nod.base.terminal_text import escaped_line
 from nod.config.settings.editing import editing_settings
 from nod.config.settings.layers import project_hooks
 from nod_protocol.settings import Hook, Hooks, McpApproval, Settings
@@ -33,9 +33,12 @@ class HookSource:
 
 
 def hook_sources(home: Path | None, cwd: Path, settings: Settings) -> list[HookSource]:
-    """The user's come last, so that they see what a project's have done."""
+    """The user's come last, so that they see what a project's have done.
+
+    A confined user's projects have none, since that user could approve them.
+    """
     sources = []
-    for folder, hooks in project_hooks(home, cwd):
+    for folder, hooks in () if settings.sandbox.roots else project_hooks(home, cwd):
         source = HookSource(hooks, folder, is_project=True, status="pending")
         answer = settings.hook_approvals.get(str(folder))
         if answer is not None and answer.digest == source.digest:
@@ -67,5 +70,4 @@ def describe(sources: list[HookSource]) -> str:
             lines.append(f"- {fact}{tools}{place}: {hook.command}")
         if source.status == "pending":
             lines.append("To decide, give this command again with approve or reject.")
-    shown = (escape_invisible(line).replace("\n", "\\n") for line in lines)
-    return "\n".join(shown) or "There are no hooks."
+    return "\n".join(map(escaped_line, lines)) or "There are no hooks."

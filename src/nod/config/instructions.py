@@ -1,7 +1,8 @@
 """The names of instruction files, and the folders that may hold them."""
 
-import os
 from pathlib import Path
+
+from nod.system.git import repository_root
 
 FILE_NAME = "AGENTS.md"
 FALLBACK_NAMES = ("CLAUDE.md", ".claude/CLAUDE.md")
@@ -13,7 +14,7 @@ ALL_NAMES = (FILE_NAME, *FALLBACK_NAMES, LOCAL_NAME)
 
 def project_root(cwd: Path) -> Path:
     """The top of the repository that `cwd` is in, or else `cwd` itself."""
-    return next((each for each in (cwd, *cwd.parents) if os.path.exists(each / ".git")), cwd)
+    return repository_root(cwd) or cwd
 
 
 def folders_between(top: Path, folder: Path) -> list[Path]:

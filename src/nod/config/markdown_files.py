@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from nod.system.boundary import NO_BOUNDARY, Boundary
+from nod.system.no_links import read_resolved
+
 MAX_FILE_BYTES = 1024 * 1024
 
 _MAX_YAML_CHARACTERS = 32_000
@@ -34,9 +37,9 @@ class MarkdownFile:
         return value in ("true", "yes", "on", "1") if value else default
 
 
-def read_markdown(path: Path) -> MarkdownFile:
+def read_markdown(path: Path, boundary: Boundary = NO_BOUNDARY) -> MarkdownFile:
     """Raises `ValueError` or `OSError`, with what is wrong."""
-    text, fields = read_text(path), {}
+    text, fields = read_text(path, boundary), {}
     if opening := _OPENING_FENCE.match(text):
         if not (closing := _CLOSING_FENCE.search(text, opening.end())):
             raise ValueError("its front matter does not end. Add a line of --- after it")
@@ -47,13 +50,13 @@ def read_markdown(path: Path) -> MarkdownFile:
     return file
 
 
-def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
+def read_text(path: Path, boundary: Boundary = NO_BOUNDARY, max_bytes: int = MAX_FILE_BYTES) -> str:
     """A file in UTF-8, or as Windows saves it. Raises `ValueError` or `OSError`."""
-    if not path.is_file():
+    if not (path := boundary.resolve(path)).is_file():
         raise ValueError("there is no such regular file")
     if path.stat().st_size > max_bytes:
         raise ValueError(f"it is larger than {max_bytes:,} bytes")
-    data = path.read_bytes()
+    data = read_resolved(path)
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         text = data.decode("utf-16", "replace")
     else:

@@ -9,6 +9,8 @@ from pathlib import Path
 from nod.config.instructions import LOCAL_NAME, folders_between, project_root
 from nod.config.markdown_files import cause
 from nod.config.workspace import Workspace
+from nod.system.boundary import OUTSIDE, Boundary
+from nod.system.no_links import held_folder
 from nod.system.paths import resolve
 
 _MAX_FOLDER_DEPTH = 4
@@ -40,6 +42,8 @@ class Places:
         """From the top of the repository down to `cwd`. A home that is a repository is no top."""
         cwd = self.workspace.cwd
         folders = folders_between(project_root(cwd), cwd)
+        folders = [each for each in folders[:-1] if self.workspace.boundary.holds(resolve(each))]
+        folders.append(cwd)
         if self.user_home in folders[:-1]:
             return folders[folders.index(self.user_home) + 1 :]
         return folders
@@ -72,6 +76,8 @@ class Places:
 
     def check_owner(self, path: Path) -> None:
         """A link, an import or a session in the home folder can come across the user's files."""
+        if not self.workspace.boundary.holds(resolve(path)):
+            raise ValueError(OUTSIDE)
         if self.is_personal:
             return
         real, top = Path(resolve(path)), resolve(self.project_folders[0])
@@ -86,7 +92,10 @@ class Places:
 
 
 def walk(
-    top: Path, should_enter: Callable[[Path], bool], passed_over: list[PassedOver]
+    top: Path,
+    boundary: Boundary,
+    should_enter: Callable[[Path], bool],
+    passed_over: list[PassedOver],
 ) -> Iterator[Path]:
     """The files below `top`, and the folders that are not entered. Hidden names are left out.
 
@@ -104,7 +113,9 @@ def walk(
                 if depth > _MAX_FOLDER_DEPTH:
                     raise ValueError(f"it is more than {_MAX_FOLDER_DEPTH} folders deep")
                 entered.add(real)
-                for name in sorted(os.listdir(path)):
+                with held_folder(boundary.resolve(path)) as held:
+                    names = sorted(os.listdir(held))
+                for name in names:
                     yield from () if name.startswith(".") else visit(path / name, depth + 1)
         except (ValueError, OSError) as error:
             passed_over.append(PassedOver(path, cause(error), depth <= _MAX_FOLDER_DEPTH))

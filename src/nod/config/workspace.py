@@ -1,9 +1,10 @@
 """The folders that a session works in."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from nod.system.boundary import NO_BOUNDARY, Boundary
 from nod.system.paths import resolve
 
 
@@ -13,10 +14,15 @@ class Workspace:
     """Absolute. Relative paths start here, and instructions come from here."""
     additional: tuple[Path, ...] = ()
     """More roots for the tools."""
+    boundary: Boundary = NO_BOUNDARY
 
     @property
     def roots(self) -> tuple[Path, ...]:
         return (self.cwd, *self.additional)
+
+    def reaching(self, folder: Path) -> "Workspace":
+        """With `folder` inside its boundary too, if it has one."""
+        return replace(self, boundary=self.boundary.widened(folder)) if self.boundary else self
 
     def absolute(self, path: str) -> Path:
         """Make a path absolute and remove each `..`. Only a link before a `..` is resolved."""

@@ -8,6 +8,7 @@ from typing import Any
 from nod.base.errors import ToolError
 from nod.base.redaction import redact
 from nod.engine.cards import card
+from nod.engine.deferrals import Answer, Deferred, without_secrets
 from nod.engine.interruptions import require_no_note
 from nod.engine.session import EngineSession
 from nod.engine.side_request import side_request
@@ -21,6 +22,7 @@ from nod_protocol.record import (
     Code,
     CommandAccess,
     Decision,
+    Deferral,
     EditAccess,
     Mode,
     PlanAccess,
@@ -31,6 +33,10 @@ from nod_protocol.record import (
 
 _AFTER_A_CALL = "Nothing ran. Do not try to get the same effect in another way."
 _AFTER_A_PLAN = "Planning is still on. Revise the plan by their note, or else ask what to change."
+_CANNOT_WAIT = (
+    "The approval was put off, but only a call that the main agent makes itself can wait for one, "
+    "and only before it starts."
+)
 
 _log = logging.getLogger("nod.engine")
 
@@ -52,10 +58,24 @@ class Refused(ToolError):
         )
 
 
+def require_no_rejection(session: EngineSession, answer: Answer | None) -> None:
+    """The user's no stands, even if a rule would allow the call by now."""
+    if answer and answer.approval.decision == "reject":
+        request, note = answer.request(session), answer.approval.note
+        decision = Decision(call_id=request.call_id, allowed=False, by="user", reason=note)
+        session.append(decision)
+        raise Refused(decision, is_plan=isinstance(request.access, PlanAccess))
+
+
 async def require_permission(
-    session: EngineSession, tool: Tool, arguments: Any, raw: dict[str, Any], call: Call
+    session: EngineSession,
+    tool: Tool,
+    arguments: Any,
+    raw: dict[str, Any],
+    call: Call,
+    answer: Answer | None = None,
 ) -> bool:
-    """Raise `Refused` unless the call may run with these, its final, arguments.
+    """Raise `Refused` or `Deferred` unless the call may run with these, its final, arguments.
 
     True if it is known to only read.
     """
@@ -64,7 +84,7 @@ async def require_permission(
         access = access.model_copy(update={"real_path": str(call.locate(access.path).real)})
     elif isinstance(access, CommandAccess):
         call.locate(access.cwd)
-        await require_no_write_back(access, session.tree.secrets)
+        await require_no_write_back(access, session.tree.secrets, session.workspace.boundary)
     shown = card(session, tool.spec, raw)
     if session.parent is not None:
         shown = shown.model_copy(update={"title": f"{session.parent.name}: {shown.title}"})
@@ -76,9 +96,9 @@ async def require_permission(
         arguments=raw,
         access=access or ToolAccess(),
     )
-    decision = await session.tree.gate.decide(
-        request, _PermissionContext(session), sensitive=access is not None
-    )
+    if answer:
+        answer.require_covers(session, request)
+    decision = await _decide(_PermissionContext(session, answer), request, access is not None)
     if decision is None:
         return isinstance(access, CommandAccess) or tool.spec.kind in READING_KINDS
     session.append(decision)
@@ -94,13 +114,28 @@ async def require_permission(
     return tool.spec.kind in READING_KINDS
 
 
+async def _decide(
+    context: "_PermissionContext", request: ApprovalRequest, sensitive: bool
+) -> Decision | None:
+    try:
+        return await context.session.tree.gate.decide(request, context, sensitive=sensitive)
+    except _CannotWait:
+        return Decision(call_id=request.call_id, allowed=False, by="default", reason=_CANNOT_WAIT)
+
+
+class _CannotWait(Exception):
+    """Nothing could take a child agent, a program or a running call up again."""
+
+
 @dataclass(frozen=True)
 class _PermissionContext:
     session: EngineSession
+    answer: Answer | None
+    """It stands in for the question and for any review. The rules still come first."""
 
     @property
     def mode(self) -> Mode:
-        return self.session.mode
+        return "ask" if self.answer else self.session.mode
 
     @property
     def planning(self) -> bool:
@@ -118,8 +153,23 @@ class _PermissionContext:
         return self.session.root.state.user_words
 
     async def approve(self, request: ApprovalRequest) -> Approval | None:
-        require_no_note(self.session)  # It may have waited behind the question that got one.
-        await self.session.flush()  # The user sees a call before being asked about it.
+        session = self.session
+        if self.answer:
+            return self.answer.approval
+        require_no_note(session)  # It may have waited behind the question that got one.
+        await session.flush()  # The user sees a call before being asked about it.
+        session.events.publish(without_secrets(request, session.tree.secrets))
+        shown = without_secrets(request, session.tree.secrets)  # A callback may change its own.
+        approval = await self._ask(request)
+        if approval is None or approval.decision != "defer":
+            return approval
+        unstarted = (call.id for call in session.fold(TurnProgress).unstarted_calls)
+        if session.parent is not None or request.call_id not in unstarted:
+            raise _CannotWait
+        session.append(Deferral(request=shown, so_far=session.turn.as_wait()))
+        raise Deferred
+
+    async def _ask(self, request: ApprovalRequest) -> Approval | None:
         try:
             answer = await self.session.tree.user.approve(request)
             if not isinstance(answer, Approval | None):

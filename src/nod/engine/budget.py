@@ -16,7 +16,7 @@ from nod.base.notifier import Notifier
 from nod.providers import LanguageModel
 from nod.record.conversation import counted
 from nod.record.cost import format_cost
-from nod_protocol.record import BudgetName, Code, Usage
+from nod_protocol.record import BudgetName, Code, Spent, Usage
 from nod_protocol.settings import Limits
 
 GUESSED_REPLY_TOKENS = 16_384
@@ -46,13 +46,22 @@ class _Meter:
 
 
 class Budget:
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, limits: Limits, spent: Spent | None = None) -> None:
+        """`spent` is what the prompt had used before it waited for an approval."""
+        spent = spent or Spent()
         self._limits = limits
-        self._deadline = anyio.current_time() + (limits.seconds or math.inf)
-        self._requests = self._running = 0
-        self._tokens = _Meter(limits.tokens or math.inf)
-        self._cost = _Meter(limits.cost or math.inf)
+        self._start = anyio.current_time() - spent.seconds
+        self._deadline = self._start + (limits.seconds or math.inf)
+        self._requests, self._running = spent.requests, 0
+        self._tokens = _Meter(limits.tokens or math.inf, spent.tokens)
+        self._cost = _Meter(limits.cost or math.inf, spent.cost)
         self._notifier = Notifier()
+
+    @property
+    def spent(self) -> Spent:
+        tokens, cost = self._tokens.spent, self._cost.spent
+        seconds = anyio.current_time() - self._start
+        return Spent(requests=self._requests, tokens=tokens, cost=cost, seconds=seconds)
 
     def check(self) -> None:
         """Raise `BudgetExceeded` if no more requests may be made."""
@@ -60,7 +69,7 @@ class Budget:
         if limits.requests and self._requests >= limits.requests:
             raise BudgetExceeded("requests", f"{self._requests:,} requests", f"{limits.requests:,}")
         if tokens.spent >= tokens.limit:
-            raise BudgetExceeded("tokens", f"{tokens.spent:,} tokens", f"{tokens.limit:,}")
+            raise BudgetExceeded("tokens", f"{tokens.spent:,.0f} tokens", f"{tokens.limit:,}")
         if round(cost.spent, 12) >= cost.limit:
             raise BudgetExceeded("cost", format_cost(cost.spent), f"{cost.limit:g}")
         if anyio.current_time() >= self._deadline:

@@ -1,6 +1,5 @@
 """Gives each requested call an id of its own and a card to be shown by."""
 
-import re
 from collections.abc import Sequence
 from itertools import chain, count
 from typing import Any
@@ -11,6 +10,7 @@ from nod.record import TurnProgress
 from nod.record.calls import parse_arguments
 from nod_protocol.record import Card, RequestedCall
 from nod_protocol.tools import ToolSpec
+from nod_protocol.tools.tool import TITLE_ARGUMENT
 
 _MAX_TITLE_CHARACTERS = 200
 
@@ -45,7 +45,7 @@ def _given(call: RequestedCall) -> dict[str, Any]:
 
 def card(session: EngineSession, spec: ToolSpec[Any, Any], arguments: dict[str, Any]) -> Card:
     """The arguments may not have been validated yet."""
-    filled = re.sub(r"{(\w+)}", lambda name: str(arguments.get(name[1], "")), spec.title or "")
+    filled = TITLE_ARGUMENT.sub(lambda name: str(arguments.get(name[1], "")), spec.title or "")
     title = " ".join(filled.split()).removesuffix(":") or spec.name
     if len(title) > _MAX_TITLE_CHARACTERS:
         title = title[: _MAX_TITLE_CHARACTERS - 1] + "…"

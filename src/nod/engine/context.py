@@ -1,7 +1,7 @@
 """`nod.SessionContext`: all that a tool or a watcher can do with its session."""
 
-from collections.abc import Collection
-from typing import Literal, TypeVar
+from collections.abc import Callable, Collection
+from typing import Any, Literal, TypeVar
 
 from nod.config import Workspace
 from nod.record import Fold, Record
@@ -15,13 +15,24 @@ F = TypeVar("F", bound=Fold)
 
 class SessionContext:
     def __init__(
-        self, record: Record, workspace: Workspace, settings: Settings, secrets: Collection[str]
+        self,
+        record: Record,
+        workspace: Workspace,
+        settings: Settings,
+        secrets: Collection[str],
+        deps: Callable[[], Any] = lambda: None,
     ) -> None:
         self._record = record
         self._secrets = secrets
+        self._deps = deps
         self.id = record.start.session_id
         self.workspace = workspace
         self.settings = settings
+
+    @property
+    def deps(self) -> Any:
+        """The `deps` of the handle that started the turn. They are never recorded."""
+        return self._deps()
 
     def fold(self, shape: type[F]) -> F:
         """The session's entries so far, folded into `shape`."""

@@ -5,7 +5,15 @@ from collections.abc import Sequence
 from nod.base.errors import TurnError
 from nod.engine.session import EngineSession
 from nod.record import Conversation
-from nod_protocol.record import AssistantMessage, Code, Message, StepEnd, ToolResult
+from nod_protocol.record import (
+    AssistantMessage,
+    Code,
+    Message,
+    StepEnd,
+    TextPart,
+    ToolResult,
+    UserMessage,
+)
 
 # At temperature 0 the same request gives the same empty reply, so each try adds other words.
 _REMINDERS = (
@@ -43,6 +51,12 @@ class EmptyReplies:
         was_dropped = reply.usage.output_tokens >= _MIN_CALL_TOKENS and not reply.reasoning
         session.tell(_DROPPED_CALL if was_dropped and reminder == _REMINDERS[0] else reminder)
         return True
+
+
+def is_reminder(message: UserMessage) -> bool:
+    """The conversation leaves an empty reply out, so this is the only sign of one."""
+    texts = (each.text for each in message.content if isinstance(each, TextPart))
+    return any(text in (*_REMINDERS, _DROPPED_CALL) for text in texts)
 
 
 def _owes_answer(messages: Sequence[Message]) -> bool:

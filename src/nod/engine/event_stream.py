@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from nod.base.events import ChildEvent, Event
 from nod.base.notifier import Notifier
 from nod_protocol import Model
-from nod_protocol.record import Entry
+from nod_protocol.record import ApprovalRequest, Entry
 
 MAX_DRIVER_BACKLOG_EVENTS = 64
 MAX_UNREAD_LIVE_EVENTS = 1024
@@ -28,9 +28,9 @@ class Subscriber:
         self._handled = 0
 
     def put(self, event: Event) -> None:
-        if isinstance(event, Entry) and event.seq < self.first_seq:
+        if not self._is_open or (isinstance(event, Entry) and event.seq < self.first_seq):
             return
-        if not self.drives and _is_live_only(event):
+        if not self.drives and _is_droppable(event):
             if self._unread_live == MAX_UNREAD_LIVE_EVENTS:
                 return
             self._unread_live += 1
@@ -42,6 +42,12 @@ class Subscriber:
         self._is_open = False
         self._notifier.notify()
 
+    def abandon(self) -> None:
+        """The reader has gone: nothing is kept for it, and no turn waits for it."""
+        self.drives = False
+        self._events.clear()
+        self.close()
+
     async def get(self) -> Event | None:
         """The next event; None after the last."""
         self._handled = self._taken
@@ -51,7 +57,7 @@ class Subscriber:
             return None
         self._taken += 1
         event = self._events.popleft()
-        if not self.drives and _is_live_only(event):
+        if not self.drives and _is_droppable(event):
             self._unread_live -= 1
         return event
 
@@ -120,7 +126,7 @@ class ChildEventStream:
         await self._parent.drain()
 
 
-def _is_live_only(event: Event) -> bool:
+def _is_droppable(event: Event) -> bool:
     while isinstance(event, ChildEvent):
         event = event.event
-    return not isinstance(event, Entry)
+    return not isinstance(event, Entry | ApprovalRequest)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from nod.base.errors import ToolError
 from nod.engine.session import EngineSession
 from nod.engine.steering import steering
+from nod.record import Record
 from nod_protocol import Model
 from nod_protocol.record import Code, Decision, Entry, StepStart
 
@@ -22,6 +23,10 @@ class _Note:
                 self.is_unread = False
             case Decision(by="user", allowed=False, reason=str(note)) if note.strip():
                 self.is_unread = True
+
+
+def is_interrupted(record: Record) -> bool:
+    return record.fold(_Note).is_unread or steering(record).is_unread
 
 
 def require_no_note(session: EngineSession) -> None:

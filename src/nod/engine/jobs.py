@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
 from nod.base.errors import NodError
+from nod.engine.processes import Process
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,8 @@ class JobControl:
 @dataclass
 class JobTable:
     by_id: dict[str, JobControl] = field(default_factory=dict)
+    processes: dict[tuple[str, str], Process] = field(default_factory=dict)
+    """The jobs and the running commands, by the ids of their session and their call."""
 
     def all(self) -> list[Job]:
         """Oldest first."""

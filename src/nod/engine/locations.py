@@ -7,7 +7,9 @@ from typing import Self
 
 from nod.base.errors import ToolError
 from nod.config import Workspace
+from nod.system.boundary import OUTSIDE
 from nod.system.paths import resolve
+from nod_protocol.record import Code
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,8 @@ class Location:
         if "\0" in str(given):
             raise ToolError("A path cannot hold a NUL character. Correct it.")
         location = cls(given, Path(resolve(given)), workspace)
+        if not workspace.boundary.holds(location.real):
+            raise ToolError(f"{given} cannot be used: {OUTSIDE}.", code=Code.PERMISSION_DENIED)
         location._require_root()
         return location
 

@@ -10,7 +10,8 @@ from nod.base.secret_values import could_be_secret
 from nod.engine.retries import Retries
 from nod.engine.session import EngineSession
 from nod.engine.steering import steering
-from nod.providers import ModelError, Reply, Request
+from nod.engine.tracing import traced
+from nod.providers import ModelError, Reply, Request, Show
 from nod.record.conversation import CHARACTERS_PER_TOKEN, counted
 from nod_protocol.record import RequestPrepare, Usage
 
@@ -81,7 +82,7 @@ async def _try_once(session: EngineSession, exchange: Exchange[Answer]) -> Reply
         await session.flush()
         await anyio.lowlevel.checkpoint_if_cancelled()
         try:
-            reply = await session.model.reply(request, show)
+            reply = await _reply(session, request, show)
         except ModelError as error:
             return error
         except BaseException:
@@ -95,6 +96,11 @@ async def _try_once(session: EngineSession, exchange: Exchange[Answer]) -> Reply
                 output_tokens = written // CHARACTERS_PER_TOKEN
                 usage = Usage(input_tokens=input_tokens, output_tokens=output_tokens)
             charge(usage)
+
+
+@traced("chat")
+async def _reply(session: EngineSession, request: Request, show: Show) -> Reply:
+    return await session.model.reply(request, show)
 
 
 async def _prepare(session: EngineSession, exchange: Exchange[Answer]) -> Request:
@@ -117,4 +123,5 @@ async def _through_watchers(session: EngineSession, request: Request) -> Request
             messages=list(request.messages),
         )
     )
-    return replace(request, system=fact.system, tools=fact.tools, messages=fact.messages)
+    changed = ("system", "tools", "messages", "required_call")
+    return replace(request, **{name: getattr(fact, name) for name in changed})

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from nod.engine.interruptions import is_interrupted
 from nod.engine.repeats import MAX_REPEATS, Repeats
 from nod.engine.steering import steering
 from nod.record import Conversation, Record, TurnProgress
@@ -12,8 +13,10 @@ Action = Literal["run_calls", "end_step", "ask_model"] | StopReason
 
 def next_action(record: Record, max_steps: int | None) -> Action:
     progress = record.fold(TurnProgress)
+    if progress.deferred and not is_interrupted(record):
+        return "waiting"
     if progress.in_step:
-        return "run_calls" if progress.waiting_calls else "end_step"
+        return "run_calls" if progress.unstarted_calls else "end_step"
     if progress.reply is None or steering(record).is_unread:
         return "ask_model"
     if progress.reply.finish != "stop":

@@ -13,7 +13,7 @@ from nod_protocol.record import Opening, PromptAssemble
 
 
 async def update_opening(session: EngineSession) -> None:
-    opening = _inherited(session.parent) if session.parent else await _assembled(session)
+    opening = _inherited(session.parent) if session.parent else await assemble_opening(session)
     if any(offer.name == FindTools.spec.name for offer in opening.tools):
         session.registry.register(FindTools(session), UseTool())
     opening = redact_entry(opening, session.tree.secrets)
@@ -29,7 +29,8 @@ def _inherited(parent: ParentLink) -> Opening:
     return theirs.model_copy(update={"sections": theirs.sections | briefing})
 
 
-async def _assembled(session: EngineSession) -> Opening:
+async def assemble_opening(session: EngineSession) -> Opening:
+    """A root's. This is also when MCP servers are waited for, and their tools registered."""
     recorded = session.state.opening.sections if session.state.opening else {}
     fact = PromptAssemble(sections=own_sections(session, recorded), recorded=recorded)
     fact = await session.watchers.pass_through(fact)

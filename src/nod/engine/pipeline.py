@@ -1,32 +1,33 @@
 """The tool pipeline: takes one call from the model's request to its recorded result."""
 
-import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any
 
 import anyio
-from pydantic import BaseModel, ValidationError
 
 from nod.base import json_text
-from nod.base.errors import ToolError, first_cause
+from nod.base.errors import ToolError
 from nod.base.events import CallOutput
 from nod.base.redaction import redact
-from nod.engine.approval import Refused, require_permission
+from nod.engine.approval import Refused, require_no_rejection, require_permission
+from nod.engine.call_errors import (
+    as_tool_error,
+    checking_output,
+    invalid_arguments,
+    validate_arguments,
+)
 from nod.engine.cards import prepare_calls
+from nod.engine.deferrals import Answer
 from nod.engine.interruptions import require_uninterrupted
 from nod.engine.results import fit_result, redacted_json
 from nod.engine.session import EngineSession
 from nod.engine.side_effects import snapshotted
 from nod.engine.tool import Call, Outcome, Tool
-from nod.engine.tool_offers import brief_offer
-from nod.engine.watchers import WatcherFailed
-from nod.record import RecordWriteError
+from nod.engine.tracing import traced
+from nod.record import TurnProgress
 from nod.record.calls import as_repaired, parse_arguments
 from nod.record.repair import ADVICE
-from nod_protocol.base import problems
 from nod_protocol.record import (
     Code,
     InnerCall,
@@ -42,18 +43,24 @@ from nod_protocol.record import (
 
 _WITHOUT_SIDE_EFFECTS = ("read", "search", "think")
 
-_log = logging.getLogger("nod.engine")
 
-
+@traced("execute_tool")
 async def run_call(
     session: EngineSession,
     asked: RequestedCall,
     max_result_bytes: int | None,
     *,
     inner: bool = False,
+    answer: Answer | None = None,
 ) -> Outcome:
-    """Take a call through the pipeline. Only a cancel or a full disk gets out as an exception."""
-    return await _Pipeline(session, as_repaired(asked), max_result_bytes, inner).run()
+    """Take a call through the pipeline. Only a cancel, a full disk and `Deferred` are raised."""
+    pipeline = _Pipeline(session, as_repaired(asked), max_result_bytes, inner, answer)
+    with pipeline.scope as session.tree.calls[session.id, asked.id]:
+        try:
+            return await pipeline.run()
+        finally:
+            del session.tree.calls[session.id, asked.id]
+    return Outcome(pipeline.stopped)
 
 
 @dataclass
@@ -62,10 +69,15 @@ class _Pipeline:
     asked: RequestedCall
     max_result_bytes: int | None
     inner: bool
+    answer: Answer | None
     started: bool = False
+    scope: anyio.CancelScope = field(default_factory=anyio.CancelScope)
+    """Cancelling it stops this call alone."""
+    stopped: ToolResult = field(init=False)
     _call: Call = field(init=False)
 
     async def run(self) -> Outcome:
+        session, answer = self.session, self.answer
         call = self._call = Call(
             id=self.asked.id,
             session=self.session.context,
@@ -75,13 +87,14 @@ class _Pipeline:
             call_tool=self._call_tool,
         )
         try:
-            with _as_tool_error():
-                require_uninterrupted(self.session, inner=self.inner)
-                tool = self._find()
-                raw = call.arguments = await self._before()
-                arguments = _validate(self.session, tool, raw)
-                only_reads = await require_permission(self.session, tool, arguments, raw, call)
-                async with snapshotted(self.session, tool, call, only_reads=only_reads):
+            with as_tool_error():
+                require_no_rejection(session, answer)
+                require_uninterrupted(session, inner=self.inner)
+                tool, raw = self._find(), await self._before()
+                raw = call.arguments = answer.arguments(session, raw) if answer else raw
+                arguments = validate_arguments(session, tool, raw)
+                only_reads = await require_permission(session, tool, arguments, raw, call, answer)
+                async with snapshotted(session, tool, call, only_reads=only_reads):
                     await self._start(tool, raw)
                     code, own_report, value = await _run(tool, arguments, call)
                     report = await self._after(raw, code, own_report)
@@ -89,7 +102,8 @@ class _Pipeline:
             note = error.note if isinstance(error, Refused) else None
             return Outcome(self._record(error.code, _report(error), note))
         except anyio.get_cancelled_exc_class():
-            self._record_stop(call)
+            if not (session.turn.is_closing and call.id in session.fold(TurnProgress).deferred):
+                self._record_stop(call)
             raise
         finally:
             del (
@@ -117,7 +131,7 @@ class _Pipeline:
         try:
             arguments = parse_arguments(self.asked.arguments)
         except ValueError as error:
-            raise _invalid(f"they are not a JSON object ({error})") from None
+            raise invalid_arguments(f"they are not a JSON object ({error})") from None
         if not self.session.watchers.watch(ToolBefore):
             return arguments
         fact = ToolBefore(call_id=self.asked.id, name=self.asked.name, arguments=arguments)
@@ -125,7 +139,7 @@ class _Pipeline:
 
     async def _require_permission(self, raw: dict[str, Any]) -> None:
         tool = self._find()
-        arguments = _validate(self.session, tool, raw)
+        arguments = validate_arguments(self.session, tool, raw)
         await require_permission(self.session, tool, arguments, raw, self._call)
 
     async def _start(self, tool: Tool, arguments: dict[str, Any]) -> None:
@@ -134,11 +148,11 @@ class _Pipeline:
         started = ToolCall(call_id=self.asked.id, name=self.asked.name, arguments=arguments)
         self.session.append(InnerCall(call=started) if self.inner else started)
         self.started = True
-        if tool.spec.kind in _WITHOUT_SIDE_EFFECTS:
-            await self.session.flush()
-        else:
+        if tool.spec.kind not in _WITHOUT_SIDE_EFFECTS:
             for session in self.session.ancestry:  # A parent's call has this effect too.
                 await session.record.sync()
+        elif not (tool.spec.capability == "files" and self.session.record.takes_batches):
+            await self.session.flush()  # Only a look at files may share its result's commit.
         await anyio.lowlevel.checkpoint_if_cancelled()
 
     async def _after(self, arguments: dict[str, Any], code: str | None, report: Report) -> Report:
@@ -153,8 +167,9 @@ class _Pipeline:
         # What a stopped call had made has not passed `tool/after`, so a guard there withholds it.
         unguarded = not self.session.watchers.watch(ToolAfter)
         so_far = call.so_far() if call.so_far else Report(text="")
-        text = f"{ADVICE[code]}\n{so_far.text if unguarded else ''}".strip()
-        self._record(code, Report(text=text, details=so_far.details))
+        by_user = "The user stopped this one call." if self.scope.cancel_called else ""
+        text = "\n".join(filter(None, (ADVICE[code], so_far.text if unguarded else "", by_user)))
+        self.stopped = self._record(code, Report(text=text.strip(), details=so_far.details))
 
     def _record(self, code: str | None, report: Report, note: str | None = None) -> ToolResult:
         text = f"{code}: {report.text}" if code else report.text
@@ -185,29 +200,10 @@ class _Pipeline:
         return outcome
 
 
-def _validate(session: EngineSession, tool: Tool, arguments: dict[str, Any]) -> Any:
-    try:
-        return tool.spec.arguments.model_validate_json(json_text.dumps(arguments))
-    except ValidationError as error:
-        if session.model.is_small and tool.spec.brief:
-            needed = ", ".join(brief_offer(tool).parameters["required"])
-            told = f"A call of {tool.spec.name} must give all of these: {needed}."
-            raise ToolError(told, code=Code.INVALID_ARGS) from None
-        known = ", ".join(tool.spec.parameters.get("properties", ()))
-        is_misnamed = known and any(each["type"] == "extra_forbidden" for each in error.errors())
-        takes = f". {tool.spec.name} takes: {known}" if is_misnamed else ""
-        raise _invalid(problems(error) + takes) from None
-
-
-def _invalid(cause: str) -> ToolError:
-    advice = "Nothing ran. Correct them and call again."
-    return ToolError(f"The arguments do not fit: {cause}. {advice}", code=Code.INVALID_ARGS)
-
-
 async def _run(tool: Tool, arguments: Any, call: Call) -> tuple[str | None, Report, Any]:
     """The code, the report and the value. A tool's own failure passes `tool/after` too."""
     try:
-        with _as_tool_error(), _checking_output(tool.spec.result):
+        with as_tool_error(), checking_output(tool.spec.result):
             value = tool.spec.result.model_validate(await tool.run(arguments, call))
             return None, tool.report(value), value
     except Refused:
@@ -218,34 +214,3 @@ async def _run(tool: Tool, arguments: Any, call: Call) -> tuple[str | None, Repo
 
 def _report(error: ToolError) -> Report:
     return Report(text=str(error), details=error.details)
-
-
-@contextmanager
-def _checking_output(shape: type[BaseModel]) -> Iterator[None]:
-    """A result of the wrong shape fails where it is built or where it is returned."""
-    try:
-        yield
-    except ValidationError as error:
-        if error.title != (shape.model_config.get("title") or shape.__name__):
-            raise
-        raise ToolError(
-            f"The tool ran, but its result does not fit its schema: {problems(error)}. "
-            "Check what it did before you repeat it.",
-            code=Code.INVALID_TOOL_OUTPUT,
-        ) from None
-
-
-@contextmanager
-def _as_tool_error() -> Iterator[None]:
-    """Whatever a tool or a watcher raises fails the call, and not the turn."""
-    try:
-        yield
-    except Exception as raised:
-        error = first_cause(raised)
-        if isinstance(error, ToolError | RecordWriteError):
-            raise error from None
-        if isinstance(error, WatcherFailed):
-            raise ToolError(f"{error.message}. Tell the user.", code=error.code) from None
-        if not isinstance(error, OSError):
-            _log.exception("A tool failed")
-        raise ToolError(f"{type(error).__name__}: {error}") from None

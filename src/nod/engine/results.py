@@ -6,6 +6,7 @@ from pydantic import BaseModel, RootModel
 from pydantic_core import to_jsonable_python
 
 from nod.base.redaction import redact
+from nod.config.coding import is_coding_agent
 from nod.engine.session import EngineSession
 from nod.system.private_files import open_private
 
@@ -21,6 +22,8 @@ def fit_result(session: EngineSession, text: str, budget: int | None) -> str:
         with open_private(path, "wb") as file:
             file.write(whole)
         where = f"All {len(whole):,} bytes are in {path}; use read or grep there."
+        if not is_coding_agent(session.settings):
+            where = f"There were {len(whole):,} bytes in all."
     except OSError as error:
         where = f"It could not be saved: {error.strerror}."
     gap = f"\n\n[The middle is left out. {where}]\n\n"

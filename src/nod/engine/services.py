@@ -33,7 +33,8 @@ class Environment:
 
     @property
     def for_commands(self) -> dict[str, str]:
-        return {key: value for key, value in self.variables.items() if key not in self.key_names}
+        withheld = {*self.key_names, "NOD_SERVE_TOKEN", "NOD_STORE"}
+        return {key: value for key, value in self.variables.items() if key not in withheld}
 
 
 @dataclass(frozen=True)

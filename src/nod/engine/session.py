@@ -17,13 +17,13 @@ from nod.engine.registry import Registry
 from nod.engine.user import User
 from nod.engine.watchers import Watchers
 from nod.permissions import Gate
-from nod.providers import LanguageModel
+from nod.providers import LanguageModel, OutputSchema
 from nod.record import Record, State
 from nod.record.switches import Switches
 from nod.sandbox import Sandbox
 from nod.snapshots import Snapshots
 from nod_protocol import Model
-from nod_protocol.record import Entry, Mode, SessionClosing, UserMessage
+from nod_protocol.record import Entry, Mode, SessionClosing, TurnWait, UserMessage
 from nod_protocol.settings import Settings
 
 
@@ -41,6 +41,8 @@ class CurrentTurn:
     notifier: Notifier = field(default_factory=Notifier)
     """Wakes a call or a watcher that waits, when the user steers."""
     takes_steering: bool = False
+    output_schema: OutputSchema | None = None
+    """Of a turn with structured output."""
     children: list["EngineSession"] = field(default_factory=list)
     """Those that are in a turn."""
     tools_run: set[str] = field(default_factory=set)
@@ -49,6 +51,17 @@ class CurrentTurn:
     """Of a root: the steps that all its descendants have taken."""
     unapproved: list[str] = field(default_factory=list)
     """Of a root: the titles of the calls, at any depth, that nobody could approve."""
+    is_closing: bool = False
+    """Whether it is stopped only because its session closes. Deferred calls then go on waiting."""
+
+    def as_wait(self) -> TurnWait:
+        """What the turn needs to go on after a wait."""
+        return TurnWait(
+            spent=self.budget.spent,
+            child_steps=self.child_steps,
+            child_tools=sorted(self.tools_run),
+            unapproved=list(self.unapproved),
+        )
 
 
 @dataclass(frozen=True)
@@ -82,6 +95,8 @@ class SessionTree:
     sandbox: Sandbox
     snapshots: Snapshots
     jobs: JobTable = field(default_factory=JobTable)
+    calls: dict[tuple[str, str], anyio.CancelScope] = field(default_factory=dict)
+    """Those that are in the pipeline, by the ids of their session and their own."""
 
 
 class EngineSession(SessionContext):
@@ -89,7 +104,9 @@ class EngineSession(SessionContext):
         self, record: Record, tree: SessionTree, tasks: BackgroundTasks, parent: ParentLink | None
     ) -> None:
         super().__init__(record, tree.workspace, tree.settings, tree.secrets)
-        self.context = SessionContext(record, tree.workspace, tree.settings, tree.secrets)
+        self.context = SessionContext(
+            record, tree.workspace, tree.settings, tree.secrets, lambda: tree.user.deps
+        )
         """What tools and watchers get."""
         self.record = record
         self.tree = tree

@@ -2,6 +2,7 @@
 
 from contextlib import AbstractAsyncContextManager, nullcontext
 
+from nod.config.coding import is_coding_agent
 from nod.engine.session import EngineSession
 from nod.engine.tool import Call, Tool
 
@@ -12,9 +13,11 @@ _LEAVE_FILES_ALONE = {"memory", "schedule", "programs", "job_list", "job_output"
 def snapshotted(
     session: EngineSession, tool: Tool, call: Call, *, only_reads: bool
 ) -> AbstractAsyncContextManager[None]:
-    """A tool of no stated kind counts only in a session that works on files."""
+    """A tool of no stated kind counts only in a session that can change files."""
     spec, tree = tool.spec, session.tree
     if only_reads or (spec.capability and {spec.capability, spec.name} & _LEAVE_FILES_ALONE):
+        return nullcontext()
+    if not is_coding_agent(session.settings):
         return nullcontext()
     if spec.kind == "other" and session.registry.tools.keys().isdisjoint(("write", "bash")):
         return nullcontext()

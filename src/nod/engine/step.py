@@ -51,6 +51,7 @@ class _StepExchange:
             messages=(*(opening.examples or ()), *session.fold(Conversation).messages),
             session_id=session.root.id,
             replies=session.state.replies,
+            output_schema=session.turn.output_schema,
             effort=session.root.fold(Effort).among(session.model.efforts),
         )
 

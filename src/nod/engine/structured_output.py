@@ -9,8 +9,10 @@ from pydantic import TypeAdapter, ValidationError
 from nod.base import json_limits, json_text
 from nod.base.errors import SettingsError, TurnError
 from nod.engine.context import SessionContext
+from nod.engine.deferrals import Answer
 from nod.engine.session import EngineSession
 from nod.engine.turn import run_prompt
+from nod.providers import OutputSchema
 from nod.record import Conversation, TurnProgress
 from nod_protocol.base import problems
 from nod_protocol.record import Code, StopReason, TurnStopping, UserMessage, Watcher
@@ -25,8 +27,7 @@ _FENCED = re.compile(r"```(?:json)?\s*\n(.*)\n\s*```", re.DOTALL)
 class StructuredOutput(Watcher[SessionContext], Generic[T]):
     """The work of one turn, in which an answer that does not fit is sent back to be corrected.
 
-    It asks in words, and needs neither a tool nor a provider's JSON mode, so the opening of the
-    requests stays as it is and any model will do.
+    It asks in words, so any model will do. Where a provider can enforce the schema, it does too.
     """
 
     value: T
@@ -34,6 +35,7 @@ class StructuredOutput(Watcher[SessionContext], Generic[T]):
 
     def __init__(self, schema: dict[str, Any], parse: Callable[[bytes], T]) -> None:
         """`parse` raises ValueError, saying what is wrong."""
+        self._schema = schema
         self._parse = parse
         self._problem: str | None = None
         self._corrections = 0
@@ -42,9 +44,14 @@ class StructuredOutput(Watcher[SessionContext], Generic[T]):
             + json_text.dumps(schema).decode()
         )
 
-    async def run_prompt(self, session: EngineSession, prompt: UserMessage) -> StopReason:
-        with session.watchers.including(self):
-            reason = await run_prompt(session, prompt, model_note=self._request)
+    async def run_prompt(self, session: EngineSession, prompt: UserMessage | Answer) -> StopReason:
+        self._turn = turn = session.turn
+        turn.output_schema = OutputSchema(self._schema)
+        try:
+            with session.watchers.including(self):
+                reason = await run_prompt(session, prompt, model_note=self._request)
+        finally:
+            turn.output_schema = None
         if reason == "end_turn" and self._problem is not None:
             raise TurnError(Code.INVALID_ANSWER, f"The answer does not fit: {self._problem}")
         return reason
@@ -62,6 +69,7 @@ class StructuredOutput(Watcher[SessionContext], Generic[T]):
             self._problem = problems(error) if isinstance(error, ValidationError) else str(error)
             if self._corrections < MAX_CORRECTIONS:
                 self._corrections += 1
+                self._turn.output_schema = OutputSchema(self._schema, is_correction=True)
                 session.tell(f"That answer does not fit: {self._problem}\n{self._request}")
 
 

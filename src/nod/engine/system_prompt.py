@@ -4,6 +4,7 @@ import platform
 from collections.abc import Mapping
 from datetime import date
 
+from nod.config.coding import is_coding_agent
 from nod.config.instructions import project_root
 from nod.engine.session import EngineSession
 from nod.system.git import current_branch
@@ -28,7 +29,9 @@ Use relative paths."""
 def own_sections(session: EngineSession, recorded: Mapping[str, str]) -> dict[str, str]:
     given, workspace = session.state.system_prompt, session.workspace
     place = [f"Additional folder: {folder}" for folder in workspace.additional]
-    if session.model.is_small:
+    if not is_coding_agent(session.settings):
+        role, place = "", []
+    elif session.model.is_small:
         role = _SHORT_ROLE
     else:
         role = _ROLE
@@ -45,5 +48,7 @@ def own_sections(session: EngineSession, recorded: Mapping[str, str]) -> dict[st
 
 def _start(session: EngineSession) -> str:
     """It is worded to stay true, since it is never written again."""
-    branch = current_branch(project_root(session.workspace.cwd))
+    if not is_coding_agent(session.settings):
+        return f"This session began on {date.today()}."
+    branch = current_branch(project_root(session.workspace.cwd), session.workspace.boundary)
     return f"This session began on {date.today()}{f', on git branch {branch}' if branch else ''}."

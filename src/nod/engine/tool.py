@@ -3,12 +3,16 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Generic, TypeAlias
+
+from typing_extensions import TypeVar
 
 from nod.engine.context import SessionContext
 from nod.engine.locations import Location
 from nod_protocol import record, tools
 from nod_protocol.record import Report, ToolResult
+
+Deps = TypeVar("Deps", default=Any)
 
 
 @dataclass(frozen=True)
@@ -21,8 +25,8 @@ class Outcome:
 
 
 @dataclass(eq=False)
-class Call:
-    """One call of a tool."""
+class Call(Generic[Deps]):
+    """One call of a tool. `Call[Database]` gives its `deps` a type."""
 
     id: str
     session: SessionContext
@@ -39,6 +43,10 @@ class Call:
     so_far: Callable[[], Report] | None = None
     """A tool may set this to say what it had done, should it be stopped."""
     _locations: dict[str, Location] = field(default_factory=dict, init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        self.deps: Deps = self.session.deps
+        """What the program gave as `deps=`. A thread that outlasts its turn still has its own."""
 
     def locate(self, path: str | Path) -> Location:
         """Where a path leads. A call resolves it once, so the gate judges the path that is used."""

@@ -8,8 +8,9 @@ import anyio
 
 from nod.base.errors import TurnError, first_cause
 from nod.engine.budget import Budget, BudgetExceeded
-from nod.engine.calls import run_calls
+from nod.engine.calls import run_answered, run_calls
 from nod.engine.child_steps import claim_step
+from nod.engine.deferrals import Answer
 from nod.engine.next_action import next_action
 from nod.engine.opening import update_opening
 from nod.engine.planning import tell_of_planning
@@ -19,34 +20,43 @@ from nod.engine.slash_commands import expansion
 from nod.engine.steering import steering
 from nod.engine.step import ask_model
 from nod.engine.summary import summarise_if_full
+from nod.engine.tracing import traced
 from nod.engine.unseen_images import warn_of_unseen_images
 from nod.record import RecordWriteError, TurnProgress, closing_entries
+from nod.record.repair import CANCELLED, REJECTED
 from nod_protocol.record import (
     Code,
     StepEnd,
     StopReason,
     TurnEnd,
+    TurnResume,
     TurnStart,
     TurnStopping,
+    TurnWait,
     UserMessage,
 )
 
 Work = Callable[[EngineSession], Awaitable[StopReason]]
-"""What is done between a `turn/start` and its `turn/end`."""
+"""What a turn does, from its start or an answer, to its end or a wait."""
 
 _log = logging.getLogger("nod.engine")
 
 
 async def run_prompt(
-    session: EngineSession, prompt: UserMessage, model_note: str = ""
+    session: EngineSession, prompt: UserMessage | Answer, model_note: str = ""
 ) -> StopReason:
-    """Record a prompt and answer it. `model_note` follows it as a message from nod."""
-    session.append(prompt)
+    """Go on from a prompt, or from the answer to a call. `model_note` is a message from nod."""
+    if isinstance(prompt, UserMessage):
+        session.append(prompt)
     _append_early_steers(session)
     session.turn.takes_steering = True
     try:
         await update_opening(session)
-        if model_note := await expansion(session, prompt) + model_note:
+        if isinstance(prompt, Answer):
+            await run_answered(session, prompt)
+        else:
+            model_note = await expansion(session, prompt) + model_note
+        if model_note:
             session.tell(model_note)
         return await run_steps(session)
     finally:
@@ -66,7 +76,7 @@ async def run_steps(session: EngineSession) -> StopReason:
                 warn_of_unseen_images(session)
                 await ask_model(session)
             case "run_calls":
-                await run_calls(session, session.fold(TurnProgress).waiting_calls)
+                await run_calls(session)
             case "end_step":
                 session.append(StepEnd())
                 warn_of_repeats(session)
@@ -78,17 +88,17 @@ async def run_steps(session: EngineSession) -> StopReason:
                 return reason
 
 
-async def run_turn(session: EngineSession, work: Work, stop: anyio.CancelScope) -> TurnEnd:
-    """Do `work` as one turn, which cancelling `stop` ends. However it ends, the turn is closed.
+@traced("invoke_agent")
+async def run_turn(
+    session: EngineSession, work: Work, stop: anyio.CancelScope, resume: TurnResume | None = None
+) -> TurnEnd:
+    """Do `work` as a new turn, or `resume` one. Cancelling `stop` ends it.
 
-    Raises `RecordWriteError` only, when even that cannot be written. The next turn then does it.
+    Unless it waits, the turn is closed, however it ends. Raises `RecordWriteError` only, when even
+    that cannot be written. The next turn then does it.
     """
-    session.turn.child_steps, session.turn.unapproved, session.turn.tools_run = 0, [], set()
-    if session.parent is None:
-        session.turn.budget = Budget(session.settings.limits)
-    _append_closing(session)
-    session.append(TurnStart(turn=session.fold(TurnProgress).turn + 1))
-    end = TurnEnd(stop_reason="cancelled")
+    _open_turn(session, resume)
+    end = CANCELLED
     session.record.keep_failure()
     try:
         with stop, nullcontext() if session.parent else session.turn.budget.in_time():
@@ -100,11 +110,31 @@ async def run_turn(session: EngineSession, work: Work, stop: anyio.CancelScope) 
         end = _failed(first_cause(error))
     finally:
         with anyio.CancelScope(shield=True):
-            end = await _close_turn(session, end)
+            end = await _close_turn(session, end, stop)
     return end
 
 
-async def _close_turn(session: EngineSession, end: TurnEnd) -> TurnEnd:
+def end_wait(session: EngineSession) -> None:
+    """Cancel the turn that waits, if one does."""
+    if session.fold(TurnProgress).is_waiting:
+        _append_closing(session, CANCELLED)
+
+
+def _open_turn(session: EngineSession, resume: TurnResume | None) -> None:
+    _append_closing(session)
+    if resume is None:
+        _append_closing(session, REJECTED)
+    session.append(resume or TurnStart(turn=session.fold(TurnProgress).turn + 1))
+    turn, before = session.turn, session.fold(TurnProgress).wait or TurnWait()
+    turn.child_steps, turn.tools_run = before.child_steps, set(before.child_tools)
+    turn.unapproved = list(before.unapproved)
+    if session.parent is None:
+        turn.budget = Budget(session.settings.limits, before.spent)
+
+
+async def _close_turn(session: EngineSession, end: TurnEnd, stop: anyio.CancelScope) -> TurnEnd:
+    if end is CANCELLED and session.turn.is_closing and session.fold(TurnProgress).deferred:
+        end = TurnEnd(stop_reason="waiting")
     await session.turn.tasks.stop()
     if session.parent is None:
         await session.tree.snapshots.end_turn(session.tasks)
@@ -118,9 +148,15 @@ async def _close_turn(session: EngineSession, end: TurnEnd) -> TurnEnd:
         _append_early_steers(session)
         if is_unread and end.stop_reason != "cancelled":
             session.warn("The turn ended before the model read your last message.")
-    _append_closing(session, end)
+    if end.stop_reason != "waiting":
+        _append_closing(session, end)
+    else:
+        session.append(session.turn.as_wait())
+        if stop.cancel_called and not session.turn.is_closing:
+            end_wait(session)
     await session.record.sync()
-    return end
+    is_over = end.stop_reason == "waiting" and not session.fold(TurnProgress).is_waiting
+    return CANCELLED if is_over else end
 
 
 def _append_early_steers(session: EngineSession) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from nod_protocol.record import Approval, ApprovalRequest, Questionnaire
 
@@ -28,6 +28,9 @@ class User(Protocol):
     @property
     def editor(self) -> Editor:
         """That of the client whose turn is running."""
+
+    @property
+    def deps(self) -> Any: ...
 
     @property
     def takes_questions(self) -> bool: ...

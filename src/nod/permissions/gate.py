@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from nod.config import Workspace
+from nod.config.coding import is_coding_agent
 from nod.permissions.actions import (
     Action,
     EditAction,
@@ -28,6 +29,7 @@ from nod.permissions.restrictions import Restrictions
 from nod.permissions.saved_rules import SavedRules
 from nod.permissions.search_filter import SearchFilter
 from nod.permissions.shell import Analysis
+from nod.system.boundary import OUTSIDE
 from nod_protocol.record import (
     ApprovalRequest,
     CommandAccess,
@@ -70,7 +72,9 @@ class Gate:
         self.saved = SavedRules(self._policy, home if personal else None, workspace.cwd)
         self._grants: list[Grant] = []
         self._trusts_sandbox = not settings.sandbox.ask
-        self._resolver = Resolver(self._policy, self._dirs, self._grants, self.saved)
+        self._resolver = Resolver(
+            self._policy, self._dirs, self._grants, self.saved, is_coding=is_coding_agent(settings)
+        )
 
     async def decide(
         self, request: ApprovalRequest, context: PermissionContext, *, sensitive: bool
@@ -111,6 +115,8 @@ class Gate:
     def read_restriction(self, path: Path) -> str | None:
         """Why nod may not read `path` without approval, or None if it may."""
         action = ReadAction("read", ResolvedPath.of(path), self._dirs)
+        if not self._dirs.boundary.holds(action.target.real):
+            return OUTSIDE
         restrictions = self._restrictions()
         if self._policy.restricts(action) or restrictions.of_other_projects(action):
             return "a permission rule restricts reading it"

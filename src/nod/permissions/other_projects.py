@@ -54,7 +54,7 @@ class OtherProjects:
         if not os.path.isdir(f"{folder}.nod"):
             return []
         try:
-            policy = Policy(project_permissions(Path(folder), self._dirs.home))
+            policy = Policy(project_permissions(Path(folder), self._dirs.home, self._dirs.boundary))
         except SettingsError:  # Its rules cannot be read, so ask about everything.
             return [ProjectRule("ask", Rule(tool, "**"), folder) for tool in ("read", "edit")]
         rules = [ProjectRule("deny", rule, folder) for rule in policy.deny]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from nod.config import Workspace
+from nod.system.boundary import Boundary
 from nod.system.paths import resolve
 
 PROTECTED = (
@@ -57,13 +58,14 @@ class SessionDirs:
     home: Path | None
     folded_home: str | None
     """nod's home, resolved and case-folded."""
+    boundary: Boundary
 
     @classmethod
     def of(cls, workspace: Workspace, home: Path | None, outputs: Path) -> "SessionDirs":
         given = tuple(map(with_slash, workspace.roots))
         roots = tuple(map(real_path, workspace.roots))
         folded_home = real_path(home).casefold() if home else None
-        return cls(given, roots, real_path(outputs), home, folded_home)
+        return cls(given, roots, real_path(outputs), home, folded_home, workspace.boundary)
 
     @property
     def all_roots(self) -> tuple[str, ...]:

@@ -95,8 +95,15 @@ class Case:
 
 class Resolver:
     def __init__(
-        self, policy: Policy, dirs: SessionDirs, grants: list[Grant], saved: SavedRules
+        self,
+        policy: Policy,
+        dirs: SessionDirs,
+        grants: list[Grant],
+        saved: SavedRules,
+        *,
+        is_coding: bool,
     ) -> None:
+        self._reviewed_roots = dirs.roots if is_coding else ()
         self._policy = policy
         self._dirs = dirs
         self._grants = grants
@@ -129,7 +136,7 @@ class Resolver:
             return Ruling(True, "mode")
         once = partial(self._reviews.ask, context.turn, context.review)
         rules = self._policy.restricting
-        verdict = await review(case.request, context.user_words, self._dirs, rules, once)
+        verdict = await review(case.request, context.user_words, self._reviewed_roots, rules, once)
         reason = _as_sentence(verdict.reason)
         if verdict.decision == "allow":
             return Ruling(True, "review", reason)

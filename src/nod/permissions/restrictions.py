@@ -14,6 +14,7 @@ from nod.permissions.actions import (
     EditAction,
     FileAction,
     Grant,
+    PrivateFetchAction,
     ReadAction,
     SecretReadAction,
 )
@@ -32,6 +33,7 @@ from nod.permissions.paths import ResolvedPath, SessionDirs, real_path
 from nod.permissions.patterns.paths import PathPattern
 from nod.permissions.policy import Policy
 from nod.permissions.shell import scan_paths
+from nod.system.boundary import OUTSIDE
 
 _REDACTED_REASON = f"It holds {PLACEHOLDER}, which may stand for text that was redacted."
 
@@ -54,6 +56,8 @@ class Restrictions:
         self._others = OtherProjects(dirs)
 
     def denial(self, action: Action) -> str | None:
+        if self._dirs.boundary and (reason := self._crosses_boundary(action)):
+            return f"No approval can allow this call: {reason}."
         if rule := self._policy.denying(action):
             return f"The rule {rule} in the settings denies this call."
         denying = (each for each in self.of_other_projects(action) if each.effect == "deny")
@@ -96,15 +100,28 @@ class Restrictions:
         """The values of nearby secret files, except those that the command names for approval."""
         files = CommandFiles(command, str(cwd))
         asked = {each.real for each in files.named if each.name in command}
-        named = [each.real for each in files.named if os.path.isdir(each.real)]
+        holds = self._dirs.boundary.holds  # Or what is redacted would confirm a guess.
+        named = [each.real for each in files.named if holds(each.real) and os.path.isdir(each.real)]
         here, project = real_path(cwd), real_path(project_root(cwd))
         tops = dict.fromkeys([here, *named, *self._dirs.roots, project])
         below = paths_below([*named, here] if files.is_recursive else ())
         paths = chain(*map(secret_files_in, tops), filter(may_be_secret, below))
         targets = ((path, ResolvedPath.of(path)) for path in paths)
         return file_secrets(
-            path for path, it in targets if it.real not in asked and self.withholds("read", it)
+            path
+            for path, it in targets
+            if holds(it.real) and it.real not in asked and self.withholds("read", it)
         )
+
+    def _crosses_boundary(self, action: Action) -> str | None:
+        match action:
+            case FileAction() if not self._dirs.boundary.holds(action.target.real):
+                return OUTSIDE
+            case CommandAction() if not action.access.confined:
+                return "this user's commands always run in the sandbox"
+            case PrivateFetchAction() if not self._policy.allowing(action, action.is_spelt_by):
+                return "the address is on the server or its own network"
+        return None
 
     def _is_allowed_by_name(self, action: ReadAction) -> bool:
         return bool(self._policy.allowing(action, lambda each: names_secret(each, action.target)))

@@ -1,7 +1,15 @@
 """The `LanguageModel` interface, and the providers that implement it."""
 
 from nod.providers.catalog import Catalog, Choice
-from nod.providers.model import LanguageModel, ModelError, Reply, Request, RequestChanged, Show
+from nod.providers.model import (
+    LanguageModel,
+    ModelError,
+    OutputSchema,
+    Reply,
+    Request,
+    RequestChanged,
+    Show,
+)
 from nod.providers.transport.connections import Connections
 
 __all__ = [
@@ -10,6 +18,7 @@ __all__ = [
     "Connections",
     "LanguageModel",
     "ModelError",
+    "OutputSchema",
     "Reply",
     "Request",
     "RequestChanged",

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from nod.base.errors import TurnError
 from nod.base.events import Delta
@@ -17,6 +17,15 @@ Show = Callable[[Delta], Awaitable[None]]
 Purpose = Literal["step", "summary", "review"]
 Finish = Literal["stop", "length", "refusal", "pause", "window"]
 """After `pause` the model wants to go on. With `window`, the context window filled in mid-reply."""
+
+
+@dataclass(frozen=True)
+class OutputSchema:
+    """The JSON Schema that a turn's answer must fit."""
+
+    schema: dict[str, Any]
+    is_correction: bool = False
+    """Whether the model has done its work, and given an answer that did not fit."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +42,10 @@ class Request:
     """How many replies the session has had, summarised ones included."""
     effort: str | None = None
     """One of the model's `efforts`, or None for its default."""
+    output_schema: OutputSchema | None = None
+    """A message also asks for it, so a model may ignore it."""
+    required_call: ToolOffer | None = None
+    """The one call that the reply should be. A model may ignore it."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -139,6 +139,10 @@ def split_lines(content: bytes) -> tuple[list[bytes], bytes]:
     return ([*lines, tail], b"") if _is_json(tail) else (lines, tail)
 
 
+def first_line(lines: Iterable[bytes]) -> bytes:
+    return next((each for each in lines if each.removeprefix(codecs.BOM_UTF8).strip()), b"")
+
+
 def _decode_fast(line: bytes, seq: int) -> Entry[Model] | None:
     """The fast path, for a sound line of one of nod's kinds that is laid out as `encode` does."""
     head = _OWN_LAYOUT.match(line)

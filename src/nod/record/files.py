@@ -12,11 +12,11 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from nod.base.errors import NodError, SessionBusy
-from nod.record.store import not_saved
+from nod.base.errors import NodError
+from nod.record.codec import first_line
+from nod.record.store import SESSION_ID, busy, not_saved
 from nod.system.private_files import make_private_folder, open_private
 
-_ID = re.compile(r"[\w-]{1,128}", re.ASCII)
 _SUFFIX = ".jsonl"
 
 
@@ -106,9 +106,7 @@ def _open_locked(path: Path, flags: int) -> int:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
         os.close(descriptor)
-        raise SessionBusy(
-            f"The session {path.stem} is busy: it is open elsewhere. Close it there first."
-        ) from None
+        raise busy(path.stem) from None
     if not _is_at(descriptor, path):  # The last holder of the lock has just deleted it.
         os.close(descriptor)
         raise not_saved(path.stem)
@@ -138,7 +136,8 @@ def _append_all(descriptor: int, data: bytes, size: int) -> None:
 
 
 class FileStore:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, index_file: Path | None = None) -> None:
+        self.index_file = index_file
         self._folder = folder
         self._folders: dict[str, str] = {}  # Where each session was last seen.
 
@@ -153,6 +152,10 @@ class FileStore:
         with self.reader(session_id) as file:
             file.seek(offset)
             return file.read()
+
+    def read_head(self, session_id: str) -> bytes:
+        with self.reader(session_id) as file:
+            return first_line(file)
 
     def reader(self, session_id: str) -> BinaryIO:
         return self._find(session_id).open("rb")
@@ -198,7 +201,7 @@ class FileStore:
         return sum(times) if time.time_ns() - max(times, default=0) > 50_000_000 else None
 
     def _find(self, session_id: str) -> Path:
-        if _ID.fullmatch(session_id):
+        if SESSION_ID.fullmatch(session_id):
             for key in self._places(session_id):
                 if (path := self._folder / key / f"{session_id}{_SUFFIX}").is_file():
                     return path

@@ -4,8 +4,7 @@ import threading
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from nod.base.errors import SessionBusy
-from nod.record.store import not_saved
+from nod.record.store import busy, not_saved
 
 
 @dataclass
@@ -42,7 +41,7 @@ class MemoryStore:
     def open(self, session_id: str) -> _MemoryLog:
         log = self._find(session_id)
         if not log.lock.acquire(blocking=False):
-            raise SessionBusy(f"The session {session_id} is busy: it is open elsewhere.")
+            raise busy(session_id)
         return log
 
     def read(self, session_id: str, offset: int = 0) -> bytes:
@@ -54,6 +53,9 @@ class MemoryStore:
 
     def ids(self) -> list[str]:
         return list(self._logs)
+
+    def stamps(self) -> dict[str, int]:
+        return {session_id: len(log.data) for session_id, log in self._logs.copy().items()}
 
     def _find(self, session_id: str) -> _MemoryLog:
         if session_id not in self._logs:

@@ -1,22 +1,19 @@
 """Reads a few entries of a saved record without parsing the rest. It takes no lock."""
 
-import codecs
 import io
-from typing import BinaryIO
 
 from nod.base.errors import RecordError
-from nod.record.codec import Codec, split_lines
-from nod.record.files import FileStore
+from nod.record.codec import Codec, first_line, split_lines
 from nod.record.rewinds import without_rewound
-from nod.record.store import Store
+from nod.record.store import Store, SuppliesHeads
 from nod_protocol import Model
 from nod_protocol.record import Entry, Owner, SessionStart
 
 
 def read_start(store: Store, session_id: str) -> SessionStart | None:
     """The first entry; None if it is damaged."""
-    with _reader(store, session_id) as lines:
-        first = next((each for each in lines if each.removeprefix(codecs.BOM_UTF8).strip()), b"")
+    read = store.read_head if isinstance(store, SuppliesHeads) else store.read
+    first = first_line(io.BytesIO(read(session_id)))
     try:
         [entry], _ = Codec().decode(first, session_id)
     except RecordError:
@@ -41,9 +38,3 @@ def read_range(
         if b'"session/rewind"' in line:
             entries += codec.decode(line + b"\n", session_id, seq)[0]
     return [each for each in without_rewound(entries) if each.seq < end], len(lines)
-
-
-def _reader(store: Store, session_id: str) -> BinaryIO:
-    if isinstance(store, FileStore):
-        return store.reader(session_id)
-    return io.BytesIO(store.read(session_id))

@@ -5,9 +5,11 @@ from typing import ClassVar
 
 from nod_protocol import Model
 from nod_protocol.record import (
+    ApprovalRequest,
     AssistantMessage,
     ChildEnd,
     ChildStart,
+    Deferral,
     Entry,
     InnerCall,
     InnerRequest,
@@ -20,7 +22,9 @@ from nod_protocol.record import (
     ToolCall,
     ToolResult,
     TurnEnd,
+    TurnResume,
     TurnStart,
+    TurnWait,
     UserMessage,
 )
 
@@ -54,9 +58,27 @@ class TurnProgress:
     calls: dict[str, OpenCall] = field(default_factory=dict)
     """The calls that have no result yet."""
     call_ids: set[str] = field(default_factory=set)
+    deferred: dict[str, ApprovalRequest] = field(default_factory=dict)
+    """By id, the calls that were put off, until they start or have a result."""
+    wait: TurnWait | None = None
+    """The latest of this turn, or the one that a later deferral holds."""
+    mark: TurnStart | TurnWait | TurnResume | None = None
+    """The latest of these."""
 
     @property
-    def waiting_calls(self) -> list[RequestedCall]:
+    def is_waiting(self) -> bool:
+        """Whether the turn has stopped, and stays open for an answer."""
+        return isinstance(self.mark, TurnWait) and bool(self.deferred)
+
+    @property
+    def pending(self) -> list[ApprovalRequest]:
+        """Copies of the requests that have no answer, in the order of their calls."""
+        answered = self.mark.call_id if isinstance(self.mark, TurnResume) else None
+        ids = (id_ for id_ in self.calls if id_ in self.deferred and id_ != answered)
+        return [self.deferred[id_].model_copy(deep=True) for id_ in ids]
+
+    @property
+    def unstarted_calls(self) -> list[RequestedCall]:
         """The model's calls that have neither started nor got a result."""
         return [call.request for call in self.calls.values() if not (call.started or call.inner)]
 
@@ -66,9 +88,10 @@ class TurnProgress:
                 self.step, self.in_step = step, True
             case StepEnd():
                 self.in_step = False
-            case TurnStart(turn=turn):
+            case TurnStart(turn=turn) as start:
                 self.turn, self.turn_seq, self.step, self.in_turn = turn, entry.seq, 0, True
-                self.summary_failed, self.reply = False, None
+                self.summary_failed, self.reply, self.wait, self.mark = False, None, None, start
+                self.calls, self.deferred = {}, {}  # What a damaged record left open must not run.
             case TurnEnd():
                 self.in_turn = False
             case SummaryStart():
@@ -79,6 +102,8 @@ class TurnProgress:
                 self.summary, self.summary_failed = None, status == "failed"
             case other:
                 self._follow_calls(other)
+                if self.deferred or type(other) is Deferral:
+                    self._follow_deferrals(other)
 
     def _follow_calls(self, data: Model) -> None:
         match data:
@@ -95,6 +120,17 @@ class TurnProgress:
                 self.children.append(child)
             case ChildEnd(session_id=child) if child in self.children:
                 self.children.remove(child)
+
+    def _follow_deferrals(self, data: Model) -> None:
+        match data:
+            case Deferral(request=request):
+                self.deferred[request.call_id], self.wait = request, data.so_far
+            case ToolCall() | ToolResult():
+                self.deferred.pop(data.call_id, None)
+            case TurnWait():
+                self.wait = self.mark = data
+            case TurnResume():
+                self.mark = data
 
     def _open(self, calls: list[RequestedCall], *, inner: bool) -> None:
         self.calls |= {call.id: OpenCall(call, inner) for call in calls}

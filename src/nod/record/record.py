@@ -13,7 +13,7 @@ from anyio.from_thread import check_cancelled
 from nod.base.errors import SessionNotFound, TurnError, ungrouped
 from nod.record.codec import Codec
 from nod.record.rewinds import without_rewound
-from nod.record.store import Log, Store
+from nod.record.store import FencedLog, Log, Store, takes_batches
 from nod.record.writer import QueuedLine, Writer
 from nod.system.threads import in_thread
 from nod_protocol import Model
@@ -52,7 +52,9 @@ def _advice(error: Exception) -> str:
         case errno.ENOTDIR | errno.EEXIST:
             return "A file is in the way. Set NOD_HOME to a folder."
         case errno.ESTALE:
-            return "Close the session and open it again, to go on from what the file holds."
+            return "Close the session and open it again, to go on from what is saved."
+        case errno.ENOTCONN:
+            return "The session can go on when the database is back."
     return "Mend that and try again."
 
 
@@ -64,8 +66,8 @@ class Record:
 
     def __init__(self, log: Log, codec: Codec, writer: Writer, entries: list[Entry[Model]]) -> None:
         self._log: Log | None = log
-        self._codec = codec
-        self._writer = writer
+        self.takes_batches = takes_batches(log)
+        self._codec, self._writer = codec, writer
         self._folds: dict[type[Fold], tuple[Fold, int]] = {}
         self._synced = 0
         self._failure: Exception | None = None
@@ -116,6 +118,10 @@ class Record:
             with _as_write_error():
                 await in_thread(self._open_log().sync)
             self._synced = written
+
+    async def is_current(self) -> bool:
+        """False once its lock has gone to another writer."""
+        return not isinstance(self._log, FencedLog) or await in_thread(self._log.is_current)
 
     def keep_failure(self) -> None:
         """From now on, one failed write fails every later one too. So a turn has no gap."""
@@ -174,12 +180,14 @@ class Records:
 
     store: Store
     codec: Codec
+    wrap: Callable[[Log, str], Log] = lambda log, session_id: log
+    """Given each log as it is opened."""
 
     async def create(self, start: SessionStart, writer: Writer) -> Record:
         entry, line = self.codec.encode(0, start)
 
         def create() -> Record:
-            log = self.store.create(start.session_id, Path(start.cwd))
+            log = self.wrap(self.store.create(start.session_id, Path(start.cwd)), start.session_id)
             try:
                 log.append(line)
             except OSError:
@@ -210,7 +218,7 @@ class Records:
             return record
 
         def lock_and_read() -> Record:
-            log = self.store.open(session_id)
+            log = self.wrap(self.store.open(session_id), session_id)
             try:
                 return read(log)
             except BaseException:

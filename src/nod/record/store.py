@@ -1,10 +1,23 @@
 """Where records are kept. A store deals in bytes, and knows nothing of entries."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
-from nod.base.errors import SessionNotFound
+from nod.base.errors import NodError, SessionBusy, SessionNotFound
+
+SESSION_ID = re.compile(r"[\w-]{1,128}", re.ASCII)
+
+
+class StoreError(NodError, OSError):
+    """A store as a whole cannot be used now, as when its database is away."""
+
+
+def busy(session_id: str) -> SessionBusy:
+    return SessionBusy(
+        f"The session {session_id} is busy: it is open elsewhere. Close it there first."
+    )
 
 
 def not_saved(session_id: str) -> SessionNotFound:
@@ -30,6 +43,11 @@ class Log(Protocol):
         """Let the next writer in."""
 
 
+def takes_batches(log: Log) -> bool:
+    """Whether each `append` is a commit, which costs the same for one entry as for several."""
+    return getattr(log, "takes_batches", False)
+
+
 class Store(Protocol):
     """Raises `SessionNotFound` for an unknown id, and `SessionBusy` for a second writer.
 
@@ -47,3 +65,25 @@ class Store(Protocol):
     def delete(self, session_id: str) -> None: ...
 
     def ids(self) -> Iterable[str]: ...
+
+
+@runtime_checkable
+class StampedStore(Protocol):
+    """A store that reports what has changed. With any other, a record's end must be read."""
+
+    def stamps(self) -> Mapping[str, int]:
+        """For each record, a number that changes whenever its bytes do."""
+
+
+@runtime_checkable
+class FencedLog(Protocol):
+    """A log whose lock can be lost, as when its process is cut off from a database."""
+
+    def is_current(self) -> bool:
+        """False once it can never append again."""
+
+
+@runtime_checkable
+class SuppliesHeads(Protocol):
+    def read_head(self, session_id: str) -> bytes:
+        """The start of a record, with at least its first entry."""

@@ -1,15 +1,16 @@
-"""The switches of a root session: planning and the sandbox."""
+"""The switches of a root session: planning, the sandbox, and the guards that it demands."""
 
 from dataclasses import dataclass
 
 from nod_protocol import Model
-from nod_protocol.record import Entry, PlanningChoice, SandboxChoice
+from nod_protocol.record import Entry, OwnGuards, PlanningChoice, SandboxChoice
 
 
 @dataclass
 class Switches:
     planning: bool = False
     sandbox: bool = False
+    guards: frozenset[str] = frozenset()
 
     def apply(self, entry: Entry[Model]) -> None:
         match entry.data:
@@ -17,3 +18,5 @@ class Switches:
                 self.planning = on
             case SandboxChoice(on=on):
                 self.sandbox = on
+            case OwnGuards(options=options):
+                self.guards = self.guards.union(options)

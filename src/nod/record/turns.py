@@ -29,6 +29,6 @@ def summarise_turns(entries: Iterable[Entry[Model]]) -> list[TurnSummary]:
                 turns[-1], is_beginning = replace(turns[-1], prompt=text), False
             case SummaryStart(reason="requested") if is_beginning:
                 turns[-1], is_beginning = replace(turns[-1], prompt="/compact"), False
-            case TurnFiles(changed=count) if turns:
-                turns[-1] = replace(turns[-1], changed_files=count)
+            case TurnFiles(changed=count) if turns:  # One that has waited has several.
+                turns[-1] = replace(turns[-1], changed_files=turns[-1].changed_files + count)
     return turns

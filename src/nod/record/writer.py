@@ -4,13 +4,16 @@ import logging
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 import anyio
 
 from nod.base.notifier import Notifier
-from nod.record.store import Log
+from nod.record.store import Log, takes_batches
 from nod.system.threads import in_thread
+
+_GATHER_SECONDS = 0.02  # How long an entry that nobody waits for is kept, to share a commit.
 
 _log = logging.getLogger("nod.record")
 
@@ -47,7 +50,10 @@ class Writer:
         """Write what nobody waits for. It runs for as long as the root session is open."""
         while True:
             await self._has_work.until(lambda: self._queue and not self._is_writing)
-            await self._write_batch()
+            if takes_batches((first := self._queue[0]).log):
+                await anyio.sleep(_GATHER_SECONDS)
+            if self._queue and self._queue[0] is first and not self._is_writing:
+                await self._write_batch()
 
     async def _write_batch(self) -> None:
         self._is_writing = True
@@ -85,9 +91,15 @@ class _Batch:
         with self._lock:
             while self._written < len(self._lines) and self._error is None:
                 log, line, _ = self._lines[self._written]
+                lines = self._run_of(log) if takes_batches(log) else [line]
                 try:
-                    log.append(line)
-                    self._written += 1
+                    log.append(b"".join(lines))
+                    self._written += len(lines)
                 except Exception as error:
                     self._error = error
             return self._written, self._error
+
+    def _run_of(self, log: Log) -> list[bytes]:
+        """The next lines, up to one for another log."""
+        rest = self._lines[self._written :]
+        return [each.line for each in takewhile(lambda each: each.log is log, rest)]

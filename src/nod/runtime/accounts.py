@@ -4,10 +4,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from nod.base.errors import NodError, SettingsError
+from nod.config.credentials import CredentialFile
 from nod.providers import Catalog, Connections, LanguageModel
 from nod.providers.auth.provider import Provider
 from nod.providers.remote.model import RemoteModel
 from nod.runtime.config import AgentConfig, resolve_config
+
+_SAVED = "Saved by `nod login`"
 
 
 @dataclass(frozen=True)
@@ -60,4 +63,13 @@ def _has_key(provider: Provider) -> bool:
 def _source(provider: Provider) -> str:
     if provider.key_in_environment:
         return f"The key in {provider.row.key_variable}"
-    return "Saved by `nod login`"
+    return _SAVED
+
+
+async def sign_out(config: AgentConfig, sign_in: SignIn) -> None:
+    """Raises `SettingsError` if the key in use is not one that nod saved."""
+    for account in filter(lambda each: each.is_active, sign_in.accounts):
+        if account.source != _SAVED:
+            raise SettingsError(f"{account.source} is in use. To sign out, unset that variable.")
+        async with CredentialFile(config.home).editing() as saved:
+            saved.pop(account.provider, None)

@@ -1,38 +1,38 @@
 """The composition root: the one place where a session is built, be it a root or a child."""
 
 import uuid
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
-from nod.base.background_tasks import BackgroundTasks
 from nod.base.notifier import Notifier
-from nod.base.secret_values import secrets_of
 from nod.base.version import __version__
 from nod.config import Workspace, settings_warnings
-from nod.config.hooks import HookSource, hook_sources
-from nod.engine import Environment, Services, SessionContext, Storage
+from nod.engine import Services
 from nod.engine.children import Children
 from nod.engine.event_stream import EventStream
 from nod.engine.permissions_command import permissions_command
-from nod.engine.session import EngineSession, ParentLink, SessionTree
-from nod.permissions import Gate
-from nod.providers import Catalog, Connections
-from nod.record import FORMAT, Record, Records, Writer
+from nod.engine.session import EngineSession, ParentLink
+from nod.providers import Catalog
+from nod.record import FORMAT, Record, State, Writer
 from nod.record.folders import as_hex
-from nod.record.index import Index
 from nod.record.owners import session_owner
 from nod.record.recovery import recover
 from nod.record.rewinds import rewind_for_child
-from nod.runtime.config import AgentConfig, ResolvedConfig, SessionConfig
+from nod.runtime.config import (
+    Overrides,
+    ResolvedConfig,
+    SessionConfig,
+    resolve_config,
+)
 from nod.runtime.model_selection import ModelSelection
 from nod.runtime.planning import start_planning
 from nod.runtime.questions import AttachedUsers
 from nod.runtime.sandbox import open_sandbox
+from nod.runtime.saved_guards import save_guards
 from nod.runtime.saved_preset import save_preset
-from nod.sandbox import Sandbox
-from nod.snapshots import Snapshots
+from nod.runtime.session_tree import SharedResources, TreeInputs, tree_inputs
+from nod.system.open_files import raise_open_file_limit
 from nod.tools import built_in_extensions
 from nod.tools.hooks import hook_warnings
 from nod_protocol import Model
@@ -48,31 +48,11 @@ from nod_protocol.record import (
 from nod_protocol.tools import TOOLS
 
 
-@dataclass(frozen=True, kw_only=True)
-class SharedResources:
-    """What all the sessions of one open host use."""
-
-    config: AgentConfig
-    records: Records
-    index: Index
-    connections: Connections
-    data: Path
-    tasks: BackgroundTasks
-
-
 class RootSession(NamedTuple):
     session: EngineSession
     models: ModelSelection
     first_event_seq: int
     """The entries before this one only open the session, and no turn's stream has them."""
-
-
-class _TreeInputs(NamedTuple):
-    tree: SessionTree
-    config: SessionConfig
-    environment: Environment
-    storage: Storage
-    hooks: list[HookSource]
 
 
 @dataclass
@@ -88,6 +68,7 @@ class SessionBuilder:
 
     def __post_init__(self) -> None:
         self.users = AttachedUsers(self.events)
+        raise_open_file_limit()  # Each session holds a record and a connection.
 
     async def create_record(
         self, workspace: Workspace, owner: Owner, parent: Parent | None = None
@@ -105,12 +86,28 @@ class SessionBuilder:
         )
         return await self.shared.records.create(start, self.writer)
 
+    def resolve(
+        self, record: Record, config: SessionConfig, overrides: Overrides
+    ) -> ResolvedConfig:
+        """An open session's config, with the overrides of another handle."""
+        agent, config = self.shared.config, replace(config, overrides=overrides)
+        return resolve_config(agent, config, agent.workspace, record.fold(State).preset)
+
     async def build_root(self, record: Record, resolved: ResolvedConfig) -> RootSession:
         shared, agent, (config, workspace, settings) = self.shared, self.shared.config, resolved
         catalog = Catalog(settings, agent.home, agent.environ, shared.connections)
-        models = ModelSelection(record, catalog, agent.model)
+        models = ModelSelection(record, catalog, config.overrides.model or agent.model)
+        options = {**agent.settings, **config.overrides.settings}
         tasks = shared.tasks.sibling()
-        inputs = self._tree_inputs(record, resolved, catalog, tasks)
+        inputs = tree_inputs(
+            shared,
+            record,
+            resolved,
+            caller=self.caller,
+            users=self.users,
+            catalog=catalog,
+            tasks=tasks,
+        )
         session, gate = EngineSession(record, inputs.tree, tasks, None), inputs.tree.gate
 
         def publish_and_index(entry: Entry[Model]) -> None:
@@ -130,11 +127,12 @@ class SessionBuilder:
             )
             await session.registry.scan_command_files()
             first_event_seq = len(record.entries)
-            save_preset(session, agent.settings)
+            save_preset(session, options)
+            save_guards(record, config.overrides, agent)
             await open_sandbox(session)
-            start_planning(session, agent.settings)
+            start_planning(session, options)
             dead_rules = gate.dead_rules(tools := {*TOOLS, *session.registry.tools})
-            ignored = settings_warnings(agent.home, workspace.cwd)
+            ignored = settings_warnings(agent.home, workspace.cwd, workspace.boundary)
             for warning in (*ignored, *dead_rules, *hook_warnings(inputs.hooks, tools)):
                 session.warn(warning)
             await record.flush()
@@ -144,51 +142,8 @@ class SessionBuilder:
         session.watchers.start()
         return RootSession(session, models, first_event_seq)
 
-    def _tree_inputs(
-        self, record: Record, resolved: ResolvedConfig, catalog: Catalog, tasks: BackgroundTasks
-    ) -> _TreeInputs:
-        """What a root shares with all its children."""
-        shared, agent, (config, workspace, settings) = self.shared, self.shared.config, resolved
-        outputs = shared.data / "outputs" / record.start.session_id
-        owner = record.start.owner or session_owner(self.caller, record.start.session_id)
-        is_personal = owner.type == "personal"
-        gate = Gate(
-            settings, workspace, agent.home, outputs, environ=agent.environ, personal=is_personal
-        )
-        environment = Environment(agent.environ, catalog.key_variables())
-        secrets = set(secrets_of(agent.environ.items()))
-        sandbox = Sandbox(
-            settings=settings,
-            workspace=workspace,
-            home=agent.home,
-            skills=agent.home / "skills" if agent.home and is_personal else None,
-            data=shared.data,
-            outputs=outputs,
-            environ=environment.for_commands,
-            tasks=tasks,
-            warn=SessionContext(record, workspace, settings, secrets).warn,
-        )
-        tree = SessionTree(
-            environ=lambda: environment.for_commands,
-            sandbox=sandbox,
-            snapshots=Snapshots(
-                record, workspace, shared.data, agent.environ, enabled=settings.snapshots
-            ),
-            workspace=workspace,
-            settings=settings,
-            gate=gate,
-            user=self.users,
-            secrets=secrets,
-            provider_secrets=catalog.secrets,
-            events=self.events,
-            outputs=outputs,
-        )
-        storage = Storage(owner, agent.home, shared.data, shared.index)
-        hooks = hook_sources(agent.home, workspace.cwd, settings)
-        return _TreeInputs(tree, config, environment, storage, hooks)
-
     async def _build_child(
-        self, inputs: _TreeInputs, link: ParentLink, session_id: str | None
+        self, inputs: TreeInputs, link: ParentLink, session_id: str | None
     ) -> EngineSession:
         parent = link.session
         if session_id is None:
@@ -216,7 +171,7 @@ class SessionBuilder:
     async def _set_up(
         self,
         session: EngineSession,
-        inputs: _TreeInputs,
+        inputs: TreeInputs,
         model_id: str | None,
         prompt: SystemPrompt | None,
         directories: list[str],
@@ -224,6 +179,7 @@ class SessionBuilder:
         """Close what a crash left open, record what the options change, and register the tools."""
         await recover(session.record, self._open_record)
         state, agent, tree = session.state, self.shared.config, inputs.tree
+        overrides = inputs.config.overrides
         if state.model is None and model_id is not None:
             session.append(ModelChoice(model=model_id))
         if directories != state.directories:
@@ -255,9 +211,11 @@ class SessionBuilder:
             mcp_servers={**agent.mcp_servers, **inputs.config.mcp_servers},
             user_mcp=agent.user_mcp,
             hooks=inputs.hooks,
-            has_own_guards=agent.has_own_guards,
+            has_own_guards=agent.has_own_guards or bool(overrides.guarding),
         )
-        session.registry.register(*built_in_extensions(services), *agent.extensions)
+        session.registry.register(
+            *built_in_extensions(services), *agent.extensions, *overrides.extensions
+        )
 
     async def _open_record(self, session_id: str) -> Record:
         return await self.shared.records.open(session_id, self.writer)

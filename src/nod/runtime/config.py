@@ -2,13 +2,12 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from nod.base.errors import SettingsError
 from nod.config import Workspace, load_settings
+from nod.config.confinement import checked_workspace
 from nod.engine import Extension
 from nod.providers import LanguageModel
 from nod.record import Store
@@ -37,6 +36,28 @@ class AgentConfig:
     mcp_servers: Mapping[str, McpServer]
 
 
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Overrides:
+    """What one handle has beside its agent's options. The turns that it starts run with these."""
+
+    extensions: Sequence[Extension] = ()
+    model: str | LanguageModel | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    named: frozenset[str] = frozenset()
+    """The options that were given, even if empty."""
+    guarding: frozenset[str] = frozenset()
+    """Those that hold code which can stop or change a call."""
+
+    def __eq__(self, other: object) -> bool:
+        """Tools and watchers hold state, so one that is only equal to another is not the same."""
+        return isinstance(other, Overrides) and self._identity == other._identity
+
+    @property
+    def _identity(self) -> object:
+        model = self.model if isinstance(self.model, str) else id(self.model)
+        return list(map(id, self.extensions)), model, self.settings
+
+
 @dataclass(frozen=True, kw_only=True)
 class SessionConfig:
     cwd: Path | None
@@ -44,6 +65,23 @@ class SessionConfig:
     """Beside the agent's, like the servers."""
     mcp_servers: Mapping[str, McpServer]
     system_prompt: SystemPrompt | None
+    roots: tuple[Path, ...] = ()
+    """What its user is confined to, if anything."""
+    overrides: Overrides = field(default_factory=Overrides, compare=False)
+    """Other ones can wait for the end of a turn, so they are not compared."""
+    sets_the_rest: bool = field(default=True, compare=False)
+
+
+def config_for_live(given: SessionConfig | None, present: SessionConfig) -> SessionConfig | None:
+    """What to rebuild an open session with. None if it can stay as it is."""
+    if given is None:
+        return None
+    overrides = given.overrides if given.overrides.named else present.overrides
+    roots = given.roots or present.roots  # A confined user may still be attached.
+    if given.sets_the_rest:
+        return replace(given, overrides=overrides, roots=roots)
+    is_same = (overrides, roots) == (present.overrides, present.roots)
+    return None if is_same else replace(present, overrides=overrides, roots=roots)
 
 
 class ResolvedConfig(NamedTuple):
@@ -62,17 +100,13 @@ def resolve_config(
     config = config or SessionConfig(
         cwd=None, directories=(), mcp_servers={}, system_prompt=agent.system_prompt
     )
-    cwd = _existing_folder("cwd", config.cwd or default_cwd)
-    load = partial(load_settings, agent.home, cwd, agent.environ)
-    settings = settings_with_preset(load, agent.settings, saved_preset)
-    given = (*agent.directories, *config.directories)
-    more = [_existing_folder("an additional directory", each) for each in given]
-    more += [cwd / os.path.expanduser(each) for each in settings.additional_directories]
-    workspace = Workspace(cwd, tuple(dict.fromkeys(more)))
+    cwd, own = config.cwd or default_cwd, config.overrides.settings
+    confining = {"sandbox": {"roots": list(map(str, config.roots))}} if config.roots else {}
+    folder = cwd if os.path.isdir(cwd) else Path("/")  # The settings say how to word its refusal.
+
+    def load(options: Mapping[str, Any]) -> Settings:
+        return load_settings(agent.home, folder, agent.environ, options, own, confining)
+
+    settings = settings_with_preset(load, agent.settings, None if "preset" in own else saved_preset)
+    workspace = checked_workspace(cwd, config.directories, agent.directories, settings, agent.home)
     return ResolvedConfig(replace(config, cwd=cwd), workspace, settings)
-
-
-def _existing_folder(name: str, path: Path) -> Path:
-    if not os.path.isdir(path):
-        raise SettingsError(f"{name} must be a folder, and {str(path)!r} is not one.")
-    return path

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from contextlib import suppress
 from pathlib import Path
 
-from nod.record import Record
+from nod.record import Record, TurnProgress, closing_entries
 from nod.record.rewinds import without_rewound
 from nod.runtime.live_session import LiveSession
 from nod.runtime.rewinds import between_turns
@@ -19,12 +19,20 @@ from nod_protocol.record import (
     Rewind,
     Span,
     SummaryEnd,
+    TurnEnd,
     TurnFiles,
     Usage,
     UserMessage,
 )
 
-_STAY_BEHIND = ("session/start", "session/folder", "session/notice", "usage/")
+_STAY_BEHIND = (
+    "session/start",
+    "session/folder",
+    "session/notice",
+    "usage/",
+    "permission/deferral",
+)
+"""A call that waits for an approval must not be able to run in both sessions."""
 _OF_CHILDREN = ("child/", "team/", "workflow/")
 _COPIED = {kind.name for kind in KINDS if not kind.name.startswith(_STAY_BEHIND + _OF_CHILDREN)}
 _COPIED_AT_ONCE = 200
@@ -51,6 +59,8 @@ async def fill_fork(
         record.append(_renumbered(entry.data, old_seqs), is_read_back=True)
         if len(record.entries) % _COPIED_AT_ONCE == 0:
             await record.flush()
+    for closing in closing_entries(record.fold(TurnProgress), TurnEnd(stop_reason="cancelled")):
+        record.append(closing)
     await record.sync()
     record.first_new_seq = len(record.entries)
     taken = (each.data for each in entries if isinstance(each.data, TurnFiles | Rewind))

@@ -2,8 +2,15 @@
 
 import os
 import tempfile
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, aclosing, asynccontextmanager
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import (
+    AbstractContextManager,
+    AsyncExitStack,
+    aclosing,
+    asynccontextmanager,
+    suppress,
+)
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -18,15 +25,13 @@ from nod.providers import Connections
 from nod.record import (
     Codec,
     Conversation,
-    FileStore,
-    MemoryStore,
     Record,
     Records,
     State,
     TurnProgress,
     Writer,
 )
-from nod.record.database import Database
+from nod.record.backends import STORE_VARIABLE, database_of, default_store, without_credentials
 from nod.record.deletion import (
     as_deletion_error,
     delete_history,
@@ -36,21 +41,32 @@ from nod.record.deletion import (
     locked,
 )
 from nod.record.folders import as_hex, current_folder
+from nod.record.following import follow
 from nod.record.index import Index, Page
+from nod.record.index.index import SuppliesIndex
+from nod.record.outputs import with_outputs
 from nod.record.owners import NOBODY, UNRECORDED, may_open, session_owner, visible_keys
 from nod.record.partial import read_owner
 from nod.record.store import not_saved
 from nod.record.switches import Switches
 from nod.runtime.accounts import SignIn, sign_in_of
-from nod.runtime.build import SessionBuilder, SharedResources
-from nod.runtime.config import AgentConfig, ResolvedConfig, SessionConfig, resolve_config
+from nod.runtime.build import SessionBuilder
+from nod.runtime.config import (
+    AgentConfig,
+    ResolvedConfig,
+    SessionConfig,
+    config_for_live,
+    resolve_config,
+)
 from nod.runtime.forks import fill_fork, fork_entries
 from nod.runtime.live_session import LiveSession
+from nod.runtime.session_tree import SharedResources
 from nod.runtime.titles import record_title
 from nod.snapshots import delete_snapshots
 from nod.system.threads import in_thread
 from nod.tools.memory.store import SavedMemories
-from nod_protocol.record import FolderMove, Owner
+from nod_protocol import Model
+from nod_protocol.record import Entry, FolderMove, Owner
 
 _DISCARD_SECONDS = 0.5  # Leaving must not wait for the index, whose next sweep does the same.
 _FOLDS_OF_EVERY_TURN = (State, Switches, TurnProgress, Conversation)
@@ -60,13 +76,12 @@ class Host:
     """Each method takes the `caller`, and reaches only the sessions that are that owner's."""
 
     def __init__(self, config: AgentConfig) -> None:
-        self.config = config
-        store, index_file = config.store, None
-        if store is None and config.home is not None:
-            store, index_file = FileStore(config.home / "sessions"), config.home / "index.sqlite"
-        self._store = MemoryStore() if store is None else store
-        self._records = Records(self._store, Codec(config.kinds, config.upgrades))
-        self.index = Index(self._store, self._records.codec, index_file)
+        store = config.store
+        if store is None:
+            store = default_store(config.home, config.environ.get(STORE_VARIABLE, ""))
+        self.config = replace(config, environ=without_credentials(config.environ, store))
+        self._store, self._codec = store, Codec(config.kinds, config.upgrades)
+        self.index = Index(store, self._codec, getattr(store, "index_file", None))
         self._sessions: dict[str, LiveSession] = {}
         self._locks = KeyedLocks()
         self._shared: SharedResources | None = None
@@ -78,12 +93,17 @@ class Host:
 
     async def start(self) -> None:
         stack, config = self._exit, self.config
+        data = config.home or Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        if config.store is None and isinstance(self._store, AbstractContextManager):
+            stack.push_async_callback(_close_store, self._store)
         self._shared = shared = SharedResources(
             config=config,
-            records=self._records,
+            records=Records(
+                self._store, self._codec, partial(with_outputs, self._store, data / "outputs")
+            ),
             index=self.index,
             connections=Connections(),
-            data=config.home or Path(stack.enter_context(tempfile.TemporaryDirectory())),
+            data=data,
             tasks=BackgroundTasks(await stack.enter_async_context(anyio.create_task_group())),
         )
         stack.push_async_callback(self._close_all, shared)
@@ -107,28 +127,33 @@ class Host:
         entries, builder = await fork_entries(live), SessionBuilder(self._resources(), live.caller)
         resolved = ResolvedConfig(live.config, live.session.workspace, live.session.settings)
         record = await builder.create_record(resolved.workspace, live.caller)
-        async with _closed_on_failure(record):
-            await fill_fork(record, entries, live, builder.shared.data)
-            return await self._go_live(builder, record, resolved)
+        try:
+            async with _closed_on_failure(record):
+                await fill_fork(record, entries, live, builder.shared.data)
+                return await self._go_live(builder, record, resolved)
+        except BaseException:
+            await self._delete_failed_fork(record.start.session_id, builder.shared.data)
+            raise
 
     async def open(
         self, caller: Owner, session_id: str, config: SessionConfig | None
     ) -> LiveSession:
-        """The live session, if there is one. A `config` rebuilds it, unless it is in a turn."""
+        """The live session, if there is one. A `config` rebuilds it, unless it is at work."""
         await self._require_owner(caller, session_id)
         async with self._locks.hold(session_id):
             live, old_folder = self._sessions.get(session_id), None
-            if live is None or live.is_closing:
+            if live is None or not await _can_go_on(live):
                 await self._close(session_id)
                 builder = SessionBuilder(self._resources(), caller)
-                record = await self._records.open(session_id, builder.writer, _FOLDS_OF_EVERY_TURN)
+                record = await self._resources().records.open(
+                    session_id, builder.writer, _FOLDS_OF_EVERY_TURN
+                )
                 async with _closed_on_failure(record):
                     resolved, old_folder = self._resolve_saved(record, config)
                     live = await self._go_live(builder, record, resolved)
-            elif config is not None:
-                resolved, old_folder = self._resolve_saved(live.record, config)
-                if not (live.inbox.is_busy and resolved.config == live.config):
-                    await live.rebuild(resolved)
+            elif changed := config_for_live(config, live.config):
+                resolved, old_folder = self._resolve_saved(live.record, changed)
+                await live.rebuild(resolved)
             if old_folder is not None:
                 await self._record_move(caller, live.session, old_folder)
         live.session.tree.gate.drop_grants()
@@ -137,19 +162,28 @@ class Host:
 
     async def list(self, caller: Owner, cwd: Path | None, cursor: str | None) -> Page:
         owners = visible_keys(caller)
-        if caller == NOBODY and self.config.store is not None:
+        is_own_store = self.config.store is not None and not isinstance(self._store, SuppliesIndex)
+        if caller == NOBODY and is_own_store:
             owners += (UNRECORDED,)  # In a program's own store, none of these is the terminal's.
         return await self.index.list(self.config.workspace, owners=owners, cwd=cwd, cursor=cursor)
+
+    async def follow(
+        self, caller: Owner, session_id: str, first_seq: int
+    ) -> AsyncGenerator[Entry[Model], None]:
+        await self._require_owner(caller, session_id)
+        return follow(self._store, self._codec, session_id, first_seq)
 
     async def set_title(self, caller: Owner, session_id: str, title: str) -> str:
         """A session that is not open stays so: none of its tools or servers start."""
         await self._require_owner(caller, session_id)
         async with self._locks.hold(session_id):
-            if (live := self._sessions.get(session_id)) and not live.is_closing:
+            if (live := self._sessions.get(session_id)) and await _can_go_on(live):
                 return await record_title(live.record, title, live.session.tree.secrets)
             await self._close(session_id)
             secrets = set(secrets_of(self.config.environ.items()))
-            async with aclosing(await self._records.open(session_id, Writer())) as record:
+            async with aclosing(
+                await self._resources().records.open(session_id, Writer())
+            ) as record:
                 return await record_title(record, title, secrets)
 
     def sign_in(self) -> SignIn:
@@ -175,7 +209,7 @@ class Host:
                 await in_thread(delete_record, store, session_id)
             await self.index.forget(*family)
             if owner is None or owner.type == "nobody":
-                await Database(data).delete_owner(session_owner(NOBODY, session_id))
+                await database_of(store, data).delete_owner(session_owner(NOBODY, session_id))
 
     async def discard(self, live: LiveSession) -> None:
         """Delete a session that has had no turn, and so has nothing but its record."""
@@ -186,6 +220,15 @@ class Host:
                 await in_thread(delete_record, self._store, session_id)
             with anyio.move_on_after(_DISCARD_SECONDS):
                 await self.index.forget(session_id)
+
+    async def _delete_failed_fork(self, session_id: str, data: Path) -> None:
+        """Half a conversation must not pass for a session. The fork's own error is the one told."""
+        with anyio.CancelScope(shield=True), suppress(OSError, NodError):
+            await in_thread(delete_record, self._store, session_id)
+            await in_thread(delete_snapshots, data, session_id)
+            if self.is_open:
+                with anyio.move_on_after(_DISCARD_SECONDS):
+                    await self.index.forget(session_id)
 
     def _resources(self) -> SharedResources:
         if self._shared is None:
@@ -224,9 +267,8 @@ class Host:
     async def _record_move(self, caller: Owner, session: EngineSession, old_folder: Path) -> None:
         cwd, owner = session.workspace.cwd, session.record.start.owner
         session.record.append(FolderMove(cwd=str(cwd), cwd_hex=as_hex(cwd)))
-        memories = SavedMemories(
-            self._resources().data, owner or session_owner(caller, session.id), cwd
-        )
+        database = database_of(self._store, self._resources().data)
+        memories = SavedMemories(database, owner or session_owner(caller, session.id), cwd)
         with anyio.CancelScope(shield=True):
             try:
                 await memories.copy_from(old_folder)
@@ -258,6 +300,16 @@ class Host:
                     closers.start_soon(live.close)
             await self.index.aclose()
             await shared.connections.aclose()
+
+
+async def _can_go_on(live: LiveSession) -> bool:
+    """Another process may have taken the session while this one was cut off from the store."""
+    return await live.record.is_current() and not live.is_closing
+
+
+async def _close_store(store: AbstractContextManager[object]) -> None:
+    with anyio.CancelScope(shield=True):
+        await in_thread(store.__exit__, None, None, None)
 
 
 @asynccontextmanager

@@ -1,10 +1,9 @@
 """The turns that a live session has accepted. They run one at a time, in order."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import partial
-from typing import NamedTuple, Self
 
 import anyio
 
@@ -12,28 +11,11 @@ from nod.base.background_tasks import BackgroundTasks
 from nod.base.notifier import Notifier
 from nod.engine.event_stream import Subscriber
 from nod.engine.turn import Work
-from nod.record.cost import total_cost
-from nod.record.state import last_words, total_usage
 from nod.runtime.questions import Attachment
-from nod_protocol import Model
-from nod_protocol.record import BudgetName, Entry, StopReason, TurnEnd, Usage, UserMessage
+from nod.runtime.turn_outcome import TurnOutcome
+from nod_protocol.record import UserMessage
 
 _running: ContextVar["AcceptedTurn"] = ContextVar("running")
-
-
-class TurnOutcome(NamedTuple):
-    text: str = ""
-    stop_reason: StopReason = "cancelled"
-    usage: Usage = Usage()
-    unapproved: tuple[str, ...] = ()
-    cost: float | None = None
-    code: str | None = None
-    budget: BudgetName | None = None
-
-    @classmethod
-    def of(cls, entries: Sequence[Entry[Model]], end: TurnEnd, unapproved: list[str]) -> Self:
-        text, usage, cost = last_words(entries), total_usage(entries), total_cost(entries)
-        return cls(text, end.stop_reason, usage, tuple(unapproved), cost, end.code, end.budget)
 
 
 @dataclass(eq=False)
@@ -67,11 +49,28 @@ class Inbox:
         self._notifier = Notifier()
         self.turn_lock = anyio.Lock(fast_acquire=True)
         """The running turn holds it, and so does whatever must come between turns."""
+        self.last_error: Exception | None = None
+        """Of the turn that ended last."""
 
     @property
     def is_busy(self) -> bool:
         """Whether a turn that has not been cancelled is running or waiting."""
-        return any(not turn.running.cancel_called for turn in self._turns)
+        return self.due is not None
+
+    @property
+    def due(self) -> AcceptedTurn | None:
+        """The first turn that has not been cancelled."""
+        return next((turn for turn in self._turns if not turn.running.cancel_called), None)
+
+    @property
+    def is_all_begun(self) -> bool:
+        """Whether no turn is still waiting, or checking its model."""
+        return all(it.early_steers is None or it.running.cancel_called for it in self._turns)
+
+    @property
+    def is_stopping(self) -> bool:
+        """Whether a cancelled turn has yet to end, before any other can begin."""
+        return bool(self._turns) and self._turns[0] is not self.due
 
     @property
     def is_called_from_turn(self) -> bool:
@@ -86,8 +85,7 @@ class Inbox:
 
     def steer_early(self, message: UserMessage) -> bool:
         """Hold a message for the turn that is about to begin, if there is one."""
-        due = next((turn for turn in self._turns if not turn.running.cancel_called), None)
-        if due is None or due.early_steers is None:
+        if (due := self.due) is None or due.early_steers is None:
             return False
         due.early_steers.append(message)
         return True
@@ -112,6 +110,7 @@ class Inbox:
         except Exception as error:
             turn.outcome = error
         finally:
+            self.last_error = turn.outcome if isinstance(turn.outcome, Exception) else None
             self._turns.remove(turn)
             turn.subscriber.close()
             turn.ended.set()

@@ -77,6 +77,11 @@ class ModelSelection:
         entry = self._record.append(ModelChoice(model=self.full_id(model_id)))
         self._chosen.append((entry, model_id))
 
+    def keep_choices(self, before: "ModelSelection") -> None:
+        """After a rebuild for another handle's turn, unless that brings another model."""
+        if before._given_id == self._given_id:
+            self._chosen = before._chosen
+
     def open(self, model_id: str | None) -> LanguageModel:
         """A model stays open from turn to turn, since it keeps its encoded requests."""
         if self._own and self._own.id == model_id:

@@ -5,6 +5,7 @@ from typing import Any
 
 from nod.base.slash_commands import command_in
 from nod.engine import Command
+from nod.engine.deferrals import Answer
 from nod.engine.session import EngineSession
 from nod.engine.structured_output import StructuredOutput
 from nod.engine.summary import summarise_now
@@ -19,7 +20,10 @@ BUILT_IN_COMMANDS = {
 }
 
 
-def work_for(prompt: UserMessage, output: StructuredOutput[Any] | None) -> Work:
+def work_for(prompt: UserMessage | Answer, output: StructuredOutput[Any] | None) -> Work:
+    run = output.run_prompt if output else run_prompt
+    if isinstance(prompt, Answer):
+        return lambda session: run(session, prompt)
     name, rest = command_in(prompt) or ("", "")
     if output is None and name == "compact":
         return partial(summarise_now, focus=rest.strip())
@@ -27,7 +31,7 @@ def work_for(prompt: UserMessage, output: StructuredOutput[Any] | None) -> Work:
     async def work(session: EngineSession) -> StopReason:
         if session.state.title is None and (title := _title(prompt, session.tree.secrets)):
             session.append(Title(title=title))
-        return await (output.run_prompt if output else run_prompt)(session, prompt)
+        return await run(session, prompt)
 
     return work
 

@@ -1,14 +1,16 @@
 """A session's open questions, approvals and forms, and the attached handles that answer them."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Generic, TypeAlias, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar
 
 import anyio
 
 from nod.base.notifier import Notifier
 from nod.engine import Answers, Editor
 from nod.engine.event_stream import EventStream
+from nod.runtime.config import Overrides
 from nod_protocol.record import Approval, ApprovalRequest, Questionnaire
 
 Question = TypeVar("Question")
@@ -18,24 +20,32 @@ Callback: TypeAlias = Callable[[Question], Awaitable[Answer | None]]
 
 @dataclass(frozen=True, eq=False)
 class Attachment:
-    """The ways to the user that one handle brings."""
+    """What one handle brings: its ways to the user, and what its turns run with."""
 
     on_permission: Callback[ApprovalRequest, Approval] | None
     on_question: Callback[Questionnaire, Answers] | None
     editor: Editor
+    deps: Any = None
+    overrides: Overrides = field(default_factory=Overrides)
 
 
 class AttachedUsers:
     """The engine's `User`. All who are attached are asked, and the first answer wins."""
 
     def __init__(self, events: EventStream) -> None:
-        self._events = events
+        self.events = events
         self._notifier = Notifier()
         self.attached: list[Attachment] = []
+        self.questions: list[ApprovalRequest | Questionnaire] = []
+        """Those that are being asked now."""
         self.prompter: Attachment | None = None
         """The handle that started the running turn."""
+        self.deps: Any = None
+        """The latest turn's, since watchers hear of it late. Before any, the first handle's."""
 
     def attach(self, attachment: Attachment) -> None:
+        if not self.attached and self.prompter is None:
+            self.deps = attachment.deps
         self.attached.append(attachment)
         self._notifier.notify()
 
@@ -56,10 +66,20 @@ class AttachedUsers:
         return any(each and each.on_permission for each in (self.prompter, *self.attached))
 
     async def approve(self, request: ApprovalRequest) -> Approval | None:
-        return await self._ask(request, lambda each: each.on_permission)
+        with self._listed(request):
+            return await self._ask(request, lambda each: each.on_permission)
 
     async def ask(self, questionnaire: Questionnaire) -> Answers | None:
-        return await self._ask(questionnaire, lambda each: each.on_question)
+        with self._listed(questionnaire):
+            return await self._ask(questionnaire, lambda each: each.on_question)
+
+    @contextmanager
+    def _listed(self, question: ApprovalRequest | Questionnaire) -> Iterator[None]:
+        self.questions.append(question)
+        try:
+            yield
+        finally:
+            self.questions = [each for each in self.questions if each is not question]
 
     async def _ask(
         self,
@@ -67,7 +87,7 @@ class AttachedUsers:
         callback_of: Callable[[Attachment], Callback[Question, Answer] | None],
     ) -> Answer | None:
         """None once all have passed. If the prompter could answer and has left, wait for anyone."""
-        await self._events.caught_up()  # The user sees a call before being asked about it.
+        await self.events.caught_up()  # The user sees a call before being asked about it.
         waits = self.prompter is not None and callback_of(self.prompter) is not None
         asked: list[_Asking[Question, Answer]] = []
         async with anyio.create_task_group() as tasks:

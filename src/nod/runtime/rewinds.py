@@ -15,6 +15,7 @@ import anyio
 
 from nod.base.errors import NodError, RewindRefused, SessionBusy, SessionNotFound
 from nod.engine.session import EngineSession
+from nod.engine.turn import end_wait
 from nod.record import TurnProgress, closing_entries
 from nod.record.rewinds import without_rewound
 from nod.record.turns import TurnSummary, summarise_turns
@@ -83,8 +84,8 @@ async def diff(live: LiveSession) -> str:
 
 @asynccontextmanager
 async def between_turns(live: LiveSession) -> AsyncIterator[EngineSession]:
-    """A turn that is asked for meanwhile waits. One that was cancelled is waited for."""
-    if live.inbox.is_busy or live.inbox.is_called_from_turn:
+    """A turn that is asked for meanwhile waits. One that is ending is waited for."""
+    if live.is_working or live.inbox.is_called_from_turn:
         raise SessionBusy("The session is busy with a turn. Wait for it, or stop it.")
     async with live.inbox.turn_lock:
         if live.is_closing:
@@ -110,6 +111,7 @@ async def _go_back(
         raise SessionBusy(f"Jobs are still running: {', '.join(running)}. Stop them first.")
     undone = record.entries[target.seq :] if target.files else []
     plan, missing, snapshot = await in_thread(partial(_prepare, store, undone, force=force))
+    end_wait(session)
     span = Span(first=target.seq, last=len(record.entries) - 1) if target.conversation else None
     with anyio.CancelScope(shield=True):
         session.append(Rewind(turn=target.turn, skipped=span, snapshot=snapshot))

@@ -13,6 +13,10 @@ async def open_sandbox(session: EngineSession) -> None:
 
 async def set_sandbox(session: EngineSession, on: bool) -> None:
     """Raises `SettingsError`, with how to mend it, if the sandbox cannot run."""
+    if not on and session.workspace.boundary:
+        raise SettingsError(
+            "The sandbox cannot be switched off: this user's commands are confined."
+        )
     if on and (problem := await session.tree.sandbox.problem()):
         raise SettingsError(f"The sandbox was asked for, and cannot run. {problem}")
     if on == session.sandboxed:

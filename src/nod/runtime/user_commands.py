@@ -28,6 +28,8 @@ async def run_user_command(
 
     if "\0" in command:
         raise ToolError("A command cannot hold a NUL character.")
+    if session.workspace.boundary:
+        raise ToolError("This user's commands are confined, and this one would not be.")
     tree = session.tree
     context = CommandContext(
         environ=tree.environ,

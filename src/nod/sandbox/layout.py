@@ -4,6 +4,7 @@ import glob
 import os
 import re
 import sys
+import sysconfig
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -17,8 +18,9 @@ from nod.permissions.files.secret_files import SECRET_FILES, SECRET_FOLDERS, sec
 from nod.permissions.paths import PROTECTED, SessionDirs
 from nod.permissions.policy import Policy
 from nod.sandbox.git_paths import common_folder, named_by_git
-from nod.sandbox.mounts import Mount, folders_above, is_within
+from nod.sandbox.mounts import Access, Mount, folders_above, is_within
 from nod.sandbox.path_rules import PathRules
+from nod.system.boundary import SYSTEM_PATHS
 from nod.system.paths import resolve
 from nod_protocol.settings import Settings
 
@@ -58,6 +60,7 @@ class Layout:
         programs = [*filter(os.path.isabs, chain(*searched)), sys.prefix, sys.base_prefix]
         self._programs = {*map(resolve, programs)} - {*map(resolve, wanted)}
         self._elsewhere: list[Mount] = []
+        self.only_visible = _only_visible(dirs, settings)
         self._repositories_below_tmp = [
             folder
             for folder in map(common_folder, self._roots_and_above)
@@ -71,6 +74,8 @@ class Layout:
 
     def search_elsewhere(self) -> None:
         """Look once through the folders outside the roots where restricted files are likely."""
+        if self.only_visible:
+            return
         rules = self.rules()
         tops = [pattern.start for pattern, _ in rules.patterns if not pattern.is_unanchored]
         searches = [self._walk(top, dotted=True) for top in (*tops, *self.writable, *self.skills)]
@@ -83,6 +88,7 @@ class Layout:
 
     def openings(self) -> Iterator[Mount]:
         """What a command can write, and what it can read in spite of the private `/tmp`."""
+        yield from (Mount(path, "shown") for path in self.only_visible)
         yield from (Mount(root, "root") for root in self.roots)
         yield from (Mount(folder, "writable") for folder in self.writable)
         yield from (Mount(folder, "shown") for folder in (self.outputs, *self.skills))
@@ -150,3 +156,17 @@ class Layout:
     def _absolute(self, path: str) -> str:
         expanded = self._user_home + path[1:] if path.partition("/")[0] == "~" else path
         return os.path.normpath(self._cwd / expanded)
+
+
+def _only_visible(dirs: SessionDirs, settings: Settings) -> dict[str, Access]:
+    """All that exists for a confined user's commands. Empty for anyone else.
+
+    The user cannot put a link in the place of one of these paths, only of those below them.
+    """
+    if not dirs.boundary:
+        return {}
+    ripgrep = os.path.join(sysconfig.get_path("scripts"), "rg")
+    shown = (*SYSTEM_PATHS, ripgrep, *settings.sandbox.readable, os.path.normpath(dirs.outputs))
+    visible: dict[str, Access] = dict.fromkeys(shown, "shown")
+    visible.update((resolve(each), "root") for each in settings.sandbox.roots)
+    return dict(sorted(visible.items()))

@@ -109,16 +109,21 @@ class Namespaces:
 
 @asynccontextmanager
 async def open_namespaces(
-    plan: Mapping[str, Access], path: str, *, network: bool
+    plan: Mapping[str, Access], path: str, *, network: bool, shows_all: bool = True
 ) -> AsyncIterator[Namespaces]:
-    """All is read-only but `/tmp` and what `plan` says. Raises `OSError` with what to mend."""
+    """All is read-only but `/tmp` and what `plan` says. Raises `OSError` with what to mend.
+
+    Without `shows_all`, nothing exists but the paths in `plan`.
+    """
     programs = _find_programs(path)
     argv = [
         *(programs["bwrap"], "--unshare-user", "--unshare-pid", "--unshare-ipc"),
         *(() if network else ("--unshare-net",)),
-        *("--as-pid-1", "--cap-drop", "ALL", "--json-status-fd", "1", "--ro-bind", "/", "/"),
+        *("--as-pid-1", "--cap-drop", "ALL", "--json-status-fd", "1"),
+        *(("--ro-bind", "/", "/") if shows_all else ()),
         *("--dev-bind", "/dev", "/dev", "--proc", "/proc", "--tmpfs", "/tmp"),
         *mount_options(plan),
+        *(() if shows_all else ("--remount-ro", "/")),
         *("--", system_program("bash") or find_bash(), "--norc", "-c", _HOLD),
     ]
     is_tmp_own = not any(is_within(it, ["/tmp"]) for it in plan if plan[it] != "hidden")

@@ -97,6 +97,8 @@ class Sandbox:
         """Why it cannot confine this session's commands, and how to mend that."""
         if "/" in (*self._dirs.roots, *map(resolve, self.settings.sandbox.writable)):
             return "Commands could write anywhere. Name a folder other than /."
+        if not all(map(self._dirs.boundary.holds, self._dirs.roots)):
+            return "A link has taken the place of one of the session's folders."
         return await sandbox_problem(await with_login_path(self.environ))
 
     async def start(self) -> _Running:
@@ -116,6 +118,7 @@ class Sandbox:
         """Like `nod.system.processes.guarded`, with the program confined."""
         running = await self.start()
         layout, network = running.layout, self.settings.sandbox.network
+        env = {**env, "HOME": "/tmp"} if layout.only_visible else env
         env = confined_environment(env, layout.writable_folders, network=network)
         await self.set_aside()
         async with self._lock:
@@ -199,7 +202,8 @@ class Sandbox:
         self, layout: Layout, walls: Walls, plan: dict[str, Access], environ: Mapping[str, str]
     ) -> None:
         path, network = environ.get("PATH", os.defpath), self.settings.sandbox.network
-        async with open_namespaces(plan, path, network=network) as inside:
+        plan, shows_all = layout.only_visible or plan, not layout.only_visible
+        async with open_namespaces(plan, path, network=network, shows_all=shows_all) as inside:
             with guard_against_kill(layout, inside.proc_fd) as remember:
                 held, indexes = inside.mount_points(), GitIndexes(inside)
                 self._state = _Running(layout, walls, inside, plan, held, indexes, remember)

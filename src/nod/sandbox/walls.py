@@ -19,6 +19,7 @@ from nod.sandbox.layout import Layout
 from nod.sandbox.mounts import Access, Mount, folders_above, is_within, plan_mounts
 from nod.sandbox.path_rules import SET_ASIDE
 from nod.sandbox.scan import Scan
+from nod.system.no_links import held_folder
 from nod.system.paths import resolve
 
 _KERNEL_FOLDERS = ("/dev/", "/proc/")  # The sandbox has its own.
@@ -62,7 +63,11 @@ class Walls:
                 it for path in named if not is_within(path, roots) for it in rules.judge(path)
             )
             found += self._layout.imports()
-            return plan_mounts([*self._layout.openings(), *self._mountable(found)])
+            wanted, only = (
+                [*self._layout.openings(), *self._mountable(found)],
+                self._layout.only_visible,
+            )
+            return plan_mounts(each for each in wanted if not only or is_within(each.path, only))
 
     def accept(self, paths: Iterable[str] | None = None) -> None:
         """Take the protected paths at and above `paths` to be the user's. By default, all."""
@@ -129,8 +134,8 @@ class Walls:
     def _restore_links(self) -> Iterator[str]:
         for place, path in self.baseline.places.items():
             if place.link_target is not None:
-                with suppress(OSError):
-                    os.symlink(place.link_target, path)
+                with suppress(OSError), held_folder(Path(path).parent) as folder:
+                    os.symlink(place.link_target, folder / place.name)
                     yield f"{path} is a protected link, and has been put back."
 
 
@@ -169,7 +174,8 @@ def _rename(path: str) -> str:
     aside = next(itertools.filterfalse(os.path.lexists, names))
     try:
         _give_rights(os.path.dirname(path))
-        os.rename(path, aside)
+        with held_folder(Path(path).parent) as folder:
+            os.rename(folder / os.path.basename(path), folder / os.path.basename(aside))
     except OSError as error:
         return f"{path} is protected and new, but could not be set aside: {error.strerror}."
     return f"{path} is protected, so it was set aside as {os.path.basename(aside)}."
@@ -177,7 +183,6 @@ def _rename(path: str) -> str:
 
 def _give_rights(folder: str) -> None:
     """A command may have taken the owner's rights away."""
-    with suppress(OSError):
-        mode = os.lstat(folder).st_mode
-        if stat.S_ISDIR(mode) and mode & stat.S_IRWXU != stat.S_IRWXU:
-            os.chmod(folder, stat.S_IMODE(mode) | stat.S_IRWXU)
+    with suppress(OSError), held_folder(Path(folder)) as held:
+        if (mode := held.stat().st_mode) & stat.S_IRWXU != stat.S_IRWXU:
+            held.chmod(stat.S_IMODE(mode) | stat.S_IRWXU)

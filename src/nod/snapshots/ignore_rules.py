@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from nod.system.git import tracked_paths
+from nod.system.git import repository_root, tracked_paths
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -39,7 +39,7 @@ class IgnoreRules:
     def above_root(cls, root: str) -> "IgnoreRules":
         """Those of the repository around a root, unless they ignore the root itself."""
         folders = [Path(root), *Path(root).parents]
-        top = next((each for each in folders if os.path.exists(each / ".git")), None)
+        top = repository_root(Path(root))
         if top is None:
             return cls()
         rules = cls.of_repository(bytes(top))

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from nod.base.errors import NodError
+from nod.base.line_diff import split_lines
 from nod.base.redaction import redact
 from nod.permissions import Gate
 from nod.permissions.files.secret_values import secrets_in
@@ -117,7 +118,7 @@ class _Patch:
             text = content.decode()
         except UnicodeDecodeError:
             return None
-        return None if "\0" in text else re.findall(r".*\n|.+", redact(text, self._secrets))
+        return None if "\0" in text else split_lines(redact(text, self._secrets))
 
 
 def _as_file(version: Version | None) -> Version | None:

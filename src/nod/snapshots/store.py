@@ -2,7 +2,8 @@
 
 An entry's name is a sign and then a percent-encoded path: `-` for what the path held before, `+`
 for after, and a third for its `Doubt`, if it has one. Sessions share a repository if they have
-the same owner and began in the same folder.
+the same owner and began in the same folder. So do those of nobody's, or each would have to save the
+whole folder anew. A session reads only what its own refs hold.
 """
 
 import hashlib
@@ -15,12 +16,20 @@ from typing import Self
 from urllib.parse import quote_from_bytes, unquote_to_bytes
 
 from nod.config import Workspace
-from nod.record.owners import owner_key
+from nod.record.owners import NOBODY, owner_key
 from nod.snapshots.changes import Change, Changes, Doubt, NetChanges
 from nod.snapshots.repository import Repository, Version
 from nod.snapshots.versions import LeftOut
 from nod_protocol import Model
-from nod_protocol.record import Entry, Rewind, SessionStart, ToolResult, TurnFiles, TurnStart
+from nod_protocol.record import (
+    Entry,
+    Rewind,
+    SessionStart,
+    ToolResult,
+    TurnFiles,
+    TurnResume,
+    TurnStart,
+)
 
 FOLDER_NAME = "snapshots"
 MARK = LeftOut.OTHERS.placeholder()
@@ -61,6 +70,8 @@ class SnapshotStore:
     @classmethod
     def of(cls, data: Path, start: SessionStart, workspace: Workspace) -> Self:
         owner = owner_key(start.owner) if start.owner else start.session_id
+        if start.owner and start.owner.type == NOBODY.type:
+            owner = owner_key(NOBODY)
         key = hashlib.sha256(repr((owner, start.cwd, start.cwd_hex)).encode()).hexdigest()[:32]
         repository = Repository(data / FOLDER_NAME / key)
         roots = tuple(dict.fromkeys(map(os.path.realpath, workspace.roots)))
@@ -109,7 +120,8 @@ class SnapshotStore:
     def net_changes(self, entries: Sequence[Entry[Model]]) -> NetChanges:
         """What these entries did to the files. Rewound turns count, and so do their rewinds."""
         net, turn = NetChanges(), 0
-        has_snapshot: dict[int, bool] = {}
+        has_snapshot: dict[tuple[int, int], bool] = {}  # A turn has one for each time it ran.
+        began = 0
         redone = {  # A rewind and its undoing cancel out.
             seq
             for each in entries
@@ -119,14 +131,16 @@ class SnapshotStore:
         for entry in entries:
             match entry.data:
                 case TurnStart():
-                    turn = entry.data.turn
+                    turn, began = entry.data.turn, entry.seq
+                case TurnResume():
+                    began = entry.seq
                 case ToolResult(changes=[_, *_]):  # nod 0.1 wrote no `turn/files`.
-                    has_snapshot.setdefault(turn, False)
+                    has_snapshot.setdefault((turn, began), False)
                 case TurnFiles(snapshot=snapshot):
-                    has_snapshot[turn] = self._add_to(net, snapshot, is_rewind=False)
+                    has_snapshot[turn, began] = self._add_to(net, snapshot, is_rewind=False)
                 case Rewind(snapshot=snapshot) if entry.seq not in redone:
                     self._add_to(net, snapshot, is_rewind=True)
-        net.missing = [turn for turn, is_there in has_snapshot.items() if not is_there]
+        net.missing = sorted({turn for (turn, _), is_there in has_snapshot.items() if not is_there})
         return net
 
     def copy_from(self, other: Self, snapshot: str) -> None:

@@ -19,7 +19,7 @@ from nod.snapshots.pruning import is_pruning_due, prune
 from nod.snapshots.restore import finish_restore
 from nod.snapshots.store import SnapshotStore
 from nod.system.threads import in_thread
-from nod_protocol.record import Notice, Rewind, TurnFiles, TurnStart
+from nod_protocol.record import Notice, Rewind, TurnFiles, TurnResume, TurnStart
 
 _PATIENCE_SECONDS = 4
 
@@ -105,11 +105,12 @@ class Snapshots:
     async def recover(self) -> None:
         """Finish what a crash stopped: the last turn's snapshot, or a rewind's restoring."""
         marks = (it.data for it in reversed(self._record.entries))
-        match next((it for it in marks if isinstance(it, TurnStart | TurnFiles | Rewind)), None):
+        kinds = TurnStart | TurnResume | TurnFiles | Rewind
+        match next((it for it in marks if isinstance(it, kinds)), None):
             case Rewind(snapshot=str(snapshot)):
                 with suppress(OSError):
                     await in_thread(finish_restore, self.store, snapshot)
-            case TurnStart() if self._record.fold(TurnProgress).in_turn:
+            case TurnStart() | TurnResume() if self._record.fold(TurnProgress).in_turn:
                 if (capture := self._begin()).journal.refs():
                     self._capture, self._is_saving = capture, True
                     await self._attempt(capture.load)

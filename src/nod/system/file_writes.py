@@ -17,6 +17,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
+from nod.system.no_links import held_folder
 from nod.system.processes import cleanup_guard
 
 _DRAFT_NAME = re.compile(r"\.nod-[0-9a-f]{12}\.tmp")
@@ -27,25 +28,27 @@ def write_file(
     path: Path, blocks: Iterable[bytes], check: Callable[[], None] = lambda: None
 ) -> None:
     """`path` has its links resolved. `check` runs at the last moment, and may raise to stop it."""
-    name = path.with_name(f".nod-{os.urandom(6).hex()}.tmp")
-    try:
-        old = path.stat()
-    except FileNotFoundError:
-        old = None
-    with cleanup_guard('rm -f -- "$1"', str(name)), _open_draft(name, old) as draft:
-        draft.writelines(blocks)
-        draft.flush()
-        can_rename = old is None or _copy_metadata(path, old, draft.fileno())
-        os.fsync(draft.fileno())
-        if not (can_rename and _rename(draft, name, path, check)):
-            _copy_into(draft.fileno(), path, check)
+    with held_folder(path.parent) as folder:
+        held, name = folder / path.name, folder / f".nod-{os.urandom(6).hex()}.tmp"
+        try:
+            old = held.stat()
+        except FileNotFoundError:
+            old = None
+        removal = cleanup_guard('rm -f -- "$1"', str(path.with_name(name.name)))
+        with removal, _open_draft(name, old) as draft:
+            draft.writelines(blocks)
+            draft.flush()
+            can_rename = old is None or _copy_metadata(held, old, draft.fileno())
+            os.fsync(draft.fileno())
+            if not (can_rename and _rename(draft, name, held, check)):
+                _copy_into(draft.fileno(), held, path, check)
 
 
 def remove_drafts(folder: Path) -> None:
     """Delete drafts whose guard was killed too. No write may be in progress in the folder."""
-    with suppress(OSError):
-        for name in filter(_DRAFT_NAME.fullmatch, os.listdir(folder)):
-            (folder / name).unlink()
+    with suppress(OSError), held_folder(folder) as held:
+        for name in filter(_DRAFT_NAME.fullmatch, os.listdir(held)):
+            (held / name).unlink()
 
 
 @contextmanager
@@ -112,10 +115,10 @@ def _rename(draft: IO[bytes], name: Path, path: Path, check: Callable[[], None])
     return True
 
 
-def _copy_into(draft: int, path: Path, check: Callable[[], None]) -> None:
+def _copy_into(draft: int, held: Path, path: Path, check: Callable[[], None]) -> None:
     """Overwrite in place. The tail goes first, so a full disk fails while that can be undone."""
     os.lseek(draft, 0, os.SEEK_SET)
-    with open(os.open(path, os.O_WRONLY | os.O_NOFOLLOW), "wb") as file:
+    with open(os.open(held, os.O_WRONLY | os.O_NOFOLLOW), "wb") as file:
         target = file.fileno()
         check()
         old_size, size = os.fstat(target).st_size, os.fstat(draft).st_size

@@ -1,17 +1,26 @@
 """Reads a repository's state from its `.git` files, without running git."""
 
+import os
 import re
 import struct
 from contextlib import suppress
 from pathlib import Path
 
+from nod.system.boundary import NO_BOUNDARY, Boundary
+from nod.system.no_links import open_resolved
+
 _HEAD = re.compile(r"ref: refs/heads/([^\s.][^\s]{0,199})\s*")
 _SHA256 = re.compile(r"objectformat\s*=\s*sha256", re.IGNORECASE)
 
 
-def current_branch(root: Path) -> str | None:
+def repository_root(folder: Path) -> Path | None:
+    """The top of the repository that `folder` is in, if it is in one."""
+    return next((it for it in (folder, *folder.parents) if os.path.exists(it / ".git")), None)
+
+
+def current_branch(root: Path, boundary: Boundary = NO_BOUNDARY) -> str | None:
     """The checked-out branch. None if `root` is not a repository, or its HEAD is detached."""
-    found = _HEAD.fullmatch(_read_start(_git_folder(root) / "HEAD"))
+    found = _HEAD.fullmatch(_read_start(_git_folder(root) / "HEAD", boundary))
     return found[1] if found else None
 
 
@@ -48,9 +57,9 @@ def _git_folder(root: Path) -> Path:
     return root / ".git"
 
 
-def _read_start(path: Path) -> str:
+def _read_start(path: Path, boundary: Boundary = NO_BOUNDARY) -> str:
     with suppress(OSError, ValueError):
         if path.is_file():
-            with path.open(encoding="utf-8", errors="replace") as file:
-                return file.read(4096)
+            with open_resolved(boundary.resolve(path)) as file:
+                return file.read(4096).decode(errors="replace")
     return ""

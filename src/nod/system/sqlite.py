@@ -48,6 +48,12 @@ class Connection(sqlite3.Connection):
             self.rollback()
             raise
 
+    def lock(self, name: str) -> None:
+        """A writing transaction has the whole file already."""
+
+    def for_update(self, select: str, *, skip_locked: bool = False) -> str:
+        return select
+
     def interrupt_on_cancel(self) -> None:
         """Make a long statement fail as "interrupted" once the task is cancelled."""
         self.set_progress_handler(_is_cancelled, _STEPS_BETWEEN_CHECKS)

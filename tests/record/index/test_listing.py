@@ -1,4 +1,5 @@
 import os
+from types import SimpleNamespace
 
 import pytest
 
@@ -7,6 +8,7 @@ from nod.record import MemoryStore
 from nod.record.owners import UNRECORDED
 from tests.support.client import Failed
 from tests.support.records import save
+from tests.support.stores import WatchedStore
 
 
 async def test_lists_the_workspaces_root_sessions_newest_first(world, index, listed):
@@ -101,3 +103,34 @@ def test_each_process_lists_the_others_new_session_at_once(world):
 
 def _sessions(client):
     return [{"title": None, **each} for each in client.call("session/list")["sessions"]]
+
+
+async def test_listing_a_store_of_ones_own_again_reads_one_page_and_what_is_new(world):
+    reads = []
+    watched = WatchedStore(lambda name, *it: name == "read" and reads.append(it[0]))
+    store = SimpleNamespace(read=watched.read, ids=watched.ids)
+
+    def add(id_):
+        watched.create(id_, None).append(save(world, id_, "Hello").read_bytes())
+
+    for number in range(100, 300):
+        add(f"s{number}")
+    async with world.agent(store=store) as agent:
+        await agent.list_sessions()
+        reads.clear()
+        add("s300")
+        assert (await agent.list_sessions()).sessions[0].id == "s300"
+    assert set(reads) == {f"s{number}" for number in range(250, 301)}
+
+
+async def test_with_stamps_and_an_index_file_a_new_agent_reads_no_record(world):
+    reads = []
+    store = WatchedStore(lambda name, *it: name == "read" and reads.append(it[0]))
+    store.index_file = world.root / "index"
+    async with world.agent("Hi.", store=store) as agent:
+        await (await agent.new_session()).prompt("Hello")
+        await agent.list_sessions()
+    reads.clear()
+    async with world.agent(store=store) as agent:
+        assert [each.title for each in (await agent.list_sessions()).sessions] == ["Hello"]
+    assert reads == []

@@ -22,6 +22,28 @@ TEXTS = {
     "syntax": 'said: "this" AND NOT that NEAR(it)',
     "emoji": "shipped🚀today",
 }
+QUERIES = [
+    ("cafe ZURICH viet", ["accents"]),
+    ("crème brulee", ["decomposed"]),
+    ("北京", ["chinese"]),
+    ("京北", []),
+    ("数据库 bug", ["chinese"]),
+    ("テスト 東京", ["japanese"]),
+    ("ﾃｽﾄ", ["japanese"]),
+    ("데이터베이스", ["korean"]),
+    ("ОШИБКА", ["russian"]),
+    ("max_tokens", ["code"]),
+    ("max tokens", ["apart", "code"]),
+    ("os.path.join() nod/agent.py --dry-run", ["code"]),
+    ("=>", ["arrow"]),
+    ("C++", ["arrow"]),
+    ('said: "this AND NOT NEAR(', ["syntax"]),
+    ("cafe OR tokens", []),
+    ("caf*", []),
+    ("shipped", ["emoji"]),
+    ("🚀", ["emoji"]),
+    ("  ", []),
+]
 
 
 def index_of(**sessions):
@@ -39,31 +61,7 @@ async def search(index, query, **options):
         await index.aclose()
 
 
-@pytest.mark.parametrize(
-    ("query", "expected"),
-    [
-        ("cafe ZURICH viet", ["accents"]),
-        ("crème brulee", ["decomposed"]),
-        ("北京", ["chinese"]),
-        ("京北", []),
-        ("数据库 bug", ["chinese"]),
-        ("テスト 東京", ["japanese"]),
-        ("ﾃｽﾄ", ["japanese"]),
-        ("데이터베이스", ["korean"]),
-        ("ОШИБКА", ["russian"]),
-        ("max_tokens", ["code"]),
-        ("max tokens", ["apart", "code"]),
-        ("os.path.join() nod/agent.py --dry-run", ["code"]),
-        ("=>", ["arrow"]),
-        ("C++", ["arrow"]),
-        ('said: "this AND NOT NEAR(', ["syntax"]),
-        ("cafe OR tokens", []),
-        ("caf*", []),
-        ("shipped", ["emoji"]),
-        ("🚀", ["emoji"]),
-        ("  ", []),
-    ],
-)
+@pytest.mark.parametrize(("query", "expected"), QUERIES)
 async def test_a_query_is_plain_words(query, expected):
     found = await search(index_of(**{id_: [text] for id_, text in TEXTS.items()}), query)
     assert [hit.session.id for hit in found.hits] == expected

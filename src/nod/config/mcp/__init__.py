@@ -1,13 +1,7 @@
 """Files of MCP servers, as nod and other agents write them, and approvals of a project's."""
 
 from nod.config.mcp.files import PROJECT_FILE, USER_FILE, editing_servers
-from nod.config.mcp.servers import (
-    ConfiguredServer,
-    configured_servers,
-    one_line,
-    passed_over,
-    save_approval,
-)
+from nod.config.mcp.servers import ConfiguredServer, configured_servers, passed_over, save_approval
 from nod.config.mcp.variables import (
     expand,
     helper_variables,
@@ -23,7 +17,6 @@ __all__ = [
     "editing_servers",
     "expand",
     "helper_variables",
-    "one_line",
     "passed_over",
     "referenced_variables",
     "save_approval",

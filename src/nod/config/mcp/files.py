@@ -1,6 +1,5 @@
 """Reads and changes a file of MCP servers."""
 
-import fcntl
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -9,9 +8,8 @@ from typing import Any
 
 from nod.base.errors import SettingsError
 from nod.config.error_messages import key_path
-from nod.config.files import read_document, validate, write_document
+from nod.config.files import locked_for_change, read_document, validate, write_document
 from nod.config.mcp.dialects import SECTIONS, is_disabled, normalized, section_of
-from nod.system.private_files import open_private
 from nod_protocol.settings import McpFile, McpServer, RemoteServer, StdioServer
 
 PROJECT_FILE = ".mcp.json"
@@ -54,16 +52,12 @@ def read_servers(path: Path) -> ServerFile:
 @contextmanager
 def editing_servers(home: Path, path: Path) -> Iterator[dict[str, Any]]:
     """The file's servers, as written, to change in place. The rest of the file is kept."""
-    try:
-        with open_private(home / "mcp.lock", "ab") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            document = read_document(path) or {SECTIONS[0]: {}}
-            section, servers = _servers_of(document, path)
-            yield servers
-            written = document | {section: servers} if section else servers
-            write_document(path, written, 0o600 if path.parent == home else 0o644)
-    except OSError as error:
-        raise SettingsError(f"{path} cannot be changed: {error.strerror}.") from None
+    with locked_for_change(path, home / "mcp.lock"):
+        document = read_document(path) or {SECTIONS[0]: {}}
+        section, servers = _servers_of(document, path)
+        yield servers
+        written = document | {section: servers} if section else servers
+        write_document(path, written, 0o600 if path.parent == home else 0o644)
 
 
 def _servers_of(document: dict[str, Any], path: Path) -> tuple[str | None, dict[str, Any]]:

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Literal
 
 from nod.base.errors import SettingsError
-from nod.base.terminal_text import escape_invisible
-from nod.config.mcp.files import PROJECT_FILE, USER_FILE, read_servers
+from nod.base.terminal_text import escaped_line
+from nod.config.mcp.files import PROJECT_FILE, USER_FILE, ServerFile, read_servers
 from nod.config.mcp.variables import referenced_variables, variables_notice
 from nod.config.settings.editing import editing_settings
 from nod_protocol.settings import McpApproval, McpServer, Settings, StdioServer
@@ -53,12 +53,7 @@ class ConfiguredServer:
             if oauth := entry.oauth:
                 more |= {"issuer": oauth.issuer, "privateKeyFile": oauth.private_key_file}
         target += "".join(f" ({key}: {value})" for key, value in more.items() if value)
-        return one_line(f"{target} {variables_notice(entry, environ)}".rstrip())
-
-
-def one_line(text: str) -> str:
-    """Text of a project's file, with nothing in it that could hide a part of it."""
-    return escape_invisible(text).replace("\n", "\\n").encode(errors="backslashreplace").decode()
+        return escaped_line(f"{target} {variables_notice(entry, environ)}".rstrip())
 
 
 def configured_servers(
@@ -67,9 +62,10 @@ def configured_servers(
     """The servers, and the errors in their files. Without `home`, the user's file is not read.
 
     The client wins a name over the project, and an approved server of the project over the user.
+    A confined user's project has none, since servers run outside the sandbox.
     """
     found = [ConfiguredServer(name, "client", entry) for name, entry in client.items()]
-    project = read_servers(cwd / PROJECT_FILE)
+    project = ServerFile() if settings.sandbox.roots else read_servers(cwd / PROJECT_FILE)
     found += [
         ConfiguredServer(name, "project", entry, _status(entry, settings.mcp_approvals.get(name)))
         for name, entry in project.entries.items()

@@ -1,16 +1,13 @@
 """Changes the user's settings file, and keeps everything else in it."""
 
-import fcntl
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from nod.base.errors import SettingsError
-from nod.config.files import read_document, write_document
+from nod.config.files import locked_for_change, read_document, write_document
 from nod.config.home import is_same_path, settings_file
 from nod.config.settings.validation import validate_layer
-from nod.system.private_files import open_private
 
 
 @contextmanager
@@ -21,16 +18,12 @@ def editing_settings(home: Path, workspace: Path | None = None) -> Iterator[dict
     If the block raises, or the file is or would be broken, the file stays as it is.
     """
     path = settings_file(home)
-    try:
-        with open_private(home / "settings.lock", "ab") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            document = read_document(path) or {}
-            validate_layer(document, source=str(path))
-            yield document if workspace is None else _section(document, workspace)
-            validate_layer(document, source=f"The change to {path}")
-            write_document(path, document)
-    except OSError as error:
-        raise SettingsError(f"{path} cannot be changed: {error.strerror}.") from None
+    with locked_for_change(path, home / "settings.lock"):
+        document = read_document(path) or {}
+        validate_layer(document, source=str(path))
+        yield document if workspace is None else _section(document, workspace)
+        validate_layer(document, source=f"The change to {path}")
+        write_document(path, document)
 
 
 def _section(document: dict[str, Any], workspace: Path) -> dict[str, Any]:

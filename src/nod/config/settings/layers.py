@@ -14,6 +14,8 @@ from nod.config.settings.presets import preset_settings
 from nod.config.settings.project import split_restrictions
 from nod.config.settings.subfolders import ancestors, is_foreign_owned, rebase_settings
 from nod.config.settings.validation import validate_layer
+from nod.system.boundary import NO_BOUNDARY, Boundary
+from nod.system.paths import resolve
 from nod_protocol.settings import Hooks, Permissions, Settings
 
 _ADDITIVE_KEYS = (
@@ -22,6 +24,9 @@ _ADDITIVE_KEYS = (
     ("permissions", "saved"),
     ("sandbox", "hidden"),
 )
+_FILE_ONLY = ("workspaces", "mcp_approvals", "hook_approvals")
+_CONFINED = {"sandbox": {"enabled": True, "writable": []}, "snapshots": False}
+"""Users would share a writable folder, and could redirect a snapshot or a rewind with a link."""
 
 
 @dataclass(frozen=True)
@@ -34,28 +39,33 @@ class _Layer:
 
 
 def load_settings(
-    home: Path | None, cwd: Path, environ: Mapping[str, str], flags: Mapping[str, Any]
+    home: Path | None, cwd: Path, environ: Mapping[str, str], *flags: Mapping[str, Any]
 ) -> Settings:
     """The settings in force in `cwd`. Without a `home`, none of the user's files is read."""
-    given = _values(dict(flags), "The options")
-    for file_only_key in ("workspaces", "mcp_approvals", "hook_approvals"):
-        given.pop(file_only_key, None)
-    layers = [
-        *_file_layers(home, cwd),
+    given = [_values(dict(each), "The options") for each in flags]
+    own = [
+        *_user_layers(home, cwd),
         _Layer("NOD_MODEL", {"model": environ["NOD_MODEL"]} if environ.get("NOD_MODEL") else {}),
-        _Layer("The options", given),
+        *(
+            _Layer("The options", {it: each[it] for it in each if it not in _FILE_ONLY})
+            for each in given
+        ),
     ]
+    if roots := _merged(each.values for each in own).get("sandbox", {}).get("roots", ()):
+        own.append(_Layer("sandbox.roots", _CONFINED))
+    layers = [*_project_layers(home, cwd, Boundary().widened(*roots)), *own]
     return Settings.model_validate(_with_preset([*layers, *_sandbox_restrictions(layers)]))
 
 
-def settings_warnings(home: Path | None, cwd: Path) -> list[str]:
+def settings_warnings(home: Path | None, cwd: Path, boundary: Boundary = NO_BOUNDARY) -> list[str]:
     """A warning for each setting in the files that `load_settings` ignores."""
-    return [warning for layer in _file_layers(home, cwd) for warning in layer.warnings]
+    layers = (*_project_layers(home, cwd, boundary), *_user_layers(home, cwd))
+    return [warning for layer in layers for warning in layer.warnings]
 
 
-def project_permissions(folder: Path, home: Path | None) -> Permissions:
+def project_permissions(folder: Path, home: Path | None, boundary: Boundary) -> Permissions:
     """The deny and ask rules of the project in `folder`, if there is one."""
-    values = _project_layer(folder, (), {}).values if _is_project(folder, home) else {}
+    values = _project_layer(folder, (), {}, boundary).values if _is_project(folder, home) else {}
     return Permissions.model_validate(values.get("permissions", {}))
 
 
@@ -82,13 +92,12 @@ def _projects(home: Path | None, cwd: Path) -> Iterator[tuple[Path, tuple[str, .
             yield folder, subpath
 
 
-def _file_layers(home: Path | None, cwd: Path) -> Iterator[_Layer]:
-    """The layers from files, weakest first. A folder's settings hold in every folder below it."""
+def _project_layers(home: Path | None, cwd: Path, boundary: Boundary) -> Iterator[_Layer]:
+    """Weakest first. A folder's settings hold in every folder below it."""
     lowest: dict[str, Any] = {}
     for folder, subpath in _projects(home, cwd):
-        yield _project_layer(folder, subpath, lowest)
-    if home is not None:
-        yield from _user_layers(settings_file(home), ancestors(os.path.realpath(cwd)))
+        if boundary.holds(resolve(folder)):
+            yield _project_layer(folder, subpath, lowest, boundary)
 
 
 def _is_project(folder: Path, home: Path | None, *, is_cwd: bool = False) -> bool:
@@ -98,10 +107,12 @@ def _is_project(folder: Path, home: Path | None, *, is_cwd: bool = False) -> boo
     return is_cwd or not (is_same_path("~", folder) or is_foreign_owned(folder / ".nod", folder))
 
 
-def _project_layer(folder: Path, subpath: tuple[str, ...], lowest: dict[str, Any]) -> _Layer:
+def _project_layer(
+    folder: Path, subpath: tuple[str, ...], lowest: dict[str, Any], boundary: Boundary
+) -> _Layer:
     """A project's restrictions. `lowest` has the enclosing projects' limits, which cap its own."""
     path = settings_file(folder / ".nod")
-    values = _values(read_document(path) or {}, str(path))
+    values = _values(read_document(path, boundary) or {}, str(path))
     values.pop("hooks", None)
     kept, ignored = split_restrictions(values)
     for name, value in kept.get("limits", {}).items():
@@ -115,7 +126,10 @@ def _project_layer(folder: Path, subpath: tuple[str, ...], lowest: dict[str, Any
     return _Layer(str(path), rebase_settings(kept, folder, subpath), tuple(warnings), True)
 
 
-def _user_layers(path: Path, above: Mapping[Path, tuple[str, ...]]) -> Iterator[_Layer]:
+def _user_layers(home: Path | None, cwd: Path) -> Iterator[_Layer]:
+    if home is None:
+        return
+    path, above = settings_file(home), ancestors(os.path.realpath(cwd))
     values = _values(read_document(path) or {}, str(path))
     workspaces = values.pop("workspaces", {})
     warning = f'{path}: mcp_approvals is ignored here. It counts only under workspaces["<path>"].'

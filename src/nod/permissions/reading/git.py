@@ -123,7 +123,11 @@ def _changed_later(name: str, arguments: Arguments, place: Place, top: str) -> l
     is_plain = name == "diff" and not arguments.has("--cached", "--staged")
     if place.may_move or not is_plain or _object_kinds(arguments, place) - {""}:
         raise MayDoMore("an earlier command may change what it shows")
-    listed = place.probe("git", "ls-files", "-z", "--full-name", "--", ":/")
+    return _tracked_files([":/"], place, top)
+
+
+def _tracked_files(pathspecs: list[str], place: Place, top: str) -> list[str]:
+    listed = place.probe("git", "ls-files", "-z", "--full-name", "--", *pathspecs)
     return [top + each for each in listed.split("\0") if each]
 
 
@@ -158,8 +162,7 @@ def _shown_files(
     if name == "blame":
         return [os.path.join(place.folder, each) for each in (*operands, *paths)]
     if name == "grep":
-        listed = place.probe("git", "ls-files", "-z", "--full-name", "--", *operands, *paths)
-        return [top + each for each in listed.split("\0") if each]
+        return _tracked_files([*operands, *paths], place, top)
     is_patch = any(_PATCH.fullmatch(option) for option, _ in arguments.options)
     if not is_patch and (name == "log" or arguments.has(*_NO_PATCH)):
         return None

@@ -89,6 +89,8 @@ class Place:
 
     def probe(self, name: str, *words: str, codes: tuple[int, ...] = (0,)) -> str:
         """The output of a program that is run to learn what a command would read."""
+        if self.dirs.boundary:
+            raise MayDoMore(f"{name} would run outside the sandbox, on a confined user's files")
         command = self.require_program(name), *words
         return os.fsdecode(anyio.from_thread.run(self._probe, command, codes))
 

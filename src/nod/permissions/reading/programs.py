@@ -9,7 +9,7 @@ from functools import partial
 from nod.permissions.reading.git import check_git
 from nod.permissions.reading.options import Arguments, GlobMatch, MayDoMore, Options
 from nod.permissions.reading.place import Place, entries_below
-from nod.permissions.reading.searches import check_grep, check_rg, require_files
+from nod.permissions.reading.searches import check_grep, check_rg, late_files, require_files
 
 Check = Callable[[list[str], Place], None]
 
@@ -106,8 +106,7 @@ def _scripted(options: Options, known: re.Pattern[str], words: list[str], place:
 
 def _names(arguments: Arguments, place: Place, *, is_recursive: bool) -> None:
     """A secret file's name may be shown, but not what is in a folder that is hidden."""
-    late = [each for each in arguments.late if os.path.lexists(os.path.join(place.folder, each))]
-    for name in [*(arguments.operands or ["."]), *late]:
+    for name in [*(arguments.operands or ["."]), *late_files(arguments, place)]:
         path = place.require_name(name)
         if is_recursive:
             place.require_settled()

@@ -32,9 +32,14 @@ _RG_FILTERS = ("-g", "-t", "-T", "--glob", "--iglob", "--max-depth", "--type", "
 """With the switches, these choose the files."""
 
 
+def late_files(arguments: Arguments, place: Place) -> list[str]:
+    """The words of late options that name a file, which a program of BSD would read."""
+    return [each for each in arguments.late if os.path.lexists(os.path.join(place.folder, each))]
+
+
 def require_files(arguments: Arguments, place: Place) -> list[str]:
     """Check the operands as files to be read, and give their real paths."""
-    late = [each for each in arguments.late if os.path.lexists(os.path.join(place.folder, each))]
+    late = late_files(arguments, place)
     paths = {each: place.require_content(each) for each in (*arguments.operands, *late) if each}
     return [paths[each] for each in arguments.operands if each]
 

@@ -45,6 +45,13 @@ class Adaptations:
     omitted_tools: frozenset[str] = frozenset()
     omits_empty_parameters: bool = False
 
+    # The answer's schema
+    schema_allows_calls: bool = False
+    """Most servers force every reply into the schema, so the model could call no tool."""
+    json_mode_only: bool = False
+    refused_schemas: frozenset[bytes] = frozenset()
+    """The JSON of each."""
+
     # Images and files
     vision: bool = True
     pdf_as_image: bool = False

@@ -136,6 +136,9 @@ class AnthropicFormat(WireFormat):
     def effort_fields(self, effort: str) -> Json:
         return {"output_config": {"effort": effort}}
 
+    def schema_fields(self, schema: Json) -> Json:
+        return {"output_config": {"format": {"type": "json_schema", "schema": schema}}}
+
     def encode(self, exchange: Exchange, index: int, *, is_new: bool) -> Iterator[Json]:
         """Merges a fork's prompt into the user message before it. Its blocks stay cached."""
         messages = list(super().encode(exchange, index, is_new=is_new))

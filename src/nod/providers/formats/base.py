@@ -11,6 +11,7 @@ from nod.base import json_text
 from nod.providers.formats.adaptations import Adaptations
 from nod.providers.formats.attachments import Attachments
 from nod.providers.formats.history import Exchange, normalize
+from nod.providers.formats.output_schema import closed_schema
 from nod.providers.formats.parser import Json, ReplyParser, parse_object
 from nod.providers.formats.tool_schemas import offered_tools
 from nod.providers.model import Request
@@ -69,6 +70,18 @@ class WireFormat(ABC):
     @abstractmethod
     def effort_fields(self, effort: str) -> Json: ...
 
+    @abstractmethod
+    def schema_fields(self, schema: Json) -> Json:
+        """The fields that hold a reply to a closed schema."""
+
+    def enforced_schema(self, request: Request) -> Json | None:
+        """The answer's schema, if this request is to carry it."""
+        output, adaptations = request.output_schema, self.adaptations
+        if output is None or json_text.dumps(output.schema) in adaptations.refused_schemas:
+            return None
+        may_be_forced = adaptations.schema_allows_calls or output.is_correction or not request.tools
+        return closed_schema(output.schema) if may_be_forced else None
+
     @property
     def output_field(self) -> str:
         """The name of the field that limits output tokens."""
@@ -78,6 +91,8 @@ class WireFormat(ABC):
         """`leading_fields`, with the user's options and the adaptations applied."""
         adaptations = self.adaptations
         fields = merge_options(self.leading_fields(request), adaptations.extra_fields)
+        if schema := self.enforced_schema(request):
+            fields = merge_options(fields, self.schema_fields(schema))
         fields = merge_options(fields, self.target.options)
         if request.effort and request.effort not in adaptations.refused_efforts:
             fields = merge_options(fields, self.effort_fields(request.effort))

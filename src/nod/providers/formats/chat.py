@@ -10,6 +10,7 @@ from nod.providers.formats.attachments import PDF, Attachment, data_url, file_na
 from nod.providers.formats.base import WireFormat, call_arguments, call_name
 from nod.providers.formats.deltas import DeltaType
 from nod.providers.formats.history import Exchange
+from nod.providers.formats.output_schema import requires_everything
 from nod.providers.formats.parser import Json, PartialCall, ReplyParser, split_usage
 from nod.providers.model import Finish, Request
 from nod_protocol.record import AssistantMessage, ToolOffer, ToolResult
@@ -165,6 +166,12 @@ class ChatFormat(WireFormat):
         if isinstance(self.target.options.get("reasoning"), dict):
             return {"reasoning": {"effort": effort}}
         return {"reasoning_effort": effort}
+
+    def schema_fields(self, schema: Json) -> Json:
+        if self.adaptations.json_mode_only:
+            return {"response_format": {"type": "json_object"}}
+        named = {"name": "answer", "strict": requires_everything(schema), "schema": schema}
+        return {"response_format": {"type": "json_schema", "json_schema": named}}
 
     def preamble(self, request: Request) -> Iterable[Json]:
         if not request.system:

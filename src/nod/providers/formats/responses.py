@@ -7,6 +7,7 @@ from nod.providers.errors.api_error import ApiError
 from nod.providers.formats.attachments import PDF, Attachment, data_url, file_name, flatten_parts
 from nod.providers.formats.base import WireFormat, call_arguments, call_name, trim_reasoning
 from nod.providers.formats.history import Exchange
+from nod.providers.formats.output_schema import requires_everything
 from nod.providers.formats.parser import Json, ReplyParser, split_usage
 from nod.providers.model import Request
 from nod_protocol.record import AssistantMessage, ToolResult
@@ -105,6 +106,10 @@ class ResponsesFormat(WireFormat):
 
     def effort_fields(self, effort: str) -> Json:
         return {"reasoning": {"effort": effort}}
+
+    def schema_fields(self, schema: Json) -> Json:
+        named = {"name": "answer", "strict": requires_everything(schema), "schema": schema}
+        return {"text": {"format": {"type": "json_schema", **named}}}
 
     def items(self, exchange: Exchange, *, is_new: bool) -> Iterator[Json]:
         if exchange.reply:

@@ -16,7 +16,7 @@ from nod.providers.formats.tool_schemas import is_from_mcp
 from nod.providers.model import Request
 from nod.providers.quirks.change import Change, omit_tools
 from nod.providers.quirks.known import STRICT_HISTORY
-from nod.providers.quirks.rules import ALL_TOOLS_PLAIN, TOOL_SCHEMA
+from nod.providers.quirks.rules import ALL_TOOLS_PLAIN, TOOL_SCHEMA, without_output_schema
 from nod_protocol.record import AssistantMessage, ToolResult, UserMessage
 
 _MAX_SINGLE_TOOL_GUESSES = 5
@@ -34,10 +34,10 @@ def guesses(
         return list(_fewer_attachments(sent, error.find_number(_IMAGE_COUNT)))
     if error.is_overflow:
         return []
-    if error.matches(TOOL_SCHEMA):
-        return list(_fewer_tools(request))
-    found: list[Change] = []
     is_bad_request = error.status in (400, 415, 422)
+    found = list(without_output_schema(request, wire)) if is_bad_request else []
+    if error.matches(TOOL_SCHEMA):
+        return [*found, *_fewer_tools(request)]
     if is_bad_request and error.matches(rf"\brole|order|template|{_UNEXPLAINED}"):
         found += _stricter_history(request)
     has_mcp_tools = any(is_from_mcp(tool.name) for tool in request.tools)

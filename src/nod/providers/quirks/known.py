@@ -56,6 +56,11 @@ QUIRKS = [
     Quirk({"named_results": True, "placeholder_signature": True}, model=r"^gemini/"),
     Quirk({"pdf_as_image": True}, model=r"^gemini/"),  # It has no `file` part.
     Quirk({"omits_empty_parameters": True}, model=r"gemini"),
+    Quirk(
+        {"schema_allows_calls": True},
+        model=r"^anthropic/claude-|^(openrouter/)?openai/(gpt-|o)\d",
+    ),
+    Quirk({"json_mode_only": True}, model=r"^deepseek/"),
     STRICT_HISTORY,
     Quirk(
         {"calls_as_text": True},

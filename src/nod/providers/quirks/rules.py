@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from nod.base import json_text
 from nod.providers.errors.api_error import ApiError
 from nod.providers.formats import WireFormat
 from nod.providers.formats.tool_schemas import is_from_mcp
@@ -31,6 +32,10 @@ TOOL_SCHEMA = (
     r"function_?declaration|input_schema|invalid (tool )?schema|parse grammar|schema conversion"
     r"|tools\W\d+\W+(function\W+)?parameters"
 )
+_OUTPUT_SCHEMA = (
+    r"response.?format|output.?format|output_config(?!\.effort)|text\.format|json.schema|json mode"
+    r"|response mime type|structured output|grammar"
+)
 _SIGNED_STATE = r"signature|encrypted.content|thinking. block|item .*reasoning"
 _EFFORT = r"effort|output_config|(reasoning|think) value|not support (thinking|reasoning)"
 _NO_VISION = (
@@ -47,6 +52,8 @@ def changes(error: ApiError, request: Request, wire: WireFormat) -> Iterator[Cha
     yield from _output_limit(error, request, wire)
     if error.is_overflow:
         return
+    if error.matches(_OUTPUT_SCHEMA):
+        yield from without_output_schema(request, wire)
     for quirk in QUIRKS:
         if quirk.error and error.matches(quirk.error) and quirk.when(request, wire):
             yield quirk
@@ -63,6 +70,13 @@ def changes(error: ApiError, request: Request, wire: WireFormat) -> Iterator[Cha
     side = error.find_number(r"image.*(?:dimension|size).*\b([1-9]\d{2,3}) ?(?:pixels|px)")
     if side and side < wire.adaptations.max_image_side:
         yield Change({"max_image_side": side}, f"with images of at most {side} pixels a side")
+
+
+def without_output_schema(request: Request, wire: WireFormat) -> Iterator[Change]:
+    """Nothing is lost: a message asks for the schema too, and the answer is checked."""
+    if request.output_schema and wire.enforced_schema(request):
+        refused = {json_text.dumps(request.output_schema.schema)}
+        yield Change({"refused_schemas": refused}, "asking for the answer's schema only in words")
 
 
 def _output_limit(error: ApiError, request: Request, wire: WireFormat) -> Iterator[Change]:

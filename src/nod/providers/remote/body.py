@@ -23,7 +23,7 @@ class HeadCache:
 
     def encode(self, wire: WireFormat, request: Request) -> bytes:
         asked = request.system, request.tools, request.purpose, request.effort
-        key = asked, wire.target, wire.adaptations
+        key = asked, request.output_schema, wire.target, wire.adaptations
         if key != self._key:
             fields = {**wire.head(request), wire.list_name: []}
             self._key, self._head = key, json_text.dumps(fields).removesuffix(b"]}")
@@ -47,7 +47,7 @@ class BodyEncoder:
         wire, buffer, cached = self._wire, self._buffer, self._cached
         # Both comparisons are quick, since they hit the same objects as at the last step.
         adaptations = wire.adaptations
-        opening = request.system, request.tools, request.effort, adaptations
+        opening = request.system, request.tools, request.effort, request.output_schema, adaptations
         if opening != self._opening or list(request.messages[: len(cached)]) != cached:
             cached.clear()
             buffer.seek(0)

@@ -16,6 +16,7 @@ from nod.providers.quirks import QuirkLearner
 from nod.providers.registry.model_rows import model_row
 from nod.providers.remote.body import BodyEncoder, HeadCache
 from nod.providers.remote.context_window import ContextWindow
+from nod.providers.remote.required_call import reply_with_call
 from nod.providers.remote.sse import MAX_EVENT_BYTES, read_stream
 from nod.providers.remote.table_lookup import TableLookup
 from nod_protocol.record import Code, Usage
@@ -90,6 +91,8 @@ class RemoteModel(LanguageModel):
         return listed.cost(usage) if listed and self.price is None else super().cost(usage)
 
     async def reply(self, request: Request, show: Show) -> Reply:
+        if request.required_call:
+            return await reply_with_call(self.reply, request, request.required_call, show)
         endpoint = self._provider.endpoint()
         self._learner.before_request(request)
         try:

@@ -5,7 +5,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -26,7 +26,7 @@ _MAX_TRIES = 3
 _log = logging.getLogger("nod.index")
 
 
-class IndexDatabase:
+class SqliteIndex:
     """A file that fails is recreated. If that does not help, the index moves into memory.
 
     It is used in worker threads.
@@ -38,6 +38,7 @@ class IndexDatabase:
         self._path = path
         self._is_file_unusable = False
         self._indexer: Indexer | None = None
+        self._opened = ExitStack()
         self._inode: int | None = None
         self._lock = threading.RLock()  # A native asyncio cancellation leaves a thread running.
 
@@ -59,8 +60,7 @@ class IndexDatabase:
                 self.close()
                 self._is_file_unusable = True
             try:
-                self._indexer = self._indexer or Indexer(connect(None), self._store, self._codec)
-                return work(self._indexer)
+                return work(self._indexer or self._open(None))
             except sqlite3.Error as error:
                 anyio.from_thread.check_cancelled()
                 raise NodError(
@@ -71,15 +71,21 @@ class IndexDatabase:
     def forget(self, session_ids: Sequence[str]) -> None:
         """Erase these deleted sessions. A file that cannot be cleaned is deleted."""
         with suppress(NodError):
-            self.use(lambda indexer: indexer.forget(session_ids, erase=self._path is not None))
+            self.use(
+                lambda indexer: indexer.remove_deleted(session_ids, erase=self._path is not None)
+            )
         if self._path is not None and self._is_file_unusable and self._path.is_file():
             _delete(self._path)
 
     def close(self) -> None:
         with self._lock:
-            if self._indexer is not None:
-                self._indexer.db.close()
-                self._indexer = None
+            self._opened.close()
+            self._indexer = None
+
+    def _open(self, path: Path | None) -> Indexer:
+        db = self._opened.enter_context(closing(connect(path)))
+        self._indexer = Indexer(db, self._store, self._codec)
+        return self._indexer
 
     def _in_file(self, path: Path) -> Indexer:
         if self._indexer is None or _inode(path) != self._inode:
@@ -89,7 +95,7 @@ class IndexDatabase:
             with suppress(FileExistsError):
                 path.touch(0o600, exist_ok=False)
             self._inode = _inode(path)
-            self._indexer = Indexer(connect(path), self._store, self._codec)
+            return self._open(path)
         return self._indexer
 
     def _discard(self, path: Path) -> None:

@@ -1,10 +1,10 @@
-"""The index, as the event loop sees it. SQLite is loaded on first use, and runs in a thread."""
+"""The index, as the event loop sees it. Its database is loaded on first use, in a thread."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Protocol, TypeVar, runtime_checkable
 
 import anyio
 from anyio.from_thread import check_cancelled
@@ -12,7 +12,7 @@ from anyio.from_thread import check_cancelled
 from nod.base.background_tasks import BackgroundTasks
 from nod.base.errors import NodError, SessionNotFound
 from nod.record.codec import Codec
-from nod.record.folders import folder_of
+from nod.record.folders import as_text, folder_of
 from nod.record.index.results import Page, SearchResults, SessionSummary
 from nod.record.owners import owner_key
 from nod.record.partial import read_range, read_start
@@ -22,13 +22,30 @@ from nod_protocol import Model
 from nod_protocol.record import Entry
 
 if TYPE_CHECKING:
-    from nod.record.index.database import IndexDatabase
     from nod.record.index.indexer import Indexer
 
 Answer = TypeVar("Answer")
 
 _BATCH_SECONDS = 1
 _CLOSING_SECONDS = 0.5  # What is not indexed by then is left to the next question.
+
+
+class IndexDatabase(Protocol):
+    """Where the index's tables are. Its methods are called in a worker thread, one at a time."""
+
+    def use(self, work: Callable[["Indexer"], Answer]) -> Answer: ...
+
+    def forget(self, session_ids: Sequence[str]) -> None:
+        """Erase these deleted sessions."""
+
+    def close(self) -> None: ...
+
+
+@runtime_checkable
+class SuppliesIndex(Protocol):
+    """A store that keeps the index beside its records."""
+
+    def open_index(self, codec: Codec) -> IndexDatabase: ...
 
 
 class Index:
@@ -40,9 +57,10 @@ class Index:
 
     def __init__(self, store: Store, codec: Codec, path: Path | None) -> None:
         """`path` is where it may keep a file; None keeps it in memory."""
-        self._store = store
+        self.store = store
         self._codec = codec
         self._path = path
+        self._is_kept = path is not None or isinstance(store, SuppliesIndex)
         self._cache: IndexDatabase | None = None
         self._one_at_a_time = anyio.Lock(fast_acquire=True)
         self._grown: set[str] = set()
@@ -51,7 +69,7 @@ class Index:
     def note_growth(self, session_id: str, tasks: BackgroundTasks) -> None:
         """An open session has written an entry. One of its `tasks` indexes that soon."""
         # An index in memory serves no later process, so it is not built before it is asked.
-        if self._path is not None:
+        if self._cache or self._is_kept:
             self._grown.add(session_id)
             if session_id not in self._batching:
                 self._batching.add(session_id)
@@ -67,7 +85,9 @@ class Index:
         question = partial(
             page, place=cwd or workspace, owners=owners, cursor=cursor, or_workspace=cwd is None
         )
-        return await self._ask(question, sweep=cursor is None)
+        if cursor is None:
+            return await self._use(lambda indexer: indexer.fresh_page(question))
+        return await self._ask(lambda indexer: question(indexer.db))
 
     async def find(
         self, session_id: str, *, within: tuple[Path, Sequence[str]] | None
@@ -75,23 +95,21 @@ class Index:
         """One session, root or child. Outside `within`, a folder and owners, it is not found."""
         from nod.record.index.queries import find
 
-        listing = await self._ask(
-            partial(find, session_id=session_id, within=within), about=session_id
-        )
+        listing = await self._ask(lambda it: find(it.db, session_id, within), about=session_id)
         if listing is None:
             raise SessionNotFound(f"No readable session {session_id[:200]!r} is saved here.")
         return listing
 
     async def was_made_in(self, session_id: str, cwd: Path, owners: Sequence[str]) -> bool:
         """From the record's first line alone, so nothing has to be indexed."""
-        start = await in_thread(read_start, self._store, session_id)
+        start = await in_thread(read_start, self.store, session_id)
         return start is not None and owner_key(start.owner) in owners and folder_of(start) == cwd
 
     async def children(self, session_id: str) -> Sequence[SessionSummary]:
         """The sessions that this one started, oldest first, whether or not it is still saved."""
         from nod.record.index.queries import children
 
-        return await self._ask(partial(children, session_id=session_id))
+        return await self._ask(lambda indexer: children(indexer.db, session_id))
 
     async def search(
         self,
@@ -106,9 +124,12 @@ class Index:
         each with its best entry. `without` is the id of a session to leave out."""
         from nod.record.index.queries import search_sessions
 
-        question = partial(
-            search_sessions, query=query, cwd=cwd, owners=owners, without=without, offset=offset
-        )
+        def question(indexer: "Indexer") -> SearchResults:
+            matching = indexer.text_query(
+                as_text(query).strip(), "said"
+            )  # `noted` is alike in all.
+            return search_sessions(matching, cwd, owners, without, offset)
+
         return await self._ask(question)
 
     async def search_entries(
@@ -123,15 +144,16 @@ class Index:
         """One session's entries that hold every word of `query`: of `kinds`, and before `end`."""
         from nod.record.index.queries import search_entries
 
-        question = partial(
-            search_entries, query=query, session_id=session_id, kinds=kinds, end=end, offset=offset
-        )
+        def question(indexer: "Indexer") -> SearchResults:
+            matching = indexer.text_query(as_text(query).strip(), "said", "noted")
+            return search_entries(matching, session_id, kinds, end, offset)
+
         return await self._ask(question, about=session_id)
 
     async def read(self, session_id: str) -> Sequence[Entry[Model]]:
         """A session's whole entries, from its record, even while it is open elsewhere."""
         entries, _ = await in_thread(
-            lambda: self._codec.decode(self._store.read(session_id), session_id, 0, check_cancelled)
+            lambda: self._codec.decode(self.store.read(session_id), session_id, 0, check_cancelled)
         )
         return entries
 
@@ -139,7 +161,7 @@ class Index:
         self, session_id: str, first: int, end: int
     ) -> tuple[Sequence[Entry[Model]], int]:
         """Some of a session's entries, and how many it has. The others are not parsed."""
-        return await in_thread(read_range, self._store, self._codec, session_id, first, end)
+        return await in_thread(read_range, self.store, self._codec, session_id, first, end)
 
     async def forget(self, *session_ids: str) -> None:
         """These sessions have been deleted from the store. Erase their words."""
@@ -168,16 +190,14 @@ class Index:
                 await self._use(lambda indexer: None)
 
     async def _ask(
-        self, question: Callable[[Any], Answer], *, about: str | None = None, sweep: bool = False
+        self, question: Callable[["Indexer"], Answer], *, about: str | None = None
     ) -> Answer:
         def answer(indexer: "Indexer") -> Answer:
             if about is not None:
                 indexer.update([about])
-            elif sweep:
-                indexer.scan_all()
             else:
                 indexer.scan_recent()
-            return question(indexer.db)
+            return question(indexer)
 
         return await self._use(answer)
 
@@ -196,8 +216,10 @@ class Index:
                 self._grown |= grown
                 raise
 
-    def _opened(self) -> "IndexDatabase":
-        from nod.record.index.database import IndexDatabase
+    def _opened(self) -> IndexDatabase:
+        from nod.record.index.database import SqliteIndex
 
-        self._cache = self._cache or IndexDatabase(self._store, self._codec, self._path)
+        if self._cache is None and isinstance(self.store, SuppliesIndex):
+            self._cache = self.store.open_index(self._codec)
+        self._cache = self._cache or SqliteIndex(self.store, self._codec, self._path)
         return self._cache

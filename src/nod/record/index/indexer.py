@@ -6,56 +6,44 @@ is still where it was. So several processes can share the work, and none indexes
 
 import logging
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import Protocol, runtime_checkable
 
 import anyio.from_thread
 
-from nod.base import json_text
 from nod.base.errors import NodError
 from nod.record.codec import Codec
 from nod.record.cost import total_cost
+from nod.record.files import FileStore
 from nod.record.index.bookmarks import Bookmark, NewEntries, read_new_entries
-from nod.record.index.tables import erase_removed, remove_session, rowids, session_number
-from nod.record.index.text import normalize, text_of
-from nod.record.owners import owner_key
+from nod.record.index.entry_rows import TextRow, child_ids, session_columns, text_rows
+from nod.record.index.queries import Fts5Query, TextQuery
+from nod.record.index.results import Page
+from nod.record.index.tables import (
+    erase_removed,
+    note_removal,
+    remove_session,
+    rowids,
+    session_number,
+)
 from nod.record.rewinds import without_rewound
+from nod.record.sql import Connection
 from nod.record.state import total_usage
-from nod.record.store import Store
-from nod.system.sqlite import Connection
+from nod.record.store import StampedStore, Store, StoreError
 from nod_protocol import Model
 from nod_protocol.record import (
-    ChildStart,
-    Directories,
     Entry,
-    FolderMove,
     Rewind,
-    SessionStart,
-    Title,
     Usage,
-    UserMessage,
 )
 
 _SLICE_SECONDS = 0.2  # How long to read records between two transactions.
 _FULL_SCAN_SECONDS = 30
 _RECENT = timedelta(hours=1)
 _MAX_RECENT_SESSIONS = 16
-_MESSAGE_KINDS = ("user/message", "assistant/message", "tool/result", "session/title")
 
 _log = logging.getLogger("nod.index")
-
-
-@runtime_checkable
-class StampedStore(Protocol):
-    """A store that reports what has changed. With any other, each record's end must be read."""
-
-    def stamps(self) -> Mapping[str, int]:
-        """For each record, a number that changes whenever its bytes do."""
-
-    def listing_stamp(self) -> int | None:
-        """A number that changes when a record is added or deleted; None if not yet known."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +56,7 @@ class _Change:
 
 
 class Indexer:
-    """Updates one database connection from the store. It is used in a worker thread."""
+    """Updates the tables from the store, in a worker thread. PostgreSQL has a subclass."""
 
     def __init__(self, db: Connection, store: Store, codec: Codec) -> None:
         self.db = db
@@ -76,7 +64,7 @@ class Indexer:
         self._stamped = store if isinstance(store, StampedStore) else None
         self._codec = codec
         self._last_roll: int | None = None
-        self._scanned_at = 0.0
+        self._scan_due = 0.0
         self._recent: list[str] = []
         # Kept in memory only: a program that knows more kinds of entry may be able to read them.
         self._unreadable: dict[str, int] = {}
@@ -92,30 +80,42 @@ class Indexer:
             if stamp is None or (differs and stamp != self._unreadable.get(session_id)):
                 changed.append((session_id, stamp))
         self._index([*changed, *dict.fromkeys(saved).items()])  # The ids left in `saved` are gone.
-        self._last_roll, self._scanned_at = roll, began
+        self._last_roll, self._scan_due = roll, began + _FULL_SCAN_SECONDS
         self._recent = self._recently_written()
 
     def scan_recent(self) -> None:
         """Index the recently written records, or all if the list has changed or a scan is due."""
         roll = self._roll_stamp()
-        is_due = time.monotonic() > self._scanned_at + _FULL_SCAN_SECONDS
-        if roll is None or roll != self._last_roll or is_due:
+        if roll is None or roll != self._last_roll or time.monotonic() > self._scan_due:
             self.scan_all()
         else:
             self.update(self._recent)
+
+    def fresh_page(self, select: Callable[[Connection], Page]) -> Page:
+        """A list's first page. Without stamps, only its records and new ones are read each time."""
+        if self._stamped or time.monotonic() > self._scan_due:
+            self.scan_all()
+        else:
+            known = {session_id for (session_id,) in self.db.execute("SELECT id FROM sessions")}
+            shown = {each.id for each in select(self.db).sessions}
+            self.update(shown | known.symmetric_difference(self._store.ids()))
+        return select(self.db)
+
+    def text_query(self, query: str, *columns: str) -> TextQuery:
+        return Fts5Query(self.db, query, *columns)
 
     def update(self, session_ids: Iterable[str]) -> None:
         """Index the changes in these records."""
         self._index([(session_id, None) for session_id in session_ids])
 
-    def forget(self, session_ids: Iterable[str], *, erase: bool) -> None:
+    def remove_deleted(self, session_ids: Iterable[str], *, erase: bool) -> None:
         """Remove these deleted records. With `erase`, also purge their bytes from the file."""
         self.update(session_ids)
         if erase:
             erase_removed(self.db)
 
     def _roll_stamp(self) -> int | None:
-        return self._stamped.listing_stamp() if self._stamped else None
+        return self._store.listing_stamp() if isinstance(self._store, FileStore) else None
 
     def _recently_written(self) -> list[str]:
         rows = self.db.execute(
@@ -133,6 +133,7 @@ class Indexer:
                     changes.append(change)
             if changes:
                 with self.db.transaction(writing=True):
+                    self.db.lock("index")
                     for change in changes:
                         if self._saved(change.session_id)[1] == change.before:
                             self._write(change)
@@ -140,11 +141,10 @@ class Indexer:
                             due.append((change.session_id, change.stamp))
 
     def _saved(self, session_id: str) -> tuple[int | None, Bookmark]:
-        row = self.db.execute(
-            "SELECT stamp, next_seq, last_line, size, checksum FROM sessions WHERE id = ?",
-            (session_id,),
-        ).fetchone()
-        return (row[0], Bookmark(*row[1:])) if row else (None, Bookmark())
+        query = "SELECT stamp, next_seq, last_line, size, checksum FROM sessions WHERE id = ?"
+        for stamp, *bookmark in self.db.execute(query, (session_id,)):
+            return stamp, Bookmark(*bookmark)
+        return None, Bookmark()
 
     def _read(self, session_id: str, stamp: int | None) -> _Change | None:
         if not session_id.isprintable():  # A stray file, whose name SQLite may not be able to hold.
@@ -159,6 +159,8 @@ class Indexer:
                     new = read_new_entries(self._store, self._codec, session_id, Bookmark())
             elif before.size and any(isinstance(each.data, Rewind) for each in new.entries):
                 new = read_new_entries(self._store, self._codec, session_id, Bookmark())
+        except StoreError:
+            raise
         except (NodError, OSError) as error:
             _log.debug("The session %s is left out: %s", session_id, error)
             if stamp is not None and isinstance(error, NodError):
@@ -170,25 +172,33 @@ class Indexer:
     def _write(self, change: _Change) -> None:
         entries = change.new.entries if change.new else []
         if change.new is None or (entries and entries[0].seq == 0):
-            remove_session(self.db, change.session_id)
+            self._remove(change.session_id)
         if change.new is None or not self._is_stored(change.session_id, change.new):
             return
-        self.db.execute("INSERT OR IGNORE INTO sessions (id) VALUES (?)", (change.session_id,))
-        number = session_number(self.db, change.session_id)
-        assert number is not None
+        while (number := session_number(self.db, change.session_id)) is None:
+            self.db.execute("INSERT INTO sessions (id) VALUES (?)", (change.session_id,))
         columns = {"stamp": change.stamp, **change.new.bookmark._asdict()}
-        columns |= _session_columns(entries)
+        columns |= session_columns(entries)
         assignments = ", ".join(f"{name} = :{name}" for name in columns)
-        self.db.execute(f"UPDATE sessions SET {assignments} WHERE number = {number}", columns)
+        self.db.execute(
+            f"UPDATE sessions SET {assignments} WHERE number = :number",
+            {**columns, "number": number},
+        )
         self._add_cost(number, entries)
         counted, (first, _) = without_rewound(entries), rowids(number)
         self.db.executemany(
             "INSERT INTO rewound_children VALUES (?, ?)",
-            [(number, child) for child in _children(entries) - _children(counted)],
+            [(number, child) for child in child_ids(entries) - child_ids(counted)],
         )
+        self._add_text(text_rows(first, counted))
+
+    def _remove(self, session_id: str) -> None:
+        note_removal(self.db, session_id)
+        remove_session(self.db, session_id)
+
+    def _add_text(self, rows: Iterable[TextRow]) -> None:
         self.db.executemany(
-            "INSERT INTO entries (rowid, said, noted, kind) VALUES (?, ?, ?, ?)",
-            _rows(first, counted),
+            "INSERT INTO entries (rowid, said, noted, kind) VALUES (?, ?, ?, ?)", rows
         )
 
     def _add_cost(self, number: int, entries: list[Entry[Model]]) -> None:
@@ -206,37 +216,3 @@ class Indexer:
             except (NodError, OSError):
                 return False
         return True
-
-
-def _children(entries: list[Entry[Model]]) -> set[str]:
-    return {each.data.session_id for each in entries if isinstance(each.data, ChildStart)}
-
-
-def _rows(first: int, entries: list[Entry[Model]]) -> Iterator[tuple[int, str, str, str]]:
-    for entry in entries:
-        anyio.from_thread.check_cancelled()
-        if text := normalize(text_of(entry.data)):
-            said, noted = (text, "") if entry.kind in _MESSAGE_KINDS else ("", text)
-            yield first + entry.seq, said, noted, entry.kind
-
-
-def _session_columns(entries: list[Entry[Model]]) -> dict[str, str | int | None]:
-    """The columns of a session that these entries set."""
-    columns: dict[str, str | int | None] = {}
-    for entry in entries:
-        columns["updated"] = entry.time
-        match entry.data:
-            case SessionStart() as start:
-                columns |= {"cwd": start.cwd, "cwd_hex": start.cwd_hex}
-                columns["workspace"] = start.workspace
-                columns["parent"] = start.parent.session_id if start.parent else None
-                columns["owner"] = owner_key(start.owner)
-            case FolderMove(cwd=cwd, cwd_hex=cwd_hex):
-                columns |= {"cwd": cwd, "cwd_hex": cwd_hex}
-            case Title(title=title):
-                columns["title"] = title
-            case UserMessage():
-                columns["prompted"] = 1
-            case Directories(paths=paths):
-                columns["directories"] = json_text.dumps(paths).decode()
-    return columns

@@ -4,10 +4,14 @@ import sqlite3
 import uuid
 from pathlib import Path
 
-from nod.system.sqlite import Connection
+from nod.record.sql import Connection
+from nod.system import sqlite
 
 VERSION = 4
-"""Raise it when the tables change, or the text that is indexed for an entry."""
+"""Raise it when the tables change, or the text that is indexed for an entry.
+
+`record/postgres/tables.py` then needs a migration too.
+"""
 
 SEQ_BITS = 32
 """An entry's rowid is its session's number and then its `seq`, so a session is one range."""
@@ -35,13 +39,13 @@ CREATE TABLE removals (number INTEGER PRIMARY KEY AUTOINCREMENT)
 """
 
 
-def connect(path: Path | None) -> Connection:
+def connect(path: Path | None) -> sqlite.Connection:
     """Open the tables in a file, or in memory. Raises `sqlite3.Error` for another version's.
 
     The journal is SQLite's plain one. A write-ahead log has side files that outlive a deleted
     database, and would be shared by mistake with the next one of its name.
     """
-    db = Connection(path, _LOCK_TIMEOUT_SECONDS)
+    db = sqlite.Connection(path, _LOCK_TIMEOUT_SECONDS)
     try:
         db.interrupt_on_cancel()
         db.execute("PRAGMA synchronous = NORMAL")
@@ -65,22 +69,25 @@ def rowids(number: int) -> tuple[int, int]:
 
 
 def session_number(db: Connection, session_id: str) -> int | None:
-    row = db.execute("SELECT number FROM sessions WHERE id = ?", (session_id,)).fetchone()
-    return row[0] if row else None
+    rows = db.execute("SELECT number FROM sessions WHERE id = ?", (session_id,))
+    return next((number for (number,) in rows), None)
 
 
 def remove_session(db: Connection, session_id: str) -> None:
-    """Delete a session's rows. If it had text of its own, note that for `erase_removed`."""
-    if (number := session_number(db, session_id)) is None:
-        return
-    db.execute(
-        """INSERT INTO removals SELECT NULL FROM entries WHERE rowid BETWEEN ? AND ?
-        AND (said != '' OR kind = 'session/system_prompt') LIMIT 1""",
-        rowids(number),
-    )
-    db.execute("DELETE FROM entries WHERE rowid BETWEEN ? AND ?", rowids(number))
-    db.execute("DELETE FROM rewound_children WHERE parent = ?", (number,))
-    db.execute("DELETE FROM sessions WHERE number = ?", (number,))
+    if (number := session_number(db, session_id)) is not None:
+        db.execute("DELETE FROM entries WHERE rowid BETWEEN ? AND ?", rowids(number))
+        db.execute("DELETE FROM rewound_children WHERE parent = ?", (number,))
+        db.execute("DELETE FROM sessions WHERE number = ?", (number,))
+
+
+def note_removal(db: Connection, session_id: str) -> None:
+    """If a session has text of its own, `erase_removed` will have work to do."""
+    if (number := session_number(db, session_id)) is not None:
+        db.execute(
+            """INSERT INTO removals SELECT NULL FROM entries WHERE rowid BETWEEN ? AND ?
+            AND (said != '' OR kind = 'session/system_prompt') LIMIT 1""",
+            rowids(number),
+        )
 
 
 def erase_removed(db: Connection) -> None:
@@ -106,5 +113,5 @@ def _drop_markers(db: Connection) -> None:
         db.execute("DELETE FROM entries WHERE rowid = 0")
         db.execute("INSERT INTO entries (entries) VALUES ('optimize')")
         end = word[16:].encode()  # FTS5 compresses prefixes, so look for the word's end.
-        if db.execute("SELECT 1 FROM entries_data WHERE instr(block, ?)", (end,)).fetchall():
+        if list(db.execute("SELECT 1 FROM entries_data WHERE instr(block, ?)", (end,))):
             db.execute("INSERT INTO entries (entries) VALUES ('rebuild')")

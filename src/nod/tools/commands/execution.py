@@ -20,7 +20,7 @@ from nod.system.timeouts import move_on_after_running
 from nod.tools.commands import limits
 from nod.tools.commands.context import CommandContext
 from nod.tools.commands.environment import non_interactive
-from nod.tools.commands.output import Output
+from nod.tools.commands.output import Cursor, Output
 from nod.tools.commands.pipe import Pipe
 from nod.tools.commands.sandbox_notes import sandbox_notes
 from nod.tools.commands.screen import Screen
@@ -111,20 +111,30 @@ class Execution:
 
     async def follow(self, show: Show) -> None:
         """Stream the output until the command ends. A slow client misses some, and never blocks."""
-        shown = self._output.cursor(self._reported.position)
+        await self._stream(self._output.cursor(self._reported.position), show)
+
+    async def watch(self, show: Show) -> None:
+        """Like `follow`, but from the start of the output to its very end."""
+        await self._stream(shown := self._output.cursor(), show)
+        await self._show_unread(shown, show)
+
+    async def _stream(self, shown: Cursor, show: Show) -> None:
         while True:
             await self._notifier.until(
                 lambda: self._output.size > shown.position or not self.running
             )
             if not self.running:
                 return
-            back = "\r" if shown.rewound else ""
-            text, skipped = self._output.read(shown, limits.MAX_SHOWN_BYTES)
-            await show(f"\n[…]\n{text}" if skipped else back + text)
+            await self._show_unread(shown, show)
             with anyio.move_on_after(limits.SHOW_INTERVAL_SECONDS):
                 await self.wait()
 
-    async def stop(self, grace: float) -> None:
+    async def _show_unread(self, shown: Cursor, show: Show) -> None:
+        back = "\r" if shown.rewound else ""
+        text, skipped = self._output.read(shown, limits.MAX_SHOWN_BYTES)
+        await show(f"\n[…]\n{text}" if skipped else back + text)
+
+    async def stop(self, grace: float = limits.GRACE_SECONDS) -> None:
         """End the command and all that it started: terminate, then kill."""
         self._grace.deadline = min(self._grace.deadline, anyio.current_time() + grace)
         self._waiting.cancel()

@@ -66,11 +66,16 @@ class _Shell(CommandTool):
             jobs.listener.start()
         if arguments.run_in_background:
             job = await jobs.start(call, command, cwd, program, timeout, confined=confined)
+            jobs.table.processes[call.session.id, call.id] = job
             return job.take_output()
         execution = Execution(jobs.context, command, cwd, call.max_result_bytes, confined=confined)
         call.so_far = lambda: self.report(execution.take_output())
         await execution.start(program, timeout or limits.DEFAULT_TIMEOUT_SECONDS)
-        await execution.finish(call.show)
+        jobs.table.processes[call.session.id, call.id] = execution
+        try:
+            await execution.finish(call.show)
+        finally:
+            del jobs.table.processes[call.session.id, call.id]
         return execution.take_output()
 
 

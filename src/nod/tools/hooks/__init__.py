@@ -38,7 +38,7 @@ def hook_watchers(services: Services) -> Iterator[Watcher]:
 
 def hook_warnings(sources: list[HookSource], tools: Collection[str]) -> Iterator[str]:
     """Of the hooks that will not run. `tools` are all the known ones, but for MCP servers'."""
-    names = ["rename", *map(str.lower, tools)]  # A small model gets `rename` at its first turn.
+    names = ["append", "rename", *map(str.lower, tools)]  # A small model gets those two later.
     for source in sources:
         if source.status == "pending":
             yield (

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from nod.base.errors import ToolError
 from nod.engine import Location, SessionContext
+from nod.system.no_links import read_resolved
 from nod.system.threads import in_thread
 from nod.tools.files.storage.read_tracking import KnownContent, SeenFiles, digest
 from nod.tools.files.text.encoding import as_utf8
@@ -72,7 +73,7 @@ def _read(paths: Iterable[str]) -> dict[str, bytes]:
         with suppress(OSError, ToolError):
             is_plain = os.path.realpath(path) == path and os.path.isfile(path)
             if is_plain and os.path.getsize(path) <= MAX_WATCHED_FILE_BYTES:
-                found[path] = as_utf8(Path(path).read_bytes())
+                found[path] = as_utf8(read_resolved(Path(path)))
     return found
 
 

@@ -91,7 +91,7 @@ def _read(places: Places, file: InstructionFile) -> str:
         how = "is" if file.imported_by else "links to a file"
         raise ValueError(f"it {how} outside the project")
     places.check_readable(file.path)
-    return read_text(file.path, _MAX_FILE_BYTES).strip()
+    return read_text(file.path, places.workspace.boundary, _MAX_FILE_BYTES).strip()
 
 
 def _imported(places: Places, file: InstructionFile) -> Iterator[InstructionFile]:

@@ -27,7 +27,7 @@ def find_commands(places: Places) -> FoundCommands:
     project = places.project_search_path(".nod/commands", ".claude/commands")
     for folder in dict.fromkeys(project + personal):
         check_place = partial(_check_place, places, is_personal=folder in personal)
-        for path in walk(folder, check_place, found.passed_over):
+        for path in walk(folder, places.workspace.boundary, check_place, found.passed_over):
             if path.suffix.lower() != ".md":
                 continue
             try:
@@ -36,7 +36,8 @@ def find_commands(places: Places) -> FoundCommands:
                 name = command_name(":".join(path.relative_to(folder).with_suffix("").parts))
                 if not name:
                     raise ValueError("its name needs a letter or a digit")
-                first, _ = found.files.setdefault(name, (path, read_markdown(path)))
+                file = read_markdown(path, places.workspace.boundary)
+                first, _ = found.files.setdefault(name, (path, file))
             except (ValueError, OSError) as error:
                 found.passed_over.append(PassedOver(path, cause(error)))
             else:

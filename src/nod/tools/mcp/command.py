@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Literal, TypeVar
 import anyio
 
 from nod.base.errors import NodError
-from nod.config.mcp import PROJECT_FILE, one_line, save_approval
+from nod.base.terminal_text import escaped_line
+from nod.config.mcp import PROJECT_FILE, save_approval
 from nod.engine import Command
 from nod.system.threads import in_thread
 from nod.tools.mcp.server import Server
@@ -60,7 +61,7 @@ class McpCommand:
                 await server.settled()
         lines = [_status(server) for server in sync.servers.values()]
         for name, each in sync.unapproved.items():
-            lines.append(f"{one_line(name)} (project): {each.status}. {each.describe(environ)}")
+            lines.append(f"{escaped_line(name)} (project): {each.status}. {each.describe(environ)}")
         if sync.unapproved:
             lines.append("To let one start, type /mcp approve NAME.")
         lines += map(str, sync.errors)
@@ -80,10 +81,10 @@ class McpCommand:
             sync.sync_commands()
         if not is_approved:
             sync.unapproved[name] = replace(configured, status="rejected")
-            return f"Rejected {one_line(name)}."
+            return f"Rejected {escaped_line(name)}."
         sync.unapproved.pop(name, None)
         status = await self._restart(sync.add(replace(configured, status="approved")))
-        return f"Approved {one_line(name)}: {configured.describe(context.environ())}\n{status}"
+        return f"Approved {escaped_line(name)}: {configured.describe(context.environ())}\n{status}"
 
     async def _restart(self, server: Server) -> str:
         await server.stop()
@@ -116,7 +117,7 @@ class McpCommand:
         with links:
             if isinstance(link := await links.receive(), NodError):
                 raise link
-        return f"To sign in to {one_line(server.name)}, open this within 5 minutes: {link}"
+        return f"To sign in to {escaped_line(server.name)}, open this within 5 minutes: {link}"
 
     async def _login(self, server: Server) -> "Login":
         home = self._own_home()
@@ -133,7 +134,7 @@ class McpCommand:
 
     def _server(self, name: str) -> Server:
         if name in self.sync.unapproved and name not in self.sync.servers:
-            raise NodError(f"It is not approved. Type /mcp approve {one_line(name)} first.")
+            raise NodError(f"It is not approved. Type /mcp approve {escaped_line(name)} first.")
         return _choose(name, self.sync.servers, "This session has")
 
     def _tell(
@@ -145,7 +146,7 @@ class McpCommand:
 
 def _choose(name: str, choices: dict[str, T], subject: str) -> T:
     if name not in choices:
-        names = f" It has: {one_line(', '.join(choices))}." if choices else ""
+        names = f" It has: {escaped_line(', '.join(choices))}." if choices else ""
         raise NodError(f"{subject} no server named {name!r}.{names}")
     return choices[name]
 
@@ -154,4 +155,4 @@ def _status(server: Server) -> str:
     status = f"{server.state}. {server.problem if server.state == 'stopped' else ''}"
     if server.state == "ready" and server.catalog:
         status = f"ready. Tools: {len(server.tools)}. Prompts: {len(server.catalog.prompts)}."
-    return f"{one_line(server.name)} ({server.configured.source}): {status}".rstrip()
+    return f"{escaped_line(server.name)} ({server.configured.source}): {status}".rstrip()

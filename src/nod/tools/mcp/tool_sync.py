@@ -8,7 +8,8 @@ import anyio
 
 from nod.base.errors import SettingsError
 from nod.base.redaction import redact
-from nod.config.mcp import ConfiguredServer, one_line, variables_notice
+from nod.base.terminal_text import escaped_line
+from nod.config.mcp import ConfiguredServer, variables_notice
 from nod.engine import Registry, SessionContext
 from nod.tools.mcp.context import ServerContext
 from nod.tools.mcp.prompts import prompt_command
@@ -107,7 +108,7 @@ class McpToolSync(Watcher[SessionContext]):
         for name, each in self.unapproved.items():
             if each.status == "pending":
                 notice = variables_notice(each.entry, self.context.environ())
-                typed = f"Type /mcp to see it, and /mcp approve {one_line(name)} to start it."
+                typed = f"Type /mcp to see it, and /mcp approve {escaped_line(name)} to start it."
                 detail = f"{notice} {typed} {each.how_to_approve}".strip()
                 warn(f"The MCP server {name} of .mcp.json waits for approval.", detail)
         for name, server in self.servers.items():

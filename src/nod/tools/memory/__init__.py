@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from nod.engine import Call, Extension, Services
+from nod.record.backends import database_of
 from nod.tools.memory.prompt import MemoryPrompt
 from nod.tools.memory.store import SavedMemories, format_memory
 from nod_protocol import Model
@@ -14,7 +15,8 @@ from nod_protocol.tools.memory import MemoryListResult, SavedMemory
 
 def register(services: Services) -> Iterator[Extension]:
     storage = services.storage
-    memories = SavedMemories(storage.data, storage.owner, services.session.workspace.cwd)
+    database = database_of(storage.index.store, storage.data)
+    memories = SavedMemories(database, storage.owner, services.session.workspace.cwd)
     yield from memory.MemoryFamily(
         memory_save=SaveMemory(memories),
         memory_list=ListMemories(memories),

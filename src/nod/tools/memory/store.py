@@ -1,4 +1,4 @@
-"""The SQLite store of one owner's memories, for one workspace and user-wide."""
+"""One owner's memories, for one workspace and user-wide."""
 
 import os
 import unicodedata
@@ -6,29 +6,30 @@ from pathlib import Path
 from typing import Any
 
 from nod.base.errors import ToolError
-from nod.record.database import Connection, Database
+from nod.record.database import Database
 from nod.record.owners import owner_key
+from nod.record.sql import Connection
 from nod_protocol.record import Owner
 from nod_protocol.tools.memory import SavedMemory
 
 _VISIBLE = """SELECT 'memory-' || number AS id, workspace, content FROM memories
     WHERE owner = ? AND (workspace IS NULL OR workspace = ?)"""
-_WITH_ID = "WHERE 'memory-' || number = ?"
+_HAS_ID = "'memory-' || number = ?"
 
 
 class SavedMemories:
     """Ids are never reused, and a memory never changes its scope."""
 
-    def __init__(self, data: Path, owner: Owner, cwd: Path) -> None:
+    def __init__(self, database: Database, owner: Owner, cwd: Path) -> None:
         self.is_shared = owner.type != "nobody"
         """Whether any other session can see them."""
-        self._database = Database(data)
+        self._database = database
         self._owner = owner_key(owner)
         self._workspace = os.fsencode(cwd.resolve())
 
     async def search(self, query: str = "") -> list[SavedMemory]:
         """Newest first. Case and accents do not count, and a word may be part of a longer one."""
-        if not self._database.path.exists():  # Avoids importing SQLite on most first turns.
+        if not self._database.exists:  # Avoids importing SQLite on most first turns.
             return []
         memories = await self._database.read(lambda db: self._select(db, "ORDER BY number DESC"))
         words = _normalize(query).split()
@@ -39,14 +40,15 @@ class SavedMemories:
 
     async def save(self, content: str, scope: str) -> SavedMemory:
         """Saving the same content again returns the existing memory."""
-        values = None if scope == "user" else self._workspace, _require_content(content)
+        workspace, content = None if scope == "user" else self._workspace, _require_content(content)
 
         def save(db: Connection) -> SavedMemory:
-            same = "AND workspace IS ? AND content = ?"
-            if not self._select(db, same, *values):
+            db.lock(f"memories of {self._owner}")
+            same = f"AND workspace IS {'NOT NULL' if workspace else 'NULL'} AND content = ?"
+            if not self._select(db, same, content):
                 insert = "INSERT INTO memories (owner, workspace, content) VALUES (?, ?, ?)"
-                db.execute(insert, (self._owner, *values))
-            return self._select(db, same, *values)[0]
+                db.execute(insert, (self._owner, workspace, content))
+            return self._select(db, same, content)[0]
 
         return await self._database.change(save, create=True)
 
@@ -59,14 +61,14 @@ class SavedMemories:
             ) ORDER BY number"""
         old = os.fsencode(folder.resolve())
         values = {"owner": self._owner, "old": old, "new": self._workspace}
-        if self._database.path.exists():
+        if self._database.exists:
             await self._database.change(lambda db: db.execute(copy, values))
 
     async def update(self, id_: str, content: str) -> SavedMemory:
         def update(db: Connection) -> SavedMemory:
             self._get(db, id_)
             db.execute(
-                f"UPDATE memories SET content = ? {_WITH_ID}", (_require_content(content), id_)
+                f"UPDATE memories SET content = ? WHERE {_HAS_ID}", (_require_content(content), id_)
             )
             return self._get(db, id_)
 
@@ -75,13 +77,13 @@ class SavedMemories:
     async def delete(self, id_: str) -> SavedMemory:
         def delete(db: Connection) -> SavedMemory:
             memory = self._get(db, id_)
-            db.execute(f"DELETE FROM memories {_WITH_ID}", (id_,))
+            db.execute(f"DELETE FROM memories WHERE {_HAS_ID}", (id_,))
             return memory
 
         return await self._database.change(delete)
 
     def _get(self, db: Connection, id_: str) -> SavedMemory:
-        for memory in self._select(db, "AND id = ?", id_):
+        for memory in self._select(db, f"AND {_HAS_ID}", id_):
             return memory
         raise ToolError(f"There is no memory {id_[:100]!r} here. Use an id from memory_list.")
 

@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 
 from nod.engine import Extension, Services
+from nod.record.backends import database_of
+from nod.record.database import Database
+from nod.record.file_database import FileDatabase
 from nod.tools.schedule import tools
 from nod.tools.schedule.permissions import session_settings
 from nod.tools.schedule.store import TaskStore
@@ -11,14 +14,15 @@ from nod_protocol.tools.schedule import ScheduleFamily
 
 def register(services: Services) -> Iterator[Extension]:
     session, storage, turn = services.session, services.storage, services.turn
+    database = database_of(storage.index.store, storage.data)
     context = tools.ScheduleContext(
-        tasks=TaskStore(storage.data, storage.owner, session.workspace.cwd),
+        tasks=TaskStore(database, storage.owner, session.workspace.cwd),
         owner=storage.owner,
         environ=services.environment.variables,
         settings=lambda: session_settings(
             session, turn.model.full_id, services.permission_mode(), services.sandboxed()
         ),
-        unavailable_reason=_unavailable_reason(services),
+        unavailable_reason=_unavailable_reason(services, database),
     )
     yield from ScheduleFamily(
         scheduled_task_create=tools.CreateTask(context),
@@ -29,9 +33,9 @@ def register(services: Services) -> Iterator[Extension]:
     )
 
 
-def _unavailable_reason(services: Services) -> str | None:
+def _unavailable_reason(services: Services, database: Database) -> str | None:
     """Why a task could not run as this session would. A run is a new process with only the home."""
-    if services.storage.home is None:
+    if services.storage.home is None and isinstance(database, FileDatabase):
         return "This agent keeps nothing once it closes, so a task would never run."
     if services.has_own_guards:
         return (

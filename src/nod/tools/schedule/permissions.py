@@ -61,6 +61,8 @@ def _stricter(ours: Sandbox, theirs: Sandbox) -> Sandbox:
         network=ours.network and theirs.network,
         writable=_common(ours.writable, theirs.writable),
         hidden=list(dict.fromkeys(ours.hidden + theirs.hidden)),
+        roots=ours.roots or theirs.roots,
+        readable=_common(ours.readable, theirs.readable),
     )
 
 

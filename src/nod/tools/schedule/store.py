@@ -1,4 +1,4 @@
-"""The SQLite store of scheduled tasks."""
+"""The saved scheduled tasks."""
 
 import os
 from collections.abc import Callable
@@ -10,10 +10,11 @@ from typing import Any
 from pydantic import ValidationError
 
 from nod.base.errors import ToolError
-from nod.record.database import Connection, Database
+from nod.record.database import Database
 from nod.record.folders import as_text
 from nod.record.owners import owner_from_key, owner_key
-from nod.tools.schedule.runner_locks import RunnerLocks
+from nod.record.sql import Connection
+from nod.system.threads import in_thread
 from nod.tools.schedule.timing import (
     check_timing,
     corrected_next_run,
@@ -32,7 +33,8 @@ _ID_PREFIX = "schedule-"
 _ID = f"'{_ID_PREFIX}' || number"
 # As bytes, so that text which is not UTF-8 spoils one task and not the query.
 _SELECT = f"""SELECT {_ID} AS id, CAST(task AS BLOB), CAST(authority AS BLOB), owner, workspace
-    FROM tasks WHERE owner = coalesce(?, owner) AND id = coalesce(?, id) ORDER BY number"""
+    FROM tasks WHERE owner = coalesce(?, owner) AND {_ID} = coalesce(?, {_ID})
+    ORDER BY number"""
 
 
 @dataclass(frozen=True)
@@ -61,10 +63,10 @@ class TaskStore:
     """The tasks of one owner and workspace, or of all if none is given. Ids are never reused."""
 
     def __init__(
-        self, data: Path, owner: Owner | None = None, workspace: Path | None = None
+        self, database: Database, owner: Owner | None = None, workspace: Path | None = None
     ) -> None:
-        self.runners = RunnerLocks(data)
-        self._database = Database(data)
+        self.runners = database.runners
+        self._database = database
         self._owner = owner and owner_key(owner)
         self._workspace = workspace
 
@@ -82,17 +84,25 @@ class TaskStore:
         """The task gets its id here."""
 
         def add(db: Connection) -> ScheduledTask:
-            row = db.execute(
+            db.execute(
                 "INSERT INTO tasks (task, authority, owner, workspace) VALUES ('', '', ?, ?)",
                 (owner_key(new.owner), os.fsencode(new.workspace)),
             )
-            id_ = f"{_ID_PREFIX}{row.lastrowid}"
+            [(number,)] = db.execute("SELECT max(number) FROM tasks WHERE task = ''")
+            id_ = f"{_ID_PREFIX}{number}"
             return _save(db, new.with_fields(id=id_, workspace=as_text(new.workspace)))
 
         return await self._database.change(add, create=True)
 
     async def change(self, id_: str, edit: Edit) -> ScheduledTask:
-        return await self._database.change(lambda db: _save(db, edit(self._get(db, id_))))
+        def change(db: Connection) -> ScheduledTask:
+            _lock(db, id_)
+            return _save(db, edit(self._get(db, id_)))
+
+        return await self._database.change(change)
+
+    async def has_waiting_runner(self) -> bool:
+        return await in_thread(self.runners.any_waiting)
 
     async def delete(self, id_: str) -> None:
         def delete(db: Connection) -> None:
@@ -105,6 +115,7 @@ class TaskStore:
         """Correct the next runs that a wrong clock put off. Returns `TaskRows.unreadable`."""
 
         def check(db: Connection) -> list[str]:
+            db.execute(db.for_update("SELECT 1 FROM tasks ORDER BY number"))
             rows = self._select(db)
             for saved in rows.saved:
                 due = saved.task.next_run
@@ -122,20 +133,17 @@ class TaskStore:
         """
 
         def claim(db: Connection) -> StoredTask | None:
-            waiting = [
-                (due, saved)
-                for saved in self._select(db).saved
-                if (due := _due_time(saved.task)) and due <= due_by
-            ]
-            if not waiting:
-                return None
-            due, saved = min(waiting, key=lambda pair: pair[0])
-            timing, now = saved.task.timing, max(utc_now(), due_by)
-            started = format_time(now, timing.timezone)
-            run = ScheduledRun(started=started, runner=runner, outcome=RUNNING)
-            saved = saved.with_fields(next_run=next_run(timing, due, now), last_run=run)
-            _save(db, saved)
-            return saved
+            for _, seen in _due(self._select(db), due_by):
+                if not _lock(db, seen.task.id, skip_locked=True):
+                    continue
+                for due, saved in _due(self._select(db, seen.task.id), due_by):  # If it still is.
+                    timing, now = saved.task.timing, max(utc_now(), due_by)
+                    started = format_time(now, timing.timezone)
+                    run = ScheduledRun(started=started, runner=runner, outcome=RUNNING)
+                    claimed = saved.with_fields(next_run=next_run(timing, due, now), last_run=run)
+                    _save(db, claimed)
+                    return claimed
+            return None
 
         return await self._database.change(claim)
 
@@ -143,6 +151,7 @@ class TaskStore:
         """Save a run's status, unless its task has been deleted meanwhile."""
 
         def record_run(db: Connection) -> None:
+            _lock(db, id_)
             for saved in self._select(db, id_).saved:
                 _save(db, saved.with_fields(last_run=run))
 
@@ -162,7 +171,7 @@ class TaskStore:
         return rows
 
     def _select(self, db: Connection, id_: str | None = None) -> TaskRows:
-        rows, found = TaskRows([], []), db.execute(_SELECT, (self._owner, id_)).fetchall()
+        rows, found = TaskRows([], []), list(db.execute(_SELECT, (self._owner, id_)))
         for task_id, task, settings, owner, workspace_bytes in found:
             workspace = workspace_bytes and Path(os.fsdecode(workspace_bytes))
             try:
@@ -195,6 +204,17 @@ def _parse_row(text: bytes, settings: bytes, owner: str, workspace: Path | None)
     check_timing(task.timing, task.next_run)
     parsed = Settings.model_validate_json(settings)
     return StoredTask(task, parsed, owner_from_key(owner), workspace or Path(task.workspace))
+
+
+def _lock(db: Connection, id_: str, *, skip_locked: bool = False) -> bool:
+    query = db.for_update(f"SELECT 1 FROM tasks WHERE {_ID} = ?", skip_locked=skip_locked)
+    return bool(list(db.execute(query, (id_,))))
+
+
+def _due(rows: TaskRows, due_by: datetime) -> list[tuple[datetime, StoredTask]]:
+    """The tasks that are due, each after its time, the earliest first."""
+    found = [(due, it) for it in rows.saved if (due := _due_time(it.task)) and due <= due_by]
+    return sorted(found, key=lambda pair: pair[0])
 
 
 def _due_time(task: ScheduledTask) -> datetime | None:

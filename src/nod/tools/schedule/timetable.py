@@ -12,7 +12,7 @@ _NO_RUNNER = (
 )
 
 
-def timetable(
+async def timetable(
     tasks: TaskStore, shown: list[ScheduledTask], timezone: str, unreadable: Sequence[str] = ()
 ) -> Timetable:
     return Timetable(
@@ -21,7 +21,7 @@ def timetable(
         ],
         unreadable=list(unreadable) or None,
         now=format_time(utc_now(), timezone),
-        runner_alive=tasks.runners.any_waiting(),
+        runner_alive=await tasks.has_waiting_runner(),
     )
 
 

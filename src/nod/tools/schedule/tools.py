@@ -40,7 +40,7 @@ class _TimetableTool:
     context: ScheduleContext
 
     async def _change(self, id_: str, edit: Edit) -> Timetable:
-        return self._show(await self.context.tasks.change(id_, edit))
+        return await self._show(await self.context.tasks.change(id_, edit))
 
     async def _change_as_caller(self, id_: str, edit: Edit) -> Timetable:
         """Also narrows the task's permissions, so that the caller cannot use its creator's."""
@@ -49,8 +49,8 @@ class _TimetableTool:
             id_, lambda old: replace(edit(old), settings=intersect(old.settings, own))
         )
 
-    def _show(self, task: ScheduledTask) -> Timetable:
-        return timetable(self.context.tasks, [task], task.timing.timezone)
+    async def _show(self, task: ScheduledTask) -> Timetable:
+        return await timetable(self.context.tasks, [task], task.timing.timezone)
 
     def report(self, result: Timetable) -> Report:
         return Report(text=format_timetable(result))
@@ -67,14 +67,14 @@ class CreateTask(_TimetableTool, schedule.ScheduledTaskCreateTool[Call]):
         context, cwd = self.context, call.session.workspace.cwd
         draft = _new_task(arguments, cwd, context.environ)
         saved = StoredTask(draft, context.settings(), context.owner, cwd)
-        return self._show(await context.tasks.add(saved))
+        return await self._show(await context.tasks.add(saved))
 
 
 class ListTasks(_TimetableTool, schedule.ScheduledTaskListTool[Call]):
     async def run(self, arguments: schedule.ScheduledTaskListArguments, call: Call) -> Timetable:
         tasks = self.context.tasks
         rows, timezone = await tasks.all(), local_timezone(self.context.environ)
-        return timetable(tasks, [each.task for each in rows.saved], timezone, rows.unreadable)
+        return await timetable(tasks, [each.task for each in rows.saved], timezone, rows.unreadable)
 
 
 class UpdateTask(_TimetableTool, schedule.ScheduledTaskUpdateTool[Call]):

@@ -17,8 +17,10 @@ def register(services: Services) -> Iterator[Extension]:
     library = SkillLibrary(services.session, places_of(services))
     services.registry.command_files.append(library)
     yield SkillCatalog(library)
-    yield from SkillsFamily(
+    family = SkillsFamily(
         skill=LoadSkill(library, gate),
         skill_create=SkillCreate(library),
         skill_install=SkillInstall(library, gate, storage.home),
     )
+    # The other two copy whole folders, outside the sandbox.
+    yield from [family.skill] if services.session.workspace.boundary else family

@@ -34,7 +34,8 @@ def discover_skills(places: Places) -> FoundSkills:
     found, personal = FoundSkills(), personal_folders(places)
     for parent in dict.fromkeys(project_folders(places) + personal):
         read: list[tuple[Path, Skill]] = []
-        for path in walk(parent, partial(_is_group, places, parent), found.passed_over):
+        is_group = partial(_is_group, places, parent)
+        for path in walk(parent, places.workspace.boundary, is_group, found.passed_over):
             if not (os.path.isdir(path) and (file := skill_file(path))):
                 if path.parent == parent and path.suffix == ".md":
                     reason = f"a skill is a folder with a {SKILL_FILE}"
@@ -63,7 +64,7 @@ def _read(file: Path, places: Places, *, is_personal: bool) -> Skill:
     is_named_as_skill = Path(resolve(file)).name.lower() == SKILL_FILE.lower()
     if not (is_personal or is_named_as_skill or places.is_in_project(file)):
         raise ValueError(f"it links to a file outside the project that is no {SKILL_FILE}")
-    return read_skill(file.parent)
+    return read_skill(file.parent, places.workspace.boundary)
 
 
 def _with_distinct_names(read: list[tuple[Path, Skill]]) -> Iterator[tuple[Path, Skill]]:

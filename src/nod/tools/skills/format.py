@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from nod.config.markdown_files import MarkdownFile, read_markdown, read_text
+from nod.system.boundary import NO_BOUNDARY, Boundary
 from nod.tools.markdown_commands.finding import command_name
 
 SKILL_FILE = "SKILL.md"
@@ -42,9 +43,9 @@ def skill_file(folder: Path) -> Path | None:
     return next(filter(os.path.lexists, paths), None)
 
 
-def read_skill(folder: Path) -> Skill:
+def read_skill(folder: Path, boundary: Boundary = NO_BOUNDARY) -> Skill:
     """Raises `ValueError` or `OSError`, with what is wrong."""
-    file = read_markdown(skill_file(folder) or folder / SKILL_FILE)
+    file = read_markdown(skill_file(folder) or folder / SKILL_FILE, boundary)
     given = file.fields.get("name", "")
     choices = [given] if command_name(given) == given else []
     choices += [command_name(folder.name), command_name(given)]

@@ -2,11 +2,14 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
 from nod.engine import SessionContext
+from nod.system.boundary import Boundary
+from nod.system.no_links import held_folder
 from nod.tools.markdown_commands.arguments import fill_arguments, shell_note
 from nod.tools.skills.format import SKILL_FILE, Skill
 from nod_protocol import Model
@@ -27,9 +30,9 @@ class _Reminders:
             self.texts.add(entry.data.text)
 
 
-def skill_result(skill: Skill, typed: str | None) -> SkillResult:
+def skill_result(skill: Skill, typed: str | None, boundary: Boundary) -> SkillResult:
     """`typed` is what followed its slash command, or None if the model loads it."""
-    files = list(islice(_other_files(skill.folder), _MAX_LISTED_FILES))
+    files = list(islice(_other_files(skill.folder, boundary), _MAX_LISTED_FILES))
     body = skill.file.body
     if typed is not None:
         body = fill_arguments(skill.file, typed, numbers_in_prose=False)
@@ -60,7 +63,7 @@ def was_loaded(skill: Skill, session: SessionContext) -> bool:
 async def expand_command(skill: Skill, session: SessionContext, request: str) -> str:
     """Expands a skill's slash command. `request` is already in the user's own message."""
     add_reminder(skill, session)
-    text = format_result(skill_result(skill, request))
+    text = format_result(skill_result(skill, request, session.workspace.boundary))
     return f"The user chose a skill for the message above. Follow it.\n\n{text}"
 
 
@@ -71,10 +74,12 @@ def _reminder(skill: Skill) -> str:
     )
 
 
-def _other_files(folder: Path) -> Iterator[str]:
-    for parent, folders, files in os.walk(folder):
-        folders[:] = sorted(
-            each for each in folders if each[0] != "." and each not in _SKIPPED_FOLDERS
-        )
-        paths = (os.path.relpath(Path(parent, each), folder) for each in sorted(files))
-        yield from (each for each in paths if each.lower() != SKILL_FILE.lower())
+def _other_files(folder: Path, boundary: Boundary) -> Iterator[str]:
+    """`fwalk` follows no link that takes a folder's place meanwhile."""
+    with suppress(OSError), held_folder(boundary.resolve(folder)) as held:
+        for parent, folders, files, _ in os.fwalk(f"{held}/."):
+            folders[:] = sorted(
+                each for each in folders if each[0] != "." and each not in _SKIPPED_FOLDERS
+            )
+            paths = (os.path.relpath(Path(parent, each), held) for each in sorted(files))
+            yield from (each for each in paths if each.lower() != SKILL_FILE.lower())

@@ -35,10 +35,10 @@ class LoadSkill(SkillTool[Call]):
         skill = self._find(arguments.name)
         if not arguments.file:
             add_reminder(skill, call.session)
-            return skill_result(skill, None)
+            return skill_result(skill, None, call.session.workspace.boundary)
         path = _path_in_skill(skill, arguments.file)
         try:
-            text = read_text(path)
+            text = read_text(path, call.session.workspace.boundary)
         except ValueError as error:
             raise ToolError(
                 f"{path} cannot be shown: {error}. Without `file`, this tool lists the files."

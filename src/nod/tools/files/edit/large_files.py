@@ -1,5 +1,6 @@
 """Edits of a file that is too large to load. It is read and written one block at a time."""
 
+import io
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import anyio.from_thread
 
 from nod.base.errors import ToolError
 from nod.engine import Call, Location
+from nod.system.no_links import open_resolved, read_resolved
 from nod.system.threads import in_thread
 from nod.tools.files import limits
 from nod.tools.files.context import FileContext
@@ -42,7 +44,7 @@ async def plan_edit(
             break
     else:
         raise ToolError("old_string is not in the file. Read it again, and copy the text exactly.")
-    with open(real, "rb") as file:
+    with open_resolved(real) as file:
         file.seek(max(at - _CONTEXT_BYTES, 0))
         lead = file.read(at - file.tell())
         rest = file.read(len(old) + _CONTEXT_BYTES)[len(old) :]
@@ -76,13 +78,13 @@ def _digest_of_any_size(path: Location) -> str:
     return (
         read_tracking.stat_digest(path)
         if is_large
-        else read_tracking.digest(path.real.read_bytes())
+        else read_tracking.digest(read_resolved(path.real))
     )
 
 
 def _is_utf8(path: Path) -> bool:
     try:
-        with open(path, encoding=encoding.UTF8) as file:
+        with io.TextIOWrapper(open_resolved(path), encoding.UTF8) as file:
             while file.read(limits.SMALL_FILE_BYTES):
                 anyio.from_thread.check_cancelled()
     except UnicodeDecodeError:
@@ -109,7 +111,7 @@ def _replaced(path: Path, old: bytes, new: bytes) -> Iterator[bytes]:
 def _split(path: Path, separator: bytes) -> Iterator[list[bytes]]:
     """The file in blocks that no `separator` straddles, each split at its separators."""
     held = b""
-    with open(path, "rb") as file:
+    with open_resolved(path) as file:
         while block := file.read(max(limits.SMALL_FILE_BYTES, len(separator))):
             anyio.from_thread.check_cancelled()
             *pieces, last = (held + block).split(separator)

@@ -8,6 +8,11 @@ from nod.tools.files.text.line_endings import normalize
 
 _TOKEN = re.compile(r"\w+|\S")
 _VALUE = re.compile(r"[^\W_]+(?:[.-][^\W_]+)*")
+_DEFINITION = re.compile(r"(def|class|function) (\w+)(.*)", re.DOTALL)
+_BARE_VALUE = re.compile(r"\d[\d. *+]*|[Tt]rue|[Ff]alse")
+_SETTING = re.compile(
+    r"""(["']?[A-Za-z_][\w.-]*["']? ?[=:] ?["']?)(?:\d[\d.]*|[Tt]rue|[Ff]alse)(["']?,?)"""
+)
 _MAX_NAME_CHARACTERS = 200
 _LITERALS = {"true", "false", "none", "null"}
 
@@ -18,7 +23,7 @@ def exact_edit(data: bytes, old: bytes, new: bytes) -> tuple[bytes, bytes]:
         return old, new
     text, before, after = (normalize(each).decode(errors="replace") for each in (data, old, new))
     if before in text:
-        found = _rename_identifier(text, before, after)
+        found = _rename_identifier(text, before, after) or _keep_key(before, after)
     else:
         found = _match_ignoring_whitespace(text, before, after) or _change_value(
             text, before, after
@@ -27,7 +32,9 @@ def exact_edit(data: bytes, old: bytes, new: bytes) -> tuple[bytes, bytes]:
 
 
 def _rename_identifier(text: str, old: str, new: str) -> tuple[str, str] | None:
-    """Replacing one identifier with another applies to every whole-word occurrence."""
+    """Replacing one identifier with another, alone or in its definition, applies everywhere."""
+    if (was := _DEFINITION.fullmatch(old)) and (now := _DEFINITION.fullmatch(new)):
+        old, new = (was[2], now[2]) if (was[1], was[3]) == (now[1], now[3]) else (old, new)
     if not all(name.isidentifier() and name.lower() not in _LITERALS for name in (old, new)):
         return None
     if max(len(old), len(new)) > _MAX_NAME_CHARACTERS:  # `new` is copied for each occurrence.
@@ -38,6 +45,14 @@ def _rename_identifier(text: str, old: str, new: str) -> tuple[str, str] | None:
     start = text.rfind("\n", 0, places[0].start()) + 1
     lines = text[start : places[-1].end()] + text[places[-1].end() :].partition("\n")[0]
     return lines, word.sub(new, lines)
+
+
+def _keep_key(old: str, new: str) -> tuple[str, str] | None:
+    """A bare number or boolean in the place of a whole setting is its new value."""
+    setting = _SETTING.fullmatch(old)
+    return (
+        (old, f"{setting[1]}{new}{setting[2]}") if setting and _BARE_VALUE.fullmatch(new) else None
+    )
 
 
 def _match_ignoring_whitespace(text: str, old: str, new: str) -> tuple[str, str] | None:

@@ -12,6 +12,7 @@ from itertools import chain, pairwise
 from typing import Any
 
 from nod.base.errors import ToolError
+from nod.base.line_diff import split_lines
 from nod.tools.files.edit import replacing
 from nod.tools.files.read.notebook import Cell, heading, join_text
 
@@ -107,7 +108,7 @@ def _cells(
     same = (at for at, (_, kind, text) in enumerate(parts) if (kind, text.strip()) == old)
     kept = next(chain(same, (at for at, part in enumerate(parts) if part[0] == own_heading)), None)
     for index, (_, kind, text) in enumerate(parts):
-        lines = re.findall(r".*\n|.+", text.removesuffix("\n") if parts[index + 1 :] else text)
+        lines = split_lines(text.removesuffix("\n") if parts[index + 1 :] else text)
         if index != kept:
             yield _dumps(_new_cell(kind, lines, notebook), gap, step)
             continue

@@ -5,6 +5,7 @@ from base64 import b64encode
 from nod.base.errors import ToolError
 from nod.base.image_types import image_type
 from nod.engine import Call
+from nod.system.no_links import read_resolved
 from nod.system.threads import in_thread
 from nod.tools.files import limits
 from nod.tools.files.context import FileTool
@@ -29,7 +30,7 @@ class ReadImage(FileTool, ReadImageTool[Call]):
             raise ToolError(
                 f"{path} is larger than {max_mib} MiB. Make a smaller copy, and read that."
             )
-        data = await in_thread(path.real.read_bytes)
+        data = await in_thread(read_resolved, path.real)
         if mime_type := image_type(data):
             image = ImagePart(mime_type=mime_type, data=b64encode(data).decode())
             return ReadImageResult(path=str(path), image=image)

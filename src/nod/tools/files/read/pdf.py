@@ -11,6 +11,7 @@ from anyio.streams.buffered import BufferedByteReceiveStream
 
 from nod.base.errors import ToolError
 from nod.engine import Location
+from nod.system.no_links import open_resolved
 from nod.system.processes import guarded
 from nod.tools.files import limits
 from nod.tools.files.context import FileContext
@@ -24,7 +25,7 @@ _NO_TEXT = "[This page has no text. It may be a scan or a picture.]"
 
 
 def is_pdf(path: Location) -> bool:
-    with open(path.real, "rb") as file:
+    with open_resolved(path.real) as file:
         return file.read(len(PDF_MAGIC)) == PDF_MAGIC
 
 
@@ -35,7 +36,7 @@ async def read(
     pages, count = SectionPager(path, "page", arguments, room), 0
     command = [sys.executable, "-P", str(_EXTRACTOR), str(pages.first)]
     env = {**files.environment.for_commands, "PYTHONPATH": os.pathsep.join(sys.path)}
-    with open(path.real, "rb") as file, anyio.move_on_after(limits.MAX_PDF_SECONDS):
+    with open_resolved(path.real) as file, anyio.move_on_after(limits.MAX_PDF_SECONDS):
         async with guarded(
             command, cwd=Path("/"), env=env, stdin=file.fileno(), memory=limits.MAX_PDF_MEMORY_BYTES
         ) as extractor:

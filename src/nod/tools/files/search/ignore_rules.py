@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from nod.config import Workspace
+from nod.system.git import repository_root
 from nod.system.paths import resolve
-from nod.system.processes import guarded
 from nod.tools.files.context import FileContext
 
 NO_IGNORE = ["--no-ignore"]
@@ -32,7 +32,7 @@ def rule_sets(folder: Path, workspace: Workspace) -> list[list[str]]:
     """
     roots = [Path(resolve(root)) for root in workspace.roots]
     default = []
-    if not _is_in_repository(folder):
+    if repository_root(folder) is None:
         top = min(filter(folder.is_relative_to, roots), default=folder)
         has_rules_above = any(os.path.isfile(each / ".gitignore") for each in top.parents)
         default = ["--no-require-git", *["--no-ignore-parent"] * has_rules_above]
@@ -44,10 +44,10 @@ async def tracked_files(
 ) -> set[str]:
     """The regular files under a resolved folder that git tracks despite an ignore rule."""
     names: set[str] = set()
-    if not _is_in_repository(folder):
+    if repository_root(folder) is None:
         return names
     with suppress(FileNotFoundError):  # git is not installed.
-        async with guarded(
+        async with files.guarded(
             _LIST_TRACKED, cwd=folder, env=files.environment.for_commands | _NO_FETCH
         ) as git:
             assert git.process.stdout is not None
@@ -58,7 +58,3 @@ async def tracked_files(
                     if os.path.isfile(path := folder / name) and resolve(path) == str(path):
                         names.add(name)
     return names
-
-
-def _is_in_repository(folder: Path) -> bool:
-    return any(os.path.exists(each / ".git") for each in (folder, *folder.parents))

@@ -13,6 +13,7 @@ import anyio
 
 from nod.base.errors import ToolError
 from nod.engine import Call, Location
+from nod.system.no_links import held_folder
 from nod.system.threads import in_thread
 from nod.tools.files import limits
 from nod.tools.files.context import FileContext
@@ -117,11 +118,9 @@ def _casefold(name: str) -> str:
 
 def _folder_entries(files: FileContext, folder: Location) -> list[str]:
     hides = files.gate.hides
-    with os.scandir(folder.real) as found:
-        entries = list(islice(found, limits.MAX_HINT_FILES))
-    shown = (
-        each for each in entries if each.name != ".git" and not hides(folder.given / each.name)
-    )
+    with held_folder(folder.real) as held, os.scandir(held) as found:
+        entries = [folder.given / each.name for each in islice(found, limits.MAX_HINT_FILES)]
+    shown = (each for each in entries if each.name != ".git" and not hides(each))
     return sorted(each.name + "/" * os.path.isdir(each) for each in shown)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from nod.base.errors import ToolError
-from nod.system.processes import find_program, guarded
+from nod.system.processes import find_program
 from nod.tools.files import limits
 from nod.tools.files.context import FileContext
 from nod.tools.files.search.patterns import GlobPattern
@@ -58,7 +58,7 @@ async def run(
         *(f"./{name}" for name in names),
     ]
     with tempfile.TemporaryFile() as errors:
-        async with guarded(
+        async with files.guarded(
             command,
             cwd=folder,
             env=files.environment.for_commands,
@@ -87,7 +87,8 @@ async def run(
 def _find_ripgrep(files: FileContext) -> str:
     """The `rg` on the user's PATH, or else the one installed with nod."""
     places = [files.environment.variables.get("PATH", ""), sysconfig.get_path("scripts")]
-    found = find_program("rg", os.pathsep.join(places))
+    is_confined = bool(files.session.workspace.boundary)  # Its sandbox shows only nod's own.
+    found = find_program("rg", os.pathsep.join(places[is_confined:]))
     if found is None:
         raise ToolError("ripgrep (rg) is not installed. Tell the user, and search with a command.")
     return found

@@ -6,6 +6,7 @@ from functools import partial
 
 from nod.base.errors import ToolError
 from nod.engine import Location
+from nod.system.no_links import read_resolved
 from nod.tools.files import limits
 from nod.tools.files.context import FileContext
 from nod.tools.files.storage import disk, read_tracking
@@ -91,7 +92,7 @@ async def _write(files: FileContext, document: Document, data: bytes) -> str | N
 
 def _read(path: Location) -> tuple[bytes, bytes]:
     encoding.sniff_text(path)
-    saved = path.real.read_bytes()
+    saved = read_resolved(path.real)
     return saved, encoding.as_utf8(saved)
 
 
@@ -100,7 +101,7 @@ def _digest(text: bytes) -> str:
 
 
 def _read_if_exists(path: Location) -> bytes | None:
-    return path.real.read_bytes() if path.real.is_file() else None
+    return read_resolved(path.real) if path.real.is_file() else None
 
 
 def _can_use_editor(path: Location, saved: bytes) -> bool:

@@ -14,6 +14,7 @@ import anyio
 
 from nod.base.errors import ToolError
 from nod.engine import Location
+from nod.system.no_links import held_folder
 from nod.tools.files import limits
 from nod.tools.files.storage import disk
 
@@ -25,9 +26,9 @@ async def locked(location: Location) -> AsyncIterator[None]:
     """Creates the parent folders if they are missing."""
     path = location.real
     location.require_unmoved()
-    with disk.write_errors(location):
-        path.parent.mkdir(parents=True, exist_ok=True)
     async with AsyncExitStack() as locks:
+        with disk.write_errors(location):
+            locks.enter_context(held_folder(path.parent, create=True))
         await locks.enter_async_context(_flock(path.parent))
         if path.is_file() and path.stat().st_nlink > 1:  # Hard links may be in other folders.
             await locks.enter_async_context(_flock(path))

@@ -6,6 +6,7 @@ from typing import IO, Any
 
 from nod.base.errors import ToolError
 from nod.engine import Location
+from nod.system.no_links import open_resolved
 from nod.tools.files import limits
 
 _SNIFFED_BYTES = 8 * limits.KIB
@@ -20,7 +21,7 @@ def detect(start: bytes) -> str:
 
 def sniff_text(path: Location) -> bytes:
     """The first bytes of a text file. Raises `ToolError` for a PDF or a binary file."""
-    with open(path.real, "rb") as file:
+    with open_resolved(path.real) as file:
         start = file.read(_SNIFFED_BYTES)
     if start.startswith(PDF_MAGIC):
         raise ToolError(f"{path} is a PDF. Use read for its text, and a command for anything else.")

@@ -15,7 +15,6 @@ class RunnerLocks:
 
     @contextmanager
     def join(self, *, waiting: bool) -> Iterator[str]:
-        """Register as a runner, and yield its name. A `waiting` one also takes future runs."""
         for stale in self._folder.glob("*.lock"):
             if not self.is_alive(stale.stem):
                 stale.unlink(missing_ok=True)
