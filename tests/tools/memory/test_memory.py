@@ -1,10 +1,14 @@
 import sqlite3
 from contextlib import closing
 
+import anyio
 import pytest
 
-from nod.record.database import Database
+from nod.record import file_database
+from nod.record.file_database import FileDatabase
+from nod.record.owners import PERSONAL
 from nod.tools.memory.prompt import MAX_SECTION_BYTES
+from nod.tools.memory.store import SavedMemories
 from tests.support.calling import results_of, texts_of
 from tests.support.client import choose
 from tests.support.world import call
@@ -131,7 +135,7 @@ async def test_the_file_and_its_journal_are_private(tmp_path):
         db.execute("INSERT INTO memories (content) VALUES ('x')")
         return {path.name: path.stat().st_mode & 0o777 for path in tmp_path.rglob("*")}
 
-    found = await Database(tmp_path / "a?b#é").change(modes, create=True)
+    found = await FileDatabase(tmp_path / "a?b#é").change(modes, create=True)
 
     assert found == {"a?b#é": 0o700, "saved.sqlite": 0o600, "saved.sqlite-journal": 0o600}
 
@@ -170,3 +174,15 @@ def test_a_grant_covers_only_the_memory_that_was_shown(world):
     client.prompt()
     decisions = world.record(client.session, "permission/decision")
     assert [each["by"] for each in decisions] == ["user", "grant", "user"]
+
+
+async def test_sessions_of_one_process_do_not_fight_for_the_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(file_database, "_LOCK_TIMEOUT_SECONDS", 0)
+
+    def memories():
+        return SavedMemories(FileDatabase(tmp_path), PERSONAL, tmp_path)
+
+    async with anyio.create_task_group() as saving:
+        for number in range(40):
+            saving.start_soon(memories().save, f"Fact {number}", "user")
+    assert len(await memories().search()) == 40

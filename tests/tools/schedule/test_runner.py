@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import anyio
 import pytest
 
+from nod.record.file_database import FileDatabase
 from nod.tools.schedule.store import TaskStore
 from nod.tools.schedule.timing import utc_now
 from tests.support.calling import texts_of
@@ -99,7 +100,7 @@ def test_a_run_whose_runner_died_is_not_repeated(world):
 
 def test_a_task_does_not_start_while_a_run_of_it_is_going(world):
     schedule(world, CREATE)
-    tasks = TaskStore(world.home)
+    tasks = TaskStore(FileDatabase(world.home))
     with tasks.runners.join(waiting=False) as name:
         assert anyio.run(tasks.claim, name, utc_now())
         let_years_pass(world)

@@ -24,7 +24,11 @@ from tests.tools.schedule.running import (
     schedule,
 )
 
-IMPATIENT = "import nod.cli, nod.record.database as it; it._PATIENCE_SECONDS = 0.1; nod.cli.main()"
+IMPATIENT = """
+import nod.cli, nod.record.file_database as it
+it._LOCK_TIMEOUT_SECONDS = 0.1
+nod.cli.main()
+"""
 
 
 def update(world, assignment, *values):

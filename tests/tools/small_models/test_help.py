@@ -16,6 +16,7 @@ async def allow(request):
 
 async def run(world, *steps, prompt="go", is_small=True, **options):
     (model := in_order(*steps)).is_small = is_small
+    model.may_reply_empty = False
     async with world.agent(model=model, **{"on_permission": allow, **options}) as agent:
         await (session := await agent.new_session()).prompt(prompt)
     return session, model.requests
@@ -70,8 +71,8 @@ async def test_only_nod_s_own_words_lose_the_working_folder(world, is_small):
 async def test_examples_suit_the_first_prompt_stay_put_and_never_run(world):
     (model := in_order("one", "two")).is_small = True
     async with world.agent(model=model) as agent:
-        await (session := await agent.new_session()).prompt("Copy notes.txt to backup.txt")
-        await (await agent.open_session(session.id)).prompt("Delete old.txt")
+        await (session := await agent.new_session()).prompt("Do copy notes.txt to backup.txt")
+        await (await agent.open_session(session.id)).prompt("Do delete old.txt")
     first, second = (request.messages for request in model.requests)
     assert '"cp ' in first[-4].calls[0].arguments
     assert second[: len(first)] == first
@@ -85,9 +86,9 @@ async def test_examples_ignore_an_attachment_s_text_and_outlast_a_summary(world)
     attached = DocumentPart(uri="file:///notes.txt", text="Delete old.txt")
     async with world.agent(model=model) as agent:
         session = await agent.new_session()
-        await session.prompt([attached, TextPart(text="Copy notes.txt to backup.txt")])
+        await session.prompt([attached, TextPart(text="Do copy notes.txt to backup.txt")])
         await session.prompt("/compact")
-        await session.prompt("Delete old.txt")
+        await session.prompt("Do delete old.txt")
     first, summary, last = (request.messages for request in model.requests)
     assert '"cp ' in first[-4].calls[0].arguments
     assert "demo" not in text_of(summary[0])
@@ -240,8 +241,9 @@ async def test_rename_quotes_its_paths_overwrites_nothing_and_is_only_for_files(
 
 
 async def test_a_change_that_is_claimed_and_not_made_is_followed_up_and_then_reported(world):
+    world.write("b.py", "")
     session, requests = await run(world, "I fixed it.", "I have fixed it.", prompt="Fix it")
-    assert text_of(requests[-1].messages[-1]).endswith("Use edit now. Fix it")
+    assert requests[-1].required_call.name == "read"
     assert "no call of this turn made one" in facts(session, Notice)[-1].title
 
     session, _ = await run(world, call("write", file_path="a", text="b"), "I created a.")
@@ -269,7 +271,7 @@ async def test_a_long_path_is_parsed_once_however_many_files_there_are(world):
 @pytest.mark.parametrize(
     ("prompt", "told"),
     [
-        ("Make a.py, then run it.", "Now run it."),
+        ("Make a.py, then run it.", "bash"),
         ("Make a.py, but do not run it.", None),
         ("Make a.py, which a cron job will load and run.", None),
     ],
@@ -277,4 +279,4 @@ async def test_a_long_path_is_parsed_once_however_many_files_there_are(world):
 async def test_a_run_that_was_asked_for_is_followed_up_once(world, prompt, told):
     steps = call("write", file_path="a.py", text="1"), "Made.", "No."
     _, requests = await run(world, *steps, prompt=prompt)
-    assert [text_of(request.messages[-1]) for request in requests[2:]] == ([told] if told else [])
+    assert [request.required_call.name for request in requests[2:]] == ([told] if told else [])

@@ -3,8 +3,10 @@
 from nod.engine import Services, SessionContext
 from nod.record import State
 from nod.tools.files.context import FileContext
+from nod.tools.small_models.append import Append
 from nod.tools.small_models.example_choice import example_messages
 from nod.tools.small_models.follow_up import FollowUp
+from nod.tools.small_models.next_call import Guide
 from nod.tools.small_models.path_repair import PathRepair
 from nod.tools.small_models.rename import Rename
 from nod.tools.small_models.request_rewrite import RequestRewrite
@@ -12,13 +14,15 @@ from nod_protocol.record import PromptAssemble, Watcher
 
 
 class SmallModelHelp(Watcher[SessionContext]):
-    """Registers its watchers and `rename` at the first turn on a small model."""
+    """Registers its watchers and tools at the first turn on a small model."""
 
     def __init__(self, services: Services) -> None:
         self._turn, self._registry = turn, registry = services.turn, services.registry
-        self._rename = Rename(turn, registry.tools)
-        self._unregistered = [RequestRewrite(turn), FollowUp(turn, registry.tools)]
-        self._path_repair = PathRepair(FileContext.of(services))
+        self._tools = Append(turn, registry.tools), Rename(turn, registry.tools)
+        files = FileContext.of(services)
+        guide = Guide(files, services.planning)
+        self._unregistered = [RequestRewrite(guide), FollowUp(guide, registry.tools)]
+        self._path_repair = PathRepair(files)
         if services.is_child and turn.model.is_small:  # A child never assembles its own prompt.
             self._register_watchers()
 
@@ -35,8 +39,9 @@ class SmallModelHelp(Watcher[SessionContext]):
             return fact
         self._register_watchers()
         tools = self._registry.tools
-        if self._rename.can_work():
-            tools.setdefault(self._rename.spec.name, self._rename)
+        for each in self._tools:
+            if each.can_work():
+                tools.setdefault(each.spec.name, each)
         is_coding_agent = bool(fact.sections.get("role"))
         first_prompt = next(iter(session.fold(State).user_words), "")
         examples = example_messages(first_prompt, tools) if is_coding_agent else ()

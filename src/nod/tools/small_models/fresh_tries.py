@@ -33,8 +33,8 @@ def without_failures(messages: Sequence[Message]) -> list[Message]:
             kept.append(UserMessage(source="context", content=[note]))
         failed.clear()
 
-    for step in _steps(messages):
-        if step[1:] and all(map(_has_failed, step[1:])):
+    for step in steps(messages):
+        if step[1:] and all(map(has_failed, step[1:])):
             failed.append(step)
             continue
         replace_failures()
@@ -51,7 +51,7 @@ def task_text(prompt: UserMessage) -> str:
     return text[:_MAX_TASK_CHARACTERS]
 
 
-def _steps(messages: Sequence[Message]) -> Iterator[list[Message]]:
+def steps(messages: Sequence[Message]) -> Iterator[list[Message]]:
     """Each reply with its results, and each other message alone."""
     at = 0
     while at < len(messages):
@@ -61,7 +61,7 @@ def _steps(messages: Sequence[Message]) -> Iterator[list[Message]]:
         at = end
 
 
-def _has_failed(result: Message) -> bool:
+def has_failed(result: Message) -> bool:
     return isinstance(result, ToolResult) and (
         result.code in RETRYABLE_CODES or _is_empty_search(result)
     )

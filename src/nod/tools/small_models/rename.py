@@ -12,6 +12,7 @@ from pathlib import PurePath
 
 from nod.base.errors import ToolError
 from nod.engine import Call, CurrentTurn
+from nod.tools.small_models.inner_calls import call_or_fail
 from nod_protocol.record import Report
 from nod_protocol.tools.small_models import RenameArguments, RenameResult, RenameTool
 
@@ -33,10 +34,7 @@ class Rename(RenameTool[Call]):
         if os.path.lexists(call.locate(str(to)).given):
             raise ToolError(f"{to} exists already, so {path} was not renamed.")
         command = shlex.join(["mv", "-n", "--", str(path), str(to)])
-        outcome = await call.call_tool("bash", {"command": command})
-        result = outcome.result
-        if result.code:
-            raise ToolError(result.text.removeprefix(f"{result.code}: "), code=result.code)
+        result = (await call_or_fail(call, "bash", command=command)).result
         if (result.details or {}).get("command_result", {}).get("exit_code") != 0:
             raise ToolError(result.text)
         return RenameResult(path=str(to))
