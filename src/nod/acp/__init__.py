@@ -1,4 +1,4 @@
-"""Both sides of the Agent Client Protocol. The messages are in `nod_protocol.acp.v1`."""
+"""Both sides of the Agent Client Protocol. The messages are in `nod_protocol.acp`."""
 
 from typing import TYPE_CHECKING
 
@@ -6,6 +6,7 @@ from nod.base.lazy_imports import lazy_attributes
 
 __all__ = [
     "AgentConnection",
+    "AgentConnectionV2",
     "AgentGone",
     "NotAdvertised",
     "UnsupportedVersion",
@@ -24,11 +25,17 @@ if TYPE_CHECKING:
         connect,
         spawn,
     )
+    from nod.acp.client.v2.connection import AgentConnectionV2
     from nod.acp.own_agent import run_agent
     from nod.acp.server import serve
 else:
     _CLIENT = "AgentConnection AgentGone NotAdvertised UnsupportedVersion connect spawn"
     __getattr__ = lazy_attributes(
         __name__,
-        {"nod.acp.client": _CLIENT, "nod.acp.own_agent": "run_agent", "nod.acp.server": "serve"},
+        {
+            "nod.acp.client": _CLIENT,
+            "nod.acp.client.v2.connection": "AgentConnectionV2",
+            "nod.acp.own_agent": "run_agent",
+            "nod.acp.server": "serve",
+        },
     )

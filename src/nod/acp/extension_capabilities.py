@@ -8,7 +8,7 @@ from nod_protocol.acp.extensions import ExtensionMethod
 
 def advertise(message: dict[str, Any], side: str, method: ExtensionMethod[Any, Any]) -> None:
     """Set its capabilities to true. What the message says there already is kept."""
-    for *parents, last in _paths(side, method):
+    for *parents, last in _paths(message, side, method):
         holder: Any = message
         for key in parents:
             if isinstance(holder, dict):
@@ -20,7 +20,7 @@ def advertise(message: dict[str, Any], side: str, method: ExtensionMethod[Any, A
 
 
 def is_advertised(message: Any, side: str, method: str | ExtensionMethod[Any, Any]) -> bool:
-    return any(has_capability(message, path) for path in _paths(side, method))
+    return any(has_capability(message, path) for path in _paths(message, side, method))
 
 
 def has_capability(message: Any, path: tuple[str, ...]) -> bool:
@@ -29,7 +29,16 @@ def has_capability(message: Any, path: tuple[str, ...]) -> bool:
     return message is not None and message is not False
 
 
-def _paths(side: str, method: str | ExtensionMethod[Any, Any]) -> Iterator[tuple[str, ...]]:
-    yield f"{side}Capabilities", "_meta", method if isinstance(method, str) else method.name
+def capabilities_key(message: Any, side: str) -> str:
+    """Only a v2 message has `info`. The version number of a request is merely a wish."""
+    return "capabilities" if has_capability(message, ("info",)) else f"{side}Capabilities"
+
+
+def _paths(
+    message: Any, side: str, method: str | ExtensionMethod[Any, Any]
+) -> Iterator[tuple[str, ...]]:
+    top = capabilities_key(message, side)
+    yield top, "_meta", method if isinstance(method, str) else method.name
     if not isinstance(method, str) and method.capability:
-        yield method.capability
+        first, *rest = method.capability
+        yield (top if first in ("capabilities", f"{side}Capabilities") else first), *rest

@@ -2,19 +2,19 @@
 
 import socket
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Unpack
+from typing import Any, Unpack, overload
 
 import anyio
 from anyio.abc import SocketStream
 
 from nod import acp
-from nod.acp.client.connecting import Options
+from nod.acp.client.options import Options, OptionsV2
 from nod.api.agent import Agent
 from nod.base.errors import ungrouped
-from nod_protocol.acp import v1
+from nod_protocol.acp import v1, v2
 from nod_protocol.acp.extensions import Extension
 
 
@@ -46,13 +46,25 @@ class RecordingClient(v1.BaseClient):
         return v1.RequestPermissionResponse(outcome=v1.CancelledOutcome())
 
 
+@overload
+def connect(
+    agent: Agent, client: v1.Client, **options: Unpack[Options]
+) -> AbstractAsyncContextManager[acp.AgentConnection]: ...
+
+
+@overload
+def connect(
+    agent: Agent, client: v2.Client, **options: Unpack[OptionsV2]
+) -> AbstractAsyncContextManager["acp.AgentConnectionV2"]: ...
+
+
 @asynccontextmanager
 async def connect(
-    agent: Agent, client: v1.Client, **options: Unpack[Options]
-) -> AsyncIterator[acp.AgentConnection]:
+    agent: Agent, client: v1.Client | v2.Client, **options: Any
+) -> AsyncIterator[Any]:
     """Serve `agent` over the real protocol with no second process, and give the client's end.
 
-    Each of the `extensions` goes to its own side.
+    The client's class decides the version. Each of the `extensions` goes to its own side.
     """
     given = list(options.get("extensions", ()))
     served = [it for it in given if isinstance(it, Extension) and it.__side__ == "agent"]
@@ -61,6 +73,6 @@ async def connect(
     near, far = [await SocketStream.from_socket(end) for end in socket.socketpair()]
     with ungrouped():
         async with far, anyio.create_task_group() as tasks:
-            tasks.start_soon(partial(acp.serve, agent, far, extensions=served))
+            tasks.start_soon(partial(acp.serve, agent, far, extensions=served, v2=True))
             async with near, acp.connect(client, near, near, **options) as connection:
                 yield connection

@@ -3,16 +3,17 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
-from typing import Any, Unpack
+from typing import Any, Literal, Unpack
 
 from nod.acp.extensions import ExtensionSet, Served
 from nod.api.options import AgentOptions
 from nod.base.errors import NodError
 from nod.testing.checked_agent import checked_agent
 from nod.testing.client import RecordingClient, connect
+from nod.testing.client_v2 import RecordingClientV2
 from nod.testing.inputs import Attempt, Checked, check_inputs, draw, require_known, with_values
 from nod_protocol import RpcError
-from nod_protocol.acp import v1
+from nod_protocol.acp import v1, v2
 from nod_protocol.acp.extensions import Connection, Extension
 from nod_protocol.calling import Channel
 
@@ -31,12 +32,13 @@ async def check_methods(
     seed: int = 0,
     values: Mapping[str, Any] = {},
     timeout: float = 10,
+    protocol: Literal[1, 2] = 1,
     **options: Unpack[AgentOptions],
 ) -> dict[str, Checked]:
     """Call each method with valid and invalid params, and raise `AssertionError` if one goes wrong.
 
     The extensions may be of both sides. The handlers really run, and a `sessionId` names a session
-    that is open. `values` replace the drawn ones, by property.
+    that is open. `values` replace the drawn ones, by property. `protocol` is ACP's version.
     """
     of_client = [it for it in extensions if isinstance(it, Extension) and it.__side__ == "client"]
     of_agent = [it for it in extensions if not any(it is each for each in of_client)]
@@ -47,11 +49,14 @@ async def check_methods(
     drawn = await draw([each.method.params.schema for each in methods], examples, seed)
     require_known(values, [value for each in drawn for value in each])
     agent_end, checked = _AgentEnd(), {}
+    client: Any = {1: RecordingClient, 2: RecordingClientV2}[protocol]()
     async with (
         checked_agent(options) as agent,
-        connect(agent, RecordingClient(), extensions=[*extensions, agent_end]) as client_end,
+        connect(agent, client, extensions=[*extensions, agent_end]) as client_end,
     ):
-        request = v1.NewSessionRequest(cwd=str(agent.workspace), mcp_servers=[])
+        request = {1: v1, 2: v2}[protocol].NewSessionRequest(
+            cwd=str(agent.workspace), mcp_servers=[]
+        )
         session_id = (await client_end.new_session(request)).session_id
         channels = {"agent": client_end.channel, "client": agent_end.connection.channel}
         for served, candidates in zip(methods, drawn, strict=True):

@@ -9,8 +9,8 @@ import anyio
 import pytest
 
 import nod.testing
-from nod.acp.server import editor_files
 from nod.acp.server.editor_wrapping import with_words_first
+from nod.acp.server.v1 import editor_files
 from nod_protocol.acp import v1
 from nod_protocol.record import LinkPart, TextPart
 from tests.support.client import Failed, choose

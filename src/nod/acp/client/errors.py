@@ -25,3 +25,12 @@ class UnsupportedVersion(RpcError):
     def __init__(self, theirs: int, ours: int) -> None:
         message = f"The agent speaks version {theirs} of ACP, and this client version {ours}."
         super().__init__(ErrorCode.INVALID_REQUEST, message)
+        self.version = theirs
+        """The version that the agent answered with."""
+
+
+def require_mode(modes: object, mode: str) -> None:
+    """Refuse an elicitation in a mode that is not among the client's, in either version."""
+    if mode not in ("form", "url") or getattr(modes, mode, None) is None:
+        message = f"This client did not advertise the elicitation mode {mode!r}."
+        raise RpcError(ErrorCode.INVALID_PARAMS, message)

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from nod.acp.server.content import to_block
-from nod.base.terminal_text import plain
+from nod.base.terminal_text import last_frame, plain
 from nod.record.calls import as_repaired, parse_arguments
 from nod.record.repair import ADVICE
 from nod.rpc import MAX_LINE_BYTES
@@ -13,6 +13,7 @@ from nod_protocol.record import Card, Code, FileChange, RequestedCall, ToolResul
 
 # What these show is a file's or a program's text, which an editor must not read as Markdown.
 _VERBATIM = ("read", "search", "execute", "fetch")
+_LIVE_OUTPUT_CHARACTERS = 8000  # Each update replaces the last, so only the tail is sent again.
 
 
 def start(call: RequestedCall) -> acp.ToolCallStart:
@@ -53,6 +54,12 @@ def end(result: ToolResult, card: Card | None) -> acp.ToolCallProgress:
         locations=changed or None,
         raw_output=facts or None,
     )
+
+
+def running_output(shown: str, more: str) -> str:
+    """What a running call's card shows next."""
+    lines = (shown + more)[-_LIVE_OUTPUT_CHARACTERS:].split("\n")
+    return "\n".join(map(last_frame, lines))
 
 
 def _for_the_user(result: ToolResult) -> str:

@@ -2,33 +2,37 @@
 
 import base64
 import binascii
+from collections.abc import Sequence
+from typing import Any
 
 from nod.acp.server.errors import invalid
+from nod_protocol import Model
 from nod_protocol.acp import v1 as acp
 from nod_protocol.record import BlobPart, DocumentPart, ImagePart, LinkPart, Part, TextPart
 
 
-def to_parts(blocks: list[acp.ContentBlock]) -> list[Part]:
+def to_parts(blocks: Sequence[Model]) -> list[Part]:
+    """The blocks are read as JSON, in which the versions agree."""
     if not blocks:
         raise invalid("prompt", "is empty.")
-    return [_to_part(block, f"prompt[{index}]") for index, block in enumerate(blocks)]
+    return [_to_part(block.model_dump(), f"prompt[{at}]") for at, block in enumerate(blocks)]
 
 
-def _to_part(block: acp.ContentBlock, field: str) -> Part:
+def _to_part(block: dict[str, Any], field: str) -> Part:
     match block:
-        case acp.TextContent():
-            return TextPart(text=block.text)
-        case acp.ImageContent():
-            data = _base64(block.data, f"{field}.data")
-            return ImagePart(mime_type=block.mime_type, data=data, uri=block.uri)
-        case acp.ResourceLink():
-            return LinkPart(uri=block.uri, name=block.name, mime_type=block.mime_type)
-        case acp.EmbeddedResource(resource=acp.TextResourceContents() as text):
-            return DocumentPart(uri=text.uri, text=text.text, mime_type=text.mime_type)
-        case acp.EmbeddedResource(resource=acp.BlobResourceContents() as blob):
-            data = _base64(blob.blob, f"{field}.resource.blob")
-            return BlobPart(uri=blob.uri, data=data, mime_type=blob.mime_type)
-    raise invalid(field, "is audio, which nod does not take.")
+        case {"type": "text", "text": text}:
+            return TextPart(text=text)
+        case {"type": "image", "data": data}:
+            data = _base64(data, f"{field}.data")
+            return ImagePart(mime_type=block["mimeType"], data=data, uri=block.get("uri"))
+        case {"type": "resource_link", "uri": uri, "name": name}:
+            return LinkPart(uri=uri, name=name, mime_type=block.get("mimeType"))
+        case {"type": "resource", "resource": {"uri": uri, "text": text} as resource}:
+            return DocumentPart(uri=uri, text=text, mime_type=resource.get("mimeType"))
+        case {"type": "resource", "resource": {"uri": uri, "blob": blob} as resource}:
+            data = _base64(blob, f"{field}.resource.blob")
+            return BlobPart(uri=uri, data=data, mime_type=resource.get("mimeType"))
+    raise invalid(field, f"is {block['type'][:100]}, which nod does not take.")
 
 
 def _base64(text: str, field: str) -> str:

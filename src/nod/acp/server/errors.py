@@ -29,10 +29,15 @@ def as_rpc_errors() -> Iterator[None]:
     try:
         yield
     except (NodError, OSError) as error:
-        message = str(error) or type(error).__name__  # A `TimeoutError` often has no text.
-        _log.warning("%s", message)
-        data = {"code": error.code} if isinstance(error, TurnError) else None
-        raise RpcError(_code(error), message, data) from None
+        told = rpc_error(error)
+        _log.warning("%s", told.message)
+        raise told from None
+
+
+def rpc_error(error: Exception) -> RpcError:
+    message = str(error) or type(error).__name__  # A `TimeoutError` often has no text.
+    data = {"code": error.code} if isinstance(error, TurnError) else None
+    return RpcError(_code(error), message, data)
 
 
 def _code(error: Exception) -> ErrorCode:

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from nod.base.version import __version__
+from nod_protocol import ErrorCode, RpcError
 from nod_protocol.acp import v1 as acp
 
 SIGN_IN_METHOD = "nod-login"
+SIGN_IN = {"type": "terminal", "name": "Sign in to a model provider", "args": ["--login"]}
+AGENT_INFO = {"name": "nod", "title": "nod", "version": __version__}
 
-_SIGN_IN_NAME = "Sign in to a model provider"
 _TERMINAL_AUTH = "terminal-auth"
 
 
@@ -78,7 +80,7 @@ def initialize_response(features: ClientFeatures) -> acp.InitializeResponse:
     return acp.InitializeResponse.model_validate(
         {
             "protocolVersion": acp.PROTOCOL_VERSION,
-            "agentInfo": {"name": "nod", "title": "nod", "version": __version__},
+            "agentInfo": AGENT_INFO,
             "agentCapabilities": capabilities,
             "authMethods": _auth_methods(features),
             "_meta": {"steering": {"supported": True}},
@@ -86,14 +88,18 @@ def initialize_response(features: ClientFeatures) -> acp.InitializeResponse:
     )
 
 
+def unsupported_version(requested: int, supported: list[int]) -> RpcError:
+    versions = " or ".join(map(str, supported))
+    return RpcError(
+        ErrorCode.UNSUPPORTED_PROTOCOL_VERSION,
+        f"This connection takes version {versions} of the protocol, and not {requested}.",
+        {"requested": requested, "supported": supported},
+    )
+
+
 def _auth_methods(features: ClientFeatures) -> list[dict[str, Any]]:
-    method: dict[str, Any] = {
-        "type": "terminal",
-        "id": SIGN_IN_METHOD,
-        "name": _SIGN_IN_NAME,
-        "args": ["--login"],
-    }
+    method: dict[str, Any] = {"id": SIGN_IN_METHOD, **SIGN_IN}
     if features.terminal_auth_by_meta:  # With -P, a project's own folder `nod` is not imported.
         command = {"command": sys.executable, "args": ["-P", "-m", "nod", "login"]}
-        method["_meta"] = {_TERMINAL_AUTH: command | {"label": _SIGN_IN_NAME}}
+        method["_meta"] = {_TERMINAL_AUTH: command | {"label": SIGN_IN["name"]}}
     return [method] if features.terminal_auth or features.terminal_auth_by_meta else []

@@ -6,7 +6,7 @@ from typing import Any
 from nod.base import json_text
 from nod.rpc import MAX_LINE_BYTES
 from nod.rpc.limited_channel import fits
-from nod_protocol.acp import v1 as acp
+from nod_protocol import Model
 
 _PIECE_CHARACTERS = MAX_LINE_BYTES // 8
 """JSON takes up to six bytes for a character."""
@@ -14,7 +14,7 @@ _MIN_KEPT_CHARACTERS = 256
 _CUT = "\n[The rest is too long to show. The session's record has it.]"
 
 
-def within_limit(notification: acp.SessionNotification) -> Iterator[Any]:
+def within_limit(notification: Model) -> Iterator[Any]:
     """What to send for an update that is too long: a message in pieces, and any other cut short."""
     params = json_text.loads(json_text.dumps(notification))
     update = params["update"]

@@ -1,8 +1,9 @@
 """`session/list`."""
 
-from collections.abc import Container
+from typing import Any
 
-from nod import Agent
+from nod.acp.server.errors import as_rpc_errors
+from nod.acp.server.open_sessions import OpenSessions
 from nod.acp.server.setup import absolute
 from nod_protocol.acp import v1 as acp
 
@@ -10,14 +11,14 @@ _MIN_PAGE_SESSIONS = 50
 
 
 async def used_sessions(
-    agent: Agent, params: acp.ListSessionsRequest, open_ids: Container[str]
+    opened: OpenSessions[Any], cwd: str | None, cursor: str | None
 ) -> acp.ListSessionsResponse:
     """An editor opens a session for each empty chat. Once closed, those are left out."""
-    cwd = None if params.cwd is None else absolute("cwd", params.cwd)
+    cwd = None if cwd is None else absolute("cwd", cwd)
     sessions: list[acp.SessionInfo] = []
-    cursor = params.cursor
     while True:
-        page = await agent.list_sessions(cwd=cwd, cursor=cursor)
+        with as_rpc_errors():
+            page = await opened.source.list_sessions(cwd=cwd, cursor=cursor)
         sessions += [
             acp.SessionInfo(
                 session_id=each.id,
@@ -27,7 +28,7 @@ async def used_sessions(
                 additional_directories=list(each.directories) or None,
             )
             for each in page.sessions
-            if each.prompted or each.title or each.id in open_ids
+            if each.prompted or each.title or each.id in opened.views
         ]
         cursor = page.next_cursor
         if cursor is None or len(sessions) >= _MIN_PAGE_SESSIONS:

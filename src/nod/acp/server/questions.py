@@ -1,11 +1,13 @@
-"""The model's questions, as a form."""
+"""The model's questions, as a form. Both versions write one in the same way."""
 
 from nod import Answers
+from nod.acp.server.approvals import failed
+from nod_protocol import RpcError
 from nod_protocol.acp import v1 as acp
 from nod_protocol.record import Question, Questionnaire
 
 
-async def by_form(client: acp.Client, session_id: str, asked: Questionnaire) -> Answers:
+async def by_form(client: acp.Client, session_id: str, asked: Questionnaire) -> Answers | None:
     questions = asked.questions
     form = acp.SessionFormElicitation(
         session_id=session_id,
@@ -15,7 +17,11 @@ async def by_form(client: acp.Client, session_id: str, asked: Questionnaire) -> 
             properties={question.id: _field(question) for question in questions}
         ),
     )
-    response = await client.create_elicitation(form)
+    try:
+        response = await client.create_elicitation(form)
+    except RpcError as error:
+        await failed("Asking the user", error)
+        return None
     filled = response.content if isinstance(response, acp.AcceptedElicitation) else None
     return {
         id_: value if isinstance(value, list) else [str(value)]

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from nod import Command, Session
 from nod.acp.server import cards
 from nod.acp.server.editor_wrapping import own_texts
-from nod.acp.server.session import AcpSession
+from nod.acp.server.view import View
 from nod.base.slash_commands import command_in
 from nod.base.terminal_text import plain
 from nod_protocol.record import Part, UserMessage
@@ -21,7 +21,7 @@ def typed_command(session: Session, parts: list[Part]) -> tuple[Command | None, 
     return session.commands.get(name), rest
 
 
-def run_command_in(opened: AcpSession, parts: list[Part]) -> Callable[[], Awaitable[None]] | None:
+def run_command_in(opened: View, parts: list[Part]) -> Callable[[], Awaitable[None]] | None:
     """If the user typed such a command: a function that runs it and sends its answer.
 
     It must be the only text, since a client may put a file's text or an old message first.

@@ -40,7 +40,7 @@ def options(session: Session, features: ClientFeatures) -> list[acp.SessionConfi
         _mode(session),
         *([_effort(session)] if session.efforts else []),
         _switch("planning", session.planning, features),
-        _switch("sandbox", session.sandboxed, features),
+        *([] if session.confined else [_switch("sandbox", session.sandboxed, features)]),
     ]
 
 

@@ -1,30 +1,28 @@
 """What `session/new`, `session/load` and `session/resume` ask for, as a session's options."""
 
 import os
+from typing import Any
 
 from nod import SessionOptions
 from nod.acp.server.errors import invalid
-from nod.acp.server.user import ClientUser
-from nod_protocol.acp import v1 as acp
+from nod_protocol import Model
 from nod_protocol.record import SystemPrompt
 from nod_protocol.settings import McpServer, RemoteServer, StdioServer
 
-Setup = acp.NewSessionRequest | acp.LoadSessionRequest | acp.ResumeSessionRequest
 
-
-def session_options(params: Setup, user: ClientUser) -> SessionOptions:
+def session_options(request: Model) -> SessionOptions:
+    """The request is read as JSON, in which the versions agree."""
+    params = request.model_dump()
     options = SessionOptions(
-        cwd=absolute("cwd", params.cwd),
+        cwd=absolute("cwd", params["cwd"]),
         directories=[
-            absolute("additionalDirectories", path) for path in params.additional_directories or ()
+            absolute("additionalDirectories", path)
+            for path in params.get("additionalDirectories", ())
         ],
-        on_permission=user.approve,
-        on_question=user.ask,
-        editor=user.editor,
-        mcp_servers={server.name: _mcp(server) for server in params.mcp_servers or ()},
+        mcp_servers=dict(map(_mcp, params.get("mcpServers", ()))),
     )
-    if params.system_prompt:
-        options["system_prompt"] = _system_prompt(params.system_prompt)
+    if "systemPrompt" in params:
+        options["system_prompt"] = _system_prompt(**params["systemPrompt"])
     return options
 
 
@@ -34,18 +32,22 @@ def absolute(field: str, path: str) -> str:
     return path
 
 
-def _mcp(server: acp.McpServer) -> McpServer:
-    if isinstance(server, acp.McpServerStdio):
-        env = {variable.name: variable.value for variable in server.env}
-        return StdioServer(command=server.command, args=server.args, env=env)
-    headers = {header.name: header.value for header in server.headers}
-    return RemoteServer(type=server.type, url=server.url, headers=headers)
+def _mcp(server: dict[str, Any]) -> tuple[str, McpServer]:
+    def named(field: str) -> dict[str, str]:
+        return {each["name"]: each["value"] for each in server.get(field, ())}
+
+    match server:
+        case {"type": ("http" | "sse") as kind, "name": str(name), "url": str(url)}:
+            return name, RemoteServer(type=kind, url=url, headers=named("headers"))
+        case {"name": str(name), "command": command} if server.get("type", "stdio") == "stdio":
+            return name, StdioServer(command=command, args=server.get("args", []), env=named("env"))
+    raise invalid("mcpServers", "may only have the types stdio and http.")
 
 
-def _system_prompt(given: acp.SystemPrompt) -> SystemPrompt:
-    texts = [block.text for block in given.content if isinstance(block, acp.TextContent)]
-    if given.mode not in ("append", "override"):
+def _system_prompt(mode: str, content: list[dict[str, Any]], **_: object) -> SystemPrompt:
+    texts = [block["text"] for block in content if block["type"] == "text"]
+    if mode not in ("append", "override"):
         raise invalid("systemPrompt.mode", "must be append or override.")
-    if not texts or len(texts) < len(given.content):
+    if not texts or len(texts) < len(content):
         raise invalid("systemPrompt.content", "must be one or more text blocks.")
-    return SystemPrompt.model_validate({"mode": given.mode, "text": "\n\n".join(texts)})
+    return SystemPrompt.model_validate({"mode": mode, "text": "\n\n".join(texts)})

@@ -1,4 +1,7 @@
-"""Whether the user has to sign in, as one connection's client knows it."""
+"""Whether the user has to sign in, as one connection's client knows it.
+
+Both versions write the status in the same way.
+"""
 
 from dataclasses import dataclass
 
@@ -8,7 +11,7 @@ from nod.acp.server.handshake import SIGN_IN_METHOD, ClientFeatures
 from nod_protocol import ErrorCode, RpcError
 from nod_protocol.acp import v1 as acp
 
-_ADVICE = "Run `nod login` in a terminal."
+ADVICE = "Run `nod login` in a terminal."
 
 
 @dataclass
@@ -35,7 +38,7 @@ class SignInStatus:
     def authenticate(self, method_id: str, features: ClientFeatures) -> acp.AuthenticateResponse:
         """With the older form of a terminal sign-in, a client calls this once that has run."""
         if method_id != SIGN_IN_METHOD or not features.terminal_auth_by_meta:
-            raise invalid("methodId", f"names no sign-in that works here. {_ADVICE}")
+            raise invalid("methodId", f"names no sign-in that works here. {ADVICE}")
         if self.agent.sign_in.state == "unauthenticated":
-            raise RpcError(ErrorCode.AUTH_REQUIRED, f"There is no key yet. {_ADVICE}")
+            raise RpcError(ErrorCode.AUTH_REQUIRED, f"There is no key yet. {ADVICE}")
         return acp.AuthenticateResponse()
