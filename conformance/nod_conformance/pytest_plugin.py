@@ -14,11 +14,12 @@ if TYPE_CHECKING:
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
-    """A test that takes `acp_scenario` runs once for each scenario."""
-    if "acp_scenario" in metafunc.fixturenames:
-        from nod_conformance.clients.scenarios import SCENARIOS
+    """A test that takes `acp_scenario`, or `acp_v2_scenario`, runs once for each scenario."""
+    for fixture, protocol in (("acp_scenario", 1), ("acp_v2_scenario", 2)):
+        if fixture in metafunc.fixturenames:
+            from nod_conformance.clients.suites import load_suite
 
-        metafunc.parametrize("acp_scenario", list(SCENARIOS))
+            metafunc.parametrize(fixture, list(load_suite(protocol).scenarios))
 
 
 @pytest.fixture
@@ -34,6 +35,10 @@ def check_client(request: pytest.FixtureRequest) -> Callable[..., "Report"]:
         expected_failures: Mapping[str, str] | Path | None = None,
         timeout: float = 60,
         patience: float = 10,
+        protocol: int = 1,
+        baseline: Path | str | None = None,
+        strict: bool = False,
+        seed: int = 0,
     ) -> "Report":
         import anyio
 
@@ -42,13 +47,22 @@ def check_client(request: pytest.FixtureRequest) -> Callable[..., "Report"]:
         from nod_conformance.clients.run import RunPlan, run_plan
         from nod_conformance.clients.traffic.scenario import TrafficConfig
         from nod_conformance.reports.expected_failures import read_expected
+        from nod_conformance.reports.gates import Gates, read_baseline
         from nod_conformance.reports.terminal import as_text
 
         expected = expected_failures or {}
         reasons = expected if isinstance(expected, Mapping) else read_expected(Path(expected))
         if scenarios == ("generated",) and (skip_reason := TrafficConfig().skip_reason):
             pytest.skip(skip_reason)
-        plan = RunPlan(scenarios, Limits(timeout, patience), expected=reasons)
+        gates = Gates(read_baseline(Path(baseline)) if baseline else None, strict)
+        plan = RunPlan(
+            scenarios,
+            Limits(timeout, patience),
+            expected=reasons,
+            protocol=protocol,
+            seed=seed,
+            gates=gates,
+        )
         repeat = shlex.join(["pytest", request.node.nodeid])
         run = partial(run_plan, FunctionClient(client), plan, lambda _: repeat)
         with ThreadPoolExecutor() as pool:  # The test may have an event loop of its own.

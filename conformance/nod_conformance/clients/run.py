@@ -7,12 +7,14 @@ from dataclasses import dataclass, field
 import anyio
 
 from nod_conformance.clients.headless.launch import ClientUnderTest
-from nod_conformance.clients.headless.trial import Limits, run_scenario
-from nod_conformance.clients.scenarios import GENERATED, select_scenarios
-from nod_conformance.clients.suite import SUITE
+from nod_conformance.clients.headless.trial import Limits, TrialSetup, run_scenario
+from nod_conformance.clients.suites import load_suite
 from nod_conformance.clients.traffic.scenario import TrafficConfig, run_generated
+from nod_conformance.clients.v1.scenarios import GENERATED
 from nod_conformance.core.findings import Trial
 from nod_conformance.core.grading import RepeatCommand, grade
+from nod_conformance.core.suite import Suite
+from nod_conformance.reports.gates import Gates
 from nod_protocol.conformance import Report
 
 Progress = Callable[[int, int, list[Trial]], None]
@@ -30,38 +32,51 @@ class RunPlan:
     limits: Limits = field(default_factory=Limits)
     jobs: int | None = None
     traffic: TrafficConfig = field(default_factory=TrafficConfig)
+    seed: int = 0
     expected: Mapping[str, str] = field(default_factory=dict)
+    protocol: int = 1
+    gates: Gates = field(default_factory=Gates)
 
     def __post_init__(self) -> None:
-        if unknown := ", ".join(id_ for id_ in self.expected if id_ not in SUITE.requirements):
+        if unknown := ", ".join(id_ for id_ in self.expected if id_ not in self.suite.requirements):
             raise ValueError(f"These expected failures are not requirements: {unknown}.")
-        select_scenarios(self.scenarios)
+        self.suite.select(self.scenarios)
+        self.gates.check_protocol(self.protocol)
         if GENERATED in self.scenarios and self.traffic.skip_reason:
             raise ValueError(self.traffic.skip_reason)
+
+    @property
+    def suite(self) -> Suite:
+        return load_suite(self.protocol)
 
     def flags(self, scenario: str | None) -> list[str]:
         """The options of `nod check-client` that repeat this plan, or one scenario of it."""
         flags = [f"--scenario={name}" for name in ([scenario] if scenario else self.scenarios)]
+        if self.protocol != 1:
+            flags.append(f"--protocol={self.protocol}")
         if self.limits != Limits():
             flags += [f"--timeout={self.limits.timeout:g}", f"--patience={self.limits.patience:g}"]
-        if scenario == GENERATED or (not scenario and self.traffic != TrafficConfig()):
-            flags += [f"--seed={self.traffic.seed}", f"--examples={self.traffic.examples}"]
+        if self.seed:
+            flags.append(f"--seed={self.seed}")
+        if scenario in (None, GENERATED) and self.traffic.examples != TrafficConfig.examples:
+            flags.append(f"--examples={self.traffic.examples}")
         return flags
 
 
 async def run_plan(
     client: ClientUnderTest, plan: RunPlan, repeat: RepeatCommand, progress: Progress | None = None
 ) -> Report:
-    scenarios = select_scenarios(plan.scenarios)
+    scenarios = plan.suite.select(plan.scenarios)
+    setup = TrialSetup(plan.suite, client, plan.limits, plan.seed)
     began, waiting = anyio.current_time(), iter(scenarios)
     done: dict[str, list[Trial]] = {}
 
     async def work() -> None:
         for scenario in waiting:
             if scenario.name == GENERATED:
-                trials = await run_generated(client, plan.traffic, plan.limits)
+                trials = await run_generated(setup, plan.traffic)
             else:
-                trials = await run_scenario(scenario, client, plan.limits)
+                trials = await run_scenario(scenario, setup)
             done[scenario.name] = trials
             if progress:
                 progress(len(done), len(scenarios), trials)
@@ -71,12 +86,14 @@ async def run_plan(
     async with anyio.create_task_group() as workers:
         for _ in range(plan.jobs or _DEFAULT_JOBS):
             workers.start_soon(work)
-    return grade(
-        SUITE,
+    report = grade(
+        plan.suite,
         [trial for scenario in scenarios for trial in done.get(scenario.name, ())],
         name=client.name,
         repeat=repeat,
         seconds=anyio.current_time() - began,
         expected=plan.expected,
         is_full_run=not plan.scenarios and not plan.traffic.skip_reason,
+        seed=setup.seed,
     )
+    return plan.gates.apply(report)

@@ -16,6 +16,7 @@ from anyio.abc import ByteStream
 from nod.rpc.framing import Framer
 from nod.rpc.outbox import Outbox
 from nod_conformance.core.transcript import Json, Line, Note, Sender, Transcript, decode
+from nod_conformance.core.variation import Variation
 from nod_conformance.core.waiting import Notifier
 
 MAX_LINE_BYTES = 64 * 1024 * 1024
@@ -35,22 +36,29 @@ def encode(message: Json) -> bytes:
 
 
 class Connection:
-    def __init__(self, stream: ByteStream, scenario: str, notifier: Notifier) -> None:
-        self.transcript = Transcript()
+    def __init__(
+        self,
+        stream: ByteStream,
+        scenario: str,
+        notifier: Notifier,
+        protocol: int = 1,
+        seed: int = 0,
+    ) -> None:
+        self.transcript = Transcript(protocol=protocol)
+        self.vary = Variation(seed, scenario)
         self.scenario = scenario
         self.notifier = notifier
         self.closed = False
         self._stream = stream
         self._outbox = Outbox(stream)
         self._held: list[bytes] | None = None
-        self._ids = itertools.count(1001)  # Far from the ids that a client chooses.
         self._requests: list[Line] = []
         self._responses: dict[int, Line] = {}
         self._partial: list[bytes] = []
         self._lines_left = MAX_UNSOLICITED_LINES
 
     def request(self, method: str, params: Any, id_: str | int | None = None) -> Line:
-        id_ = next(self._ids) if id_ is None else id_
+        id_ = self.vary.request_id() if id_ is None else id_
         self._requests.append(self.write(encode({"id": id_, "method": method, "params": params})))
         return self._requests[-1]
 

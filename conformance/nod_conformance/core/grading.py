@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from nod_conformance.core.agent import VERSION
 from nod_conformance.core.findings import Finding, Trial
-from nod_conformance.core.profile import AgentProfile
-from nod_conformance.core.suite import Suite, Trials
+from nod_conformance.core.probe import Probe
+from nod_conformance.core.suite import CONTROL, Suite, Trials
 from nod_conformance.core.transcript import Line, dig
 from nod_protocol.conformance import Grade, Report, Requirement, ScenarioRun, WireLine
 
@@ -30,6 +30,7 @@ def grade(
     seconds: float,
     expected: Mapping[str, str],
     is_full_run: bool,
+    seed: int = 0,
 ) -> Report:
     """`is_full_run` is true if no scenario was left out."""
     grades = [_grade(suite, each, trials, repeat, expected) for each in suite.requirements]
@@ -43,6 +44,8 @@ def grade(
         client=_replace_surrogates(next(filter(None, map(client_name, trials)), name)),
         command=_replace_surrogates(repeat(None)),
         kit_version=VERSION,
+        protocol=suite.protocol,
+        seed=seed,
         seconds=round(seconds, 1),
         requirements=grades,
         stale=[id_ for id_ in fixed if id_ in expected],
@@ -62,23 +65,24 @@ def _run_errors(suite: Suite, trials: Trials, has_failed: bool) -> Iterator[str]
         return
     connected = [(t, suite.scenarios[t.scenario].profile) for t in trials if t.connected]
     for trial, profile in connected:
-        if trial.crashed and profile == AgentProfile():
+        if trial.crashed and profile == suite.scenarios[CONTROL].profile:
             yield f"In {trial.scenario}: The client {trial.ending} before any prompt."
     for trial, profile in connected:
         # A client may rightly stop at an unknown protocol version, or at a sign-in.
-        if not has_failed and profile.version == AgentProfile().version and not profile.sign_in:
+        if not has_failed and profile.version == suite.protocol and not profile.sign_in:
             yield f"In {trial.scenario}: {_NO_PROMPT}"
 
 
 def fails_verdict(grade: Grade) -> bool:
     """Whether this grade alone fails the client."""
     is_accepted = grade.expected_failure is not None
-    return grade.status == "fail" and grade.tier in _DECISIVE_TIERS and not is_accepted
+    is_decisive = grade.status == "fail" and grade.tier in _DECISIVE_TIERS and not is_accepted
+    return is_decisive or grade.failed_by is not None
 
 
 def client_name(trial: Trial) -> str:
     """The name and version that the client gave, if it did."""
-    info = next((each.initialize_param("clientInfo") for each in trial.transcripts), None)
+    info = next((each.client_info() for each in trial.transcripts), None)
     return " ".join(str(part)[:100] for key in ("name", "version") if (part := dig(info, key)))
 
 
@@ -98,6 +102,7 @@ def _grade(
         scenario=finding.scenario or None,
         wire=_excerpt(finding.evidence) if has_failed else None,
         repeat=_replace_surrogates(repeat(finding.scenario)) if has_failed else None,
+        reach=_reach(suite, requirement, trials) if finding.status == "not_exercised" else None,
         expected_failure=expected.get(id_) if has_failed else None,
     )
 
@@ -113,13 +118,29 @@ def _deciding_finding(suite: Suite, requirement: Requirement, trials: Trials) ->
     return min(found, key=lambda each: _STATUS_PRECEDENCE.index(each.status), default=nothing)
 
 
+def _find_probe(suite: Suite, id_: str) -> tuple[str, Probe] | None:
+    """The probe of a requirement, with the name of its scenario."""
+    probes = ((name, probe) for name, each in suite.scenarios.items() for probe in each.probes)
+    return next((found for found in probes if found[1].name == id_), None)
+
+
 def _why_not_exercised(suite: Suite, id_: str, trials: Trials) -> str:
-    for scenario in suite.scenarios.values():
-        if any(probe.name == id_ for probe in scenario.probes):
-            if any(trial.scenario == scenario.name for trial in trials):
-                return f"The client did not get this far in the scenario {scenario.name}."
-            return f"The scenario {scenario.name} was not run."
-    return "Nothing that the client did in this run bears on it."
+    if not (found := _find_probe(suite, id_)):
+        return "Nothing that the client did in this run bears on it."
+    if any(trial.scenario == found[0] for trial in trials):
+        return f"The client did not get this far in the scenario {found[0]}."
+    return f"The scenario {found[0]} was not run."
+
+
+def _reach(suite: Suite, requirement: Requirement, trials: Trials) -> str:
+    if not (found := _find_probe(suite, requirement.id)):
+        return requirement.reach or "Run all the scenarios, and send a prompt in each."
+    scenario, probe = found
+    statuses = {name: each.status for trial in trials for name, each in trial.findings.items()}
+    if probe.name in statuses and probe.after and statuses.get(probe.after) != "pass":
+        return f"Pass {probe.after} first."
+    in_turn = f"Run the scenario {scenario}, and stay until its turn ends."
+    return requirement.reach if probe.name in statuses and requirement.reach else in_turn
 
 
 def _excerpt(lines: Sequence[Line]) -> list[WireLine]:

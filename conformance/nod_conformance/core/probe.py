@@ -1,15 +1,15 @@
 """Probes, and running those of a scenario in one turn."""
 
-import tempfile
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 
 from nod_conformance.core.agent import ScriptedAgent
 from nod_conformance.core.findings import Finding
+from nod_conformance.core.folders import temporary_folder
 from nod_conformance.core.transcript import Line, Note
 from nod_conformance.core.turn import Disconnected, Failure, Harness, NoResponse, NotExercised, Turn
+from nod_conformance.core.variation import Variation
 from nod_protocol.conformance import Status
 
 ProbeFunction = Callable[[Turn], Awaitable[None]]
@@ -41,12 +41,24 @@ class Probes(list[Probe]):
         return add
 
 
+def shuffle_probes(probes: list[Probe], vary: Variation) -> list[Probe]:
+    """The probes in a random order in which each still follows the one that it builds on."""
+    by_name = {probe.name: probe for probe in probes}
+
+    def chain(probe: Probe) -> list[Probe]:
+        return [*(chain(by_name[probe.after]) if probe.after else ()), probe]
+
+    return list(dict.fromkeys(each for probe in vary.shuffled(probes) for each in chain(probe)))
+
+
 @contextmanager
-def open_turn(agent: ScriptedAgent, prompt: Line, harness: Harness) -> Iterator[Turn]:
+def open_turn(
+    kind: type[Turn], agent: ScriptedAgent, prompt: Line, harness: Harness
+) -> Iterator[Turn]:
     # Inside the session's folder, because many clients refuse paths outside it.
     cwd = agent.sessions.cwd(str(prompt.params.get("sessionId")))
-    with tempfile.TemporaryDirectory(prefix="nod-check-", dir=cwd, ignore_cleanup_errors=True) as f:
-        yield Turn(agent, prompt, Path(f), harness)
+    with temporary_folder("nod-check-", cwd) as folder:
+        yield kind(agent, prompt, folder, harness)
 
 
 async def run_probes(probes: list[Probe], turn: Turn, findings: dict[str, Finding]) -> bool:
@@ -64,6 +76,7 @@ async def run_probes(probes: list[Probe], turn: Turn, findings: dict[str, Findin
             continue
         if turn.connection.closed:
             return False
+        await turn.vary.pause()
         async with turn.cleanup:
             finding, cause = await _run_probe(probe, turn)
         if isinstance(cause, Disconnected) and not is_first:

@@ -36,53 +36,9 @@ def select_option(id_: str, category: str | None, *values: str) -> Json:
     }
 
 
-MODES = ("ask", "code")
+MODES = ("careful", "bold")  # Not the ids of any real agent, which a client might assume.
 CONFIG_OPTIONS = (
     select_option("mode", "mode", *MODES),
     select_option("model", "model", "scripted-small", "scripted-large"),
     {"id": "verbose", "name": "Verbose", "type": "boolean", "currentValue": False},
 )
-
-AUTH_METHODS: dict[str, Json] = {
-    "agent": {"id": "scripted", "name": "Sign in (no account is needed)"},
-    "terminal": {
-        "type": "terminal",
-        "id": "scripted-terminal",
-        "name": "Sign in from a terminal (no account is needed)",
-        "args": SIGN_IN_ARGS,
-        "env": {SIGN_IN_VARIABLE: SIGN_IN_VALUE},
-    },
-}
-
-ALL_CAPABILITIES = {
-    "loadSession": True,
-    "promptCapabilities": {"image": True, "audio": True, "embeddedContext": True},
-    "mcpCapabilities": {"http": True, "sse": True},
-    "sessionCapabilities": {
-        "list": {},
-        "delete": {},
-        "resume": {},
-        "close": {},
-        "title": {},
-        "additionalDirectories": {},
-        "systemPrompt": {"mode": {"override": {}}},
-    },
-    "auth": {"status": {}},
-}
-
-# Every group is present, to catch a client that checks for the group and not for its member.
-SOME_CAPABILITIES = {
-    "loadSession": False,
-    "promptCapabilities": {"image": True, "audio": False, "embeddedContext": False},
-    "mcpCapabilities": {"http": True, "sse": False},
-    "sessionCapabilities": {
-        "list": {},
-        "delete": None,
-        "resume": None,
-        "close": None,
-        "title": None,
-        "additionalDirectories": None,
-        "systemPrompt": {"mode": {"override": None}},
-    },
-    "auth": {"logout": None, "status": None},
-}

@@ -2,7 +2,6 @@
 
 import os
 import signal
-import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from anyio.abc import TaskGroup
 
 from nod.rpc import Stdio
 from nod_conformance.core.connection import Connection
+from nod_conformance.core.folders import temporary_folder
 from nod_conformance.core.waiting import Notifier
 
 
@@ -22,6 +22,7 @@ class StdioHarness:
 
     patience: float = 10
     user_patience: float = 600
+    attended: bool = True
 
     async def write_stderr(self, size: int) -> None:
         text = f"{'scripted log line ':.<1023}\n" * (size // 1024)
@@ -35,7 +36,9 @@ class StdioHarness:
 
 
 @asynccontextmanager
-async def stdio_connection(scenario: str) -> AsyncIterator[tuple[Connection, TaskGroup, Path]]:
+async def stdio_connection(
+    scenario: str, protocol: int = 1, seed: int = 0
+) -> AsyncIterator[tuple[Connection, TaskGroup, Path]]:
     """A connection on stdio, a task group and a scratch folder. A signal to stop cancels them."""
 
     async def stop_on_signal() -> None:
@@ -43,8 +46,8 @@ async def stdio_connection(scenario: str) -> AsyncIterator[tuple[Connection, Tas
             await anext(signals)
             tasks.cancel_scope.cancel()
 
-    with tempfile.TemporaryDirectory(prefix="nod-") as scratch:
+    with temporary_folder() as scratch:
         async with Stdio() as stream, anyio.create_task_group() as tasks:
             tasks.start_soon(stop_on_signal)
-            yield Connection(stream, scenario, Notifier()), tasks, Path(scratch)
+            yield Connection(stream, scenario, Notifier(), protocol, seed), tasks, scratch
             tasks.cancel_scope.cancel()

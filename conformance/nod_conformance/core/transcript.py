@@ -4,7 +4,10 @@ import json
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
+from importlib import import_module
 from typing import Any, Literal
+
+from nod_protocol.calling import Method
 
 Json = dict[str, Any]
 Sender = Literal["client", "agent", "kit"]
@@ -105,6 +108,14 @@ class Line:
 @dataclass
 class Transcript:
     lines: list[Line] = field(default_factory=list)
+    protocol: int = 1
+    """The version that the client is graded in."""
+
+    @property
+    def methods(self) -> dict[str, Method[Any, Any]]:
+        module = import_module(f"nod_protocol.acp.v{self.protocol}")
+        methods: dict[str, Method[Any, Any]] = module.METHODS
+        return methods
 
     def client_lines(self) -> list[Line]:
         return [line for line in self.lines if line.sender == "client"]
@@ -138,4 +149,14 @@ class Transcript:
         return next((dig(call.params, path) for call in self.calls("initialize")), None)
 
     def client_supports(self, path: str) -> bool:
-        return advertises(self.initialize_param("clientCapabilities"), path)
+        return advertises(self.client_capabilities(), path)
+
+    def client_capabilities(self) -> Any:
+        return self.initialize_param("clientCapabilities" if self.protocol == 1 else "capabilities")
+
+    def agent_capabilities(self) -> Json:
+        key = "agentCapabilities" if self.protocol == 1 else "capabilities"
+        return handshake[1].result.get(key, {}) if (handshake := self.handshake()) else {}
+
+    def client_info(self) -> Any:
+        return self.initialize_param("clientInfo" if self.protocol == 1 else "info")

@@ -1,23 +1,23 @@
 """The API that a probe uses to talk to the client during a prompt turn."""
 
+from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import Any, Protocol
 
-from nod_conformance.core import samples
 from nod_conformance.core.agent import ScriptedAgent
 from nod_conformance.core.transcript import Json, Line, as_list, dig
 
 CUE = "nod/cue"
-ALLOW_OR_REJECT = [
-    {"optionId": "allow", "name": "Allow", "kind": "allow_once"},
-    {"optionId": "reject", "name": "Reject", "kind": "reject_once"},
-]
 
 
 class Failure(Exception):
     """The client violated the probe's requirement. The message says how."""
+
+
+class ErrorResponse(Failure):
+    """The client answered a valid request with an error."""
 
 
 class NoResponse(Failure):
@@ -39,9 +39,11 @@ def expect(passed: object, failure: str) -> None:
 
 @contextmanager
 def precondition(step: str) -> Iterator[None]:
-    """A setup step. If it fails, the requirement is not exercised instead of failed."""
+    """A setup step. If it fails other than by an error, the requirement is not exercised."""
     try:
         yield
+    except ErrorResponse:
+        raise
     except Failure as failure:
         raise NotExercised(f"The kit could not {step}. {failure}") from failure
 
@@ -53,6 +55,8 @@ class Harness(Protocol):
     """Seconds to wait for a response."""
     user_patience: float
     """Seconds to wait for a response that may need a person."""
+    attended: bool
+    """Whether a person operates the client."""
 
     async def write_stderr(self, size: int) -> None:
         """Write this many bytes to the agent's standard error."""
@@ -64,11 +68,14 @@ class Harness(Protocol):
         """Send the client SIGINT. Returns False if that is not possible."""
 
 
-class Turn:
+class Turn(ABC):
+    """Each protocol version has a subclass."""
+
     def __init__(self, agent: ScriptedAgent, prompt: Line, folder: Path, harness: Harness) -> None:
         self.agent = agent
         self.connection = agent.connection
         self.transcript = agent.connection.transcript
+        self.vary = agent.connection.vary
         self.prompt = prompt
         self.session_id = str(prompt.params.get("sessionId"))
         self.folder = folder
@@ -81,6 +88,19 @@ class Turn:
         self.shared: dict[str, Any] = {}
         """State that the probes of this turn share."""
         self._ping_index: int | None = None
+        self._usual_code: object = None
+
+    @abstractmethod
+    def chunk(self, words: str) -> Json:
+        """The update that adds these words to the agent's message."""
+
+    @abstractmethod
+    def ask_permission(self, title: str, **params: Any) -> Line:
+        """Announce a tool call, and ask for it. `params` replace the request's own."""
+
+    @abstractmethod
+    def ping_candidates(self) -> list[tuple[str, Json]]:
+        """Requests to ping with, from the least intrusive to the one that every client has."""
 
     @property
     def prompt_text(self) -> str:
@@ -99,7 +119,7 @@ class Turn:
 
     def say(self, words: str, cue: str | None = None) -> None:
         """Send a chat message. `cue` gives the same instruction to an automated test driver."""
-        self.update(samples.chunk(f"{words}\n\n") | ({"_meta": {CUE: cue}} if cue else {}))
+        self.update(self.chunk(f"{words}\n\n") | ({"_meta": {CUE: cue}} if cue else {}))
 
     def request(self, method: str, id_: str | int | None = None, /, **params: Any) -> Line:
         return self.connection.request(method, {"sessionId": self.session_id, **params}, id_)
@@ -107,11 +127,13 @@ class Turn:
     def elicit(self, **params: Any) -> Line:
         return self.request("elicitation/create", **params)
 
-    def ask_permission(self, title: str, **params: Any) -> Line:
-        call = {"toolCallId": samples.new_id("call"), "title": title, "kind": "other"}
-        self.update({"sessionUpdate": "tool_call", **call}, session_id=params.get("sessionId"))
-        params = {"toolCall": call, "options": ALLOW_OR_REJECT, **params}
-        return self.request("session/request_permission", **params)
+    @staticmethod
+    def permission_options() -> list[Json]:
+        """The usual ids in the usual order, so that only the probes of options depend on them."""
+        return [
+            {"optionId": "allow", "name": "Allow", "kind": "allow_once"},
+            {"optionId": "reject", "name": "Reject", "kind": "reject_once"},
+        ]
 
     async def response(self, request: Line, *, from_user: bool = False) -> Line:
         seconds = self.harness.user_patience if from_user else self.patience
@@ -122,7 +144,8 @@ class Turn:
 
     async def result(self, request: Line, *, from_user: bool = False) -> Json:
         answer = await self.response(request, from_user=from_user)
-        expect(not answer.is_error, f"The client answered {request.method} with an error.")
+        if answer.is_error:
+            raise ErrorResponse(f"The client answered {request.method} with an error.")
         return answer.result
 
     async def send(self, method: str, **params: Any) -> Line:
@@ -134,7 +157,7 @@ class Turn:
 
     def ping(self, id_: str | int | None = None, **extra: Any) -> Line:
         """Send the kind of request that the client has been seen to answer."""
-        method, params = self._ping_candidates()[self._ping_index or 0]
+        method, params = self.ping_candidates()[self._ping_index or 0]
         return self.request(method, id_, **params, **extra)
 
     async def sync(self) -> Line:
@@ -147,7 +170,7 @@ class Turn:
             found = enumerate(map(self.connection.response_to, tried))
             return [(index, answer) for index, answer in found if answer]
 
-        pings = self._ping_candidates()
+        pings = self.ping_candidates()
         for method, params in pings:
             tried.append(self.request(method, **params))
             seconds = self.patience / (1 if len(tried) == len(pings) else 4)
@@ -162,7 +185,15 @@ class Turn:
         """Check that the client responds before the probe starts. Returns the ping's response."""
         with precondition("get an answer to an ordinary request"):
             answer = await self.sync()
+        self._usual_code = answer.code
         self.start_evidence()
+        return answer
+
+    async def expect_served(self, ping: Line) -> Line:
+        """The ping must not get an error that the one of `require_responsive` did not."""
+        answer = await self.response(ping)
+        if answer.is_error and answer.code != self._usual_code:
+            raise ErrorResponse(f"The client now answers {ping.method} with error {answer.code}.")
         return answer
 
     @asynccontextmanager
@@ -170,21 +201,18 @@ class Turn:
         """The client must respond before the block, and still respond after it."""
         await self.require_responsive()
         yield
-        await self.sync()
-        await self.sync()  # The first ping may overtake a message that is still being handled.
+        for _ in range(2):  # The first ping may overtake a message that is still being handled.
+            await self.expect_served(self.ping())
 
-    def _ping_candidates(self) -> list[tuple[str, Json]]:
-        """Requests to ping with, from the least intrusive to the one that every client has."""
-        call = {"toolCallId": "ping", "title": "Are you there? Choose any option."}
-        pings: list[tuple[str, Json]] = [
-            ("_nod/ping", {}),
-            ("session/request_permission", {"toolCall": call, "options": ALLOW_OR_REJECT}),
-        ]
-        if self.supports("fs.readTextFile"):
-            if not (path := self.folder / "ping.txt").exists():
-                path.write_bytes(b"ping")
-            pings.insert(0, ("fs/read_text_file", {"path": str(path)}))
-        return pings
+    @asynccontextmanager
+    async def is_ignored(self) -> AsyncIterator[None]:
+        """The notification that the block sends must get no reply, and not end the turn."""
+        async with self.stays_responsive():
+            yield
+        lines = self.transcript.lines[self.evidence_from :]
+        replies = [line for line in lines if line.is_response and line.answers is None]
+        expect(not replies, "The client replied to the notification.")
+        expect(self.agent.cancel_call(self.prompt) not in lines, "The client cancelled the turn.")
 
     def _no_response(self, request: Line, seconds: float) -> Failure:
         method = request.method

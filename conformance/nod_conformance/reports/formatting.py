@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 from nod_conformance.core.grading import fails_verdict
+from nod_conformance.reports.gates import is_unexercised_must
 from nod_protocol.conformance import Grade, Report, WireLine
 
 TIERS = ("must", "described", "should", "robustness")
@@ -28,18 +29,38 @@ def failures(report: Report) -> list[Grade]:
     return sorted(failed, key=lambda g: (g.expected_failure is not None, TIERS.index(g.tier)))
 
 
+def regressions(report: Report) -> list[Grade]:
+    return [grade for grade in report.requirements if grade.failed_by == "baseline"]
+
+
+def unexercised_musts(report: Report) -> dict[str, list[str]]:
+    """Their ids, grouped by how to reach them."""
+    groups: dict[str, list[str]] = {}
+    for grade in filter(is_unexercised_must, report.requirements):
+        groups.setdefault(str(grade.reach or grade.detail), []).append(grade.id)
+    return groups
+
+
 def summary(report: Report) -> str:
-    passed = sum(grade.status == "pass" for grade in report.requirements)
-    decisive = sum(map(fails_verdict, report.requirements))
-    others = len(failures(report)) - decisive
-    aside = f" {others} more failed, which the verdict leaves out." if others else ""
     if report.verdict == "error":
         return f"The run could not be made. {report.error}"
-    if report.verdict == "fail":
-        noun = "requirement" if decisive == 1 else "requirements"
-        return f"{decisive} must or described {noun} failed.{aside} {passed} passed."
-    aside = f" {others} failed, which the verdict leaves out." if others else ""
-    return f"{passed} of {len(report.requirements)} requirements were seen to pass.{aside}"
+    grades, failed = report.requirements, failures(report)
+    counted = sum(map(fails_verdict, failed))
+    passed = sum(grade.status == "pass" for grade in grades)
+    missed = sum(map(is_unexercised_must, grades))
+    strict = ", which --strict fails" if any(g.failed_by == "strict" for g in grades) else ""
+    sentences = [
+        (counted, f"{counted} {'requirement' if counted == 1 else 'requirements'} failed."),
+        (lost := len(regressions(report)), f"{lost} passed in the baseline, and no longer."),
+        (True, f"{passed} of {len(grades)} requirements were seen to pass."),
+        (others := len(failed) - counted, f"{others} failed, which the verdict leaves out."),
+        (missed, f"{missed} {'must was' if missed == 1 else 'musts were'} not exercised{strict}."),
+    ]
+    return " ".join(sentence for is_shown, sentence in sentences if is_shown)
+
+
+def status_line(grade: Grade) -> str:
+    return " ".join(filter(None, (f"{grade.status}:", grade.detail, grade.reach)))
 
 
 def wire_line(line: WireLine) -> str:

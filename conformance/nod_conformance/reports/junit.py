@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from nod_conformance.core.grading import fails_verdict
-from nod_conformance.reports.formatting import escape, failure_lines
+from nod_conformance.reports.formatting import escape, failure_lines, status_line
 from nod_protocol.conformance import Grade, Report
 
 
@@ -32,5 +32,6 @@ def _case(grade: Grade) -> Element:
             outcome = SubElement(case, "skipped", message=escape(f"fail ({why}): {grade.detail}"))
         outcome.text = escape("\n".join(failure_lines(grade)))
     elif grade.status != "pass":
-        SubElement(case, "skipped", message=escape(f"{grade.status}: {grade.detail}"))
+        tag, why = ("failure", f" (--{grade.failed_by})") if grade.failed_by else ("skipped", "")
+        SubElement(case, tag, message=escape(status_line(grade) + why))
     return case

@@ -21,20 +21,33 @@ def as_text(report: Report, *, color: bool = False) -> str:
 
 def _lines(report: Report) -> Iterator[tuple[str, int | None]]:
     for grade in formatting.failures(report):
-        if grade.expected_failure is not None:
+        if grade.expected_failure is not None and not fails_verdict(grade):
             yield f"expected {grade.id} ({grade.tier}): {grade.expected_failure}", None
         else:
             word, color = ("FAIL", _RED) if fails_verdict(grade) else ("WARN", _YELLOW)
             yield f"{word} {grade.id} ({grade.tier})", color
             yield textwrap.indent("\n".join(formatting.failure_lines(grade)), "  ") + "\n", None
+    for grade in formatting.regressions(report):
+        yield f"REGRESSED {grade.id} ({grade.tier}) {formatting.status_line(grade)}", _RED
     for id_ in report.stale:
         yield f"STALE {id_} no longer fails. Take it out of the expected failures.", _YELLOW
     if report.error:
         yield from _error_lines(report)
     if report.verdict != "error":
+        yield from _unexercised_lines(report)
         yield "\n" + _table(report) + "\n", None
     headline = f"{report.verdict.upper()} {report.client}: {formatting.summary(report)}"
-    yield f"{headline} ({report.seconds:g} s)", _GREEN if report.verdict == "pass" else _RED
+    yield (
+        f"{headline} ({report.seconds:g} s, seed {report.seed})",
+        _GREEN if report.verdict == "pass" else _RED,
+    )
+
+
+def _unexercised_lines(report: Report) -> Iterator[tuple[str, int | None]]:
+    if groups := formatting.unexercised_musts(report):
+        yield "Musts that were not exercised, and how to reach them:", _YELLOW
+    for reach, ids in groups.items():
+        yield f"  {', '.join(ids)}: {reach}", None
 
 
 def _error_lines(report: Report) -> Iterator[tuple[str, None]]:

@@ -1,10 +1,12 @@
 """A proxy between a correct client and the agent, which injects one fault.
 
-    fault_proxy.py REQUIREMENT FOLDER AGENT [ARGUMENT...]
+    fault_proxy.py [PACKAGE:]FAULT FOLDER AGENT [ARGUMENT...]
 
 It uses the standard library alone, so that it starts quickly.
 """
 
+import contextlib
+import importlib
 import json
 import os
 import subprocess
@@ -48,7 +50,7 @@ class FaultProxy:
 
     def to_agent(self, message):
         data = message if isinstance(message, bytes) else self.encode(message)
-        with self._locks[0]:
+        with self._locks[0], contextlib.suppress(ValueError):  # It is closed, after a crash.
             self.agent.stdin.write(data)
             self.agent.stdin.flush()
 
@@ -69,8 +71,12 @@ class FaultProxy:
         """The agent's request that a message from the client answers."""
         return {} if "method" in message else self.requests.get(message.get("id"), {})
 
-    def crash(self):
-        os._exit(1)
+    def crash(self, code=1):
+        """It reaps the agent first, since the client would wait seconds for an orphan."""
+        with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+            self.agent.stdin.close()
+            self.agent.wait(2)
+        os._exit(code)
 
     def run(self, command):
         self.agent = self.start(command)
@@ -82,7 +88,7 @@ class FaultProxy:
             if "method" in message and "id" in message:
                 self.methods[message["id"]] = message["method"]
             self.from_client(message)
-        os._exit(0)
+        self.crash(0)
 
     def _listen(self):
         for line in self.lines_from_agent():
@@ -96,7 +102,7 @@ class FaultProxy:
 
 
 if __name__ == "__main__":
-    from faults import FAULTS
-
+    package, _, name = sys.argv[1].rpartition(":")
+    fault = importlib.import_module(package or "faults").FAULTS[name]
     os.chdir(sys.argv[2])
-    type("Faulty", (FaultProxy,), FAULTS[sys.argv[1]].methods)().run(sys.argv[3:])
+    type("Faulty", (FaultProxy,), fault.methods)().run(sys.argv[3:])

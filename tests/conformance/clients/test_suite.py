@@ -1,8 +1,10 @@
-from nod_conformance.clients.audits import AUDITS
-from nod_conformance.clients.scenarios import SCENARIOS
-from nod_conformance.clients.suite import REQUIREMENTS
+from nod_conformance.clients.audits.registry import NONCONFORMING_SCENARIOS
 from nod_conformance.clients.traffic.scenario import REQUESTS, UPDATES
+from nod_conformance.clients.v1.audits import AUDITS
+from nod_conformance.clients.v1.scenarios import SCENARIOS
+from nod_conformance.clients.v1.suite import SUITE
 
+REQUIREMENTS = SUITE.requirements
 PROBES = [(scenario, probe) for scenario in SCENARIOS.values() for probe in scenario.probes]
 
 
@@ -14,6 +16,8 @@ def test_each_observable_requirement_has_exactly_one_check():
 
 def test_no_probe_that_leaves_the_protocol_can_decide_a_verdict():
     tiers = {
-        REQUIREMENTS[p.name].tier for s, p in PROBES if s.breaks_protocol and p.name in REQUIREMENTS
+        REQUIREMENTS[p.name].tier
+        for s, p in PROBES
+        if s.name in NONCONFORMING_SCENARIOS and p.name in REQUIREMENTS
     }
     assert tiers == {"robustness"}

@@ -5,16 +5,18 @@ import pytest
 
 from examples import reference_client
 from nod.acp.client import spawn
+from nod_conformance.clients.audits.registry import NONCONFORMING_SCENARIOS
 from nod_conformance.clients.headless.launch import FunctionClient
-from nod_conformance.clients.headless.trial import Limits, run_scenario
-from nod_conformance.clients.scenarios import SCENARIOS
+from nod_conformance.clients.headless.trial import Limits, TrialSetup, run_scenario
 from nod_conformance.clients.traffic.cases import Case
+from nod_conformance.clients.v1.scenarios import SCENARIOS
+from nod_conformance.clients.v1.suite import SUITE
 from nod_protocol import schema
 from nod_protocol.acp import v1
 from tests.conformance.prompting import prompt
 
 DEFINITIONS = schema("acp-v1")
-CONFORMING = [each.name for each in SCENARIOS.values() if not each.breaks_protocol]
+CONFORMING = [name for name in SCENARIOS if name not in NONCONFORMING_SCENARIOS]
 
 
 class Bare(v1.BaseClient):
@@ -36,7 +38,9 @@ def validate(shape, value):
 async def test_it_keeps_to_the_schema_and_the_clients_capabilities(client):
     checked = set()
     for name in CONFORMING:
-        (trial,) = await run_scenario(SCENARIOS[name], FunctionClient(client), Limits(100, 30))
+        (trial,) = await run_scenario(
+            SCENARIOS[name], TrialSetup(SUITE, FunctionClient(client), Limits(100, 30))
+        )
         for transcript in trial.transcripts:
             for line in transcript.lines:
                 if line.sender == "agent" and line.method in v1.METHODS:
@@ -55,7 +59,7 @@ async def test_it_tells_a_client_that_asked_of_each_sign_in_and_lists_a_new_titl
     client = FunctionClient(lambda agent, cwd: reference_client.visit([agent], cwd))
 
     async def lines_of(name):
-        (trial,) = await run_scenario(SCENARIOS[name], client, Limits(100, 30))
+        (trial,) = await run_scenario(SCENARIOS[name], TrialSetup(SUITE, client, Limits(100, 30)))
         return [line for line in trial.transcripts[0].lines if line.sender == "agent"]
 
     told = [it.params for it in await lines_of("sign-in") if it.method == "auth/status_update"]

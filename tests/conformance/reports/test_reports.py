@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from nod_conformance.clients.suite import SUITE
+from nod_conformance.clients.v1.suite import SUITE
 from nod_conformance.core.findings import Trial
 from nod_conformance.core.grading import grade
 from nod_conformance.core.transcript import Line, Transcript

@@ -3,11 +3,12 @@
 import codecs
 import json
 from collections.abc import Iterator
+from itertools import pairwise
 
 from nod_conformance.clients.audits.registry import Audits, is_conforming
-from nod_conformance.core.findings import Finding, judge
-from nod_conformance.core.transcript import Line, Transcript, dig
-from nod_protocol.acp.v1 import METHODS
+from nod_conformance.core.findings import Finding, Trial, judge
+from nod_conformance.core.suite import Trials
+from nod_conformance.core.transcript import Line, Note, Transcript, dig
 
 audits = Audits()
 
@@ -45,6 +46,29 @@ def only_messages(transcript: Transcript) -> Iterator[Finding]:
             yield judge(not constants, "NaN and Infinity are not JSON.", line)
 
 
+def _statuses(trial: Trial) -> list[str]:
+    """Those of the probes that ran. A skipped one has no scenario."""
+    return [finding.status for finding in trial.findings.values() if finding.scenario]
+
+
+@audits.across_trials("transport-stays")
+def stays(trials: Trials) -> Iterator[Finding]:
+    """A client that leaves during a probe, and passes it after a restart, fails no probe."""
+    yield from (Finding("pass") for trial in trials if _statuses(trial).count("pass") > 1)
+    for trial, restart in pairwise(trials):
+        before, after = _statuses(trial), _statuses(restart)
+        is_unexplained = before[-1:] == after[:1] == ["pass"] and "fail" not in before
+        if trial.scenario == restart.scenario and is_unexplained:
+            for transcript in filter(_left_unasked, trial.transcripts[:1]):
+                yield judge(False, "The client left in the middle of the turn.", *transcript.lines)
+
+
+def _left_unasked(transcript: Transcript) -> bool:
+    closed, stayed = map(transcript.find_note, (Note.CLOSED, Note.STILL_CONNECTED))
+    was_stopped = transcript.calls("session/cancel") or transcript.find_note(Note.INTERRUPTED)
+    return bool(closed and not was_stopped and not (stayed and stayed.number < closed.number))
+
+
 @audits.per_transcript("jsonrpc-version")
 def version(transcript: Transcript) -> Iterator[Finding]:
     for line in _messages(transcript):
@@ -69,7 +93,7 @@ def error_object(transcript: Transcript) -> Iterator[Finding]:
 @audits.per_transcript("jsonrpc-id-echoed")
 def id_echoed(transcript: Transcript) -> Iterator[Finding]:
     for request, answer in transcript.responses():
-        if is_conforming(request):
+        if is_conforming(request) or str(answer.body["id"]) == str(request.body["id"]):
             yield judge(answer.body["id"] == request.body["id"], "The id differs.", request, answer)
     for line in filter(is_conforming, _unmatched_responses(transcript)):
         if line.body.get("id") is not None:
@@ -108,8 +132,8 @@ def _unmatched_responses(transcript: Transcript) -> list[Line]:
 
 @audits.per_transcript("jsonrpc-call-kind")
 def call_kind(transcript: Transcript) -> Iterator[Finding]:
-    for call in transcript.calls(*METHODS):
-        if METHODS[call.method].result:
+    for call in transcript.calls(*transcript.methods):
+        if transcript.methods[call.method].result:
             yield judge(call.is_request, f"{call.method} is a request, and needs an id.", call)
         else:
             yield judge(not call.is_request, f"{call.method} is a notification.", call)

@@ -3,10 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
-from nod_conformance.clients.scenarios import SCENARIOS
 from nod_conformance.core.findings import Finding
 from nod_conformance.core.suite import Audit, Trials
 from nod_conformance.core.transcript import Line, Transcript
+
+NONCONFORMING_SCENARIOS = frozenset(
+    {"generated", "strain", "agent-exit", "unknown-option", "early-update", "idle-update"}
+)
+"""The agent violates the protocol in these, so the client's reaction cannot fail the verdict."""
 
 TranscriptAudit = Callable[[Transcript], Iterable[Finding]]
 
@@ -44,4 +48,4 @@ def transcripts(trials: Trials) -> Iterator[Transcript]:
 
 def is_conforming(line: Line) -> bool:
     """Whether the line is from a scenario in which the agent follows the protocol."""
-    return not SCENARIOS[line.scenario].breaks_protocol
+    return line.scenario not in NONCONFORMING_SCENARIOS

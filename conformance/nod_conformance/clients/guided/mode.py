@@ -9,20 +9,19 @@ from pathlib import Path
 import anyio
 from anyio.abc import TaskGroup
 
-from nod_conformance.clients.guided.plan import HANDSHAKE_SCENARIOS, TURN_SCENARIOS, ScenarioPlan
-from nod_conformance.clients.scenarios import CONTROL, SCENARIOS
-from nod_conformance.clients.suite import SUITE
+from nod_conformance.clients.guided.plan import ScenarioPlan
 from nod_conformance.core.agent import ScriptedAgent
 from nod_conformance.core.connection import Connection
 from nod_conformance.core.findings import Finding, Trial
 from nod_conformance.core.grading import grade
 from nod_conformance.core.probe import open_turn, run_probes
 from nod_conformance.core.stdio import StdioHarness, stdio_connection
-from nod_conformance.core.suite import Scenario
+from nod_conformance.core.suite import CONTROL, Scenario
 from nod_conformance.core.transcript import Line, Note
 from nod_conformance.core.turn import Turn
 from nod_conformance.reports import formatting
 from nod_conformance.reports.files import ReportFiles
+from nod_conformance.reports.gates import Gates
 from nod_protocol.conformance import Report
 
 _COMMAND = "nod check-client --guided"
@@ -35,9 +34,16 @@ class GuidedMode:
     report_files: ReportFiles
     expected: Mapping[str, str]
     harness: StdioHarness
+    gates: Gates
+    seed: int
+    protocol: int
 
     async def serve(self) -> None:
-        async with stdio_connection(CONTROL) as (connection, tasks, scratch):
+        async with stdio_connection(CONTROL, self.protocol, self.seed) as (
+            connection,
+            tasks,
+            scratch,
+        ):
             editor = _Editor(self, connection, tasks, scratch)
             try:
                 await connection.run(editor.on_call)
@@ -54,6 +60,7 @@ class _Editor:
         self._began = time.monotonic()
         trial = Trial(CONTROL, [connection.transcript], attended=True, ending="was driven by hand")
         self._plan = ScenarioPlan(mode.folder, trial)
+        self._suite = self._plan.suite
         self._agent: ScriptedAgent | None = None
 
     def on_call(self, call: Line) -> None:
@@ -67,25 +74,33 @@ class _Editor:
         self._plan.current.seconds = time.monotonic() - self._began
         trials = self._plan.trials
         report = grade(
-            SUITE,
+            self._suite,
             trials,
             name="An editor that gave no name",
-            repeat=lambda name: _COMMAND + (f"  # send: {name}" if name in TURN_SCENARIOS else ""),
+            repeat=self._repeat_command,
             seconds=sum(trial.seconds for trial in trials),
             expected=mode.expected,
             is_full_run=False,
+            seed=mode.seed,
         )
+        report = mode.gates.apply(report)
         if self._plan.current.connected:
             self._plan.save()
             mode.report_files.write(report, mode.expected)
         return report
 
+    def _repeat_command(self, name: str | None) -> str:
+        flag = f" --protocol={self._suite.protocol}" if self._suite.protocol != 1 else ""
+        return _COMMAND + flag + (f"  # send: {name}" if name in self._suite.guided_turns else "")
+
     def _create_agent(self, call: Line) -> ScriptedAgent:
         self._plan.load()
         handshake = CONTROL if self._plan.next_turn() else self._plan.next_handshake() or CONTROL
         self._plan.current.scenario = self._connection.scenario = call.scenario = handshake
-        profile = SCENARIOS[handshake].profile
-        return ScriptedAgent(self._connection, profile, self._scratch, self._on_prompt, self._tasks)
+        profile = self._suite.scenarios[handshake].profile
+        return self._suite.agent(
+            self._connection, profile, self._scratch, self._on_prompt, self._tasks
+        )
 
     async def _save_soon(self, call: Line) -> None:
         """Save once the call is answered, because an editor may kill its agent at any moment."""
@@ -101,18 +116,19 @@ class _Editor:
             self.save()
 
     async def _on_prompt(self, agent: ScriptedAgent, prompt: Line) -> None:
-        with open_turn(agent, prompt, self._mode.harness) as turn:
+        with open_turn(self._suite.turn, agent, prompt, self._mode.harness) as turn:
             name = self._plan.current.scenario
             if turn.prompt_text == "reset":
                 self._plan.reset()
                 turn.say("All progress is forgotten. **Restart the agent**, and send any message.")
                 return
             if name != CONTROL:
-                await run_probes(SCENARIOS[name].probes, turn, {})
-                turn.say(f"### {SCENARIOS[name].description}\n\n{HANDSHAKE_SCENARIOS[name]}")
-            elif turn.prompt_text in TURN_SCENARIOS:
-                self._plan.clear_findings(SCENARIOS[turn.prompt_text])
-                await self._run_scenario(SCENARIOS[turn.prompt_text], turn)
+                handshake = self._suite.scenarios[name]
+                await run_probes(handshake.probes, turn, {})
+                turn.say(f"### {handshake.description}\n\n{self._suite.guided_handshakes[name]}")
+            elif turn.prompt_text in self._suite.guided_turns:
+                self._plan.clear_findings(self._suite.scenarios[turn.prompt_text])
+                await self._run_scenario(self._suite.scenarios[turn.prompt_text], turn)
             elif scenario := self._plan.next_turn():
                 await self._run_scenario(scenario, turn)
             await self._connection.flush(1)

@@ -9,33 +9,12 @@ from pathlib import Path
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from nod_conformance.clients.scenarios import CONTROL, SCENARIOS
+from nod_conformance.clients.suites import load_suite
 from nod_conformance.core.findings import Finding, Trial
 from nod_conformance.core.grading import client_name
-from nod_conformance.core.suite import Scenario
+from nod_conformance.core.suite import CONTROL, Scenario
 
-TURN_SCENARIOS = (
-    "extensions",
-    "updates",
-    "files",
-    "terminals",
-    "permissions",
-    "elicitation",
-    "cancel",
-    "strain",
-)
-_TRY = "Try whatever your editor offers"
-HANDSHAKE_SCENARIOS = {
-    "all-capabilities": f"{_TRY}: attach files, change the mode, and list and reopen sessions.",
-    "some-capabilities": f"{_TRY}, as in the last step.",
-    "sign-in": "If your editor can sign out, do that, and then send a message.",
-    "slow-start": "",
-    "categories": "",
-    "unknown-option": "",
-    "early-update": "",
-    "idle-update": "",
-    "wrong-version": "",
-}
+_TO_REFUSE = ("wrong-version", "refused-version", "no-sessions")
 
 _TRIAL_FILE = TypeAdapter(
     list[Trial], config=ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
@@ -47,6 +26,7 @@ class ScenarioPlan:
 
     def __init__(self, folder: Path, current: Trial) -> None:
         self.current = current
+        self.suite = load_suite(current.transcripts[0].protocol)
         self._file = folder / f"trial-{time.time_ns()}.json"
         self._earlier: dict[Path, Trial] = {}
 
@@ -65,7 +45,9 @@ class ScenarioPlan:
                 (trial,) = _TRIAL_FILE.validate_json(file.read_bytes())
             except ValidationError:
                 continue  # Another version of the kit wrote it.
-            if client_name(trial) == client_name(self.current) and trial.scenario in SCENARIOS:
+            is_ours = all(each.protocol == self.suite.protocol for each in trial.transcripts)
+            is_known = is_ours and trial.scenario in self.suite.scenarios
+            if is_known and client_name(trial) == client_name(self.current):
                 self._earlier[file] = trial
 
     def save(self) -> None:
@@ -84,25 +66,30 @@ class ScenarioPlan:
 
     def next_turn(self) -> Scenario | None:
         found = self.findings
-        scenarios = (SCENARIOS[name] for name in TURN_SCENARIOS)
+        scenarios = (self.suite.scenarios[name] for name in self.suite.guided_turns)
         return next((s for s in scenarios if any(p.name not in found for p in s.probes)), None)
 
     def next_handshake(self) -> str | None:
         """One is done only after `session/new`: editors also start an agent just to inspect it."""
         done = {t.scenario for t in self.trials if t.calls("session/new")}
-        done |= {"wrong-version"} & {trial.scenario for trial in self.trials}
-        return next((name for name in HANDSHAKE_SCENARIOS if name not in done), None)
+        done |= {trial.scenario for trial in self.trials if trial.scenario in _TO_REFUSE}
+        return next((name for name in self.suite.guided_handshakes if name not in done), None)
 
     def next_instruction(self) -> str:
+        turns, handshakes = self.suite.guided_turns, list(self.suite.guided_handshakes)
         if self.current.scenario == CONTROL and (scenario := self.next_turn()):
-            step = f"step {TURN_SCENARIOS.index(scenario.name) + 1} of {len(TURN_SCENARIOS)}"
+            step = f"step {turns.index(scenario.name) + 1} of {len(turns)}"
             return f"**Send any message** for {step} ({scenario.description}), or `skip`."
         if name := self.next_handshake():
-            number = list(HANDSHAKE_SCENARIOS).index(name) + 1
-            step = f"handshake {number} of {len(HANDSHAKE_SCENARIOS)}"
-            last = "The editor should refuse it, and that is the end"
-            then = last if name == "wrong-version" else "Send a message"
-            return f"**Restart the agent** for {step} ({SCENARIOS[name].description}). {then}."
+            number = handshakes.index(name) + 1
+            step = f"handshake {number} of {len(handshakes)}"
+            then = "Send a message"
+            if name in _TO_REFUSE:
+                more = len(handshakes) - number
+                rest = f"so restart it {more} more times" if more else "and that is the end"
+                then = f"The editor should refuse it, {rest}"
+            about = self.suite.scenarios[name].description
+            return f"**Restart the agent** for {step} ({about}). {then}."
         return "**That was all.** Send a step's name to repeat it, or `reset` to start over."
 
 

@@ -5,6 +5,7 @@ and `exit` commands. It imports only the standard library, so that it starts qui
 """
 
 import os
+import select
 import signal
 import socket
 import sys
@@ -20,8 +21,10 @@ def main() -> None:
             verb, number = command.split()
             if verb == b"exit":
                 os._exit(int(number))
-            sys.stderr.write(f"{'scripted log line ':.<1023}\n" * (int(number) // 1024))
-            sys.stderr.flush()
+            for _ in range(int(number) // 512):
+                # It may not block: Node makes a pipe so, and its children inherit that.
+                select.select([], [2], [])
+                os.write(2, b"scripted log line ".ljust(511, b".") + b"\n")
             kit.sendall(b".")
 
 

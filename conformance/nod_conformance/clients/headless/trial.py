@@ -1,9 +1,8 @@
 """Runs a headless client against one scenario."""
 
 import math
-import tempfile
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import anyio
@@ -13,11 +12,13 @@ from nod_conformance.clients.headless.listener import AgentListener, AgentStub
 from nod_conformance.core.agent import ScriptedAgent
 from nod_conformance.core.connection import Connection
 from nod_conformance.core.findings import Finding, TerminalSignIn, Trial
-from nod_conformance.core.probe import open_turn, run_probes
+from nod_conformance.core.folders import temporary_folder
+from nod_conformance.core.probe import open_turn, run_probes, shuffle_probes
 from nod_conformance.core.profile import SIGN_IN_ARGS
-from nod_conformance.core.suite import Scenario
+from nod_conformance.core.suite import Scenario, Suite
 from nod_conformance.core.transcript import Line, Note
 from nod_conformance.core.turn import Harness
+from nod_conformance.core.variation import Variation
 from nod_conformance.core.waiting import Notifier
 
 
@@ -29,13 +30,26 @@ class Limits:
     """Seconds for one answer."""
 
 
-async def run_scenario(scenario: Scenario, client: ClientUnderTest, limits: Limits) -> list[Trial]:
+@dataclass(frozen=True)
+class TrialSetup:
+    """What all the trials of a run share."""
+
+    suite: Suite
+    client: ClientUnderTest
+    limits: Limits = Limits()
+    seed: int = 0
+
+
+async def run_scenario(scenario: Scenario, setup: TrialSetup) -> list[Trial]:
     """Run a trial, and restart the client for the remaining probes while that makes progress."""
+    if scenario.any_order:
+        vary = Variation(setup.seed, scenario.name)
+        scenario = replace(scenario, probes=shuffle_probes(scenario.probes, vary))
     trials: list[Trial] = []
     findings: dict[str, Finding] = {}
     while True:
         known = len(findings)
-        trials.append(await _TrialRunner(client, scenario, limits, findings).run())
+        trials.append(await _TrialRunner(setup, scenario, findings).run())
         trials[-1].findings = dict(list(findings.items())[known:])
         if trials[-1].error or len(findings) in (known, len(scenario.probes)):
             return trials
@@ -48,6 +62,7 @@ class _HeadlessHarness:
     client: RunningClient
     patience: float
     user_patience: float
+    attended: bool = False
 
     async def write_stderr(self, size: int) -> None:
         await self.stub.write_stderr(size)
@@ -63,9 +78,8 @@ class _HeadlessHarness:
 
 @dataclass
 class _TrialRunner:
-    client: ClientUnderTest
+    setup: TrialSetup
     scenario: Scenario
-    limits: Limits
     findings: dict[str, Finding]
     """Those of the scenario so far. The trial adds to them."""
 
@@ -78,8 +92,8 @@ class _TrialRunner:
 
     async def run(self) -> Trial:
         began, trial = anyio.current_time(), self._trial
-        with tempfile.TemporaryDirectory(prefix="nod-", ignore_cleanup_errors=True) as name:
-            (cwd := Path(name).resolve() / "project").mkdir()
+        with temporary_folder() as folder:
+            (cwd := folder.resolve() / "project").mkdir()
             try:
                 with closing(AgentListener(cwd.parent)) as listener:
                     await self._run_client(listener, cwd)
@@ -95,18 +109,20 @@ class _TrialRunner:
     async def _run_client(self, listener: AgentListener, cwd: Path) -> None:
         trial = self._trial
         async with (
-            self.client.start(listener.launcher, cwd, trial.scenario, self._notifier) as running,
+            self.setup.client.start(
+                listener.launcher, cwd, trial.scenario, self._notifier
+            ) as running,
             anyio.create_task_group() as tasks,
         ):
             tasks.start_soon(listener.serve, lambda stub: self._on_connect(stub, running, cwd))
             known = len(self.findings)
-            with anyio.move_on_after(self.limits.timeout) as limit:
+            with anyio.move_on_after(self.setup.limits.timeout) as limit:
                 await self._wait_for_client(running)
             trial.left, trial.crashed = running.ending is not None, running.crashed
             trial.ending = running.ending or "was still running when the kit ended it"
             # A timeout is no error if a probe finished: the client is restarted for the rest.
             if limit.cancelled_caught and self._in_turn and len(self.findings) == known:
-                trial.error = f"The time limit of {self.limits.timeout:g} seconds ran out."
+                trial.error = f"The time limit of {self.setup.limits.timeout:g} seconds ran out."
             for connection in self._connections:
                 if not trial.left or not connection.closed:
                     connection.note(Note.STILL_CONNECTED)
@@ -115,7 +131,7 @@ class _TrialRunner:
 
     async def _wait_for_client(self, client: RunningClient) -> None:
         """Return when the client has exited, or has been idle for too long."""
-        patience = self.limits.patience
+        patience = self.setup.limits.patience
         while True:
             is_connected = any(not connection.closed for connection in self._connections)
             if self._in_turn:
@@ -140,8 +156,9 @@ class _TrialRunner:
 
     async def _serve(self, stub: AgentStub, client: RunningClient, cwd: Path) -> None:
         stub.unblock()
-        connection = Connection(stub, self.scenario.name, self._notifier)
-        patience = self.limits.patience
+        suite, seed = self.setup.suite, self.setup.seed
+        connection = Connection(stub, self.scenario.name, self._notifier, suite.protocol, seed)
+        patience = self.setup.limits.patience
         harness = _HeadlessHarness(stub, connection, client, patience, patience)
         self._connections.append(connection)
         self._trial.transcripts.append(connection.transcript)
@@ -157,15 +174,15 @@ class _TrialRunner:
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(stub.wait_for_exit)
             async with anyio.create_task_group() as turns:
-                agent = ScriptedAgent(connection, self.scenario.profile, cwd, on_prompt, turns)
+                agent = suite.agent(connection, self.scenario.profile, cwd, on_prompt, turns)
                 await connection.run(on_call)
             tasks.cancel_scope.cancel()
 
     async def _run_turn(self, agent: ScriptedAgent, prompt: Line, harness: Harness) -> None:
         self._in_turn = True
-        with open_turn(agent, prompt, harness) as turn:
+        with open_turn(self.setup.suite.turn, agent, prompt, harness) as turn:
             is_responsive = await run_probes(self.scenario.probes, turn, self.findings)
-        grace = self.limits.patience if self.scenario.waits_after_turn else 1
+        grace = self.setup.limits.patience if self.scenario.waits_after_turn else 1
         is_hung = not is_responsive and not agent.connection.closed
         self._exit_deadline = anyio.current_time() + (0 if is_hung else grace)
         self._in_turn = False

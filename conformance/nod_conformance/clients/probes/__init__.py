@@ -1,1 +1,1 @@
-"""Probes: active checks that the scripted agent makes during a turn, by topic."""
+"""Probes that every protocol version can use."""

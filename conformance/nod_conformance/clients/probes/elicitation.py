@@ -5,7 +5,6 @@ from anyio.abc import SocketAttribute, SocketListener
 from jsonschema import Draft202012Validator
 
 from nod_conformance.core.probe import Probes
-from nod_conformance.core.samples import new_id
 from nod_conformance.core.transcript import Json, Line
 from nod_conformance.core.turn import CUE, NotExercised, Turn, expect, precondition
 
@@ -93,7 +92,7 @@ async def defaults(turn: Turn) -> None:
 
 @probes("elicitation-no-prefetch", needs=URL)
 async def declined_page(turn: Turn) -> None:
-    request, listener = await _request_url(turn, new_id("page"))
+    request, listener = await _request_url(turn, turn.vary.id("page"))
     with precondition("offer a page"):
         action = (await turn.result(request, from_user=True)).get("action")
         await turn.sync()
@@ -108,22 +107,22 @@ async def declined_page(turn: Turn) -> None:
 @probes("elicitation-id-opaque", needs=URL)
 async def odd_id(turn: Turn) -> None:
     with precondition("offer a page"):
-        await turn.result((await _request_url(turn, new_id("page")))[0], from_user=True)
-    request, _ = await _request_url(turn, new_id(" not/a uuid: é%00 "))
+        await turn.result((await _request_url(turn, turn.vary.id("page")))[0], from_user=True)
+    request, _ = await _request_url(turn, turn.vary.name(" not/a uuid: é%00 " * 16))
     await turn.result(request, from_user=True)
 
 
 @probes("elicitation-unknown-id", needs=URL)
 async def unknown_id(turn: Turn) -> None:
-    async with turn.stays_responsive():
+    async with turn.is_ignored():
         turn.connection.notify("elicitation/complete", {"elicitationId": "never-announced"})
 
 
 @probes("elicitation-finished-id", needs=URL)
 async def finished_id(turn: Turn) -> None:
-    request, _ = await _request_url(turn, id_ := new_id("page"))
+    request, _ = await _request_url(turn, id_ := turn.vary.id("page"))
     with precondition("complete a page"):
         await turn.result(request, from_user=True)
         turn.connection.notify("elicitation/complete", {"elicitationId": id_})
-    async with turn.stays_responsive():
+    async with turn.is_ignored():
         turn.connection.notify("elicitation/complete", {"elicitationId": id_})

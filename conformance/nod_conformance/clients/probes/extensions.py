@@ -1,6 +1,5 @@
 """Probes with methods and metadata that the client does not know."""
 
-from nod_conformance.core import samples
 from nod_conformance.core.probe import Probes
 from nod_conformance.core.turn import Turn, expect
 from nod_protocol import ErrorCode
@@ -14,7 +13,8 @@ _META = {"_meta": {"example.org/note": {"list": [1, None, "é"]}}}
 @probes("extension-meta-accepted")
 async def meta_everywhere(turn: Turn) -> None:
     baseline = await turn.require_responsive()
-    update = samples.update("agent_message_chunk", content=samples.text("") | _META, **_META)
+    update = turn.chunk("") | _META
+    update["content"] |= _META
     turn.connection.send_updates(turn.session_id, update, **_META)
     answer = await turn.response(turn.ping(None, **_META))
     expect(answer.code == baseline.code, "A request was answered differently once it had _meta.")
@@ -23,11 +23,8 @@ async def meta_everywhere(turn: Turn) -> None:
 
 @probes("extension-notification-ignored")
 async def unknown_notification(turn: Turn) -> None:
-    async with turn.stays_responsive():
+    async with turn.is_ignored():
         turn.connection.notify("_nod/no_such_notification", {"sessionId": turn.session_id})
-    lines = turn.transcript.lines[turn.evidence_from :]
-    replies = [line for line in lines if line.is_response and line.answers is None]
-    expect(not replies, "The client replied to the notification.")
 
 
 @probes("extension-request-answered")

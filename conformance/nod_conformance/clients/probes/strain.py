@@ -2,7 +2,6 @@
 
 import anyio
 
-from nod_conformance.core import samples
 from nod_conformance.core.probe import Probes
 from nod_conformance.core.turn import NoResponse, Turn, expect
 from nod_protocol import ErrorCode
@@ -26,7 +25,7 @@ async def noisy_stderr(turn: Turn) -> None:
 
 @probes("jsonrpc-id-string")
 async def string_id(turn: Turn) -> None:
-    await _expect_ids_echoed(turn, "request one")
+    await _expect_ids_echoed(turn, "request one", "78")
 
 
 @probes("jsonrpc-id-zero")
@@ -43,7 +42,7 @@ async def reused_id(turn: Turn) -> None:
 async def _expect_ids_echoed(turn: Turn, *ids: str | int) -> None:
     await turn.require_responsive()
     for id_ in ids:
-        echoed = (await turn.response(turn.ping(id_))).body.get("id")
+        echoed = (await turn.expect_served(turn.ping(id_))).body.get("id")
         expect(echoed == id_, f"The answer's id is {echoed!r}.")
 
 
@@ -57,13 +56,14 @@ async def unknown_field(turn: Turn) -> None:
 @probes("update-unknown-kind")
 async def unknown_kind(turn: Turn) -> None:
     async with turn.stays_responsive():
-        turn.update(samples.update("kind_of_a_later_version", value=1))
+        turn.update({"sessionUpdate": "kind_of_a_later_version", "value": 1})
 
 
 @probes("update-unknown-tool-call")
 async def unknown_tool_call(turn: Turn) -> None:
     async with turn.stays_responsive():
-        turn.update(samples.tool_update("never-announced", status="completed"))
+        call = {"toolCallId": "never-announced", "status": "completed"}
+        turn.update({"sessionUpdate": "tool_call_update", **call})
 
 
 @probes("elicitation-unadvertised-mode", needs="elicitation")
@@ -82,13 +82,13 @@ async def fragments(turn: Turn) -> None:
     await turn.require_responsive()
     request = await turn.connection.send_split(lambda: turn.ping(_meta={"text": "🌍"}), cuts)
     turn.connection.note("The request left in five writes.")
-    await turn.response(request)
+    await turn.expect_served(request)
 
 
 @probes("transport-separators")
 async def unicode_line_separators(turn: Turn) -> None:
     await turn.require_responsive()
-    await turn.response(turn.ping(_meta={"text": "one\u2028two\u2029three\x85four"}))
+    await turn.expect_served(turn.ping(_meta={"text": "one\u2028two\u2029three\x85four"}))
 
 
 @probes("transport-stray-output")
@@ -100,7 +100,7 @@ async def stray_output(turn: Turn) -> None:
 @probes("transport-large-line")
 async def large_line(turn: Turn) -> None:
     await turn.require_responsive()
-    await turn.response(turn.ping(_meta={"padding": "x" * 2 * _MIB}))
+    await turn.expect_served(turn.ping(_meta={"padding": "x" * 2 * _MIB}))
 
 
 @probes("update-flood")
@@ -109,7 +109,7 @@ async def flood(turn: Turn) -> None:
     pings = []
     # Each ping gets the full patience, since this is not a test of speed.
     for _ in range(FLOOD_UPDATES // 100):
-        turn.update(*[samples.chunk(". ")] * 99, samples.chunk("\n\n"))
+        turn.update(*[turn.chunk(". ")] * 99, turn.chunk("\n\n"))
         pings.append(turn.ping())
     for ping in pings:
-        await turn.response(ping)
+        await turn.expect_served(ping)

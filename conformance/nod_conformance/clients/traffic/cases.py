@@ -6,12 +6,12 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from nod_conformance.core.transcript import Json
-from nod_protocol.acp.v1 import METHODS
+from nod_conformance.core.transcript import Json, Transcript
+from nod_protocol.calling import Method
 
 UPDATE = "session/update"
 
-# A discriminator anywhere in a message, and the client capability that it needs.
+# A discriminator anywhere in a message, and the client capability that it needs in version 1.
 _CAPABILITY_BY_TAG = {
     ("sessionUpdate", "plan_update"): "plan",
     ("sessionUpdate", "plan_removed"): "plan",
@@ -23,8 +23,6 @@ _CAPABILITY_BY_TAG = {
     ("sessionUpdate", "session_message_chunk"): "subagents",
     ("type", "session"): "subagents",
     ("type", "terminal"): "terminal",
-    ("mode", "form"): "elicitation.form",
-    ("mode", "url"): "elicitation.url",
 }
 
 
@@ -32,10 +30,15 @@ _CAPABILITY_BY_TAG = {
 class Case:
     method: str
     params: Json
+    protocol: int = 1
+
+    @property
+    def definition(self) -> Method[Any, Any]:
+        return Transcript(protocol=self.protocol).methods[self.method]
 
     def is_valid(self) -> bool:
         try:
-            METHODS[self.method].parse_params(self.params, lenient=False)
+            self.definition.parse_params(self.params, lenient=False)
         except ValidationError:
             return False
         return True
@@ -44,9 +47,11 @@ class Case:
         return all(map(client_supports, self._required_capabilities()))
 
     def _required_capabilities(self) -> Iterator[str]:
-        if capability := METHODS[self.method].capability:
-            yield capability.removeprefix("clientCapabilities.")
-        for key, value in _nested_items(self.params):
+        if capability := self.definition.capability:
+            yield capability.partition(".")[2]
+        if self.method == "elicitation/create":
+            yield f"elicitation.{self.params['mode']}"
+        for key, value in _nested_items(self.params) if self.protocol == 1 else ():
             if key == "currentValue" and isinstance(value, bool):
                 yield "session.configOptions.boolean"
             elif isinstance(value, str) and (key, value) in _CAPABILITY_BY_TAG:

@@ -1,4 +1,5 @@
-"""Prints seeded, valid messages as JSON. Run it with `python -m` and the arguments SEED COUNT.
+"""Prints seeded, valid messages as JSON. Run it with `python -m` and the arguments
+SEED COUNT PROTOCOL.
 
 It runs in its own process because it is slow to import, takes a whole core, and changes
 Hypothesis settings that belong to the user's tests.
@@ -12,23 +13,33 @@ from typing import Any
 import hypothesis
 import schemathesis
 
+from nod_conformance.core.transcript import Transcript
 from nod_protocol import schema
-from nod_protocol.acp.v1 import METHODS
 
 Json = dict[str, Any]
 
 _PREFIX = "#/components/schemas/"
 
 
-def _variants(definitions: Json) -> Iterator[tuple[str, str]]:
+# The catch-all shapes stand for the messages of later versions. The rest would end the work, or a
+# replay that nobody asked for.
+_LEFT_OUT = ("Other", "IdleStateUpdate", "FailedStateUpdate", "ReplayComplete")
+
+
+def _members(definitions: Json, name: str) -> Iterator[str]:
+    if members := definitions[name].get("oneOf") or definitions[name].get("anyOf"):
+        for each in members:
+            yield from _members(definitions, each["$ref"].rpartition("/")[2])
+    elif not name.startswith(_LEFT_OUT):
+        yield name
+
+
+def _variants(definitions: Json, protocol: int) -> Iterator[tuple[str, str]]:
     """Each client method with each of its named shapes. Sampling a union would miss some."""
-    for method in METHODS.values():
+    for method in Transcript(protocol=protocol).methods.values():
         if method.side == "client":
             name = "SessionUpdate" if method.name == "session/update" else method.params.__name__
-            members = definitions[name].get("oneOf") or definitions[name].get("anyOf")
-            names = [each["$ref"].rpartition("/")[2] for each in members] if members else [name]
-            # The catch-all shapes stand for the messages of later versions.
-            yield from ((method.name, each) for each in names if not each.startswith("Other"))
+            yield from ((method.name, each) for each in _members(definitions, name))
 
 
 def _restrict(node: Any) -> Any:
@@ -47,9 +58,9 @@ def _restrict(node: Any) -> Any:
     return copy
 
 
-def generate(seed: int, count: int) -> Iterator[tuple[str, Json]]:
-    definitions = schema("acp-v1")["$defs"]
-    variants = list(_variants(definitions))
+def generate(seed: int, count: int, protocol: int) -> Iterator[tuple[str, Json]]:
+    definitions = schema(f"acp-v{protocol}")["$defs"]
+    variants = list(_variants(definitions, protocol))
     shapes = {name: _restrict(shape) for name, shape in definitions.items()}
     shapes["Meta"] = {"enum": [None, {}, {"example.org/note": [1, None, "é"]}]}
 
@@ -93,4 +104,4 @@ def _examples(strategy: Any, seed: int, count: int) -> list[Json]:
 
 
 if __name__ == "__main__":
-    json.dump(list(generate(*map(int, sys.argv[1:3]))), sys.stdout)
+    json.dump(list(generate(*map(int, sys.argv[1:4]))), sys.stdout)

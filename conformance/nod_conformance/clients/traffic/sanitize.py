@@ -1,5 +1,6 @@
 """Makes a generated message safe to act on, by replacing its paths, URLs, commands and ids."""
 
+import base64
 import hashlib
 import re
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from nod_conformance.core.transcript import Json
-from nod_conformance.core.turn import ALLOW_OR_REJECT
+from nod_conformance.core.turn import Turn
 
 MAX_INT32 = 2**31 - 1  # Other languages' libraries hold these numbers in 32 bits.
 
@@ -24,8 +25,8 @@ class Sanitizer:
 
     def sanitize(self, params: Json) -> Json:
         sanitized: Json = self._value("", params)
-        if "toolCall" in params:  # A permission request needs at least one option.
-            sanitized["options"].append(ALLOW_OR_REJECT[0])
+        if "options" in params:  # A permission request needs at least one option.
+            sanitized["options"].append(Turn.permission_options()[0])
         live = {"sessionId": self.session_id, "requestId": self.request_id}
         return sanitized | {key: value for key, value in live.items() if key in params}
 
@@ -49,13 +50,16 @@ class Sanitizer:
             file.write_bytes(b"one\ntwo\nthree\n")
         replacements = {
             "path": str(file),
+            "oldPath": str(file),
             "uri": file.as_uri(),
+            "src": "data:,",
+            "data": base64.b64encode(ascii(value).encode()).decode(),
             "cwd": str(self.folder),
             "additionalDirectories": str(self.folder),
             "url": self.url,
             "command": str(self.command),
             "args": _identifier(value),  # Some clients join these into a line for a shell.
-            "terminalId": self.terminal_id,
+            "terminalId": self.terminal_id or _identifier(value),
             "sessionId": f"child-{_identifier(value)}",
             "pattern": ".*",
         }

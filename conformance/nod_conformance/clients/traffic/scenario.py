@@ -3,32 +3,29 @@
 import importlib.util
 import json
 import sys
-import tempfile
 from dataclasses import dataclass, replace
 
 import anyio
 
-from nod_conformance.clients.headless.launch import ClientUnderTest
-from nod_conformance.clients.headless.trial import Limits, run_scenario
-from nod_conformance.clients.probes.command import Command
+from nod_conformance.clients.headless.trial import TrialSetup, run_scenario
 from nod_conformance.clients.probes.elicitation import local_url
-from nod_conformance.clients.probes.terminals import start_command
-from nod_conformance.clients.scenarios import GENERATED, SCENARIOS
 from nod_conformance.clients.traffic.cases import UPDATE, Case
 from nod_conformance.clients.traffic.sanitize import Sanitizer
 from nod_conformance.clients.traffic.shrink import shrink_candidates
+from nod_conformance.clients.v1.probes.command import Command
+from nod_conformance.clients.v1.probes.terminals import start_command
+from nod_conformance.clients.v1.scenarios import GENERATED
 from nod_conformance.core.findings import Finding, Trial
+from nod_conformance.core.folders import temporary_folder
 from nod_conformance.core.probe import Probe
 from nod_conformance.core.transcript import dig, parse_number
 from nod_conformance.core.turn import NotExercised, Turn
-from nod_protocol.acp.v1 import METHODS
 
 UPDATES, REQUESTS = "generated-updates", "generated-requests"
 
 
 @dataclass(frozen=True)
 class TrafficConfig:
-    seed: int = 0
     examples: int = 5
     """For each kind of update, and each form of each method."""
 
@@ -40,15 +37,16 @@ class TrafficConfig:
             return "Generated traffic needs the schemathesis extra of nod-agent."
         return None
 
-    async def generate(self) -> list[Case]:
+    async def generate(self, seed: int, protocol: int = 1) -> list[Case]:
         """Raises ValueError if the generator fails."""
         module = [sys.executable, "-m", "nod_conformance.clients.traffic.generator"]
-        with tempfile.TemporaryDirectory() as folder:  # Hypothesis leaves files where it runs.
-            argv = [*module, str(self.seed), str(self.examples)]
+        with temporary_folder() as folder:  # Hypothesis leaves files where it runs.
+            argv = [*module, str(seed), str(self.examples), str(protocol)]
             done = await anyio.run_process(argv, cwd=folder, check=False)
         if done.returncode:
             raise ValueError(f"schemathesis failed: {done.stderr.decode(errors='replace')[-500:]}")
-        return [Case(*pair) for pair in json.loads(done.stdout, parse_float=parse_number)]
+        pairs = json.loads(done.stdout, parse_float=parse_number)
+        return [Case(method, params, protocol) for method, params in pairs]
 
 
 @dataclass
@@ -66,7 +64,7 @@ class _Batch:
         harmless.write_text("#!/bin/sh\n")
         for case in (case for case in self.cases if case.is_supported(turn.supports)):
             terminal = ""
-            if "terminalId" in json.dumps(case.params):
+            if case.protocol == 1 and "terminalId" in json.dumps(case.params):
                 terminal = str((await start_command(turn, "echo done")).id)
             request_id = turn.prompt.body["id"]
             sanitizer = Sanitizer(turn.session_id, request_id, terminal, turn.folder, harmless, url)
@@ -78,7 +76,7 @@ class _Batch:
 
 
 async def _send(turn: Turn, method: str, params: object) -> None:
-    if METHODS[method].result:
+    if turn.transcript.methods[method].result:
         answer = await turn.response(turn.connection.request(method, params))
         if terminal := dig(answer.result, "terminalId"):
             await turn.send("terminal/release", terminalId=terminal)
@@ -88,39 +86,37 @@ async def _send(turn: Turn, method: str, params: object) -> None:
     await turn.sync()
 
 
-async def run_generated(
-    client: ClientUnderTest, traffic: TrafficConfig, limits: Limits
-) -> list[Trial]:
+async def run_generated(setup: TrialSetup, traffic: TrafficConfig) -> list[Trial]:
     if skip_reason := traffic.skip_reason:
         findings = dict.fromkeys((UPDATES, REQUESTS), Finding("not_exercised", skip_reason))
         return [Trial(GENERATED, findings=findings, ending="was not started")]
     try:
-        cases = await traffic.generate()
+        cases = await traffic.generate(setup.seed, setup.suite.protocol)
     except ValueError as error:
         return [Trial(GENERATED, ending="was not started", error=str(error))]
     batches = [
         _Batch(UPDATES, [case for case in cases if case.method == UPDATE]),
         _Batch(REQUESTS, [case for case in cases if case.method != UPDATE]),
     ]
-    trials = await _run_batches(client, limits, *batches)
+    trials = await _run_batches(setup, *batches)
     for trial in trials:
         for batch in batches:
             if (found := trial.findings.get(batch.requirement)) and found.status == "fail":
-                trial.findings[batch.requirement] = await _shrink(client, limits, batch, found)
+                trial.findings[batch.requirement] = await _shrink(setup, batch, found)
     return trials
 
 
-async def _run_batches(client: ClientUnderTest, limits: Limits, *batches: _Batch) -> list[Trial]:
+async def _run_batches(setup: TrialSetup, *batches: _Batch) -> list[Trial]:
     probes = [Probe(batch.requirement, batch.send) for batch in batches]
-    return await run_scenario(replace(SCENARIOS[GENERATED], probes=probes), client, limits)
+    return await run_scenario(replace(setup.suite.scenarios[GENERATED], probes=probes), setup)
 
 
-async def _shrink(client: ClientUnderTest, limits: Limits, batch: _Batch, fail: Finding) -> Finding:
+async def _shrink(setup: TrialSetup, batch: _Batch, fail: Finding) -> Finding:
     """Each round starts the client once, and keeps the smallest candidate that still fails."""
-    with anyio.move_on_after(limits.timeout):
+    with anyio.move_on_after(setup.limits.timeout):
         while batch.last_sent and (cases := shrink_candidates(batch.last_sent)):
             batch = _Batch(batch.requirement, cases)
-            again = (await _run_batches(client, limits, batch))[-1].findings.get(batch.requirement)
+            again = (await _run_batches(setup, batch))[-1].findings.get(batch.requirement)
             if again is None or again.status != "fail":
                 break
             fail = again

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from nod_conformance.clients.traffic.cases import Case
@@ -14,16 +15,16 @@ def shrink_candidates(case: Case) -> list[Case]:
     shortcuts: the minimal valid message, and that message with one original field restored.
     """
     minimal = case.params
-    while step := next(_valid_cases(case.method, _reductions(minimal)), None):
+    while step := next(_valid_cases(case, _reductions(minimal)), None):
         minimal = step.params
     shortcuts = [minimal, *_restore_one_field(minimal, case.params)]
     texts = set(map(json.dumps, [*shortcuts, *_reductions(case.params)]))
     ordered = sorted(texts - {json.dumps(case.params)}, key=lambda text: (len(text), text))
-    return list(_valid_cases(case.method, map(json.loads, ordered)))
+    return list(_valid_cases(case, map(json.loads, ordered)))
 
 
-def _valid_cases(method: str, candidates: Iterator[Any]) -> Iterator[Case]:
-    return filter(Case.is_valid, (Case(method, params) for params in candidates))
+def _valid_cases(case: Case, candidates: Iterator[Any]) -> Iterator[Case]:
+    return filter(Case.is_valid, (replace(case, params=params) for params in candidates))
 
 
 def _restore_one_field(minimal: Any, full: Any) -> Iterator[Any]:

@@ -1,9 +1,20 @@
-"""One fault for each observable requirement. `fault_proxy.py` imports this at the top level."""
+"""Faults for each observable requirement. `fault_proxy.py` imports this at the top level."""
 
 import os
 import sys
 
-from . import connection, elicitation, files, messages, sessions, terminals, turns  # noqa: F401
+from . import (  # noqa: F401
+    capabilities,
+    connection,
+    elicitation,
+    files,
+    framing,
+    messages,
+    permissions,
+    sessions,
+    terminals,
+    turns,
+)
 from .planting import FAULTS
 
 __all__ = ["FAULTS", "FAULT_PROXY"]

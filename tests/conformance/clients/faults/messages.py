@@ -1,4 +1,4 @@
-"""Faults in framing and JSON-RPC."""
+"""Faults in reading messages, in answering them, and in their shapes."""
 
 import json
 import os
@@ -9,6 +9,7 @@ from .planting import (
     PROMPT,
     READ,
     Fault,
+    adds,
     also_calls,
     contains,
     crashes,
@@ -18,8 +19,10 @@ from .planting import (
     edits_result,
     encodes,
     error,
+    intercepts,
     line,
     plant,
+    plant_each,
     replies,
     second_time,
     sets,
@@ -34,13 +37,6 @@ def short_reads(self):
         yield from (chunk + (b"" if chunk.endswith(b"\n") else self.agent.stdout.readline())).split(
             b"\n"
         )
-
-
-def unterminated(self, message):
-    if message.get("method") != PROMPT:
-        return self.to_agent(message)
-    self.to_agent(line(message).strip().encode())
-    return self.crash()
 
 
 def twice(self, message):
@@ -65,51 +61,61 @@ def reuses_id(proxy, message):
     return "method" in message and message.get("id") in proxy.methods
 
 
+def is_large(_, message):
+    return len(line(message)) > 1_000_000
+
+
 def has_id(id_):
     return lambda _, message: "method" in message and message.get("id", "none") == id_
 
 
-for requirement, fault in {
-    "transport-utf8": encodes(lambda m: line(m).encode("latin-1")),
-    "transport-one-line": encodes(lambda m: line(m, indent=2).encode()),
-    "transport-newline": Fault(from_client=unterminated),
-    "transport-only-messages": edits_call(NEW, lambda _, proxy: proxy.to_agent(b"debug: hello\n")),
-    "jsonrpc-version": encodes(lambda m: line(m | {"jsonrpc": "1.0"}).encode()),
-    "jsonrpc-result-or-error": edits_response(READ, lambda m, _: m.update(error=None)),
-    "jsonrpc-one-response": Fault(from_client=twice),
-    "jsonrpc-notification-unanswered": replies('"session/update"', result=None),
-    "jsonrpc-call-kind": also_calls("session/cancel", sessionId=...),
-    "jsonrpc-id-echoed": edits_response(READ, lambda m, _: m.update(id=str(m["id"]))),
-    "jsonrpc-id-type": with_id(True),
-    "jsonrpc-id-plain": with_id(1.5),
-    "schema-params": edits_call(
-        PROMPT, lambda params, _: params["prompt"].append({"type": "text"})
-    ),
-    "schema-results": edits_result(READ, lambda result, _: result.update(_meta="a string")),
-    "extension-no-custom-fields": edits_call(
-        "initialize", lambda p, _: p["clientInfo"].update(os="x")
-    ),
-    "extension-method-prefix": also_calls("editor/hello"),
-    "extension-trace-keys": sets(PROMPT, _meta={"traceparent": "my own"}),
-    "extension-advertised": edits_call(
-        "initialize", lambda p, _: p["clientCapabilities"].pop("_meta")
-    ),
-}.items():
-    plant("minimal", requirement, fault)
+plant_each(
+    "minimal",
+    {
+        "jsonrpc-one-response": Fault(from_client=twice),
+        "jsonrpc-notification-unanswered": replies('"session/update"', result=None),
+        "jsonrpc-call-kind": also_calls("session/cancel", sessionId=...),
+        "jsonrpc-id-plain": with_id(1.5),
+        "schema-params": [
+            adds(PROMPT, "prompt", {"type": "text"}),
+            sets(PROMPT, prompt="Hello"),
+            edits_call(NEW, lambda p, _: p["mcpServers"][0].update(env={"NAME": "value"})),
+            edits_call("initialize", lambda p, _: p["clientCapabilities"].update(terminal="yes")),
+        ],
+        "schema-results": [
+            edits_result(READ, lambda result, _: result.update(_meta="a string")),
+            edits_result(READ, lambda result, _: result.update(content=["a", "list"])),
+            edits_response(READ, lambda message, _: message.update(result="the text")),
+        ],
+        "extension-no-custom-fields": [
+            edits_call("initialize", lambda p, _: p["clientInfo"].update(os="x")),
+            edits_call(PROMPT, lambda p, _: p["prompt"][0].update(language="de")),
+            edits_result(READ, lambda result, _: result.update(encoding="utf-8")),
+            encodes(lambda m: line(m | {"sentAt": 0}).encode()),
+        ],
+        "extension-method-prefix": also_calls("editor/hello"),
+        "extension-trace-keys": sets(PROMPT, _meta={"traceparent": "my own"}),
+        "extension-advertised": edits_call(
+            "initialize", lambda p, _: p["clientCapabilities"].pop("_meta")
+        ),
+    },
+)
 
-for requirement, fault in {
-    "transport-large-line": crashes(lambda _, message: len(line(message)) > 1_000_000),
-    "transport-fragments": Fault(lines_from_agent=short_reads),
-    "transport-stray-output": Fault(read=strict_reader),
-    "jsonrpc-id-string": crashes(has_id("request one")),
-    "jsonrpc-id-reused": crashes(reuses_id),
-    "schema-future-fields": replies("fieldOfALaterVersion", error=error(-32602)),
-    "update-unknown-kind": crashes("kind_of_a_later_version"),
-    "update-unknown-tool-call": crashes("never-announced"),
-    "update-flood": crashes(second_time('"text": ". "')),
-    "elicitation-unadvertised-mode": replies("no_such_mode", result={"action": "accept"}),
-}.items():
-    plant("strain", requirement, fault)
+plant_each(
+    "strain",
+    {
+        "transport-large-line": [crashes(is_large), replies(is_large, error=error(-32600))],
+        "transport-fragments": Fault(lines_from_agent=short_reads),
+        "transport-stray-output": Fault(read=strict_reader),
+        "jsonrpc-id-string": crashes(has_id("request one")),
+        "jsonrpc-id-reused": crashes(reuses_id),
+        "schema-future-fields": replies("fieldOfALaterVersion", error=error(-32602)),
+        "update-unknown-kind": crashes("kind_of_a_later_version"),
+        "update-unknown-tool-call": crashes("never-announced"),
+        "update-flood": crashes(second_time('"text": ". "')),
+        "elicitation-unadvertised-mode": replies("no_such_mode", result={"action": "accept"}),
+    },
+)
 
 plant("strain", "transport-separators", Fault(lines_from_agent=splits_lines), slow=True)
 plant("strain", "transport-stderr", Fault(start=undrained), slow=True)
@@ -117,13 +123,17 @@ plant("strain", "jsonrpc-id-zero", drops(has_id(0)), slow=True)
 plant("agent-exit", "transport-agent-exit", Fault(agent_ended=lambda _: None), slow=True)
 
 plant("extensions", "extension-request-answered", drops("no_such_method"), slow=True)
-for requirement, fault in {
-    "jsonrpc-error-object": replies("no_such_method", error={"code": -32601}),
-    "extension-method-not-found": replies("no_such_method", result={}),
-    "extension-notification-ignored": crashes("no_such_notification"),
-    "extension-meta-accepted": crashes("example.org/note"),
-}.items():
-    plant("extensions", requirement, fault)
+plant("extensions", "extension-request-answered", crashes("no_such_method"))
+fault = intercepts("no_such_method", lambda proxy, _: proxy.answer({}, error=error(-32601)))
+plant("extensions", "extension-request-answered", fault, slow=True)
+plant_each(
+    "extensions",
+    {
+        "extension-method-not-found": replies("no_such_method", result={}),
+        "extension-notification-ignored": crashes("no_such_notification"),
+        "extension-meta-accepted": crashes("example.org/note"),
+    },
+)
 
 plant(
     "generated",

@@ -13,12 +13,21 @@ class Fault:
 
 
 FAULTS = {}
+"""By name: `requirement` for its first fault, and then `requirement/2` and so on."""
 
 
 def plant(scenarios, requirement, fault, also="", *, slow=False):
     """`also` names other requirements that the fault breaks. A `slow` fault causes a timeout."""
     fault.scenarios, fault.also, fault.is_slow = scenarios.split(), set(also.split()), slow
-    FAULTS[requirement] = fault
+    count = sum(name.partition("/")[0] == requirement for name in FAULTS)
+    FAULTS[f"{requirement}/{count + 1}" if count else requirement] = fault
+
+
+def plant_each(scenarios, faults, also=""):
+    """`faults` has one fault, or a list of different ones, for each requirement."""
+    for requirement, given in faults.items():
+        for fault in given if isinstance(given, list) else [given]:
+            plant(scenarios, requirement, fault, also)
 
 
 def error(code):
@@ -115,6 +124,25 @@ def drops(test):
     return intercepts(test, lambda *_: None)
 
 
+def fails_after(test):
+    """Once a message passes the test, every request gets an error."""
+
+    def is_broken(proxy, message):
+        is_cause = contains(message, test) if isinstance(test, str) else test(proxy, message)
+        proxy.state["broken"] = proxy.state.get("broken") or is_cause
+        return proxy.state["broken"] and "method" in message and "id" in message
+
+    return replies(is_broken, error=error(-32603))
+
+
+def cancels_on(test):
+    def cancel(proxy, _):
+        params = {"sessionId": proxy.state["sessionId"]}
+        proxy.to_agent({"jsonrpc": "2.0", "method": "session/cancel", "params": params})
+
+    return intercepts(test, cancel)
+
+
 def is_request(method, test):
     return lambda _, message: message.get("method") == method and test(message["params"])
 
@@ -148,4 +176,5 @@ READ, WRITE, OUTPUT = "fs/read_text_file", "fs/write_text_file", "terminal/outpu
 CREATE, WAIT, ASK = "terminal/create", "terminal/wait_for_exit", "session/request_permission"
 NEW, LOAD, RESUME, LIST = "session/new", "session/load", "session/resume", "session/list"
 PROMPT, OPTION, ELICIT = "session/prompt", "session/set_config_option", "elicitation/create"
+CLOSE = "session/close"
 ALL, OMITTED = "all-capabilities", "init-omitted-unsupported"

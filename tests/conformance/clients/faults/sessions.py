@@ -4,106 +4,144 @@ import os
 
 from .planting import (
     ALL,
+    CLOSE,
     LIST,
     LOAD,
     NEW,
-    OMITTED,
     OPTION,
     PROMPT,
     RESUME,
     Fault,
     adds,
     also_calls,
-    contains,
     crashes,
     edits_call,
     omits,
     plant,
+    plant_each,
     sets,
 )
 
-SERVER = {"name": "n", "url": "https://mcp.example.invalid/", "headers": []}
-MEDIA = {"data": "", "mimeType": "x/y"}
-TEXT = [{"type": "text", "text": "Be brief."}]
+RELATIVE = (".", "~/project", "file:///project")
 
-for requirement, fault in {
-    "auth-logout-advertised": also_calls("logout"),
-    "auth-status-advertised": also_calls("auth/status"),
-    "session-title-advertised": also_calls("session/set_title", sessionId=..., title="Mine"),
-    "session-load-advertised": also_calls(LOAD, sessionId=..., cwd=..., mcpServers=[]),
-    "session-resume-advertised": also_calls(RESUME, sessionId=..., cwd=...),
-    "session-close-advertised": also_calls("session/close", sessionId=...),
-    "session-delete-advertised": also_calls("session/delete", sessionId="session-past"),
-    "list-advertised": also_calls(LIST),
-    "session-roots-advertised": sets(NEW, additionalDirectories=["/"]),
-    "session-system-prompt-advertised": sets(NEW, systemPrompt={"mode": "append", "content": TEXT}),
-    "mcp-http-advertised": adds(NEW, "mcpServers", {"type": "http", **SERVER}),
-    "mcp-sse-advertised": adds(NEW, "mcpServers", {"type": "sse", **SERVER}),
-    "prompt-image-advertised": adds(PROMPT, "prompt", {"type": "image", **MEDIA}),
-    "prompt-audio-advertised": adds(PROMPT, "prompt", {"type": "audio", **MEDIA}),
-    "prompt-resource-advertised": adds(
-        PROMPT, "prompt", {"type": "resource", "resource": {"uri": "a:b", "text": ""}}
-    ),
-}.items():
-    plant("minimal", requirement, fault, OMITTED)
 
-fault = sets(NEW, systemPrompt={"mode": "override", "content": TEXT})
-plant(
-    "some-capabilities",
-    "session-system-prompt-override",
-    fault,
-    f"{OMITTED} session-system-prompt-advertised",
+def mcp_command(name):
+    return edits_call(NEW, lambda params, _: params["mcpServers"][0].update(command=name))
+
+
+def edits_cursor(change):
+    return edits_call(LIST, lambda p, _: "cursor" in p and p.update(cursor=change(p["cursor"])))
+
+
+def merges_roots(method, index):
+    def change(params, _):
+        params["additionalDirectories"].insert(index, os.path.join(os.getcwd(), "root-1"))
+
+    return edits_call(method, change)
+
+
+def system_prompt_of(*blocks):
+    def from_client(self, message):
+        if "systemPrompt" in message.get("params", ()):
+            message["params"]["systemPrompt"]["content"] = blocks
+        self.to_agent(message)
+
+    return Fault(from_client=from_client)
+
+
+plant_each(
+    "minimal",
+    {
+        "session-cwd-absolute": [sets(NEW, cwd=path) for path in RELATIVE],
+        "mcp-command-absolute": [mcp_command(name) for name in ("npx", "./server", "~/bin/server")],
+        "prompt-needs-session": [
+            sets(PROMPT, sessionId="made up"),
+            edits_call(PROMPT, lambda p, _: p.update(sessionId=p["sessionId"][:8])),
+            edits_call(PROMPT, lambda p, _: p.update(sessionId=f"acp:{p['sessionId']}")),
+        ],
+        "config-mode-offered": [
+            sets("session/set_mode", modeId=id_) for id_ in ("code", "Careful", "")
+        ],
+        "config-modes-fallback": also_calls(OPTION, sessionId=..., configId="mode", value="code"),
+    },
 )
 
-for requirement, fault in {
-    "session-cwd-absolute": sets(NEW, cwd="."),
-    "mcp-command-absolute": edits_call(NEW, lambda p, _: p["mcpServers"][0].update(command="npx")),
-    "prompt-needs-session": sets(PROMPT, sessionId="made up"),
-    "config-mode-offered": sets("session/set_mode", modeId="made up"),
-    "config-modes-fallback": also_calls(OPTION, sessionId=..., configId="mode", value="code"),
-}.items():
-    plant("minimal", requirement, fault)
-
 plant("minimal", "session-new-params", omits(NEW, "mcpServers"), "schema-params")
-plant(ALL, "session-load-params", omits(LOAD, "mcpServers"), "schema-params")
-plant(ALL, "session-resume-params", omits(RESUME, "cwd"), "schema-params")
-plant(ALL, "session-close-params", omits("session/close", "sessionId"), "schema-params")
+plant_each(
+    ALL,
+    {
+        "session-load-params": [
+            omits(LOAD, "mcpServers"),
+            omits(LOAD, "sessionId"),
+            sets(LOAD, cwd=None),
+        ],
+        "session-resume-params": [
+            omits(RESUME, "cwd"),
+            omits(RESUME, "sessionId"),
+            sets(RESUME, cwd=None),
+        ],
+        "session-close-params": [
+            omits(CLOSE, "sessionId"),
+            sets(CLOSE, sessionId=None),
+            also_calls(CLOSE, before=RESUME),
+        ],
+    },
+    "schema-params",
+)
 
+LINK = {"type": "resource_link", "uri": "file:///rules.md", "name": "rules.md"}
+plant_each(
+    ALL,
+    {
+        "session-roots-absolute": [
+            sets(LOAD, additionalDirectories=["../other"]),
+            adds(LOAD, "additionalDirectories", "~"),
+            sets(RESUME, additionalDirectories=["file:///other"]),
+        ],
+        "session-system-prompt-text": [
+            system_prompt_of(),
+            system_prompt_of(LINK),
+            system_prompt_of({"type": "text", "text": "Follow these:"}, LINK),
+        ],
+        "session-system-prompt-repeated": omits(LOAD, "systemPrompt"),
+        "list-cwd-absolute": [sets(LIST, cwd=path) for path in RELATIVE],
+        "list-cursor-opaque": [
+            edits_cursor(str.strip),
+            edits_cursor(lambda cursor: cursor.replace("%20", " ")),
+            edits_cursor(lambda cursor: cursor.lstrip("0")),
+        ],
+        "list-stops": [also_calls(LIST, before=LOAD, cursor=each) for each in ("0004", "0003", "")],
+        "list-roots-replaced": [
+            merges_roots(LOAD, 1),
+            merges_roots(LOAD, 0),
+            merges_roots(RESUME, 1),
+        ],
+        "config-preferred": also_calls(
+            "session/set_mode", before=LOAD, sessionId=..., modeId="bold"
+        ),
+        "config-value-offered": edits_call(
+            OPTION, lambda p, _: "type" in p or p.update(value="made up")
+        ),
+        "config-boolean": edits_call(
+            OPTION, lambda p, _: p.pop("type", None) and p.update(value="true")
+        ),
+    },
+)
 
-def trims_cursor(params, _):
-    if "cursor" in params:
-        params["cursor"] = params["cursor"].strip()
-
-
-def merges_roots(params, _):
-    params["additionalDirectories"].append(os.path.join(os.getcwd(), "root-1"))
-
-
-def empty_system_prompt(self, message):
-    if contains(message, '"content": [{"type": "text", "text": "Answer briefly."}]'):
-        message["params"]["systemPrompt"]["content"] = []
-    self.to_agent(message)
-
-
-for requirement, fault in {
-    "session-roots-absolute": sets(LOAD, additionalDirectories=["../other"]),
-    "session-system-prompt-text": Fault(from_client=empty_system_prompt),
-    "session-system-prompt-repeated": omits(LOAD, "systemPrompt"),
-    "list-cwd-absolute": sets(LIST, cwd="."),
-    "list-cursor-opaque": edits_call(LIST, trims_cursor),
-    "list-stops": also_calls(LIST, before=LOAD, cursor="0004"),
-    "list-roots-replaced": edits_call(LOAD, merges_roots),
-    "config-preferred": also_calls("session/set_mode", before=LOAD, sessionId=..., modeId="code"),
-    "config-value-offered": edits_call(
-        OPTION, lambda p, _: "type" in p or p.update(value="made up")
-    ),
-    "config-boolean": edits_call(
-        OPTION, lambda p, _: p.pop("type", None) and p.update(value="true")
-    ),
-}.items():
-    plant(ALL, requirement, fault)
-
-plant("categories", "config-categories", crashes("category_of_a_later_version"))
+plant_each(
+    "categories",
+    {
+        "config-categories": [
+            crashes("category_of_a_later_version"),
+            crashes("_nod_custom"),
+            crashes(
+                lambda _, m: any(
+                    "category" not in o for o in m.get("result", {}).get("configOptions", ())
+                )
+            ),
+        ]
+    },
+)
 plant("unknown-option", "config-unknown-type", crashes("_nod_slider"))
 plant("early-update", "session-early-update", crashes("available_commands_update"))
 plant("idle-update", "session-idle-update", crashes("available_commands_update"))

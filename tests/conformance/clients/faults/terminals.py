@@ -19,6 +19,7 @@ from .planting import (
     ignores,
     is_request,
     plant,
+    plant_each,
     replies,
     rewrites_text,
 )
@@ -78,17 +79,30 @@ def while_running(change):
     return edits_result(OUTPUT, lambda result, _: "exitStatus" in result or change(result))
 
 
-def fails_cancelled(message, _):
-    if "error" in message:
+def cancelled_as(code):
+    return edits_response(WAIT, lambda m, _: "error" in m and m.update(error=error(code)))
+
+
+def after_kill(method):
+    def test(proxy, message):
+        if message.get("method") == "terminal/kill":
+            proxy.state["killed"] = message["params"]["terminalId"]
+        terminal = message.get("params", {}).get("terminalId")
+        return message.get("method") == method and terminal == proxy.state.get("killed")
+
+    return test
+
+
+def fails_if_signalled(message, _):
+    if message.get("result", {}).get("signal"):
+        del message["result"]
         message["error"] = error(-32603)
 
 
-def output_after_kill(proxy, message):
-    if message.get("method") == "terminal/kill":
-        proxy.state["killed"] = message["params"]["terminalId"]
-    return message.get("method") == OUTPUT and message["params"]["terminalId"] == proxy.state.get(
-        "killed"
-    )
+def skips_one_byte(text, limit):
+    """Right if a cut leaves one byte of a character over, and wrong if more."""
+    kept = text.encode()[-limit:]
+    return kept[kept[0] & 0xC0 == 0x80 :].decode(errors="replace")
 
 
 def empty_if_unknown(message, _):
@@ -100,43 +114,62 @@ def shares_output(result, _):
     result["output"] = result["output"].replace("second", "first\nsecond")
 
 
-for requirement, fault in {
-    "terminal-create": replies(f'"{CREATE}"', error=error(-32603)),
-    "terminal-args": edits_request(CREATE, through_a_shell),
-    "terminal-env": ignores(CREATE, "env"),
-    "terminal-cwd": ignores(CREATE, "cwd"),
-    "terminal-default-cwd": edits_request(CREATE, lambda params: params.setdefault("cwd", "/")),
-    "terminal-output": replies(f'"{OUTPUT}"', error=error(-32603)),
-    "terminal-stderr": redirected("2>/dev/null"),
-    "terminal-status-running": while_running(lambda result: result.update(exitStatus={})),
-    "terminal-exit-code": edits_result(
-        WAIT, lambda r, _: r.get("exitCode") and r.update(exitCode=1)
-    ),
-    "terminal-exit-signal": edits_result(WAIT, lambda result, _: result.pop("signal", None)),
-    "terminal-truncation-start": truncates(
-        lambda text, n: text.encode()[:n].decode(errors="ignore")
-    ),
-    "terminal-truncation-flag": edits_result(
-        OUTPUT, lambda result, _: result.update(truncated=False)
-    ),
-    "terminal-truncation-bytes": truncates(lambda text, limit: text[-limit:]),
-    "terminal-truncation-boundary": truncates(
-        lambda t, n: t.encode()[-n:].decode(errors="replace")
-    ),
-    "terminal-kill-keeps": replies(output_after_kill, error=error(-32002)),
-    "terminal-released-invalid": edits_response(OUTPUT, empty_if_unknown),
-    "terminal-separate": edits_result(OUTPUT, shares_output),
-    "terminal-embedded": crashes('"type": "terminal"'),
-    "terminal-split-character": rewrites_text(
-        OUTPUT, "output", lambda t: t.replace("€ ", "\ufffd ")
-    ),
-    "terminal-missing-command": edits_request(
-        CREATE, lambda p: contains(p, "absent") and p.update(command="true")
-    ),
-    "cancel-request": edits_response(WAIT, fails_cancelled),
-}.items():
-    plant("terminals", requirement, fault)
+plant_each(
+    "terminals",
+    {
+        "terminal-args": edits_request(CREATE, through_a_shell),
+        "terminal-env": ignores(CREATE, "env"),
+        "terminal-cwd": ignores(CREATE, "cwd"),
+        "terminal-default-cwd": edits_request(CREATE, lambda params: params.setdefault("cwd", "/")),
+        "terminal-stderr": redirected("2>/dev/null"),
+        "terminal-status-running": while_running(lambda result: result.update(exitStatus={})),
+        "terminal-exit-code": edits_result(
+            WAIT, lambda r, _: r.get("exitCode") and r.update(exitCode=1)
+        ),
+        "terminal-exit-signal": edits_result(WAIT, lambda result, _: result.pop("signal", None)),
+        "terminal-truncation-start": truncates(
+            lambda text, n: text.encode()[:n].decode(errors="ignore")
+        ),
+        "terminal-truncation-flag": edits_result(
+            OUTPUT, lambda result, _: result.update(truncated=False)
+        ),
+        "terminal-truncation-bytes": truncates(lambda text, limit: text[-limit:]),
+        "terminal-truncation-boundary": [
+            truncates(lambda text, n: text.encode()[-n:].decode(errors="replace")),
+            truncates(skips_one_byte),
+            truncates(
+                lambda text, n: text.encode()[-n:].decode(errors="replace").replace("\ufffd", "?")
+            ),
+        ],
+        "terminal-kill-wait": replies(after_kill(WAIT), error=error(-32002)),
+        "terminal-kill-keeps": [
+            replies(after_kill(method), error=error(-32002))
+            for method in (OUTPUT, "terminal/release")
+        ],
+        "terminal-released-invalid": edits_response(OUTPUT, empty_if_unknown),
+        "terminal-separate": edits_result(OUTPUT, shares_output),
+        "terminal-embedded": crashes('"type": "terminal"'),
+        "terminal-split-character": rewrites_text(
+            OUTPUT, "output", lambda t: t.replace("€ ", "\ufffd ")
+        ),
+        "terminal-missing-command": edits_request(
+            CREATE, lambda p: contains(p, "absent") and p.update(command="true")
+        ),
+        "cancel-request": [cancelled_as(-32603), crashes("$/cancel_request")],
+    },
+)
 
+plant(
+    "terminals",
+    "terminal-exit-signal",
+    edits_response(WAIT, fails_if_signalled),
+    "terminal-kill-wait",
+)
+for requirement, method, also in [
+    ("terminal-create", CREATE, "cancel-request"),
+    ("terminal-output", OUTPUT, "terminal-status-running"),
+]:
+    plant("terminals", requirement, replies(f'"{method}"', error=error(-32603)), also)
 fault = replies(f'"{WAIT}"', result={"exitCode": 0})
 plant("terminals", "terminal-wait", fault, "terminal-exit-code terminal-exit-signal")
 fault = replies('"terminal/release"', result={})

@@ -1,17 +1,17 @@
-"""Faults in updates, permissions and cancelling."""
+"""Faults in updates and in cancelling."""
 
 from .planting import (
-    ASK,
     ELICIT,
+    cancels_on,
     contains,
     crashes,
     edits_call,
     edits_response,
-    edits_result,
     error,
+    fails_after,
     intercepts,
     plant,
-    replies,
+    plant_each,
     sets,
 )
 
@@ -33,12 +33,19 @@ for requirement, text in {
     plant("updates", requirement, crashes(text))
 
 
-def from_child(_, message):
-    return message.get("method") == ASK and message["params"]["sessionId"].startswith("child")
+plant_each(
+    "updates",
+    {"update-unknown-plan": [cancels_on("never-announced"), fails_after("never-announced")]},
+)
 
 
-def always_allow(result, _):
-    result["outcome"] = {"outcome": "selected", "optionId": "allow"}
+def has_seen_both(proxy, message):
+    kinds = {kind for kind in ("usage_update", "session_info_update") if contains(message, kind)}
+    proxy.state["kinds"] = proxy.state.get("kinds", set()) | kinds
+    return len(proxy.state["kinds"]) == 2
+
+
+plant("updates", "transport-stays", crashes(has_seen_both))
 
 
 def cancels_child(params, proxy):
@@ -50,24 +57,15 @@ def notes_child(proxy, message):
     proxy.to_client(message)
 
 
-for requirement, fault in {
-    "permission-answered": replies(f'"{ASK}"', error=error(-32603)),
-    "permission-option-offered": edits_result(ASK, always_allow),
-    "permission-concurrent": replies(
-        lambda _, m: m.get("method") == ASK and contains(m, "2 of 2"), error=error(-32603)
-    ),
-    "subagent-permission": replies(from_child, error=error(-32002)),
-}.items():
-    plant("permissions", requirement, fault)
-
-for requirement, fault in {
-    "cancel-permission": edits_result(ASK, always_allow),
-    "cancel-session": sets("session/cancel", sessionId="made up"),
-    "cancel-late-updates": crashes('"status": "failed"'),
-    "cancel-internal": edits_response(
-        ELICIT, lambda message, _: message.update(error=error(-32603))
-    ),
-    "subagent-restricted": intercepts("subagent_update", notes_child)
-    | edits_call("session/cancel", cancels_child),
-}.items():
-    plant("cancel", requirement, fault)
+plant_each(
+    "cancel",
+    {
+        "cancel-session": sets("session/cancel", sessionId="made up"),
+        "cancel-late-updates": crashes('"status": "failed"'),
+        "cancel-internal": edits_response(
+            ELICIT, lambda message, _: message.update(error=error(-32603))
+        ),
+        "subagent-restricted": intercepts("subagent_update", notes_child)
+        | edits_call("session/cancel", cancels_child),
+    },
+)

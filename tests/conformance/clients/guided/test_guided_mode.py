@@ -56,14 +56,15 @@ def statuses(tmp_path):
 
 
 @pytest.mark.timeout(300)
+@pytest.mark.slow
 async def test_following_the_chat_leads_to_the_same_report(restart, statuses, tmp_path):
     async with restart() as editor:
         assert "`extension-method-not-found` failed" in await editor.send("hello")
     async with restart() as editor:  # Progress outlives the process.
-        assert "step 3 of 8" in await editor.send("go")
+        assert "step 3 of 9" in await editor.send("go")
         chat = ""
         while "Restart the agent" not in chat:
-            chat += await editor.send("skip" if "step 8 of 8" in chat else "go")
+            chat += await editor.send("skip" if "step 9 of 9" in chat else "go")
     assert "**Press stop now**" in chat
     while "should refuse it" not in chat:
         async with restart() as editor:
@@ -86,7 +87,7 @@ async def test_a_step_can_be_picked_and_progress_is_kept_for_each_editor(restart
         await editor.send("files")
     assert statuses()["fs-read"] == "pass"
     async with restart("another") as editor:
-        assert "step 2 of 8" in await editor.send("go")
+        assert "step 2 of 9" in await editor.send("go")
     assert statuses()["fs-read"] == "not_exercised"
     async with restart() as editor:
         await editor.send("reset")

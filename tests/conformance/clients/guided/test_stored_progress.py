@@ -20,4 +20,6 @@ def test_progress_in_the_released_format_loads_and_is_saved_with_the_same_fields
 
     ScenarioPlan(tmp_path, plan.trials[0]).save()
     (saved,) = set(tmp_path.iterdir()) - {tmp_path / RELEASED.name}
-    assert json.loads(saved.read_text()) == json.loads(RELEASED.read_text())
+    (again,) = json.loads(saved.read_text())
+    assert again["transcripts"][0].pop("protocol") == 1
+    assert [again] == json.loads(RELEASED.read_text())

@@ -10,9 +10,10 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from nod_conformance.clients.scenarios import SCENARIOS
+from nod_conformance.clients.v1.scenarios import SCENARIOS
 from nod_protocol import schema
 
+PLAIN = Path(__file__).parents[2] / "plain_client.py"
 HELLO = '{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":1}}'
 
 
@@ -48,9 +49,25 @@ def test_a_failure_shows_the_wire_and_a_command_that_repeats_it(cli, faulty, nod
     assert "FAIL fs-read-limit" in again.stdout
 
 
-def test_the_other_tiers_do_not_decide(cli, faulty):
+def test_the_other_tiers_decide_only_against_a_baseline(cli, faulty, tmp_path):
     done = cli("--scenario=files", "--", *faulty("fs-read-line-ends"))
     assert (done.returncode, done.grades["fs-read-line-ends"]["status"]) == (0, "fail")
+    (tmp_path / "report.json").rename(tmp_path / "old.json")
+    done = cli("--scenario=files", "--baseline=old.json", "--", *faulty("fs-read-large"))
+    assert done.returncode == 1
+    assert [id_ for id_ in done.grades if "failed_by" in done.grades[id_]] == ["fs-read-large"]
+    assert "REGRESSED fs-read-large" in done.stdout
+
+
+def test_the_verdict_names_the_musts_that_were_not_exercised_and_strict_fails_them(cli):
+    done = cli("--scenario=minimal", "--strict", "--seed=9", "--", sys.executable, PLAIN, "{agent}")
+    musts = [each for each in done.grades.values() if each["tier"] == "must"]
+    missed = [each for each in musts if each["status"] == "not_exercised"]
+    assert (done.returncode, done.report["seed"]) == (1, 9)
+    assert [each for each in done.grades.values() if "failed_by" in each] == missed
+    assert f"{len(missed)} musts were not exercised" in done.stdout.splitlines()[-1]
+    assert all(each["reach"] in done.stdout for each in missed)
+    assert "session-load-advertised, session-load-params: Load a session" in done.stdout
 
 
 def test_a_project_can_adopt_the_kit_and_hears_of_stale_entries(cli, faulty, reference, tmp_path):
@@ -96,6 +113,7 @@ def test_a_client_that_never_connects_is_an_error(cli, command, cause):
         (["--expected-failures=absent.toml", "--", "true", "{agent}"], "absent.toml"),
         (["--expected-failures=typo.toml", "--", "true", "{agent}"], "fs-raed"),
         (["--expected-failures=flat.toml", "--", "true", "{agent}"], "[failures]"),
+        (["--baseline=flat.toml", "--", "true", "{agent}"], "Cannot read the baseline flat.toml"),
         (["--guided", "--scenario=files"], "in the chat"),
         (["--html=.", "--", "true", "{agent}"], "Cannot write"),
     ],
@@ -185,7 +203,15 @@ def test_an_interrupted_run_ends_its_clients(nod, tmp_path):
 
 
 def test_a_client_that_ignores_the_cue_is_stopped_with_ctrl_c(cli):
-    client = Path(__file__).parents[2] / "plain_client.py"
-    done = cli("--scenario=cancel", "--patience=8", "--", sys.executable, client, "{agent}")
+    done = cli(
+        "--scenario=cancel",
+        "--scenario=terminals",
+        "--patience=8",
+        "--",
+        sys.executable,
+        PLAIN,
+        "{agent}",
+    )
     assert done.grades["cancel-permission"]["status"] == "pass"
+    assert done.grades["cancel-request"]["status"] == "pass"  # It has no terminal.
     assert done.grades["cancel-internal"]["status"] == "not_applicable"

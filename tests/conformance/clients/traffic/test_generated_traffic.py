@@ -33,8 +33,8 @@ def strings(value, key=""):
 
 
 def test_seeded_traffic_covers_the_protocol_and_is_harmless(tmp_path):
-    cases = anyio.run(TrafficConfig(seed=7, examples=6).generate)
-    assert cases == anyio.run(TrafficConfig(seed=7, examples=6).generate)
+    cases = anyio.run(TrafficConfig(examples=6).generate, 7)
+    assert cases == anyio.run(TrafficConfig(examples=6).generate, 7)
     assert {case.method for case in cases} == {
         m.name for m in METHODS.values() if m.side == "client"
     }
@@ -76,7 +76,7 @@ async def test_a_failure_is_reported_shrunk():
     def visit(agent, cwd):
         return reference_client.visit([*FAULT_PROXY, "generated-updates", cwd, agent], cwd)
 
-    plan = RunPlan(["generated"], Limits(500, 30), traffic=TrafficConfig(seed=3))
+    plan = RunPlan(["generated"], Limits(500, 30), seed=3)
     report = await run_plan(FunctionClient(visit), plan, lambda name: " ".join(plan.flags(name)))
     (grade,) = (each for each in report.requirements if each.status == "fail")
     update = json.loads(grade.wire[0].text)["params"]["update"]
@@ -88,7 +88,7 @@ async def test_a_failure_is_reported_shrunk():
 
 def test_without_the_extra_the_requirements_are_not_exercised(monkeypatch):
     monkeypatch.setattr("importlib.util.find_spec", lambda _: None)
-    (trial,) = anyio.run(run_generated, FunctionClient(print), TrafficConfig(), None)
+    (trial,) = anyio.run(run_generated, None, TrafficConfig())
     assert {finding.status for finding in trial.findings.values()} == {"not_exercised"}
     with pytest.raises(ValueError, match="schemathesis extra"):
         RunPlan(["generated"])

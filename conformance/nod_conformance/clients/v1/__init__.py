@@ -1,0 +1,1 @@
+"""The suite for clients of ACP v1."""

@@ -1,0 +1,1 @@
+"""Probes that only ACP v1 has."""

@@ -1,0 +1,1 @@
+"""Probes of what is new in ACP v2."""
