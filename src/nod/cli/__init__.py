@@ -26,10 +26,11 @@ def _run() -> None:
     except FileNotFoundError:
         sys.exit("nod: The current folder has been deleted. Change to another.")
     try:
-        if sys.argv[1:] == ["acp"]:  # How editors start it. Importing typer would add a tenth.
+        if sys.argv[1:] in (["acp"], ["acp", "--v2"]):
+            # How editors start it. Importing typer would add a tenth.
             from nod.cli.acp_server import serve_stdio
 
-            sys.exit(serve_stdio())
+            sys.exit(serve_stdio(v2="--v2" in sys.argv))
 
         from nod.cli.app import app
 

@@ -20,7 +20,9 @@ def _default_agent() -> "Agent":
     return Agent(personal=True)
 
 
-def serve_stdio(make: Callable[[], "Agent"] = _default_agent, log_file: Path | None = None) -> int:
+def serve_stdio(
+    make: Callable[[], "Agent"] = _default_agent, log_file: Path | None = None, *, v2: bool = False
+) -> int:
     """Returns the exit status."""
 
     def make_and_freeze() -> "Agent":
@@ -30,4 +32,4 @@ def serve_stdio(make: Callable[[], "Agent"] = _default_agent, log_file: Path | N
         return agent
 
     set_up_logging(log_file)
-    return run_until_signalled(partial(serve, make_and_freeze))
+    return run_until_signalled(partial(serve, make_and_freeze, v2=v2))

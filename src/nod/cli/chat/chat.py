@@ -59,7 +59,7 @@ class Chat:
         self._state: ChatState = ChatState(
             flags, agent, self._transcript, self._screen, editor, pastes, self.submit, self._quit
         )
-        self._runner = Runner(self._state, self._window.ring)
+        self._runner = Runner(self._state, self._window.ring, self._approve)
         self._sandbox_offer = SandboxOffer(self._state)
         self._printed = Notifier()
         self._last_interrupt = -float("inf")

@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
 from itertools import takewhile
@@ -10,7 +10,7 @@ from itertools import takewhile
 import anyio
 from anyio.abc import TaskGroup
 
-from nod import Turn
+from nod import Approval, ApprovalRequest, Turn
 from nod.base.errors import NodError, ungrouped
 from nod.base.notifier import Notifier
 from nod.base.terminal_text import one_line
@@ -40,19 +40,29 @@ class Work:
 
 
 class Runner:
-    def __init__(self, chat: ChatState, on_waiting: Callable[[], object]) -> None:
+    def __init__(
+        self,
+        chat: ChatState,
+        on_waiting: Callable[[], object],
+        approve: Callable[[ApprovalRequest], Awaitable[Approval]],
+    ) -> None:
         """`on_waiting` is called when a turn has ended by itself, and nothing is queued."""
         self.queue = deque(map(Line, filter(None, [chat.flags.prompt])))
         self.work: Work | None = None
         self.changed = Notifier()
         self._chat = chat
         self._on_waiting = on_waiting
+        self._approve = approve
         self._was_stopped = False
         self._steered: deque[str] = deque()
 
     async def run(self, tasks: TaskGroup) -> None:
         self._tasks = tasks
+        entered = None
         while True:
+            if entered is not self._chat.session:
+                entered = self._chat.session
+                await self._answer_pending()
             async with self._following_events():
                 await self.changed.until(lambda: self.queue)
             await self._handle(self.queue.popleft().text)
@@ -113,6 +123,20 @@ class Runner:
                 tasks.start_soon(follow)
                 yield
                 tasks.cancel_scope.cancel()
+
+    async def _answer_pending(self) -> None:
+        """Ask about the calls that a program has left waiting, unless a prompt is on its way."""
+        chat = self._chat
+        with chat.showing_errors():
+            while not self.queue and (pending := chat.session.pending):
+                with anyio.CancelScope() as scope, self._doing(Work(scope.cancel)):
+                    approval = await self._approve(pending[0])
+                if scope.cancel_called:
+                    chat.note("The call still waits. A new prompt rejects it.", "warning")
+                    return
+                with self._doing(Work(chat.session.cancel, is_turn=True)):
+                    async with chat.session.enqueue_answer(pending[0].call_id, approval) as turn:
+                        await self._show_turn(turn)
 
     async def _handle(self, text: str) -> None:
         if text.startswith("/") and not slash.is_known(self._chat.session, text):

@@ -22,6 +22,9 @@ def acp(
     max_tokens: flags.MaxTokensOption = None,
     max_cost: flags.MaxCostOption = None,
     max_seconds: flags.MaxSecondsOption = None,
+    v2: Annotated[
+        bool, typer.Option("--v2", help="Also offer version 2 of the protocol, which is a preview.")
+    ] = False,
     log_file: Annotated[
         Path | None, typer.Option(metavar="PATH", help="An absolute path for diagnostics.")
     ] = None,
@@ -53,4 +56,4 @@ def acp(
         cost=max_cost,
         seconds=max_seconds,
     )
-    raise typer.Exit(serve_stdio(partial(given.agent, model=model), log_file))
+    raise typer.Exit(serve_stdio(partial(given.agent, model=model), log_file, v2=v2))

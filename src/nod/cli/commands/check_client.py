@@ -40,11 +40,18 @@ def check_client(
     scenario: Annotated[
         list[str] | None, Option(metavar="NAME", help="Run only this scenario. Repeatable.")
     ] = None,
+    protocol: Annotated[
+        int, Option(min=1, max=2, metavar="N", help="The version of ACP that the client speaks.")
+    ] = 1,
     list_: Annotated[bool, Option("--list", help="List the scenarios, and exit.")] = False,
     expected_failures: Annotated[Path | None, _file("Accept the failures in this file.")] = None,
     write_expected: Annotated[
         Path | None, _file("Write a file that accepts these failures.")
     ] = None,
+    baseline: Annotated[
+        Path | None, _file("Fail if anything that passed in this JSON report no longer does.")
+    ] = None,
+    strict: Annotated[bool, Option("--strict", help="Fail if a must was not exercised.")] = False,
     timeout: Annotated[
         float, Option(min=1, metavar="S", help="Seconds for one start of the client.")
     ] = 60,
@@ -53,7 +60,9 @@ def check_client(
         Option(min=0.1, metavar="S", help="Seconds for one answer.", show_default="timeout / 6"),
     ] = None,
     jobs: Annotated[int | None, Option(min=1, metavar="N", help="Scenarios at once.")] = None,
-    seed: Annotated[int, Option(metavar="N", help="Seed of the generated traffic.")] = 0,
+    seed: Annotated[
+        int, Option(metavar="N", help="Seed of the agent's ids, order and timing.")
+    ] = 0,
     examples: Annotated[
         int, Option(min=0, metavar="N", help="Generated messages of each kind.")
     ] = 5,
@@ -67,7 +76,7 @@ def check_client(
 ) -> None:
     """Grade an ACP client against the protocol. It needs no model and no key.
 
-    Exits 0 if no must or described requirement fails, 1 if one does, and 2 if there was no run.
+    Exits 0 on a pass, 1 on a failure, and 2 if the run could not be made.
     """
     import anyio
 
@@ -76,9 +85,10 @@ def check_client(
     from nod_conformance.clients.traffic.scenario import TrafficConfig
     from nod_conformance.reports.expected_failures import read_expected
     from nod_conformance.reports.files import ReportFiles
+    from nod_conformance.reports.gates import Gates, read_baseline
 
     if list_:
-        return _list()
+        return _list(protocol)
     if guided == bool(command):
         _refuse("Give a client's command after --, as in `-- my-client {agent}`, or use --guided.")
     try:
@@ -88,8 +98,11 @@ def check_client(
             scenarios=scenario or (),
             limits=Limits(timeout, patience or timeout / 6),
             jobs=jobs,
-            traffic=TrafficConfig(seed, examples),
+            traffic=TrafficConfig(examples),
             expected=read_expected(expected_failures) if expected_failures else {},
+            protocol=protocol,
+            seed=seed,
+            gates=Gates(read_baseline(baseline) if baseline else None, strict),
         )
         if not command:
             return _guide(progress, destinations, plan)
@@ -106,10 +119,10 @@ def _refuse(why: str) -> NoReturn:
     raise typer.Exit(2)
 
 
-def _list() -> None:
-    from nod_conformance.clients.scenarios import SCENARIOS
+def _list(protocol: int) -> None:
+    from nod_conformance.clients.suites import load_suite
 
-    for scenario in SCENARIOS.values():
+    for scenario in load_suite(protocol).scenarios.values():
         typer.echo(f"{scenario.name:<19}{scenario.description}")
 
 
@@ -131,7 +144,15 @@ def _guide(folder: Path | None, destinations: "ReportFiles", plan: "RunPlan") ->
             destinations, json=folder / "report.json", html=folder / "report.html"
         )
     anyio.run(
-        GuidedMode(folder, destinations, plan.expected, StdioHarness(plan.limits.patience)).serve
+        GuidedMode(
+            folder,
+            destinations,
+            plan.expected,
+            StdioHarness(plan.limits.patience),
+            plan.gates,
+            plan.seed,
+            plan.protocol,
+        ).serve
     )
 
 

@@ -23,7 +23,7 @@ def hooks(
 ) -> None:
     """Show the hooks of the current folder, or decide on the project's."""
     home, cwd = default_home(), Path.cwd()
-    sources = hook_sources(home, cwd, load_settings(home, cwd, os.environ, {}))
+    sources = hook_sources(home, cwd, load_settings(home, cwd, os.environ))
     if decision is not None:
         if not any(each.is_project for each in sources):
             raise NodError("No project has hooks here, in a .nod/settings.json.")

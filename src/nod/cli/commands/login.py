@@ -53,7 +53,7 @@ def log_in(
 ) -> None:
     """Ask in the terminal for whatever is not given, and save it. Raises `NodError`."""
     home = default_home()
-    settings = load_settings(home, Path.cwd(), os.environ, {})
+    settings = load_settings(home, Path.cwd(), os.environ)
     catalog = Catalog(settings, home, os.environ, Connections())
     before = CredentialFile(home).read()
     access = _choose_provider(catalog.providers, provider)

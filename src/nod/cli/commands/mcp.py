@@ -9,7 +9,7 @@ import anyio
 import typer
 
 from nod.base.errors import NodError, SettingsError
-from nod.base.terminal_text import plain
+from nod.base.terminal_text import escaped_line, plain
 from nod.config import load_settings
 from nod.config.home import default_home
 from nod.config.mcp import (
@@ -19,7 +19,6 @@ from nod.config.mcp import (
     configured_servers,
     editing_servers,
     expand,
-    one_line,
     referenced_variables,
     save_approval,
 )
@@ -45,9 +44,9 @@ InProject = Annotated[
 def list_servers() -> None:
     """Show each server, where it is from and whether it may start. Starts none."""
     servers, mistakes = _configured()
-    width = max((len(one_line(each.name)) for each in servers), default=0)
+    width = max((len(escaped_line(each.name)) for each in servers), default=0)
     for each in servers:
-        name, target = one_line(each.name), each.describe(os.environ)
+        name, target = escaped_line(each.name), each.describe(os.environ)
         typer.echo(f"{name:<{width}}  {each.source:<7}  {each.status:<8}  {target}")
     for mistake in mistakes:
         typer.echo(plain(str(mistake)), err=True)
@@ -88,7 +87,7 @@ def add(
     if project:
         _save_approval(name, approved=True)
     where = "sessions in this folder" if project else "terminal sessions"
-    typer.echo(plain(f"Added {one_line(name)} to {path}. New {where} will use it."))
+    typer.echo(plain(f"Added {escaped_line(name)} to {path}. New {where} will use it."))
 
 
 @app.command()
@@ -101,21 +100,21 @@ def remove(name: str, project: InProject = False) -> None:
             other = "" if project else f" For {PROJECT_FILE}, add --project."
             raise NodError(f"{path} has no server named {name!r}.{choices}{other}")
         del servers[name]
-    typer.echo(plain(f"Removed {one_line(name)} from {path}."))
+    typer.echo(plain(f"Removed {escaped_line(name)} from {path}."))
 
 
 @app.command()
 def approve(name: Name) -> None:
     """Let a server of the project start, until its entry changes."""
     server = _save_approval(name, approved=True)
-    typer.echo(f"Approved {one_line(name)} for new sessions: {server.describe(os.environ)}")
+    typer.echo(f"Approved {escaped_line(name)} for new sessions: {server.describe(os.environ)}")
 
 
 @app.command()
 def reject(name: Name) -> None:
     """Keep a server of the project from starting, and from asking."""
     _save_approval(name, approved=False)
-    typer.echo(f"Rejected {one_line(name)}. New sessions will not start it.")
+    typer.echo(f"Rejected {escaped_line(name)}. New sessions will not start it.")
 
 
 @app.command()
@@ -169,7 +168,7 @@ def _pairs(given: list[str] | None, sign: str, flag: str) -> dict[str, str]:
 
 def _configured() -> tuple[list[ConfiguredServer], list[SettingsError]]:
     home, cwd = default_home(), Path.cwd()
-    return configured_servers(cwd, load_settings(home, cwd, os.environ, {}), home)
+    return configured_servers(cwd, load_settings(home, cwd, os.environ), home)
 
 
 def _save_approval(name: str, *, approved: bool) -> ConfiguredServer:
@@ -197,7 +196,7 @@ def _login(name: str) -> "Login":
         raise NodError("\n".join([absent, *map(str, mistakes)]))
     if (server := named[-1]).status != "approved":
         raise NodError(f"That server is {server.status}. {server.how_to_approve}")
-    settings = load_settings(home, cwd, os.environ, {})
+    settings = load_settings(home, cwd, os.environ)
     keys = Catalog(settings, home, os.environ, Connections()).key_variables()
     environ = {key: value for key, value in os.environ.items() if key not in keys}
     return Login(expand(server.entry, environ, cwd), cwd, home)

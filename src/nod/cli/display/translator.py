@@ -142,6 +142,8 @@ class EventTranslator:
         match data:
             case record.Notice():
                 yield Note("\n".join(filter(None, [data.title, data.detail])), data.severity)
+            case record.Deferral(request=request):
+                yield Note(f"Left to wait for approval: {request.card.title}")
             case record.Goal():
                 state = f"{data.status.replace('_', ' ')}, round {data.round} of {data.max_rounds}"
                 yield Note(f"Goal {state}: {data.reason or data.objective}")
@@ -168,6 +170,8 @@ class EventTranslator:
             case record.TurnEnd(code=Code.BUDGET_EXCEEDED, message=str(message)):
                 if self._agent is None:  # Every running child ends so too.
                     yield Note(f"{message} Another prompt gets a new budget.", "warning")
+            case record.TurnEnd(code=Code.USER_REJECTED, message=str(message)):
+                yield Note(message, "warning")
             case record.TurnEnd(stop_reason="cancelled") if self._is_unread:
                 yield Note("Stopped. The model gets your last message with your next prompt.")
             case record.TurnEnd(stop_reason=reason) if reason in _STOP_MESSAGES:

@@ -1,4 +1,4 @@
-"""Handles standard streams that are closed, hung up, or in another encoding."""
+"""The standard streams, which may be closed, hung up, unattended, or in another encoding."""
 
 import io
 import os
@@ -35,3 +35,13 @@ def exit_on_hangup() -> Iterator[None]:
             signal.signal(signal.SIGHUP, signal.SIG_IGN)
             discard_output(*gone)
             sys.exit(128 + signal.SIGHUP)
+
+
+def is_attended() -> bool:
+    """Whether nod is in the foreground of a terminal, so that the user can answer a prompt."""
+    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+        return False
+    try:
+        return os.tcgetpgrp(sys.stdin.fileno()) == os.getpgrp()
+    except OSError:  # It is a terminal, but not the one that controls this process.
+        return True

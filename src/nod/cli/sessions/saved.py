@@ -1,12 +1,15 @@
 """Finds the user's saved sessions by id or id prefix. Reading takes no lock."""
 
+import os
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from nod.base.errors import SessionNotFound
 from nod.config.home import default_home
-from nod.record import Codec, FileStore
+from nod.record import Codec, FileStore, Store
+from nod.record.backends import STORE_VARIABLE, default_store
 from nod.record.owners import PERSONAL, may_open, owner_key, visible_keys
 from nod.record.partial import read_owner, read_start
 from nod_protocol import Model
@@ -16,8 +19,14 @@ SHORT_ID_LENGTH = 8
 _MIN_PREFIX_LENGTH = 4
 
 
-def store() -> FileStore:
-    return FileStore(default_home() / "sessions")
+def store() -> Store:
+    """That of `$NOD_STORE`, or else the home's."""
+    return _store(default_home(), os.environ.get(STORE_VARIABLE, ""))
+
+
+@cache
+def _store(home: Path, url: str) -> Store:
+    return default_store(home, url)
 
 
 def ids_with_prefix(prefix: str) -> list[str]:
@@ -47,7 +56,7 @@ def resolve_id(given: str) -> str:
 def check_newer_records(cwd: Path, latest: str | None) -> None:
     """Raise if a record newer than `latest` is damaged. Listings leave such records out."""
     records = store()
-    for id_ in records.written_after(latest, cwd):
+    for id_ in records.written_after(latest, cwd) if isinstance(records, FileStore) else ():
         with suppress(SessionNotFound):
             start = read_start(records, id_)
             if start and (start.parent or owner_key(start.owner) not in visible_keys(PERSONAL)):

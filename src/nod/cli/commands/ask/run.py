@@ -11,7 +11,7 @@ from nod import Entry, Event, Session, event_json
 from nod.base import json_text
 from nod.base.errors import NodError, TurnError
 from nod.base.slash_commands import parse_command
-from nod.base.terminal_text import is_attended, plain, plain_json
+from nod.base.terminal_text import plain, plain_json
 from nod.cli.commands.ask.progress import Progress
 from nod.cli.commands.ask.prompt import Question
 from nod.cli.commands.ask.unattended import Unattended
@@ -19,6 +19,7 @@ from nod.cli.display.screen_lock import ScreenLock
 from nod.cli.display.translator import EventTranslator
 from nod.cli.flags import Flags
 from nod.cli.process.signals import run_until_signalled
+from nod.cli.process.streams import is_attended
 from nod.cli.sessions.selection import select_session, terminal_agent
 from nod.record.cost import total_cost
 from nod.record.state import last_words, total_usage

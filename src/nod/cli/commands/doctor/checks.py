@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import aclosing, suppress
 from pathlib import Path
 
-from nod.base.errors import RecordError, SessionNotFound, SettingsError, ToolError
+from nod.base.errors import NodError, RecordError, SessionNotFound, SettingsError, ToolError
 from nod.cli.commands.doctor.agent_files import check_agent_files
 from nod.cli.commands.doctor.check import Check
 from nod.cli.display.formatting import format_path, plural
@@ -19,7 +19,8 @@ from nod.config.home import default_home
 from nod.config.mcp import configured_servers, passed_over
 from nod.providers import Catalog, Connections, ModelError
 from nod.record import Codec, FileStore
-from nod.record.database import Database
+from nod.record.backends import STORE_VARIABLE, database_of, default_store
+from nod.record.file_database import FileDatabase
 from nod.sandbox import sandbox_problem
 from nod.tools.mcp.health import check_servers
 from nod.tools.schedule.store import TaskStore
@@ -61,15 +62,28 @@ def _check_home(home: Path) -> Iterator[Check]:
 
 
 async def _check_saved_data(home: Path) -> list[Check]:
+    if url := os.environ.get(STORE_VARIABLE, "").strip():
+        return await _check_store(home, url)
     checks = [Check("problem", "Sessions", each) for each in _record_problems(home)]
     try:
-        await Database(home).check()
-        problems = (await TaskStore(home).all()).unreadable
+        await FileDatabase(home).check()
+        problems = (await TaskStore(FileDatabase(home)).all()).unreadable
     except ToolError as error:
         fix = "If it is damaged, restore it from a backup, or move it away to start without them."
         problems = [f"{error}\nIt holds the memories and scheduled tasks. {fix}"]
     checks += [Check("problem", "Saved", each) for each in problems]
     return checks or [Check("fine", "Saved", "Sessions, memories and tasks can all be read.")]
+
+
+async def _check_store(home: Path, url: str) -> list[Check]:
+    """The records are not read: they are all its users', and may be many."""
+    try:
+        store = default_store(home, url)
+        problems = (await TaskStore(database_of(store, home)).all()).unreadable
+    except NodError as error:
+        problems = [f"{error}\nStart the database, or correct {STORE_VARIABLE}."]
+    checks = [Check("problem", "Saved", each) for each in problems]
+    return checks or [Check("fine", "Saved", f"Sessions, memories and tasks are in {store}.")]
 
 
 def _record_problems(home: Path) -> Iterator[str]:

@@ -12,7 +12,9 @@ from nod.base.terminal_text import plain
 from nod.cli.commands.schedule.runs import TaskExecutor, print_line
 from nod.cli.flags import Flags, ModelOption
 from nod.cli.process.signals import run_until_signalled
+from nod.cli.sessions import saved
 from nod.config.home import default_home
+from nod.record.backends import database_of
 from nod.record.owners import PERSONAL
 from nod.tools.schedule.runner import Runner
 from nod.tools.schedule.store import TaskStore
@@ -31,10 +33,10 @@ def list_tasks(
     ] = False,
 ) -> None:
     """Show your tasks, of every workspace."""
-    tasks = TaskStore(default_home())
+    tasks = TaskStore(database_of(saved.store(), default_home()))
     rows = anyio.run(tasks.all)
     shown = [each.task for each in rows.saved if everyones or each.owner == PERSONAL]
-    table = timetable(tasks, shown, local_timezone(os.environ), rows.unreadable)
+    table = anyio.run(timetable, tasks, shown, local_timezone(os.environ), rows.unreadable)
     typer.echo(plain(format_timetable(table)))
     if others := len(rows.saved) - len(shown):
         typer.echo(f"Embedding programs have saved {others} more. --all shows them too.")
@@ -55,6 +57,10 @@ def run(
             "A run may do only what its task may. Leave out --add-dir, --allow and --mode."
         )
     home = default_home()
-    runner = Runner(TaskStore(home), partial(print_line, err=True), once)
-    status = run_until_signalled(partial(runner.run, TaskExecutor(runner, home, flags).execute))
+    runner = Runner(
+        TaskStore(database_of(saved.store(), home)), partial(print_line, err=True), once
+    )
+    status = run_until_signalled(
+        partial(runner.run, TaskExecutor(runner, home, saved.store(), flags).execute)
+    )
     raise typer.Exit(status or int(runner.has_failed))

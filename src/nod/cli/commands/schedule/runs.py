@@ -9,7 +9,7 @@ from pathlib import Path
 
 import typer
 
-from nod import Agent, Session
+from nod import Agent, Session, Store
 from nod.base.errors import NodError, first_cause
 from nod.base.terminal_text import one_line
 from nod.cli.flags import Flags
@@ -40,6 +40,7 @@ def print_line(line: str, *, err: bool = False) -> None:
 class TaskExecutor:
     runner: Runner
     home: Path
+    store: Store
     flags: Flags
 
     async def execute(self, saved: StoredTask) -> None:
@@ -69,11 +70,14 @@ class TaskExecutor:
         async def approve_nothing(request: ApprovalRequest) -> None:
             unapproved.append(request.card.title)
 
-        current = load_settings(self.home, saved.workspace, os.environ, self.flags.settings)
+        roots = saved.settings.sandbox.roots
+        given = self.flags.settings, {"sandbox": {"roots": roots}} if roots else {}
+        current = load_settings(self.home, saved.workspace, os.environ, *given)
         return Agent(
             saved.workspace,
             personal=saved.owner == PERSONAL,
             home=self.home,
+            store=self.store,
             model=self.flags.model,
             settings=self.flags.settings | settings_for_run(saved.settings, current),
             on_permission=approve_nothing,

@@ -9,9 +9,10 @@ import anyio
 import typer
 
 from nod.base.errors import NodError
-from nod.base.terminal_text import is_attended, one_line, plain, plain_json
+from nod.base.terminal_text import one_line, plain, plain_json
 from nod.cli.commands.sessions.listing import print_sessions
 from nod.cli.commands.sessions.steps import step_lines
+from nod.cli.process.streams import is_attended
 from nod.cli.sessions import saved
 from nod.config.home import default_home
 from nod.system.private_files import open_private
@@ -30,7 +31,7 @@ Examples:
 app = typer.Typer(
     add_completion=False,
     no_args_is_help=True,
-    help="List, read, search, rewind, export and delete saved sessions.",
+    help="List, read, search, rewind, export, copy and delete saved sessions.",
     epilog=_EPILOG,
 )
 
@@ -131,7 +132,7 @@ def export(
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write it to a file.")
     ] = None,
 ) -> None:
-    """Print a session's record as it is on disk. It may be damaged."""
+    """Print a session's record as it is stored. It may be damaged."""
     content = saved.store().read(saved.resolve_id(session))
     if output is None:
         _print_lines([content.removesuffix(b"\n")])
@@ -158,6 +159,19 @@ def delete(
                 typer.echo(f"Deleted {one_line(session_id)}")
 
     anyio.run(delete_each)
+
+
+@app.command()
+def copy(
+    home: Annotated[
+        Path | None,
+        typer.Argument(exists=True, file_okay=False, help="By default $NOD_HOME or ~/.nod."),
+    ] = None,
+) -> None:
+    """Copy a home's sessions, memories and tasks into $NOD_STORE. It is safe to repeat."""
+    from nod.cli.commands.sessions.copying import copy_to_store
+
+    raise typer.Exit(0 if copy_to_store(home or default_home()) else 1)
 
 
 def _print_lines(lines: list[bytes]) -> None:

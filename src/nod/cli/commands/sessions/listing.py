@@ -9,7 +9,6 @@ import typer
 from nod.base.terminal_text import one_line, plain_json
 from nod.cli.display.formatting import format_age
 from nod.cli.sessions import saved
-from nod.config.home import default_home
 from nod.record import Codec
 from nod.record.cost import format_cost
 from nod.record.index import Index, SessionSummary
@@ -36,7 +35,8 @@ async def _find(query: str | None, wanted: int) -> list[SessionRow]:
     rows: list[SessionRow] = []
     cursor: str | None = None
     offset: int | None = 0
-    async with aclosing(Index(saved.store(), Codec(), default_home() / "index.sqlite")) as index:
+    store = saved.store()
+    async with aclosing(Index(store, Codec(), getattr(store, "index_file", None))) as index:
         while query is None and len(rows) < wanted:
             page = await index.list(Path.cwd(), owners=_OWNERS, cwd=None, cursor=cursor)
             rows += map(_row, page.sessions)

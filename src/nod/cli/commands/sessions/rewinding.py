@@ -35,7 +35,7 @@ def diff_saved(session_id: str) -> str:
     entries, home = saved.read(session_id)[0], default_home()
     start, workspace = entries[0].data, Workspace(current_folder(entries, Path.cwd()))
     assert isinstance(start, SessionStart)
-    settings = load_settings(home, workspace.cwd, os.environ, {})
+    settings = load_settings(home, workspace.cwd, os.environ)
     gate = Gate(settings, workspace, home, home / "outputs" / session_id, environ=os.environ)
     keys = Catalog(settings, home, os.environ, Connections()).secrets()
     secrets = {*secrets_of(os.environ.items()), *keys}
