@@ -1,9 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 BENCHMARKS ?= benchmarks $(if $(ARGS),,benchmarks.workflow benchmarks.search benchmarks.responsiveness benchmarks.codegen \
-	benchmarks.sandbox benchmarks.snapshots)
+	benchmarks.sandbox benchmarks.snapshots benchmarks.serve benchmarks.postgres)
 
-.PHONY: install demo test lint generate interop versions bench eval
+.PHONY: install demo test slow lint generate interop versions bench eval
 
 install: .venv/installed
 
@@ -16,7 +16,10 @@ demo: install
 	$(BIN)/python examples/demo.py
 
 test: lint
-	$(BIN)/pytest --numprocesses=auto --ignore=tests/interop
+	$(BIN)/pytest --numprocesses=auto --ignore=tests/interop -m "not slow"
+
+slow: install
+	$(BIN)/pytest --numprocesses=auto --ignore=tests/interop -m slow
 
 lint: install
 	$(BIN)/ruff check .

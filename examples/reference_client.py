@@ -61,9 +61,12 @@ class User(v1.BaseClient):
     ) -> v1.RequestPermissionResponse:
         if cue(params) == "leave-open":
             await anyio.sleep_forever()  # Cancelling the turn answers it for us.
-        for option in sorted(params.options, key=lambda option: option.kind != "allow_once"):
+        # An editor would open the call's locations here. Our only copy of a file is the disk's.
+        meta = {"nod/cue": "opened"} if cue(params) == "open" else None
+        wanted = "reject_once" if cue(params) == "reject" else "allow_once"
+        for option in sorted(params.options, key=lambda option: option.kind != wanted):
             chosen = v1.SelectedOutcome(option_id=option.option_id)
-            return v1.RequestPermissionResponse(outcome=chosen)
+            return v1.RequestPermissionResponse(outcome=chosen, meta=meta)
         return v1.RequestPermissionResponse(outcome=v1.CancelledOutcome())
 
     async def create_elicitation(

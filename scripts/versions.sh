@@ -33,8 +33,9 @@ micromamba create --quiet --yes --prefix "$prefix" \
     --override-channels --channel conda-forge "$python" pip
 "$UV_PYTHON" -m pip install --quiet --disable-pip-version-check --root-user-action ignore uv
 install=("$prefix/bin/uv" pip install --quiet --system-certs)
-"${install[@]}" --resolution "$resolution" --upgrade --requirement pyproject.toml --editable .
-"${install[@]}" hypothesis pyte pytest pytest-timeout pytest-xdist
+"${install[@]}" --resolution "$resolution" --upgrade --requirement pyproject.toml \
+    --extra serve --extra postgres --editable .
+"${install[@]}" hypothesis opentelemetry-sdk pyte pytest pytest-timeout pytest-xdist
 "$UV_PYTHON" -V
 "$prefix/bin/uv" pip tree --package nod-agent --depth 1
 

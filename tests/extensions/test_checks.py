@@ -139,10 +139,11 @@ async def test_a_missing_extra_is_named(monkeypatch):
         await check_tool(nod.tool(refuse))
 
 
-async def test_every_method_of_both_sides_is_checked(handlers):
+@pytest.mark.parametrize("protocol", [1, 2])
+async def test_every_method_of_both_sides_is_checked(handlers, protocol):
     desk, screen = handlers.Desk(), handlers.Screen()
     model = ScriptedModel(["Steered."] * 10)
-    checked = await check_methods(desk, screen, examples=10, model=model)
+    checked = await check_methods(desk, screen, examples=10, model=model, protocol=protocol)
     assert list(checked) == [
         *("_shop/order", "_shop/log", "_shop/logged", "_shop.example/find", "_session/steering"),
         *("_shop/ping", "_shop/confirm", "_shop/shipped", "_shop/ping (client)"),

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from nod.acp.server.child_sessions import ChildSessions
 from nod.acp.server.handshake import ClientFeatures
+from nod.acp.server.v1.child_sessions import ChildSessions
 from nod.base.errors import RecordError
 from nod.record import Codec, FileStore
 from nod.record.index import Index

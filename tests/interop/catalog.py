@@ -7,7 +7,7 @@ from pathlib import Path
 
 import jsonschema_rs
 
-OUR_SCHEMAS = Path(__file__).parents[2] / "schemas/acp/v1"
+OUR_SCHEMAS = Path(__file__).parents[2] / "schemas/acp"
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def read_official(path: Path) -> Catalog:
     return Catalog({name: Method(**parts) for name, parts in found.items()}, definitions, "Error")
 
 
-def read_ours(folder: Path = OUR_SCHEMAS) -> Catalog:
+def read_ours(version: int = 1) -> Catalog:
     """Read our topic files as one document, which works because no two share a name."""
 
     def localise(node: dict) -> dict:
@@ -65,7 +65,7 @@ def read_ours(folder: Path = OUR_SCHEMAS) -> Catalog:
 
     files = {
         path.stem: json.loads(path.read_bytes(), object_hook=localise)
-        for path in sorted(folder.glob("*.json"))
+        for path in sorted(OUR_SCHEMAS.glob(f"v{version}/*.json"))
     }
     methods = {
         name: Method(entry["side"], *(target(entry[p]) for p in ("params", "result") if p in entry))

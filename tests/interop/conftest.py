@@ -72,7 +72,7 @@ def ollama():
         yield server
 
 
-# The next three import late, because their modules need the outside packages.
+# The next four import late, because their modules need the outside packages.
 
 
 @pytest.fixture(scope="session")
@@ -81,6 +81,14 @@ def official(node_modules):
     from tests.interop.catalog import read_official
 
     return read_official(node_modules / "@agentclientprotocol/sdk/schema/v1/schema.json")
+
+
+@pytest.fixture(scope="session")
+def official_v2(node_modules):
+    """The official schema of ACP v2."""
+    from tests.interop.catalog import read_official
+
+    return read_official(node_modules / "@agentclientprotocol/sdk/schema/v2/schema.json")
 
 
 @pytest.fixture(scope="session")

@@ -54,10 +54,27 @@ class Sampler:
     def _members(self, variant: dict, smallest: dict, mark: str) -> Iterator[Sample]:
         for name in variant["required"]:
             yield Sample({k: v for k, v in smallest.items() if k != name}, f"{mark}.{name}")
+        if refused := variant.get("propertyNames", {}).get("not"):
+            for name in refused.get("enum") or [refused["const"]]:
+                yield Sample(smallest | {name: "x"}, f"{mark}.{name}")
         members = variant["properties"] | {"*": variant.get("additionalProperties", True)}
         for name, schema in members.items():
             for sample in self.samples(schema):
-                yield sample.inside(f"{mark}.{name}", lambda v, name=name: smallest | {name: v})
+                whole = sample.inside(f"{mark}.{name}", lambda v, name=name: smallest | {name: v})
+                completed = self._completed(variant, whole.value)
+                if completed is not whole.value:
+                    yield replace(whole, valid=False)
+                yield replace(whole, value=completed)
+
+    def _completed(self, variant: dict, value: dict) -> dict:
+        """Add what `then` asks for, if the object has the constants that `if` names."""
+        condition = variant.get("if", {}).get("properties")
+        if not condition or any(value.get(key) != it["const"] for key, it in condition.items()):
+            return value
+        return value | {
+            name: self._build(variants(schema, self.definitions)[0], full=False)
+            for name, schema in variant.get("then", {}).get("properties", {}).items()
+        }
 
     def _build(self, variant: dict, *, full: bool) -> Any:
         """Make a valid value: the smallest, or a random one with every property."""
@@ -70,11 +87,11 @@ class Sampler:
             case {"const": value}:
                 return value
             case {"type": "object", "properties": properties, "required": required}:
-                return {
-                    name: child(properties[name]) for name in (properties if full else required)
-                }
+                names = properties if full else required
+                return self._completed(variant, {name: child(properties[name]) for name in names})
             case {"type": "array"}:
-                return [child(variant.get("items", True)) for _ in range(2 if full else 0)]
+                count = 2 if full else variant.get("minItems", 0)
+                return [child(variant.get("items", True)) for _ in range(count)]
             case {"type": "integer" | "number" as kind}:
                 whole = self.random.randint(variant.get("minimum", -9), variant.get("maximum", 9))
                 return whole if kind == "integer" else whole / 2

@@ -31,14 +31,23 @@ def graded(tmp_path):
 
 def test_acpx(graded, acpx):
     command = [acpx, "--agent", "{agent}", "--approve-all", "exec", "hi"]
-    found = graded("wrong-version files terminals extensions", *command)
+    found = graded("wrong-version files terminals extensions permissions", *command)
     assert found["fail"] == {"init-close-on-version"}
     assert found["pass"] >= {"fs-read-limit", "terminal-kill", "terminal-truncation-boundary"}
+    assert found["pass"] >= {"permission-choice", "terminal-kill-wait"}
 
 
 def test_the_official_python_sdk(graded, outside_python):
     found = graded("wrong-version strain", outside_python, CLIENTS / "official_sdk.py", "{agent}")
     assert found["fail"] == {"init-close-on-version", "transport-stderr"}
+
+
+@pytest.mark.parametrize(("habits", "status"), [("avante", "pass"), ("codecompanion", "fail")])
+def test_a_write_to_a_real_neovim_buffer(graded, neovim, habits, status):
+    job = {"command": ["{agent}"], "habits": habits, "chats": [["hi"]], "setup": ""}
+    command = [neovim, "--clean", "--headless", "-n", "-l", CLIENTS / "neovim.lua"]
+    found = graded("editor", *command, json.dumps(job | {"button": "Allow"}))
+    assert "fs-write-open-file" in found[status]
 
 
 def test_toad(graded):

@@ -92,6 +92,20 @@ async def test_the_sdk_takes_every_request_of_a_turn(world, wire):
 
 
 @pytest.mark.parametrize("wire", FORMATS)
+async def test_the_sdk_takes_a_request_for_structured_output(world, wire):
+    schema = {"type": "object", "properties": {"n": {"type": "integer"}}, "required": ["n"]}
+    with ModelServer(says(wire, '{"n": 1}')) as server:
+        row = {"format": wire, "base_url": server.base_url, "key_variable": ""}
+        settings = {"providers": {MODELS[wire].partition("/")[0]: row}}
+        async with world.agent(model=MODELS[wire], settings=settings) as nod:
+            await (await nod.new_session()).prompt("Count", output=schema)
+
+    [request] = server.requests
+    assert b'"type":"json_schema"' in request.raw
+    judge(REQUESTS[wire]).validate(request.body)
+
+
+@pytest.mark.parametrize("wire", FORMATS)
 def test_the_sdk_knows_every_field_of_the_played_replies(wire):
     with ModelServer(calls(wire), says(wire)) as server:
         text = "".join(httpx.post(server.base_url, trust_env=False).text for _ in range(2))

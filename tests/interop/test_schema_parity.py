@@ -5,18 +5,27 @@ from dataclasses import replace
 
 import pytest
 
+from nod_protocol.acp import v1, v2
 from tests.interop.catalog import Method, read_ours, target
 from tests.interop.parity import hint_differences, method_differences, verdict_differences
 from tests.interop.samples import Sampler
 
-OURS = read_ours()
-PAYLOADS = dict(OURS.payloads())
-each_payload = pytest.mark.parametrize("title", PAYLOADS)
+OURS = {1: read_ours(1), 2: read_ours(2)}
+each_version = pytest.mark.parametrize("version", OURS)
+each_payload = pytest.mark.parametrize(
+    ("version", "title"),
+    [(version, title) for version, ours in OURS.items() for title, _ in ours.payloads()],
+)
+
+
+@pytest.fixture
+def theirs(version, official, official_v2):
+    return {1: official, 2: official_v2}[version]
 
 
 @pytest.fixture(params=["ours", "official"])
-def catalog(request, official):
-    return OURS if request.param == "ours" else official
+def catalog(request, version, theirs):
+    return OURS[version] if request.param == "ours" else theirs
 
 
 def assert_none(differences):
@@ -24,18 +33,42 @@ def assert_none(differences):
     assert not report, report
 
 
-def test_both_have_the_same_methods(official):
-    assert_none(method_differences(OURS, official))
+@each_version
+def test_both_have_the_same_methods(version, theirs):
+    assert_none(method_differences(OURS[version], theirs))
 
 
 @each_payload
-def test_both_give_the_same_verdicts(title, official):
-    assert_none(verdict_differences(OURS, official, title))
+def test_both_give_the_same_verdicts(version, title, theirs):
+    assert_none(verdict_differences(OURS[version], theirs, title))
 
 
 @each_payload
-def test_both_have_the_same_properties_and_leniency(title, official):
-    assert_none(hint_differences(OURS, official, title))
+def test_both_have_the_same_properties_and_leniency(version, title, theirs):
+    assert_none(hint_differences(OURS[version], theirs, title))
+
+
+@each_version
+def test_the_generated_models_take_every_valid_official_sample_and_lose_nothing(version, theirs):
+    for name, method in {1: v1, 2: v2}[version].METHODS.items():
+        shapes = theirs.methods[name]
+        parts = [(shapes.params, method.parse_params), (shapes.result, method.parse_result)]
+        for shape, parse in (part for part in parts if part[0]):
+            accepts = theirs.validator(shape).is_valid
+            for sample in Sampler(theirs.definitions).samples(theirs.definitions[shape]):
+                if sample.valid and "*" not in sample.path and accepts(sample.value):
+                    dumped = parse(sample.value, lenient=False).model_dump(mode="json")
+                    assert accepts(dumped), (name, sample)
+                    assert is_within(sample.value, dumped), (name, sample, dumped)
+
+
+def is_within(value, dumped):
+    """A dump may add defaults, and leave out a null."""
+    if isinstance(value, dict):
+        return all(is_within(each, dumped.get(key)) for key, each in value.items())
+    if isinstance(value, list):
+        return len(value) == len(dumped) and all(map(is_within, value, dumped))
+    return value == dumped
 
 
 def declared(node, definitions):
@@ -65,6 +98,7 @@ def used(value):
         yield value
 
 
+@each_version
 def test_samples_are_valid_when_meant_to_be_and_use_every_property_and_tag(catalog):
     for title, name in catalog.payloads():
         schema, accepts = catalog.definitions[name], catalog.validator(name).is_valid
@@ -112,27 +146,42 @@ FAULTS = {
         change("AgentCapabilities", "loadSession", default=True)
     ),
 }
+V2_FAULTS = {
+    "session/prompt params.prompt: only ours": change("PromptRequest", "prompt", minItems=0),
+    "session/prompt params.idempotencyKey: only ours": change(
+        "PromptRequest", "idempotencyKey", maxLength=256
+    ),
+    "session/resume params.replayFrom: only the official": (
+        lambda d: d["ReplayFrom"]["anyOf"].pop()
+    ),
+    "elicitation/create params<form>.requestId: only ours": (
+        lambda d: d["SessionFormElicitation"].pop("propertyNames")
+    ),
+    "error.code: only ours": lambda d: d["ErrorObject"].pop("then"),
+}
 
 
-@pytest.mark.parametrize("expected", FAULTS)
-def test_a_planted_fault_is_named_by_method_and_path(expected, official):
-    faulty = copy.deepcopy(OURS)
-    FAULTS[expected](faulty.definitions)
-    title = next(title for title in PAYLOADS if expected.startswith(title))
+@pytest.mark.parametrize(
+    ("version", "expected"), [*((1, it) for it in FAULTS), *((2, it) for it in V2_FAULTS)]
+)
+def test_a_planted_fault_is_named_by_method_and_path(version, expected, theirs):
+    faulty = copy.deepcopy(OURS[version])
+    (FAULTS | V2_FAULTS)[expected](faulty.definitions)
+    title = next(title for title, _ in faulty.payloads() if expected.startswith(title))
 
     report = [
-        *verdict_differences(faulty, official, title),
-        *hint_differences(faulty, official, title),
+        *verdict_differences(faulty, theirs, title),
+        *hint_differences(faulty, theirs, title),
     ]
 
     assert any(line.startswith(expected) for line in report), report
 
 
 def test_a_missing_or_changed_method_is_named(official):
-    methods = OURS.methods | {"session/close": Method("client", "CloseSessionRequest")}
+    methods = OURS[1].methods | {"session/close": Method("client", "CloseSessionRequest")}
     del methods["logout"]
 
-    assert list(method_differences(replace(OURS, methods=methods), official)) == [
+    assert list(method_differences(replace(OURS[1], methods=methods), official)) == [
         "logout: missing in ours, a request to the agent officially",
         "session/close: a notification to the client in ours, a request to the agent officially",
     ]

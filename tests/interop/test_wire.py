@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.interop.wire import Line
+from tests.interop.wire import Line, WireChecker, closed
 
 
 def client(**fields):
@@ -74,6 +74,20 @@ def test_a_bad_message_is_refused_with_its_line_and_cause(wire, expected, exchan
 
     assert problem.startswith(f"line {len(exchange)}, from the {exchange[-1].sender}: ")
     assert expected in problem
+
+
+@pytest.mark.parametrize(
+    "leftover",
+    [
+        update(sessionUpdate="tool_call", toolCallId="c", title="Read"),
+        update(sessionUpdate="tool_call_update", toolCallId="c", status="waiting"),
+        update(sessionUpdate="state_update", state="idle", stopReason="interrupted"),
+        update(sessionUpdate="plan_removed", planId="p", entries=[]),
+    ],
+)
+def test_a_leftover_of_version_1_passes_the_open_schema_only(official_v2, leftover):
+    assert WireChecker(official_v2).problems([leftover]) == []
+    assert WireChecker(closed(official_v2)).problems([leftover])
 
 
 def test_one_side_can_be_judged_alone(wire):

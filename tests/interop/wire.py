@@ -6,7 +6,7 @@ The official schema's top-level union is of no use here: its extension variants 
 import json
 import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -83,7 +83,7 @@ class WireChecker:
             return
         if message.get("jsonrpc") != "2.0":
             yield 'jsonrpc is not "2.0"'
-        if "id" in message:
+        if "id" in message and (message["id"] is not None or "error" not in message):
             yield from self._mismatch("id", "RequestId", message["id"])
 
         # Each side of each connection numbers its own requests.
@@ -127,6 +127,24 @@ class WireChecker:
             explainer = Draft202012Validator(self._official.schema(definition))
             error = best_match(explainer.iter_errors(value))
             yield f"{title}{error.json_path.removeprefix('$')}: {error.message}"
+
+
+def closed(catalog: Catalog) -> Catalog:
+    """Refuses values and fields that version 2 does not define, such as leftovers of version 1."""
+
+    def close(node: dict) -> dict:
+        for key in ("anyOf", "oneOf"):
+            if isinstance(node.get(key), list):
+                node[key] = [it for it in node[key] if it.get("title") not in ("other", "unknown")]
+        if isinstance(node.get("type"), str | list):
+            for inner in (*node.get("properties", {}).values(), node.get("items", {})):
+                if "$ref" in (text := json.dumps(inner)) and "ErrorData" not in text:
+                    inner["unevaluatedProperties"] = False
+        return node | {"unevaluatedProperties": False} if "x-method" in node else node
+
+    return replace(
+        catalog, definitions=json.loads(json.dumps(catalog.definitions), object_hook=close)
+    )
 
 
 def _refuse_constant(name: str) -> None:

@@ -6,7 +6,7 @@ import select
 
 import pytest
 
-from nod.acp.server.handlers import MAX_OPEN_SESSIONS
+from nod.acp.server.open_sessions import MAX_OPEN_SESSIONS
 from nod.rpc.peer import MAX_OPEN_REQUESTS
 from tests.limits.capped import GIB, MIB, nested
 from tests.support.client import Failed

@@ -29,13 +29,16 @@ def age(paths, days):
         os.utime(path, (time.time() - days * 86400,) * 2)
 
 
-async def test_a_deleted_sessions_words_are_in_no_snapshot_and_others_still_work(world):
+@pytest.mark.parametrize("personal", [True, False])
+async def test_a_deleted_sessions_words_are_in_no_snapshot_and_others_still_work(world, personal):
     world.write("shared", "old")
-    async with directed(world) as (agent, model):
+    async with directed(world, personal=personal) as (agent, model):
         kept, gone = await agent.new_session(), await agent.new_session()
         await model.turn(kept, bash("rm shared"))
         await model.turn(gone, write("zebra-name", "zebra"), bash("echo zebra again > b"))
+        await model.turn(kept, bash("touch c"))  # Its scans have the other's files too.
         assert b"zebra again" in stored(world)
+        assert "zebra" not in await kept.diff()
         await agent.delete_session(gone.id)
         assert b"zebra" not in stored(world)
         await kept.rewind(1)
@@ -55,13 +58,13 @@ async def test_a_deletion_spares_a_turn_that_is_running(world):
     assert sorted(state_of(world.workspace)) == ["a", "b"]
 
 
-async def test_owners_share_no_repository(world):
+async def test_users_share_no_repository_and_sessions_of_nobodys_share_one(world):
     async with directed(world, personal=False) as (agent, model):
         alice, bob = agent.for_user("alice"), agent.for_user("bob")
         for owner in (alice, alice, bob, agent, agent):
             await model.turn(await owner.new_session(), bash("touch a"))
     sessions = [len(os.listdir(each)) for each in world.home.glob("snapshots/*/refs/sessions")]
-    assert sorted(sessions) == [1, 1, 1, 2]
+    assert sorted(sessions) == [1, 2, 2]
 
 
 @pytest.fixture
@@ -77,11 +80,12 @@ def reads(monkeypatch):
     return names
 
 
-async def test_a_later_session_reads_only_what_has_changed(world, reads):
+@pytest.mark.parametrize("personal", [True, False])
+async def test_a_later_session_reads_only_what_has_changed(world, reads, personal):
     world.write("sub/a", "one")
     time.sleep(0.1)  # Or the cache would not trust the file.
     for name in "bc":
-        async with directed(world) as (agent, model):
+        async with directed(world, personal=personal) as (agent, model):
             await model.turn(await agent.new_session(), bash(f"touch {name}"))
     assert (reads.count("a"), "c" in reads) == (1, True)
 

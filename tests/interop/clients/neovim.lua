@@ -98,7 +98,12 @@ local handlers = {
   ["fs/read_text_file"] = function(params) return editor.read(params.path) end,
   ["fs/write_text_file"] = function(params) return editor.write(params.path, params.content) end,
   ["session/request_permission"] = function(params)
-    return { result = { outcome = { outcome = "selected", optionId = editor.choose(params.options) } } }
+    local result = { outcome = { outcome = "selected", optionId = editor.choose(params.options) } }
+    if vim.tbl_get(params, "_meta", "nod/cue") == "open" then -- From `nod check-client`.
+      vim.iter(params.toolCall.locations):each(function(it) vim.cmd.edit(vim.fn.fnameescape(it.path)) end)
+      result._meta = { ["nod/cue"] = "opened" }
+    end
+    return { result = result }
   end,
   ["session/update"] = function(params)
     if params.update.sessionUpdate == "agent_message_chunk" then

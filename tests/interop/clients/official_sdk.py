@@ -14,7 +14,8 @@ class Client:
             await self.agent.cancel(session_id=session_id)
 
     async def request_permission(self, session_id, tool_call, options, **_):
-        chosen = schema.AllowedOutcome(outcome="selected", option_id=options[0].option_id)
+        option = min(options, key=lambda option: option.kind != "allow_once")
+        chosen = schema.AllowedOutcome(outcome="selected", option_id=option.option_id)
         return schema.RequestPermissionResponse(outcome=chosen)
 
 
