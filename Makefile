@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-BENCHMARKS ?= benchmarks $(if $(ARGS),,benchmarks.workflow benchmarks.search benchmarks.responsiveness benchmarks.codegen \
-	benchmarks.sandbox benchmarks.snapshots benchmarks.serve benchmarks.postgres)
+BENCHMARKS ?= benchmarks $(if $(ARGS),,$(addprefix benchmarks., \
+	embedded memory workflow search responsiveness codegen sandbox snapshots serve postgres))
 
 .PHONY: install demo test slow lint generate interop versions bench eval
 
@@ -39,7 +39,7 @@ versions:
 	scripts/versions.sh lowest --numprocesses=auto
 
 bench: install
-	scripts/interop.sh --install python dsh opencode deepagents
+	scripts/interop.sh --install python dsh opencode deepagents pydantic_ai openai_agents
 	status=0; for name in $(BENCHMARKS); do \
 		scripts/interop.sh --run python -m $$name $(ARGS) || status=1; \
 	done; exit $$status

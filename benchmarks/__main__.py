@@ -6,12 +6,12 @@ import sys
 from dataclasses import replace
 from functools import partial
 
-from benchmarks.agents import ECHO, NOD, PEERS, launch_nod
+from benchmarks.agents import ECHO, FLOOR, NOD, PEERS, launch_nod
 from benchmarks.rounds import WARM_UP_STEPS, measure
-from benchmarks.targets import TARGETS
+from benchmarks.targets import TARGETS, report
 from benchmarks.workloads import WORKLOADS
 
-AGENTS = {agent.name: agent for agent in (NOD, ECHO, *PEERS)}
+AGENTS = {agent.name: agent for agent in (NOD, FLOOR, ECHO, *PEERS)}
 
 
 def parse() -> argparse.Namespace:
@@ -34,13 +34,7 @@ def main() -> int:
     agents = AGENTS | {NOD.name: replace(NOD, launch=partial(launch_nod, command=options.nod))}
     chosen = [agent for name, agent in agents.items() if name in options.agents]
     results = measure(chosen, options.only, options.steps, options.runs)
-
-    print("Medians, with the lowest and the highest in brackets", *results.tables(), sep="\n")
-    for (workload, agent), complaint in results.failures.items():
-        print(f"\n{agent} FAILED at {workload}: {complaint}")
-    verdicts = dict(target.judge(results) for target in TARGETS if target.workload in options.only)
-    print(f"\n{'Targets':11}{'figure':>7}{'at most':>8}", *verdicts, sep="\n")
-    return 0 if all(verdicts.values()) else 1
+    return report(results, [target for target in TARGETS if target.workload in options.only])
 
 
 if __name__ == "__main__":

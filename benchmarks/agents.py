@@ -40,7 +40,11 @@ def launch_nod(home: Path, url: str, command: Command = (), **settings: str) -> 
 
 
 def launch_echo(home: Path, url: str) -> Launch:
-    return [_part("python") / "bin/python", HERE / "echo_agent.py"], {}
+    return [part("python") / "bin/python", HERE / "echo_agent.py"], {}
+
+
+def launch_floor(home: Path, url: str) -> Launch:
+    return [sys.executable, HERE / "import_floor.py"], {}
 
 
 def launch_dsh(home: Path, url: str) -> Launch:
@@ -55,7 +59,7 @@ def launch_dsh(home: Path, url: str) -> Launch:
     ]
     flags = ["--profile", "acp", "--patch", _save(home / "patch.yml", patch)]
     env = {"DSH_HOME": str(home / "dsh"), "DSH_TELEMETRY_DISABLED": "1", "KEY": "none"}
-    return [_part("dsh") / "bin/dsh", *flags], env
+    return [part("dsh") / "bin/dsh", *flags], env
 
 
 def launch_opencode(home: Path, url: str) -> Launch:
@@ -68,17 +72,18 @@ def launch_opencode(home: Path, url: str) -> Launch:
     _save(home / ".config/opencode/opencode.json", settings)
     unwanted = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS")
     env = {"OPENCODE_PURE": "1", **{f"OPENCODE_DISABLE_{name}": "1" for name in unwanted}}
-    return [_part("opencode") / "node_modules/.bin/opencode", "acp"], env
+    return [part("opencode") / "node_modules/.bin/opencode", "acp"], env
 
 
 def launch_deepagents(home: Path, url: str) -> Launch:
     script = HERE / "peers/deepagents_agent.py"
     env = {"LANGSMITH_TRACING": "false"}
-    return [_part("deepagents") / "bin/python", script, url, str(WINDOW)], env
+    return [part("deepagents") / "bin/python", script, url, str(WINDOW)], env
 
 
 NOD = Agent("nod", launch_nod)
 ECHO = Agent("echo", launch_echo)
+FLOOR = Agent("floor", launch_floor)
 PEERS = (
     Agent("dsh", launch_dsh),
     Agent("opencode", launch_opencode, path_argument="filePath"),
@@ -87,7 +92,7 @@ PEERS = (
 """The other agents that call a model and run tools."""
 
 
-def _part(name: str) -> Path:
+def part(name: str) -> Path:
     """Where `scripts/interop.sh` has installed an outside program."""
     folder = os.environ.get(f"INTEROP_{name.upper()}")
     if not folder or [interface for _, interface in socket.if_nameindex()] != ["lo"]:

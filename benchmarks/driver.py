@@ -63,9 +63,12 @@ class Driver:
         raise AgentError(f"it stopped before it answered: {last_words!r}")
 
     def send(self, **fields: Any) -> None:
+        self.send_line(json.dumps({"jsonrpc": "2.0", **fields}))
+
+    def send_line(self, line: str) -> None:
         # If the agent is gone, the end of its output says so.
         with suppress(BrokenPipeError):
-            self.process.stdin.write(json.dumps({"jsonrpc": "2.0", **fields}).encode() + b"\n")
+            self.process.stdin.write(line.encode() + b"\n")
             self.process.stdin.flush()
 
     def updates(self, kind: str) -> list[dict]:

@@ -75,6 +75,13 @@ def rest(pid: int) -> None:
     settle(pid)
 
 
+def at_rest(watch: Stopwatch, per: int = 1) -> Figures:
+    """The wall time until now, with the CPU and the memory once nothing is left to do."""
+    wall = watch.read(per)[WALL]
+    rest(watch.pid)
+    return watch.read(per) | {WALL: wall}
+
+
 def tree_cpu(pid: int) -> float:
     """Give the CPU seconds used so far by a process and its descendants, living or ended."""
     # Linux brings another process's clock up to date only when it blocks, or at a timer tick.

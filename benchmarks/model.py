@@ -18,6 +18,7 @@ STALL_SECONDS = 1
 """An agent that notices a cancel only between chunks is thereby slow to answer, but does answer."""
 
 HEAD = b"HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\ntransfer-encoding: chunked\r\n\r\n"
+STREAMED = re.compile(rb'"stream": ?true')
 NOT_FOUND = b"HTTP/1.1 404 Not Found\r\ncontent-length: 0\r\n\r\n"
 CHUNK = {
     "object": "chat.completion.chunk",
@@ -49,6 +50,9 @@ def serving(reply: Reply) -> Iterator[str]:
                     writer.write(NOT_FOUND)
                     continue
                 deltas = await reply(body)
+                if not STREAMED.search(body):
+                    writer.write(_whole(next(replies), deltas[0], len(body) // 4))
+                    continue
                 # Encoded beforehand, and then written one by one with no pause.
                 pieces = [HEAD, *_stream(next(replies), deltas, len(body) // 4)]
                 for piece in pieces:
@@ -87,6 +91,17 @@ def _stream(number: int, deltas: list[dict], tokens: int) -> Iterator[bytes]:
     usage = {"prompt_tokens": tokens, "completion_tokens": len(deltas)}
     yield event(choices=[], usage={**usage, "total_tokens": sum(usage.values())})
     yield _frame("[DONE]") + b"0\r\n\r\n"
+
+
+def _whole(number: int, message: dict, tokens: int) -> bytes:
+    """The response to a request for no stream, as the embedded libraries make by default."""
+    finish = "tool_calls" if "tool_calls" in message else "stop"
+    only = {"index": 0, "message": {"role": "assistant", **message}, "finish_reason": finish}
+    usage = {"prompt_tokens": tokens, "completion_tokens": 1, "total_tokens": tokens + 1}
+    fields = {"object": "chat.completion", "choices": [only], "usage": usage}
+    body = json.dumps({"id": f"chatcmpl-{number:029}", **CHUNK, **fields}).encode()
+    head = b"HTTP/1.1 200 OK\r\ncontent-type: application/json\r\ncontent-length: %d\r\n\r\n"
+    return head % len(body) + body
 
 
 def _frame(data: str) -> bytes:

@@ -27,6 +27,8 @@ def titles(steps: int) -> dict[str, str]:
             f"load x{n}": f"session/load of a record grown to {n * steps:,} steps"
             for n in (1, 10, 100)
         },
+        "first answer": "Embedded: spawn to the first answer",
+        "embedded step": f"Embedded: one step of a {steps:,}-call turn",
         "list few": listing.format(FEW_SESSIONS),
         "list many": listing.format(max(50 * steps, FEW_SESSIONS)),
     }
@@ -71,4 +73,4 @@ def _cell(spread: Spread) -> str:
 
 
 def _line(name: str, runs: str, *cells: str) -> str:
-    return f"  {name:12}{runs:6}{''.join(f'{cell:25}' for cell in cells)}".rstrip()
+    return f"  {name:15}{runs:6}{''.join(f'{cell:25}' for cell in cells)}".rstrip()

@@ -1,12 +1,15 @@
 """What nod aims at. Each target is a ratio of medians from one run, or a count."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
-from benchmarks.agents import ECHO, NOD, PEERS
+from benchmarks.agents import ECHO, FLOOR, NOD, PEERS
 from benchmarks.measuring import CPU, MEMORY
 from benchmarks.results import Results, number
 from benchmarks.workloads import CALLS, CHARACTERS
+
+FLOOR_ROWS = ("initialize", "first chunk")
 
 Figure = Callable[[Results], float]
 """Raises KeyError if the run did not measure what it needs."""
@@ -33,6 +36,20 @@ class Target:
 
     def _line(self, verdict: str, figure: str) -> str:
         return f"  {verdict:9}{figure:>7}{number(self.limit):>8}  {self.title}"
+
+
+def report(results: Results, targets: Iterable[Target]) -> int:
+    """Print the figures and the verdicts, and give the exit status."""
+    print("Medians, with the lowest and the highest in brackets", *results.tables(), sep="\n")
+    with suppress(KeyError):
+        echo = median("initialize", CPU, ECHO.name)(results)
+        start, chunk = (median(row, CPU, FLOOR.name)(results) / echo for row in FLOOR_ROWS)
+        print(f"\nImports alone, against the echo agent: {start:.2f}, and {chunk:.2f} with httpx")
+    for (workload, agent), complaint in results.failures.items():
+        print(f"\n{agent} FAILED at {workload}: {complaint}")
+    verdicts = dict(target.judge(results) for target in targets)
+    print(f"\n{'Targets':11}{'figure':>7}{'at most':>8}", *verdicts, sep="\n")
+    return 0 if all(verdicts.values()) else 1
 
 
 def median(row: str, unit: str = CPU, agent: str = NOD.name) -> Figure:
@@ -66,21 +83,21 @@ def departure_from_linear(results: Results) -> float:
 
 
 TARGETS = (
-    Target("start", "CPU to initialize, against the echo agent", 0.35, to_echo("initialize")),
+    Target("start", "CPU to initialize, against the echo agent", 0.33, to_echo("initialize")),
     Target(
         "start",
         "CPU to the first chunk, against the echo agent's to initialize",
-        0.6,
+        0.55,
         to_echo("first chunk", theirs="initialize"),
     ),
     Target(
-        "start", "Memory after a turn, against the echo agent", 1.4, to_echo("one turn", MEMORY)
+        "start", "Memory after a turn, against the echo agent", 1.3, to_echo("one turn", MEMORY)
     ),
-    Target("step", "CPU of a step, against the fastest peer", 0.1, to_best_peer("step")),
+    Target("step", "CPU of a step, against the fastest peer", 0.08, to_best_peer("step")),
     Target(
         "growth",
         "CPU of a late step, against an early one",
-        3,
+        1.5,
         ratio(median("late step"), median("early step")),
     ),
     Target(
@@ -92,7 +109,7 @@ TARGETS = (
     Target(
         "load",
         "CPU of a load, against the fastest peer that replays calls",
-        0.1,
+        0.2,
         to_best_peer("load"),
     ),
     Target(

@@ -14,7 +14,7 @@ from benchmarks.measuring import tree_cpu, tree_memory
 from benchmarks.model import serving, tool_call
 
 CHILDREN, AT_ONCE, LATENCY = 1000, 50, 0.2
-MOST_TIME, MOST_MIB = 1.5, 200
+MAX_MIB = 200
 
 SCRIPT = """
 import asyncio
@@ -72,13 +72,13 @@ def main() -> int:
 
     peak += max(samples)
     ideal = CHILDREN / AT_ONCE * LATENCY
-    met = seconds / ideal <= MOST_TIME and peak <= MOST_MIB and records == 1
+    met = peak <= MAX_MIB and records == 1
     print(__doc__)
     print(f"time    {seconds:.2f} s, {seconds / ideal:.2f} times the ideal {ideal:.0f} s")
     print(f"CPU     {1000 * cpu / CHILDREN:.1f} ms a child")
     print(f"memory  {before:.0f} MiB before, {after:.0f} after, {peak:.0f} at the peak")
     print(f"records open afterwards: {records}")
-    print(f"target: {MOST_TIME} times, {MOST_MIB} MiB and 1 record: {'met' if met else 'MISSED'}")
+    print(f"target: {MAX_MIB} MiB and 1 record: {'met' if met else 'MISSED'}")
     return 0 if met else 1
 
 

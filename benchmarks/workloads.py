@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from benchmarks import homes
-from benchmarks.agents import ECHO, NOD, PEERS
-from benchmarks.measuring import WALL, Figures, Spread, Stopwatch, rest, settle
+from benchmarks.agents import ECHO, FLOOR, NOD, PEERS
+from benchmarks.measuring import Figures, Spread, at_rest, settle
 from benchmarks.model import STALL
 from benchmarks.reading import read_files
 from benchmarks.trial import TEXT, Process, Trial, require
@@ -25,7 +25,7 @@ def start(trial: Trial) -> Rows:
     process = trial.warm
     yield "initialize", process.to_initialize
     yield "first chunk", process.to_first_chunk
-    yield "one turn", _at_rest(process.since_spawn)
+    yield "one turn", at_rest(process.since_spawn)
 
 
 def request(trial: Trial) -> Rows:
@@ -62,7 +62,7 @@ def step(trial: Trial) -> Rows:
     session = process.new_session()
     watch = process.stopwatch()
     read_files(trial.agent, process, session, range(trial.steps))
-    yield "step", _at_rest(watch, per=trial.steps)
+    yield "step", at_rest(watch, per=trial.steps)
 
 
 def relay(trial: Trial) -> Rows:
@@ -113,17 +113,17 @@ class Workload:
     run: Callable[[Trial], Rows]
     agents: tuple[str, ...]
     runs: int = USUAL_RUNS
-    """Rounds for nod and the echo agent, which start quickly. A peer has the usual at most."""
+    """Rounds for the agents that start quickly. A peer has the usual at most."""
 
     def rounds(self, agent: str) -> int:
-        return self.runs if agent in (NOD.name, ECHO.name) else min(self.runs, USUAL_RUNS)
+        return min(self.runs, USUAL_RUNS) if agent in (p.name for p in PEERS) else self.runs
 
 
 FULL = (NOD.name, *(peer.name for peer in PEERS))
 
 # In this order, so that what fills a process's memory comes after what it could slow down.
 WORKLOADS = {
-    "start": Workload(start, (*FULL, ECHO.name), runs=11),
+    "start": Workload(start, (*FULL, ECHO.name, FLOOR.name), runs=11),
     "request": Workload(request, FULL, runs=1),
     "cancel": Workload(cancel, FULL),
     "load": Workload(load, FULL),
@@ -133,13 +133,6 @@ WORKLOADS = {
     "long-load": Workload(long_load, (NOD.name,)),
     "listing": Workload(listing, (NOD.name,), runs=11),
 }
-
-
-def _at_rest(watch: Stopwatch, per: int = 1) -> Figures:
-    """The wall time until now, with the CPU and the memory once nothing is left to do."""
-    wall = watch.read(per)[WALL]
-    rest(watch.pid)
-    return watch.read(per) | {WALL: wall}
 
 
 def _first_request(process: Process) -> Figures:

@@ -7,7 +7,7 @@
 #   scripts/interop.sh --online COMMAND...  the same, with your network and environment
 #
 # The tests' parts are python, conda, llama, neovim, npm, toad and model. The benchmarks' peers are
-# dsh, opencode and deepagents, which are installed only by name.
+# dsh, opencode, deepagents, pydantic_ai and openai_agents, which are installed only by name.
 #
 # INTEROP_CACHE moves the installed parts from .interop/, so that checkouts can share them.
 set -euo pipefail
@@ -35,10 +35,12 @@ declare -A folder=(
     [npm]=$cache/npm-$(fingerprint <"$lists/package.json")
     [toad]=$cache/toad-$(fingerprint <"$lists/clients/toad.txt")
     [model]=$cache/model-$(fingerprint <scripts/interop_model.py)
-    [dsh]=$cache/dsh-$("$python" -VV | cat - "$peers/dsh.txt" | fingerprint)
     [opencode]=$cache/opencode-$(fingerprint <"$peers/opencode.json")
-    [deepagents]=$cache/deepagents-$("$python" -VV | cat - "$peers/deepagents.txt" | fingerprint)
 )
+for list in "$peers"/*.txt; do
+    part=$(basename "$list" .txt)
+    folder[$part]=$cache/$part-$("$python" -VV | cat - "$list" | fingerprint)
+done
 
 from_pypi() {
     "$python" -m venv "$1"
@@ -57,6 +59,8 @@ install_npm() { from_npm "$1" "$lists/package.json"; }
 install_dsh() { from_pypi "$1" "$peers/dsh.txt"; }
 install_opencode() { from_npm "$1" "$peers/opencode.json"; }
 install_deepagents() { from_pypi "$1" "$peers/deepagents.txt"; }
+install_pydantic_ai() { from_pypi "$1" "$peers/pydantic_ai.txt"; }
+install_openai_agents() { from_pypi "$1" "$peers/openai_agents.txt"; }
 
 from_conda() {
     command -v micromamba >/dev/null || fail "micromamba is needed, to install Node and Ollama." \

@@ -8,7 +8,7 @@ from functools import partial
 
 import pytest
 
-from benchmarks import agents
+from benchmarks import agents, embedded
 from benchmarks.agents import NOD, Agent, launch_nod
 from benchmarks.driver import AgentError, spawn
 from benchmarks.measuring import CPU, Spread, interleaved, tree_cpu, tree_memory
@@ -63,7 +63,8 @@ def test_every_row_is_measured_once_after_the_warm_up():
     results = measure([NOD, agents.ECHO], WORKLOADS, steps=10, runs=1)
 
     assert results.failures == {}
-    nod = {row: figures for row in titles(10) for [figures] in [results.samples[row]["nod"]]}
+    samples = embedded.measure(["nod"], steps=10, runs=1).samples | results.samples
+    nod = {row: figures for row in titles(10) for [figures] in [samples[row]["nod"]]}
     assert all(value > 0 for figures in nod.values() for value in figures.values())
     assert nod["initialize"][CPU] < nod["first chunk"][CPU] <= nod["one turn"][CPU]
     assert [nod[row][CALLS] for row in ("load", "load x10", "load x100")] == [10, 100, 1000]
@@ -121,8 +122,18 @@ def test_a_load_is_compared_with_the_fastest_peer_that_replays_every_call():
         results.add("load", agent, {CPU: cpu, CALLS: calls})
     assert verdicts(results, "load") == [["met", "0.02"]]
 
-    results.add("load", "deepagents", {CPU: 50, CALLS: 200})
-    assert verdicts(results, "load") == [["MISSED", "0.2"]]
+    results.add("load", "deepagents", {CPU: 40, CALLS: 200})
+    assert verdicts(results, "load") == [["MISSED", "0.25"]]
+
+
+def test_an_embedded_step_is_compared_with_the_better_library():
+    results = Results(steps=200)
+    for library, cpu in ("nod", 2), ("pydantic-ai", 100), ("openai-agents", 10):
+        results.add("embedded step", library, {CPU: cpu})
+
+    lines = [target.judge(results)[0].split()[:2] for target in embedded.TARGETS]
+
+    assert lines == [["not", "run"], ["MISSED", "0.2"]]
 
 
 def test_other_agents_do_not_start_outside_the_isolation(monkeypatch, tmp_path):
