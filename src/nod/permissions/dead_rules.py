@@ -26,9 +26,14 @@ def dead_rules(policy: Policy, dirs: SessionDirs, tools: Collection[str]) -> Ite
                 yield f"The {effect} rule {rule} can never match: {cause}."
 
 
+def could_match_tool(pattern: str, names: Collection[str]) -> bool:
+    """Whether it matches one of `names`, or could match a tool of some MCP server."""
+    could_be_mcp = overlap(pattern.split("*"), ["mcp__", "__", ""])
+    return could_be_mcp or any(matches(pattern, name) for name in names)
+
+
 def _unknown_tool(rule: Rule, names: list[str]) -> str | None:
-    could_be_mcp = overlap(rule.tool.split("*"), ["mcp__", "__", ""])
-    if could_be_mcp or any(matches(rule.tool, name) for name in names):
+    if could_match_tool(rule.tool, names):
         return None
     if rule.tool.startswith("mcp__"):
         return f"for all the tools of a server, write {rule.tool}__*"

@@ -6,6 +6,8 @@ from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
 
+import anyio
+
 from nod.config import Workspace
 from nod.config.coding import is_coding_agent
 from nod.permissions.actions import (
@@ -24,8 +26,9 @@ from nod.permissions.judge import Judge
 from nod.permissions.paths import ResolvedPath, SessionDirs
 from nod.permissions.patterns.urls import Url
 from nod.permissions.policy import Policy
-from nod.permissions.resolver import Case, PermissionContext, Resolver
+from nod.permissions.resolver import PermissionContext, Resolver
 from nod.permissions.restrictions import Restrictions
+from nod.permissions.review import RememberedAnswers
 from nod.permissions.saved_rules import SavedRules
 from nod.permissions.search_filter import SearchFilter
 from nod.permissions.shell import Analysis
@@ -72,19 +75,28 @@ class Gate:
         self.saved = SavedRules(self._policy, home if personal else None, workspace.cwd)
         self._grants: list[Grant] = []
         self._trusts_sandbox = not settings.sandbox.ask
-        self._resolver = Resolver(
-            self._policy, self._dirs, self._grants, self.saved, is_coding=is_coding_agent(settings)
-        )
+        self._reviewed_roots = self._dirs.roots if is_coding_agent(settings) else ()
+        self._reviews = RememberedAnswers()
+        self._question_lock = anyio.Lock()
 
     async def decide(
         self, request: ApprovalRequest, context: PermissionContext, *, sensitive: bool
     ) -> Decision | None:
         """Decide a call. None means that it needs no permission, and nothing is recorded."""
-        judge = Judge(self._policy, self._dirs, self._grants, trusts_sandbox=self._trusts_sandbox)
-        action = self._to_action(request, judge.restrictions)
-        ruling = await self._resolver.resolve(Case(request, action, judge, context), sensitive)
+        restrictions = self._restrictions()
+        action = self._to_action(request, restrictions)
+        resolver = Resolver(
+            request=request,
+            judge=Judge(action, restrictions, self._trusts_sandbox),
+            context=context,
+            saved=self.saved,
+            reviews=self._reviews,
+            reviewed_roots=self._reviewed_roots,
+            question_lock=self._question_lock,
+        )
+        ruling = await resolver.resolve(sensitive=sensitive)
         if isinstance(action, ReadAction) and (ruling is None or ruling.allowed):
-            _search.set(SearchFilter.of(action, self._policy, judge.restrictions))
+            _search.set(SearchFilter.of(action, restrictions))
         return Decision(call_id=request.call_id, **vars(ruling)) if ruling else None
 
     @property
@@ -101,7 +113,7 @@ class Gate:
         search = _search.get(None)
         if search is None or search.action.dirs is not self._dirs:
             here = ReadAction("read", ResolvedPath.of(self._dirs.roots[0]), self._dirs)
-            _search.set(search := SearchFilter.of(here, self._policy, self._restrictions()))
+            _search.set(search := SearchFilter.of(here, self._restrictions()))
         return search.hides(path)
 
     def reads_unasked(self, path: Path) -> bool:
@@ -118,7 +130,7 @@ class Gate:
         if not self._dirs.boundary.holds(action.target.real):
             return OUTSIDE
         restrictions = self._restrictions()
-        if self._policy.restricts(action) or restrictions.of_other_projects(action):
+        if self._policy.restricts(action) or restrictions.other_projects.restricting(action):
             return "a permission rule restricts reading it"
         return SECRET_FILE if restrictions.withholds("read", action.target) else None
 
@@ -155,7 +167,7 @@ class Gate:
     ) -> list[bool]:
         from nod.permissions.reading.lines import Reader
 
-        hides = SearchFilter.unasked(self._dirs, self._policy, restrictions).hides
+        hides = SearchFilter.unasked(restrictions).hides
         return Reader(self._environ, self._dirs, hides).harmless(line, access)
 
     def _restrictions(self) -> Restrictions:

@@ -12,7 +12,7 @@ from typing import Literal
 from nod.base.errors import SettingsError
 from nod.config.rules import FILE_TOOLS, Rule
 from nod.config.settings.layers import project_permissions
-from nod.permissions.actions import FileAction
+from nod.permissions.actions import Action, FileAction
 from nod.permissions.paths import SessionDirs
 from nod.permissions.policy import Policy
 
@@ -34,20 +34,22 @@ class OtherProjects:
         self._dirs = dirs
         self._rules: dict[str, list[ProjectRule]] = {}
 
-    def restricting(self, action: FileAction) -> list[ProjectRule]:
+    def restricting(self, action: Action) -> list[ProjectRule]:
         """The rules that match the action, deny rules first."""
+        if not isinstance(action, FileAction):
+            return []
         found = []
-        for each in self._rules_in(_parent(action.target.real)):
+        for each in self.rules_in(_parent(action.target.real)):
             dirs = replace(self._dirs, given_roots=(each.folder,), roots=(each.folder,))
             if replace(action, dirs=dirs).is_restricted_by(each.rule):
                 found.append(each)
         return sorted(found, key=lambda each: each.effect != "deny")
 
-    def _rules_in(self, folder: str) -> list[ProjectRule]:
+    def rules_in(self, folder: str) -> list[ProjectRule]:
         if self._dirs.roots[0].startswith(folder):
             return []
         if folder not in self._rules:
-            self._rules[folder] = [*self._rules_in(_parent(folder)), *self._read(folder)]
+            self._rules[folder] = [*self.rules_in(_parent(folder)), *self._read(folder)]
         return self._rules[folder]
 
     def _read(self, folder: str) -> list[ProjectRule]:

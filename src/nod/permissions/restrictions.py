@@ -44,33 +44,32 @@ class Escalation:
     grantable: bool = True
 
 
+@dataclass
 class Restrictions:
     """Made for each call, since it caches what it finds on disk."""
 
-    def __init__(self, policy: Policy, dirs: SessionDirs, grants: Sequence[Grant]) -> None:
-        self._policy = policy
-        self._dirs = dirs
-        self._grants = grants
-        self._protected = ProtectedPaths(dirs)
-        self._secret = SecretFiles(dirs)
-        self._others = OtherProjects(dirs)
+    policy: Policy
+    dirs: SessionDirs
+    grants: list[Grant]
+
+    def __post_init__(self) -> None:
+        self._protected = ProtectedPaths(self.dirs)
+        self._secret = SecretFiles(self.dirs)
+        self.other_projects = OtherProjects(self.dirs)
 
     def denial(self, action: Action) -> str | None:
-        if self._dirs.boundary and (reason := self._crosses_boundary(action)):
+        if self.dirs.boundary and (reason := self._crosses_boundary(action)):
             return f"No approval can allow this call: {reason}."
-        if rule := self._policy.denying(action):
+        if rule := self.policy.denying(action):
             return f"The rule {rule} in the settings denies this call."
-        denying = (each for each in self.of_other_projects(action) if each.effect == "deny")
+        denying = (it for it in self.other_projects.restricting(action) if it.effect == "deny")
         return next((f"The rule {each} denies this call." for each in denying), None)
 
-    def of_other_projects(self, action: Action) -> list[ProjectRule]:
-        return self._others.restricting(action) if isinstance(action, FileAction) else []
-
     def escalation(self, action: Action, *, sensitive: bool) -> Escalation | None:
-        others = self.of_other_projects(action)
-        if asking := self._policy.asking(action) or next(iter(others), None):
+        others = self.other_projects.restricting(action)
+        if asking := self.policy.asking(action) or next(iter(others), None):
             return Escalation(f"The rule {asking} asks about this call.", grantable=False)
-        if rule := self._policy.possibly_restricting(action):
+        if rule := self.policy.possibly_restricting(action):
             return Escalation(f"nod cannot tell whether the rule {rule} applies to this command.")
         if isinstance(action, EditAction) and self._is_protected(action):
             return Escalation(_protected_reason(action.target), grantable=False)
@@ -86,24 +85,24 @@ class Restrictions:
 
     def read_action(self, tool: str, target: ResolvedPath) -> ReadAction:
         kind = SecretReadAction if self._secret.includes(target) else ReadAction
-        return kind(tool, target, self._dirs)
+        return kind(tool, target, self.dirs)
 
     def withholds(self, tool: str, target: ResolvedPath) -> bool:
         """Whether it is a secret file that the user has not let this tool read."""
         action = self.read_action(tool, target)
         if not isinstance(action, SecretReadAction):
             return False
-        is_granted = any(map(action.is_covered_by, self._grants))
+        is_granted = any(map(action.is_covered_by, self.grants))
         return not (is_granted or self._is_allowed_by_name(action))
 
     def secrets_to_redact(self, command: str, cwd: Path) -> set[str]:
         """The values of nearby secret files, except those that the command names for approval."""
         files = CommandFiles(command, str(cwd))
         asked = {each.real for each in files.named if each.name in command}
-        holds = self._dirs.boundary.holds  # Or what is redacted would confirm a guess.
+        holds = self.dirs.boundary.holds  # Or what is redacted would confirm a guess.
         named = [each.real for each in files.named if holds(each.real) and os.path.isdir(each.real)]
         here, project = real_path(cwd), real_path(project_root(cwd))
-        tops = dict.fromkeys([here, *named, *self._dirs.roots, project])
+        tops = dict.fromkeys([here, *named, *self.dirs.roots, project])
         below = paths_below([*named, here] if files.is_recursive else ())
         paths = chain(*map(secret_files_in, tops), filter(may_be_secret, below))
         targets = ((path, ResolvedPath.of(path)) for path in paths)
@@ -115,21 +114,21 @@ class Restrictions:
 
     def _crosses_boundary(self, action: Action) -> str | None:
         match action:
-            case FileAction() if not self._dirs.boundary.holds(action.target.real):
+            case FileAction() if not self.dirs.boundary.holds(action.target.real):
                 return OUTSIDE
             case CommandAction() if not action.access.confined:
                 return "this user's commands always run in the sandbox"
-            case PrivateFetchAction() if not self._policy.allowing(action, action.is_spelt_by):
+            case PrivateFetchAction() if not self.policy.allowing(action, action.is_spelt_by):
                 return "the address is on the server or its own network"
         return None
 
     def _is_allowed_by_name(self, action: ReadAction) -> bool:
-        return bool(self._policy.allowing(action, lambda each: names_secret(each, action.target)))
+        return bool(self.policy.allowing(action, lambda each: names_secret(each, action.target)))
 
     def _is_protected(self, action: EditAction) -> bool:
         """Only an allow rule that spells out a protected name lifts the protection."""
-        return self._protected.includes(action.target) and not self._policy.allowing(
-            action, lambda pattern: PathPattern.of(pattern, self._dirs).names_protected
+        return self._protected.includes(action.target) and not self.policy.allowing(
+            action, lambda pattern: PathPattern.of(pattern, self.dirs).names_protected
         )
 
     def _file_reasons(self, action: CommandAction) -> Iterator[str]:
@@ -137,9 +136,9 @@ class Restrictions:
         files = action.files
         yield from self._rule_reasons(ReadAction, files.named)
         yield from self._rule_reasons(EditAction, files.written)
-        covering = self._policy.allowing(action, only=bool)  # Not a rule for the whole tool.
+        covering = self.policy.allowing(action, only=bool)  # Not a rule for the whole tool.
         for target in files.written:
-            is_protected = self._is_protected(EditAction("write", target, self._dirs))
+            is_protected = self._is_protected(EditAction("write", target, self.dirs))
             if is_protected and not _rules_name(covering, target):
                 yield _protected_reason(target)
         for target in files.named:
@@ -150,7 +149,7 @@ class Restrictions:
 
     def _search_reasons(self, folders: list[str]) -> Iterator[str]:
         """Restricted files that a recursive search would read. Secret ones are redacted instead."""
-        patterns = self._path_patterns(ReadAction) if folders else {}
+        patterns = self.path_patterns(ReadAction) if folders else {}
         for path in paths_below(folders) if patterns else ():
             target = ResolvedPath(f"{path}/", f"{path}/")
             for rule, pattern in patterns.items():
@@ -158,15 +157,16 @@ class Restrictions:
                     yield f"It searches {path}, which the rule {rule} restricts."
 
     def _rule_reasons(self, kind: type[FileAction], targets: list[ResolvedPath]) -> Iterator[str]:
-        for rule, pattern in self._path_patterns(kind).items() if targets else ():
+        for rule, pattern in self.path_patterns(kind).items() if targets else ():
             yield from (_rule_reason(each, rule) for each in filter(pattern.restricts, targets))
         for target in targets:
-            rules = self.of_other_projects(kind(kind.rule_tools[0], target, self._dirs))
+            rules = self.other_projects.restricting(kind(kind.rule_tools[0], target, self.dirs))
             yield from (_rule_reason(target, each) for each in rules)
 
-    def _path_patterns(self, kind: type[FileAction]) -> dict[Rule, PathPattern]:
-        rules = (rule for rule in self._policy.restricting if rule.tool in kind.rule_tools)
-        return {rule: PathPattern.of(rule.pattern, self._dirs) for rule in rules if rule.pattern}
+    def path_patterns(self, kind: type[FileAction]) -> dict[Rule, PathPattern]:
+        """Those of the deny and ask rules on reading, or on editing."""
+        rules = (rule for rule in self.policy.restricting if rule.tool in kind.rule_tools)
+        return {rule: PathPattern.of(rule.pattern, self.dirs) for rule in rules if rule.pattern}
 
 
 def _rule_reason(target: ResolvedPath, rule: Rule | ProjectRule) -> str:

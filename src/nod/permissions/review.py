@@ -9,11 +9,11 @@ import json
 import logging
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
-from weakref import WeakValueDictionary
 
 import anyio
 
 from nod.base.errors import ToolError
+from nod.base.keyed_locks import KeyedLocks
 from nod.config.rules import Rule
 from nod.permissions.paths import PROTECTED
 from nod.system.paths import resolve
@@ -61,14 +61,14 @@ class RememberedAnswers:
     def __init__(self) -> None:
         self._turn: object = None
         self._answers: dict[str, str] = {}
-        self._locks: WeakValueDictionary[str, anyio.Lock] = WeakValueDictionary()
+        self._locks = KeyedLocks()
 
     async def ask(self, turn: object, side_request: SideRequest, system: str, prompt: str) -> str:
         """The prompt holds the user's words, so what they say later gets a new review."""
         if turn != self._turn:
             self._turn, self._answers = turn, {}
         key = hashlib.sha256(prompt.encode(errors="replace")).hexdigest()
-        async with self._locks.setdefault(key, anyio.Lock()):
+        async with self._locks.hold(key):
             if key not in self._answers:
                 self._answers[key] = await side_request(system, prompt)
             return self._answers[key]

@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from nod.permissions.actions import ReadAction, SecretReadAction
-from nod.permissions.paths import ResolvedPath, SessionDirs, real_path, with_slash
+from nod.permissions.paths import ResolvedPath, real_path, with_slash
 from nod.permissions.patterns.paths import PathPattern
-from nod.permissions.policy import Policy
 from nod.permissions.restrictions import Restrictions
 
 
@@ -20,20 +19,20 @@ class SearchFilter:
     _resolved: dict[str, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, action: ReadAction, policy: Policy, restrictions: Restrictions) -> "SearchFilter":
+    def of(cls, action: ReadAction, restrictions: Restrictions) -> "SearchFilter":
         """An ask rule hides files too, unless it is the one that the user has just answered."""
+        policy = restrictions.policy
         unasked = [rule for rule in policy.ask if not action.is_restricted_by(rule)]
         rules = filter(action.is_subject_to, [*policy.deny, *unasked])
         hiding = [PathPattern.of(rule.pattern, action.dirs) for rule in rules if rule.pattern]
         return cls(action, hiding, restrictions)
 
     @classmethod
-    def unasked(
-        cls, dirs: SessionDirs, policy: Policy, restrictions: Restrictions
-    ) -> "SearchFilter":
+    def unasked(cls, restrictions: Restrictions) -> "SearchFilter":
         """Hides all that `read` could not read without approval."""
+        dirs = restrictions.dirs
         action = ReadAction("read", ResolvedPath.of(dirs.roots[0]), dirs)
-        rules = filter(action.is_subject_to, policy.restricting)
+        rules = filter(action.is_subject_to, restrictions.policy.restricting)
         hiding = [PathPattern.of(rule.pattern or "/", dirs) for rule in rules]
         return cls(action, hiding, restrictions)
 
@@ -44,8 +43,9 @@ class SearchFilter:
             return True
         if any(pattern.restricts(target) for pattern in self.hiding):
             return True
-        others = self.restrictions.of_other_projects(ReadAction(self.action.tool, target, dirs))
-        if others and not set(others) <= set(self.restrictions.of_other_projects(self.action)):
+        rules_on = self.restrictions.other_projects.restricting
+        others = rules_on(ReadAction(self.action.tool, target, dirs))
+        if others and not set(others) <= set(rules_on(self.action)):
             return True
         was_asked_for = allowed and isinstance(self.action, SecretReadAction)
         return not was_asked_for and self.restrictions.withholds(self.action.tool, target)

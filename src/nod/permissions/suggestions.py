@@ -2,30 +2,30 @@
 
 import os
 import shlex
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
 from nod.config.rules import Rule
 from nod.permissions.actions import Action, FetchAction, FileAction, ToolAction
 from nod.permissions.command_action import CommandAction
+from nod.permissions.judge import Judge
 from nod.permissions.policy import Policy
 from nod.permissions.prefixes import prefix_pattern
 from nod.permissions.shell import UNKNOWN, Words
 
 MAX_SUGGESTED_RULES = 8
 
-Check = Callable[[list[Rule]], bool]
-"""Whether the call would run unasked with these further rules."""
 
-
-def narrowest_rules(action: Action, policy: Policy, would_allow: Check) -> list[str]:
+def narrowest_rules(judge: Judge) -> list[str]:
     """Rules for just this call, or else the rule for its whole tool."""
-    choices = (_parsed(action.tool, _exact_patterns(action, policy)), [Rule(action.tool.lower())])
-    return next((list(map(str, rules)) for rules in choices if rules and would_allow(rules)), [])
+    action, policy = judge.action, judge.restrictions.policy
+    exact = _parsed(action.tool, _exact_patterns(action, policy))
+    return _if_enough(exact, judge) or _if_enough([Rule(action.tool.lower())], judge)
 
 
-def rules_to_save(action: Action, policy: Policy, would_allow: Check) -> list[str]:
+def rules_to_save(judge: Judge) -> list[str]:
     """A rule for the prefix of each command that needs one. None, unless each has a prefix."""
+    action, policy = judge.action, judge.restrictions.policy
     if not isinstance(action, CommandAction):
         return []
 
@@ -33,8 +33,11 @@ def rules_to_save(action: Action, policy: Policy, would_allow: Check) -> list[st
         return os.path.lexists(os.path.join(action.folder, word))
 
     patterns = [prefix_pattern(words, is_path) for words in _uncovered(action, policy)]
-    rules = _parsed(action.tool, patterns)
-    return list(map(str, rules)) if rules and would_allow(rules) else []
+    return _if_enough(_parsed(action.tool, patterns), judge)
+
+
+def _if_enough(rules: list[Rule], judge: Judge) -> list[str]:
+    return list(map(str, rules)) if rules and judge.would_allow(rules) else []
 
 
 def _exact_patterns(action: Action, policy: Policy) -> list[str | None]:

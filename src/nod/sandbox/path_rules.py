@@ -14,7 +14,6 @@ from nod.permissions.files.secret_files import (
     may_be_secret,
 )
 from nod.permissions.paths import PROTECTED, ResolvedPath, SessionDirs
-from nod.permissions.patterns.paths import PathPattern
 from nod.permissions.policy import Policy
 from nod.permissions.restrictions import Restrictions
 from nod.sandbox.mounts import Access, Mount
@@ -39,12 +38,10 @@ class PathRules:
     def __post_init__(self) -> None:
         self._restrictions = Restrictions(self.policy, self.dirs, [])
         self.patterns = [
-            (PathPattern.of(rule.pattern, self.dirs), access)
-            for rule in self.policy.restricting
+            (pattern, access)
             for kind, access in _RULE_ACCESS.items()
-            if rule.pattern and rule.tool in kind.rule_tools
+            for pattern in self._restrictions.path_patterns(kind).values()
         ]
-        self._has_own_rules = cache(self._find_own_rules)
 
     def judge(self, path: str) -> Iterator[Mount]:
         """It runs for every file of the workspace, so each slow check has a quick one before it."""
@@ -56,7 +53,7 @@ class PathRules:
         if self._is_secret(path, name):
             is_named_by_folder = has_secret_name(f"{path}/") and not has_secret_name(f"/{name}/")
             yield Mount(path, "hidden", pinned=is_named_by_folder)
-        if self.patterns or self._has_own_rules(folder):
+        if self.patterns or self._restrictions.other_projects.rules_in(f"{folder}/"):
             yield from self._by_rules(path)
 
     def _is_secret(self, path: str, name: str) -> bool:
@@ -73,14 +70,9 @@ class PathRules:
             if pattern.restricts(target):
                 yield Mount(path, access, pinned=not pattern.is_unanchored)
         for kind, access in _RULE_ACCESS.items():
-            if self._restrictions.of_other_projects(kind(kind.rule_tools[0], target, self.dirs)):
+            action = kind(kind.rule_tools[0], target, self.dirs)
+            if self._restrictions.other_projects.restricting(action):
                 yield Mount(path, access)
-
-    def _find_own_rules(self, folder: str) -> bool:
-        """Whether it lies in another project, whose settings may restrict its files."""
-        if self.dirs.roots[0].startswith(f"{folder}/"):
-            return False
-        return os.path.isdir(f"{folder}/.nod") or self._has_own_rules(folder.rpartition("/")[0])
 
 
 @cache

@@ -31,7 +31,7 @@ def as_redirects(source: bytes) -> tuple[bytes, list[int]]:
 
     A `<<` may be mere text, so the result holds only if each `<_` proves to be a redirect.
     """
-    done, dirs, position = bytearray(), [], 0
+    done, positions, position = bytearray(), [], 0
     while (at := source.find(b"<<", position)) >= 0:
         if not (opening := _OPENING.match(source, at)):
             return source, []
@@ -40,7 +40,7 @@ def as_redirects(source: bytes) -> tuple[bytes, list[int]]:
         if stop < body or not is_inert((opening["start"] + b"\n" + source[body:stop]).decode()):
             return source, []
         done += source[position:at]
-        dirs.append(len(done))
+        positions.append(len(done))
         done += b"<_" + opening["rest"]
         position = stop + 1
-    return bytes(done + source[position:]), dirs
+    return bytes(done + source[position:]), positions

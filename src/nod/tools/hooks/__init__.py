@@ -7,7 +7,7 @@ from pathlib import Path
 from nod.base.errors import NodError
 from nod.config.hooks import HookSource, describe, save_approvals
 from nod.engine import Command, Services, Watcher
-from nod.permissions.patterns.wildcards import matches, overlap
+from nod.permissions.dead_rules import could_match_tool
 from nod.system.threads import in_thread
 
 _DECISIONS = {"approve": True, "reject": False}
@@ -47,8 +47,7 @@ def hook_warnings(sources: list[HookSource], tools: Collection[str]) -> Iterator
             )
         elif source.status == "approved":
             for fact, wanted in ((fact, each) for fact, hook in source for each in hook.tools):
-                could_be_mcp = overlap(wanted.lower().split("*"), ["mcp__", "__", ""])
-                if not (could_be_mcp or any(matches(wanted.lower(), name) for name in names)):
+                if not could_match_tool(wanted.lower(), names):
                     yield f"A {fact} hook is for {wanted!r}, and no tool has that name."
 
 
