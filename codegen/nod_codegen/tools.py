@@ -5,7 +5,7 @@ from nod_codegen.errors import SchemaError
 from nod_codegen.models import checked_models, own_names
 from nod_codegen.output import render
 from nod_codegen.python_types import PythonTypes
-from nod_codegen.stubs import Stubs
+from nod_codegen.stubs import Stub, Stubs
 from nod_codegen.subschemas import Json
 
 
@@ -20,6 +20,7 @@ def package(catalog: Catalog) -> dict[str, str]:
         "tools/tool.py": render("tools/tool.py"),
         "tools/value_tool.py": render("tools/value_tool.py"),
     }
+    all_stubs: list[Stub] = []
     for capability, tools in families.items():
         stubs, about = Stubs(types, tools), _titles(catalog)[capability]
         roots = [*stubs.roots, *(name for tool in tools for name in _defined_with(tool, catalog))]
@@ -33,7 +34,11 @@ def package(catalog: Catalog) -> dict[str, str]:
             names=own_names(types, roots),
         )
         files |= {f"tools/{capability}/{name}": text for name, text in modules.items()}
-    return files
+        all_stubs += stubs.stubs
+    for stub in (each for each in all_stubs if each.referenced):
+        told = "A built-in tool's arguments must not recurse, or be too long to write in place."
+        raise SchemaError(stub.tool.arguments.place, told)
+    return files | {"tools/specs.py": render("tools/specs.py", stubs=all_stubs)}
 
 
 def reference(catalog: Catalog) -> str:

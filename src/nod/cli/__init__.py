@@ -1,15 +1,14 @@
 """The `nod` command."""
 
-import gc
 import os
 import sys
 
+from nod.cli.process.startup import tune_start_up
 from nod.cli.process.streams import exit_on_hangup, prepare_streams
 
 
 def main() -> None:
-    # Starting up makes many objects and no garbage, so collecting would only cost time.
-    gc.set_threshold(100_000)
+    tune_start_up()
     prepare_streams()
     try:
         with exit_on_hangup():

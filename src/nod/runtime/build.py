@@ -33,6 +33,7 @@ from nod.runtime.saved_guards import save_guards
 from nod.runtime.saved_preset import save_preset
 from nod.runtime.session_tree import SharedResources, TreeInputs, tree_inputs
 from nod.system.open_files import raise_open_file_limit
+from nod.system.threads import in_thread
 from nod.tools import built_in_extensions
 from nod.tools.hooks import hook_warnings
 from nod_protocol import Model
@@ -153,8 +154,9 @@ class SessionBuilder:
             record = await self._open_record(session_id)
         session = EngineSession(record, inputs.tree, self.shared.tasks.sibling(), link)
         try:
-            if session_id and (back := rewind_for_child(parent.record.entries, record.entries)):
-                session.append(back)
+            records = parent.record.entries, record.entries
+            if session_id and (back := await in_thread(rewind_for_child, *records)):
+                await record.rewind(back)
             session.turn.model = parent.model.for_child()
             session.registry.tools.update(parent.registry.tools)
             await self._set_up(

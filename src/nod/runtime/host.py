@@ -25,6 +25,7 @@ from nod.providers import Connections
 from nod.record import (
     Codec,
     Conversation,
+    Fold,
     Record,
     Records,
     State,
@@ -40,7 +41,7 @@ from nod.record.deletion import (
     descendants,
     locked,
 )
-from nod.record.folders import as_hex, current_folder
+from nod.record.folders import as_hex, folder_of
 from nod.record.following import follow
 from nod.record.index import Index, Page
 from nod.record.index.index import SuppliesIndex
@@ -99,7 +100,10 @@ class Host:
         self._shared = shared = SharedResources(
             config=config,
             records=Records(
-                self._store, self._codec, partial(with_outputs, self._store, data / "outputs")
+                self._store,
+                self._codec,
+                partial(with_outputs, self._store, data / "outputs"),
+                _own_folds,
             ),
             index=self.index,
             connections=Connections(),
@@ -257,7 +261,8 @@ class Host:
         self, record: Record, config: SessionConfig | None
     ) -> tuple[ResolvedConfig, Path | None]:
         """A saved session works where it did. If that folder is gone, it is given back too."""
-        folder = current_folder(record.entries, self.config.workspace)
+        saved = record.fold(State).folder
+        folder = folder_of(saved or record.start, self.config.workspace)
         is_gone = not os.path.isdir(folder)
         if is_gone and not (config and config.cwd):
             raise FolderGone(folder)
@@ -300,6 +305,12 @@ class Host:
                     closers.start_soon(live.close)
             await self.index.aclose()
             await shared.connections.aclose()
+
+
+def _own_folds() -> tuple[type[Fold], ...]:
+    from nod.runtime.own_folds import OWN_FOLDS
+
+    return OWN_FOLDS
 
 
 async def _can_go_on(live: LiveSession) -> bool:

@@ -2,7 +2,8 @@
 
 Each capability in `schemas/tools` has a package of its name here, with a function
 `register(services)` that builds its tools and watchers for one session. It is imported only when
-the capability is switched on.
+the capability is switched on. Most give their tools through `lazy_tools`, and so import the code
+that runs them at the first call.
 """
 
 from collections.abc import Iterator

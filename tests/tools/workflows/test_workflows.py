@@ -91,7 +91,7 @@ async def test_a_bad_task_fails_the_script_clearly(world, script, words):
 
 
 async def test_the_number_of_children_is_limited(world, monkeypatch):
-    monkeypatch.setattr("nod.tools.workflows.MAX_CHILDREN", 3)
+    monkeypatch.setattr("nod.tools.workflows.tool.MAX_CHILDREN", 3)
     result = await result_of(world, "while True: await agent('1')", square)
     assert "at most 3 agents" in result.text
 

@@ -14,6 +14,7 @@ from nod_protocol.tools.commands.models import (
     JobState,
     ShellArguments,
 )
+from nod_protocol.tools.specs import SPECS
 from nod_protocol.tools.tool import Brief, Call, Tool, ToolSpec
 
 __all__ = [
@@ -36,156 +37,31 @@ __all__ = [
 class BashTool(Tool[models.ShellArguments, models.CommandOutput, Call]):
     """Run a shell command: programs and tests (python, pytest, make), ls, mkdir, mv, rm, wc."""
 
-    spec = ToolSpec(
-        name="bash",
-        description="Run a shell command: programs and tests (python, pytest, make), ls, mkdir, mv, rm, wc. Each has a fresh bash, with no input or terminal. Gives its output and its exit code.",
-        parameters={
-            "type": "object",
-            "properties": {
-                "command": {"type": "string", "minLength": 1},
-                "description": {"type": "string", "description": "What it does, in a few words."},
-                "timeout_ms": {
-                    "type": "integer",
-                    "minimum": 1,
-                    "maximum": 600000,
-                    "description": "Default 120000; none for a job.",
-                },
-                "workdir": {"type": "string"},
-                "run_in_background": {
-                    "type": "boolean",
-                    "default": False,
-                    "description": "Return a job id at once.",
-                },
-                "unconfined": {
-                    "type": "boolean",
-                    "default": False,
-                    "description": "Commands run unasked in a sandbox: they write only in the workspace and a private /tmp, .git is read-only, secret files are hidden, and the network may be off. True runs outside it, if the user approves: only for what needs that, such as git add and commit, or a download.",
-                },
-            },
-            "required": ["command"],
-            "additionalProperties": False,
-        },
-        arguments=models.ShellArguments,
-        result=models.CommandOutput,
-        capability="commands",
-        kind="execute",
-        sensitive=True,
-        parallel=False,
-        title="{command}",
-        brief=Brief(
-            "Run a shell command: programs, tests, ls, mkdir, mv, rm, wc.", {"command": "command"}
-        ),
-    )
+    spec: ToolSpec[models.ShellArguments, models.CommandOutput] = SPECS["bash"]
 
 
 class JobKillTool(Tool[models.JobKillArguments, models.CommandOutput, Call]):
     """Stop a background job and all that it started."""
 
-    spec = ToolSpec(
-        name="job_kill",
-        description="Stop a background job and all that it started.",
-        parameters={
-            "type": "object",
-            "properties": {"job_id": {"type": "string"}},
-            "required": ["job_id"],
-            "additionalProperties": False,
-        },
-        arguments=models.JobKillArguments,
-        result=models.CommandOutput,
-        capability="commands",
-        kind="execute",
-        sensitive=False,
-        parallel=False,
-        title="Stop {job_id}",
-    )
+    spec: ToolSpec[models.JobKillArguments, models.CommandOutput] = SPECS["job_kill"]
 
 
 class JobListTool(Tool[models.JobListArguments, models.JobListResult, Call]):
     """List the background jobs."""
 
-    spec = ToolSpec(
-        name="job_list",
-        description="List the background jobs.",
-        parameters={"type": "object", "properties": {}, "additionalProperties": False},
-        arguments=models.JobListArguments,
-        result=models.JobListResult,
-        capability="commands",
-        kind="execute",
-        sensitive=False,
-        parallel=True,
-        title="List jobs",
-    )
+    spec: ToolSpec[models.JobListArguments, models.JobListResult] = SPECS["job_list"]
 
 
 class JobOutputTool(Tool[models.JobOutputArguments, models.CommandOutput, Call]):
     """Get a background job's new output and its state."""
 
-    spec = ToolSpec(
-        name="job_output",
-        description="Get a background job's new output and its state.",
-        parameters={
-            "type": "object",
-            "properties": {
-                "job_id": {"type": "string"},
-                "wait": {
-                    "type": "boolean",
-                    "default": False,
-                    "description": "Wait up to 120 s for its end.",
-                },
-            },
-            "required": ["job_id"],
-            "additionalProperties": False,
-        },
-        arguments=models.JobOutputArguments,
-        result=models.CommandOutput,
-        capability="commands",
-        kind="execute",
-        sensitive=False,
-        parallel=True,
-        title="Output of {job_id}",
-    )
+    spec: ToolSpec[models.JobOutputArguments, models.CommandOutput] = SPECS["job_output"]
 
 
 class PwshTool(Tool[models.ShellArguments, models.CommandOutput, Call]):
     """Like bash, in PowerShell."""
 
-    spec = ToolSpec(
-        name="pwsh",
-        description="Like bash, in PowerShell.",
-        parameters={
-            "type": "object",
-            "properties": {
-                "command": {"type": "string", "minLength": 1},
-                "description": {"type": "string", "description": "What it does, in a few words."},
-                "timeout_ms": {
-                    "type": "integer",
-                    "minimum": 1,
-                    "maximum": 600000,
-                    "description": "Default 120000; none for a job.",
-                },
-                "workdir": {"type": "string"},
-                "run_in_background": {
-                    "type": "boolean",
-                    "default": False,
-                    "description": "Return a job id at once.",
-                },
-                "unconfined": {
-                    "type": "boolean",
-                    "default": False,
-                    "description": "Commands run unasked in a sandbox: they write only in the workspace and a private /tmp, .git is read-only, secret files are hidden, and the network may be off. True runs outside it, if the user approves: only for what needs that, such as git add and commit, or a download.",
-                },
-            },
-            "required": ["command"],
-            "additionalProperties": False,
-        },
-        arguments=models.ShellArguments,
-        result=models.CommandOutput,
-        capability="commands",
-        kind="execute",
-        sensitive=True,
-        parallel=False,
-        title="{command}",
-    )
+    spec: ToolSpec[models.ShellArguments, models.CommandOutput] = SPECS["pwsh"]
 
 
 class CommandsFamily(Generic[Call]):

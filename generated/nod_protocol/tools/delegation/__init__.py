@@ -10,6 +10,7 @@ from nod_protocol.tools.delegation.models import (
     SubagentForkArguments,
     SubagentResult,
 )
+from nod_protocol.tools.specs import SPECS
 from nod_protocol.tools.tool import Call, Tool, ToolSpec
 
 __all__ = [
@@ -25,51 +26,13 @@ __all__ = [
 class SubagentTool(Tool[models.SubagentArguments, models.SubagentResult, Call]):
     """Hand a task to an agent that has your tools and none of your context, and get its final answer."""
 
-    spec = ToolSpec(
-        name="subagent",
-        description="Hand a task to an agent that has your tools and none of your context, and get its final answer. Several in one reply run at once.",
-        parameters={
-            "type": "object",
-            "properties": {
-                "prompt": {"type": "string", "minLength": 1},
-                "description": {"type": "string", "description": "A few words."},
-            },
-            "required": ["prompt"],
-            "additionalProperties": False,
-        },
-        arguments=models.SubagentArguments,
-        result=models.SubagentResult,
-        capability="delegation",
-        kind="think",
-        sensitive=False,
-        parallel=True,
-        title="Subagent: {description}",
-    )
+    spec: ToolSpec[models.SubagentArguments, models.SubagentResult] = SPECS["subagent"]
 
 
 class SubagentForkTool(Tool[models.SubagentForkArguments, models.SubagentResult, Call]):
     """Like subagent, but it starts with a copy of this conversation."""
 
-    spec = ToolSpec(
-        name="subagent_fork",
-        description="Like subagent, but it starts with a copy of this conversation.",
-        parameters={
-            "type": "object",
-            "properties": {
-                "prompt": {"type": "string", "minLength": 1},
-                "description": {"type": "string"},
-            },
-            "required": ["prompt"],
-            "additionalProperties": False,
-        },
-        arguments=models.SubagentForkArguments,
-        result=models.SubagentResult,
-        capability="delegation",
-        kind="think",
-        sensitive=False,
-        parallel=True,
-        title="Fork: {description}",
-    )
+    spec: ToolSpec[models.SubagentForkArguments, models.SubagentResult] = SPECS["subagent_fork"]
 
 
 class DelegationFamily(Generic[Call]):

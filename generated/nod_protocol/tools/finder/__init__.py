@@ -11,6 +11,7 @@ from nod_protocol.tools.finder.models import (
     UseToolArguments,
     UseToolResult,
 )
+from nod_protocol.tools.specs import SPECS
 from nod_protocol.tools.tool import Call, Tool, ToolSpec
 
 __all__ = [
@@ -27,47 +28,13 @@ __all__ = [
 class FindToolsTool(Tool[models.FindToolsArguments, models.FindToolsResult, Call]):
     """Look up more tools, for:"""
 
-    spec = ToolSpec(
-        name="find_tools",
-        description="Look up more tools, for:",
-        parameters={
-            "type": "object",
-            "properties": {"query": {"type": "string", "maxLength": 1000, "default": ""}},
-            "additionalProperties": False,
-        },
-        arguments=models.FindToolsArguments,
-        result=models.FindToolsResult,
-        capability="finder",
-        kind="think",
-        sensitive=False,
-        parallel=True,
-        title="Look up tools: {query}",
-    )
+    spec: ToolSpec[models.FindToolsArguments, models.FindToolsResult] = SPECS["find_tools"]
 
 
 class UseToolTool(Tool[models.UseToolArguments, models.UseToolResult, Call]):
     """Call a tool that find_tools gave."""
 
-    spec = ToolSpec(
-        name="use_tool",
-        description="Call a tool that find_tools gave.",
-        parameters={
-            "type": "object",
-            "properties": {
-                "name": {"type": "string"},
-                "arguments": {"type": "object", "default": {}},
-            },
-            "required": ["name"],
-            "additionalProperties": False,
-        },
-        arguments=models.UseToolArguments,
-        result=models.UseToolResult,
-        capability="finder",
-        kind="other",
-        sensitive=False,
-        parallel=False,
-        title="Use {name}",
-    )
+    spec: ToolSpec[models.UseToolArguments, models.UseToolResult] = SPECS["use_tool"]
 
 
 class FinderFamily(Generic[Call]):

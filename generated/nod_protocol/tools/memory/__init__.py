@@ -13,6 +13,7 @@ from nod_protocol.tools.memory.models import (
     MemoryUpdateArguments,
     SavedMemory,
 )
+from nod_protocol.tools.specs import SPECS
 from nod_protocol.tools.tool import Call, Tool, ToolSpec
 
 __all__ = [
@@ -33,94 +34,25 @@ __all__ = [
 class MemoryDeleteTool(Tool[models.MemoryDeleteArguments, models.SavedMemory, Call]):
     """Forget a memory."""
 
-    spec = ToolSpec(
-        name="memory_delete",
-        description="Forget a memory.",
-        parameters={
-            "type": "object",
-            "properties": {"id": {"type": "string"}},
-            "required": ["id"],
-            "additionalProperties": False,
-        },
-        arguments=models.MemoryDeleteArguments,
-        result=models.SavedMemory,
-        capability="memory",
-        kind="delete",
-        sensitive=True,
-        parallel=False,
-        title="Forget {id}",
-    )
+    spec: ToolSpec[models.MemoryDeleteArguments, models.SavedMemory] = SPECS["memory_delete"]
 
 
 class MemoryListTool(Tool[models.MemoryListArguments, models.MemoryListResult, Call]):
     """List the memories, newest first, or those that hold all the query's words."""
 
-    spec = ToolSpec(
-        name="memory_list",
-        description="List the memories, newest first, or those that hold all the query's words.",
-        parameters={
-            "type": "object",
-            "properties": {"query": {"type": "string", "maxLength": 500}},
-            "additionalProperties": False,
-        },
-        arguments=models.MemoryListArguments,
-        result=models.MemoryListResult,
-        capability="memory",
-        kind="read",
-        sensitive=False,
-        parallel=True,
-        title="List memories {query}",
-    )
+    spec: ToolSpec[models.MemoryListArguments, models.MemoryListResult] = SPECS["memory_list"]
 
 
 class MemorySaveTool(Tool[models.MemorySaveArguments, models.SavedMemory, Call]):
     """Keep a short, lasting fact for later sessions: in this workspace, or for the user in all."""
 
-    spec = ToolSpec(
-        name="memory_save",
-        description="Keep a short, lasting fact for later sessions: in this workspace, or for the user in all.",
-        parameters={
-            "type": "object",
-            "properties": {
-                "content": {"type": "string", "minLength": 1, "maxLength": 2000},
-                "scope": {"type": "string", "enum": ["workspace", "user"], "default": "workspace"},
-            },
-            "required": ["content"],
-            "additionalProperties": False,
-        },
-        arguments=models.MemorySaveArguments,
-        result=models.SavedMemory,
-        capability="memory",
-        kind="other",
-        sensitive=True,
-        parallel=False,
-        title="Remember {content}",
-    )
+    spec: ToolSpec[models.MemorySaveArguments, models.SavedMemory] = SPECS["memory_save"]
 
 
 class MemoryUpdateTool(Tool[models.MemoryUpdateArguments, models.SavedMemory, Call]):
     """Replace a memory's text."""
 
-    spec = ToolSpec(
-        name="memory_update",
-        description="Replace a memory's text.",
-        parameters={
-            "type": "object",
-            "properties": {
-                "id": {"type": "string"},
-                "content": {"type": "string", "minLength": 1, "maxLength": 2000},
-            },
-            "required": ["id", "content"],
-            "additionalProperties": False,
-        },
-        arguments=models.MemoryUpdateArguments,
-        result=models.SavedMemory,
-        capability="memory",
-        kind="other",
-        sensitive=True,
-        parallel=False,
-        title="Change {id} to {content}",
-    )
+    spec: ToolSpec[models.MemoryUpdateArguments, models.SavedMemory] = SPECS["memory_update"]
 
 
 class MemoryFamily(Generic[Call]):

@@ -6,6 +6,7 @@ from typing import Any, Generic
 
 from nod_protocol.tools.programs import models
 from nod_protocol.tools.programs.models import CodeRunFailure, RunCodeArguments, RunCodeResult
+from nod_protocol.tools.specs import SPECS
 from nod_protocol.tools.tool import Call, Tool, ToolSpec
 
 __all__ = ["CodeRunFailure", "ProgramsFamily", "RunCodeArguments", "RunCodeResult", "RunCodeTool"]
@@ -14,33 +15,7 @@ __all__ = ["CodeRunFailure", "ProgramsFamily", "RunCodeArguments", "RunCodeResul
 class RunCodeTool(Tool[models.RunCodeArguments, models.RunCodeResult, Call]):
     """Run sandboxed Python in which each of your tools is an async function: `r = await read(file_path=\"a\")` gives a dict, and a failure raises."""
 
-    spec = ToolSpec(
-        name="run_code",
-        description='Run sandboxed Python in which each of your tools is an async function: `r = await read(file_path="a")` gives a dict, and a failure raises. You get only what it prints and its last expression. It has asyncio.gather, json, re, math and datetime, but no files, network, yield or del.',
-        parameters={
-            "type": "object",
-            "properties": {
-                "code": {"type": "string", "minLength": 1},
-                "description": {"type": "string"},
-                "timeout_ms": {
-                    "type": "integer",
-                    "minimum": 1,
-                    "maximum": 600000,
-                    "default": 30000,
-                    "description": "Of its own computing.",
-                },
-            },
-            "required": ["code"],
-            "additionalProperties": False,
-        },
-        arguments=models.RunCodeArguments,
-        result=models.RunCodeResult,
-        capability="programs",
-        kind="execute",
-        sensitive=False,
-        parallel=False,
-        title="Run a program: {description}",
-    )
+    spec: ToolSpec[models.RunCodeArguments, models.RunCodeResult] = SPECS["run_code"]
 
 
 class ProgramsFamily(Generic[Call]):

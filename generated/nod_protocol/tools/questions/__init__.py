@@ -6,6 +6,7 @@ from typing import Any, Generic
 
 from nod_protocol.tools.questions import models
 from nod_protocol.tools.questions.models import AskUserQuestionArguments, AskUserQuestionResult
+from nod_protocol.tools.specs import SPECS
 from nod_protocol.tools.tool import Call, Tool, ToolSpec
 
 __all__ = [
@@ -21,53 +22,9 @@ class AskUserQuestionTool(
 ):
     """Ask the user for a decision that you cannot make or look up yourself, and wait for the answer."""
 
-    spec = ToolSpec(
-        name="ask_user_question",
-        description="Ask the user for a decision that you cannot make or look up yourself, and wait for the answer.",
-        parameters={
-            "type": "object",
-            "properties": {
-                "questions": {
-                    "type": "array",
-                    "items": {
-                        "type": "object",
-                        "properties": {
-                            "id": {"type": "string", "minLength": 1},
-                            "question": {"type": "string", "minLength": 1},
-                            "options": {
-                                "type": "array",
-                                "items": {
-                                    "type": "object",
-                                    "properties": {
-                                        "label": {"type": "string", "minLength": 1},
-                                        "description": {"type": "string"},
-                                    },
-                                    "required": ["label"],
-                                    "additionalProperties": False,
-                                },
-                                "default": [],
-                                "description": "Without any, the answer is free text.",
-                            },
-                            "multi_select": {"type": "boolean", "default": False},
-                        },
-                        "required": ["id", "question"],
-                        "additionalProperties": False,
-                    },
-                    "minItems": 1,
-                    "maxItems": 10,
-                }
-            },
-            "required": ["questions"],
-            "additionalProperties": False,
-        },
-        arguments=models.AskUserQuestionArguments,
-        result=models.AskUserQuestionResult,
-        capability="questions",
-        kind="think",
-        sensitive=False,
-        parallel=False,
-        title="Ask the user",
-    )
+    spec: ToolSpec[models.AskUserQuestionArguments, models.AskUserQuestionResult] = SPECS[
+        "ask_user_question"
+    ]
 
 
 class QuestionsFamily(Generic[Call]):

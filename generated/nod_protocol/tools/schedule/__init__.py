@@ -17,6 +17,7 @@ from nod_protocol.tools.schedule.models import (
     Timetable,
     Timing,
 )
+from nod_protocol.tools.specs import SPECS
 from nod_protocol.tools.tool import Call, Tool, ToolSpec
 
 __all__ = [
@@ -42,30 +43,9 @@ __all__ = [
 class ScheduledTaskCreateTool(Tool[models.ScheduledTaskCreateArguments, models.Timetable, Call]):
     """Run a prompt later, in a new unattended session."""
 
-    spec = ToolSpec(
-        name="scheduled_task_create",
-        description="Run a prompt later, in a new unattended session. Give one of cron, every_seconds and at.",
-        parameters={
-            "type": "object",
-            "properties": {
-                "prompt": {"type": "string", "minLength": 1, "maxLength": 20000},
-                "name": {"type": "string", "maxLength": 100},
-                "cron": {"type": "string", "description": "Five fields."},
-                "every_seconds": {"type": "integer", "minimum": 1, "maximum": 315360000},
-                "at": {"type": "string", "description": "ISO 8601 date and time."},
-                "timezone": {"type": "string", "description": "IANA name. Default: local."},
-            },
-            "required": ["prompt"],
-            "additionalProperties": False,
-        },
-        arguments=models.ScheduledTaskCreateArguments,
-        result=models.Timetable,
-        capability="schedule",
-        kind="other",
-        sensitive=True,
-        parallel=False,
-        title="Schedule {prompt}",
-    )
+    spec: ToolSpec[models.ScheduledTaskCreateArguments, models.Timetable] = SPECS[
+        "scheduled_task_create"
+    ]
 
 
 class ScheduledTaskDeleteTool(
@@ -73,95 +53,33 @@ class ScheduledTaskDeleteTool(
 ):
     """Delete a scheduled task."""
 
-    spec = ToolSpec(
-        name="scheduled_task_delete",
-        description="Delete a scheduled task.",
-        parameters={
-            "type": "object",
-            "properties": {"id": {"type": "string"}},
-            "required": ["id"],
-            "additionalProperties": False,
-        },
-        arguments=models.ScheduledTaskDeleteArguments,
-        result=models.ScheduledTaskGone,
-        capability="schedule",
-        kind="delete",
-        sensitive=True,
-        parallel=False,
-        title="Delete {id}",
-    )
+    spec: ToolSpec[models.ScheduledTaskDeleteArguments, models.ScheduledTaskGone] = SPECS[
+        "scheduled_task_delete"
+    ]
 
 
 class ScheduledTaskListTool(Tool[models.ScheduledTaskListArguments, models.Timetable, Call]):
     """List this workspace's scheduled tasks, and tell the current time."""
 
-    spec = ToolSpec(
-        name="scheduled_task_list",
-        description="List this workspace's scheduled tasks, and tell the current time.",
-        parameters={"type": "object", "properties": {}, "additionalProperties": False},
-        arguments=models.ScheduledTaskListArguments,
-        result=models.Timetable,
-        capability="schedule",
-        kind="read",
-        sensitive=False,
-        parallel=True,
-        title="List scheduled tasks",
-    )
+    spec: ToolSpec[models.ScheduledTaskListArguments, models.Timetable] = SPECS[
+        "scheduled_task_list"
+    ]
 
 
 class ScheduledTaskPauseTool(Tool[models.ScheduledTaskPauseArguments, models.Timetable, Call]):
     """Pause a scheduled task, or resume it with paused false."""
 
-    spec = ToolSpec(
-        name="scheduled_task_pause",
-        description="Pause a scheduled task, or resume it with paused false.",
-        parameters={
-            "type": "object",
-            "properties": {
-                "id": {"type": "string"},
-                "paused": {"type": "boolean", "default": True},
-            },
-            "required": ["id"],
-            "additionalProperties": False,
-        },
-        arguments=models.ScheduledTaskPauseArguments,
-        result=models.Timetable,
-        capability="schedule",
-        kind="other",
-        sensitive=True,
-        parallel=False,
-        title="Pause or resume {id}",
-    )
+    spec: ToolSpec[models.ScheduledTaskPauseArguments, models.Timetable] = SPECS[
+        "scheduled_task_pause"
+    ]
 
 
 class ScheduledTaskUpdateTool(Tool[models.ScheduledTaskUpdateArguments, models.Timetable, Call]):
     """Change the given fields of a scheduled task."""
 
-    spec = ToolSpec(
-        name="scheduled_task_update",
-        description="Change the given fields of a scheduled task.",
-        parameters={
-            "type": "object",
-            "properties": {
-                "id": {"type": "string"},
-                "prompt": {"type": "string", "minLength": 1, "maxLength": 20000},
-                "name": {"type": "string", "maxLength": 100},
-                "cron": {"type": "string"},
-                "every_seconds": {"type": "integer", "minimum": 1, "maximum": 315360000},
-                "at": {"type": "string"},
-                "timezone": {"type": "string"},
-            },
-            "required": ["id"],
-            "additionalProperties": False,
-        },
-        arguments=models.ScheduledTaskUpdateArguments,
-        result=models.Timetable,
-        capability="schedule",
-        kind="other",
-        sensitive=True,
-        parallel=False,
-        title="Change {id} {prompt}",
-    )
+    spec: ToolSpec[models.ScheduledTaskUpdateArguments, models.Timetable] = SPECS[
+        "scheduled_task_update"
+    ]
 
 
 class ScheduleFamily(Generic[Call]):

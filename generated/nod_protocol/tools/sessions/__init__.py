@@ -21,6 +21,7 @@ from nod_protocol.tools.sessions.models import (
     SessionTraceArguments,
     SessionTraceResult,
 )
+from nod_protocol.tools.specs import SPECS
 from nod_protocol.tools.tool import Call, Tool, ToolSpec
 
 __all__ = [
@@ -52,28 +53,9 @@ class SessionEventReadTool(
 ):
     """Read one whole entry of a session, and some before and after it."""
 
-    spec = ToolSpec(
-        name="session_event_read",
-        description="Read one whole entry of a session, and some before and after it.",
-        parameters={
-            "type": "object",
-            "properties": {
-                "seq": {"type": "integer", "minimum": 0},
-                "session_id": {"type": "string", "description": "Default: this one."},
-                "before": {"type": "integer", "minimum": 0, "maximum": 20},
-                "after": {"type": "integer", "minimum": 0, "maximum": 20},
-            },
-            "required": ["seq"],
-            "additionalProperties": False,
-        },
-        arguments=models.SessionEventReadArguments,
-        result=models.SessionEventReadResult,
-        capability="sessions",
-        kind="read",
-        sensitive=False,
-        parallel=True,
-        title="Read entry {seq}",
-    )
+    spec: ToolSpec[models.SessionEventReadArguments, models.SessionEventReadResult] = SPECS[
+        "session_event_read"
+    ]
 
 
 class SessionEventSearchTool(
@@ -81,33 +63,9 @@ class SessionEventSearchTool(
 ):
     """Search one session's entries by plain words, those hidden by a summary too."""
 
-    spec = ToolSpec(
-        name="session_event_search",
-        description="Search one session's entries by plain words, those hidden by a summary too.",
-        parameters={
-            "type": "object",
-            "properties": {
-                "query": {"type": "string", "minLength": 1, "maxLength": 500},
-                "session_id": {"type": "string", "description": "Default: this one."},
-                "kinds": {
-                    "type": "array",
-                    "items": {"type": "string"},
-                    "maxItems": 50,
-                    "description": "Such as user/message, tool/result.",
-                },
-                "offset": {"type": "integer", "minimum": 0, "maximum": 1000000},
-            },
-            "required": ["query"],
-            "additionalProperties": False,
-        },
-        arguments=models.SessionEventSearchArguments,
-        result=models.SessionEventSearchResult,
-        capability="sessions",
-        kind="search",
-        sensitive=False,
-        parallel=True,
-        title="Search a session for {query}",
-    )
+    spec: ToolSpec[models.SessionEventSearchArguments, models.SessionEventSearchResult] = SPECS[
+        "session_event_search"
+    ]
 
 
 class SessionEventTraceTool(
@@ -115,72 +73,23 @@ class SessionEventTraceTool(
 ):
     """Show what an entry came from and led to, what it superseded, and what superseded it."""
 
-    spec = ToolSpec(
-        name="session_event_trace",
-        description="Show what an entry came from and led to, what it superseded, and what superseded it.",
-        parameters={
-            "type": "object",
-            "properties": {
-                "seq": {"type": "integer", "minimum": 0},
-                "session_id": {"type": "string", "description": "Default: this one."},
-            },
-            "required": ["seq"],
-            "additionalProperties": False,
-        },
-        arguments=models.SessionEventTraceArguments,
-        result=models.SessionEventTraceResult,
-        capability="sessions",
-        kind="read",
-        sensitive=False,
-        parallel=True,
-        title="Trace entry {seq}",
-    )
+    spec: ToolSpec[models.SessionEventTraceArguments, models.SessionEventTraceResult] = SPECS[
+        "session_event_trace"
+    ]
 
 
 class SessionSearchTool(Tool[models.SessionSearchArguments, models.SessionSearchResult, Call]):
     """Search this workspace's other sessions for messages that hold all the query's words."""
 
-    spec = ToolSpec(
-        name="session_search",
-        description="Search this workspace's other sessions for messages that hold all the query's words.",
-        parameters={
-            "type": "object",
-            "properties": {
-                "query": {"type": "string", "minLength": 1, "maxLength": 500},
-                "offset": {"type": "integer", "minimum": 0, "maximum": 1000000},
-            },
-            "required": ["query"],
-            "additionalProperties": False,
-        },
-        arguments=models.SessionSearchArguments,
-        result=models.SessionSearchResult,
-        capability="sessions",
-        kind="search",
-        sensitive=False,
-        parallel=True,
-        title="Search sessions for {query}",
-    )
+    spec: ToolSpec[models.SessionSearchArguments, models.SessionSearchResult] = SPECS[
+        "session_search"
+    ]
 
 
 class SessionTraceTool(Tool[models.SessionTraceArguments, models.SessionTraceResult, Call]):
     """Show the sessions that started a session, and those that it started."""
 
-    spec = ToolSpec(
-        name="session_trace",
-        description="Show the sessions that started a session, and those that it started.",
-        parameters={
-            "type": "object",
-            "properties": {"session_id": {"type": "string", "description": "Default: this one."}},
-            "additionalProperties": False,
-        },
-        arguments=models.SessionTraceArguments,
-        result=models.SessionTraceResult,
-        capability="sessions",
-        kind="read",
-        sensitive=False,
-        parallel=True,
-        title="Trace session {session_id}",
-    )
+    spec: ToolSpec[models.SessionTraceArguments, models.SessionTraceResult] = SPECS["session_trace"]
 
 
 class SessionsFamily(Generic[Call]):

@@ -11,6 +11,7 @@ from nod_protocol.tools.small_models.models import (
     RenameArguments,
     RenameResult,
 )
+from nod_protocol.tools.specs import SPECS
 from nod_protocol.tools.tool import Call, Tool, ToolSpec
 
 __all__ = [
@@ -27,51 +28,13 @@ __all__ = [
 class AppendTool(Tool[models.AppendArguments, models.AppendResult, Call]):
     """Add a line to the end of a file."""
 
-    spec = ToolSpec(
-        name="append",
-        description="Add a line to the end of a file.",
-        parameters={
-            "type": "object",
-            "properties": {
-                "file_path": {"type": "string", "minLength": 1},
-                "line": {"type": "string", "minLength": 1},
-            },
-            "required": ["file_path", "line"],
-            "additionalProperties": False,
-        },
-        arguments=models.AppendArguments,
-        result=models.AppendResult,
-        capability="small_models",
-        kind="edit",
-        sensitive=False,
-        parallel=False,
-        title="Append to {file_path}",
-    )
+    spec: ToolSpec[models.AppendArguments, models.AppendResult] = SPECS["append"]
 
 
 class RenameTool(Tool[models.RenameArguments, models.RenameResult, Call]):
     """Rename or move a file or a folder."""
 
-    spec = ToolSpec(
-        name="rename",
-        description="Rename or move a file or a folder.",
-        parameters={
-            "type": "object",
-            "properties": {
-                "path": {"type": "string", "minLength": 1},
-                "to": {"type": "string", "minLength": 1},
-            },
-            "required": ["path", "to"],
-            "additionalProperties": False,
-        },
-        arguments=models.RenameArguments,
-        result=models.RenameResult,
-        capability="small_models",
-        kind="move",
-        sensitive=False,
-        parallel=False,
-        title="Rename {path} to {to}",
-    )
+    spec: ToolSpec[models.RenameArguments, models.RenameResult] = SPECS["rename"]
 
 
 class SmallModelsFamily(Generic[Call]):

@@ -4,6 +4,7 @@
 from collections.abc import Iterator
 from typing import Any, Generic
 
+from nod_protocol.tools.specs import SPECS
 from nod_protocol.tools.teams import models
 from nod_protocol.tools.teams.models import (
     AgentState,
@@ -54,237 +55,61 @@ __all__ = [
 class InterruptAgentTool(Tool[models.InterruptAgentArguments, models.AgentState, Call]):
     """Stop a teammate's turn."""
 
-    spec = ToolSpec(
-        name="interrupt_agent",
-        description="Stop a teammate's turn. It keeps its mail and tasks.",
-        parameters={
-            "type": "object",
-            "properties": {"target": {"type": "string"}},
-            "required": ["target"],
-            "additionalProperties": False,
-        },
-        arguments=models.InterruptAgentArguments,
-        result=models.AgentState,
-        capability="teams",
-        kind="think",
-        sensitive=False,
-        parallel=False,
-        title="Interrupt {target}",
-    )
+    spec: ToolSpec[models.InterruptAgentArguments, models.AgentState] = SPECS["interrupt_agent"]
 
 
 class ListAgentsTool(Tool[models.ListAgentsArguments, models.ListAgentsResult, Call]):
     """List the team."""
 
-    spec = ToolSpec(
-        name="list_agents",
-        description="List the team.",
-        parameters={"type": "object", "properties": {}, "additionalProperties": False},
-        arguments=models.ListAgentsArguments,
-        result=models.ListAgentsResult,
-        capability="teams",
-        kind="think",
-        sensitive=False,
-        parallel=True,
-        title="List the team",
-    )
+    spec: ToolSpec[models.ListAgentsArguments, models.ListAgentsResult] = SPECS["list_agents"]
 
 
 class SendMessageTool(Tool[models.SendMessageArguments, models.AgentState, Call]):
     """Mail a teammate, or `lead`."""
 
-    spec = ToolSpec(
-        name="send_message",
-        description="Mail a teammate, or `lead`. It wakes one that is idle.",
-        parameters={
-            "type": "object",
-            "properties": {
-                "target": {"type": "string"},
-                "message": {"type": "string", "minLength": 1, "maxLength": 50000},
-            },
-            "required": ["target", "message"],
-            "additionalProperties": False,
-        },
-        arguments=models.SendMessageArguments,
-        result=models.AgentState,
-        capability="teams",
-        kind="think",
-        sensitive=False,
-        parallel=False,
-        title="Message to {target}",
-    )
+    spec: ToolSpec[models.SendMessageArguments, models.AgentState] = SPECS["send_message"]
 
 
 class SpawnTeammateTool(Tool[models.SpawnTeammateArguments, models.AgentState, Call]):
     """Start a named agent that works beside you and shares your task board."""
 
-    spec = ToolSpec(
-        name="spawn_teammate",
-        description="Start a named agent that works beside you and shares your task board. Its final answers come to you as mail.",
-        parameters={
-            "type": "object",
-            "properties": {
-                "name": {"type": "string", "pattern": "^[A-Za-z][A-Za-z0-9_-]{0,39}$"},
-                "prompt": {"type": "string", "minLength": 1},
-                "description": {"type": "string"},
-            },
-            "required": ["name", "prompt"],
-            "additionalProperties": False,
-        },
-        arguments=models.SpawnTeammateArguments,
-        result=models.AgentState,
-        capability="teams",
-        kind="think",
-        sensitive=False,
-        parallel=False,
-        title="Start the teammate {name}",
-    )
+    spec: ToolSpec[models.SpawnTeammateArguments, models.AgentState] = SPECS["spawn_teammate"]
 
 
 class TeamTaskCreateTool(Tool[models.TeamTaskCreateArguments, models.TeamTaskGetResult, Call]):
     """Add a task to the team's board."""
 
-    spec = ToolSpec(
-        name="team_task_create",
-        description="Add a task to the team's board.",
-        parameters={
-            "type": "object",
-            "properties": {
-                "subject": {"type": "string", "minLength": 1},
-                "description": {"type": "string"},
-                "blocked_by": {
-                    "type": "array",
-                    "items": {"type": "string"},
-                    "description": "Task ids.",
-                },
-            },
-            "required": ["subject"],
-            "additionalProperties": False,
-        },
-        arguments=models.TeamTaskCreateArguments,
-        result=models.TeamTaskGetResult,
-        capability="teams",
-        kind="think",
-        sensitive=False,
-        parallel=False,
-        title="New task: {subject}",
-    )
+    spec: ToolSpec[models.TeamTaskCreateArguments, models.TeamTaskGetResult] = SPECS[
+        "team_task_create"
+    ]
 
 
 class TeamTaskGetTool(Tool[models.TeamTaskGetArguments, models.TeamTaskGetResult, Call]):
     """Show one task."""
 
-    spec = ToolSpec(
-        name="team_task_get",
-        description="Show one task.",
-        parameters={
-            "type": "object",
-            "properties": {"task_id": {"type": "string"}},
-            "required": ["task_id"],
-            "additionalProperties": False,
-        },
-        arguments=models.TeamTaskGetArguments,
-        result=models.TeamTaskGetResult,
-        capability="teams",
-        kind="think",
-        sensitive=False,
-        parallel=True,
-        title="Show {task_id}",
-    )
+    spec: ToolSpec[models.TeamTaskGetArguments, models.TeamTaskGetResult] = SPECS["team_task_get"]
 
 
 class TeamTaskListTool(Tool[models.TeamTaskListArguments, models.TeamTaskListResult, Call]):
     """List the board."""
 
-    spec = ToolSpec(
-        name="team_task_list",
-        description="List the board.",
-        parameters={
-            "type": "object",
-            "properties": {
-                "status": {"type": "string", "enum": ["pending", "in_progress", "completed"]},
-                "owner": {"type": "string"},
-            },
-            "additionalProperties": False,
-        },
-        arguments=models.TeamTaskListArguments,
-        result=models.TeamTaskListResult,
-        capability="teams",
-        kind="think",
-        sensitive=False,
-        parallel=True,
-        title="List the tasks",
-    )
+    spec: ToolSpec[models.TeamTaskListArguments, models.TeamTaskListResult] = SPECS[
+        "team_task_list"
+    ]
 
 
 class TeamTaskUpdateTool(Tool[models.TeamTaskUpdateArguments, models.TeamTaskGetResult, Call]):
     """Change a task."""
 
-    spec = ToolSpec(
-        name="team_task_update",
-        description="Change a task. Claim one before you work on it. edit takes subject, description and blocked_by; reassign takes owner.",
-        parameters={
-            "type": "object",
-            "properties": {
-                "task_id": {"type": "string"},
-                "action": {
-                    "type": "string",
-                    "enum": [
-                        "claim",
-                        "release",
-                        "edit",
-                        "complete",
-                        "reopen",
-                        "reassign",
-                        "delete",
-                    ],
-                },
-                "expected_revision": {"type": "integer"},
-                "subject": {"type": "string", "minLength": 1},
-                "description": {"type": "string"},
-                "blocked_by": {"type": "array", "items": {"type": "string"}},
-                "owner": {"type": "string"},
-            },
-            "required": ["task_id", "action"],
-            "additionalProperties": False,
-        },
-        arguments=models.TeamTaskUpdateArguments,
-        result=models.TeamTaskGetResult,
-        capability="teams",
-        kind="think",
-        sensitive=False,
-        parallel=False,
-        title="{action} {task_id}",
-    )
+    spec: ToolSpec[models.TeamTaskUpdateArguments, models.TeamTaskGetResult] = SPECS[
+        "team_task_update"
+    ]
 
 
 class WaitAgentTool(Tool[models.WaitAgentArguments, models.WaitAgentResult, Call]):
     """Wait for mail, or a change in a teammate's state or on the board."""
 
-    spec = ToolSpec(
-        name="wait_agent",
-        description="Wait for mail, or a change in a teammate's state or on the board. Use this rather than polling.",
-        parameters={
-            "type": "object",
-            "properties": {
-                "target": {"type": "string"},
-                "timeout_ms": {
-                    "type": "integer",
-                    "minimum": 1,
-                    "maximum": 3600000,
-                    "default": 300000,
-                },
-            },
-            "additionalProperties": False,
-        },
-        arguments=models.WaitAgentArguments,
-        result=models.WaitAgentResult,
-        capability="teams",
-        kind="think",
-        sensitive=False,
-        parallel=False,
-        title="Wait {target}",
-    )
+    spec: ToolSpec[models.WaitAgentArguments, models.WaitAgentResult] = SPECS["wait_agent"]
 
 
 class TeamsFamily(Generic[Call]):

@@ -4,6 +4,7 @@
 from collections.abc import Iterator
 from typing import Any, Generic
 
+from nod_protocol.tools.specs import SPECS
 from nod_protocol.tools.tool import Call, Tool, ToolSpec
 from nod_protocol.tools.workflows import models
 from nod_protocol.tools.workflows.models import WorkflowArguments, WorkflowResult
@@ -14,28 +15,7 @@ __all__ = ["WorkflowArguments", "WorkflowResult", "WorkflowTool", "WorkflowsFami
 class WorkflowTool(Tool[models.WorkflowArguments, models.WorkflowResult, Call]):
     """Spread many small tasks over subagents, with a script as for run_code."""
 
-    spec = ToolSpec(
-        name="workflow",
-        description="Spread many small tasks over subagents, with a script as for run_code. It also has `await agent(prompt, label=, schema=)` (text, or a value that fits the JSON Schema; None on failure), `phase(title)`, `log(text)` and `args`. Run an interrupted one again, and finished agents are reused.",
-        parameters={
-            "type": "object",
-            "properties": {
-                "script": {"type": "string", "minLength": 1},
-                "name": {"type": "string"},
-                "args": {},
-                "concurrency": {"type": "integer", "minimum": 1, "maximum": 64, "default": 8},
-            },
-            "required": ["script"],
-            "additionalProperties": False,
-        },
-        arguments=models.WorkflowArguments,
-        result=models.WorkflowResult,
-        capability="workflows",
-        kind="think",
-        sensitive=False,
-        parallel=False,
-        title="Workflow: {name}",
-    )
+    spec: ToolSpec[models.WorkflowArguments, models.WorkflowResult] = SPECS["workflow"]
 
 
 class WorkflowsFamily(Generic[Call]):

@@ -132,8 +132,8 @@ class _Connection:
     ) -> None:
         """Keep the agent open, from when it is first wanted until this task is cancelled."""
         await self._wanted.wait()
-        make_server = self._import_server()
         agent = source() if callable(source) else source
+        make_server = self._import_server()
         async with AsyncExitStack() as stack:
             if not agent.is_open:
                 await stack.enter_async_context(agent)

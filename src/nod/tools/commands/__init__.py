@@ -2,17 +2,30 @@
 
 import shutil
 from collections.abc import Iterator
+from functools import partial
 
 from nod.engine import Extension, Services
-from nod.tools.commands.context import CommandContext
-from nod.tools.commands.jobs import JobKill, JobList, JobOutput, Jobs
-from nod.tools.commands.listener import Listener
-from nod.tools.commands.shells import Bash, Pwsh
 from nod.tools.commands.slash import jobs_command
-from nod_protocol.tools.commands import CommandsFamily
+from nod.tools.lazy import Family, lazy_tools
 
 
 def register(services: Services) -> Iterator[Extension]:
+    services.registry.commands["jobs"] = jobs_command(services.jobs)
+    path = services.environment.variables.get("PATH")
+    # A child starts with its parent's tools, so it need not search PATH again.
+    inherited = "pwsh" in services.registry.tools
+    has_pwsh = inherited if services.is_child else shutil.which("pwsh", path=path)
+    tools = lazy_tools("commands", partial(_family, services))
+    return (tool for tool in tools if has_pwsh or tool.spec.name != "pwsh")
+
+
+def _family(services: Services) -> Family:
+    from nod.tools.commands.context import CommandContext
+    from nod.tools.commands.jobs import JobKill, JobList, JobOutput, Jobs
+    from nod.tools.commands.listener import Listener
+    from nod.tools.commands.shells import Bash, Pwsh
+    from nod_protocol.tools.commands import CommandsFamily
+
     context = CommandContext(
         environ=lambda: services.environment.for_commands,
         gate=services.gate,
@@ -25,16 +38,10 @@ def register(services: Services) -> Iterator[Extension]:
     listener = Listener(services.session, services.sandbox, services.registry)
     prefix = f"{services.session.id[:8]}/" if services.is_child else ""
     jobs = Jobs(context, listener, services.jobs, prefix)
-    services.registry.commands["jobs"] = jobs_command(services.jobs)
-    family = CommandsFamily(
+    return CommandsFamily(
         bash=Bash(jobs, services.sandboxed),
         pwsh=Pwsh(jobs, services.sandboxed),
         job_output=JobOutput(jobs),
         job_list=JobList(jobs),
         job_kill=JobKill(jobs),
     )
-    path = services.environment.variables.get("PATH")
-    # A child starts with its parent's tools, so it need not search PATH again.
-    inherited = "pwsh" in services.registry.tools
-    has_pwsh = inherited if services.is_child else shutil.which("pwsh", path=path)
-    yield from (tool for tool in family if has_pwsh or tool is not family.pwsh)

@@ -4,7 +4,6 @@ from functools import partial
 
 from nod.engine import Command
 from nod.engine.jobs import JobTable
-from nod.tools.commands.reports import job_line
 
 
 def jobs_command(jobs: JobTable) -> Command:
@@ -12,6 +11,8 @@ def jobs_command(jobs: JobTable) -> Command:
 
 
 async def _run(jobs: JobTable, rest: str) -> str:
+    from nod.tools.commands.reports import job_line
+
     match rest.split():
         case ["stop", job_id]:
             await jobs.stop(f"job-{job_id}" if job_id.isdigit() else job_id)

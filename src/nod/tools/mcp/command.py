@@ -10,7 +10,6 @@ import anyio
 from nod.base.errors import NodError
 from nod.base.terminal_text import escaped_line
 from nod.config.mcp import PROJECT_FILE, save_approval
-from nod.engine import Command
 from nod.system.threads import in_thread
 from nod.tools.mcp.server import Server
 from nod.tools.mcp.tool_sync import MAX_WAIT_SECONDS, McpToolSync
@@ -21,18 +20,11 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_HINT = "[approve|reject|reconnect|login|logout NAME]"
-
 
 @dataclass
 class McpCommand:
     sync: McpToolSync
-
-    @property
-    def command(self) -> Command:
-        return Command(
-            "Show the MCP servers, or approve or sign in to one", hint=_HINT, run=self.run
-        )
+    hint: str
 
     async def run(self, rest: str) -> str:
         if (session := self.sync.context.session) and session.settings.read_only:
@@ -52,7 +44,7 @@ class McpCommand:
                 text = await (await self._login(server := self._server(name))).log_out()
                 await server.stop()
                 return text
-        raise NodError(f"Type /mcp {_HINT}")
+        raise NodError(f"Type /mcp {self.hint}")
 
     async def _list(self) -> str:
         sync, environ = self.sync, self.sync.context.environ()

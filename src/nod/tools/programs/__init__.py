@@ -1,27 +1,18 @@
-"""The `run_code` tool: a sandboxed program that can only call the session's tools."""
+"""Sandboxed programs that call tools."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
+from functools import partial
 
-from nod.engine import Call, Extension, Services, Tool
-from nod.tools.programs.functions import tool_functions
-from nod.tools.programs.sandbox import Sandbox, describe
-from nod_protocol.record import Report
-from nod_protocol.tools.programs import ProgramsFamily, RunCodeArguments, RunCodeResult, RunCodeTool
+from nod.engine import Extension, Services
+from nod.tools.lazy import Family, lazy_tools
 
 
-def register(services: Services) -> Iterable[Extension]:
+def register(services: Services) -> Iterator[Extension]:
+    return lazy_tools("programs", partial(_family, services))
+
+
+def _family(services: Services) -> Family:
+    from nod.tools.programs.tool import RunCode
+    from nod_protocol.tools.programs import ProgramsFamily
+
     return ProgramsFamily(run_code=RunCode(services.registry.tools))
-
-
-@dataclass
-class RunCode(RunCodeTool[Call]):
-    tools: Mapping[str, Tool]
-
-    async def run(self, arguments: RunCodeArguments, call: Call) -> RunCodeResult:
-        sandbox = Sandbox(call, seconds=arguments.timeout_ms / 1000)
-        value = await sandbox.run(arguments.code, tool_functions(call, self.tools, arguments.code))
-        return RunCodeResult(output=sandbox.output, value=value)
-
-    def report(self, result: RunCodeResult) -> Report:
-        return Report(text=describe(result.output, result.value))

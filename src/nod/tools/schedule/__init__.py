@@ -1,18 +1,25 @@
 """Prompts that `nod schedule run` sends later, each in a new and unattended session."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from nod.engine import Extension, Services
 from nod.record.backends import database_of
 from nod.record.database import Database
 from nod.record.file_database import FileDatabase
-from nod.tools.schedule import tools
-from nod.tools.schedule.permissions import session_settings
-from nod.tools.schedule.store import TaskStore
-from nod_protocol.tools.schedule import ScheduleFamily
+from nod.tools.lazy import Family, lazy_tools
 
 
 def register(services: Services) -> Iterator[Extension]:
+    return lazy_tools("schedule", partial(_family, services))
+
+
+def _family(services: Services) -> Family:
+    from nod.tools.schedule import tools
+    from nod.tools.schedule.permissions import session_settings
+    from nod.tools.schedule.store import TaskStore
+    from nod_protocol.tools.schedule import ScheduleFamily
+
     session, storage, turn = services.session, services.storage, services.turn
     database = database_of(storage.index.store, storage.data)
     context = tools.ScheduleContext(
@@ -24,7 +31,7 @@ def register(services: Services) -> Iterator[Extension]:
         ),
         unavailable_reason=_unavailable_reason(services, database),
     )
-    yield from ScheduleFamily(
+    return ScheduleFamily(
         scheduled_task_create=tools.CreateTask(context),
         scheduled_task_list=tools.ListTasks(context),
         scheduled_task_update=tools.UpdateTask(context),

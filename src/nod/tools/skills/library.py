@@ -18,7 +18,6 @@ from nod.system.threads import in_thread
 from nod.tools.markdown_commands.finding import menu_text
 from nod.tools.skills.finding import discover_skills, personal_folders, project_folders
 from nod.tools.skills.format import Skill
-from nod.tools.skills.instructions import expand_command
 
 Scope = Literal["project", "user"]
 
@@ -44,12 +43,17 @@ class SkillLibrary:
         self.commands = {
             name: Command(
                 menu_text(skill.description),
-                partial(expand_command, skill, self.session),
+                partial(self._expand, skill),
                 skill.file.fields.get("argument-hint") or "what to do",
             )
             for name, skill in self.skills.items()
             if skill.is_user_invocable
         }
+
+    async def _expand(self, skill: Skill, typed: str) -> str:
+        from nod.tools.skills.instructions import expand_command
+
+        return await expand_command(skill, self.session, typed)
 
     def find(self, name: str) -> Skill:
         if name in self.skills:

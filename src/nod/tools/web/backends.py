@@ -77,3 +77,10 @@ SEARCH_APIS = {
 
 def key_variable(service: WebSearchService) -> str | None:
     return service.key_variable or SEARCH_APIS[service.backend].key_variable
+
+
+def is_usable(service: WebSearchService, environ: Mapping[str, str]) -> bool:
+    """Whether the service has a URL, and a key if it needs one."""
+    variable = key_variable(service)
+    has_key = variable is None or environ.get(variable, "").strip()
+    return bool(has_key and (service.base_url or SEARCH_APIS[service.backend].base_url))

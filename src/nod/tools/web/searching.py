@@ -36,13 +36,6 @@ class WebSearch(WebSearchTool[Call]):
     environ: Mapping[str, str]
     _retry_lock: anyio.Lock = field(default_factory=anyio.Lock)
 
-    def can_work(self) -> bool:
-        if (service := self.service) is None:
-            return False
-        variable = key_variable(service)
-        has_key = variable is None or self.environ.get(variable, "").strip()
-        return bool(has_key and (service.base_url or SEARCH_APIS[service.backend].base_url))
-
     async def run(self, arguments: WebSearchArguments, call: Call) -> WebSearchResult:
         if (service := self.service) is None:
             raise ToolError(_NOT_CONFIGURED)

@@ -15,11 +15,8 @@ from nod_protocol.tools.files import ReadImageArguments, ReadImageResult, ReadIm
 
 
 class ReadImage(FileTool, ReadImageTool[Call]):
-    def can_work(self) -> bool:
-        return self.files.turn.model.vision
-
     async def access(self, arguments: ReadImageArguments, call: Call) -> ReadAccess:
-        if not self.can_work():
+        if not self.files.turn.model.vision:
             raise ToolError("This model cannot see images. Go on without it, or tell the user.")
         return await read_access(self.files, call, arguments.file_path)
 
