@@ -3,7 +3,7 @@ BIN := .venv/bin
 BENCHMARKS ?= benchmarks $(if $(ARGS),,$(addprefix benchmarks., \
 	embedded memory workflow search responsiveness codegen sandbox snapshots serve postgres))
 
-.PHONY: install demo test slow lint generate interop versions bench eval
+.PHONY: install demo test slow lint generate interop versions packaging bench eval
 
 install: .venv/installed
 
@@ -37,6 +37,9 @@ interop: install
 versions:
 	scripts/versions.sh newest --numprocesses=auto
 	scripts/versions.sh lowest --numprocesses=auto
+
+packaging:
+	PYTHON=$(PYTHON) scripts/packaging.sh
 
 bench: install
 	scripts/interop.sh --install python dsh opencode deepagents pydantic_ai openai_agents

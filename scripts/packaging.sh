@@ -1,28 +1,35 @@
 #!/usr/bin/env bash
-# Installs the last commit, as a wheel and from a git URL, for each Python that is named. Each
-# install must repair the demo's project and grade a client, from outside the checkout.
+# Install this tree as a user would, from a wheel and from a git URL, each into a new venv with no
+# extras. From outside the checkout, each must repair the demo's project and grade a client.
 #
-#     scripts/packaging.sh python3.11 python3.13
-#
-# It needs uv on PATH.
+# PYTHON names the interpreter.
 set -euo pipefail
+unset PYTHONDONTWRITEBYTECODE PYTHONPATH
 checkout=$(cd "$(dirname "$0")/.." && pwd)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
-git clone --quiet "$checkout" clone
-uv build --quiet --wheel --out-dir . clone
-cp -r clone/examples .
+# A repository of its own, so that changes which are not yet committed are tested too.
+git init --quiet --bare repository
+git=(git --git-dir=repository --work-tree="$checkout" -c user.name=test -c user.email=test@invalid)
+"${git[@]}" add --all
+"${git[@]}" commit --quiet --no-verify --no-gpg-sign --message "The tree under test"
+url=git+file://$scratch/repository
+cp -r "$checkout/examples" .
 
-for python in "${@:?Name at least one Python}"; do
-    for source in nod_agent-*.whl "git+file://$scratch/clone"; do
-        uv venv --quiet --clear --python "$python" venv
-        uv pip install --quiet --python venv "$source"
-        unset PYTHONDONTWRITEBYTECODE
-        venv/bin/python examples/demo.py | tail -n 1
-        venv/bin/nod check-client --scenario minimal -- \
-            "$scratch/venv/bin/python" examples/reference_client.py '{agent}' >/dev/null 2>&1
-        echo "ok: $(venv/bin/python --version), ${source/$scratch/...}"
-    done
+pip() { venv/bin/python -m pip --quiet --disable-pip-version-check "$@"; }
+
+for source in wheel git; do
+    "${PYTHON:-python3}" -m venv --clear venv
+    if [[ $source == wheel ]]; then
+        pip wheel --no-deps "$url"
+        pip install --no-compile nod_agent-*.whl
+    else
+        pip install --no-compile "$url"
+    fi
+    venv/bin/python examples/demo.py | tail -n 1
+    venv/bin/nod check-client --scenario minimal -- \
+        "$scratch/venv/bin/python" examples/reference_client.py '{agent}' | tail -n 1
+    echo "ok: from the $source install, on $(venv/bin/python --version)"
 done
