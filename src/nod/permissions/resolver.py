@@ -14,7 +14,6 @@ from nod.permissions.judge import Judge, Ruling
 from nod.permissions.restrictions import Escalation
 from nod.permissions.review import RememberedAnswers, review
 from nod.permissions.saved_rules import SavedRules
-from nod.permissions.suggestions import narrowest_rules, rules_to_save
 from nod.system.threads import in_thread
 from nod_protocol.record import Approval, ApprovalRequest, Mode
 
@@ -148,6 +147,8 @@ class Resolver:
     def _suggestions(self) -> dict[str, list[str]]:
         if isinstance(self.judge.action, PlanAction):
             return {}
+        from nod.permissions.suggestions import narrowest_rules, rules_to_save
+
         rules = rules_to_save(self.judge) if self.saved.can_save else []
         return {"rules": rules, "allowed_by": narrowest_rules(self.judge)}
 

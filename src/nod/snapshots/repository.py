@@ -9,13 +9,13 @@ import hashlib
 import os
 import re
 import stat
-import tempfile
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from nod.system.private_files import make_private_folder, open_private
 
@@ -56,12 +56,9 @@ class Repository:
         while True:
             descriptor = os.open(make_private_folder(self.folder), os.O_RDONLY)
             try:
-                # Some network file systems have no locks. A busy lock is still an error.
-                with _unless_busy():
-                    fcntl.flock(descriptor, operation)
-                if self.folder.exists() and os.path.samestat(
-                    os.fstat(descriptor), self.folder.stat()
-                ):
+                _lock(descriptor, operation)
+                is_there = self.folder.exists()  # The last holder may have deleted it.
+                if is_there and os.path.samestat(os.fstat(descriptor), self.folder.stat()):
                     self._initialize()
                     yield
                     return
@@ -72,20 +69,18 @@ class Repository:
         whole = b"%s %d\0%s" % (kind, len(content), content)
         id_ = hashlib.sha1(whole, usedforsecurity=False).digest()
         if not self.has(id_):
-            with self._draft() as (descriptor, name):
-                _write(descriptor, zlib.compress(whole, 1))
-                self._publish(name, id_)
+            self.replace(self.path_of(id_), zlib.compress(whole, 1))
         return id_
 
     def save_large(self, size: int, blocks: Iterable[bytes]) -> bytes:
         """A blob that is too large to hold in memory, or to compress in good time."""
         digest, packer = hashlib.sha1(usedforsecurity=False), zlib.compressobj(0)
-        with self._draft() as (descriptor, name):
+        with self._draft() as draft:
             for block in chain([b"blob %d\0" % size], blocks):
                 digest.update(block)
-                _write(descriptor, packer.compress(block))
-            _write(descriptor, packer.flush())
-            self._publish(name, digest.digest())
+                draft.write(packer.compress(block))
+            draft.write(packer.flush())
+            _publish(draft, self.path_of(digest.digest()))
         return digest.digest()
 
     def save_tree(self, tree: Tree) -> bytes:
@@ -133,11 +128,10 @@ class Repository:
         except (FileNotFoundError, ValueError):
             return None
 
-    def replace(self, path: Path, content: bytes) -> None:
-        make_private_folder(path.parent)
-        with self._draft() as (descriptor, name):
-            _write(descriptor, content)
-            os.replace(name, path)
+    def replace(self, path: Path | str, content: bytes) -> None:
+        with self._draft() as draft:
+            draft.write(content)
+            _publish(draft, path)
 
     def _initialize(self) -> None:
         if not (self.folder / "HEAD").exists():
@@ -147,37 +141,30 @@ class Repository:
                 file.write(b"ref: refs/heads/unused\n")
 
     @contextmanager
-    def _draft(self) -> Iterator[tuple[int, str]]:
-        descriptor, name = tempfile.mkstemp(prefix="tmp_obj_", dir=self._objects)
+    def _draft(self) -> Iterator[BinaryIO]:
+        name = f"{self._objects}/tmp_obj_{os.urandom(8).hex()}"
         try:
-            yield descriptor, name
+            with open(name, "xb", opener=partial(os.open, mode=0o600)) as draft:
+                yield draft
         except BaseException:
             with suppress(OSError):
                 os.unlink(name)
             raise
-        finally:
-            os.close(descriptor)
-
-    def _publish(self, draft: str, id_: bytes) -> None:
-        path = self.path_of(id_)
-        try:
-            os.replace(draft, path)
-        except FileNotFoundError:
-            make_private_folder(Path(path).parent)
-            os.replace(draft, path)
 
 
-def _write(descriptor: int, content: bytes) -> None:
-    rest = memoryview(content)
-    while rest:
-        rest = rest[os.write(descriptor, rest) :]
-
-
-@contextmanager
-def _unless_busy() -> Iterator[None]:
+def _publish(draft: BinaryIO, path: Path | str) -> None:
+    draft.flush()
     try:
-        yield
+        os.replace(draft.name, path)
+    except FileNotFoundError:
+        make_private_folder(Path(path).parent)
+        os.replace(draft.name, path)
+
+
+def _lock(descriptor: int, operation: int) -> None:
+    try:
+        fcntl.flock(descriptor, operation)
     except BlockingIOError:
         raise
-    except OSError:
+    except OSError:  # Some network file systems have no locks.
         pass

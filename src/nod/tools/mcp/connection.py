@@ -81,11 +81,8 @@ class Connection:
             return entry.model_copy(update={"type": "sse"}) if is_other_transport else None
         # Some servers exit or hang up at `server/discover`, which they do not know.
         has_hung_up = isinstance(first_cause(error), ConnectionClosedError)
-        return (
-            entry
-            if has_hung_up and not cause_of(error, (*_UNREACHABLE, oauth.OAuthError))
-            else None
-        )
+        is_refused = cause_of(error, (*_UNREACHABLE, oauth.OAuthError))
+        return entry if has_hung_up and not is_refused else None
 
     async def _new_client(self, entry: McpServer, environ: Mapping[str, str], mode: str) -> Client:
         self.ended = anyio.Event()
@@ -94,18 +91,12 @@ class Connection:
         else:
             auth = None if has_own_auth(entry) else await user_auth(entry, self._cwd, self._tokens)
             self._transport = HttpTransport(entry, auth, self.ended)
-
-        async def on_elicitation(
-            context: object, params: types.ElicitRequestParams
-        ) -> types.ElicitResult:
-            return await elicit(self._ask, params)
-
         self._client = Client(
             self._transport.open(),
             mode="legacy" if entry.type == "sse" else mode,
             client_info=types.Implementation(name="nod", version=__version__),
             message_handler=self._on_message,
-            elicitation_callback=on_elicitation,
+            elicitation_callback=lambda context, params: elicit(self._ask, params),
             validate_tool_results=False,
             cache=None,
         )

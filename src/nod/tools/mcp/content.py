@@ -46,7 +46,7 @@ def _is_repeated_in_text(data: Any, result: types.CallToolResult) -> bool:
 def _json_or_text(text: str) -> Any:
     try:
         return json_limits.loads(text.encode(errors="replace"))
-    except (ValueError, json_limits.JsonLimitError):
+    except ValueError:
         return text
 
 

@@ -49,7 +49,7 @@ async def _run_helper(script: str, cwd: Path, environ: Mapping[str, str]) -> dic
         raise ValueError(f"Its headersHelper exited with status {status}")
     try:
         headers = json_limits.loads(output)
-    except (ValueError, json_limits.JsonLimitError):
+    except ValueError:
         headers = None
     if not (isinstance(headers, dict) and all(isinstance(each, str) for each in headers.values())):
         raise ValueError("Its headersHelper must print one JSON object of strings")

@@ -10,15 +10,18 @@ import anyio
 from nod.base.background_tasks import BackgroundTasks
 from nod.base.redaction import redact
 from nod.config.mcp import ConfiguredServer
+from nod.config.mcp.servers import ApprovalStatus
 from nod.tools.mcp.context import ServerContext
 from nod.tools.mcp.server import Server
 from nod.tools.mcp.tool_names import qualified_name
+
+_MAX_CHECK_SECONDS = 30
 
 
 @dataclass(frozen=True)
 class ServerHealth:
     name: str
-    state: Literal["ready", "failed", "pending", "rejected"]
+    state: Literal["ready", "failed"] | ApprovalStatus
     tools: tuple[str, ...] = ()
     """The names that the model would see."""
     problem: str = ""
@@ -29,7 +32,6 @@ async def check_servers(
     servers: Sequence[ConfiguredServer],
     cwd: Path,
     environ: Mapping[str, str],
-    seconds: float = 30,
     *,
     home: Path | None = None,
 ) -> list[ServerHealth]:
@@ -44,23 +46,20 @@ async def check_servers(
         running = [each for each in started if isinstance(each, Server)]
         for server in running:
             server.start()
-        with anyio.move_on_after(seconds):
+        with anyio.move_on_after(_MAX_CHECK_SECONDS):
             for server in running:
                 await server.settled()
-        results = [_health(each, seconds) for each in started]
+        results = list(map(_health, started))
         group.cancel_scope.cancel()
     return results
 
 
-def _health(server: Server | ConfiguredServer, seconds: float) -> ServerHealth:
+def _health(server: Server | ConfiguredServer) -> ServerHealth:
     name = server.name
     if isinstance(server, ConfiguredServer):
-        state: Literal["pending", "rejected"] = (
-            "pending" if server.status == "pending" else "rejected"
-        )
-        return ServerHealth(name, state, problem=server.how_to_approve)
+        return ServerHealth(name, server.status, problem=server.how_to_approve)
     if server.state != "ready":
-        problem = server.problem or f"It was not ready after {seconds:g} s."
+        problem = server.problem or f"It was not ready after {_MAX_CHECK_SECONDS} s."
         return ServerHealth(name, "failed", problem=problem)
     usable = (each for each in server.tools if each.schema_error is None)
     tools = tuple(qualified_name(name, redact(each.name, server.secrets)) for each in usable)

@@ -14,7 +14,7 @@ from mcp.shared.message import SessionMessage
 
 from nod.base import json_text
 from nod.rpc.framing import Framer, Oversize
-from nod.system.processes import Guarded, guarded
+from nod.system.processes import guarded
 from nod.tools.mcp.message_filter import MAX_MESSAGE_BYTES, filter_message
 from nod_protocol.settings import StdioServer
 
@@ -56,7 +56,7 @@ class StdioTransport:
                     yield incoming, outgoing
                 finally:
                     tasks.cancel_scope.cancel()
-                    await _shut_down(run)
+                    await run.shut_down(_GRACE_SECONDS)  # As MCP says. The guard kills the rest.
 
     def describe_failure(self, cause: str) -> str:
         return f"{self._exit_reason or cause}\n{self._stderr.decode(errors='replace')}"
@@ -95,16 +95,6 @@ class StdioTransport:
             async for chunk in process.stderr:
                 self._stderr = (self._stderr + chunk)[-_MAX_STDERR_BYTES:]
         self._stderr_ended.set()
-
-
-async def _shut_down(run: Guarded) -> None:
-    """MCP's shutdown sequence: close stdin, then SIGTERM. The guard kills what is left."""
-    with anyio.CancelScope(shield=True):
-        with anyio.move_on_after(_GRACE_SECONDS), suppress(*_PIPE_CLOSED):
-            assert run.process.stdin
-            await run.process.stdin.aclose()
-            await run.process.wait()
-        await run.terminate(_GRACE_SECONDS)
 
 
 def _parse_message(line: bytes) -> SessionMessage | None:

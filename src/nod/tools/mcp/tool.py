@@ -2,7 +2,7 @@
 
 import re
 from functools import partial
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any
 
 from pydantic import RootModel
 
@@ -10,15 +10,13 @@ from nod.base import json_text
 from nod.base.errors import ToolError
 from nod.base.redaction import redact, redact_json
 from nod.engine import Call
+from nod.engine.call_errors import invalid_arguments
 from nod.tools.mcp.server import Server
 from nod.tools.mcp.tool_names import qualified_name
 from nod_protocol.record import Access, Code, Report, ToolAccess
 from nod_protocol.tools import Tool, ToolSpec
 
 if TYPE_CHECKING:
-    from mcp.types import CallToolResult
-
-    from nod.tools.mcp.connection import Connection
     from nod.tools.mcp.definition import ToolDefinition
 
 _MAX_ERROR_BYTES = 300
@@ -50,27 +48,25 @@ class McpTool(Tool[Arguments, Report, Call]):
 
     async def access(self, arguments: Arguments, call: Call) -> Access:
         if errors := self._definition.argument_errors(arguments.root):
-            template = "The arguments do not fit: {}. Nothing ran. Correct them and call again."
-            self._raise_invalid(Code.INVALID_ARGS, template, errors)
+            raise invalid_arguments(self._summary(errors))
         return ToolAccess()
 
     async def run(self, arguments: Arguments, call: Call) -> Report:
         from nod.tools.mcp.content import render
 
-        async def send(connection: "Connection") -> "CallToolResult":
-            return await connection.call(self._definition, arguments.root, call.show)
-
-        result = await self._server.request(send, call)
+        result = await self._server.request(
+            lambda connection: connection.call(self._definition, arguments.root, call.show), call
+        )
         text, images = render(result)
         if result.is_error:
             raise ToolError(text)
         structured = result.structured_content
         if errors := self._definition.result_errors(structured):
-            template = (
-                "The tool ran, but its result does not fit its schema: {}. "
-                "Check what it did before you repeat it."
+            raise ToolError(
+                f"The tool ran, but its result does not fit its schema: {self._summary(errors)}. "
+                "Check what it did before you repeat it.",
+                code=Code.INVALID_TOOL_OUTPUT,
             )
-            self._raise_invalid(Code.INVALID_TOOL_OUTPUT, template, errors)
         details = None if structured is None else {"structured": structured}
         return Report(text=text, images=images, details=details)
 
@@ -79,10 +75,9 @@ class McpTool(Tool[Arguments, Report, Call]):
         is_small = len(json_text.dumps(result.details)) <= _MAX_RECORDED_BYTES
         return result if is_small else result.model_copy(update={"details": None})
 
-    def _raise_invalid(self, code: Code, template: str, errors: list[str]) -> NoReturn:
+    def _summary(self, errors: list[str]) -> str:
         secrets = self._server.secrets
-        causes = (truncate(redact(each, secrets), _MAX_ERROR_BYTES) for each in errors)
-        raise ToolError(template.format("; ".join(causes)), code=code)
+        return "; ".join(truncate(redact(each, secrets), _MAX_ERROR_BYTES) for each in errors)
 
 
 def truncate(text: str, max_bytes: int | None) -> str:

@@ -19,9 +19,8 @@ from nod.tools.files.text import diffs, encoding
 from nod.tools.files.text.line_endings import CRLF, LF, dominant_ending
 from nod_protocol.tools.files import EditArguments
 
-_CONTEXT_BYTES = (
-    2 * limits.MAX_FULL_DIFF_BYTES
-)  # Wider than a diff, so no secret in the diff is truncated.
+_CONTEXT_BYTES = 2 * limits.MAX_FULL_DIFF_BYTES
+"""Wider than a diff, so no secret in the diff is truncated."""
 
 
 async def plan_edit(
@@ -29,9 +28,8 @@ async def plan_edit(
 ) -> PlannedChange:
     given, replacement = arguments.old_string.encode(), arguments.new_string.encode()
     real, start = path.real, encoding.sniff_text(path)
-    read_tracking.KnownContent.of(call, path, files.secrets).require_current(
-        digest := read_tracking.stat_digest(path)
-    )
+    digest = read_tracking.stat_digest(path)
+    read_tracking.KnownContent.of(call, path, files.secrets).require_current(digest)
     # ASCII is valid in legacy encodings too, so only other text needs the whole file checked.
     if encoding.detect(start) != encoding.UTF8 or not (
         replacement.isascii() or await in_thread(_is_utf8, real)
@@ -74,12 +72,9 @@ def _line_ending_variants(old: bytes, new: bytes, usual: bytes) -> list[tuple[by
 
 def _digest_of_any_size(path: Location) -> str:
     """An edit may have made the file small."""
-    is_large = path.real.stat().st_size > limits.MAX_IN_MEMORY_BYTES
-    return (
-        read_tracking.stat_digest(path)
-        if is_large
-        else read_tracking.digest(read_resolved(path.real))
-    )
+    if path.real.stat().st_size > limits.MAX_IN_MEMORY_BYTES:
+        return read_tracking.stat_digest(path)
+    return read_tracking.digest(read_resolved(path.real))
 
 
 def _is_utf8(path: Path) -> bool:
