@@ -9,10 +9,13 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 import nod
+from nod.config import Workspace
+from nod.engine import Location
 from nod.permissions.reading import place
 from nod.providers.script import ScriptedModel
 from nod.system.file_writes import write_file
 from nod.system.no_links import held_folder, read_resolved
+from nod.tools.files.text.encoding import open_as_utf8
 from tests.support.world import call, replies
 from tests.tools.schedule.running import CREATE, let_years_pass, run_once
 
@@ -261,7 +264,10 @@ async def test_a_link_that_comes_and_goes_redirects_no_read(machine, bob):
 
 def test_a_resolved_path_is_not_opened_through_a_new_link(machine, bob):
     judged = machine.workspace / "inner/notes.txt"
+    location = Location.of(judged, Workspace(machine.workspace))
     judged.parent.symlink_to(bob)
+    with pytest.raises(NotADirectoryError):
+        open_as_utf8(location)
     with pytest.raises(NotADirectoryError):
         read_resolved(judged)
     with pytest.raises(NotADirectoryError):

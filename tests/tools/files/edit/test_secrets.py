@@ -45,6 +45,18 @@ def test_nor_is_it_saved_in_a_keys_place_elsewhere(world):
     assert code["text"].startswith("Created")
 
 
+def test_a_pipe_in_the_place_of_the_file_that_was_read_holds_nothing_up(world):
+    world.write("old.ini", f"K={KEY}\n")
+    (_, _, moved), _ = play(
+        world,
+        call("read", file_path="old.ini"),
+        call("bash", command="rm old.ini && mkfifo old.ini"),
+        call("write", file_path="new.ini", content="K=[secret]\n"),
+    )
+    assert (world.workspace / "old.ini").is_fifo()
+    assert_failed([moved], "such as cp or mv")
+
+
 def test_source_code_that_reads_like_the_placeholder_is_written(world):
     source = "useEffect(load, [secret]);\n"
     world.write("a.js", source)

@@ -1,12 +1,15 @@
 """Refuses a change that would destroy a secret, or save the redaction placeholder in its place."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from nod.base.errors import ToolError
 from nod.base.redaction import PLACEHOLDER, loses_secret
 from nod.engine import Location
+from nod.system.no_links import open_resolved
 from nod.tools.files import limits
 from nod.tools.files.context import FileContext
 from nod_protocol import Model
@@ -60,6 +63,8 @@ def _texts(fact: object) -> Iterator[tuple[str, str]]:
 
 
 def _file_has_placeholder(path: str) -> bool:
-    with suppress(OSError), open(path, "rb") as file:
-        return PLACEHOLDER.encode() in file.read(limits.MAX_IN_MEMORY_BYTES)
+    """A command may have put a pipe or a link in its place since it was read."""
+    if os.path.isfile(path):
+        with suppress(OSError), open_resolved(Path(path)) as file:
+            return PLACEHOLDER.encode() in file.read(limits.MAX_IN_MEMORY_BYTES)
     return False
