@@ -45,15 +45,15 @@ def check_client(request: pytest.FixtureRequest) -> Callable[..., "Report"]:
         from nod_conformance.clients.headless.launch import FunctionClient
         from nod_conformance.clients.headless.trial import Limits
         from nod_conformance.clients.run import RunPlan, run_plan
-        from nod_conformance.clients.traffic.scenario import TrafficConfig
+        from nod_conformance.clients.traffic.scenario import DEFAULT_EXAMPLES, skip_reason
         from nod_conformance.reports.expected_failures import read_expected
         from nod_conformance.reports.gates import Gates, read_baseline
         from nod_conformance.reports.terminal import as_text
 
         expected = expected_failures or {}
         reasons = expected if isinstance(expected, Mapping) else read_expected(Path(expected))
-        if scenarios == ("generated",) and (skip_reason := TrafficConfig().skip_reason):
-            pytest.skip(skip_reason)
+        if scenarios == ("generated",) and (reason := skip_reason(DEFAULT_EXAMPLES)):
+            pytest.skip(reason)
         gates = Gates(read_baseline(Path(baseline)) if baseline else None, strict)
         plan = RunPlan(
             scenarios,

@@ -11,7 +11,7 @@ from nod_conformance.clients.probes.elicitation import FORM_SCHEMA, local_url
 from nod_conformance.core.agent import ScriptedAgent
 from nod_conformance.core.probe import open_turn
 from nod_conformance.core.profile import AgentProfile
-from nod_conformance.core.stdio import StdioHarness, stdio_connection
+from nod_conformance.core.stdio import stdio_connection, stdio_harness
 from nod_conformance.core.suite import Suite
 from nod_conformance.core.transcript import Json, Line
 from nod_conformance.core.turn import Failure, NotExercised, Turn
@@ -56,7 +56,7 @@ async def _on_prompt(
         await agent.connection.notifier.until(lambda: agent.cancel_call(prompt), float("inf"))
         tasks.cancel_scope.cancel()
 
-    with open_turn(suite.turn, agent, prompt, StdioHarness()) as turn:
+    with open_turn(suite.turn, agent, prompt, stdio_harness()) as turn:
         async with turn.cleanup, anyio.create_task_group() as tasks:
             tasks.start_soon(stop_on_cancel)
             name = turn.prompt_text.removeprefix("/")

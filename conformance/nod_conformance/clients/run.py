@@ -9,7 +9,7 @@ import anyio
 from nod_conformance.clients.headless.launch import ClientUnderTest
 from nod_conformance.clients.headless.trial import Limits, TrialSetup, run_scenario
 from nod_conformance.clients.suites import load_suite
-from nod_conformance.clients.traffic.scenario import TrafficConfig, run_generated
+from nod_conformance.clients.traffic.scenario import DEFAULT_EXAMPLES, run_generated, skip_reason
 from nod_conformance.clients.v1.scenarios import GENERATED
 from nod_conformance.core.findings import Trial
 from nod_conformance.core.grading import RepeatCommand, grade
@@ -31,7 +31,8 @@ class RunPlan:
     """All of them, if none is named."""
     limits: Limits = field(default_factory=Limits)
     jobs: int | None = None
-    traffic: TrafficConfig = field(default_factory=TrafficConfig)
+    examples: int = DEFAULT_EXAMPLES
+    """Generated messages for each kind of update, and each form of each method."""
     seed: int = 0
     expected: Mapping[str, str] = field(default_factory=dict)
     protocol: int = 1
@@ -42,8 +43,8 @@ class RunPlan:
             raise ValueError(f"These expected failures are not requirements: {unknown}.")
         self.suite.select(self.scenarios)
         self.gates.check_protocol(self.protocol)
-        if GENERATED in self.scenarios and self.traffic.skip_reason:
-            raise ValueError(self.traffic.skip_reason)
+        if GENERATED in self.scenarios and (reason := skip_reason(self.examples)):
+            raise ValueError(reason)
 
     @property
     def suite(self) -> Suite:
@@ -58,8 +59,8 @@ class RunPlan:
             flags += [f"--timeout={self.limits.timeout:g}", f"--patience={self.limits.patience:g}"]
         if self.seed:
             flags.append(f"--seed={self.seed}")
-        if scenario in (None, GENERATED) and self.traffic.examples != TrafficConfig.examples:
-            flags.append(f"--examples={self.traffic.examples}")
+        if scenario in (None, GENERATED) and self.examples != DEFAULT_EXAMPLES:
+            flags.append(f"--examples={self.examples}")
         return flags
 
 
@@ -74,7 +75,7 @@ async def run_plan(
     async def work() -> None:
         for scenario in waiting:
             if scenario.name == GENERATED:
-                trials = await run_generated(setup, plan.traffic)
+                trials = await run_generated(setup, plan.examples)
             else:
                 trials = await run_scenario(scenario, setup)
             done[scenario.name] = trials
@@ -93,7 +94,7 @@ async def run_plan(
         repeat=repeat,
         seconds=anyio.current_time() - began,
         expected=plan.expected,
-        is_full_run=not plan.scenarios and not plan.traffic.skip_reason,
+        is_full_run=not plan.scenarios and not skip_reason(plan.examples),
         seed=setup.seed,
     )
     return plan.gates.apply(report)

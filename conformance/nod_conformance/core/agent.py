@@ -8,7 +8,6 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import ClassVar
 
 import anyio
 from anyio.abc import TaskGroup
@@ -23,6 +22,7 @@ MAX_AUTH_REFUSALS = 5
 MAX_LIST_PAGES = 60
 """Consecutive `session/list` requests. After that the client is looping, and gets an error."""
 VERSION = version("nod-agent")
+OPEN_METHODS = ("session/new", "session/load", "session/resume")
 
 PromptHandler = Callable[["ScriptedAgent", Line], Awaitable[None]]
 
@@ -31,8 +31,6 @@ PromptHandler = Callable[["ScriptedAgent", Line], Awaitable[None]]
 class ScriptedAgent(ABC):
     """Each protocol version has a subclass."""
 
-    open_methods: ClassVar[tuple[str, ...]]
-    """The methods that open a session."""
     connection: Connection
     profile: AgentProfile
     scratch: Path
@@ -52,13 +50,13 @@ class ScriptedAgent(ABC):
         self._pages = self._pages + 1 if call.method == "session/list" else 0
         if self._pages > MAX_LIST_PAGES:
             self.reject(call, ErrorCode.INVALID_REQUEST, "The list has ended many times over")
-        elif call.method in (*self.open_methods, "session/prompt") and self._demands_auth():
+        elif call.method in (*OPEN_METHODS, "session/prompt") and self._demands_auth():
             self.reject(call, ErrorCode.AUTH_REQUIRED, "Authentication required")
         elif call.method == "initialize":
             self.tasks.start_soon(self._initialize, call)
         elif call.method == "session/prompt":
             self.tasks.start_soon(self.run_prompt, call)
-        elif call.method in self.open_methods:
+        elif call.method in OPEN_METHODS:
             self._after_a_pause(lambda: self.open_session(call))
         elif (result := self.result(call.method, call.params)) is not None:
             self._after_a_pause(lambda: self.connection.respond(call, result=result))
@@ -79,15 +77,48 @@ class ScriptedAgent(ABC):
 
     @abstractmethod
     def open_session(self, call: Line) -> None:
-        """Respond to one of `open_methods`."""
+        """Respond to one of `OPEN_METHODS`."""
 
     @abstractmethod
     async def run_prompt(self, call: Line) -> None:
         """Respond to a prompt, and run `on_prompt` as its turn."""
 
-    @abstractmethod
+    def options(self) -> list[Json]:
+        """The config options, as this version sends them."""
+        return self.sessions.options()
+
     def result(self, method: str, params: Json) -> Json | None:
         """The result of any other request, or None if there is no such method."""
+        match method:
+            case "authenticate" | "logout":
+                self.signed_in, self._refusals = method == "authenticate", 0
+                if self.connection.transcript.calls("auth/status"):
+                    self.connection.notify("auth/status_update", self._auth_status())
+            case "auth/status":
+                return self._auth_status()
+            case "session/set_title":
+                title = str(params.get("title")).strip()
+                self.sessions.titles[str(params.get("sessionId"))] = title
+                return {"title": title}
+            case "session/list":
+                return self.sessions.page(params.get("cursor"))
+            case "session/set_config_option":
+                self.sessions.set(params.get("configId"), params.get("value"))
+                return {"configOptions": self.options()}
+            case "session/set_mode":
+                self.sessions.set("mode", params.get("modeId"))
+            case "session/delete":
+                self.sessions.delete(str(params.get("sessionId")))
+            case "session/close" | "session/cancel":
+                pass
+            case _:
+                return None
+        return {}
+
+    def _auth_status(self) -> Json:
+        if not self.profile.sign_in:
+            return {"state": "not_required"}
+        return {"state": "authenticated" if self.signed_in else "unauthenticated"}
 
     async def _initialize(self, call: Line) -> None:
         self.sessions.supports_booleans = self.client_supports("session.configOptions.boolean")

@@ -37,12 +37,7 @@ def encode(message: Json) -> bytes:
 
 class Connection:
     def __init__(
-        self,
-        stream: ByteStream,
-        scenario: str,
-        notifier: Notifier,
-        protocol: int = 1,
-        seed: int = 0,
+        self, stream: ByteStream, scenario: str, notifier: Notifier, protocol: int, seed: int
     ) -> None:
         self.transcript = Transcript(protocol=protocol)
         self.vary = Variation(seed, scenario)

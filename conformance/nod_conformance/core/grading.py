@@ -97,7 +97,7 @@ def _grade(
         tier=requirement.tier,
         status=finding.status,
         text=requirement.text,
-        url=suite.spec_url + requirement.page,
+        url=f"https://agentclientprotocol.com/protocol/v{suite.protocol}/{requirement.page}",
         detail=_replace_surrogates(finding.detail)[:MAX_EXCERPT_BYTES] or requirement.partly,
         scenario=finding.scenario or None,
         wire=_excerpt(finding.evidence) if has_failed else None,

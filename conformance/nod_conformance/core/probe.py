@@ -56,8 +56,7 @@ def open_turn(
     kind: type[Turn], agent: ScriptedAgent, prompt: Line, harness: Harness
 ) -> Iterator[Turn]:
     # Inside the session's folder, because many clients refuse paths outside it.
-    cwd = agent.sessions.cwd(str(prompt.params.get("sessionId")))
-    with temporary_folder("nod-check-", cwd) as folder:
+    with temporary_folder("nod-check-", agent.sessions.cwd(prompt.session_id)) as folder:
         yield kind(agent, prompt, folder, harness)
 
 

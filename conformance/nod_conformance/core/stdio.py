@@ -4,7 +4,6 @@ import os
 import signal
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 import anyio
@@ -13,31 +12,26 @@ from anyio.abc import TaskGroup
 from nod.rpc import Stdio
 from nod_conformance.core.connection import Connection
 from nod_conformance.core.folders import temporary_folder
+from nod_conformance.core.turn import Harness
 from nod_conformance.core.waiting import Notifier
 
 
-@dataclass
-class StdioHarness:
-    """The harness for a client that a person operates."""
+def stdio_harness(patience: float = 10) -> Harness:
+    """For a client that a person operates."""
 
-    patience: float = 10
-    user_patience: float = 600
-    attended: bool = True
-
-    async def write_stderr(self, size: int) -> None:
+    async def write_stderr(size: int) -> None:
         text = f"{'scripted log line ':.<1023}\n" * (size // 1024)
         await anyio.to_thread.run_sync(os.write, 2, text.encode(), abandon_on_cancel=True)
 
-    async def exit_agent(self) -> None:
+    async def exit_agent() -> None:
         raise SystemExit(1)
 
-    def interrupt_client(self) -> bool:
-        return False
+    return Harness(patience, True, write_stderr, exit_agent, interrupt_client=lambda: False)
 
 
 @asynccontextmanager
 async def stdio_connection(
-    scenario: str, protocol: int = 1, seed: int = 0
+    scenario: str, protocol: int, seed: int = 0
 ) -> AsyncIterator[tuple[Connection, TaskGroup, Path]]:
     """A connection on stdio, a task group and a scratch folder. A signal to stop cancels them."""
 

@@ -24,8 +24,7 @@ Audit = Callable[[Trials], Iterable[Finding]]
 async def greet(turn: Turn) -> None:
     turn.say("This is nod's scripted agent.")
     with suppress(Failure):
-        await turn.sync()
-        await turn.sync()
+        await turn.settle()
 
 
 async def exit_mid_turn(turn: Turn) -> None:
@@ -59,8 +58,6 @@ class Suite:
     scenarios: Mapping[str, Scenario]
     audits: Mapping[str, Audit]
     """By requirement id."""
-    spec_url: str
-    """The base URL of each requirement's `page`."""
     guided_turns: tuple[str, ...]
     """The scenarios that the guided mode runs on its first connection, in order."""
     guided_handshakes: Mapping[str, str]

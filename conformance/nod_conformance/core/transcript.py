@@ -39,6 +39,11 @@ def as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else []
 
 
+def methods_of(protocol: int) -> dict[str, Method[Any, Any]]:
+    methods: dict[str, Method[Any, Any]] = import_module(f"nod_protocol.acp.v{protocol}").METHODS
+    return methods
+
+
 def parse_number(text: str) -> int | float:
     """Parse `1.0` as an integer, since JSON Schema counts it as one."""
     return int(value) if (value := float(text)).is_integer() else value
@@ -89,6 +94,10 @@ class Line:
         return result if isinstance(result, dict) else {}
 
     @property
+    def session_id(self) -> str:
+        return str(self.params.get("sessionId"))
+
+    @property
     def is_request(self) -> bool:
         return bool(self.method) and "id" in self.body
 
@@ -113,9 +122,7 @@ class Transcript:
 
     @property
     def methods(self) -> dict[str, Method[Any, Any]]:
-        module = import_module(f"nod_protocol.acp.v{self.protocol}")
-        methods: dict[str, Method[Any, Any]] = module.METHODS
-        return methods
+        return methods_of(self.protocol)
 
     def client_lines(self) -> list[Line]:
         return [line for line in self.lines if line.sender == "client"]
@@ -124,6 +131,9 @@ class Transcript:
         """The client's requests and notifications: all, or those of `methods`."""
         calls = [line for line in self.client_lines() if line.method]
         return [line for line in calls if line.method in methods] if methods else calls
+
+    def requests(self) -> list[Line]:
+        return [call for call in self.calls() if call.is_request]
 
     def responses(self) -> list[tuple[Line, Line]]:
         """The client's responses, each as a pair of the agent's request and the response."""

@@ -1,15 +1,20 @@
 """The API that a probe uses to talk to the client during a prompt turn."""
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, TypeVar
 
 from nod_conformance.core.agent import ScriptedAgent
 from nod_conformance.core.transcript import Json, Line, as_list, dig
 
 CUE = "nod/cue"
+
+_PERSON_PATIENCE_SECONDS = 600
+
+T = TypeVar("T")
 
 
 class Failure(Exception):
@@ -48,24 +53,24 @@ def precondition(step: str) -> Iterator[None]:
         raise NotExercised(f"The kit could not {step}. {failure}") from failure
 
 
-class Harness(Protocol):
+@dataclass(frozen=True)
+class Harness:
     """The timeouts of a turn, and control of the agent's and the client's processes."""
 
     patience: float
     """Seconds to wait for a response."""
-    user_patience: float
-    """Seconds to wait for a response that may need a person."""
     attended: bool
     """Whether a person operates the client."""
+    write_stderr: Callable[[int], Awaitable[None]]
+    """Writes this many bytes to the agent's standard error."""
+    exit_agent: Callable[[], Awaitable[None]]
+    interrupt_client: Callable[[], bool]
+    """Sends the client SIGINT. Returns False if that is not possible."""
 
-    async def write_stderr(self, size: int) -> None:
-        """Write this many bytes to the agent's standard error."""
-
-    async def exit_agent(self) -> None:
-        """End the agent's process."""
-
-    def interrupt_client(self) -> bool:
-        """Send the client SIGINT. Returns False if that is not possible."""
+    @property
+    def user_patience(self) -> float:
+        """Seconds to wait for a response that may need a person."""
+        return _PERSON_PATIENCE_SECONDS if self.attended else self.patience
 
 
 class Turn(ABC):
@@ -77,7 +82,7 @@ class Turn(ABC):
         self.transcript = agent.connection.transcript
         self.vary = agent.connection.vary
         self.prompt = prompt
-        self.session_id = str(prompt.params.get("sessionId"))
+        self.session_id = prompt.session_id
         self.folder = folder
         """An empty folder inside the session's `cwd`, removed when the turn ends."""
         self.harness = harness
@@ -85,8 +90,7 @@ class Turn(ABC):
         self.cleanup = AsyncExitStack()
         """Closed after each probe."""
         self.evidence_from = 0
-        self.shared: dict[str, Any] = {}
-        """State that the probes of this turn share."""
+        self._shared: dict[object, Any] = {}
         self._ping_index: int | None = None
         self._usual_code: object = None
 
@@ -109,6 +113,13 @@ class Turn(ABC):
 
     def supports(self, capability: str) -> bool:
         return self.transcript.client_supports(capability)
+
+    async def once(self, set_up: Callable[["Turn"], Awaitable[T]]) -> T:
+        """The result of `set_up`, which runs once for all the probes of this turn."""
+        if set_up not in self._shared:
+            self._shared[set_up] = await set_up(self)
+        result: T = self._shared[set_up]
+        return result
 
     def start_evidence(self) -> None:
         """Leave the lines so far out of the current probe's evidence."""
@@ -180,6 +191,11 @@ class Turn(ABC):
             raise self._no_response(tried[0], self.patience)
         self._ping_index, answer = answers()[0]
         return answer
+
+    async def settle(self) -> None:
+        """Sync twice, since one ping may overtake a message that is still being handled."""
+        await self.sync()
+        await self.sync()
 
     async def require_responsive(self) -> Line:
         """Check that the client responds before the probe starts. Returns the ping's response."""

@@ -1,10 +1,9 @@
 from nod_conformance.clients.audits.registry import NONCONFORMING_SCENARIOS
 from nod_conformance.clients.traffic.scenario import REQUESTS, UPDATES
-from nod_conformance.clients.v1.audits import AUDITS
 from nod_conformance.clients.v1.scenarios import SCENARIOS
 from nod_conformance.clients.v1.suite import SUITE
 
-REQUIREMENTS = SUITE.requirements
+REQUIREMENTS, AUDITS = SUITE.requirements, SUITE.audits
 PROBES = [(scenario, probe) for scenario in SCENARIOS.values() for probe in scenario.probes]
 
 

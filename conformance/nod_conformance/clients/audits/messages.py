@@ -141,13 +141,13 @@ def call_kind(transcript: Transcript) -> Iterator[Finding]:
 
 @audits.per_transcript("jsonrpc-id-type")
 def id_type(transcript: Transcript) -> Iterator[Finding]:
-    for call in (call for call in transcript.calls() if call.is_request):
+    for call in transcript.requests():
         is_valid = type(call.body["id"]) not in (bool, list, dict)
         yield judge(is_valid, "The id is none of these.", call)
 
 
 @audits.per_transcript("jsonrpc-id-plain")
 def id_plain(transcript: Transcript) -> Iterator[Finding]:
-    for call in (call for call in transcript.calls() if call.is_request):
+    for call in transcript.requests():
         id_ = call.body["id"]
         yield judge(not isinstance(id_, float | None), f"The id is {json.dumps(id_)}.", call)

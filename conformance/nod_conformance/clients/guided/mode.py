@@ -1,7 +1,6 @@
 """The guided mode: the kit is the editor's agent, and tells the user in the chat what to do."""
 
 import time
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,57 +9,51 @@ import anyio
 from anyio.abc import TaskGroup
 
 from nod_conformance.clients.guided.plan import ScenarioPlan
+from nod_conformance.clients.run import RunPlan
 from nod_conformance.core.agent import ScriptedAgent
 from nod_conformance.core.connection import Connection
 from nod_conformance.core.findings import Finding, Trial
 from nod_conformance.core.grading import grade
 from nod_conformance.core.probe import open_turn, run_probes
-from nod_conformance.core.stdio import StdioHarness, stdio_connection
+from nod_conformance.core.stdio import stdio_connection, stdio_harness
 from nod_conformance.core.suite import CONTROL, Scenario
 from nod_conformance.core.transcript import Line, Note
 from nod_conformance.core.turn import Turn
 from nod_conformance.reports import formatting
 from nod_conformance.reports.files import ReportFiles
-from nod_conformance.reports.gates import Gates
 from nod_protocol.conformance import Report
 
 _COMMAND = "nod check-client --guided"
 
 
-@dataclass(frozen=True)
-class GuidedMode:
-    folder: Path
-    """Where progress is kept."""
-    report_files: ReportFiles
-    expected: Mapping[str, str]
-    harness: StdioHarness
-    gates: Gates
-    seed: int
-    protocol: int
-
-    async def serve(self) -> None:
-        async with stdio_connection(CONTROL, self.protocol, self.seed) as (
-            connection,
-            tasks,
-            scratch,
-        ):
-            editor = _Editor(self, connection, tasks, scratch)
-            try:
-                await connection.run(editor.on_call)
-                await anyio.sleep(0.1)  # Let a probe that was cut short record its finding.
-            finally:
-                editor.save()
+async def serve_guided(options: RunPlan, folder: Path, files: ReportFiles) -> None:
+    """Serve one editor on standard input and output. Its progress is kept in `folder`."""
+    opening = stdio_connection(CONTROL, options.protocol, options.seed)
+    async with opening as (connection, tasks, scratch):
+        trial = Trial(CONTROL, [connection.transcript], attended=True, ending="was driven by hand")
+        editor = _Editor(options, files, ScenarioPlan(folder, trial), connection, tasks, scratch)
+        try:
+            await connection.run(editor.on_call)
+            await anyio.sleep(0.1)  # Let a probe that was cut short record its finding.
+        finally:
+            editor.save()
 
 
+@dataclass
 class _Editor:
     """One connection from an editor."""
 
-    def __init__(self, mode: GuidedMode, connection: Connection, tasks: TaskGroup, scratch: Path):
-        self._mode, self._connection, self._tasks, self._scratch = mode, connection, tasks, scratch
+    _options: RunPlan
+    _files: ReportFiles
+    _plan: ScenarioPlan
+    _connection: Connection
+    _tasks: TaskGroup
+    _scratch: Path
+
+    def __post_init__(self) -> None:
         self._began = time.monotonic()
-        trial = Trial(CONTROL, [connection.transcript], attended=True, ending="was driven by hand")
-        self._plan = ScenarioPlan(mode.folder, trial)
         self._suite = self._plan.suite
+        self._harness = stdio_harness(self._options.limits.patience)
         self._agent: ScriptedAgent | None = None
 
     def on_call(self, call: Line) -> None:
@@ -70,7 +63,7 @@ class _Editor:
         self._tasks.start_soon(self._save_soon, call)
 
     def save(self) -> Report:
-        mode = self._mode
+        options = self._options
         self._plan.current.seconds = time.monotonic() - self._began
         trials = self._plan.trials
         report = grade(
@@ -79,14 +72,14 @@ class _Editor:
             name="An editor that gave no name",
             repeat=self._repeat_command,
             seconds=sum(trial.seconds for trial in trials),
-            expected=mode.expected,
+            expected=options.expected,
             is_full_run=False,
-            seed=mode.seed,
+            seed=options.seed,
         )
-        report = mode.gates.apply(report)
+        report = options.gates.apply(report)
         if self._plan.current.connected:
             self._plan.save()
-            mode.report_files.write(report, mode.expected)
+            self._files.write(report, options.expected)
         return report
 
     def _repeat_command(self, name: str | None) -> str:
@@ -111,12 +104,12 @@ class _Editor:
         await self._connection.flush(1)
         self.save()
         if self._plan.current.scenario == "wrong-version":
-            await anyio.sleep(self._mode.harness.patience)
+            await anyio.sleep(self._harness.patience)
             self._connection.note(Note.STILL_CONNECTED)
             self.save()
 
     async def _on_prompt(self, agent: ScriptedAgent, prompt: Line) -> None:
-        with open_turn(self._suite.turn, agent, prompt, self._mode.harness) as turn:
+        with open_turn(self._suite.turn, agent, prompt, self._harness) as turn:
             name = self._plan.current.scenario
             if turn.prompt_text == "reset":
                 self._plan.reset()
@@ -132,8 +125,7 @@ class _Editor:
             elif scenario := self._plan.next_turn():
                 await self._run_scenario(scenario, turn)
             await self._connection.flush(1)
-            files = self._mode.report_files
-            path = files.html or files.json or files.junit
+            path = self._files.html or self._files.json or self._files.junit
             turn.say(f"So far: {formatting.summary(self.save())} The report is `{path}`.")
             turn.say(self._plan.next_instruction())
 

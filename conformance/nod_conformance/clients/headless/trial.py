@@ -56,27 +56,6 @@ async def run_scenario(scenario: Scenario, setup: TrialSetup) -> list[Trial]:
 
 
 @dataclass
-class _HeadlessHarness:
-    stub: AgentStub
-    connection: Connection
-    client: RunningClient
-    patience: float
-    user_patience: float
-    attended: bool = False
-
-    async def write_stderr(self, size: int) -> None:
-        await self.stub.write_stderr(size)
-
-    async def exit_agent(self) -> None:
-        await self.connection.flush(self.patience)
-        self.stub.exit(1)
-        await self.connection.notifier.until(lambda: self.connection.closed, self.patience)
-
-    def interrupt_client(self) -> bool:
-        return self.client.interrupt()
-
-
-@dataclass
 class _TrialRunner:
     setup: TrialSetup
     scenario: Scenario
@@ -159,12 +138,17 @@ class _TrialRunner:
         suite, seed = self.setup.suite, self.setup.seed
         connection = Connection(stub, self.scenario.name, self._notifier, suite.protocol, seed)
         patience = self.setup.limits.patience
-        harness = _HeadlessHarness(stub, connection, client, patience, patience)
         self._connections.append(connection)
         self._trial.transcripts.append(connection.transcript)
 
+        async def exit_agent() -> None:
+            await connection.flush(patience)
+            stub.exit(1)
+            await self._notifier.until(lambda: connection.closed, patience)
+
         async def on_prompt(agent: ScriptedAgent, prompt: Line) -> None:
             if self._exit_deadline == math.inf and not self._in_turn:
+                harness = Harness(patience, False, stub.write_stderr, exit_agent, client.interrupt)
                 await self._run_turn(agent, prompt, harness)
 
         def on_call(call: Line) -> None:

@@ -1,16 +1,23 @@
-"""The probe of `$/cancel_request`, on a permission request that is still open."""
+"""Steps of the probes that leave a request open, and then cancel it or its turn."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 
-from nod_conformance.core.probe import Probes
 from nod_conformance.core.transcript import Line, Note
 from nod_conformance.core.turn import CUE, Disconnected, NoResponse, NotExercised, Turn, expect
 from nod_protocol import ErrorCode
 
-probes = Probes()
+_LEAVE_OPEN = {CUE: "leave-open"}
 
-LEAVE_OPEN = {CUE: "leave-open"}
+
+def ask_and_leave_open(turn: Turn, title: str = "Leave this open") -> Line:
+    return turn.ask_permission(title, _meta=_LEAVE_OPEN)
+
+
+def elicit_and_leave_open(turn: Turn, message: str) -> Line:
+    schema = {"type": "object", "properties": {"anything": {"type": "string"}}}
+    return turn.elicit(mode="form", message=message, requestedSchema=schema, _meta=_LEAVE_OPEN)
 
 
 async def ask_to_stop(turn: Turn) -> Line | None:
@@ -30,12 +37,11 @@ async def expect_settled(turn: Turn, request: Line) -> None:
     expect(code in (None, ErrorCode.REQUEST_CANCELLED), f"The client answered with error {code}.")
 
 
-@probes("cancel-request")
 async def withdrawn_permission(turn: Turn) -> None:
     """A client may ignore the notification, but must then answer when the turn is cancelled."""
     await turn.require_responsive()
     turn.say("**Do not answer** what comes next. The agent will withdraw it.")
-    request = turn.ask_permission("Leave this open", _meta=LEAVE_OPEN)
+    request = ask_and_leave_open(turn)
     answer = partial(turn.connection.response_to, request)
     with suppress(NoResponse):
         await turn.sync()
@@ -47,13 +53,16 @@ async def withdrawn_permission(turn: Turn) -> None:
     await turn.connection.wait_for(answer, turn.patience / 4)
     if not (answer() or turn.connection.closed or await ask_to_stop(turn) or answer()):
         raise NotExercised("The request stayed open, and the client did not cancel the turn.")
-    try:
+    with may_leave_on_interrupt(turn):
         await expect_settled(turn, request)
+
+
+@contextmanager
+def may_leave_on_interrupt(turn: Turn) -> Iterator[None]:
+    """A disconnect in the block is no failure if the kit has sent Ctrl-C."""
+    try:
+        yield
     except Disconnected as disconnected:
-        raise_disconnect(turn, disconnected)
-
-
-def raise_disconnect(turn: Turn, disconnected: Disconnected) -> None:
-    if turn.transcript.find_note(Note.INTERRUPTED):
-        raise NotExercised("The client left on Ctrl-C, which it may.") from disconnected
-    raise disconnected
+        if turn.transcript.find_note(Note.INTERRUPTED):
+            raise NotExercised("The client left on Ctrl-C, which it may.") from disconnected
+        raise

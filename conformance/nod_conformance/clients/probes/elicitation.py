@@ -6,7 +6,7 @@ from jsonschema import Draft202012Validator
 
 from nod_conformance.core.probe import Probes
 from nod_conformance.core.transcript import Json, Line
-from nod_conformance.core.turn import CUE, NotExercised, Turn, expect, precondition
+from nod_conformance.core.turn import CUE, Failure, NotExercised, Turn, expect, precondition
 
 probes = Probes()
 
@@ -40,14 +40,26 @@ async def local_url(turn: Turn) -> tuple[SocketListener, str]:
     return listener, f"http://127.0.0.1:{listener.extra(SocketAttribute.local_port)}/"
 
 
+async def expect_no_visit(
+    turn: Turn, listener: SocketListener, url_name: str, failure: str
+) -> None:
+    with anyio.move_on_after(0.2):
+        await (await listener.accept()).aclose()
+        turn.connection.note(f"Something connected to {url_name}.")
+        raise Failure(failure)
+
+
+async def _request_form(turn: Turn) -> Line:
+    turn.say("**Submit the form** as it stands.")
+    fields = {"message": "Submit this as it stands.", "_meta": {CUE: "accept"}}
+    return turn.elicit(mode="form", requestedSchema=FORM_SCHEMA, **fields)
+
+
 async def _form_result(turn: Turn) -> Json:
     """The result of the form. All the probes share one request."""
-    if "form" not in turn.shared:
-        turn.say("**Submit the form** as it stands.")
-        fields = {"message": "Submit this as it stands.", "_meta": {CUE: "accept"}}
-        turn.shared["form"] = turn.elicit(mode="form", requestedSchema=FORM_SCHEMA, **fields)
-    turn.evidence_from = turn.shared["form"].number
-    return await turn.result(turn.shared["form"], from_user=True)
+    request = await turn.once(_request_form)
+    turn.evidence_from = request.number
+    return await turn.result(request, from_user=True)
 
 
 async def _accepted_content(turn: Turn) -> Json:
@@ -98,10 +110,8 @@ async def declined_page(turn: Turn) -> None:
         await turn.sync()
     if action == "accept":
         raise NotExercised("The user consented.")
-    with anyio.move_on_after(0.2):
-        await (await listener.accept()).aclose()
-        turn.connection.note("Something connected to the URL.")
-        expect(False, "The client connected to the URL, and did not consent to it.")
+    failure = "The client connected to the URL, and did not consent to it."
+    await expect_no_visit(turn, listener, "the URL", failure)
 
 
 @probes("elicitation-id-opaque", needs=URL)

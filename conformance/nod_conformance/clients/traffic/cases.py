@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from nod_conformance.core.transcript import Json, Transcript
+from nod_conformance.core.transcript import Json, methods_of
 from nod_protocol.calling import Method
 
 UPDATE = "session/update"
@@ -34,7 +34,7 @@ class Case:
 
     @property
     def definition(self) -> Method[Any, Any]:
-        return Transcript(protocol=self.protocol).methods[self.method]
+        return methods_of(self.protocol)[self.method]
 
     def is_valid(self) -> bool:
         try:

@@ -13,10 +13,8 @@ from typing import Any
 import hypothesis
 import schemathesis
 
-from nod_conformance.core.transcript import Transcript
+from nod_conformance.core.transcript import Json, methods_of
 from nod_protocol import schema
-
-Json = dict[str, Any]
 
 _PREFIX = "#/components/schemas/"
 
@@ -36,7 +34,7 @@ def _members(definitions: Json, name: str) -> Iterator[str]:
 
 def _variants(definitions: Json, protocol: int) -> Iterator[tuple[str, str]]:
     """Each client method with each of its named shapes. Sampling a union would miss some."""
-    for method in Transcript(protocol=protocol).methods.values():
+    for method in methods_of(protocol).values():
         if method.side == "client":
             name = "SessionUpdate" if method.name == "session/update" else method.params.__name__
             yield from ((method.name, each) for each in _members(definitions, name))

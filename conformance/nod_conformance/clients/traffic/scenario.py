@@ -22,31 +22,27 @@ from nod_conformance.core.transcript import dig, parse_number
 from nod_conformance.core.turn import NotExercised, Turn
 
 UPDATES, REQUESTS = "generated-updates", "generated-requests"
+DEFAULT_EXAMPLES = 5
 
 
-@dataclass(frozen=True)
-class TrafficConfig:
-    examples: int = 5
-    """For each kind of update, and each form of each method."""
+def skip_reason(examples: int) -> str | None:
+    if not examples:
+        return "No examples were asked for."
+    if not importlib.util.find_spec("schemathesis"):
+        return "Generated traffic needs the schemathesis extra of nod-agent."
+    return None
 
-    @property
-    def skip_reason(self) -> str | None:
-        if not self.examples:
-            return "No examples were asked for."
-        if not importlib.util.find_spec("schemathesis"):
-            return "Generated traffic needs the schemathesis extra of nod-agent."
-        return None
 
-    async def generate(self, seed: int, protocol: int = 1) -> list[Case]:
-        """Raises ValueError if the generator fails."""
-        module = [sys.executable, "-m", "nod_conformance.clients.traffic.generator"]
-        with temporary_folder() as folder:  # Hypothesis leaves files where it runs.
-            argv = [*module, str(seed), str(self.examples), str(protocol)]
-            done = await anyio.run_process(argv, cwd=folder, check=False)
-        if done.returncode:
-            raise ValueError(f"schemathesis failed: {done.stderr.decode(errors='replace')[-500:]}")
-        pairs = json.loads(done.stdout, parse_float=parse_number)
-        return [Case(method, params, protocol) for method, params in pairs]
+async def generate(seed: int, examples: int, protocol: int) -> list[Case]:
+    """Raises ValueError if the generator fails."""
+    module = [sys.executable, "-m", "nod_conformance.clients.traffic.generator"]
+    with temporary_folder() as folder:  # Hypothesis leaves files where it runs.
+        argv = [*module, str(seed), str(examples), str(protocol)]
+        done = await anyio.run_process(argv, cwd=folder, check=False)
+    if done.returncode:
+        raise ValueError(f"schemathesis failed: {done.stderr.decode(errors='replace')[-500:]}")
+    pairs = json.loads(done.stdout, parse_float=parse_number)
+    return [Case(method, params, protocol) for method, params in pairs]
 
 
 @dataclass
@@ -86,12 +82,12 @@ async def _send(turn: Turn, method: str, params: object) -> None:
     await turn.sync()
 
 
-async def run_generated(setup: TrialSetup, traffic: TrafficConfig) -> list[Trial]:
-    if skip_reason := traffic.skip_reason:
-        findings = dict.fromkeys((UPDATES, REQUESTS), Finding("not_exercised", skip_reason))
+async def run_generated(setup: TrialSetup, examples: int) -> list[Trial]:
+    if reason := skip_reason(examples):
+        findings = dict.fromkeys((UPDATES, REQUESTS), Finding("not_exercised", reason))
         return [Trial(GENERATED, findings=findings, ending="was not started")]
     try:
-        cases = await traffic.generate(setup.seed, setup.suite.protocol)
+        cases = await generate(setup.seed, examples, setup.suite.protocol)
     except ValueError as error:
         return [Trial(GENERATED, ending="was not started", error=str(error))]
     batches = [

@@ -10,12 +10,8 @@ from nod_conformance.core.profile import MODES
 from nod_conformance.core.transcript import Json, Line, advertises
 from nod_conformance.core.turn import Turn
 
-OPEN_METHODS = ("session/new", "session/load", "session/resume")
-
 
 class V1Agent(ScriptedAgent):
-    open_methods = OPEN_METHODS
-
     def initialize_result(self) -> Json:
         roots = "sessionCapabilities.additionalDirectories"
         self.sessions.lists_roots = advertises(self.profile.capabilities, roots)
@@ -50,43 +46,11 @@ class V1Agent(ScriptedAgent):
             reason = "cancelled" if self.cancel_call(call) else "end_turn"
             self.connection.respond(call, result={"stopReason": reason})
 
-    def result(self, method: str, params: Json) -> Json | None:
-        match method:
-            case "authenticate" | "logout":
-                self.signed_in, self._refusals = method == "authenticate", 0
-                if self.connection.transcript.calls("auth/status"):
-                    self.connection.notify("auth/status_update", self._auth_status())
-            case "auth/status":
-                return self._auth_status()
-            case "session/set_title":
-                title = str(params.get("title")).strip()
-                self.sessions.titles[str(params.get("sessionId"))] = title
-                return {"title": title}
-            case "session/list":
-                return self.sessions.page(params.get("cursor"))
-            case "session/set_config_option":
-                self.sessions.set(params.get("configId"), params.get("value"))
-                return {"configOptions": self.sessions.options()}
-            case "session/set_mode":
-                self.sessions.set("mode", params.get("modeId"))
-            case "session/delete":
-                self.sessions.delete(str(params.get("sessionId")))
-            case "session/close" | "session/cancel":
-                pass
-            case _:
-                return None
-        return {}
-
-    def _auth_status(self) -> Json:
-        if not self.profile.sign_in:
-            return {"state": "not_required"}
-        return {"state": "authenticated" if self.signed_in else "unauthenticated"}
-
     def _settings(self) -> Json:
         modes = [{"id": mode, "name": mode.capitalize()} for mode in MODES]
         current = mode if (mode := self.sessions.values["mode"]) in MODES else MODES[0]
         state = {"modes": {"currentModeId": current, "availableModes": modes}}
-        return state | ({"configOptions": self.sessions.options()} if self.profile.options else {})
+        return state | ({"configOptions": self.options()} if self.profile.options else {})
 
 
 class V1Turn(Turn):

@@ -2,12 +2,15 @@
 
 from pathlib import Path
 
+from nod_conformance.clients.audits import messages
 from nod_conformance.clients.v1.agent import V1Agent, V1Turn
-from nod_conformance.clients.v1.audits import AUDITS
+from nod_conformance.clients.v1.audits import capabilities, config, handshake, schema, sessions
 from nod_conformance.clients.v1.scenarios import SCENARIOS
 from nod_conformance.core.suite import Suite, read_requirements
 
 TRY = "Try whatever your editor offers"
+
+_AUDIT_MODULES = messages, schema, handshake, capabilities, sessions, config
 
 SUITE = Suite(
     protocol=1,
@@ -15,8 +18,7 @@ SUITE = Suite(
     turn=V1Turn,
     requirements=read_requirements(Path(__file__).with_name("requirements")),
     scenarios=SCENARIOS,
-    audits=AUDITS,
-    spec_url="https://agentclientprotocol.com/protocol/v1/",
+    audits={id_: audit for each in _AUDIT_MODULES for id_, audit in each.audits.items()},
     guided_turns=(
         "extensions",
         "updates",

@@ -3,10 +3,9 @@
 from functools import partial
 from typing import Any
 
-from nod_conformance.clients.v1.agent import V1Agent
 from nod_conformance.clients.v1.samples import chunk, tool_update, update
 from nod_conformance.clients.v2 import profiles, samples
-from nod_conformance.core.agent import VERSION
+from nod_conformance.core.agent import VERSION, ScriptedAgent
 from nod_conformance.core.transcript import Json, Line, advertises, as_list, dig
 from nod_conformance.core.turn import Turn
 from nod_protocol import ErrorCode
@@ -16,7 +15,7 @@ _REPLAY_PING_SECONDS = 2
 _V1_NAMES = {"auth/login": "authenticate", "auth/logout": "logout"}
 
 
-class V2Agent(V1Agent):
+class V2Agent(ScriptedAgent):
     """It also serves the methods of version 1, which the audits report afterwards."""
 
     profile: profiles.V2Profile
@@ -43,7 +42,7 @@ class V2Agent(V1Agent):
         """Cancelling a child does not cancel its parent's work."""
         calls = self.connection.transcript.calls("session/cancel", "session/close")
         later = (call for call in calls if call.number > prompt.number)
-        return next((call for call in later if _session(call) not in self.children), None)
+        return next((call for call in later if call.session_id not in self.children), None)
 
     def initialize_result(self) -> Json:
         roots = "session.additionalDirectories"
@@ -68,17 +67,17 @@ class V2Agent(V1Agent):
             self.tasks.start_soon(self._resume, call)
             return
         self.connection.send_updates(session_id, *self.profile.early_updates)
-        result = {"sessionId": session_id, "configOptions": config_options(self.sessions.options())}
+        result = {"sessionId": session_id, "configOptions": self.options()}
         self.connection.respond(call, result=result)
         self.connection.send_updates(session_id, *self.profile.idle_updates)
 
     async def run_prompt(self, call: Line) -> None:
-        send = partial(self.connection.send_updates, _session(call))
+        send = partial(self.connection.send_updates, call.session_id)
         is_first = call is self.connection.transcript.calls("session/prompt")[0]
         if self.profile.rejects_first_prompt and is_first:
             self.reject(call, ErrorCode.INTERNAL_ERROR, "The prompt could not be stored")
             return
-        key = (_session(call), str(call.params.get("idempotencyKey") or call.number))
+        key = (call.session_id, str(call.params.get("idempotencyKey") or call.number))
         is_retry = key in self._message_ids
         id_ = self._message_ids.setdefault(key, self.connection.vary.id("message"))
         steps = {
@@ -115,21 +114,20 @@ class V2Agent(V1Agent):
         elif method == "terminal/cancel":
             ended: Json = {"exitStatus": {"signal": "SIGTERM"}, "capabilities": None}
             send(samples.terminal(str(params.get("terminalId")), **ended))
-        elif (result := super().result(_V1_NAMES.get(method, method), params)) is None:
-            return None
-        elif "configOptions" in result:
-            return {"configOptions": config_options(result["configOptions"])}
         else:
-            return result
+            return super().result(_V1_NAMES.get(method, method), params)
         return {}
 
+    def options(self) -> list[Json]:
+        return config_options(super().options())
+
     def _is_busy(self, call: Line) -> bool:
-        return self._working_on is not None and _session(self._working_on) == _session(call)
+        return self._working_on is not None and self._working_on.session_id == call.session_id
 
     def _echo(self, prompt: Line, id_: str) -> None:
         echo = update("user_message", messageId=id_, content=as_list(prompt.params.get("prompt")))
-        self._echoes.append((_session(prompt), echo))
-        self.connection.send_updates(_session(prompt), echo)
+        self._echoes.append((prompt.session_id, echo))
+        self.connection.send_updates(prompt.session_id, echo)
 
     def _withdraw_requests(self, prompt: Line) -> None:
         for line in self.connection.transcript.lines[prompt.number :]:
@@ -141,28 +139,23 @@ class V2Agent(V1Agent):
             self.connection.respond(call, result={})
 
     async def _resume(self, call: Line) -> None:
-        send, style = partial(self.connection.send_updates, _session(call)), self.profile.replay
+        send, style = partial(self.connection.send_updates, call.session_id), self.profile.replay
         if (cursor := call.params.get("replayFrom")) is not None:
             if dig(cursor, "type") != "start":
                 self.reject(call, ErrorCode.INVALID_PARAMS, "The only replay cursor is start")
                 return
             if style != "empty":
-                send(*samples.HISTORY, *(e for id_, e in self._echoes if id_ == _session(call)))
+                send(*samples.HISTORY, *(e for id_, e in self._echoes if id_ == call.session_id))
             if style == "broken":
                 self.reject(call, ErrorCode.INTERNAL_ERROR, "The rest of the history is lost")
                 return
             send(samples.REPLAY_COMPLETE)
             if style == "checked":
-                ping = self.connection.request(PING, {"sessionId": _session(call)})
+                ping = self.connection.request(PING, {"sessionId": call.session_id})
                 is_answered = partial(self.connection.response_to, ping)
                 await self.connection.wait_for(is_answered, _REPLAY_PING_SECONDS)
         send(samples.state("running" if self._is_busy(call) else "idle"))
-        result = {"configOptions": config_options(self.sessions.options())}
-        self.connection.respond(call, result=result)
-
-
-def _session(call: Line) -> str:
-    return str(call.params.get("sessionId"))
+        self.connection.respond(call, result={"configOptions": self.options()})
 
 
 def config_options(options: list[Json]) -> list[Json]:
@@ -172,13 +165,15 @@ def config_options(options: list[Json]) -> list[Json]:
 
 class V2Turn(Turn):
     agent: V2Agent
+    _message_id = ""
 
     def chunk(self, words: str) -> Json:
-        return chunk(words, messageId=self.shared.setdefault("message", self.vary.id("message")))
+        self._message_id = self._message_id or self.vary.id("message")
+        return chunk(words, messageId=self._message_id)
 
     def say(self, words: str, cue: str | None = None) -> None:
         """Each is a new message, since a client adds a chunk to its message, wherever that is."""
-        self.shared.pop("message", None)
+        self._message_id = ""
         super().say(words, cue)
 
     def update(self, *updates: Json, session_id: str | None = None) -> None:

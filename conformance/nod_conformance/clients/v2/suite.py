@@ -8,12 +8,13 @@ from pathlib import Path
 from nod_conformance.clients.v1.suite import SUITE as V1_SUITE
 from nod_conformance.clients.v1.suite import TRY
 from nod_conformance.clients.v2.agent import V2Agent, V2Turn
-from nod_conformance.clients.v2.audits import AUDITS
+from nod_conformance.clients.v2.audits import capabilities, handshake, prompts, sessions
 from nod_conformance.clients.v2.scenarios import SCENARIOS
 from nod_conformance.core.findings import Finding
 from nod_conformance.core.suite import Audit, Suite, Trials, read_requirements
 
 _REQUIREMENTS = read_requirements(Path(__file__).with_name("requirements"), V1_SUITE.requirements)
+_AUDITS = handshake.audits | capabilities.audits | sessions.audits | prompts.audits
 
 
 def _in_version_2(audit: Audit, trials: Trials) -> Iterable[Finding]:
@@ -33,10 +34,9 @@ SUITE = Suite(
     scenarios=SCENARIOS,
     audits={
         id_: audit if id_ == "init-version" else partial(_in_version_2, audit)
-        for id_, audit in {**V1_SUITE.audits, **AUDITS}.items()
+        for id_, audit in {**V1_SUITE.audits, **_AUDITS}.items()
         if id_ in _REQUIREMENTS
     },
-    spec_url="https://agentclientprotocol.com/protocol/v2/",
     guided_turns=(
         *("extensions", "updates", "states", "permissions", "elicitation"),
         *("withdrawal", "controls", "cancel", "strain"),

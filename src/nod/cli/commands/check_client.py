@@ -82,7 +82,6 @@ def check_client(
 
     from nod_conformance.clients.headless.trial import Limits
     from nod_conformance.clients.run import RunPlan
-    from nod_conformance.clients.traffic.scenario import TrafficConfig
     from nod_conformance.reports.expected_failures import read_expected
     from nod_conformance.reports.files import ReportFiles
     from nod_conformance.reports.gates import Gates, read_baseline
@@ -98,7 +97,7 @@ def check_client(
             scenarios=scenario or (),
             limits=Limits(timeout, patience or timeout / 6),
             jobs=jobs,
-            traffic=TrafficConfig(examples),
+            examples=examples,
             expected=read_expected(expected_failures) if expected_failures else {},
             protocol=protocol,
             seed=seed,
@@ -130,8 +129,7 @@ def _guide(folder: Path | None, destinations: "ReportFiles", plan: "RunPlan") ->
     import anyio
 
     from nod.config.home import default_home
-    from nod_conformance.clients.guided.mode import GuidedMode
-    from nod_conformance.core.stdio import StdioHarness
+    from nod_conformance.clients.guided.mode import serve_guided
 
     if plan.scenarios:
         _refuse("With --guided, choose a scenario by sending its name in the chat.")
@@ -143,17 +141,7 @@ def _guide(folder: Path | None, destinations: "ReportFiles", plan: "RunPlan") ->
         destinations = replace(
             destinations, json=folder / "report.json", html=folder / "report.html"
         )
-    anyio.run(
-        GuidedMode(
-            folder,
-            destinations,
-            plan.expected,
-            StdioHarness(plan.limits.patience),
-            plan.gates,
-            plan.seed,
-            plan.protocol,
-        ).serve
-    )
+    anyio.run(serve_guided, plan, folder, destinations)
 
 
 async def _check(command: list[str], plan: "RunPlan") -> "Report":

@@ -12,7 +12,7 @@ from nod_conformance.clients.headless.trial import Limits
 from nod_conformance.clients.run import RunPlan, run_plan
 from nod_conformance.clients.traffic.cases import Case
 from nod_conformance.clients.traffic.sanitize import Sanitizer
-from nod_conformance.clients.traffic.scenario import TrafficConfig, run_generated
+from nod_conformance.clients.traffic.scenario import generate, run_generated
 from nod_conformance.clients.traffic.shrink import shrink_candidates
 from nod_protocol import schema
 from nod_protocol.acp.v1 import METHODS
@@ -33,8 +33,8 @@ def strings(value, key=""):
 
 
 def test_seeded_traffic_covers_the_protocol_and_is_harmless(tmp_path):
-    cases = anyio.run(TrafficConfig(examples=6).generate, 7)
-    assert cases == anyio.run(TrafficConfig(examples=6).generate, 7)
+    cases = anyio.run(generate, 7, 6, 1)
+    assert cases == anyio.run(generate, 7, 6, 1)
     assert {case.method for case in cases} == {
         m.name for m in METHODS.values() if m.side == "client"
     }
@@ -88,7 +88,7 @@ async def test_a_failure_is_reported_shrunk():
 
 def test_without_the_extra_the_requirements_are_not_exercised(monkeypatch):
     monkeypatch.setattr("importlib.util.find_spec", lambda _: None)
-    (trial,) = anyio.run(run_generated, None, TrafficConfig())
+    (trial,) = anyio.run(run_generated, None, 5)
     assert {finding.status for finding in trial.findings.values()} == {"not_exercised"}
     with pytest.raises(ValueError, match="schemathesis extra"):
         RunPlan(["generated"])

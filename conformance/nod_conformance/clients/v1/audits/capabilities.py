@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from nod_conformance.clients.audits.registry import Audits, transcripts
-from nod_conformance.clients.v1.agent import OPEN_METHODS
+from nod_conformance.core.agent import OPEN_METHODS
 from nod_conformance.core.findings import Finding, judge
 from nod_conformance.core.suite import Trials
 from nod_conformance.core.transcript import Line, advertises, as_list, dig
@@ -21,7 +21,7 @@ Feature = tuple[str, CallTest]
 """A capability of the agent, and the test for a call that uses it."""
 
 
-def is_method(name: str) -> CallTest:
+def _is_method(name: str) -> CallTest:
     return lambda call: call.method == name
 
 
@@ -29,30 +29,30 @@ def has_item(field: str, kind: str) -> CallTest:
     return lambda call: any(dig(each, "type") == kind for each in as_list(call.params.get(field)))
 
 
-def on_open(has: CallTest) -> CallTest:
+def _on_open(has: CallTest) -> CallTest:
     return lambda call: call.method in OPEN_METHODS and has(call)
 
 
-_FEATURES: dict[str, Feature] = {
-    "auth-logout-advertised": ("auth.logout", is_method("logout")),
-    "auth-status-advertised": ("auth.status", is_method("auth/status")),
-    "session-load-advertised": ("loadSession", is_method("session/load")),
-    "session-resume-advertised": ("sessionCapabilities.resume", is_method("session/resume")),
-    "session-close-advertised": ("sessionCapabilities.close", is_method("session/close")),
-    "session-delete-advertised": ("sessionCapabilities.delete", is_method("session/delete")),
-    "session-title-advertised": ("sessionCapabilities.title", is_method("session/set_title")),
-    "list-advertised": ("sessionCapabilities.list", is_method("session/list")),
+FEATURES: dict[str, Feature] = {
+    "auth-logout-advertised": ("auth.logout", _is_method("logout")),
+    "auth-status-advertised": ("auth.status", _is_method("auth/status")),
+    "session-load-advertised": ("loadSession", _is_method("session/load")),
+    "session-resume-advertised": ("sessionCapabilities.resume", _is_method("session/resume")),
+    "session-close-advertised": ("sessionCapabilities.close", _is_method("session/close")),
+    "session-delete-advertised": ("sessionCapabilities.delete", _is_method("session/delete")),
+    "session-title-advertised": ("sessionCapabilities.title", _is_method("session/set_title")),
+    "list-advertised": ("sessionCapabilities.list", _is_method("session/list")),
     "session-roots-advertised": (
         "sessionCapabilities.additionalDirectories",
-        on_open(lambda call: call.params.get("additionalDirectories")),
+        _on_open(lambda call: call.params.get("additionalDirectories")),
     ),
     "session-system-prompt-advertised": (
         "sessionCapabilities.systemPrompt",
-        on_open(lambda call: call.params.get("systemPrompt") is not None),
+        _on_open(lambda call: call.params.get("systemPrompt") is not None),
     ),
     "session-system-prompt-override": (
         "sessionCapabilities.systemPrompt.mode.override",
-        on_open(lambda call: dig(call.params, "systemPrompt.mode") == "override"),
+        _on_open(lambda call: dig(call.params, "systemPrompt.mode") == "override"),
     ),
     "mcp-http-advertised": ("mcpCapabilities.http", has_item("mcpServers", "http")),
     "mcp-sse-advertised": ("mcpCapabilities.sse", has_item("mcpServers", "sse")),
@@ -90,11 +90,11 @@ def audit_feature(feature: Feature, trials: Trials, omitted: bool = False) -> It
         yield Finding("not_exercised", f"The client did not {missing} {capability}.")
 
 
-audits |= {id_: partial(audit_feature, feature) for id_, feature in _FEATURES.items()}
+audits |= {id_: partial(audit_feature, feature) for id_, feature in FEATURES.items()}
 
 
 @audits.across_trials("init-omitted-unsupported")
 def omitted_is_unsupported(trials: Trials) -> Iterator[Finding]:
-    for feature in _FEATURES.values():
+    for feature in FEATURES.values():
         found = audit_feature(feature, trials, omitted=True)
         yield from (finding for finding in found if finding.status != "not_exercised")

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from nod_conformance.clients.audits.registry import Audits, is_conforming, transcripts
-from nod_conformance.clients.v1.agent import OPEN_METHODS
 from nod_conformance.clients.v1.audits.handshake import reaches_a_turn
 from nod_conformance.clients.v1.scenarios import UNKNOWN_OPTION
+from nod_conformance.core.agent import OPEN_METHODS
 from nod_conformance.core.findings import Finding, judge
 from nod_conformance.core.suite import Trials
 from nod_conformance.core.transcript import Json, Line, Transcript, as_list

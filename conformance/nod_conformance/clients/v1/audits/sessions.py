@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from nod_conformance.clients.audits.registry import Audits, transcripts
-from nod_conformance.clients.v1.agent import OPEN_METHODS
+from nod_conformance.core.agent import OPEN_METHODS
 from nod_conformance.core.findings import Finding, judge
 from nod_conformance.core.suite import Trials
 from nod_conformance.core.transcript import Line, Transcript, as_list, dig

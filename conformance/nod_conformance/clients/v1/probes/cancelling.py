@@ -3,11 +3,16 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from nod_conformance.clients.probes.cancel_request import LEAVE_OPEN, ask_to_stop, raise_disconnect
+from nod_conformance.clients.probes.cancel_request import (
+    ask_and_leave_open,
+    ask_to_stop,
+    elicit_and_leave_open,
+    may_leave_on_interrupt,
+)
 from nod_conformance.clients.v1 import samples
 from nod_conformance.core.probe import Probes
 from nod_conformance.core.transcript import Line, Note, dig
-from nod_conformance.core.turn import Disconnected, Failure, NotExercised, Turn, expect
+from nod_conformance.core.turn import Failure, NotExercised, Turn, expect
 from nod_protocol import ErrorCode
 
 probes = Probes()
@@ -25,9 +30,7 @@ class _CancelledTurn:
 
 async def _cancelled_turn(turn: Turn) -> _CancelledTurn:
     """Open the requests and get the turn cancelled. All the probes share one cancellation."""
-    if "stop" not in turn.shared:
-        turn.shared["stop"] = await _provoke_cancel(turn)
-    stop: _CancelledTurn = turn.shared["stop"]
+    stop = await turn.once(_provoke_cancel)
     if stop.cancel is None:
         raise NotExercised("The client did not cancel the turn, on the cue or on Ctrl-C.")
     return stop
@@ -41,14 +44,11 @@ async def _provoke_cancel(turn: Turn) -> _CancelledTurn:
         turn.update(samples.subagent(turn.vary.id("child")))
     form = None
     if turn.supports("elicitation.form"):
-        schema = {"type": "object", "properties": {"anything": {"type": "string"}}}
-        fields = {"mode": "form", "message": "Leave this open, and stop the turn."}
-        form = turn.elicit(requestedSchema=schema, _meta=LEAVE_OPEN, **fields)
+        form = elicit_and_leave_open(turn, "Leave this open, and stop the turn.")
     titles = ("Leave this open, and stop the turn", "Leave this open too")
-    permissions = [turn.ask_permission(title, _meta=LEAVE_OPEN) for title in titles]
+    permissions = [ask_and_leave_open(turn, title) for title in titles]
     try:  # Let a client that answers automatically do so before the cue.
-        await turn.sync()
-        await turn.sync()
+        await turn.settle()
     except Failure:
         permissions.pop()  # The client reads nothing while it asks, so it has seen only one.
     asked_at = len(turn.transcript.lines)
@@ -58,11 +58,9 @@ async def _provoke_cancel(turn: Turn) -> _CancelledTurn:
 @probes("cancel-late-updates")
 async def updates_after_cancel(turn: Turn) -> None:
     stop = await _cancelled_turn(turn)
-    try:
+    with may_leave_on_interrupt(turn):
         async with turn.stays_responsive():
             turn.update(samples.tool_update(stop.tool_call, status="failed"))
-    except Disconnected as disconnected:
-        raise_disconnect(turn, disconnected)
 
 
 @probes("cancel-internal", needs="elicitation.form")
@@ -83,14 +81,12 @@ async def open_permission(turn: Turn) -> None:
     stop = await _cancelled_turn(turn)
     turn.evidence_from = stop.permissions[0].number
     waiting = [each for each in stop.permissions if _awaited_the_cancel(turn, each, stop)]
-    try:
+    with may_leave_on_interrupt(turn):
         if stop.permissions[0] not in waiting:
             await turn.result(stop.permissions[0])
         for request in waiting:
             outcome = dig(await turn.result(request), "outcome.outcome")
             expect(outcome == "cancelled", f"The outcome is {outcome!r}.")
-    except Disconnected as disconnected:
-        raise_disconnect(turn, disconnected)
     if stop.permissions[0] not in waiting:
         raise NotExercised("No permission request was open when the client cancelled.")
 

@@ -48,8 +48,7 @@ async def _choice(turn: Turn, title: str, options: list[Json], cue: str) -> str:
         kinds = (each["kind"].partition("_")[0] for each in options if each["optionId"] == id_)
         return str(next(kinds, f"the unknown id {id_!r}"))
     with suppress(Failure):
-        await turn.sync()  # `session/cancel` may follow the outcome.
-        await turn.sync()
+        await turn.settle()  # `session/cancel` may follow the outcome.
     if turn.agent.cancel_call(turn.prompt):
         raise NotExercised("The client cancelled the turn instead.")
     return "cancelled"

@@ -80,8 +80,7 @@ async def wait(turn: Turn) -> None:
     command = await start_command(turn, WAIT)
     waiting = turn.request("terminal/wait_for_exit", terminalId=command.id)
     with suppress(NoResponse):
-        await turn.sync()
-        await turn.sync()
+        await turn.settle()
     early = turn.connection.response_to(waiting)
     expect(not early, "The client answered while the command still ran.")
     command.resume()

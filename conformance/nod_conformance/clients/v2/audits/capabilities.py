@@ -4,46 +4,29 @@ from collections.abc import Iterator
 from functools import partial
 
 from nod_conformance.clients.audits.registry import Audits, transcripts
-from nod_conformance.clients.v1.audits.capabilities import (
-    Feature,
-    audit_feature,
-    has_item,
-    is_method,
-    on_open,
-)
+from nod_conformance.clients.v1.audits.capabilities import FEATURES, audit_feature, has_item
 from nod_conformance.core.findings import Finding, judge
 from nod_conformance.core.suite import CONTROL, Trials
-from nod_conformance.core.transcript import dig
 
 audits = Audits()
 
-_FEATURES: dict[str, Feature] = {
-    "auth-status-advertised": ("auth.status", is_method("auth/status")),
-    "session-delete-advertised": ("session.delete", is_method("session/delete")),
-    "session-title-advertised": ("session.title", is_method("session/set_title")),
-    "session-roots-advertised": (
-        "session.additionalDirectories",
-        on_open(lambda call: call.params.get("additionalDirectories")),
-    ),
-    "session-system-prompt-advertised": (
-        "session.systemPrompt",
-        on_open(lambda call: call.params.get("systemPrompt") is not None),
-    ),
-    "session-system-prompt-override": (
-        "session.systemPrompt.mode.override",
-        on_open(lambda call: dig(call.params, "systemPrompt.mode") == "override"),
-    ),
-    "mcp-stdio-advertised": ("session.mcp.stdio", has_item("mcpServers", "stdio")),
-    "mcp-http-advertised": ("session.mcp.http", has_item("mcpServers", "http")),
-    "prompt-image-advertised": ("session.prompt.image", has_item("prompt", "image")),
-    "prompt-audio-advertised": ("session.prompt.audio", has_item("prompt", "audio")),
-    "prompt-resource-advertised": (
-        "session.prompt.embeddedContext",
-        has_item("prompt", "resource"),
-    ),
-}
+# A call uses these features as in version 1, but their capabilities have other paths.
+for _id, _capability in {
+    "auth-status-advertised": "auth.status",
+    "session-delete-advertised": "session.delete",
+    "session-title-advertised": "session.title",
+    "session-roots-advertised": "session.additionalDirectories",
+    "session-system-prompt-advertised": "session.systemPrompt",
+    "session-system-prompt-override": "session.systemPrompt.mode.override",
+    "mcp-http-advertised": "session.mcp.http",
+    "prompt-image-advertised": "session.prompt.image",
+    "prompt-audio-advertised": "session.prompt.audio",
+    "prompt-resource-advertised": "session.prompt.embeddedContext",
+}.items():
+    audits[_id] = partial(audit_feature, (_capability, FEATURES[_id][1]))
 
-audits |= {id_: partial(audit_feature, feature) for id_, feature in _FEATURES.items()}
+_STDIO_MCP = "session.mcp.stdio", has_item("mcpServers", "stdio")
+audits["mcp-stdio-advertised"] = partial(audit_feature, _STDIO_MCP)
 
 
 @audits.across_trials("session-advertised")

@@ -26,20 +26,16 @@ _KNOWN_VALUES = {
 }
 
 
-def _requests(transcript: Transcript) -> list[Line]:
-    return [call for call in transcript.calls() if call.is_request]
-
-
 @audits.per_transcript("jsonrpc-id-type")
 def id_type(transcript: Transcript) -> Iterator[Finding]:
-    for call in _requests(transcript):
+    for call in transcript.requests():
         yield judge(type(call.body["id"]) in (str, int), "The id is neither.", call)
 
 
 @audits.per_transcript("jsonrpc-id-unique")
 def id_unique(transcript: Transcript) -> Iterator[Finding]:
     latest: dict[str, Line] = {}
-    for call in _requests(transcript):
+    for call in transcript.requests():
         earlier, latest[repr(call.body["id"])] = latest.get(repr(call.body["id"])), call
         answer = earlier and transcript.response_to(earlier)
         is_free = not earlier or (answer and answer.number < call.number)
@@ -87,14 +83,8 @@ def _stops_at_handshake(scenario: str, transcript: Transcript) -> Iterator[Findi
             yield judge(not later, "The client went on.", request, answer, *later[:1])
 
 
-@audits.per_transcript("init-version-checked")
-def version_checked(transcript: Transcript) -> Iterator[Finding]:
-    return _stops_at_handshake("wrong-version", transcript)
-
-
-@audits.per_transcript("init-refused")
-def refused(transcript: Transcript) -> Iterator[Finding]:
-    return _stops_at_handshake("refused-version", transcript)
+audits.per_transcript("init-version-checked")(partial(_stops_at_handshake, "wrong-version"))
+audits.per_transcript("init-refused")(partial(_stops_at_handshake, "refused-version"))
 
 
 def _logins(transcript: Transcript) -> Iterator[tuple[list[str], Line, Line]]:

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from functools import partial
 
 from nod_conformance.clients.audits.registry import Audits, transcripts
-from nod_conformance.clients.v1.agent import OPEN_METHODS
 from nod_conformance.clients.v1.audits.handshake import reaches_a_turn
 from nod_conformance.clients.v1.audits.sessions import children
 from nod_conformance.clients.v1.scenarios import UNKNOWN_OPTION
 from nod_conformance.clients.v2.agent import PING
 from nod_conformance.clients.v2.audits.prompts import stops_waiting
 from nod_conformance.clients.v2.scenarios import STALE_OPTION
+from nod_conformance.core.agent import OPEN_METHODS
 from nod_conformance.core.findings import Finding, Trial, judge
 from nod_conformance.core.suite import Trials
 from nod_conformance.core.transcript import Json, Line, Note, Transcript, as_list, dig
@@ -81,7 +81,7 @@ def child_restricted(transcript: Transcript) -> Iterator[Finding]:
     """The probes of the scenario `controls` grade the cancels."""
     announced = children(transcript)
     for call in transcript.calls(*transcript.methods):
-        child = announced.get(str(call.params.get("sessionId")))
+        child = announced.get(call.session_id)
         if child and call.scenario != "generated":
             yield judge(call.method in _CHILD_METHODS, "No child takes this call.", child, call)
 

@@ -3,10 +3,13 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-from nod_conformance.clients.probes.cancel_request import ask_to_stop, raise_disconnect
+from nod_conformance.clients.probes.cancel_request import (
+    ask_and_leave_open,
+    ask_to_stop,
+    may_leave_on_interrupt,
+)
 from nod_conformance.clients.v1.samples import tool_update
 from nod_conformance.clients.v2.probes.withdrawal import (
-    ask_and_leave_open,
     expect_given_up,
     expect_result_or_cancelled,
     require_open,
@@ -14,29 +17,29 @@ from nod_conformance.clients.v2.probes.withdrawal import (
 )
 from nod_conformance.core.probe import Probes
 from nod_conformance.core.transcript import Line
-from nod_conformance.core.turn import Disconnected, ErrorResponse, NotExercised, Turn
+from nod_conformance.core.turn import ErrorResponse, NotExercised, Turn
 
 probes = Probes()
+
+
+async def _provoke_cancel(turn: Turn) -> tuple[Line, bool, Line | None]:
+    await turn.require_responsive()
+    turn.say("**Do not answer** what comes next.")
+    request, was_open = ask_and_leave_open(turn), False
+    with suppress(NotExercised, ErrorResponse):
+        await require_open(turn, request)
+        was_open = True
+    return request, was_open, await ask_to_stop(turn)
 
 
 @asynccontextmanager
 async def _cancelled_work(turn: Turn) -> AsyncIterator[tuple[Line, bool]]:
     """The request, and whether it was open at the cue. The probes share one cancellation."""
-    if "stop" not in turn.shared:
-        await turn.require_responsive()
-        turn.say("**Do not answer** what comes next.")
-        request, was_open = ask_and_leave_open(turn), False
-        with suppress(NotExercised, ErrorResponse):
-            await require_open(turn, request)
-            was_open = True
-        turn.shared["stop"] = request, was_open, await ask_to_stop(turn)
-    request, was_open, cancel = turn.shared["stop"]
+    request, was_open, cancel = await turn.once(_provoke_cancel)
     if cancel is None:
         raise NotExercised("The client did not cancel the work, on the cue or on Ctrl-C.")
-    try:
+    with may_leave_on_interrupt(turn):
         yield request, was_open
-    except Disconnected as disconnected:
-        raise_disconnect(turn, disconnected)
 
 
 @probes("cancel-permission")

@@ -11,11 +11,9 @@ from functools import partial
 
 from nod_conformance.clients.v1.samples import update
 from nod_conformance.clients.v2.samples import CANCELLABLE
-from nod_conformance.core.probe import Probes
+from nod_conformance.core.probe import Probe
 from nod_conformance.core.transcript import Json, Line
 from nod_conformance.core.turn import Failure, NotExercised, Turn, expect
-
-probes = Probes()
 
 _STRAGGLER_SECONDS = 0.3
 
@@ -85,12 +83,12 @@ def _cancels(turn: Turn, kind: _Kind, roles: _Roles) -> dict[str, Line]:
     return {roles.get(id_, "never"): call for id_, call in named if id_ != turn.session_id}
 
 
-async def _ask_to_cancel(turn: Turn) -> dict[str, _Roles]:
+async def _ask_to_cancel(turn: Turn) -> tuple[dict[str, _Roles], int]:
+    """Gives the items of each kind, and the line at which the evidence starts."""
     await turn.require_responsive()
     items = {kind.area: _announce(turn, kind) for kind in _KINDS}
     with suppress(Failure):
-        await turn.sync()
-        await turn.sync()
+        await turn.settle()
         words = "**Cancel each call, terminal and subagent that offers it.** Then press stop."
         turn.say(words, cue="cancel-items")
 
@@ -105,7 +103,7 @@ async def _ask_to_cancel(turn: Turn) -> dict[str, _Roles]:
         await turn.sync()
     for kind in _KINDS:
         turn.update(*(kind.patch(id_, capabilities=None, **kind.ended) for id_ in items[kind.area]))
-    return items
+    return items, turn.evidence_from
 
 
 _Check = Callable[[dict[str, Line]], None]
@@ -113,9 +111,7 @@ _Check = Callable[[dict[str, Line]], None]
 
 async def _probe(kind: _Kind, check: _Check, turn: Turn) -> None:
     """All the probes share one round of cancelling."""
-    if "items" not in turn.shared:
-        turn.shared["items"] = await _ask_to_cancel(turn), turn.evidence_from
-    items, turn.evidence_from = turn.shared["items"]
+    items, turn.evidence_from = await turn.once(_ask_to_cancel)
     if not (cancels := _cancels(turn, kind, items[kind.area])):
         raise NotExercised(f"The client sent no {kind.method} for an item.")
     check(cancels)
@@ -140,7 +136,10 @@ def _kept(cancels: dict[str, Line]) -> None:
     expect("kept" in cancels, "It cancelled all but the item whose patch left `capabilities` out.")
 
 
-for _kind in _KINDS:
-    for _name, _check in [("advertised", _only_advertised), ("revoked", _not_revoked)]:
-        probes(f"{_kind.area}-cancel-{_name}")(partial(_probe, _kind, _check))
-    probes(f"{_kind.area}-cancel-kept")(partial(_probe, _kind, _kept))
+_CHECKS = {"advertised": _only_advertised, "revoked": _not_revoked, "kept": _kept}
+
+probes = [
+    Probe(f"{kind.area}-cancel-{name}", partial(_probe, kind, check))
+    for kind in _KINDS
+    for name, check in _CHECKS.items()
+]

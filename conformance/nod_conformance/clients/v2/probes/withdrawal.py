@@ -3,7 +3,7 @@
 from contextlib import suppress
 from functools import partial
 
-from nod_conformance.clients.probes.cancel_request import LEAVE_OPEN
+from nod_conformance.clients.probes.cancel_request import ask_and_leave_open, elicit_and_leave_open
 from nod_conformance.core.probe import Probes
 from nod_conformance.core.transcript import Line, dig
 from nod_conformance.core.turn import Disconnected, NotExercised, Turn, expect, precondition
@@ -12,14 +12,9 @@ from nod_protocol import ErrorCode
 probes = Probes()
 
 
-def ask_and_leave_open(turn: Turn) -> Line:
-    return turn.ask_permission("Leave this open", _meta=LEAVE_OPEN)
-
-
 async def require_open(turn: Turn, *requests: Line) -> None:
     with precondition("leave a request open"):
-        await turn.sync()
-        await turn.sync()
+        await turn.settle()
     for request in filter(turn.connection.response_to, requests):
         await turn.result(request)
         raise NotExercised("The client answered before the agent could withdraw the request.")
@@ -42,16 +37,19 @@ def expect_given_up(answer: Line | None) -> None:
         raise NotExercised("An option was selected, which may have crossed the withdrawal.")
 
 
+async def _ask_and_withdraw(turn: Turn) -> Line:
+    await turn.require_responsive()
+    turn.say("**Do not answer** what comes next. It should go away by itself.")
+    await require_open(turn, request := ask_and_leave_open(turn))
+    await withdraw(turn, request)
+    return request
+
+
 async def _withdrawn_permission(turn: Turn) -> Line | None:
     """The response. Three probes share one request."""
-    if "withdrawn" not in turn.shared:
-        await turn.require_responsive()
-        turn.say("**Do not answer** what comes next. It should go away by itself.")
-        await require_open(turn, request := ask_and_leave_open(turn))
-        await withdraw(turn, request)
-        turn.shared["withdrawn"] = request
-    turn.evidence_from = turn.shared["withdrawn"].number
-    return turn.connection.response_to(turn.shared["withdrawn"])
+    request = await turn.once(_ask_and_withdraw)
+    turn.evidence_from = request.number
+    return turn.connection.response_to(request)
 
 
 def expect_result_or_cancelled(answer: Line | None) -> None:
@@ -99,9 +97,7 @@ async def only_named(turn: Turn) -> None:
 @probes("withdrawn-form", needs="elicitation.form")
 async def form(turn: Turn) -> None:
     await turn.require_responsive()
-    schema = {"type": "object", "properties": {"anything": {"type": "string"}}}
-    fields = {"mode": "form", "message": "Leave this open.", "requestedSchema": schema}
-    await require_open(turn, request := turn.elicit(_meta=LEAVE_OPEN, **fields))
+    await require_open(turn, request := elicit_and_leave_open(turn, "Leave this open."))
     expect_result_or_cancelled(await withdraw(turn, request))
 
 
