@@ -101,19 +101,9 @@ Examples:
 
 
 @app.callback(invoke_without_command=True, epilog=_EPILOG)
+@flags.with_agent_options()
 def root(
     ctx: typer.Context,
-    model: flags.ModelOption = None,
-    mode: flags.ModeOption = None,
-    allow: flags.AllowOption = None,
-    deny: flags.DenyOption = None,
-    plan: flags.PlanOption = False,
-    sandbox: flags.SandboxOption = False,
-    max_steps: flags.MaxStepsOption = None,
-    max_requests: flags.MaxRequestsOption = None,
-    max_tokens: flags.MaxTokensOption = None,
-    max_cost: flags.MaxCostOption = None,
-    max_seconds: flags.MaxSecondsOption = None,
     latest: flags.ContinueOption = False,
     resume: Annotated[
         str | None,
@@ -143,6 +133,7 @@ def root(
     login: Annotated[bool, typer.Option("--login", hidden=True)] = False,
     log_file: flags.LogFileOption = None,
     version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+    **options: Any,
 ) -> None:
     """A coding agent for the terminal and for editors. With no command, it is interactive."""
     if version:
@@ -155,16 +146,7 @@ def root(
         raise typer.Exit
     set_up_logging(log_file)
     given = flags.Flags.parse(add_dir or [], no_additional_dirs, context_limit or [], preset)
-    given = given.merged(model, mode, allow, latest, resume, here).restricted(
-        deny=deny,
-        plan=plan,
-        sandbox=sandbox,
-        steps=max_steps,
-        requests=max_requests,
-        tokens=max_tokens,
-        cost=max_cost,
-        seconds=max_seconds,
-    )
+    given = given.resuming(latest, resume, here).merged(**options)
     ctx.obj = replace(given, prompt=" ".join(prompt or ()) or None, picks_session=picks_session)
     if picks_session and (latest or ctx.invoked_subcommand):
         ctx.fail("--resume with no id goes with nod itself, and not with --continue.")

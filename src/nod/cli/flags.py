@@ -1,7 +1,9 @@
 """The flags that several commands share, and the agent that they configure."""
 
+import inspect
 import os
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -9,6 +11,7 @@ import typer
 
 if TYPE_CHECKING:
     from nod import Agent
+    from nod.providers import Catalog
 
 WORKSPACE_FLAGS = {
     "--add-dir": "PATH",
@@ -41,16 +44,6 @@ PlanOption = Annotated[
 SandboxOption = Annotated[
     bool, typer.Option("--sandbox", help="Confine commands, and run them with no approval.")
 ]
-MaxStepsOption = Annotated[
-    int | None, typer.Option("--max-steps", min=1, metavar="N", help="Steps in one agent's turn.")
-]
-MaxRequestsOption = Annotated[
-    int | None,
-    typer.Option("--max-requests", min=1, metavar="N", help="Model requests for one prompt."),
-]
-MaxTokensOption = Annotated[
-    int | None, typer.Option("--max-tokens", min=1, metavar="N", help="Tokens for one prompt.")
-]
 MaxCostOption = Annotated[
     float | None, typer.Option("--max-cost", metavar="USD", help="US dollars for one prompt.")
 ]
@@ -60,10 +53,6 @@ MaxSecondsOption = Annotated[
 ContinueOption = Annotated[
     bool, typer.Option("--continue", "-c", help="Go on with this folder's latest session.")
 ]
-ResumeOption = Annotated[
-    str | None,
-    typer.Option("--resume", "-r", metavar="ID", help="Go on with that session."),
-]
 HereOption = Annotated[
     bool, typer.Option("--here", help="With --resume: go on in this folder, not the session's.")
 ]
@@ -72,10 +61,14 @@ LogFileOption = Annotated[
 ]
 
 
+def _count(about: str) -> object:
+    return typer.Option(min=1, metavar="N", help=about)
+
+
 @dataclass(frozen=True)
 class Flags:
-    directories: list[Path]
-    settings: dict[str, Any]
+    directories: list[Path] = field(default_factory=list)
+    settings: dict[str, Any] = field(default_factory=dict)
     model: str | None = None
     mode: Literal["ask", "code"] | None = None
     allow: tuple[str, ...] = ()
@@ -102,46 +95,46 @@ class Flags:
 
     def merged(
         self,
-        model: str | None,
-        mode: Literal["ask", "code"] | None = None,
-        allow: list[str] | None = None,
-        latest: bool = False,
-        resume: str | None = None,
-        here: bool = False,
+        model: ModelOption = None,
+        mode: ModeOption = None,
+        allow: AllowOption = None,
+        deny: DenyOption = None,
+        plan: PlanOption = False,
+        sandbox: SandboxOption = False,
+        max_steps: Annotated[int | None, _count("Steps in one agent's turn.")] = None,
+        max_requests: Annotated[int | None, _count("Model requests for one prompt.")] = None,
+        max_tokens: Annotated[int | None, _count("Tokens for one prompt.")] = None,
+        max_cost: MaxCostOption = None,
+        max_seconds: MaxSecondsOption = None,
     ) -> "Flags":
-        """A copy with the flags that were given after the command."""
-        latest, resume = latest or self.latest, self.resume if resume is None else resume
-        if latest and resume is not None:
-            raise typer.BadParameter("give it or --resume, not both.", param_hint="--continue")
+        """A copy with more flags. `with_agent_options` gives a command these very parameters."""
         rules = (*self.allow, *map(_checked_rule, allow or ()))
-        chosen = replace(self, model=model or self.model, mode=mode or self.mode, allow=rules)
-        return replace(chosen, latest=latest, resume=resume, here=here or self.here)
-
-    def restricted(
-        self,
-        *,
-        deny: list[str] | None = None,
-        plan: bool = False,
-        sandbox: bool = False,
-        **limits: float | None,
-    ) -> "Flags":
-        """A copy with more restrictions. `limits` are named as in the settings, such as `cost`."""
         settings = dict(self.settings)
-        given = {name: value for name, value in limits.items() if value is not None}
-        for name, value in given.items():
-            if not 0 < value < float("inf"):
-                raise typer.BadParameter("must be a number above 0.", param_hint=f"--max-{name}")
-        if given:
-            settings["limits"] = settings.get("limits", {}) | given
+        if limits := _given_limits(
+            steps=max_steps,
+            requests=max_requests,
+            tokens=max_tokens,
+            cost=max_cost,
+            seconds=max_seconds,
+        ):
+            settings["limits"] = settings.get("limits", {}) | limits
         if deny:
             earlier = settings.get("permissions", {}).get("deny", ())
-            rules = (_checked_rule(each, "--deny") for each in deny)
-            settings["permissions"] = {"deny": [*earlier, *rules]}
+            denied = (_checked_rule(each, "--deny") for each in deny)
+            settings["permissions"] = {"deny": [*earlier, *denied]}
         if plan:
             settings["planning"] = True
         if sandbox:
             settings["sandbox"] = {"enabled": True}
-        return replace(self, settings=settings)
+        model, mode = model or self.model, mode or self.mode
+        return replace(self, model=model, mode=mode, allow=rules, settings=settings)
+
+    def resuming(self, latest: bool, resume: str | None, here: bool) -> "Flags":
+        """A copy with the flags that choose a saved session."""
+        latest, resume = latest or self.latest, self.resume if resume is None else resume
+        if latest and resume is not None:
+            raise typer.BadParameter("give it or --resume, not both.", param_hint="--continue")
+        return replace(self, latest=latest, resume=resume, here=here or self.here)
 
     def settings_layer(self, cwd: Path) -> dict[str, Any]:
         """The flags as settings. `--allow` extends the saved rules, instead of replacing them."""
@@ -159,9 +152,39 @@ class Flags:
     def agent(self, **options: Any) -> "Agent":
         from nod import Agent
 
-        options["model"] = options.get("model") or self.model
-        settings = self.settings_layer(Path.cwd())
-        return Agent(personal=True, directories=self.directories, settings=settings, **options)
+        options |= {"model": self.model, "settings": self.settings_layer(Path.cwd())}
+        return Agent(personal=True, directories=self.directories, **options)
+
+    def catalog(self) -> "Catalog":
+        """The providers and the default model of the current folder."""
+        from nod.config import load_settings
+        from nod.config.home import default_home
+        from nod.providers import Catalog, Connections
+
+        home, cwd = default_home(), Path.cwd()
+        settings = load_settings(home, cwd, os.environ, self.settings_layer(cwd))
+        return Catalog(settings, home, os.environ, Connections())
+
+
+def with_agent_options(*, without: tuple[str, ...] = ()) -> Callable[[Any], Any]:
+    """Show typer the parameters of `Flags.merged` in place of a command's last, `**options`."""
+
+    def add(command: Any) -> Any:
+        _, *shared = inspect.signature(Flags.merged).parameters.values()
+        ctx, *own, _ = inspect.signature(command).parameters.values()
+        wanted = [each for each in shared if each.name not in without]
+        command.__signature__ = inspect.Signature([ctx, *wanted, *own])
+        return command
+
+    return add
+
+
+def _given_limits(**limits: float | None) -> dict[str, float]:
+    given = {name: value for name, value in limits.items() if value is not None}
+    for name, value in given.items():
+        if not 0 < value < float("inf"):
+            raise typer.BadParameter("must be a number above 0.", param_hint=f"--max-{name}")
+    return given
 
 
 def _checked_rule(text: str, flag: str = "--allow") -> str:
@@ -178,7 +201,7 @@ def _parse_limit(text: str) -> tuple[str, int | None]:
     from nod_protocol.settings import Limits
 
     fields = Limits.model_fields.items()
-    budgets = [name for name, field in fields if field.default and name != "requests"]
+    budgets = [name for name, each in fields if each.default and name != "requests"]
     name, _, value = text.rpartition("=")
     name = name.replace("-", "_")
     if name in budgets and value == "off":

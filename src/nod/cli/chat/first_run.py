@@ -9,7 +9,6 @@ import typer
 from nod.base.errors import NodError
 from nod.base.terminal_text import plain
 from nod.cli.flags import Flags
-from nod.cli.sessions.selection import terminal_catalog
 from nod.providers.registry.local_servers import HOW_TO_START
 
 
@@ -17,7 +16,7 @@ def offer_sign_in(flags: Flags) -> None:
     """Ask until a model is selected, or the user would rather go on without one."""
     if flags.model or flags.latest or flags.picks_session or flags.resume is not None:
         return
-    if (catalog := terminal_catalog(flags)).default():
+    if (catalog := flags.catalog()).default():
         return
     from nod.cli.commands.login import log_in
 

@@ -1,8 +1,7 @@
 """`nod acp`."""
 
-from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -12,16 +11,9 @@ app = typer.Typer(add_completion=False)
 
 
 @app.command()
+@flags.with_agent_options(without=("mode", "allow", "deny"))
 def acp(
     ctx: typer.Context,
-    model: flags.ModelOption = None,
-    plan: flags.PlanOption = False,
-    sandbox: flags.SandboxOption = False,
-    max_steps: flags.MaxStepsOption = None,
-    max_requests: flags.MaxRequestsOption = None,
-    max_tokens: flags.MaxTokensOption = None,
-    max_cost: flags.MaxCostOption = None,
-    max_seconds: flags.MaxSecondsOption = None,
     v2: Annotated[
         bool, typer.Option("--v2", help="Also offer version 2 of the protocol, which is a preview.")
     ] = False,
@@ -30,6 +22,7 @@ def acp(
     ] = None,
     # The terminal sign-in: a client can only add arguments to the command that it was given.
     login: Annotated[bool, typer.Option("--login", hidden=True)] = False,
+    **options: Any,
 ) -> None:
     """Serve an editor over the Agent Client Protocol, on standard input and output.
 
@@ -47,13 +40,4 @@ def acp(
 
     from nod.cli.acp_server import serve_stdio
 
-    given: flags.Flags = ctx.obj.restricted(
-        plan=plan,
-        sandbox=sandbox,
-        steps=max_steps,
-        requests=max_requests,
-        tokens=max_tokens,
-        cost=max_cost,
-        seconds=max_seconds,
-    )
-    raise typer.Exit(serve_stdio(partial(given.agent, model=model), log_file, v2=v2))
+    raise typer.Exit(serve_stdio(ctx.obj.merged(**options).agent, log_file, v2=v2))

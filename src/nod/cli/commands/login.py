@@ -1,10 +1,8 @@
 """`nod login`."""
 
-import os
 import sys
 from collections.abc import Awaitable, Mapping
 from contextlib import aclosing
-from pathlib import Path
 from typing import Annotated, TypeVar
 
 import anyio
@@ -12,10 +10,10 @@ import typer
 
 from nod.base.errors import SettingsError
 from nod.base.terminal_text import plain
-from nod.config import load_settings
+from nod.cli.flags import Flags
 from nod.config.credentials import CredentialFile
 from nod.config.home import default_home
-from nod.providers import Catalog, Connections, ModelError
+from nod.providers import ModelError
 from nod.providers.auth.login import served_models, sign_in
 from nod.providers.auth.provider import Provider
 from nod.providers.registry.local_servers import LOCAL_SERVERS
@@ -52,10 +50,8 @@ def log_in(
     provider: str | None = None, *, url: str | None = None, model: str | None = None
 ) -> None:
     """Ask in the terminal for whatever is not given, and save it. Raises `NodError`."""
-    home = default_home()
-    settings = load_settings(home, Path.cwd(), os.environ)
-    catalog = Catalog(settings, home, os.environ, Connections())
-    before = CredentialFile(home).read()
+    catalog = Flags().catalog()
+    before = CredentialFile(default_home()).read()
     access = _choose_provider(catalog.providers, provider)
     name = access.name
     old = before.get(name, Credential())

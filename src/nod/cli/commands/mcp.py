@@ -10,6 +10,7 @@ import typer
 
 from nod.base.errors import NodError, SettingsError
 from nod.base.terminal_text import escaped_line, plain
+from nod.cli.flags import Flags
 from nod.config import load_settings
 from nod.config.home import default_home
 from nod.config.mcp import (
@@ -183,7 +184,6 @@ def _save_approval(name: str, *, approved: bool) -> ConfiguredServer:
 
 
 def _login(name: str) -> "Login":
-    from nod.providers import Catalog, Connections
     from nod.tools.mcp.login import Login
 
     home, cwd = default_home(), Path.cwd()
@@ -196,7 +196,6 @@ def _login(name: str) -> "Login":
         raise NodError("\n".join([absent, *map(str, mistakes)]))
     if (server := named[-1]).status != "approved":
         raise NodError(f"That server is {server.status}. {server.how_to_approve}")
-    settings = load_settings(home, cwd, os.environ)
-    keys = Catalog(settings, home, os.environ, Connections()).key_variables()
+    keys = Flags().catalog().key_variables()
     environ = {key: value for key, value in os.environ.items() if key not in keys}
     return Login(expand(server.entry, environ, cwd), cwd, home)

@@ -87,11 +87,11 @@ def serve(
     made = None if token or token_file else secrets.token_urlsafe(32)
     tls = listening.tls_context(tls_cert, tls_key) if tls_cert else None
     private = [each.resolve() for each in (token_file, tls_key or tls_cert) if each]
-    given: flags.Flags = ctx.obj.restricted(sandbox=sandbox)
+    given: flags.Flags = ctx.obj.merged(model, sandbox=sandbox)
     if private:
         hidden = given.settings.get("sandbox", {}) | {"hidden": list(map(str, private))}
         given = replace(given, settings=given.settings | {"sandbox": hidden})
-    agent = given.agent(model=model)
+    agent = given.agent()
     served = asgi(
         agent,
         token=token or made,

@@ -1,28 +1,17 @@
 """Creates or resumes the session that the flags of `nod` and `nod ask` select."""
 
-import os
-from pathlib import Path
 from typing import Any
 
 from nod import Agent, Session, SessionOptions
 from nod.base.errors import FolderGone, NodError, SessionNotFound
 from nod.cli.flags import Flags
 from nod.cli.sessions import saved
-from nod.config import load_settings
-from nod.config.home import default_home, is_same_path
-from nod.providers import Catalog, Connections
+from nod.config.home import is_same_path
 from nod.system.threads import in_thread
 
 
 def terminal_agent(flags: Flags, **options: Any) -> Agent:
     return flags.agent(user_mcp=True, **options)
-
-
-def terminal_catalog(flags: Flags) -> Catalog:
-    """The providers and the default model of the current folder."""
-    home, cwd = default_home(), Path.cwd()
-    settings = load_settings(home, cwd, os.environ, flags.settings_layer(cwd))
-    return Catalog(settings, home, os.environ, Connections())
 
 
 async def select_session(agent: Agent, flags: Flags) -> Session:

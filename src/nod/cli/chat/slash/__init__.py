@@ -46,13 +46,9 @@ def is_known(session: Session, text: str) -> bool:
     return parse(text)[0] in _all_commands(session)
 
 
-def is_session_command(session: Session, text: str) -> bool:
-    return parse(text)[0] in _session_commands(session)
-
-
 def as_prompt(session: Session, text: str) -> str:
     """The line with its command named as the session knows it."""
-    is_renamed = is_session_command(session, text) and parse(text)[0] not in session.commands
+    is_renamed = parse(text)[0] in _session_commands(session).keys() - session.commands.keys()
     return text.replace(_RENAMED, "", 1) if is_renamed else text
 
 
@@ -88,10 +84,9 @@ async def _answer(name: str, chat: ChatState, argument: str) -> None:
 async def _refuse(name: str, chat: ChatState, argument: str) -> None:
     near = get_close_matches(name, _all_commands(chat.session), 1, cutoff=0.7)
     advice = f"Did you mean /{near[0]}?" if near else "/help lists them."
-    as_text = " To send the line as a message, start it with a space." * (
-        bool(argument) > len(near)
-    )
-    raise NodError(f"No such command: /{name}. {advice}{as_text}")
+    if argument and not near:
+        advice += " To send the line as a message, start it with a space."
+    raise NodError(f"No such command: /{name}. {advice}")
 
 
 async def _help(chat: ChatState, argument: str) -> None:

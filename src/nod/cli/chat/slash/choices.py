@@ -10,7 +10,6 @@ from nod.cli.chat.input.foreground import run_in_foreground
 from nod.cli.chat.input.picker import Option
 from nod.cli.chat.state import ChatState, is_listed
 from nod.cli.chat.status_line import model_name
-from nod.cli.sessions.selection import terminal_catalog
 from nod.system.threads import in_thread
 from nod_protocol.record import Mode
 
@@ -85,7 +84,7 @@ async def sandbox(chat: ChatState, argument: str) -> None:
 
 async def login(chat: ChatState, argument: str) -> None:
     """`nod login` reads the key in its own process, so that it is never on the input line."""
-    catalog = await in_thread(terminal_catalog, chat.flags)
+    catalog = await in_thread(chat.flags.catalog)
     options = [Option(name, name) for name in catalog.providers]
     if words := (argument or await chat.pick("Sign in to which provider?", options) or "").split():
         if await run_in_foreground([sys.executable, "-P", "-m", "nod", "login", *words]):

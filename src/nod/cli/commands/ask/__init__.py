@@ -1,7 +1,7 @@
 """`nod ask`. With its output piped, it imports neither rich nor prompt-toolkit."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -29,23 +29,13 @@ Exit codes:
 
 
 @app.command(epilog=_EPILOG)
+@flags.with_agent_options()
 def ask(
     ctx: typer.Context,
     prompt: Annotated[
         list[str] | None,
         typer.Argument(metavar="PROMPT", help="Piped input is added to it; - reads a terminal."),
     ] = None,
-    model: flags.ModelOption = None,
-    mode: flags.ModeOption = None,
-    allow: flags.AllowOption = None,
-    deny: flags.DenyOption = None,
-    plan: flags.PlanOption = False,
-    sandbox: flags.SandboxOption = False,
-    max_steps: flags.MaxStepsOption = None,
-    max_requests: flags.MaxRequestsOption = None,
-    max_tokens: flags.MaxTokensOption = None,
-    max_cost: flags.MaxCostOption = None,
-    max_seconds: flags.MaxSecondsOption = None,
     system_prompt: Annotated[
         str | None, typer.Option(metavar="TEXT", help="Add this to nod's system prompt.")
     ] = None,
@@ -53,7 +43,9 @@ def ask(
         list[Path] | None, typer.Option("--image", metavar="FILE", help="Attach an image.")
     ] = None,
     latest: flags.ContinueOption = False,
-    resume: flags.ResumeOption = None,
+    resume: Annotated[
+        str | None, typer.Option("--resume", "-r", metavar="ID", help="Go on with that session.")
+    ] = None,
     here: flags.HereOption = False,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print the outcome as one JSON object.")
@@ -66,21 +58,13 @@ def ask(
     ] = None,
     quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")] = False,
     log_file: flags.LogFileOption = None,
+    **options: Any,
 ) -> None:
     """Run one turn, and print the answer.
 
     The answer goes to standard output, and progress to standard error.
     """
-    given = ctx.obj.merged(model, mode, allow, latest, resume, here).restricted(
-        deny=deny,
-        plan=plan,
-        sandbox=sandbox,
-        steps=max_steps,
-        requests=max_requests,
-        tokens=max_tokens,
-        cost=max_cost,
-        seconds=max_seconds,
-    )
+    given = ctx.obj.resuming(latest, resume, here).merged(**options)
     if as_json and as_jsonl:
         raise typer.BadParameter("give it or --json, not both.", param_hint="--jsonl")
     set_up_logging(log_file)
