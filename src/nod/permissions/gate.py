@@ -165,10 +165,10 @@ class Gate:
     def _harmless(
         self, restrictions: Restrictions, line: Analysis, access: CommandAccess
     ) -> list[bool]:
-        from nod.permissions.reading.lines import Reader
+        from nod.permissions.reading.lines import ReadOnlyCheck
 
         hides = SearchFilter.unasked(restrictions).hides
-        return Reader(self._environ, self._dirs, hides).harmless(line, access)
+        return ReadOnlyCheck(self._environ, self._dirs, hides).harmless(line, access)
 
     def _restrictions(self) -> Restrictions:
         return Restrictions(self._policy, self._dirs, self._grants)

@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from nod.sandbox.layout import Layout
-from nod.sandbox.walls import Baseline, Walls
+from nod.sandbox.protection import Baseline, PathProtection
 from nod.system.processes import cleanup_guard
 
 MAX_WAIT_SECONDS = 2
@@ -52,9 +52,9 @@ def _set_aside(state: int, holder: int) -> None:
     while os.path.exists(f"/dev/fd/{holder}/stat") and time.monotonic() < deadline:
         time.sleep(0.01)
     with open(state, "rb") as file:
-        walls = Walls(pickle.load(file))
-        walls.baseline = pickle.load(file)
-    walls.set_aside()
+        protection = PathProtection(pickle.load(file))
+        protection.baseline = pickle.load(file)
+    protection.set_aside()
 
 
 if __name__ == "__main__":

@@ -35,9 +35,9 @@ class GitIndexes:
         self._made_from: dict[str, object] = {}
 
     async def mounts(
-        self, hidden: Iterable[str], walls: Sequence[str], env: Mapping[str, str]
+        self, hidden: Iterable[str], earlier: Sequence[str], env: Mapping[str, str]
     ) -> list[str]:
-        """Options for bubblewrap, to follow `walls`. A copy is made when its index changes."""
+        """Options for bubblewrap, after `earlier`. A copy is made when its index changes."""
         options = []
         for top, names in _by_repository(hidden).items():
             with suppress(OSError, ValueError):
@@ -49,17 +49,17 @@ class GitIndexes:
                     seen = self._namespaces.host_path(copy)  # A command can remove or replace it.
                     is_there = not os.path.islink(seen) and os.path.isfile(seen)
                     if not is_there or self._made_from.get(top) != source:
-                        await self._copy(top, [index, copy, *names], walls, env)
+                        await self._copy(top, [index, copy, *names], earlier, env)
                         self._made_from[top] = source
                 options += ["--ro-bind-try", copy, index]
         return options
 
     async def _copy(
-        self, top: str, arguments: list[str], walls: Sequence[str], env: Mapping[str, str]
+        self, top: str, arguments: list[str], earlier: Sequence[str], env: Mapping[str, str]
     ) -> None:
         command = [find_bash(), "-c", _MARK_UNCHANGED, "nod", *arguments]
         with anyio.move_on_after(MAX_MARKING_SECONDS):
-            async with self._namespaces.guarded(command, walls, cwd=Path(top), env=env) as run:
+            async with self._namespaces.guarded(command, earlier, cwd=Path(top), env=env) as run:
                 await run.process.wait()
 
 

@@ -86,7 +86,7 @@ class Layout:
             each for each in found if each.access == "hidden" or is_within(each.path, self.writable)
         ]
 
-    def openings(self) -> Iterator[Mount]:
+    def accessible(self) -> Iterator[Mount]:
         """What a command can write, and what it can read in spite of the private `/tmp`."""
         yield from (Mount(path, "shown") for path in self.only_visible)
         yield from (Mount(root, "root") for root in self.roots)
@@ -95,9 +95,8 @@ class Layout:
         for folder in self._repositories_below_tmp:
             yield Mount(folder, "shown")
         for path in (*self._dirs.all_roots, *self.writable, *self._programs, self._user_home):
-            if (top := re.match(r"/tmp/[^/]+", path)) and not is_within(
-                top[0], self.writable_folders
-            ):
+            top = re.match(r"/tmp/[^/]+", path)
+            if top and not is_within(top[0], self.writable_folders):
                 yield Mount(top[0], "shown")
 
     def restrictions(self, rules: PathRules, repositories: Iterable[str]) -> Iterator[Mount]:

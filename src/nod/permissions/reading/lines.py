@@ -26,7 +26,7 @@ _log = logging.getLogger("nod.permissions")
 
 
 @dataclass(frozen=True)
-class Reader:
+class ReadOnlyCheck:
     environ: Mapping[str, str]
     dirs: SessionDirs
     is_hidden: Callable[[str], bool]

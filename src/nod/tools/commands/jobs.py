@@ -14,7 +14,7 @@ from nod.engine.jobs import Job, JobControl, JobTable
 from nod.tools.commands import limits, reports
 from nod.tools.commands.context import CommandContext
 from nod.tools.commands.execution import Execution
-from nod.tools.commands.listener import Listener
+from nod.tools.commands.watcher import CommandWatcher
 from nod_protocol import Model
 from nod_protocol.record import Entry, JobStart, Notice, Report
 from nod_protocol.tools.commands import (
@@ -46,7 +46,7 @@ class Jobs:
     """The jobs that were started since the session was opened."""
 
     context: CommandContext
-    listener: Listener
+    watcher: CommandWatcher
     table: JobTable
     id_prefix: str
     """Sets a child's jobs apart in the table."""
@@ -78,7 +78,7 @@ class Jobs:
         self.table.by_id[name] = JobControl(
             partial(_describe, name, job), partial(job.stop, limits.GRACE_SECONDS)
         )
-        self.listener.start()
+        self.watcher.start()
         self.context.tasks.start(partial(self._announce_end, call.session, job_id, job))
         return job
 
@@ -92,7 +92,7 @@ class Jobs:
             f"A background job has ended: {reports.job_line(job_id, ended.status, ended.command)}"
         )
         if job_id not in self.awaited:
-            self.listener.tell(lambda: None if job.is_end_reported else news)
+            self.watcher.tell(lambda: None if job.is_end_reported else news)
 
     @contextmanager
     def awaiting(self, job_id: str) -> Iterator[None]:

@@ -63,7 +63,7 @@ class _Shell(CommandTool):
         timeout = arguments.timeout_ms / 1000 if arguments.timeout_ms else None
         jobs, confined = self.jobs, self._confines[call]
         if confined:
-            jobs.listener.start()
+            jobs.watcher.start()
         if arguments.run_in_background:
             job = await jobs.start(call, command, cwd, program, timeout, confined=confined)
             jobs.table.processes[call.session.id, call.id] = job

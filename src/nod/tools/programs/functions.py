@@ -11,7 +11,7 @@ from pydantic_core import to_jsonable_python
 
 from nod.engine import Call, Tool
 from nod.engine.calls import MAX_PARALLEL_CALLS
-from nod.tools.programs.sandbox import Function
+from nod.tools.programs.interpreter import Function
 from nod_protocol.tools import TOOLS
 
 MAX_CALLS = 5000

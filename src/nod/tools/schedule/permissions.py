@@ -54,7 +54,7 @@ def settings_for_run(stored: Settings, current: Settings) -> dict[str, Any]:
 
 
 def _stricter(ours: Sandbox, theirs: Sandbox) -> Sandbox:
-    """The walls of either. Commands run unasked only if both let them."""
+    """The limits of both. Commands run unasked only if both let them."""
     return Sandbox(
         enabled=ours.enabled or theirs.enabled,
         ask=ours.ask or theirs.ask or ours.enabled != theirs.enabled,

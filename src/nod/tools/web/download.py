@@ -12,7 +12,7 @@ from nod.base.errors import ToolError
 from nod.system.threads import in_thread
 from nod.tools.web import limits
 from nod.tools.web.guard import PrivateAddress, guarded_request
-from nod.tools.web.permits import Permits
+from nod.tools.web.permissions import FetchPermissions
 from nod.tools.web.transfer import network_errors, read_body
 
 _ACCEPT = "text/markdown, text/html;q=0.9, text/*;q=0.8, */*;q=0.5"
@@ -42,9 +42,7 @@ def checked_url(text: str, base: httpx.URL | None = None) -> httpx.URL:
 
 
 async def download(
-    url: httpx.URL,
-    allow_hosts: Sequence[str],
-    permits: Permits,
+    url: httpx.URL, allow_hosts: Sequence[str], permissions: FetchPermissions
 ) -> Download:
     seconds_left = float(limits.MAX_NETWORK_SECONDS)
 
@@ -52,7 +50,7 @@ async def download(
         nonlocal seconds_left
         started = anyio.current_time()
         with network_errors(url.host, seconds_left):
-            answer = await _get(url, allow_hosts, approved=permits.is_private(url))
+            answer = await _get(url, allow_hosts, approved=permissions.is_private(url))
         seconds_left -= anyio.current_time() - started
         return answer
 
@@ -60,12 +58,12 @@ async def download(
         try:
             answer = await get()
         except PrivateAddress:
-            await permits.require_private(url)
+            await permissions.require_private(url)
             answer = await get()
         if isinstance(answer, Download):
             return answer
         if hop < limits.MAX_REDIRECTS:
-            await permits.require_redirect(url, answer)
+            await permissions.require_redirect(url, answer)
             url = answer
     raise ToolError(
         f"The page redirects more than {limits.MAX_REDIRECTS} times. Try another source."

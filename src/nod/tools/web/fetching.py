@@ -11,7 +11,7 @@ from nod.engine import Call, Environment
 from nod.permissions import Gate
 from nod.system.threads import in_thread
 from nod.tools.web import limits
-from nod.tools.web.permits import Permits
+from nod.tools.web.permissions import FetchPermissions
 from nod_protocol.record import FetchAccess, Report
 from nod_protocol.tools.web import WebFetchArguments, WebFetchResult, WebFetchTool
 
@@ -35,7 +35,7 @@ class WebFetch(WebFetchTool[Call]):
         from nod.tools.web.download import checked_url
 
         url = checked_url(arguments.url)
-        private = self._permits(call).is_private(url)
+        private = self._permissions(call).is_private(url)
         return FetchAccess(url=str(url), private=private or None)
 
     async def run(self, arguments: WebFetchArguments, call: Call) -> WebFetchResult:
@@ -72,13 +72,14 @@ class WebFetch(WebFetchTool[Call]):
         from nod.tools.web.text import as_text
 
         allow_hosts = call.session.settings.web.allow_hosts
-        page = await download(checked_url(url), allow_hosts, self._permits(call))
+        page = await download(checked_url(url), allow_hosts, self._permissions(call))
         text = await as_text(page, self.environment.for_commands)
         # Redact before splitting into parts: a partial secret is not detected.
         return replace(page, text=await in_thread(redact, text, self.secrets))
 
-    def _permits(self, call: Call) -> Permits:
-        return Permits(self.gate, self.spec.name, call, self._found_private.setdefault(call, set()))
+    def _permissions(self, call: Call) -> FetchPermissions:
+        found_private = self._found_private.setdefault(call, set())
+        return FetchPermissions(self.gate, self.spec.name, call, found_private)
 
     def _cache(self, url: str, page: "Download") -> None:
         self._long_pages.pop(url, None)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Permits:
+class FetchPermissions:
     gate: Gate
     tool: str
     call: Call

@@ -27,8 +27,8 @@ _DECIDING = tuple(f"/{name}" for name in (*PROTECTED, "HEAD"))
 """These go first, since they can make the user's own files count as protected."""
 
 
-class _Place(NamedTuple):
-    """It stays the same when its folder is moved, and when an editor replaces the file."""
+class _Identity(NamedTuple):
+    """Of a path. Neither moving its folder nor an editor's replacing the file changes it."""
 
     folder: tuple[int, int]
     name: str
@@ -38,13 +38,13 @@ class _Place(NamedTuple):
 class Baseline(NamedTuple):
     """What is taken to be the user's."""
 
-    places: dict[_Place, str]
+    identities: dict[_Identity, str]
     targets: set[str]
     """Where the protected links and the imports lead, step by step. Some may not exist."""
     unlistable: set[str]
 
 
-class Walls:
+class PathProtection:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self._scan = Scan(layout.roots)
@@ -63,10 +63,8 @@ class Walls:
                 it for path in named if not is_within(path, roots) for it in rules.judge(path)
             )
             found += self._layout.imports()
-            wanted, only = (
-                [*self._layout.openings(), *self._mountable(found)],
-                self._layout.only_visible,
-            )
+            wanted = [*self._layout.accessible(), *self._mountable(found)]
+            only = self._layout.only_visible
             return plan_mounts(each for each in wanted if not only or is_within(each.path, only))
 
     def accept(self, paths: Iterable[str] | None = None) -> None:
@@ -75,8 +73,8 @@ class Walls:
             if paths is None:
                 self._accept(self._find())
             for path in map(resolve, paths or ()):
-                places = self.baseline.places | _places([path, *folders_above(path)])
-                self.baseline = self.baseline._replace(places=places)
+                identities = self.baseline.identities | _identities([path, *folders_above(path)])
+                self.baseline = self.baseline._replace(identities=identities)
 
     def set_aside(self) -> list[str]:
         """Rename the protected paths that are new. Gives a sentence for each."""
@@ -103,22 +101,22 @@ class Walls:
         return [*self._scan.found(), *self._layout.restrictions(rules, self._scan.repositories())]
 
     def _rename_new(self, paths: Iterable[str]) -> list[str]:
-        places = self._writable_places(set(paths))
-        new = {path for place, path in places.items() if place not in self.baseline.places}
+        now, known = self._writable_identities(set(paths)), self.baseline.identities
+        new = {path for identity, path in now.items() if identity not in known}
         return [_rename(path) for path in sorted(new) if new.isdisjoint(folders_above(path))]
 
     def _accept(self, found: list[Mount]) -> None:
         named, imports = _protected(found), _protected(self._layout.imports())
         targets = imports.union(*map(_link_targets, named | imports))
-        places = self._writable_places(named | targets)
-        self.baseline = Baseline(places, targets, set(self._scan.unlistable))
+        identities = self._writable_identities(named | targets)
+        self.baseline = Baseline(identities, targets, set(self._scan.unlistable))
 
-    def _writable_places(self, named: set[str]) -> dict[_Place, str]:
+    def _writable_identities(self, named: set[str]) -> dict[_Identity, str]:
         """Those that a command could have made, and the links on the way to them."""
         linked = {it for path in named for it in folders_above(path) if os.path.islink(it)}
         paths = map(_own_path, named | linked)
         writable = self._layout.writable_folders
-        return _places(
+        return _identities(
             path for path in paths if is_within(path, writable) and not path.endswith(SET_ASIDE)
         )
 
@@ -132,10 +130,10 @@ class Walls:
                 yield Mount(real, mount.access, mount.pinned or real != mount.path)
 
     def _restore_links(self) -> Iterator[str]:
-        for place, path in self.baseline.places.items():
-            if place.link_target is not None:
+        for identity, path in self.baseline.identities.items():
+            if identity.link_target is not None:
                 with suppress(OSError), held_folder(Path(path).parent) as folder:
-                    os.symlink(place.link_target, folder / place.name)
+                    os.symlink(identity.link_target, folder / identity.name)
                     yield f"{path} is a protected link, and has been put back."
 
 
@@ -159,14 +157,15 @@ def _own_path(path: str) -> str:
     return os.path.join(resolve(os.path.dirname(path)), os.path.basename(path))
 
 
-def _places(paths: Iterable[str]) -> dict[_Place, str]:
-    places = {}
+def _identities(paths: Iterable[str]) -> dict[_Identity, str]:
+    identities = {}
     for path in filter(os.path.lexists, paths):
         with suppress(OSError):
             folder = os.stat(os.path.dirname(path))
             target = os.readlink(path) if os.path.islink(path) else None
-            places[_Place((folder.st_dev, folder.st_ino), os.path.basename(path), target)] = path
-    return places
+            inode = folder.st_dev, folder.st_ino
+            identities[_Identity(inode, os.path.basename(path), target)] = path
+    return identities
 
 
 def _rename(path: str) -> str:

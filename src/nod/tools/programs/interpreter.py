@@ -42,7 +42,7 @@ def describe(output: str, value: Any) -> str:
     return "\n".join(filter(None, [output.rstrip("\n"), value])) or "The program gave no output."
 
 
-class Sandbox:
+class Interpreter:
     """One run of a program. It fails with `CODE_RUN_FAILED`, and cancels its calls when it ends."""
 
     def __init__(self, call: Call, *, seconds: float) -> None:

@@ -9,7 +9,7 @@ from nod_protocol import Model
 from nod_protocol.record import Entry, InnerResult, ToolResult
 
 
-class Listener(Watcher):
+class CommandWatcher(Watcher):
     """Tells the model of jobs that have ended, and the sandbox of the files that tools wrote."""
 
     def __init__(self, session: SessionContext, sandbox: Sandbox, registry: Registry) -> None:
