@@ -31,6 +31,7 @@ async def test_no_method_of_a_store_runs_on_the_event_loop(world):
         "create",
         "open",
         "read",
+        "read_slice",
         "append",
         "sync",
         "close",

@@ -91,6 +91,7 @@ BREAKAGES = {
     "deletes while open": (Store, "delete", lambda it, id_: it._logs.pop(id_), "is_busy"),
     "lists twice": (Store, "ids", lambda it: [*it._logs] * 2, "lists_each_once"),
     "is tied to a thread": (Store, "create", create_for_this_thread, "another_thread"),
+    "overruns a slice": (Store, "read_slice", lambda it, id_, at, _: read(it, id_, at), "slice"),
     "has stale stamps": (Store, "stamps", lambda it: dict.fromkeys(it._logs, 1), "stamp_changes"),
 }
 

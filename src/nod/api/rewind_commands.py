@@ -9,6 +9,7 @@ from nod.record.turns import TurnSummary
 from nod.runtime import rewinds
 from nod.runtime.host import Host
 from nod.runtime.live_session import LiveSession
+from nod.system.threads import in_thread
 
 _MAX_PROMPT_CHARACTERS = 60
 
@@ -26,14 +27,14 @@ def rewind_commands(host: Host, live: LiveSession) -> dict[str, Command]:
 
 
 async def _undo(live: LiveSession, rest: str) -> str:
-    if not (turns := rewinds.turns(live)):
+    if not (turns := await in_thread(rewinds.turns, live)):
         raise NodError("There is no turn to undo.")
     return await _go_back(live, turns[-1].number, rest.split(), "/undo")
 
 
 async def _rewind(live: LiveSession, rest: str) -> str:
     if not (words := rest.split()):
-        return _list_turns(rewinds.turns(live))
+        return _list_turns(await in_thread(rewinds.turns, live))
     number = next((each for each in words if each.isdecimal() and len(each) < 10), None)
     if number is None:
         raise NodError("Give the number of a turn. /rewind alone lists them.")

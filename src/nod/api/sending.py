@@ -2,8 +2,7 @@
 
 import uuid
 from collections.abc import Callable, Container, Sequence
-from dataclasses import dataclass, field
-from typing import ClassVar
+from dataclasses import dataclass
 
 import anyio
 
@@ -11,12 +10,12 @@ from nod.api.turn import Turn
 from nod.base.race import race
 from nod.base.slash_commands import command_in
 from nod.engine.event_stream import Subscriber
+from nod.record.keys import MessageKeys
 from nod.runtime.inbox import AcceptedTurn
 from nod.runtime.live_session import LiveSession
 from nod.runtime.prompts import BUILT_IN_COMMANDS, work_for
 from nod.runtime.questions import Attachment
-from nod_protocol import Model
-from nod_protocol.record import Entry, Part, TextPart, UserMessage
+from nod_protocol.record import Part, TextPart, UserMessage
 
 Prompt = str | Sequence[Part] | UserMessage
 
@@ -29,16 +28,6 @@ class Sent:
     """Its place in the record. None for `/compact`, and if its turn was cancelled too early."""
     turn: Turn | None = None
     """The turn that it started. None if it joined a running one, or was not recorded now."""
-
-
-@dataclass
-class _Keys:
-    includes_rewound: ClassVar[bool] = True
-    seqs: dict[str | None, int] = field(default_factory=dict)
-
-    def apply(self, entry: Entry[Model]) -> None:
-        if isinstance(entry.data, UserMessage):
-            self.seqs.setdefault(entry.data.key, entry.seq)
 
 
 async def send(
@@ -55,7 +44,7 @@ async def send(
     turn = None
 
     def seq() -> int | None:
-        return live.record.fold(_Keys).seqs.get(key)
+        return live.record.fold(MessageKeys).seqs.get(key)
 
     def can_steer() -> bool:
         return name not in commands and live.session.turn.takes_steering and not inbox.is_stopping

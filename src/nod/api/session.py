@@ -20,6 +20,8 @@ from nod.engine.processes import Process
 from nod.engine.structured_output import structured_output
 from nod.engine.turn import end_wait
 from nod.providers import Choice
+from nod.record import TurnProgress
+from nod.record.keys import MessageKeys
 from nod.runtime import rewinds
 from nod.runtime.history import History
 from nod.runtime.host import Host
@@ -154,6 +156,10 @@ class Session(SessionState):
         """
         return await send(self._open, self._attachment, as_message(prompt), key, self.commands)
 
+    def sent_seq(self, key: str) -> int | None:
+        """The `seq` of the message that was sent with this key, if one was recorded."""
+        return self._live.record.fold(MessageKeys).seqs.get(key)
+
     def steer(self, prompt: Prompt) -> bool:
         """Add a message to the running turn, for the model's next request. False if none runs."""
         return self._open.steer(as_message(prompt))
@@ -223,7 +229,7 @@ class Session(SessionState):
         is_alone = live.users.attached == [self._attachment] and not (
             live.is_closing or self.is_busy
         )
-        is_unused = is_alone and all(entry.kind != "turn/start" for entry in self.entries)
+        is_unused = is_alone and not live.record.fold(TurnProgress).turn_seq
         if is_unused:
             await self._host.discard(live)
         return is_unused

@@ -1,6 +1,6 @@
 """The properties of a `Session`. They can still be read after it has closed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 from nod.api.rewind_commands import rewind_commands
@@ -8,20 +8,14 @@ from nod.engine import Command
 from nod.engine.jobs import Job
 from nod.engine.registry import CUSTOM_PREFIX
 from nod.providers import Choice
-from nod.record import TurnProgress
+from nod.record import Entries, TurnProgress
 from nod.record.cost import Spending
 from nod.record.turns import TurnSummary
 from nod.runtime import rewinds
 from nod.runtime.host import Host
 from nod.runtime.live_session import LiveSession
 from nod.runtime.prompts import BUILT_IN_COMMANDS
-from nod_protocol import Model
-from nod_protocol.record import (
-    ApprovalRequest,
-    Entry,
-    Mode,
-    Questionnaire,
-)
+from nod_protocol.record import ApprovalRequest, Mode, Questionnaire, Usage
 
 
 class SessionState:
@@ -38,9 +32,9 @@ class SessionState:
         return self._live.session.workspace.cwd
 
     @property
-    def entries(self) -> Sequence[Entry[Model]]:
-        """The whole record, superseded entries included."""
-        return tuple(self._live.record.entries)
+    def entries(self) -> Entries:
+        """The whole record. Reading an entry behind a summary waits for the store."""
+        return self._live.record.entries.snapshot()
 
     @property
     def model(self) -> str | None:
@@ -66,6 +60,11 @@ class SessionState:
     def cost(self) -> float | None:
         """US dollars so far, with children and rewound turns. None if a price is unknown."""
         return self._live.record.fold(Spending).cost
+
+    @property
+    def usage(self) -> Usage:
+        """The tokens so far, with children and rewound turns."""
+        return self._live.record.fold(Spending).usage
 
     @property
     def mode(self) -> Mode:
@@ -111,7 +110,7 @@ class SessionState:
 
     @property
     def turns(self) -> list[TurnSummary]:
-        """Those that no rewind has taken back, oldest first."""
+        """Those that no rewind has taken back, oldest first. It reads all of `entries`."""
         return rewinds.turns(self._live)
 
     @property

@@ -1,6 +1,6 @@
 """`Session`, `Turn` and `Subscription`, with methods that block. Those have the docstrings."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Self
@@ -14,9 +14,9 @@ from nod.base.events import Event
 from nod.engine import Command
 from nod.engine.jobs import Job
 from nod.providers import Choice
+from nod.record import Entries
 from nod.record.turns import TurnSummary
-from nod_protocol import Model
-from nod_protocol.record import Approval, ApprovalRequest, Entry, Mode, Questionnaire
+from nod_protocol.record import Approval, ApprovalRequest, Mode, Questionnaire, Usage
 
 
 class SyncTurn(BlockingContext[Turn[Output]]):
@@ -53,12 +53,13 @@ class SyncSubscription(BlockingContext[Subscription]):
 class SyncSession(BlockingContext[Session]):
     id: str
     cwd: Path
-    entries: Sequence[Entry[Model]]
+    entries: Entries
     model: str | None
     models: list[Choice]
     effort: str | None
     efforts: tuple[str, ...]
     cost: float | None
+    usage: Usage
     mode: Mode
     planning: bool
     sandboxed: bool
@@ -90,6 +91,7 @@ class SyncSession(BlockingContext[Session]):
     rewind = blocking(Session.rewind)
     run_command = blocking(Session.run_command)
     send = blocking(Session.send)
+    sent_seq = blocking(Session.sent_seq)
     set_effort = blocking(Session.set_effort)
     set_mode = blocking(Session.set_mode)
     set_model = blocking(Session.set_model)

@@ -18,8 +18,8 @@ from nod.engine.structured_output import StructuredOutput
 from nod.engine.turn import run_prompt, run_turn
 from nod.record import Conversation, RecordWriteError
 from nod.record.cost import total_cost
-from nod.record.rewinds import without_rewound
 from nod.record.state import final_words, last_words, total_usage
+from nod.system.threads import in_thread
 from nod_protocol import Model
 from nod_protocol.record import (
     AssistantMessage,
@@ -79,14 +79,14 @@ class Child:
         """Whether it is in a turn that will read a message appended now."""
         return self._session.turn.takes_steering
 
-    def copy_conversation(self) -> None:
+    async def copy_conversation(self) -> None:
         """Fork: take the messages of the parent's last request, and the notes that go with them."""
-        conversation = self._parent.fold(Conversation)
+        record, conversation = self._parent.record, self._parent.fold(Conversation)
+        (*asked, _reply), reply_seq = conversation.messages, conversation.places[-1].seq
         # No later notes: the fork must not count as having read a file that it was never shown.
-        for entry in without_rewound(self._parent.record.entries):
-            if entry.seq < conversation.places[-1].seq and self._parent.record.is_forked(entry):
-                self._session.record.append(entry.data, is_read_back=True)
-        *asked, _reply = conversation.messages
+        earlier = (each for each in record.entries.counted() if each.seq < reply_seq)
+        for entry in await in_thread(lambda: list(filter(record.is_forked, earlier))):
+            self._session.record.append(entry.data, is_read_back=True)
         for message in asked:
             self._session.append(_as_copy(message))
 

@@ -1,11 +1,10 @@
 """The ordered stream through which events leave a session, and its subscribers."""
 
 from collections import deque
-from collections.abc import Sequence
 
 from nod.base.events import ChildEvent, Event
 from nod.base.notifier import Notifier
-from nod_protocol import Model
+from nod.record import Entries
 from nod_protocol.record import ApprovalRequest, Entry
 
 MAX_DRIVER_BACKLOG_EVENTS = 64
@@ -20,12 +19,21 @@ class Subscriber:
         self.first_seq = first_seq
         self.drives = drives
         """Whether the turn waits for it."""
+        self._stored: tuple[Entries, range] | None = None
+        """The entries that come first, and are read from the store as the reader gets to them."""
         self._events: deque[Event] = deque()
         self._notifier = Notifier()
         self._is_open = True
         self._unread_live = 0
         self._taken = 0
         self._handled = 0
+
+    def put_earlier(self, entries: Entries, end: int) -> None:
+        """The entries up to `end`, which were published before it came."""
+        if stored := range(self.first_seq, entries.first_held):
+            self._stored = entries.snapshot(), stored
+        for entry in entries.between(max(self.first_seq, entries.first_held), end):
+            self.put(entry)
 
     def put(self, event: Event) -> None:
         if not self._is_open or (isinstance(event, Entry) and event.seq < self.first_seq):
@@ -45,6 +53,7 @@ class Subscriber:
     def abandon(self) -> None:
         """The reader has gone: nothing is kept for it, and no turn waits for it."""
         self.drives = False
+        self._stored = None
         self._events.clear()
         self.close()
 
@@ -52,6 +61,13 @@ class Subscriber:
         """The next event; None after the last."""
         self._handled = self._taken
         self._notifier.notify()
+        while stored := self._stored:
+            entries, seqs = stored
+            entry = await entries.get(seqs[0])
+            if self._stored is stored:
+                self._stored = (entries, seqs[1:]) if seqs[1:] else None
+                self._taken += 1
+                return entry
         await self._notifier.until(lambda: self._events or not self._is_open)
         if not self._events:
             return None
@@ -68,7 +84,7 @@ class Subscriber:
 
     async def caught_up(self) -> None:
         """Wait until the reader has dealt with all that is here now, and has come back for more."""
-        due = self._taken + len(self._events)
+        due = self._taken + len(self._stored[1] if self._stored else ()) + len(self._events)
         await self._notifier.until(lambda: self._handled >= due or not self._is_open)
 
 
@@ -79,10 +95,7 @@ class EventStream:
         self._subscribers: list[Subscriber] = []
         self._driver: Subscriber | None = None
 
-    def subscribe(self, subscriber: Subscriber, written: Sequence[Entry[Model]]) -> None:
-        """`written` is what has been published so far, or the part of it that is wanted."""
-        for entry in written:
-            subscriber.put(entry)
+    def subscribe(self, subscriber: Subscriber) -> None:
         self._subscribers.append(subscriber)
         if subscriber.drives:
             self._driver = subscriber

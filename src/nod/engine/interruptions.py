@@ -13,7 +13,7 @@ _ADVICE = "so nothing ran. Read it, and make the call again only if it is still 
 
 
 @dataclass
-class _Note:
+class RejectionNote:
     is_unread: bool = False
     """Whether the user has rejected a call of this step with a note."""
 
@@ -26,11 +26,11 @@ class _Note:
 
 
 def is_interrupted(record: Record) -> bool:
-    return record.fold(_Note).is_unread or steering(record).is_unread
+    return record.fold(RejectionNote).is_unread or steering(record).is_unread
 
 
 def require_no_note(session: EngineSession) -> None:
-    if session.fold(_Note).is_unread:
+    if session.fold(RejectionNote).is_unread:
         told = f"The user rejected an earlier call with a note, {_ADVICE}"
         raise ToolError(told, code=Code.ABORTED_BEFORE_DISPATCH)
 

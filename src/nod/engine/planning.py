@@ -15,7 +15,7 @@ _OFF = "[Planning is off] You may make changes again."
 
 
 @dataclass
-class _Told:
+class PlanningTold:
     planning: bool | None = False
     """What the model was last told. None if a summary may have taken that from it."""
 
@@ -29,5 +29,5 @@ class _Told:
 
 def tell_of_planning(session: EngineSession) -> None:
     """Called before each step, in children too."""
-    if session.fold(_Told).planning != session.planning:
+    if session.fold(PlanningTold).planning != session.planning:
         session.tell(_ON if session.planning else _OFF)

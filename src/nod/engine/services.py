@@ -16,11 +16,11 @@ from nod.engine.registry import Registry
 from nod.engine.session import CurrentTurn
 from nod.engine.user import User
 from nod.permissions import Gate
+from nod.record import Entries
 from nod.record.index import Index
 from nod.sandbox import Sandbox
 from nod.snapshots import Snapshots
-from nod_protocol import Model
-from nod_protocol.record import Entry, Mode, Owner
+from nod_protocol.record import Mode, Owner
 from nod_protocol.settings import McpServer
 
 
@@ -60,7 +60,7 @@ class Storage:
 class Services:
     session: SessionContext
     is_child: bool
-    entries: Sequence[Sequence[Entry[Model]]]
+    entries: Sequence[Entries]
     """The session's growing record, then its parent's, and so on up to the root's."""
     turn: CurrentTurn
     permission_mode: Callable[[], Mode]

@@ -8,11 +8,9 @@ from nod.engine.steering import steering
 from nod.engine.summary_request import request_summary
 from nod.providers import ModelError
 from nod.record import Conversation, TurnProgress
-from nod.record.rewinds import without_rewound
 from nod_protocol.record import (
     Code,
     Notice,
-    Reminder,
     Span,
     StopReason,
     SummaryEnd,
@@ -138,8 +136,7 @@ async def _summarise(session: EngineSession, cut: int, reason: Reason, focus: st
         session.append(failed)
         raise
     parts = [f"{Code.CONTEXT_LENGTH}: {_PREFACE}" if reason == "overflow" else _PREFACE, text]
-    covered = (each.data for each in without_rewound(session.record.entries) if each.seq <= last)
-    parts += dict.fromkeys(data.text for data in covered if isinstance(data, Reminder))
+    parts += (words for words, seq in session.state.reminders.items() if seq <= last)
     parts += _words_of_the_turn(session, last)
     summary = UserMessage(
         source="summary",

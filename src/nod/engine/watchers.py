@@ -112,11 +112,12 @@ class Watchers:
     async def pass_through(self, fact: Fact) -> Fact:
         """The fact as the last watcher leaves it."""
         shape = type(fact)
-        for watcher, handle in self._handlers(PASSED[shape]):
+        for place, (watcher, handle) in enumerate(self._handlers(PASSED[shape])):
             try:
-                # A fresh value each time: no watcher holds a part of the record, and `model_copy`
+                # Each gets a fresh value: no watcher holds a part of the record, and `model_copy`
                 # validates nothing.
-                adjusted = await handle(shape.model_validate(fact.model_dump()), self._session)
+                fresh = fact if place else shape.model_validate(fact.model_dump())
+                adjusted = await handle(fresh, self._session)
                 if not isinstance(adjusted, shape):
                     raise TypeError(f"it must return a {shape.__name__}")
                 fact = shape.model_validate(adjusted.model_dump(warnings=False))
@@ -157,7 +158,7 @@ class Watchers:
                 await self._notifier.until(
                     lambda: self._is_announcing and self._heard[key] < self._record.written
                 )
-                entry = entries[self._heard[key]]
+                entry = await entries.get(self._heard[key])
                 entry = replace(entry, data=entry.data.model_copy(deep=True))
                 with self._calling():
                     await watcher.on_entry(entry, self._session)

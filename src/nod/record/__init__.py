@@ -2,10 +2,12 @@
 
 from nod.record.codec import FORMAT, Codec
 from nod.record.conversation import Conversation
+from nod.record.entries import Entries
 from nod.record.files import FileStore
+from nod.record.folds import Fold
 from nod.record.memory import MemoryStore
 from nod.record.progress import TurnProgress
-from nod.record.record import Fold, Record, Records, RecordWriteError
+from nod.record.record import Record, Records, RecordWriteError
 from nod.record.repair import closing_entries
 from nod.record.state import State
 from nod.record.store import Log, Store
@@ -15,6 +17,7 @@ __all__ = [
     "FORMAT",
     "Codec",
     "Conversation",
+    "Entries",
     "FileStore",
     "Fold",
     "Log",

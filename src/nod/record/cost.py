@@ -1,23 +1,29 @@
 """What entries have cost. Each reply is priced when it is recorded, so this needs no prices."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import ClassVar
 
 from nod.record.conversation import counted
 from nod_protocol import Model
-from nod_protocol.record import AssistantMessage, Entry, SideUsage
+from nod_protocol.record import AssistantMessage, Entry, SideUsage, Usage
 
 _DECIMALS = 10
 
 
 class Spending:
-    """A fold: the cost of replies, summaries, reviews and children."""
+    """A fold: the tokens and the cost of replies, summaries, reviews and children."""
 
     includes_rewound: ClassVar[bool] = True
 
     def __init__(self) -> None:
         self._sum: float | None = None
         self._has_unpriced = False
+        self._tokens: Counter[str] = Counter()
+
+    @property
+    def usage(self) -> Usage:
+        return Usage(**self._tokens)
 
     @property
     def cost(self) -> float | None:
@@ -26,6 +32,7 @@ class Spending:
 
     def apply(self, entry: Entry[Model]) -> None:
         if isinstance(data := entry.data, AssistantMessage | SideUsage):
+            self._tokens.update(vars(data.usage))
             if data.cost is not None:
                 self._sum = (self._sum or 0) + data.cost
             elif counted(data.usage):

@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import BinaryIO
 
 from nod.base.errors import NodError
-from nod.record.codec import first_line
 from nod.record.store import SESSION_ID, busy, not_saved
 from nod.system.private_files import make_private_folder, open_private
 
@@ -149,13 +148,12 @@ class FileStore:
         return FileLog(self._find(session_id))
 
     def read(self, session_id: str, offset: int = 0) -> bytes:
+        return self.read_slice(session_id, offset, -1)
+
+    def read_slice(self, session_id: str, offset: int, size: int) -> bytes:
         with self.reader(session_id) as file:
             file.seek(offset)
-            return file.read()
-
-    def read_head(self, session_id: str) -> bytes:
-        with self.reader(session_id) as file:
-            return first_line(file)
+            return file.read(size)
 
     def reader(self, session_id: str) -> BinaryIO:
         return self._find(session_id).open("rb")
@@ -204,6 +202,7 @@ class FileStore:
         if SESSION_ID.fullmatch(session_id):
             for key in self._places(session_id):
                 if (path := self._folder / key / f"{session_id}{_SUFFIX}").is_file():
+                    self._folders[session_id] = key
                     return path
         raise not_saved(session_id)
 

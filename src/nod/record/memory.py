@@ -47,6 +47,9 @@ class MemoryStore:
     def read(self, session_id: str, offset: int = 0) -> bytes:
         return bytes(self._find(session_id).data[offset:])
 
+    def read_slice(self, session_id: str, offset: int, size: int) -> bytes:
+        return bytes(self._find(session_id).data[offset : offset + size])
+
     def delete(self, session_id: str) -> None:
         self.open(session_id)
         del self._logs[session_id]

@@ -49,7 +49,9 @@ class MirroringLog:
         return str(self._log)
 
     def read(self) -> bytes:
-        """A record is read once, as it is opened."""
+        return self._log.read()
+
+    def restore_outputs(self) -> None:
         for name, data in self._store.saved_outputs(self._id):
             if OUTPUT_PATH.fullmatch(f"/outputs/{name}"):
                 path = self._folder / name
@@ -57,7 +59,6 @@ class MirroringLog:
                     with open_private(path, "wb") as file:
                         file.write(data)
                 self._sizes[name] = len(data)
-        return self._log.read()
 
     def append(self, data: bytes) -> None:
         if b"/outputs/" in data:

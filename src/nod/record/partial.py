@@ -4,16 +4,18 @@ import io
 
 from nod.base.errors import RecordError
 from nod.record.codec import Codec, first_line, split_lines
+from nod.record.pages import read_lines
 from nod.record.rewinds import without_rewound
-from nod.record.store import Store, SuppliesHeads
+from nod.record.store import Store
 from nod_protocol import Model
 from nod_protocol.record import Entry, Owner, SessionStart
+
+_HEAD_BYTES = 4096
 
 
 def read_start(store: Store, session_id: str) -> SessionStart | None:
     """The first entry; None if it is damaged."""
-    read = store.read_head if isinstance(store, SuppliesHeads) else store.read
-    first = first_line(io.BytesIO(read(session_id)))
+    first = first_line(io.BytesIO(read_lines(store, session_id, 0, _HEAD_BYTES)[0]))
     try:
         [entry], _ = Codec().decode(first, session_id)
     except RecordError:

@@ -3,33 +3,24 @@
 import errno
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Protocol, TypeVar
 
 import anyio
 from anyio.from_thread import check_cancelled
 
 from nod.base.errors import SessionNotFound, TurnError, ungrouped
 from nod.record.codec import Codec
-from nod.record.rewinds import without_rewound
-from nod.record.store import FencedLog, Log, Store, takes_batches
+from nod.record.entries import Entries
+from nod.record.folds import F, Fold, Folds, OwnFolds
+from nod.record.outputs import MirroringLog
+from nod.record.pages import PageReader
+from nod.record.store import FencedLog, Log, ReadsSlices, Store, takes_batches
 from nod.record.writer import QueuedLine, Writer
 from nod.system.threads import in_thread
 from nod_protocol import Model
 from nod_protocol.record import Code, Entry, Rewind, SessionStart
-
-
-class Fold(Protocol):
-    """State that is a function of the entries so far. It starts empty, and does no I/O.
-
-    It is not given what a rewind skips, unless its class has `includes_rewound = True`.
-    """
-
-    def apply(self, entry: Entry[Model]) -> None: ...
-
-
-F = TypeVar("F", bound=Fold)
 
 
 class RecordWriteError(TurnError):
@@ -64,17 +55,21 @@ class Record:
     Entries that cannot be written are taken back. The next `append` or `flush` raises the error.
     """
 
-    def __init__(self, log: Log, codec: Codec, writer: Writer, entries: list[Entry[Model]]) -> None:
+    def __init__(
+        self, log: Log, codec: Codec, writer: Writer, entries: Entries, own_folds: OwnFolds
+    ) -> None:
         self._log: Log | None = log
         self.takes_batches = takes_batches(log)
         self._codec, self._writer = codec, writer
-        self._folds: dict[type[Fold], tuple[Fold, int]] = {}
+        self._folds = Folds(entries, own_folds)
+        self._start: Model | None = None
+        self._is_rewinding = False
         self._synced = 0
         self._failure: Exception | None = None
         self._last_error: Exception | None = None
         self._keeps_failure = False
         self.entries = entries
-        self.written = len(entries)
+        self.written = 0
         """How many of the entries the store has."""
         self.first_new_seq = 0
         """Watchers hear the entries from this one on."""
@@ -82,19 +77,49 @@ class Record:
 
     @property
     def start(self) -> SessionStart:
-        start = self.entries[0].data
-        assert isinstance(start, SessionStart)
-        return start
+        assert isinstance(self._start, SessionStart)
+        return self._start
+
+    def add_stored(self, entries: list[Entry[Model]], lines: bytes) -> None:
+        """While it is opened: the next entries that the store has, and their bytes."""
+        self._start = self._start or entries[0].data
+        self.entries.extend(entries)
+        self.entries.note_stored(len(entries), lines)
+        self.written += len(entries)
+        while self._release_page():
+            check_cancelled()
+
+    def prepare_folds(self, shapes: Iterable[type[Fold]]) -> None:
+        """In a thread, once it has been read, so that the event loop need not compute them."""
+        if self._folds.lacks_checkpoint(self.entries.rewinds):
+            self._folds.add_checkpoint(self.entries.rewinds)
+        for shape in shapes:
+            check_cancelled()
+            self.fold(shape)
 
     def append(self, data: Model, *, is_read_back: bool = False) -> Entry[Model]:
         """Queue one fact. It never yields to the event loop, so no cancel can come between."""
         self._raise_failure()
         entry, line = self._codec.encode(len(self.entries), data, is_read_back=is_read_back)
-        self._writer.put(QueuedLine(self._open_log(), line, self._on_done))
-        self.entries.append(entry)
-        if isinstance(data, Rewind):
+        self._writer.put(QueuedLine(self._open_log(), line, partial(self._on_done, line)))
+        self.entries.extend((entry,))
+        if type(data) is Rewind and data.skipped:
             self._folds.clear()
         return entry
+
+    async def rewind(self, rewind: Rewind) -> None:
+        """Append it. If it goes behind a summary, the folds there are first computed anew."""
+        rewinds = self.entries.rewinds
+        if rewind.skipped:
+            span = range(rewind.skipped.first, len(self.entries))
+            rewinds = replace(rewinds, spans=(*rewinds.spans, span))
+        if self._folds.lacks_checkpoint(rewinds):
+            self._is_rewinding = True
+            try:
+                await in_thread(self._folds.add_checkpoint, rewinds)
+            finally:
+                self._is_rewinding = False
+        self.append(rewind)
 
     async def flush(self) -> None:
         """Wait until the entries so far would survive the death of this process."""
@@ -109,7 +134,10 @@ class Record:
 
     def holds(self, entry: Entry[Model]) -> bool:
         """False for an entry that has been taken back."""
-        return entry.seq < len(self.entries) and self.entries[entry.seq] is entry
+        entries = self.entries
+        if entry.seq < entries.first_held:
+            return True
+        return entry.seq < len(entries) and entries[entry.seq] is entry
 
     async def sync(self) -> None:
         """Wait until they would survive the death of the machine."""
@@ -135,15 +163,7 @@ class Record:
 
         Give `first` for a fold that starts afresh at that `seq` anyway.
         """
-        fold, applied = self._folds.get(shape) or (shape(), 0)
-        entries = self.entries[max(applied, first) :]
-        if not (applied or getattr(shape, "includes_rewound", False)):
-            entries = without_rewound(entries)
-        for entry in entries:
-            fold.apply(entry)
-        self._folds[shape] = fold, len(self.entries)
-        assert isinstance(fold, shape)
-        return fold
+        return self._folds.get(shape, first)
 
     async def aclose(self) -> None:
         """Write what is queued, and let the next writer in. A cancel does not stop this."""
@@ -153,15 +173,24 @@ class Record:
             if log is not None:
                 await in_thread(log.close)
 
-    def _on_done(self, error: Exception | None) -> None:
+    def _on_done(self, line: bytes, error: Exception | None) -> None:
         if error is not None:
-            del self.entries[self.written :]
+            self.entries.take_back(self.written)
             self._folds.clear()
             self._failure = self._last_error = error
             return
         self.written += 1
+        self.entries.note_stored(1, line)
         if self.on_written is not None:
             self.on_written(self.entries[self.written - 1])
+        self._release_page()  # One for each entry, so that the event loop is never held for long.
+
+    def _release_page(self) -> bool:
+        if (end := self.entries.releasable_end()) is None or self._is_rewinding:
+            return False
+        self._folds.prepare_release(end)
+        self.entries.release(end)
+        return True
 
     def _raise_failure(self) -> None:
         if (error := self._failure) is not None:
@@ -182,6 +211,8 @@ class Records:
     codec: Codec
     wrap: Callable[[Log, str], Log] = lambda log, session_id: log
     """Given each log as it is opened."""
+    own_folds: OwnFolds = tuple
+    """Gives the folds that must never have to read the store. It is called after a summary."""
 
     async def create(self, start: SessionStart, writer: Writer) -> Record:
         entry, line = self.codec.encode(0, start)
@@ -194,7 +225,9 @@ class Records:
                 log.close()
                 self.store.delete(start.session_id)
                 raise
-            return Record(log, self.codec, writer, [entry])
+            record = self._empty(log, start.session_id, writer)
+            record.add_stored([entry], line)
+            return record
 
         return await _acquire(create)
 
@@ -204,17 +237,20 @@ class Records:
         """Take the lock, read every entry, compute `folds`, and set a half-written end aside."""
 
         def read(log: Log) -> Record:
-            content = log.read()
-            entries, tail = self.codec.decode(content, log, checkpoint=check_cancelled)
-            record = Record(log, self.codec, writer, entries)
-            record.first_new_seq = len(entries)
-            for shape in folds:
-                check_cancelled()
-                record.fold(shape)
-            if tail:
-                log.set_aside(tail)
-            elif not content.endswith(b"\n"):
-                log.append(b"\n")
+            if isinstance(log, MirroringLog):
+                log.restore_outputs()
+            record, reader = self._empty(log, session_id, writer), self._reader(session_id)
+            for chunk in reader.chunks() if reader else [log.read()]:
+                entries, tail = self.codec.decode(chunk, log, record.written, check_cancelled)
+                lines = chunk.removesuffix(tail)
+                if tail:
+                    log.set_aside(tail)
+                elif lines and not lines.endswith(b"\n"):
+                    log.append(b"\n")
+                    lines += b"\n"
+                record.add_stored(entries, lines)
+            record.first_new_seq = record.written
+            record.prepare_folds(folds)
             return record
 
         def lock_and_read() -> Record:
@@ -226,6 +262,13 @@ class Records:
                 raise
 
         return await _acquire(lock_and_read)
+
+    def _empty(self, log: Log, session_id: str, writer: Writer) -> Record:
+        return Record(log, self.codec, writer, Entries(self._reader(session_id)), self.own_folds)
+
+    def _reader(self, session_id: str) -> PageReader | None:
+        store = self.store
+        return PageReader(store, self.codec, session_id) if isinstance(store, ReadsSlices) else None
 
 
 async def _acquire(open_record: Callable[[], Record]) -> Record:

@@ -1,6 +1,10 @@
 """Which entries still count after rewinds."""
 
-from collections.abc import Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from operator import attrgetter
 
 from nod_protocol import Model
 from nod_protocol.record import KINDS, ChildStart, Entry, Rewind, SessionStart, Span, TurnEnd
@@ -14,25 +18,58 @@ _LASTING = {"job/start"} | {
 """A rewind takes back none of the user's choices, and frees no job's id."""
 
 
-def without_rewound(entries: Sequence[Entry[Model]]) -> list[Entry[Model]]:
-    """The entries that no rewind skips. A rewind that is itself skipped skips nothing."""
-    return [*_from_last(entries)][::-1]
+@dataclass(frozen=True)
+class Rewinds:
+    """What a record's rewinds skip. With this, any entry can be judged without the others."""
 
+    spans: tuple[range, ...] = ()
+    """Of each rewind: from the first entry that it skips, up to itself."""
+    first_titles: frozenset[int] = frozenset()
+    """The titles that were made from a prompt, and not given by the user. They go with it."""
 
-def _from_last(entries: Sequence[Entry[Model]]) -> Iterator[Entry[Model]]:
-    skipped_from = None
-    for at, entry in zip(range(len(entries) - 1, -1, -1), reversed(entries), strict=True):
-        if skipped_from is None or entry.seq < skipped_from:
-            yield entry
+    def after(
+        self, entries: Iterable[Entry[Model]], previous: Entry[Model] | None = None
+    ) -> "Rewinds":
+        spans, titles = [], []
+        for entry in entries:
             if type(entry.data) is Rewind and entry.data.skipped:
-                skipped_from = entry.data.skipped.first
-        elif entry.kind in _LASTING and not (at and _is_first_title(entries[at - 1], entry)):
-            yield entry
+                spans.append(range(entry.data.skipped.first, entry.seq))
+            elif entry.kind == "session/title" and previous and previous.kind == "turn/start":
+                titles.append(entry.seq)
+            previous = entry
+        if not (spans or titles):
+            return self
+        return Rewinds((*self.spans, *spans), self.first_titles.union(titles))
+
+    def before(self, seq: int) -> "Rewinds":
+        spans = tuple(span for span in self.spans if span.stop < seq)
+        return Rewinds(spans, frozenset(each for each in self.first_titles if each < seq))
+
+    def skipped_before(self, end: int) -> list[range]:
+        return [range(it.start, min(it.stop, end)) for it in self._skipped if it.start < end]
+
+    def counts(self, entry: Entry[Model]) -> bool:
+        at = bisect_right(self._skipped, entry.seq, key=attrgetter("start"))
+        if not (at and entry.seq in self._skipped[at - 1]):
+            return True
+        return entry.kind in _LASTING and entry.seq not in self.first_titles
+
+    def filter(self, entries: Iterable[Entry[Model]]) -> Iterator[Entry[Model]]:
+        return filter(self.counts, entries) if self.spans else iter(entries)
+
+    @cached_property
+    def _skipped(self) -> list[range]:
+        """In order. A rewind that is itself skipped skips nothing."""
+        skipped: list[range] = []
+        for span in reversed(self.spans):
+            if span and (not skipped or span.stop < skipped[-1].start):
+                skipped.append(span)
+        return skipped[::-1]
 
 
-def _is_first_title(previous: Entry[Model], entry: Entry[Model]) -> bool:
-    """One that was made from a prompt, and not given by the user."""
-    return (previous.kind, entry.kind) == ("turn/start", "session/title")
+def without_rewound(entries: Sequence[Entry[Model]]) -> list[Entry[Model]]:
+    """The entries that no rewind among them skips."""
+    return list(Rewinds().after(entries).filter(entries))
 
 
 def rewind_for_child(
@@ -42,6 +79,7 @@ def rewind_for_child(
 
     Its turns are, one for one, those that the lead's record starts.
     """
+    parent, child = list(parent), list(child)  # Each is read from its store once.
     own = child[0].data
     assert isinstance(own, SessionStart)
     starts = [

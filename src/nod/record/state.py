@@ -1,6 +1,7 @@
 """What holds for a session now: the latest of each fact that a later one replaces."""
 
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from nod_protocol import Model
@@ -8,11 +9,14 @@ from nod_protocol.record import (
     AssistantMessage,
     Directories,
     Entry,
+    FolderMove,
     Mode,
     ModeChoice,
     ModelChoice,
     Opening,
     PresetChoice,
+    Reminder,
+    SessionStart,
     SideUsage,
     SystemPrompt,
     TextPart,
@@ -22,9 +26,35 @@ from nod_protocol.record import (
     UserMessage,
 )
 
+_KEPT_USER_CHARACTERS = 40_000  # At each end. A review reads no more than this in all.
+
+
+class UserWords:
+    """The text of each message from the user in person. Of a great many, the first and the last."""
+
+    def __init__(self) -> None:
+        self._first: list[str] = []
+        self._last: deque[str] = deque()
+        self._first_size = self._last_size = 0
+
+    def __iter__(self) -> Iterator[str]:
+        yield from self._first
+        yield from self._last
+
+    def add(self, text: str) -> None:
+        if self._first_size < _KEPT_USER_CHARACTERS:
+            self._first.append(text)
+            self._first_size += len(text)
+            return
+        self._last.append(text)
+        self._last_size += len(text)
+        while self._last_size - len(self._last[0]) >= _KEPT_USER_CHARACTERS:
+            self._last_size -= len(self._last.popleft())
+
 
 @dataclass
 class State:
+    folder: SessionStart | FolderMove | None = None
     model: str | None = None
     mode: Mode | None = None
     preset: PresetChoice | None = None
@@ -33,11 +63,16 @@ class State:
     system_prompt: SystemPrompt | None = None
     opening: Opening | None = None
     replies: int = 0
-    user_words: list[str] = field(default_factory=list)
-    """The text of each message from the user in person."""
+    reminders: dict[str, int] = field(default_factory=dict)
+    """The text of each, with the `seq` at which it first came."""
+    _user_words: UserWords = field(default_factory=UserWords)
     asked: list[tuple[int, str]] = field(default_factory=list)
     """The `seq` and the text of each message that the latest turn began with."""
     _is_beginning: bool = False
+
+    @property
+    def user_words(self) -> list[str]:
+        return list(self._user_words)
 
     def apply(self, entry: Entry[Model]) -> None:
         match entry.data:
@@ -48,6 +83,8 @@ class State:
                 self.asked, self._is_beginning = [], True
             case UserMessage(supersedes=None) as message:
                 self._hear(entry.seq, message)
+            case Reminder(text=text):
+                self.reminders.setdefault(text, entry.seq)
             case choice:
                 self._choose(choice)
 
@@ -67,16 +104,18 @@ class State:
                 self.system_prompt = system_prompt
             case Opening() as opening:
                 self.opening = opening
+            case SessionStart() | FolderMove():
+                self.folder = data
 
     def _hear(self, seq: int, message: UserMessage) -> None:
         text = "\n".join(part.text for part in message.content if isinstance(part, TextPart))
         if message.source == "user":
-            self.user_words.append(text)
+            self._user_words.add(text)
         if self._is_beginning:
             self.asked.append((seq, text))
 
 
-def total_usage(entries: Sequence[Entry[Model]]) -> Usage:
+def total_usage(entries: Iterable[Entry[Model]]) -> Usage:
     """The tokens spent in `entries`: on replies, and on summaries, reviews and children."""
     spent = [
         each.data.usage for each in entries if isinstance(each.data, AssistantMessage | SideUsage)

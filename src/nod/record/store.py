@@ -76,14 +76,19 @@ class StampedStore(Protocol):
 
 
 @runtime_checkable
+class ReadsSlices(Protocol):
+    """A store whose open sessions need not hold what lies behind a summary."""
+
+    def read_slice(self, session_id: str, offset: int, size: int) -> bytes:
+        """`size` bytes from `offset` on, or fewer at the record's end. Takes no lock.
+
+        It is called in whatever thread a program reads an earlier one of `session.entries`.
+        """
+
+
+@runtime_checkable
 class FencedLog(Protocol):
     """A log whose lock can be lost, as when its process is cut off from a database."""
 
     def is_current(self) -> bool:
         """False once it can never append again."""
-
-
-@runtime_checkable
-class SuppliesHeads(Protocol):
-    def read_head(self, session_id: str) -> bytes:
-        """The start of a record, with at least its first entry."""

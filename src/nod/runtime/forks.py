@@ -5,7 +5,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from nod.record import Record, TurnProgress, closing_entries
-from nod.record.rewinds import without_rewound
 from nod.runtime.live_session import LiveSession
 from nod.runtime.rewinds import between_turns
 from nod.snapshots.store import SnapshotStore
@@ -40,14 +39,17 @@ _COPIED_AT_ONCE = 200
 
 async def fork_entries(live: LiveSession) -> list[Entry[Model]]:
     """Without what is rewound. Of a program's own kinds, only those that are marked as forked."""
-    async with between_turns(live):
-        return [
-            entry
-            for entry in without_rewound(live.record.entries)
-            if (entry.kind in _COPIED or live.record.is_forked(entry))
+
+    def is_copied(entry: Entry[Model]) -> bool:
+        return (
+            (entry.kind in _COPIED or live.record.is_forked(entry))
             and not isinstance(entry.data, Envelope)
             and not (isinstance(entry.data, Rewind) and entry.data.skipped)
-        ]
+        )
+
+    async with between_turns(live):
+        counted = live.record.entries.counted()
+        return await in_thread(lambda: list(filter(is_copied, counted)))
 
 
 async def fill_fork(

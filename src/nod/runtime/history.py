@@ -6,12 +6,12 @@ from contextlib import suppress
 
 from nod.base.errors import NodError
 from nod.base.events import ChildEvent, Event
+from nod.record import Entries
 from nod.record.index import Index
-from nod.record.rewinds import without_rewound
 from nod_protocol import Model
 from nod_protocol.record import ChildStart, Entry, Rewind, TurnStart
 
-Entries = Sequence[Entry[Model]]
+_Turn = Sequence[Entry[Model]]
 
 
 class History:
@@ -19,19 +19,26 @@ class History:
 
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._turns: dict[str, deque[Entries]] = {}
+        self._turns: dict[str, deque[_Turn]] = {}
 
     async def of(self, entries: Entries) -> AsyncIterator[Event]:
-        counted = {each.seq for each in without_rewound(entries)}
-        for entry in entries:
-            if entry.seq in counted:
-                yield entry
-            if isinstance(start := entry.data, ChildStart):
-                turn = await self._next_turn(start.session_id)
-                async for event in self.of(turn if entry.seq in counted else ()):
-                    yield ChildEvent(start.session_id, event)
+        async for batch in entries.batches():
+            for entry in batch:
+                if counts := entries.rewinds.counts(entry):
+                    yield entry
+                if isinstance(entry.data, ChildStart):
+                    async for event in self._of_child(entry.data.session_id, counts=counts):
+                        yield event
 
-    async def _next_turn(self, child: str) -> Entries:
+    async def _of_child(self, child: str, *, counts: bool) -> AsyncIterator[Event]:
+        turn = await self._next_turn(child)
+        for entry in turn if counts else ():
+            yield ChildEvent(child, entry)
+            if isinstance(entry.data, ChildStart):
+                async for event in self._of_child(entry.data.session_id, counts=True):
+                    yield ChildEvent(child, event)
+
+    async def _next_turn(self, child: str) -> _Turn:
         """Nothing for a child that has been deleted or damaged."""
         if child not in self._turns:
             self._turns[child] = deque()

@@ -54,9 +54,8 @@ class LiveSession:
 
     def subscribe(self, subscriber: Subscriber) -> None:
         """From its `first_seq` on. Nothing is awaited here, so there is no gap and no repeat."""
-        self.events.subscribe(
-            subscriber, self.record.entries[subscriber.first_seq : self.record.written]
-        )
+        subscriber.put_earlier(self.record.entries, self.record.written)
+        self.events.subscribe(subscriber)
         if self._closed.is_set():
             self.events.unsubscribe(subscriber)
 

@@ -16,8 +16,7 @@ import anyio
 from nod.base.errors import NodError, RewindRefused, SessionBusy, SessionNotFound
 from nod.engine.session import EngineSession
 from nod.engine.turn import end_wait
-from nod.record import TurnProgress, closing_entries
-from nod.record.rewinds import without_rewound
+from nod.record import Entries, TurnProgress, closing_entries
 from nod.record.turns import TurnSummary, summarise_turns
 from nod.runtime.live_session import LiveSession
 from nod.snapshots.changes import Doubt
@@ -43,7 +42,8 @@ class RewindResult:
 
 
 def turns(live: LiveSession) -> list[TurnSummary]:
-    return summarise_turns(without_rewound(live.record.entries))
+    """It reads the whole record, so nod calls it in a thread."""
+    return summarise_turns(live.record.entries.snapshot().counted())
 
 
 async def rewind(
@@ -52,32 +52,51 @@ async def rewind(
     if not (files or conversation):
         raise RewindRefused("Choose the files, the conversation or both to go back.")
     async with between_turns(live) as session:
-        entries = session.record.entries
-        starts = {each.data.turn: each.seq for each in entries if isinstance(each.data, TurnStart)}
-        if turn not in starts:
-            known = f"The last is {max(starts)}." if starts else "It has had none."
+        found = await in_thread(_find_turn, session.record.entries.snapshot(), turn)
+        if found is None:
+            last = session.fold(TurnProgress).turn
+            known = f"The last is {last}." if last else "It has had none."
             raise RewindRefused(f"The session has no turn {turn!r}. {known}")
         what = (
             "Went" if files and conversation else f"The {'files' if files else 'conversation'} went"
         )
-        prompt = summarise_turns(entries[starts[turn] :])[0].prompt if conversation else ""
-        target = _Target(starts[turn], turn, files, conversation)
+        seq, prompt = found
+        target, prompt = _Target(seq, turn, files, conversation), prompt if conversation else ""
         return await _go_back(session, target, force, f"{what} back to before turn {turn}.", prompt)
+
+
+def _find_turn(entries: Entries, turn: int) -> tuple[int, str] | None:
+    """The `seq` of its start, and its prompt."""
+    end = len(entries)
+    for entry in reversed(entries):
+        if isinstance(entry.data, TurnStart):
+            if entry.data.turn == turn:
+                return entry.seq, summarise_turns(entries.between(entry.seq, end))[0].prompt
+            end = entry.seq
+    return None
+
+
+def _rewind_to_undo(entries: Entries) -> tuple[int, int] | None:
+    """Its `seq`, and the turn that it went back to."""
+    for entry in entries.counted_backwards():
+        if isinstance(entry.data, TurnStart):
+            break
+        if isinstance(entry.data, Rewind) and entry.data.turn:
+            return entry.seq, entry.data.turn
+    return None
 
 
 async def redo(live: LiveSession, force: bool) -> RewindResult:
     async with between_turns(live) as session:
-        for entry in reversed(without_rewound(session.record.entries)):
-            if isinstance(entry.data, TurnStart):
-                break
-            if isinstance(entry.data, Rewind) and entry.data.turn:
-                said = f"Undid the rewind to before turn {entry.data.turn}."
-                return await _go_back(session, _Target(entry.seq), force, said)
+        if found := await in_thread(_rewind_to_undo, session.record.entries.snapshot()):
+            seq, turn = found
+            said = f"Undid the rewind to before turn {turn}."
+            return await _go_back(session, _Target(seq), force, said)
         raise RewindRefused("There is no rewind to undo. One can be, until the next turn starts.")
 
 
 async def diff(live: LiveSession) -> str:
-    tree, entries = live.session.tree, tuple(live.record.entries)
+    tree, entries = live.session.tree, live.record.entries.snapshot()
     secrets = tree.secrets | tree.provider_secrets()
     return await in_thread(session_patch, tree.snapshots.store, entries, tree.gate, secrets)
 
@@ -109,12 +128,12 @@ async def _go_back(
     store, record = session.tree.snapshots.store, session.record
     if running := [job.id for job in session.tree.jobs.all() if job.running]:
         raise SessionBusy(f"Jobs are still running: {', '.join(running)}. Stop them first.")
-    undone = record.entries[target.seq :] if target.files else []
+    undone = record.entries.between(target.seq, len(record.entries)) if target.files else ()
     plan, missing, snapshot = await in_thread(partial(_prepare, store, undone, force=force))
     end_wait(session)
     span = Span(first=target.seq, last=len(record.entries) - 1) if target.conversation else None
     with anyio.CancelScope(shield=True):
-        session.append(Rewind(turn=target.turn, skipped=span, snapshot=snapshot))
+        await record.rewind(Rewind(turn=target.turn, skipped=span, snapshot=snapshot))
         if snapshot and not target.conversation:
             names = _names(store, (path for path, it in plan.changes.items() if it.is_of_file))
             session.tell(f"The user undid your changes from turn {target.turn} on, in: {names}")
@@ -148,11 +167,11 @@ async def _go_back(
 
 
 def _prepare(
-    store: SnapshotStore, undone: list[Entry[Model]], *, force: bool
+    store: SnapshotStore, undone: Iterable[Entry[Model]], *, force: bool
 ) -> tuple[RestorePlan, list[int], str | None]:
     try:
         with store.reading():
-            net = store.net_changes(undone)
+            net = store.net_changes(list(undone))
             if net.missing and not force:
                 raise RewindRefused(
                     f"{_no_snapshot(net.missing)} Snapshots were off, or it has been pruned. "

@@ -14,7 +14,7 @@ import anyio
 from nod.base.errors import SessionBusy, SessionNotFound
 from nod.providers.script import ScriptedModel
 from nod.record.outputs import SuppliesOutputs
-from nod.record.store import Log, StampedStore, Store
+from nod.record.store import Log, ReadsSlices, StampedStore, Store
 
 T = TypeVar("T")
 
@@ -128,6 +128,18 @@ class StoreContract:
         _in_new_thread(log.sync)
         log.close()
         assert _in_new_thread(lambda: store.read(session_id)) == b"one\n"
+
+    def test_reads_any_slice(self) -> None:
+        """For a store that has `read_slice`."""
+        if isinstance(store := self.make_store(), ReadsSlices):
+            pieces = ["één\n".encode(), b"two\n", b"3\n"]
+            session_id, whole = _saved(store, *pieces), b"".join(pieces)
+            for offset in range(len(whole) + 2):
+                for size in (1, 4, 7, 100):
+                    found = store.read_slice(session_id, offset, size)
+                    assert found == whole[offset : offset + size], f"{size} bytes from {offset}"
+            with _raises(SessionNotFound, "read_slice of an unknown id"):
+                store.read_slice(_new_id(), 0, 1)
 
     def test_a_stamp_changes_with_its_record(self) -> None:
         """For a store that has `stamps`."""

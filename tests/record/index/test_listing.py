@@ -125,7 +125,7 @@ async def test_listing_a_store_of_ones_own_again_reads_one_page_and_what_is_new(
 
 async def test_with_stamps_and_an_index_file_a_new_agent_reads_no_record(world):
     reads = []
-    store = WatchedStore(lambda name, *it: name == "read" and reads.append(it[0]))
+    store = WatchedStore(lambda name, *it: name.startswith("read") and reads.append(it[0]))
     store.index_file = world.root / "index"
     async with world.agent("Hi.", store=store) as agent:
         await (await agent.new_session()).prompt("Hello")

@@ -89,7 +89,8 @@ async def test_a_new_process_lists_in_pages_and_reads_only_what_has_grown(
     await search(store, "hello")
     store.open("s03").append(lines(["Later"], first=2, time="2021-01-01T00:00:00.000Z"))
     fresh, reads = connect(), set()
-    monkeypatch.setattr(fresh, "read", lambda id_, at=0: (reads.add(id_), store.read(id_, at))[1])
+    read = store.read_slice
+    monkeypatch.setattr(fresh, "read_slice", lambda id_, *at: (reads.add(id_), read(id_, *at))[1])
     index, scope = Index(fresh, Codec(), None), {"owners": [UNRECORDED], "cwd": None}
     first = await index.list(Path("/"), cursor=None, **scope)
     second = await index.list(Path("/"), cursor=first.next_cursor, **scope)

@@ -68,7 +68,7 @@ class Chat:
         async with self._state.agent as agent:
             if (session := await self._first_session(agent)) is None:
                 return
-            self._state.enter(session)
+            await self._state.enter(session)
             try:
                 with self._window.keeping_title():
                     async with anyio.create_task_group() as self._tasks:

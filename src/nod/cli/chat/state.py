@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import TypeVar
 
 from rich.console import Group
@@ -24,7 +25,9 @@ from nod.cli.flags import Flags
 from nod.cli.rendering.renderer import Prefixed, wrapped
 from nod.cli.rendering.transcript import Transcript
 from nod.cli.sessions.saved import SHORT_ID_LENGTH
-from nod.record.rewinds import without_rewound
+from nod.system.threads import in_thread
+from nod_protocol import Model
+from nod_protocol.record import Entry
 
 MAX_REPLAYED_ENTRIES = 1000
 
@@ -99,25 +102,28 @@ class ChatState:
                 answer.highlight_regex(r"`[^`\n]+`", "markdown.code")
                 self.transcript.print(Prefixed("  ", answer), no_gap=index > 0)
 
-    def enter(self, session: Session, *, replays: bool = True) -> None:
+    async def enter(self, session: Session, *, replays: bool = True) -> None:
         """Make `session` the current one, and print its banner and history."""
+        entries = session.entries
+        latest = islice(entries.counted_backwards(), MAX_REPLAYED_ENTRIES + 1 if replays else 0)
+        history = await in_thread(lambda: list(latest)[::-1])
         self.session = session
         self.transcript.translator = EventTranslator()
         if replays:
-            self._print_history()
-        self.transcript.translator.seq = session.entries[-1].seq
+            self._print_history(history)
+        self.transcript.translator.seq = entries[-1].seq
 
     async def switch(self, session: Session, *, replays: bool = True) -> None:
         old = self.session
-        self.enter(session, replays=replays)
+        await self.enter(session, replays=replays)
         if not await old.discard_if_unused():
             await old.close()
 
-    def _print_history(self) -> None:
+    def _print_history(self, entries: list[Entry[Model]]) -> None:
         name = Text.assemble(("nod", "accent"), (f" {__version__} in ", "dim"))
         place = Text.assemble(name, wrapped(format_path(self.session.cwd)), overflow="fold")
         self.transcript.print(Group(place, wrapped("/help lists the commands and keys.", "dim")))
-        if len(entries := without_rewound(self.session.entries)) > MAX_REPLAYED_ENTRIES:
+        if len(entries) > MAX_REPLAYED_ENTRIES:
             self.note(f"For the earlier part: nod sessions show {self.short_id}")
         self.transcript.replay(entries[-MAX_REPLAYED_ENTRIES:])
         if self.session.model is None:

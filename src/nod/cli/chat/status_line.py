@@ -8,11 +8,9 @@ from rich.cells import cell_len
 from nod import Session
 from nod.base.terminal_text import one_line
 from nod.cli.display.formatting import format_usage, plural
+from nod.record import Entries
 from nod.record.conversation import counted
-from nod.record.rewinds import without_rewound
-from nod.record.state import total_usage
-from nod_protocol import Model
-from nod_protocol.record import AssistantMessage, Entry
+from nod_protocol.record import AssistantMessage
 
 
 def status_lines(session: Session, width: int) -> list[str]:
@@ -39,13 +37,12 @@ def status_lines(session: Session, width: int) -> list[str]:
 
 @lru_cache(maxsize=1)
 def _spending(session: Session, entry_count: int) -> tuple[str | None, str]:
-    """It reads the whole record, so it is not worked out again for each frame."""
-    entries = list(session.entries)
-    return _how_full(entries), format_usage(total_usage(entries), session.cost)
+    """It reads many entries, so it is not worked out again for each frame."""
+    return _how_full(session.entries), format_usage(session.usage, session.cost)
 
 
-def _how_full(entries: list[Entry[Model]]) -> str | None:
-    latest = (each.data for each in reversed(without_rewound(entries)))
+def _how_full(entries: Entries) -> str | None:
+    latest = (each.data for each in reversed([*entries.counted(entries.first_held)]))
     replies = (each for each in latest if isinstance(each, AssistantMessage))
     last = next((reply for reply in replies if counted(reply.usage)), None)
     if last is None or not last.context_window:

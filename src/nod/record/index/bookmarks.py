@@ -7,6 +7,7 @@ from typing import NamedTuple
 from anyio.from_thread import check_cancelled
 
 from nod.record.codec import Codec
+from nod.record.pages import read_lines
 from nod.record.store import Store
 from nod_protocol import Model
 from nod_protocol.record import Entry
@@ -28,14 +29,23 @@ class NewEntries:
     entries: list[Entry[Model]]
     """They start at `seq` 0 if the record was read from its beginning."""
     bookmark: Bookmark
+    has_more: bool
 
 
-def read_new_entries(store: Store, codec: Codec, session_id: str, bookmark: Bookmark) -> NewEntries:
-    """The complete entries after `bookmark`, or all of them if the record has been replaced."""
-    content = store.read(session_id, bookmark.last_line)
+def read_new_entries(
+    store: Store, codec: Codec, session_id: str, bookmark: Bookmark, size: int | None = None
+) -> NewEntries:
+    """The complete entries after `bookmark`, or from the start if the record has been replaced.
+
+    With a `size`, they stop after about so many bytes.
+    """
     known = bookmark.size - bookmark.last_line
+    if size is None:
+        content, has_more = store.read(session_id, bookmark.last_line), False
+    else:
+        content, has_more = read_lines(store, session_id, bookmark.last_line, size, known=known)
     if zlib.crc32(content[:known]) != bookmark.checksum:
-        return read_new_entries(store, codec, session_id, Bookmark())
+        return read_new_entries(store, codec, session_id, Bookmark(), size)
     entries, torn = codec.decode(content[known:], session_id, bookmark.next_seq, check_cancelled)
     whole = content.removesuffix(torn)
     last_line = whole.rstrip().rfind(b"\n") + 1
@@ -45,4 +55,4 @@ def read_new_entries(store: Store, codec: Codec, session_id: str, bookmark: Book
         size=bookmark.last_line + len(whole),
         checksum=zlib.crc32(whole[last_line:]),
     )
-    return NewEntries(entries, moved)
+    return NewEntries(entries, moved, has_more)

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import anyio.from_thread
 
@@ -27,6 +28,7 @@ from nod.record.index.tables import (
     rowids,
     session_number,
 )
+from nod.record.pages import read_lines
 from nod.record.rewinds import without_rewound
 from nod.record.sql import Connection
 from nod.record.state import total_usage
@@ -39,6 +41,7 @@ from nod_protocol.record import (
 )
 
 _SLICE_SECONDS = 0.2  # How long to read records between two transactions.
+_SLICE_BYTES = 2**20  # Of one record, in one transaction.
 _FULL_SCAN_SECONDS = 30
 _RECENT = timedelta(hours=1)
 _MAX_RECENT_SESSIONS = 16
@@ -53,6 +56,10 @@ class _Change:
     before: Bookmark
     new: NewEntries | None
     """None when the record is gone, or cannot be read."""
+
+    @property
+    def has_more(self) -> bool:
+        return self.new is not None and self.new.has_more
 
 
 class Indexer:
@@ -131,13 +138,15 @@ class Indexer:
             while due and time.monotonic() < end:
                 if change := self._read(*due.pop()):
                     changes.append(change)
+                    if change.has_more:
+                        break
             if changes:
                 with self.db.transaction(writing=True):
                     self.db.lock("index")
                     for change in changes:
-                        if self._saved(change.session_id)[1] == change.before:
+                        if is_due := self._saved(change.session_id)[1] == change.before:
                             self._write(change)
-                        else:
+                        if change.has_more or not is_due:
                             due.append((change.session_id, change.stamp))
 
     def _saved(self, session_id: str) -> tuple[int | None, Bookmark]:
@@ -150,15 +159,16 @@ class Indexer:
         if not session_id.isprintable():  # A stray file, whose name SQLite may not be able to hold.
             return None
         old_stamp, before = self._saved(session_id)
+        read = partial(read_new_entries, self._store, self._codec, session_id)
         try:
-            new = read_new_entries(self._store, self._codec, session_id, before)
+            new = read(before, _SLICE_BYTES)
             if new.bookmark == before:
                 if stamp in (None, old_stamp):
                     return None
                 if old_stamp is not None:  # It has changed without growing: someone edited it.
-                    new = read_new_entries(self._store, self._codec, session_id, Bookmark())
+                    new = read(Bookmark(), _SLICE_BYTES)
             elif before.size and any(isinstance(each.data, Rewind) for each in new.entries):
-                new = read_new_entries(self._store, self._codec, session_id, Bookmark())
+                new = read(Bookmark())  # Whole, since a rewind changes what came before it.
         except StoreError:
             raise
         except (NodError, OSError) as error:
@@ -177,7 +187,8 @@ class Indexer:
             return
         while (number := session_number(self.db, change.session_id)) is None:
             self.db.execute("INSERT INTO sessions (id) VALUES (?)", (change.session_id,))
-        columns = {"stamp": change.stamp, **change.new.bookmark._asdict()}
+        stamp = None if change.has_more else change.stamp
+        columns = {"stamp": stamp, **change.new.bookmark._asdict()}
         columns |= session_columns(entries)
         assignments = ", ".join(f"{name} = :{name}" for name in columns)
         self.db.execute(
@@ -212,7 +223,7 @@ class Indexer:
         """Whether the record still exists. Another process may have erased it since it was read."""
         if new.entries and new.entries[0].seq == 0:
             try:
-                self._store.read(session_id, new.bookmark.size)
+                read_lines(self._store, session_id, new.bookmark.size, 1)
             except (NodError, OSError):
                 return False
         return True

@@ -23,6 +23,20 @@ MAX_SAVED_OUTPUT_BYTES = 1024**3
 # This process's own lock stops nothing: `_open_ids` knows what it has open.
 _IS_FREE = "CASE WHEN records.holder != :holder THEN NOT is_alive(records.holder) ELSE true END"
 
+_WHOLE_RECORD_BYTES = 2**60
+# The chunks that end after `first`, up to the one that holds `end`, each cut to its part.
+_SLICE = """SELECT piece FROM records LEFT JOIN LATERAL (
+    SELECT stop, substr(
+        data,
+        (greatest(:first::bigint, start) - start + 1)::integer,
+        greatest(least(:end::bigint, stop) - greatest(:first::bigint, start), 0)::integer
+    ) AS piece
+    FROM chunks, LATERAL (SELECT stop - length(data) AS start) AS place
+    WHERE record = number AND stop > :first::bigint AND stop <= coalesce(
+        (SELECT min(stop) FROM chunks WHERE record = number AND stop >= :end::bigint), size
+    )
+) AS found ON true WHERE id = :id ORDER BY stop"""
+
 
 class PostgresStore:
     """It connects on first use, and makes its tables then. Any number of agents may share one."""
@@ -68,17 +82,20 @@ class PostgresStore:
         raise busy(session_id) if is_saved else not_saved(session_id)
 
     def read(self, session_id: str, offset: int = 0) -> bytes:
+        return self.read_slice(session_id, offset, _WHOLE_RECORD_BYTES)
+
+    def read_slice(self, session_id: str, offset: int, size: int) -> bytes:
         if session_id in self._unannounced:
             self.db.execute(
                 "UPDATE records SET is_followed = true WHERE id = ? AND NOT is_followed",
                 (session_id,),
             )
             self._unannounced.discard(session_id)
-        return self._chunks(session_id, offset, None)
-
-    def read_head(self, session_id: str) -> bytes:
-        head = self._chunks(session_id, 0, 1)
-        return head if head.startswith(b"{") and b"\n" in head else self.read(session_id)
+        values = {"id": session_id, "first": offset, "end": offset + size}
+        rows = SESSION_ID.fullmatch(session_id) and self.db.execute(_SLICE, values)
+        if not rows:
+            raise not_saved(session_id)
+        return b"".join(piece for (piece,) in rows if piece)
 
     def delete(self, session_id: str) -> None:
         """Its outputs and its rows of the index go in the same transaction."""
@@ -168,17 +185,3 @@ class PostgresStore:
             raise
         self._open_ids.discard(session_id)
         return None
-
-    def _chunks(self, session_id: str, offset: int, limit: int | None) -> bytes:
-        query = """SELECT stop, data FROM records LEFT JOIN LATERAL (
-            SELECT * FROM chunks WHERE record = number AND stop > ? ORDER BY stop LIMIT ?
-        ) AS found ON true WHERE id = ? ORDER BY stop"""
-        rows = SESSION_ID.fullmatch(session_id) and self.db.execute(
-            query, (offset, limit, session_id)
-        )
-        if not rows:
-            raise not_saved(session_id)
-        stop, first = rows[0]
-        if stop is None:
-            return b""
-        return b"".join([first[offset - stop :], *(data for _, data in rows[1:])])

@@ -8,10 +8,11 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import accumulate
 from pathlib import Path
 
 from nod.base.redaction import redact
-from nod.config.instructions import ALL_NAMES, folders_between
+from nod.config.instructions import ALL_NAMES
 from nod.engine import Services, SessionContext
 from nod.system.paths import resolve
 from nod.system.threads import in_thread
@@ -35,7 +36,7 @@ _MAX_PATH_DEPTH = 256
 
 
 @dataclass
-class _SentInstructions:
+class SentInstructions:
     """The text of each file in the model's context. A summary or a refusal removes messages."""
 
     opening: dict[str, str] = field(default_factory=dict)
@@ -71,7 +72,7 @@ class ProjectInstructions(Watcher[SessionContext]):
     async def on_prompt_assemble(
         self, fact: PromptAssemble, session: SessionContext
     ) -> PromptAssemble:
-        sent, cwd = session.fold(_SentInstructions), session.workspace.cwd
+        sent, cwd = session.fold(SentInstructions), session.workspace.cwd
         reached = filter(None, (folder_of(Path(each)) for each in sent.messages))
         folders = [*self._places.project_folders, *(it for it in reached if cwd in it.parents)]
         found = await in_thread(partial(self._find, dict.fromkeys(folders), personal=True))
@@ -85,19 +86,18 @@ class ProjectInstructions(Watcher[SessionContext]):
             for path, text in self._changed(session, found):
                 session.append(Instructions(path=path, text=text, place="opening"))
             section = "\n\n".join(
-                _format(*file) for file in session.fold(_SentInstructions).opening.items()
+                _format(*file) for file in session.fold(SentInstructions).opening.items()
             )
         return fact.model_copy(update={"sections": {**fact.sections, _SECTION: section}})
 
     async def on_tool_before(self, fact: ToolBefore, session: SessionContext) -> ToolBefore:
         where = fact.arguments.get(self._tools[fact.name].spec.location or "")
         if isinstance(where, str) and "\0" not in where:
-            parts = Path(os.path.normpath(session.workspace.absolute(where))).parts
-            path = Path(*parts[:_MAX_PATH_DEPTH])  # Listing its folders takes quadratic time.
             # The working folder's own file is checked once a turn, not at every call.
-            folders = folders_between(session.workspace.cwd, path)[1:]
-            if any(os.path.lexists(folder / name) for folder in folders for name in ALL_NAMES):
-                found = await in_thread(partial(self._find, folders, personal=False))
+            folders = _folders_below(session.workspace.cwd, session.workspace.absolute(where))
+            if any(map(_has_instructions, folders)):
+                find = partial(self._find, list(map(Path, folders)), personal=False)
+                found = await in_thread(find)
                 for name, text in self._changed(session, found):
                     _send(session, name, text)
         return fact
@@ -111,7 +111,7 @@ class ProjectInstructions(Watcher[SessionContext]):
                 self._warn_once(session, each.path, f"is left out: {each.reason}.")
         budget = session.settings.limits.project_instructions
         for file in found.files:
-            others = session.fold(_SentInstructions).texts
+            others = session.fold(SentInstructions).texts
             given = others.pop(str(file.path), "")
             data = redact(file.text, self._secrets).encode()
             used = sum(len(text.encode()) for text in others.values())
@@ -126,6 +126,19 @@ class ProjectInstructions(Watcher[SessionContext]):
         if path not in self._warned:
             self._warned.add(path)
             session.warn(f"{path} {problem}")
+
+
+def _folders_below(top: Path, path: Path) -> list[str]:
+    """Those on the way down to `path`, and `path` itself. None if it is elsewhere."""
+    depth = len(top.parts)
+    if path.parts[:depth] != top.parts:
+        return []
+    names = path.parts[depth:_MAX_PATH_DEPTH]  # Listing its folders takes quadratic time.
+    return list(accumulate(names, "{}/{}".format, initial=str(top).rstrip("/")))[1:]
+
+
+def _has_instructions(folder: str) -> bool:
+    return any(os.access(f"{folder}/{name}", os.F_OK, follow_symlinks=False) for name in ALL_NAMES)
 
 
 def _withdrawn(sent: dict[str, str], found: FoundInstructions) -> list[str]:

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 
 from nod.base.errors import NodError, SessionNotFound, ToolError
 from nod.engine import SessionContext
+from nod.record import Entries
 from nod.record.index import Index, SessionSummary
 from nod.record.rewinds import without_rewound
+from nod.system.threads import in_thread
 from nod_protocol import Model
 from nod_protocol.record import Entry
 from nod_protocol.tools.sessions import SavedSession
@@ -16,7 +18,7 @@ from nod_protocol.tools.sessions import SavedSession
 @dataclass(frozen=True)
 class VisibleSessions:
     session: SessionContext
-    own_entries: Sequence[Entry[Model]]
+    own_entries: Entries
     index: Index
     owners: Sequence[str]
 
@@ -39,9 +41,9 @@ class VisibleSessions:
         """
         entries: Sequence[Entry[Model]]
         if not session_id or session_id == self.session.id:
-            count = len(self.own_entries)
-            later = without_rewound(self.own_entries[first:])
-            entries = [each for each in later if end is None or each.seq < end]
+            own, count = self.own_entries, len(self.own_entries)
+            wanted = own.between(first, count if end is None else min(end, count))
+            entries = await in_thread(lambda: list(own.rewinds.filter(wanted)))
         else:
             await self._require(session_id)
             try:

@@ -3,31 +3,21 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
 from nod.engine import SessionContext
+from nod.record import State
 from nod.system.boundary import Boundary
 from nod.system.no_links import held_folder
 from nod.tools.markdown_commands.arguments import fill_arguments, shell_note
 from nod.tools.skills.format import SKILL_FILE, Skill
-from nod_protocol import Model
-from nod_protocol.record import Entry, Reminder
+from nod_protocol.record import Reminder
 from nod_protocol.tools.skills import SkillResult
 
 _MAX_LISTED_FILES = 100
 _FOLDER_PLACEHOLDERS = ("${CLAUDE_SKILL_DIR}", "{baseDir}")
 _SKIPPED_FOLDERS = ("node_modules", "__pycache__")
-
-
-@dataclass
-class _Reminders:
-    texts: set[str] = field(default_factory=set)
-
-    def apply(self, entry: Entry[Model]) -> None:
-        if isinstance(entry.data, Reminder):
-            self.texts.add(entry.data.text)
 
 
 def skill_result(skill: Skill, typed: str | None, boundary: Boundary) -> SkillResult:
@@ -57,7 +47,7 @@ def add_reminder(skill: Skill, session: SessionContext) -> None:
 
 
 def was_loaded(skill: Skill, session: SessionContext) -> bool:
-    return _reminder(skill) in session.fold(_Reminders).texts
+    return _reminder(skill) in session.fold(State).reminders
 
 
 async def expand_command(skill: Skill, session: SessionContext, request: str) -> str:

@@ -24,7 +24,7 @@ async def reusable_answers(
     session: SessionContext, workflow: str, nod_data: Path
 ) -> dict[str, Any]:
     """The answers by task. Files that a run itself changed do not invalidate its answers."""
-    unfinished = session.fold(_UnfinishedWorkflows)
+    unfinished = session.fold(UnfinishedWorkflows)
     if not (answers := unfinished.answers.get(workflow)):
         return {}
     workspace, stopped = session.workspace, dict(unfinished.stopped)
@@ -49,7 +49,7 @@ def files_used(entries: Sequence[Entry[Model]]) -> tuple[dict[str, str], bool]:
 
 
 @dataclass
-class _UnfinishedWorkflows:
+class UnfinishedWorkflows:
     """The answers so far, by task, of each workflow that has not run to its end."""
 
     answers: dict[str, dict[str, tuple[WorkflowAnswer, str]]] = field(default_factory=dict)

@@ -1,7 +1,7 @@
 """One connection's view of a session: the updates that its client gets."""
 
 import uuid
-from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
 from functools import partial
 from itertools import chain
@@ -19,7 +19,7 @@ from nod.acp.server.v1.child_sessions import ChildSessions
 from nod.acp.server.v1.updates import notice_update
 from nod.acp.server.view import is_new_entry
 from nod.base.background_tasks import BackgroundTasks
-from nod.record.rewinds import without_rewound
+from nod.record import Entries
 from nod.rpc import Peer
 from nod_protocol import ErrorCode, Model, RpcError
 from nod_protocol.acp import v1 as acp
@@ -65,14 +65,13 @@ class AcpSession:
 
     async def start(self, *, replay: bool) -> None:
         """Without `replay`, the client still learns of the calls and children of a running turn."""
-        entries, history = without_rewound(self.session.entries), self.session.history()
-        last_seq = len(self.session.entries) - 1
+        entries, history = self.session.entries, self.session.history()
         marks = (each for each in reversed(entries) if each.kind in ("turn/start", "turn/end"))
-        mark = next(marks, entries[0])
+        mark = next(marks, None) or entries[0]
         is_in_turn = mark.kind == "turn/start"
         if self._is_remote and self.session.is_busy and is_in_turn:
             self.running_meta = {"nod/running": True}
-        self._following = subscription = self.session.subscribe(after=last_seq)
+        self._following = subscription = self.session.subscribe(after=len(entries) - 1)
         try:
             await self.session.flush()
             if replay or is_in_turn:
@@ -107,10 +106,7 @@ class AcpSession:
         await self.session.detach()
 
     async def _replay(
-        self,
-        entries: Sequence[Entry[Model]],
-        with_children: AsyncIterator[Event] | None,
-        first: int,
+        self, entries: Entries, with_children: AsyncIterator[Event] | None, first: int
     ) -> None:
         """From any entry but the first, the messages are left out."""
 
@@ -119,9 +115,9 @@ class AcpSession:
             await self._send(it for it in updates if not (first and isinstance(it.update, _CHUNKS)))
 
         if with_children is None:
-            due = [each for each in entries if each.seq >= first]
-            for at in range(0, len(due), _REPLAYED_AT_ONCE):
-                await send(due[at : at + _REPLAYED_AT_ONCE])
+            async for batch in entries.batches(first):
+                for at in range(0, len(batch), _REPLAYED_AT_ONCE):
+                    await send(entries.rewinds.filter(batch[at : at + _REPLAYED_AT_ONCE]))
         else:
             async for event in with_children:
                 if self._is_new(event) and self._last_seqs[self.session.id] >= first:

@@ -2,8 +2,6 @@
 
 import uuid
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import anyio
 
@@ -15,25 +13,25 @@ from nod.acp.server.v2.conversion import blocks
 from nod.acp.server.v2.session import AcpSession, Work
 from nod.acp.server.v2.work import cancelled_work_ended, start_command
 from nod.base.keyed_locks import KeyedLocks
-from nod.base.notifier import Notifier
+from nod.base.keyed_scopes import KeyedScopes
 from nod_protocol import ErrorCode, RpcError
 from nod_protocol.acp import v2 as acp
-from nod_protocol.record import Part, UserMessage
+from nod_protocol.record import Part
 
 
 class Prompts:
     def __init__(self, sessions: OpenSessions[AcpSession]) -> None:
         self._sessions = sessions
         self._order = KeyedLocks()
-        self._scopes: dict[anyio.CancelScope, str] = {}
-        self._progress = Notifier()
+        self.scopes = KeyedScopes()
+        """By session, those of the prompts that are not yet answered."""
         self._unrecorded: dict[str, dict[str, str]] = defaultdict(dict)
         """By session and key: the ids of slash commands, which no entry holds."""
 
     async def accept(self, session_id: str, parts: list[Part], key: str | None) -> str:
         """Gives the message's id. A cancel that comes after the insertion does not hide it."""
         key, view = key or uuid.uuid4().hex, None
-        with self._cancellable(session_id), as_rpc_errors():
+        with self.scopes.open(session_id), as_rpc_errors():
             try:
                 while view is None or self._is_replaced(view):
                     view = await self._sessions.find(session_id)
@@ -51,16 +49,8 @@ class Prompts:
             return id_
         raise RpcError(ErrorCode.REQUEST_CANCELLED, "The prompt was cancelled before it began.")
 
-    def cancel(self, session_id: str) -> None:
-        """Those that are not yet inserted."""
-        for scope, owner in self._scopes.items():
-            if owner == session_id:
-                scope.cancel()
-
     async def stop(self, session_id: str) -> None:
-        self.cancel(session_id)
-        stopping = {scope for scope in self._scopes if self._scopes[scope] == session_id}
-        await self._progress.until(lambda: stopping.isdisjoint(self._scopes))
+        await self.scopes.stop(session_id)
         self._unrecorded.pop(session_id, None)
 
     def _is_replaced(self, view: AcpSession) -> bool:
@@ -68,9 +58,8 @@ class Prompts:
         return self._sessions.views.get(view.session.id, view) is not view
 
     def _id_of(self, view: AcpSession, key: str) -> str | None:
-        for entry in reversed(view.session.entries):
-            if isinstance(entry.data, UserMessage) and entry.data.key == key:
-                return str(entry.seq)
+        if (seq := view.session.sent_seq(key)) is not None:
+            return str(seq)
         return self._unrecorded[view.session.id].get(key)
 
     async def _insert(self, view: AcpSession, parts: list[Part], key: str) -> None:
@@ -96,13 +85,3 @@ class Prompts:
     ) -> None:
         id_ = self._unrecorded[view.session.id][key] = uuid.uuid4().hex
         await start_command(view, acp.UserMessage(message_id=id_, content=blocks(parts)), run)
-
-    @contextmanager
-    def _cancellable(self, session_id: str) -> Iterator[None]:
-        with anyio.CancelScope() as scope:
-            self._scopes[scope] = session_id
-            try:
-                yield
-            finally:
-                del self._scopes[scope]
-                self._progress.notify()

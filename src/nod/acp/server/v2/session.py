@@ -48,7 +48,7 @@ class AcpSession:
         self.jobs = Jobs(session)
         self.tree = SessionTree(session.id, self.jobs)
         self.callbacks = SessionOptions()
-        """The ways to the client that its handle was opened with."""
+        """The `on_permission` and `on_question` that its handle was opened with."""
         self._last_seqs = {session.id: len(session.entries) - 1}
         """Of the session and of each child: the last entry that has been dealt with."""
         self._first_live_seq = len(session.entries)
@@ -56,8 +56,7 @@ class AcpSession:
         self.progress = Notifier()
         """Notified when updates have been sent."""
         self._peer = peer
-        self._tasks = tasks
-        self._scopes: set[anyio.CancelScope] = set()
+        self._tasks = tasks.sibling()
         self._approve = approve
         self._waiting = anyio.CancelScope()
         self._is_held = True
@@ -93,7 +92,8 @@ class AcpSession:
 
     def tell_notices(self, since: datetime) -> None:
         """Those of opening the session, such as a server that failed. They follow the response."""
-        for entry in self.session.entries[: self._first_live_seq]:
+        entries = self.session.entries
+        for entry in entries.between(entries.first_held, self._first_live_seq):
             if isinstance(entry.data, Notice) and datetime.fromisoformat(entry.time) >= since:
                 for each in self.tree.wrap(notices(entry.data)):
                     self._peer.notify_after_response(SESSION_UPDATE.name, each)
@@ -110,22 +110,14 @@ class AcpSession:
 
     def spawn(self, work: Work) -> anyio.CancelScope:
         """Run a task that ends with this view."""
-
-        async def run() -> None:
-            try:
-                await work()
-            finally:
-                self._scopes.discard(scope)
-
-        self._scopes.add(scope := self._tasks.start(run))
+        scope = self._tasks.start(work)
         if not self.is_open:
             scope.cancel()
         return scope
 
     def stop_watching(self) -> None:
         self.is_open = False
-        for scope in self._scopes:
-            scope.cancel()
+        self._tasks.cancel()
         self._subscription.close()
         self.progress.notify()
 

@@ -1,12 +1,13 @@
 """Going back in the terminal: the session's own commands, with pickers and a coloured diff."""
 
-from nod import RewindRefused
+from nod import RewindRefused, TurnSummary
 from nod.base.slash_commands import parse_command
 from nod.cli.chat.input.picker import Option
 from nod.cli.chat.state import ChatState
 from nod.cli.display.formatting import format_age, plural
 from nod.cli.rendering.cards import UnifiedDiff
 from nod.cli.rendering.renderer import Prefixed
+from nod.system.threads import in_thread
 
 _WHAT_TO_RESTORE = [
     Option("", "The files and the conversation"),
@@ -18,7 +19,7 @@ _OVERWRITE = [Option(False, "No, change nothing"), Option(True, "Yes, overwrite 
 
 async def go_back(name: str, chat: ChatState, argument: str) -> None:
     """Run the session's `/undo`, `/redo` or `/rewind`. The prompt taken back can be edited."""
-    before = chat.session.turns
+    before = await _turns(chat)
     try:
         await chat.run_command(name, argument)
     except RewindRefused as refusal:
@@ -27,7 +28,7 @@ async def go_back(name: str, chat: ChatState, argument: str) -> None:
         chat.note(str(refusal), "warning")
         if await chat.pick("Go back all the same?", _OVERWRITE):
             await chat.run_command(name, f"{argument} --force")
-    kept = {each.number for each in chat.session.turns}
+    kept = {each.number for each in await _turns(chat)}
     if (gone := [it for it in before if it.number not in kept]) and not chat.editor.draft.text:
         prompt = chat.pastes.refold(gone[0].prompt)
         command = chat.session.commands.get((parse_command(prompt) or ("", ""))[0])
@@ -36,7 +37,7 @@ async def go_back(name: str, chat: ChatState, argument: str) -> None:
 
 
 async def rewind(chat: ChatState, argument: str) -> None:
-    if argument or not (turns := chat.session.turns):
+    if argument or not (turns := await _turns(chat)):
         return await go_back("rewind", chat, argument)
     options = []
     for turn in reversed(turns):
@@ -48,6 +49,10 @@ async def rewind(chat: ChatState, argument: str) -> None:
     has_files = any(each.changed_files for each in turns if each.number >= number)
     what = await chat.pick("Take back what?", _WHAT_TO_RESTORE) if has_files else ""
     return None if what is None else await go_back("rewind", chat, f"{number} {what}")
+
+
+async def _turns(chat: ChatState) -> list[TurnSummary]:
+    return await in_thread(lambda: chat.session.turns)
 
 
 async def diff(chat: ChatState, argument: str) -> None:

@@ -8,7 +8,6 @@ from nod.cli.display.formatting import format_age, format_usage
 from nod.cli.sessions import saved
 from nod.cli.sessions.selection import resume_session, start_session
 from nod.record.conversation import counted
-from nod.record.state import total_usage
 from nod.system.threads import in_thread
 
 MAX_LISTED_SESSIONS = 500
@@ -61,7 +60,7 @@ async def resume(chat: ChatState, argument: str) -> None:
 
 
 async def usage(chat: ChatState, argument: str) -> None:
-    spent = total_usage(list(chat.session.entries))
+    spent = chat.session.usage
     chat.print_table(
         {name.removesuffix("_tokens").replace("_", " "): f"{n:,}" for name, n in spent}
     )

@@ -33,6 +33,7 @@ from nod_protocol.record import (
     InnerResult,
     LineRange,
     ToolResult,
+    TurnStart,
     UserMessage,
 )
 
@@ -57,7 +58,7 @@ class _FileState:
 class SeenFiles:
     files: dict[str, _FileState] = field(default_factory=dict)
     parents: dict[str, str] = field(default_factory=dict)
-    """For each inner call, the id of the program's call that made it."""
+    """For each inner call of this turn, the id of the program's call that made it."""
     inner_results: dict[str, str] = field(default_factory=dict)
 
     def apply(self, entry: Entry[Model]) -> None:
@@ -72,6 +73,8 @@ class SeenFiles:
                 self.parents[call.id] = parent
             case InnerResult(result=result):
                 self.inner_results[result.call_id] = result.text
+            case TurnStart():
+                self.parents, self.inner_results = {}, {}
 
 
 def digest(data: bytes) -> str:
