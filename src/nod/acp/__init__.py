@@ -17,23 +17,19 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from nod.acp.client import (
-        AgentConnection,
-        AgentGone,
-        NotAdvertised,
-        UnsupportedVersion,
-        connect,
-        spawn,
-    )
+    from nod.acp.client.connecting import connect, spawn
+    from nod.acp.client.errors import AgentGone, NotAdvertised, UnsupportedVersion
+    from nod.acp.client.v1.connection import AgentConnection
     from nod.acp.client.v2.connection import AgentConnectionV2
     from nod.acp.own_agent import run_agent
     from nod.acp.server import serve
 else:
-    _CLIENT = "AgentConnection AgentGone NotAdvertised UnsupportedVersion connect spawn"
     __getattr__ = lazy_attributes(
         __name__,
         {
-            "nod.acp.client": _CLIENT,
+            "nod.acp.client.connecting": "connect spawn",
+            "nod.acp.client.errors": "AgentGone NotAdvertised UnsupportedVersion",
+            "nod.acp.client.v1.connection": "AgentConnection",
             "nod.acp.client.v2.connection": "AgentConnectionV2",
             "nod.acp.own_agent": "run_agent",
             "nod.acp.server": "serve",

@@ -30,10 +30,13 @@ class BackgroundTasks:
         self._group.start_soon(self._run, work, scope)
         return scope
 
+    def cancel(self) -> None:
+        for scope in self._scopes:
+            scope.cancel()
+
     async def stop(self) -> None:
         def all_have_ended() -> bool:
-            for scope in self._scopes:  # Each time, since a task may start another as it ends.
-                scope.cancel()
+            self.cancel()  # Each time, since a task may start another as it ends.
             return not self._scopes
 
         await self._notifier.until(all_have_ended)

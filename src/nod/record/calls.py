@@ -1,9 +1,11 @@
-"""A requested call's name and arguments, as they are meant."""
+"""Reads the loosely typed parts of a recorded call: its arguments, and a command's result."""
 
 from typing import Any
 
+from pydantic import ValidationError
+
 from nod.base import json_limits, json_text
-from nod_protocol.record import RequestedCall
+from nod_protocol.record import CommandResult, RequestedCall, ToolResult
 
 
 def parse_arguments(text: str) -> dict[str, Any]:
@@ -25,3 +27,10 @@ def as_repaired(call: RequestedCall) -> RequestedCall:
         return call
     arguments = json_text.dumps(repaired.arguments).decode()
     return RequestedCall(id=call.id, name=repaired.name, arguments=arguments, card=call.card)
+
+
+def command_result(result: ToolResult) -> CommandResult | None:
+    try:
+        return CommandResult.model_validate((result.details or {}).get("command_result"))
+    except ValidationError:
+        return None

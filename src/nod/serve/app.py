@@ -26,7 +26,7 @@ from nod.acp.server.connection import serve_connection
 from nod.base.background_tasks import BackgroundTasks
 from nod.serve import TOKEN_VARIABLE, streamable_http, websocket
 from nod.serve.channel import Channel
-from nod.serve.client import RemoteClient
+from nod.serve.connection import Connection
 from nod.serve.connections import Connections, Serve
 from nod.serve.limits import Limits
 from nod.serve.users import Tokens, User, real_folders
@@ -67,8 +67,8 @@ def asgi(
             f"There is no token. Set {TOKEN_VARIABLE}, or name one in a token file."
         )
 
-    async def serve(channel: Channel, client: RemoteClient) -> None:
-        await serve_connection(agent, channel, extensions=extensions, v2=v2, remote=client)
+    async def serve(client: Connection) -> None:
+        await serve_connection(agent, client.channel, extensions=extensions, v2=v2, remote=client)
 
     return App(agent, serve, tokens, [*map(_origin, origins)], limits or Limits())
 
@@ -209,7 +209,7 @@ def _origin(given: str) -> str:
 
 
 def _is_own(origin: str, request: HTTPConnection) -> bool:
-    """Some clients send the server's own. Without TLS, a stranger's name may point here too."""
+    """Some clients send the server's own. Without TLS, another site's name may point here too."""
     host = request.headers.get("host")
     is_local = origin == f"http://{host}" and is_loopback(request.url.hostname or "")
     return is_local or origin == f"https://{host}"

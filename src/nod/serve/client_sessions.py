@@ -8,7 +8,7 @@ from typing import Unpack
 
 from nod import Session, SessionOptions, SettingsError, StdioServer
 from nod.record.index import Page
-from nod.serve.open_sessions import OpenSessions
+from nod.serve.held_sessions import HeldSessions
 from nod.serve.users import User
 from nod.system.threads import in_thread
 
@@ -16,16 +16,16 @@ from nod.system.threads import in_thread
 @dataclass(eq=False)
 class ClientSessions:
     user: User
-    open: OpenSessions
+    held: HeldSessions
 
     async def new_session(self, **options: Unpack[SessionOptions]) -> Session:
         await in_thread(_require_allowed, self.user, options)
-        return await self.open.open(self, None, partial(self.user.sessions.new_session, **options))
+        return await self.held.open(self, None, partial(self.user.sessions.new_session, **options))
 
     async def open_session(self, session_id: str, **options: Unpack[SessionOptions]) -> Session:
         await in_thread(_require_allowed, self.user, options)
         opening = partial(self.user.sessions.open_session, session_id, **options)
-        return await self.open.open(self, session_id, opening)
+        return await self.held.open(self, session_id, opening)
 
     async def list_sessions(self, *, cwd: str | None = None, cursor: str | None = None) -> Page:
         return await self.user.sessions.list_sessions(cwd=cwd, cursor=cursor)
@@ -37,7 +37,7 @@ class ClientSessions:
         try:
             await self.user.sessions.delete_session(session_id)
         finally:
-            await self.open.release(session_id)
+            await self.held.release(session_id)
 
 
 def _require_allowed(user: User, options: SessionOptions) -> None:

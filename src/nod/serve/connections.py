@@ -3,7 +3,6 @@
 import logging
 import secrets
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
 from functools import partial
 
 import anyio
@@ -11,10 +10,10 @@ from starlette.exceptions import HTTPException
 
 from nod.base.background_tasks import BackgroundTasks
 from nod.serve.channel import Channel
-from nod.serve.client import RemoteClient
 from nod.serve.client_sessions import ClientSessions
+from nod.serve.connection import Connection
+from nod.serve.held_sessions import POLL_SECONDS, HeldSessions
 from nod.serve.limits import Limits
-from nod.serve.open_sessions import POLL_SECONDS, OpenSessions
 from nod.serve.users import User
 
 STOPPING = "The server is stopping."
@@ -23,14 +22,7 @@ _STOP_SECONDS = 10
 
 _log = logging.getLogger("nod.serve")
 
-Serve = Callable[[Channel, RemoteClient], Awaitable[None]]
-
-
-@dataclass
-class _Connection:
-    user: User
-    channel: Channel
-    client: RemoteClient
+Serve = Callable[[Connection], Awaitable[None]]
 
 
 class Connections:
@@ -40,16 +32,17 @@ class Connections:
         self._is_closed = False
         self._serve = serve
         self._tasks = tasks
-        self._by_id: dict[str, _Connection] = {}
-        self._sessions: dict[User, OpenSessions] = {}
+        self._by_id: dict[str, Connection] = {}
+        self._sessions: dict[User, HeldSessions] = {}
 
     def add(self, user: User, channel: Channel) -> str:
         """Serve a channel until it hangs up. Gives its id."""
         self._require_room(user)
         if user not in self._sessions:
-            self._sessions[user] = OpenSessions(user.sessions, self.limits, self._tasks)
-        client = RemoteClient(ClientSessions(user, self._sessions[user]), lambda: self.is_stopping)
-        self._by_id[connection_id := secrets.token_urlsafe(24)] = _Connection(user, channel, client)
+            self._sessions[user] = HeldSessions(user.sessions, self.limits, self._tasks)
+        connection_id = secrets.token_urlsafe(24)
+        sessions = ClientSessions(user, self._sessions[user])
+        self._by_id[connection_id] = Connection(channel, sessions, lambda: self.is_stopping)
         self._tasks.start(partial(self._run, connection_id))
         return connection_id
 
@@ -88,7 +81,7 @@ class Connections:
             await sessions.release_all()
 
     def _is_idle(self) -> bool:
-        is_answering = any(each.client.open_prompts for each in self._by_id.values())
+        is_answering = any(each.open_prompts for each in self._by_id.values())
         return not is_answering and not any(each.is_busy for each in self._sessions.values())
 
     def _require_room(self, user: User) -> None:
@@ -107,11 +100,11 @@ class Connections:
         _log.info("%s has connected.", connection.user.name)
         watching = self._tasks.start(connection.channel.watch)
         try:
-            await self._serve(connection.channel, connection.client)
+            await self._serve(connection)
         finally:
             watching.cancel()
             del self._by_id[connection_id]
-            connection.client.sessions.open.leave(connection.client.sessions)
+            connection.sessions.held.leave(connection.sessions)
             _log.info("%s has left. %s", connection.user.name, connection.channel.end_reason)
 
 

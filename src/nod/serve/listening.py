@@ -12,8 +12,8 @@ import uvicorn
 
 from nod.base.errors import SettingsError, ungrouped
 from nod.rpc import MAX_LINE_BYTES
+from nod.serve.anonymous_sockets import http_protocol
 from nod.serve.app import App
-from nod.serve.strangers import http_protocol
 
 _DEAD_PEER_MILLISECONDS = 60_000
 _CLOSE_SECONDS = 3

@@ -6,7 +6,7 @@ from pathlib import Path
 import anyio
 import pytest
 
-from nod.acp.client import spawn
+from nod.acp import spawn
 from nod_protocol.acp import v1
 
 STUB = Path(__file__).with_name("stub_agent.py")

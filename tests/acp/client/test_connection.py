@@ -6,7 +6,7 @@ from pathlib import Path
 import anyio
 import pytest
 
-from nod.acp.client import AgentGone, NotAdvertised, UnsupportedVersion, connect, spawn
+from nod.acp import AgentGone, NotAdvertised, UnsupportedVersion, connect, spawn
 from nod.rpc import Peer
 from nod_protocol import RpcError
 from nod_protocol.acp import v1
@@ -163,7 +163,7 @@ async def test_any_pair_of_streams_will_do():
 
 
 def test_the_client_loads_none_of_the_engine():
-    code = "import sys, nod.acp.client; print(*sys.modules)"
+    code = "import sys; from nod.acp import spawn; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     heavy = ("nod.engine", "nod.api.agent", "nod.tools", "nod.providers", "nod.acp.server")
     heavy += ("httpx",)

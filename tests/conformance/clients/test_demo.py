@@ -3,7 +3,7 @@
 import anyio
 
 from examples import reference_client
-from nod.acp.client import spawn
+from nod.acp import spawn
 from nod_protocol import schema
 from nod_protocol.acp import v1
 from tests.conformance.prompting import prompt

@@ -4,7 +4,7 @@ import jsonschema
 import pytest
 
 from examples import reference_client
-from nod.acp.client import spawn
+from nod.acp import spawn
 from nod_conformance.clients.audits.registry import NONCONFORMING_SCENARIOS
 from nod_conformance.clients.headless.launch import FunctionClient
 from nod_conformance.clients.headless.trial import Limits, TrialSetup, run_scenario

@@ -9,12 +9,15 @@ import anyio
 from nod import Agent, Session, SessionNotFound, SessionOptions
 from nod.acp.server.errors import as_rpc_errors
 from nod.acp.server.remote import Remote, Sessions
+from nod.acp.server.setup import absolute
 from nod.acp.server.view import View
 from nod.base.keyed_locks import KeyedLocks
 from nod_protocol import ErrorCode, RpcError
+from nod_protocol.acp import v1 as acp
 
 MAX_OPEN_SESSIONS = 500
 """Each holds a descriptor, and a process usually has 1,024."""
+_MIN_PAGE_SESSIONS = 50
 
 V = TypeVar("V", bound=View)
 
@@ -73,6 +76,28 @@ class OpenSessions(Generic[V]):
         if session_id not in self.views:
             raise not_open(session_id)
         return self.views[session_id]
+
+    async def list_used(self, cwd: str | None, cursor: str | None) -> acp.ListSessionsResponse:
+        """An editor opens a session for each empty chat. Once closed, those are left out."""
+        cwd = None if cwd is None else absolute("cwd", cwd)
+        sessions: list[acp.SessionInfo] = []
+        while True:
+            with as_rpc_errors():
+                page = await self.source.list_sessions(cwd=cwd, cursor=cursor)
+            sessions += [
+                acp.SessionInfo(
+                    session_id=each.id,
+                    cwd=each.cwd,
+                    title=each.title,
+                    updated_at=each.updated,
+                    additional_directories=list(each.directories) or None,
+                )
+                for each in page.sessions
+                if each.prompted or each.title or each.id in self.views
+            ]
+            cursor = page.next_cursor
+            if cursor is None or len(sessions) >= _MIN_PAGE_SESSIONS:
+                return acp.ListSessionsResponse(sessions=sessions, next_cursor=cursor)
 
     async def delete(self, session_id: str) -> None:
         async with self.holding(session_id):

@@ -1,9 +1,10 @@
-"""Keeps a client's selectors level with the session, whoever changes them."""
+"""Tells a client when its session's options, mode or commands change, whoever changed them."""
 
 from collections.abc import Awaitable, Callable
 
 from nod import Session
 from nod.acp.server import selectors
+from nod.acp.server.errors import as_rpc_errors
 from nod.acp.server.handshake import ClientFeatures
 from nod_protocol.acp import v1 as acp
 
@@ -25,15 +26,22 @@ class SelectorUpdates:
         self._mode = session.mode
 
     def options(self) -> list[acp.SessionConfigOption]:
-        """For a caller that sends them itself."""
+        """The current options, which then count as told: the caller sends them."""
         self._mode = self._session.mode
         self._options = selectors.options(self._session, self._features)
         return self._options
 
     def commands(self) -> acp.AvailableCommandsUpdate:
-        """For a caller that sends them itself."""
+        """The current commands, which then count as told."""
         self._commands = selectors.commands(self._session)
         return self._commands
+
+    async def choose(self, config_id: str, value: str | bool) -> None:
+        """Set an option and save it. The response tells of the change, so no update does."""
+        with as_rpc_errors():
+            await selectors.choose(self._session, config_id, value)
+            self.options()
+            await self._session.flush()
 
     async def tell_options(self) -> None:
         options, mode = self._options, self._mode

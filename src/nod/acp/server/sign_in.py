@@ -1,14 +1,8 @@
-"""Whether the user has to sign in, as one connection's client knows it.
-
-Both versions write the status in the same way.
-"""
+"""Whether the user has to sign in, and what one client was last told of that."""
 
 from dataclasses import dataclass
 
 from nod import Agent
-from nod.acp.server.errors import invalid
-from nod.acp.server.handshake import SIGN_IN_METHOD, ClientFeatures
-from nod_protocol import ErrorCode, RpcError
 from nod_protocol.acp import v1 as acp
 
 ADVICE = "Run `nod login` in a terminal."
@@ -34,11 +28,3 @@ class SignInStatus:
         if (told := self._told) is not None and (now := self.status()) != told:
             update = acp.AuthStatusUpdateNotification(state=now.state, accounts=now.accounts)
             await self.client.auth_status_update(update)
-
-    def authenticate(self, method_id: str, features: ClientFeatures) -> acp.AuthenticateResponse:
-        """With the older form of a terminal sign-in, a client calls this once that has run."""
-        if method_id != SIGN_IN_METHOD or not features.terminal_auth_by_meta:
-            raise invalid("methodId", f"names no sign-in that works here. {ADVICE}")
-        if self.agent.sign_in.state == "unauthenticated":
-            raise RpcError(ErrorCode.AUTH_REQUIRED, f"There is no key yet. {ADVICE}")
-        return acp.AuthenticateResponse()

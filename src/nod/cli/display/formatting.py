@@ -4,15 +4,13 @@ import os
 from datetime import UTC, datetime
 from urllib.parse import unquote
 
-from pydantic import ValidationError
-
 from nod.cli.display.diffs import diff_lines
+from nod.record.calls import command_result
 from nod.record.conversation import counted
 from nod.record.cost import format_cost
 from nod_protocol.record import (
     BlobPart,
     Code,
-    CommandResult,
     DocumentPart,
     ImagePart,
     LinkPart,
@@ -28,13 +26,6 @@ _NOT_RUN_LABELS = {
     Code.ABORTED: "stopped",
     Code.ABORTED_BEFORE_DISPATCH: "not started",
 }
-
-
-def command_result(result: ToolResult) -> CommandResult | None:
-    try:
-        return CommandResult.model_validate((result.details or {}).get("command_result"))
-    except ValidationError:
-        return None
 
 
 def has_failed(result: ToolResult) -> bool:

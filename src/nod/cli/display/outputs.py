@@ -5,7 +5,7 @@ import re
 from itertools import takewhile
 
 from nod.base.terminal_text import last_frame
-from nod.cli.display.formatting import command_result
+from nod.record.calls import command_result
 from nod_protocol.record import CommandResult, ToolResult
 
 MAX_EXPANDED_BYTES = 2**20

@@ -10,10 +10,10 @@ from rich.text import Text
 from nod.base.terminal_text import escape_invisible, one_line, plain
 from nod.cli.display.diffs import DiffLine, diff_lines
 from nod.cli.display.events import TrackedCall
-from nod.cli.display.formatting import command_result, has_failed, outcome_text, plural
+from nod.cli.display.formatting import has_failed, outcome_text, plural
 from nod.cli.display.outputs import last_rows, line_count, output_rows, rows_of
 from nod.cli.rendering.renderer import LongText, Prefixed, clipped, quoted, wrapped
-from nod.record.calls import parse_arguments
+from nod.record.calls import command_result, parse_arguments
 from nod_protocol.record import Code, CommandResult, FileChange, RequestedCall, Todo, ToolResult
 
 _MAX_OUTPUT_LINES = 8

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from examples import reference_client
-from nod.acp.client import UnsupportedVersion, spawn
+from nod.acp import UnsupportedVersion, spawn
 from nod_protocol.acp import v1
 
 

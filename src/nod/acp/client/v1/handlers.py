@@ -34,7 +34,7 @@ class ClientHandlers:
         self, params: v1.RequestPermissionRequest
     ) -> v1.RequestPermissionResponse:
         if not self.pending.is_cancelled(params.session_id):
-            with self.pending.track(params.session_id):
+            with self.pending.scopes.open(params.session_id):
                 answer = await self.client.request_permission(params)
                 if not self.pending.is_cancelled(params.session_id):
                     return answer
@@ -46,6 +46,6 @@ class ClientHandlers:
         require_mode(self.capabilities.elicitation, params.mode)
         session_id: str | None = getattr(params, "session_id", None)
         if not self.pending.is_cancelled(session_id):
-            with self.pending.track(session_id):
+            with self.pending.scopes.open(session_id):
                 return await self.client.create_elicitation(params)
         raise RpcError(ErrorCode.REQUEST_CANCELLED, "The turn was cancelled.")

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import anyio
+from nod.base.keyed_scopes import KeyedScopes
 
 
 class PendingRequests:
     def __init__(self) -> None:
-        self._open: dict[anyio.CancelScope, str | None] = {}
+        self.scopes = KeyedScopes()
         self._turns: Counter[str] = Counter()
         self._cancelled: set[str] = set()
 
@@ -27,20 +27,8 @@ class PendingRequests:
     def cancel(self, session_id: str) -> None:
         if session_id in self._turns:
             self._cancelled.add(session_id)
-        for scope, session in self._open.items():
-            if session == session_id:
-                scope.cancel()
+        self.scopes.cancel(session_id)
 
     def is_cancelled(self, session_id: str | None) -> bool:
         """Whether the running turn is cancelled. A request may cross the cancel on the wire."""
         return session_id in self._cancelled
-
-    @contextmanager
-    def track(self, session_id: str | None) -> Iterator[None]:
-        """A block that `cancel` interrupts."""
-        with anyio.CancelScope() as scope:
-            self._open[scope] = session_id
-            try:
-                yield
-            finally:
-                del self._open[scope]

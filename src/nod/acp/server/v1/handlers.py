@@ -1,29 +1,30 @@
 """One handler for each method that an agent serves."""
 
+from typing import Any
+
 from nod import Agent, Session, SessionBusy, SessionOptions
 from nod.acp.server import selectors
 from nod.acp.server.content import to_parts
-from nod.acp.server.errors import as_rpc_errors
-from nod.acp.server.handshake import ClientFeatures, initialize_response
-from nod.acp.server.listing import used_sessions
+from nod.acp.server.errors import as_rpc_errors, invalid
+from nod.acp.server.handshake import SIGN_IN_METHOD, ClientFeatures, initialize_response
 from nod.acp.server.open_sessions import OpenSessions
 from nod.acp.server.remote import Remote
 from nod.acp.server.setup import session_options
-from nod.acp.server.sign_in import SignInStatus
+from nod.acp.server.sign_in import ADVICE, SignInStatus
 from nod.acp.server.v1.prompts import Prompts
 from nod.acp.server.v1.session import AcpSession
 from nod.acp.server.v1.user import ClientUser
 from nod.base.background_tasks import BackgroundTasks
 from nod.rpc import Peer
 from nod.rpc.limited_channel import LimitedChannel
-from nod_protocol import RpcError
+from nod_protocol import ErrorCode, RpcError
 from nod_protocol.acp import v1 as acp
 
 Setup = acp.NewSessionRequest | acp.LoadSessionRequest | acp.ResumeSessionRequest
 
 
 class Server(acp.Agent):
-    """The active session is whichever was prompted last, and `Prompts` says how many run."""
+    """A turn belongs to its `session/prompt` request. `Prompts` limits how many run at once."""
 
     def __init__(
         self,
@@ -46,7 +47,12 @@ class Server(acp.Agent):
         return initialize_response(self._features)
 
     async def authenticate(self, params: acp.AuthenticateRequest) -> acp.AuthenticateResponse:
-        return self._sign_in.authenticate(params.method_id, self._features)
+        """With the older form of a terminal sign-in, a client calls this once that has run."""
+        if params.method_id != SIGN_IN_METHOD or not self._features.terminal_auth_by_meta:
+            raise invalid("methodId", f"names no sign-in that works here. {ADVICE}")
+        if self._sign_in.agent.sign_in.state == "unauthenticated":
+            raise RpcError(ErrorCode.AUTH_REQUIRED, f"There is no key yet. {ADVICE}")
+        return acp.AuthenticateResponse()
 
     async def auth_status(self, params: acp.AuthStatusRequest) -> acp.AuthStatusResponse:
         return self._sign_in.status()
@@ -56,27 +62,18 @@ class Server(acp.Agent):
 
     async def new_session(self, params: acp.NewSessionRequest) -> acp.NewSessionResponse:
         opened = await self._open(params)
-        modes = selectors.modes(opened.session)
-        return acp.NewSessionResponse(
-            session_id=opened.session.id, modes=modes, config_options=opened.selectors.options()
-        )
+        return acp.NewSessionResponse(session_id=opened.session.id, **_settings(opened))
 
     async def load_session(self, params: acp.LoadSessionRequest) -> acp.LoadSessionResponse:
         opened = await self._open(params)
-        modes = selectors.modes(opened.session)
-        return acp.LoadSessionResponse(
-            modes=modes, config_options=opened.selectors.options(), meta=opened.running_meta
-        )
+        return acp.LoadSessionResponse(meta=opened.running_meta, **_settings(opened))
 
     async def resume_session(self, params: acp.ResumeSessionRequest) -> acp.ResumeSessionResponse:
         opened = await self._open(params)
-        modes = selectors.modes(opened.session)
-        return acp.ResumeSessionResponse(
-            modes=modes, config_options=opened.selectors.options(), meta=opened.running_meta
-        )
+        return acp.ResumeSessionResponse(meta=opened.running_meta, **_settings(opened))
 
     async def list_sessions(self, params: acp.ListSessionsRequest) -> acp.ListSessionsResponse:
-        return await used_sessions(self.sessions, params.cwd, params.cursor)
+        return await self.sessions.list_used(params.cwd, params.cursor)
 
     async def close_session(self, params: acp.CloseSessionRequest) -> acp.CloseSessionResponse:
         await self.prompts.stop(params.session_id)
@@ -108,10 +105,7 @@ class Server(acp.Agent):
         self, params: acp.SetSessionConfigOptionRequest
     ) -> acp.SetSessionConfigOptionResponse:
         opened = await self.sessions.find(params.session_id)
-        with as_rpc_errors():
-            await selectors.choose(opened.session, params.config_id, params.value)
-            opened.selectors.options()  # The response tells of the change, so no update does.
-            await opened.session.flush()
+        await opened.selectors.choose(params.config_id, params.value)
         if params.config_id == "mode":
             await opened.update(acp.CurrentModeUpdate(current_mode_id=opened.session.mode))
         return acp.SetSessionConfigOptionResponse(config_options=opened.selectors.options())
@@ -158,3 +152,7 @@ class Server(acp.Agent):
             if opened.session.pending:
                 opened.ask_about_pending(user.approve)
         return opened
+
+
+def _settings(opened: AcpSession) -> dict[str, Any]:
+    return {"modes": selectors.modes(opened.session), "config_options": opened.selectors.options()}

@@ -1,17 +1,15 @@
 """A connection's prompts. One runs at a time: in all its sessions, or for a remote one in each."""
 
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
-
-import anyio
 
 from nod import Turn
 from nod.acp.server.editor_wrapping import with_words_first, without_resent
 from nod.acp.server.errors import as_rpc_errors
 from nod.acp.server.run_commands import run_command_in
 from nod.acp.server.v1.session import AcpSession
+from nod.base.keyed_scopes import KeyedScopes
 from nod.base.notifier import Notifier
 from nod_protocol import ErrorCode, RpcError
 from nod_protocol.acp import v1 as acp
@@ -20,7 +18,7 @@ from nod_protocol.record import Part
 
 @dataclass(eq=False)
 class Prompt:
-    """It can be cancelled before its turn has begun."""
+    """A prompt that has been accepted. It can be cancelled before its turn has begun."""
 
     session_id: str
     is_steering: bool
@@ -44,13 +42,14 @@ class Prompts:
         """Those that are not yet answered, oldest first."""
         self.progress = Notifier()
         """Notified when a prompt gets its turn, when that begins, and when it is answered."""
-        self._scopes: dict[anyio.CancelScope, str] = {}
+        self.scopes = KeyedScopes()
+        """For work outside a turn, which is cancelled with its session's prompts."""
 
     def of(self, session_id: str) -> list[Prompt]:
         return [each for each in self.open if each.session_id == session_id]
 
     def accept(self, session_id: str, *, is_steering: bool = False) -> Prompt:
-        """Take the one place, for `run`.
+        """Queue a prompt for `run`, or raise if another is running.
 
         A client cannot know when a turn that steering started ends, so its chat may wait for it.
         """
@@ -70,21 +69,9 @@ class Prompts:
             self.open.remove(prompt)
             self.progress.notify()
 
-    @contextmanager
-    def cancellable(self, session_id: str) -> Iterator[anyio.CancelScope]:
-        """For work outside a turn, which is cancelled with the session's prompts."""
-        with anyio.CancelScope() as scope:
-            self._scopes[scope] = session_id
-            try:
-                yield scope
-            finally:
-                del self._scopes[scope]
-
     def cancel(self, session_id: str | None = None) -> None:
-        """Those of one session, or of all."""
-        for scope, owner in self._scopes.items():
-            if session_id in (None, owner):
-                scope.cancel()
+        """Cancel the prompts of one session, or of all."""
+        self.scopes.cancel(session_id)
         for prompt in self.open if session_id is None else self.of(session_id):
             prompt.cancelled = True
             if prompt.turn is not None:
@@ -115,7 +102,7 @@ class Prompts:
         try:
             if command is None:
                 return await self._take_turn(prompt, opened, parts)
-            with self.cancellable(prompt.session_id):
+            with self.scopes.open(prompt.session_id):
                 await command()
             return "cancelled" if prompt.cancelled else "end_turn"
         finally:

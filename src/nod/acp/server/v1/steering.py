@@ -22,7 +22,7 @@ class Steering(AgentExtension[Session]):
     async def steer(self, params: SteeringRequest) -> SteeringResponse:
         parts, opened = to_parts(params.prompt), await self.prompts.find(params.session_id)
         is_injected = False
-        with self.prompts.cancellable(params.session_id) as waiting:
+        with self.prompts.scopes.open(params.session_id) as waiting:
             is_injected = await self._inject(opened, parts)
         if is_injected:
             await opened.session.flush()

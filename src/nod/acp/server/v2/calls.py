@@ -9,6 +9,7 @@ from nod.acp.server.v2 import terminals
 from nod.acp.server.v2.conversion import call_content, convert
 from nod.acp.server.v2.jobs import Jobs
 from nod.base.terminal_text import plain
+from nod.record.calls import command_result
 from nod_protocol.acp import v2 as acp
 from nod_protocol.record import Code, RequestedCall, ToolCall, ToolResult
 
@@ -80,7 +81,7 @@ class Calls:
         shown = cards.end(result, call.request.card)
         content = call_content(shown.content or (), result.changes)
         if call.command is not None:
-            facts = terminals.facts_of(result)
+            facts = command_result(result)
             content = [] if facts else content  # The terminal shows it.
             if not facts or facts.kind == "foreground":
                 yield from _last_output(call, terminals.output_of(result) if facts else "")

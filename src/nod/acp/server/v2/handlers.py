@@ -3,11 +3,9 @@
 from typing import Any
 
 from nod import Agent, SessionOptions
-from nod.acp.server import selectors
 from nod.acp.server.content import to_parts
 from nod.acp.server.errors import as_rpc_errors, invalid
 from nod.acp.server.handshake import ClientFeatures, unsupported_version
-from nod.acp.server.listing import used_sessions
 from nod.acp.server.open_sessions import OpenSessions, not_open
 from nod.acp.server.remote import Remote
 from nod.acp.server.setup import session_options
@@ -78,7 +76,7 @@ class Server(acp.Agent):
         return acp.ResumeSessionResponse(**chosen)
 
     async def list_sessions(self, params: acp.ListSessionsRequest) -> acp.ListSessionsResponse:
-        page = await used_sessions(self.sessions, params.cwd, params.cursor)
+        page = await self.sessions.list_used(params.cwd, params.cursor)
         return convert(acp.ListSessionsResponse, page)
 
     async def close_session(self, params: acp.CloseSessionRequest) -> acp.CloseSessionResponse:
@@ -108,10 +106,7 @@ class Server(acp.Agent):
         view = await self.sessions.find(params.session_id)
         if isinstance(params, acp.SetOtherOptionRequest):
             raise invalid("type", "must be id or boolean.")
-        with as_rpc_errors():
-            await selectors.choose(view.session, params.config_id, params.value)
-            view.selectors.options()  # The response tells of the change, so no update does.
-            await view.session.flush()
+        await view.selectors.choose(params.config_id, params.value)
         options = conversion.config_options(view.selectors.options())
         return acp.SetSessionConfigOptionResponse(config_options=options)
 
@@ -122,7 +117,7 @@ class Server(acp.Agent):
         return acp.PromptResponse(message_id=id_)
 
     async def cancel(self, params: acp.CancelSessionNotification) -> None:
-        self._prompts.cancel(params.session_id)
+        self._prompts.scopes.cancel(params.session_id)
         if view := self.sessions.views.get(params.session_id):
             work.cancel_commands(view)
             view.session.cancel()

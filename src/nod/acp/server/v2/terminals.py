@@ -2,7 +2,6 @@
 
 import base64
 import re
-from typing import Any
 
 from nod.base.terminal_text import plain
 from nod.record.repair import ADVICE
@@ -36,11 +35,6 @@ def exited(id_: str, facts: CommandResult | None) -> acp.TerminalUpdate:
         exit_code=facts.exit_code if facts else None, signal=facts.signal if facts else None
     )
     return acp.TerminalUpdate(terminal_id=id_, exit_status=status, capabilities=None)
-
-
-def facts_of(result: ToolResult) -> CommandResult | None:
-    facts: Any = (result.details or {}).get("command_result")
-    return CommandResult.model_validate(facts) if facts else None
 
 
 def output_of(result: ToolResult) -> str:

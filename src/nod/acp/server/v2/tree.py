@@ -30,7 +30,7 @@ class SessionTree:
         self.id = id_
         self.calls = Calls(self.id, jobs)
         self.updates = Updates(
-            self.calls, parent.id if parent else None, bool(parent and parent.is_live)
+            self.calls, parent.id if parent else None, bool(parent and parent.updates.is_live)
         )
         self.children: dict[str, SessionTree] = {}
         self.is_in_turn = parent is not None
@@ -49,10 +49,6 @@ class SessionTree:
         self._parent = parent
         self._starts: dict[str, record.ChildStart] = {}
         self._told: tuple[str, list[str]] | None = ("idle", [])
-
-    @property
-    def is_live(self) -> bool:
-        return self.updates.is_live
 
     @property
     def is_idle(self) -> bool:
@@ -165,7 +161,7 @@ class SessionTree:
         yield from self.wrap(self.calls.leftovers())
         self.is_in_turn = self.is_waiting = self.is_stopping = False
         self.end = end
-        if self.is_live or self._parent:
+        if self.updates.is_live or self._parent:
             yield from self.state_change()
 
 

@@ -26,7 +26,7 @@ class _Held:
             self.handle.cancel()
 
 
-class OpenSessions:
+class HeldSessions:
     def __init__(self, sessions: UserSessions, limits: Limits, tasks: BackgroundTasks) -> None:
         self._sessions = sessions
         self._limits = limits

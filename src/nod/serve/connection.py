@@ -1,4 +1,4 @@
-"""A remote client, as the ACP server sees it. Each of its requests passes through here first."""
+"""One client's connection, as the ACP server sees it. Each request passes through here first."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -6,18 +6,25 @@ from typing import Any, Self
 
 from nod.acp.server.errors import as_rpc_errors
 from nod.rpc import Handler
+from nod.serve.channel import Channel
 from nod.serve.client_sessions import ClientSessions
+from nod.serve.users import User
 from nod_protocol import ErrorCode, RpcError
 
 _START_WORK = ("session/new", "session/prompt", "_session/steering")
 
 
 @dataclass(eq=False)
-class RemoteClient:
+class Connection:
+    channel: Channel
     sessions: ClientSessions
     is_server_stopping: Callable[[], bool]
     open_prompts: int = 0
     _handler: Handler = field(init=False)
+
+    @property
+    def user(self) -> User:
+        return self.sessions.user
 
     def guard(self, handler: Handler) -> Self:
         self._handler = handler
@@ -36,7 +43,7 @@ class RemoteClient:
             self.open_prompts -= method == "session/prompt"
         if method == "session/close":
             with as_rpc_errors():
-                await self.sessions.open.close(self.sessions, params["sessionId"])
+                await self.sessions.held.close(self.sessions, params["sessionId"])
         return result
 
     async def handle_notification(self, method: str, params: Any) -> None:
