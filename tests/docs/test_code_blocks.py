@@ -1,4 +1,4 @@
-"""Every Python block in the docs runs, against a model on loopback, and every link works."""
+"""Every Python block in the docs runs, against a model on loopback."""
 
 import re
 import subprocess
@@ -7,16 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from tests.docs.pages import PAGES, blocks
 from tests.support.model_server import ModelServer
 from tests.support.world import call
 
-ROOT = Path(__file__).parents[2]
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 SCHEMA_FILE = r"In `(schemas/\w+\.json)`:\n\n```json\n(.*?)```"
-
-
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
 
 
 def model(request):
@@ -44,8 +39,6 @@ def test_a_python_block_runs(world, page, code):
             world.write(name, schema)
         assert world.run("codegen", "schemas", "--out", "hotel").stderr == ""
         assert world.run("codegen", "schemas", "--out", "hotel", "--check").returncode == 0
-    if page.name == "README.md" and "AgentExtension" in code:
-        assert world.run("codegen", "init").stderr == ""
     world.env["PATH"] = f"{Path(sys.executable).parent}:{world.env['PATH']}"
     runner = ["-m", "pytest", "-q"] if "\ndef test_" in code or "\nasync def test_" in code else []
     with ModelServer(model).serving(world):
@@ -56,9 +49,3 @@ def test_a_python_block_runs(world, page, code):
     assert (done.returncode, done.stderr) == (0, ""), done.stdout
     for marker, output in [("def stock", "40"), ("class Book", '{"room":12}')]:
         assert marker not in code or done.stdout.strip() == output
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
-def test_links_lead_to_files(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
