@@ -1,6 +1,5 @@
 """The host opens, finds, closes and deletes the sessions of one agent."""
 
-import os
 import tempfile
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import (
@@ -17,10 +16,9 @@ from pathlib import Path
 import anyio
 
 from nod.base.background_tasks import BackgroundTasks
-from nod.base.errors import FolderGone, NodError, RecordError, SettingsError, ToolError
+from nod.base.errors import NodError, RecordError, SettingsError
 from nod.base.keyed_locks import KeyedLocks
 from nod.base.secret_values import secrets_of
-from nod.engine.session import EngineSession
 from nod.providers import Connections
 from nod.record import (
     Codec,
@@ -32,21 +30,12 @@ from nod.record import (
     TurnProgress,
     Writer,
 )
-from nod.record.backends import STORE_VARIABLE, database_of, default_store, without_credentials
-from nod.record.deletion import (
-    as_deletion_error,
-    delete_history,
-    delete_outputs,
-    delete_record,
-    descendants,
-    locked,
-)
-from nod.record.folders import as_hex, folder_of
-from nod.record.following import follow
+from nod.record.backends import STORE_VARIABLE, default_store, without_credentials
+from nod.record.deletion import as_deletion_error, delete_record
 from nod.record.index import Index, Page
 from nod.record.index.index import SuppliesIndex
 from nod.record.outputs import with_outputs
-from nod.record.owners import NOBODY, UNRECORDED, may_open, session_owner, visible_keys
+from nod.record.owners import NOBODY, UNRECORDED, may_open, visible_keys
 from nod.record.partial import read_owner
 from nod.record.store import not_saved
 from nod.record.switches import Switches
@@ -59,17 +48,14 @@ from nod.runtime.config import (
     config_for_live,
     resolve_config,
 )
-from nod.runtime.forks import fill_fork, fork_entries
+from nod.runtime.folder_moves import record_move, resolve_saved
 from nod.runtime.live_session import LiveSession
 from nod.runtime.session_tree import SharedResources
 from nod.runtime.titles import record_title
-from nod.snapshots import delete_snapshots
 from nod.system.threads import in_thread
-from nod.tools.memory.store import SavedMemories
 from nod_protocol import Model
-from nod_protocol.record import Entry, FolderMove, Owner
+from nod_protocol.record import Entry, Owner
 
-_DISCARD_SECONDS = 0.5  # Leaving must not wait for the index, whose next sweep does the same.
 _FOLDS_OF_EVERY_TURN = (State, Switches, TurnProgress, Conversation)
 
 
@@ -128,6 +114,9 @@ class Host:
             raise
 
     async def fork(self, live: LiveSession) -> LiveSession:
+        from nod.runtime.deletion import delete_unused
+        from nod.runtime.forks import fill_fork, fork_entries
+
         entries, builder = await fork_entries(live), SessionBuilder(self._resources(), live.caller)
         resolved = ResolvedConfig(live.config, live.session.workspace, live.session.settings)
         record = await builder.create_record(resolved.workspace, live.caller)
@@ -136,7 +125,9 @@ class Host:
                 await fill_fork(record, entries, live, builder.shared.data)
                 return await self._go_live(builder, record, resolved)
         except BaseException:
-            await self._delete_failed_fork(record.start.session_id, builder.shared.data)
+            # Half a conversation must not pass for a session. The fork's own error is told.
+            with anyio.CancelScope(shield=True), suppress(OSError, NodError):
+                await delete_unused(builder.shared, record.start.session_id, has_index=self.is_open)
             raise
 
     async def open(
@@ -153,13 +144,13 @@ class Host:
                     session_id, builder.writer, _FOLDS_OF_EVERY_TURN
                 )
                 async with _closed_on_failure(record):
-                    resolved, old_folder = self._resolve_saved(record, config)
+                    resolved, old_folder = resolve_saved(self.config, record, config)
                     live = await self._go_live(builder, record, resolved)
             elif changed := config_for_live(config, live.config):
-                resolved, old_folder = self._resolve_saved(live.record, changed)
+                resolved, old_folder = resolve_saved(self.config, live.record, changed)
                 await live.rebuild(resolved)
             if old_folder is not None:
-                await self._record_move(caller, live.session, old_folder)
+                await record_move(self._resources(), caller, live.session, old_folder)
         live.session.tree.gate.drop_grants()
         # Its last handle may have left in the meantime.
         return await self.open(caller, session_id, config) if live.is_closing else live
@@ -174,6 +165,8 @@ class Host:
     async def follow(
         self, caller: Owner, session_id: str, first_seq: int
     ) -> AsyncGenerator[Entry[Model], None]:
+        from nod.record.following import follow
+
         await self._require_owner(caller, session_id)
         return follow(self._store, self._codec, session_id, first_seq)
 
@@ -194,45 +187,23 @@ class Host:
         return sign_in_of(self.config, self._resources().connections)
 
     async def delete(self, caller: Owner, session_id: str) -> None:
-        """The record outlasts its children and files, so a deletion that fails can be repeated."""
-        store, data = self._store, self._resources().data
+        from nod.runtime.deletion import delete_session
+
+        shared = self._resources()
         with anyio.CancelScope(shield=True), as_deletion_error(session_id):
             owner = await self._require_owner(caller, session_id)
             async with self._locks.hold(session_id):
-                await self._close(session_id)
-                async with locked(store, session_id):
-                    family = [session_id, *await descendants(store, self.index, session_id)]
-                    for member in reversed(family):
-                        await self._close(member)
-                        await in_thread(delete_outputs, store, data, member)
-                        await in_thread(delete_snapshots, data, member)
-                        if member != session_id:
-                            await in_thread(delete_record, store, member)
-                    if self.config.home is not None:
-                        await in_thread(delete_history, store, self.config.home, session_id)
-                await in_thread(delete_record, store, session_id)
-            await self.index.forget(*family)
-            if owner is None or owner.type == "nobody":
-                await database_of(store, data).delete_owner(session_owner(NOBODY, session_id))
+                await delete_session(shared, session_id, owner, self._close)
 
     async def discard(self, live: LiveSession) -> None:
-        """Delete a session that has had no turn, and so has nothing but its record."""
-        session_id = live.session.id
+        """Close and delete a session that has had no turn."""
+        from nod.runtime.deletion import delete_unused
+
+        shared, session_id = self._resources(), live.session.id
         with anyio.CancelScope(shield=True), as_deletion_error(session_id):
             async with self._locks.hold(session_id):
                 await live.close()
-                await in_thread(delete_record, self._store, session_id)
-            with anyio.move_on_after(_DISCARD_SECONDS):
-                await self.index.forget(session_id)
-
-    async def _delete_failed_fork(self, session_id: str, data: Path) -> None:
-        """Half a conversation must not pass for a session. The fork's own error is the one told."""
-        with anyio.CancelScope(shield=True), suppress(OSError, NodError):
-            await in_thread(delete_record, self._store, session_id)
-            await in_thread(delete_snapshots, data, session_id)
-            if self.is_open:
-                with anyio.move_on_after(_DISCARD_SECONDS):
-                    await self.index.forget(session_id)
+                await delete_unused(shared, session_id, has_index=self.is_open)
 
     def _resources(self) -> SharedResources:
         if self._shared is None:
@@ -256,32 +227,6 @@ class Host:
         if live:
             live.require_outside()
         return owner
-
-    def _resolve_saved(
-        self, record: Record, config: SessionConfig | None
-    ) -> tuple[ResolvedConfig, Path | None]:
-        """A saved session works where it did. If that folder is gone, it is given back too."""
-        saved = record.fold(State).folder
-        folder = folder_of(saved or record.start, self.config.workspace)
-        is_gone = not os.path.isdir(folder)
-        if is_gone and not (config and config.cwd):
-            raise FolderGone(folder)
-        resolved = resolve_config(self.config, config, folder, record.fold(State).preset)
-        return resolved, folder if is_gone else None
-
-    async def _record_move(self, caller: Owner, session: EngineSession, old_folder: Path) -> None:
-        cwd, owner = session.workspace.cwd, session.record.start.owner
-        session.record.append(FolderMove(cwd=str(cwd), cwd_hex=as_hex(cwd)))
-        database = database_of(self._store, self._resources().data)
-        memories = SavedMemories(database, owner or session_owner(caller, session.id), cwd)
-        with anyio.CancelScope(shield=True):
-            try:
-                await memories.copy_from(old_folder)
-            except ToolError as error:
-                session.warn(
-                    f"The memories of {old_folder} could not be brought along.", str(error)
-                )
-            await session.flush()
 
     async def _go_live(
         self, builder: SessionBuilder, record: Record, resolved: ResolvedConfig

@@ -7,19 +7,20 @@ from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import anyio
 
 from nod.base.background_tasks import BackgroundTasks
 from nod.config import Workspace
 from nod.record import Record, RecordWriteError, TurnProgress
-from nod.snapshots.capture import Period, TurnCapture
 from nod.snapshots.changes import Doubt
-from nod.snapshots.pruning import is_pruning_due, prune
-from nod.snapshots.restore import finish_restore
 from nod.snapshots.store import SnapshotStore
 from nod.system.threads import in_thread
 from nod_protocol.record import Notice, Rewind, TurnFiles, TurnResume, TurnStart
+
+if TYPE_CHECKING:
+    from nod.snapshots.capture import TurnCapture
 
 _PATIENCE_SECONDS = 4
 
@@ -56,6 +57,8 @@ class Snapshots:
 
         What can start a job gives `has_jobs`, which says whether any is running.
         """
+        from nod.snapshots.capture import Period
+
         self._has_jobs = has_jobs or self._has_jobs
         period = Period(Doubt.NONE, [str(file)]) if file else Period(Doubt.COMMAND)
         async with self._lock:
@@ -85,6 +88,8 @@ class Snapshots:
         capture, self._capture = self._capture, None
         if capture is None:
             return
+        from nod.snapshots.pruning import is_pruning_due, prune
+
         files, has_jobs = TurnFiles(), self._has_jobs()
 
         def finish() -> None:
@@ -108,6 +113,8 @@ class Snapshots:
         kinds = TurnStart | TurnResume | TurnFiles | Rewind
         match next((it for it in marks if isinstance(it, kinds)), None):
             case Rewind(snapshot=str(snapshot)):
+                from nod.snapshots.restore import finish_restore
+
                 with suppress(OSError):
                     await in_thread(finish_restore, self.store, snapshot)
             case TurnStart() | TurnResume() if self._record.fold(TurnProgress).in_turn:
@@ -116,7 +123,9 @@ class Snapshots:
                     await self._attempt(capture.load)
                     await self.end_turn()
 
-    def _begin(self) -> TurnCapture:
+    def _begin(self) -> "TurnCapture":
+        from nod.snapshots.capture import TurnCapture
+
         self._is_saving = self._enabled
         homes = {os.path.realpath(each) for each in self._homes if each}
         return TurnCapture(self.store, self._record.fold(TurnProgress).turn, homes)
