@@ -12,7 +12,7 @@ from functools import cache, partial
 from typing import Any, Generic, Protocol, TypeVar
 
 import anyio
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from nod_protocol.base import problems
 from nod_protocol.errors import ErrorCode, RpcError
@@ -40,6 +40,8 @@ class WireContext:
 
 @cache
 def _adapter(shape: Any) -> TypeAdapter[Any]:
+    if isinstance(shape, type) and issubclass(shape, BaseModel):
+        shape.model_rebuild()  # The adapter then shares the class's validator, and builds none.
     return TypeAdapter(shape)
 
 

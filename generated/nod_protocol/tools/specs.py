@@ -17,11 +17,11 @@ class _BuiltInSpec(ToolSpec[Any, Any]):
         vars(self).update(fields, _models=models)
 
     @cached_property
-    def arguments(self) -> Any:  # type: ignore[override]
+    def arguments(self) -> Any:
         return self._model(self._models[0])
 
     @cached_property
-    def result(self) -> Any:  # type: ignore[override]
+    def result(self) -> Any:
         return self._model(self._models[1])
 
     def _model(self, name: str) -> Any:

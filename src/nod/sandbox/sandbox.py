@@ -1,4 +1,7 @@
-"""The sandbox of one root session and its children. Nothing runs until a command needs it."""
+"""The sandbox of one root session and its children.
+
+Nothing runs until a command needs it, and a session that has it off imports little of it.
+"""
 
 import os
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
@@ -6,7 +9,7 @@ from contextlib import asynccontextmanager, closing, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import anyio
 
@@ -14,20 +17,22 @@ from nod.base.background_tasks import BackgroundTasks
 from nod.base.notifier import Notifier
 from nod.config import Workspace
 from nod.permissions.paths import SessionDirs
-from nod.sandbox.after_kill import Remember, guard_against_kill
 from nod.sandbox.environment import confined_environment
-from nod.sandbox.git_index import GitIndexes
 from nod.sandbox.import_path import stop_importing_from
-from nod.sandbox.layout import Layout
 from nod.sandbox.mounts import Access, is_within, mount_options
-from nod.sandbox.namespaces import Namespaces, open_namespaces, sandbox_problem
-from nod.sandbox.walls import Walls
 from nod.system.login_path import with_login_path
 from nod.system.paths import resolve
 from nod.system.private_files import make_private_folder
-from nod.system.processes import Guarded
 from nod.system.threads import in_thread
 from nod_protocol.settings import Settings
+
+if TYPE_CHECKING:
+    from nod.sandbox.after_kill import Remember
+    from nod.sandbox.git_index import GitIndexes
+    from nod.sandbox.layout import Layout
+    from nod.sandbox.namespaces import Namespaces
+    from nod.sandbox.protection import PathProtection
+    from nod.system.processes import Guarded
 
 MAX_CLOSING_SECONDS = 5
 """How long the namespaces wait for the commands in them to be stopped in good order."""
@@ -40,13 +45,13 @@ _IF_YOURS = "If you made it yourself, stop the jobs and rename it back."
 
 @dataclass(frozen=True)
 class _Running:
-    layout: Layout
-    walls: Walls
-    namespaces: Namespaces
+    layout: "Layout"
+    protection: "PathProtection"
+    namespaces: "Namespaces"
     first_plan: dict[str, Access]
     first_mount_points: set[str]
-    git_indexes: GitIndexes
-    remember: Remember
+    git_indexes: "GitIndexes"
+    remember: "Remember"
 
     def mounts(self, plan: Mapping[str, Access]) -> list[str]:
         """Options for bubblewrap, for what has changed since the namespaces were opened."""
@@ -95,6 +100,8 @@ class Sandbox:
 
     async def problem(self) -> str | None:
         """Why it cannot confine this session's commands, and how to mend that."""
+        from nod.sandbox.namespaces import sandbox_problem
+
         if "/" in (*self._dirs.roots, *map(resolve, self.settings.sandbox.writable)):
             return "Commands could write anywhere. Name a folder other than /."
         if not all(map(self._dirs.boundary.holds, self._dirs.roots)):
@@ -114,7 +121,7 @@ class Sandbox:
     @asynccontextmanager
     async def guarded(
         self, command: Sequence[str], *, cwd: Path, env: Mapping[str, str], **streams: Any
-    ) -> AsyncIterator[Guarded]:
+    ) -> AsyncIterator["Guarded"]:
         """Like `nod.system.processes.guarded`, with the program confined."""
         running = await self.start()
         layout, network = running.layout, self.settings.sandbox.network
@@ -122,7 +129,7 @@ class Sandbox:
         env = confined_environment(env, layout.writable_folders, network=network)
         await self.set_aside()
         async with self._lock:
-            make_plan = partial(running.walls.plan, command[-1], cwd, accept=self._is_quiet)
+            make_plan = partial(running.protection.plan, command[-1], cwd, accept=self._is_quiet)
             plan = await in_thread(make_plan)
             self._launches[launch := object()] = None
             self._is_quiet = False
@@ -150,28 +157,32 @@ class Sandbox:
                         run is None or run.process.returncode is None
                         for run in self._launches.values()
                     )
-                    await self._rename_new(running.walls)
+                    await self._rename_new(running.protection)
                     self._is_quiet = not is_busy
                     self._remember()
 
     async def accept(self, paths: Iterable[str] | None = None) -> None:
         """Keep what an approved action made while a confined job ran: at `paths`, or anywhere."""
         if isinstance(self._state, _Running) and not self._is_quiet:
-            await in_thread(self._state.walls.accept, paths)
+            await in_thread(self._state.protection.accept, paths)
             self._remember()
 
     def _remember(self) -> None:
+        """Keep the baseline where it outlasts a kill of nod."""
         if isinstance(running := self._state, _Running):
-            running.remember(None if self._is_quiet else running.walls.baseline)
+            running.remember(None if self._is_quiet else running.protection.baseline)
 
-    async def _rename_new(self, walls: Walls) -> None:
-        if not self._is_quiet and (told := await in_thread(walls.set_aside)):
+    async def _rename_new(self, protection: "PathProtection") -> None:
+        if not self._is_quiet and (told := await in_thread(protection.set_aside)):
             self.unreported += [*told, _IF_NEEDED]
             title = "A protected path was changed while a confined command ran."
             self.warn(title, " ".join([*told, _IF_YOURS]))
 
     async def _hold(self) -> None:
         """Keep the namespaces until the session closes."""
+        from nod.sandbox.layout import Layout
+        from nod.sandbox.protection import PathProtection
+
         self._state = None
         try:
             environ = await with_login_path(self.environ)
@@ -179,19 +190,19 @@ class Sandbox:
                 self.settings, self.workspace, self._dirs, self.data, environ, self.skills
             )
             stop_importing_from(layout.is_writable)
-            with closing(Walls(layout)) as walls:
+            with closing(PathProtection(layout)) as protection:
                 make_private_folder(self.outputs)
                 with suppress(OSError):  # So that a skill that is installed later shows too.
                     for folder in layout.skills:
                         make_private_folder(Path(folder))
                 await in_thread(layout.search_elsewhere, abandon_on_cancel=True)
-                make_plan = partial(walls.plan, "", self.workspace.cwd, accept=True)
+                make_plan = partial(protection.plan, "", self.workspace.cwd, accept=True)
                 plan = await in_thread(make_plan, abandon_on_cancel=True)
                 try:
-                    await self._hold_namespaces(layout, walls, plan, environ)
+                    await self._hold_namespaces(layout, protection, plan, environ)
                 finally:
                     with anyio.CancelScope(shield=True):
-                        await self._rename_new(walls)
+                        await self._rename_new(protection)
         except OSError as error:
             self._state = error
         finally:
@@ -199,14 +210,22 @@ class Sandbox:
             self._notifier.notify()
 
     async def _hold_namespaces(
-        self, layout: Layout, walls: Walls, plan: dict[str, Access], environ: Mapping[str, str]
+        self,
+        layout: "Layout",
+        protection: "PathProtection",
+        plan: dict[str, Access],
+        environ: Mapping[str, str],
     ) -> None:
+        from nod.sandbox.after_kill import guard_against_kill
+        from nod.sandbox.git_index import GitIndexes
+        from nod.sandbox.namespaces import open_namespaces
+
         path, network = environ.get("PATH", os.defpath), self.settings.sandbox.network
         plan, shows_all = layout.only_visible or plan, not layout.only_visible
         async with open_namespaces(plan, path, network=network, shows_all=shows_all) as inside:
             with guard_against_kill(layout, inside.proc_fd) as remember:
                 held, indexes = inside.mount_points(), GitIndexes(inside)
-                self._state = _Running(layout, walls, inside, plan, held, indexes, remember)
+                self._state = _Running(layout, protection, inside, plan, held, indexes, remember)
                 self._is_starting = False
                 self._notifier.notify()
                 try:

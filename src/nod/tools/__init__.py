@@ -12,10 +12,8 @@ from importlib import import_module
 from nod.config.coding import is_coding_agent
 from nod.engine import Extension, Services
 from nod.tools.hooks import hook_watchers
-from nod.tools.instructions import ProjectInstructions
-from nod.tools.markdown_commands import MarkdownCommands
 from nod.tools.moved_outputs import moved_outputs
-from nod.tools.small_models import SmallModelHelp
+from nod.tools.small_model_loader import small_model_watchers
 from nod_protocol.tools import CAPABILITIES, Tool
 
 _SHARED_WITH_CHILDREN = ("mcp", "memory", "schedule", "skills", "teams", "web")
@@ -26,6 +24,8 @@ _READ_ONLY_KINDS = ("read", "search", "think", "fetch")
 def built_in_extensions(services: Services) -> Iterator[Extension]:
     settings = services.session.settings
     if is_coding := is_coding_agent(settings):
+        from nod.tools.instructions import ProjectInstructions
+
         yield ProjectInstructions(services)
     # The team first: a lead that stops hears from its teammates before it gets a round of its goal.
     for capability in sorted(CAPABILITIES, key=lambda name: name != "teams"):
@@ -37,8 +37,10 @@ def built_in_extensions(services: Services) -> Iterator[Extension]:
             if not (settings.read_only and changes_things):
                 yield each
     yield from moved_outputs(services)
-    yield SmallModelHelp(services)
+    yield from small_model_watchers(services)
     # After the repairs, so that hooks see the arguments that are used.
     yield from hook_watchers(services)
     if not services.is_child and (is_coding or services.storage.personal_home):
+        from nod.tools.markdown_commands import MarkdownCommands
+
         yield MarkdownCommands(services)  # After the skills, which win a name that both have.

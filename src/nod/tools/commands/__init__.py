@@ -22,8 +22,8 @@ def register(services: Services) -> Iterator[Extension]:
 def _family(services: Services) -> Family:
     from nod.tools.commands.context import CommandContext
     from nod.tools.commands.jobs import JobKill, JobList, JobOutput, Jobs
-    from nod.tools.commands.listener import Listener
     from nod.tools.commands.shells import Bash, Pwsh
+    from nod.tools.commands.watcher import CommandWatcher
     from nod_protocol.tools.commands import CommandsFamily
 
     context = CommandContext(
@@ -35,9 +35,9 @@ def _family(services: Services) -> Family:
         outputs=services.outputs,
         root_outputs=services.root_outputs,
     )
-    listener = Listener(services.session, services.sandbox, services.registry)
+    watcher = CommandWatcher(services.session, services.sandbox, services.registry)
     prefix = f"{services.session.id[:8]}/" if services.is_child else ""
-    jobs = Jobs(context, listener, services.jobs, prefix)
+    jobs = Jobs(context, watcher, services.jobs, prefix)
     return CommandsFamily(
         bash=Bash(jobs, services.sandboxed),
         pwsh=Pwsh(jobs, services.sandboxed),

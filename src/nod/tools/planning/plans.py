@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from nod.base.errors import ToolError
-from nod.engine import Call, User
+from nod.engine import Call
 from nod_protocol.record import PlanAccess, Report
 from nod_protocol.tools.planning import PresentPlanArguments, PresentPlanResult, PresentPlanTool
 
@@ -12,16 +12,12 @@ from nod_protocol.tools.planning import PresentPlanArguments, PresentPlanResult,
 @dataclass
 class PresentPlan(PresentPlanTool[Call]):
     planning: Callable[[], bool]
-    user: User
-    is_child: bool
-
-    def can_work(self) -> bool:
-        return self.planning() and not self.is_child and self.user.takes_approvals
+    can_present: Callable[[], bool]
 
     async def access(self, arguments: PresentPlanArguments, call: Call) -> PlanAccess:
         if not self.planning():
             raise ToolError("Planning is off, so no plan needs accepting. Go on with the work.")
-        if not self.can_work():
+        if not self.can_present():
             raise ToolError("Nobody can accept a plan from you. Give it in full as your answer.")
         return PlanAccess(plan=arguments.plan)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from nod.engine import Call, Tool
 from nod.tools.programs.functions import tool_functions
-from nod.tools.programs.sandbox import Sandbox, describe
+from nod.tools.programs.interpreter import Interpreter, describe
 from nod_protocol.record import Report
 from nod_protocol.tools.programs import RunCodeArguments, RunCodeResult, RunCodeTool
 
@@ -15,9 +15,10 @@ class RunCode(RunCodeTool[Call]):
     tools: Mapping[str, Tool]
 
     async def run(self, arguments: RunCodeArguments, call: Call) -> RunCodeResult:
-        sandbox = Sandbox(call, seconds=arguments.timeout_ms / 1000)
-        value = await sandbox.run(arguments.code, tool_functions(call, self.tools, arguments.code))
-        return RunCodeResult(output=sandbox.output, value=value)
+        interpreter = Interpreter(call, seconds=arguments.timeout_ms / 1000)
+        functions = tool_functions(call, self.tools, arguments.code)
+        value = await interpreter.run(arguments.code, functions)
+        return RunCodeResult(output=interpreter.output, value=value)
 
     def report(self, result: RunCodeResult) -> Report:
         return Report(text=describe(result.output, result.value))

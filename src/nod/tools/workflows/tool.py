@@ -19,7 +19,7 @@ from nod.engine.budget import BudgetExceeded
 from nod.engine.children import BRIEFING, Children, from_parent
 from nod.engine.structured_output import StructuredOutput, from_json_schema
 from nod.tools.programs.functions import tool_functions
-from nod.tools.programs.sandbox import Sandbox, describe
+from nod.tools.programs.interpreter import Interpreter, describe
 from nod.tools.workflows.reuse import files_used, reusable_answers
 from nod_protocol.record import Report, WorkflowAnswer, WorkflowEnd
 from nod_protocol.tools import workflows
@@ -46,24 +46,24 @@ class Workflow(workflows.WorkflowTool[Call]):
     async def run(
         self, arguments: workflows.WorkflowArguments, call: Call
     ) -> workflows.WorkflowResult:
-        sandbox = Sandbox(call, seconds=_MAX_COMPUTE_SECONDS)
+        interpreter = Interpreter(call, seconds=_MAX_COMPUTE_SECONDS)
         name = arguments.name or _digest(arguments.script)
         reusable = await reusable_answers(call.session, name, self.data)
         slots = anyio.Semaphore(arguments.concurrency)
-        run = _WorkflowRun(call, self.children, sandbox, name, reusable, slots)
-        value = await sandbox.run(
+        run = _WorkflowRun(call, self.children, interpreter, name, reusable, slots)
+        value = await interpreter.run(
             arguments.script,
             {**tool_functions(call, self.tools, arguments.script), "agent": run.agent},
             {
                 "args": arguments.args,
-                "phase": partial(_print, sandbox, "##"),
-                "log": partial(_print, sandbox),
+                "phase": partial(_print, interpreter, "##"),
+                "log": partial(_print, interpreter),
             },
         )
         if not run.is_cut_short:  # The program may have caught that.
             call.session.append(WorkflowEnd(workflow=name, call_id=call.id))
         counts = {key: run.counts[key] for key in ("ran", "reused", "failed")}
-        return workflows.WorkflowResult(output=sandbox.output, value=value, **counts)
+        return workflows.WorkflowResult(output=interpreter.output, value=value, **counts)
 
     def report(self, result: workflows.WorkflowResult) -> Report:
         counts = f"[Agents: {result.ran} ran, {result.reused} reused, {result.failed} failed]"
@@ -76,7 +76,7 @@ class _WorkflowRun:
 
     call: Call
     children: Children
-    sandbox: Sandbox
+    interpreter: Interpreter
     workflow: str
     reusable: dict[str, Any]
     """The answers to reuse, by task."""
@@ -130,7 +130,7 @@ class _WorkflowRun:
                 self.children.check_budget()
             if answer.failure:
                 self.counts["failed"] += 1
-                self.sandbox.print(f"[{name} failed: {answer.failure[:300]}]\n")
+                self.interpreter.print(f"[{name} failed: {answer.failure[:300]}]\n")
                 return None
             value = output.value if output else answer.text
             self.counts["ran"] += 1
@@ -150,8 +150,8 @@ class _WorkflowRun:
             return value
 
 
-def _print(sandbox: Sandbox, *parts: object) -> None:
-    sandbox.print(" ".join(map(str, parts)) + "\n")
+def _print(interpreter: Interpreter, *parts: object) -> None:
+    interpreter.print(" ".join(map(str, parts)) + "\n")
 
 
 def _digest(value: Any) -> str:
