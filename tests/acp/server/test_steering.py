@@ -11,7 +11,7 @@ import nod.testing
 from nod_protocol.acp import steering, v1
 from nod_protocol.acp.steering.extensions import STEER
 from tests.support.client import PATIENCE, Failed
-from tests.support.model_server import ModelServer
+from tests.support.model_server import Json, ModelServer
 from tests.support.world import call
 
 ASKING = "session/request_permission"
@@ -114,6 +114,31 @@ def test_a_slash_command_is_never_passed_to_the_running_model(world):
     allow()
     assert client.finish(compact["id"])["outcome"] == "promptRequired"
     assert said(world, client) == ["First"]
+
+
+@pytest.mark.parametrize(
+    ("is_cancelled", "outcome", "recorded"),
+    [(False, "injected", ["First", "Two"]), (True, "failed", [])],
+)
+def test_a_message_for_a_turn_that_still_checks_its_model_is_answered_once_it_is_recorded(
+    world, is_cancelled, outcome, recorded
+):
+    asked, loaded = threading.Event(), threading.Event()
+
+    def slow_list(request):
+        asked.set()
+        return loaded.wait(PATIENCE) and Json({})
+
+    with ModelServer("ok").serving(world) as model:
+        model.pages["/v1/models"] = slow_list
+        client = world.session()
+        client.start_prompt("First")
+        assert asked.wait(PATIENCE)
+        client.send(early := steering_request(client, "Two"))
+        client.call("session/list")
+        client.cancel() if is_cancelled else loaded.set()
+        assert (client.finish(early["id"])["outcome"], said(world, client)) == (outcome, recorded)
+        loaded.set()
 
 
 @pytest.mark.parametrize("stop", ["cancel", "close", "hang up"])
