@@ -87,6 +87,25 @@ def test_an_open_question_outlasts_a_resume_and_is_asked_again_after_a_replay(wo
     assert (world.workspace / "x").exists()
 
 
+@pytest.mark.parametrize("is_command_first", [True, False])
+def test_a_slash_command_that_is_sent_with_a_replay_is_run_once(world, is_command_first):
+    client = session(world, "One.", "Two.")
+    client.prompt("1")
+    client.prompt("2")
+    ids = {"sessionId": client.session}
+    undo = client.request("session/prompt", **ids, prompt=[{"type": "text", "text": "/undo"}])
+    replay = client.request(
+        "session/resume", **ids, cwd=str(client.cwd), replayFrom={"type": "start"}
+    )
+
+    client.send(*((undo, replay) if is_command_first else (replay, undo)))
+    client.finish(undo["id"])
+    client.finish(replay["id"])
+    client.resume(client.session)
+
+    assert [text for role, text in client.shown.chat if role == "user"] == ["1"]
+
+
 @pytest.mark.parametrize("replay", [False, True])
 def test_a_job_outlasts_a_resume_with_the_same_options(world, replay):
     job = call("bash", command="echo up; sleep 600", run_in_background=True)

@@ -34,6 +34,8 @@ class Opener:
             if old and not replay and await self._apply(old, options):
                 await old.send(old.tree.state_change(always=True))
                 return old
+            if old is not None:  # Its slash commands would end with it, though they were accepted.
+                await old.progress.until(lambda: not (old.tree.commands and old.is_open))
             began = datetime.now(UTC) - _ENTRY_TIME_STEP
             with old.held() if old else nullcontext():
                 view = await self._new_view(session_id, options)
