@@ -15,7 +15,9 @@ audits = Audits()
 PROMPT, KEY = "session/prompt", "idempotencyKey"
 _MAX_KEY_CHARACTERS = 255
 _ORDINARY_ENDINGS = ("late-answer", "steer", "empty-replay")
-"""The work succeeds in these. In the others, a client may report the ending by its exit code."""
+"""The work succeeds in these, so an exit with an error is a crash."""
+_UNCLEAR_ENDINGS = ("no-stop-reason", "odd-stop-reason")
+"""Here it may be a crash or a report. In the rest the agent fails, and a report is expected."""
 
 
 def stops_waiting(
@@ -23,14 +25,18 @@ def stops_waiting(
 ) -> Iterator[Finding]:
     """A client that exits by itself in the control must do so after the lines of `situation`."""
     controls = [trial for trial in trials if trial.scenario == CONTROL and trial.left]
-    may_crash = scenario not in _ORDINARY_ENDINGS or any(trial.crashed for trial in controls)
     for trial in trials:
         if trial.scenario == scenario and (lines := situation(trial)):
-            if controls and not trial.attended:
-                yield judge(trial.left, "The client waited until the kit ended it.", *lines)
-                yield judge(may_crash or not trial.crashed, f"The client {trial.ending}.", *lines)
-            else:
+            is_new_error = trial.crashed and not any(each.crashed for each in controls)
+            if not controls or trial.attended:
                 yield Finding("not_exercised", "The client stays open after any work.")
+            elif is_new_error and scenario in _ORDINARY_ENDINGS:
+                yield judge(False, f"The client {trial.ending}.", *lines)
+            elif is_new_error and scenario in _UNCLEAR_ENDINGS:
+                how = f"The client {trial.ending}, which may be a crash or its report."
+                yield Finding("not_exercised", how, scenario=scenario)
+            else:
+                yield judge(trial.left, "The client waited until the kit ended it.", *lines)
 
 
 def _work_ended(trial: Trial) -> list[Line]:
