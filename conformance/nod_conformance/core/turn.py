@@ -114,6 +114,10 @@ class Turn(ABC):
     def supports(self, capability: str) -> bool:
         return self.transcript.client_supports(capability)
 
+    def is_custom(self, tag: object) -> bool:
+        """Whether it is the client's own value in an open union. Version 1 has no such union."""
+        return self.transcript.protocol > 1 and isinstance(tag, str) and tag.startswith("_")
+
     async def once(self, set_up: Callable[["Turn"], Awaitable[T]]) -> T:
         """The result of `set_up`, which runs once for all the probes of this turn."""
         if set_up not in self._shared:

@@ -79,7 +79,8 @@ async def _request_url(turn: Turn, id_: str) -> tuple[Line, SocketListener]:
 @probes("elicitation-form", needs=FORM)
 async def form(turn: Turn) -> None:
     action = (await _form_result(turn)).get("action")
-    expect(action in ("accept", "decline", "cancel"), f"The action is {action!r}.")
+    is_valid = action in ("accept", "decline", "cancel") or turn.is_custom(action)
+    expect(is_valid, f"The action is {action!r}.")
 
 
 @probes("elicitation-content", needs=FORM, after="elicitation-form")

@@ -18,10 +18,13 @@ pytestmark = pytest.mark.timeout(600)
 class BlockingClient:
     """It has no library, ignores every cue, declines by policy, and stops at the first `idle`."""
 
+    capabilities = None
+
     def visit(self, agent, cwd):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         with suppress(OSError, LookupError), subprocess.Popen([agent], **pipes) as self.agent:
-            hello = self.call("initialize", protocolVersion=2, info={"name": "b", "version": "1"})
+            me = {"info": {"name": "b", "version": "1"}, "capabilities": self.capabilities or {}}
+            hello = self.call("initialize", protocolVersion=2, **me)
             if hello["protocolVersion"] == 2 and "session" in hello["capabilities"]:
                 self.session = {"sessionId": self.call("session/new", cwd=cwd)["sessionId"]}
                 self.is_idle, blocks = False, [{"type": "text", "text": "hi"}]
@@ -47,7 +50,7 @@ class BlockingClient:
         if message.get("method") == "session/request_permission":
             self.on_permission(message)
         elif "method" in message and "id" in message:
-            self.send(id=message["id"], error={"code": -32601, "message": "No such method"})
+            self.on_other_request(message)
         elif message.get("method") == "$/cancel_request":
             self.on_withdrawal(params["requestId"])
         elif "update" in params and params["sessionId"] == vars(self).get("session", {}).get(
@@ -58,6 +61,9 @@ class BlockingClient:
 
     def on_permission(self, request):
         self.send(id=request["id"], result={"outcome": {"outcome": "cancelled"}})
+
+    def on_other_request(self, request):
+        self.send(id=request["id"], error={"code": -32601, "message": "No such method"})
 
     def on_withdrawal(self, id_):
         pass
@@ -93,6 +99,25 @@ class FailsWithdrawnRequests(BlockingClient):
             self.send(id=id_, error={"code": -32800, "message": "Cancelled"})
 
 
+class AnswersInItsOwnWords(BlockingClient):
+    capabilities = {"elicitation": {"form": {}}}  # noqa: RUF012
+
+    def on_permission(self, request):
+        self.send(id=request["id"], result={"outcome": {"outcome": "_acme_later"}})
+
+    def on_other_request(self, request):
+        if request["method"] != "elicitation/create":
+            return super().on_other_request(request)
+        return self.send(id=request["id"], result={"action": "_acme_later"})
+
+
+class RaisesUnlessTheTurnEnds(BlockingClient):
+    def on_update(self, update):
+        super().on_update(update)
+        if update.get("state") == "idle" and update.get("stopReason") != "end_turn":
+            raise ValueError(update)
+
+
 async def grade(kind, *scenarios):
     client = FunctionClient(lambda agent, cwd: kind().visit(agent, cwd))
     report = await run_plan(client, RunPlan(scenarios, Limits(100, 8), protocol=2), str)
@@ -123,3 +148,19 @@ async def test_a_withdrawn_request_may_get_the_error_that_the_page_allows():
     report = await grade(FailsWithdrawnRequests, "withdrawal")
     assert ids(report, "fail") == {"withdrawn-outcome"}
     assert "withdrawn-response" in ids(report, "pass")
+
+
+async def test_a_custom_outcome_or_action_is_an_answer_that_chooses_nothing():
+    report = await grade(AnswersInItsOwnWords, "permissions", "elicitation")
+    assert ids(report, "fail") == set()
+    assert ids(report, "pass") >= {"permission-answered", "elicitation-form"}
+    assert ids(report, "not_exercised") >= {"permission-option-offered", "permission-choice"}
+
+
+@pytest.mark.parametrize(
+    ("kind", "status"), [(BlockingClient, "pass"), (RaisesUnlessTheTurnEnds, "not_exercised")]
+)
+async def test_an_error_after_an_unusual_stop_reason_is_no_pass(kind, status):
+    report = await grade(kind, "no-stop-reason", "odd-stop-reason", "failed-work")
+    assert ids(report, status) >= {"state-no-stop-reason", "state-custom-stop-reason"}
+    assert "state-failed-work" in ids(report, "pass")

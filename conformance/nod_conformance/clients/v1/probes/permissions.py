@@ -38,12 +38,17 @@ def _odd_options(turn: Turn) -> list[Json]:
     return _options(turn.vary.shuffled(_NAMES), (f" 0{n}/É " for n in turn.vary.shuffled("1234")))
 
 
+def _selects_nothing(turn: Turn, chosen: Any) -> bool:
+    kind = dig(chosen, "outcome")
+    return kind == "cancelled" or turn.is_custom(kind)
+
+
 async def _choice(turn: Turn, title: str, options: list[Json], cue: str) -> str:
     """`allow`, `reject`, `cancelled`, or the id if it is none that was offered."""
     with precondition("get a choice"):
         await turn.sync()  # A dialog that is still closing can swallow the next request.
         chosen = await outcome(turn, turn.ask_permission(title, options=options, _meta={CUE: cue}))
-    if dig(chosen, "outcome") != "cancelled":
+    if not _selects_nothing(turn, chosen):
         id_ = dig(chosen, "optionId")
         kinds = (each["kind"].partition("_")[0] for each in options if each["optionId"] == id_)
         return str(next(kinds, f"the unknown id {id_!r}"))
@@ -72,7 +77,8 @@ async def outcome(turn: Turn, request: Line) -> Any:
 async def ask(turn: Turn) -> None:
     turn.say("**Choose any option** in the permission request. Nothing will run.")
     kind = dig(await outcome(turn, turn.ask_permission("Choose any option")), "outcome")
-    expect(kind in ("selected", "cancelled"), "The answer has no outcome that ACP knows.")
+    is_valid = kind in ("selected", "cancelled") or turn.is_custom(kind)
+    expect(is_valid, "The answer has no outcome that ACP knows.")
 
 
 @probes("permission-option-offered", after="permission-answered")
@@ -81,7 +87,7 @@ async def odd_option_ids(turn: Turn) -> None:
     options = _odd_options(turn)
     request = turn.ask_permission("Choose any of these four", options=options)
     chosen = await outcome(turn, request)
-    if dig(chosen, "outcome") == "cancelled":
+    if _selects_nothing(turn, chosen):
         raise NotExercised("The client selected no option.")
     id_ = dig(chosen, "optionId")
     expect(id_ in [each["optionId"] for each in options], f"{id_!r} was not offered.")
