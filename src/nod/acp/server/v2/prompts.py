@@ -67,6 +67,7 @@ class Prompts:
         if command := run_command_in(view, parts):
             await cancelled_work_ended(view, is_command=True)
             await view.caught_up()
+            await self._sessions.find(session.id)  # Waits for a replay, which replaces the view.
             if view.is_open and self._id_of(view, key) is None:
                 await self._start_command(view, parts, key, command)
             return
@@ -76,7 +77,8 @@ class Prompts:
                 return
             sent = await session.send(parts, key=key)
             if sent.turn and sent.seq is None:
-                await self._start_command(view, parts, key, sent.turn.result)
+                current = await self._sessions.find(session.id)
+                await self._start_command(current, parts, key, sent.turn.result)
             elif sent.turn:
                 sent.turn.detach()
 
