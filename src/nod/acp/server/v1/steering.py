@@ -25,8 +25,9 @@ class Steering(AgentExtension[Session]):
         with self.prompts.scopes.open(params.session_id) as waiting:
             is_injected = await self._inject(opened, parts)
         if is_injected:
+            has_begun = await self._turn_begins(params.session_id)
             await opened.session.flush()
-            return SteeringResponse(outcome="injected")
+            return SteeringResponse(outcome="injected" if has_begun else "failed")
         if waiting.cancel_called:  # The user's stop came after the message, so it covers that too.
             return SteeringResponse(outcome="failed")
         options = params.meta.steering if params.meta else None
@@ -47,6 +48,15 @@ class Steering(AgentExtension[Session]):
             if not self.prompts.of(session.id):
                 return False
             await self.prompts.progress.wait()
+
+    async def _turn_begins(self, session_id: str) -> bool:
+        """Until then a message is only in memory, and a cancel, an error or a crash loses it."""
+        prompts = self.prompts
+        due = next((it for it in prompts.of(session_id) if it.turn and not it.cancelled), None)
+        if due is None:
+            return True
+        await prompts.progress.until(lambda: due.has_begun or due not in prompts.open)
+        return due.has_begun
 
     async def _start_turn(
         self, opened: AcpSession, parts: list[Part]
