@@ -30,7 +30,7 @@ def has_capability(message: Any, path: tuple[str, ...]) -> bool:
 
 
 def capabilities_key(message: Any, side: str) -> str:
-    """Only a v2 message has `info`. The version number of a request is merely a wish."""
+    """Tells v2 by its `info`, since a request's `protocolVersion` is only what it asks for."""
     return "capabilities" if has_capability(message, ("info",)) else f"{side}Capabilities"
 
 

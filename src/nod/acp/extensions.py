@@ -192,7 +192,7 @@ class ExtensionConnection:
 
 @dataclass
 class _Fallback(Extensions):
-    """For an invalid notification, and for a request and a notification that are mixed up."""
+    """Passes on an invalid notification, and a request sent as a notification or the reverse."""
 
     rest: Handler
 

@@ -113,7 +113,7 @@ class Tokens:
         self._users = users
 
     def _user(self, name: str, roots: tuple[Path, ...], http_mcp: bool, digests: set[str]) -> User:
-        """One who has lost a token, or has other rights, counts as new. The old work then ends."""
+        """Reuse the old user unless it lost a token or its rights changed. Then its work ends."""
         for old in filter(None, map(self._users.get, digests)):
             is_same = (old.name, old.roots, old.allow_http_mcp) == (name, roots, http_mcp)
             had = {digest for digest, user in self._users.items() if user is old}

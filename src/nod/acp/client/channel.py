@@ -63,7 +63,7 @@ class CheckedChannel:
             raise await self.gone(method) from None
 
     async def notify(self, method: str, params: Any) -> None:
-        """One that is too long is refused here, since the agent cannot say that it dropped it."""
+        """Refuses one that is too long, since the agent would drop it with no error."""
         await LimitedChannel(self.peer).notify(method, params)
 
     async def gone(self, during: str) -> AgentGone:

@@ -1,4 +1,4 @@
-"""Ways through JSON whose shape nothing has checked."""
+"""Accessors for JSON that has not been validated."""
 
 from collections.abc import Callable, Iterator
 from typing import Any

@@ -66,16 +66,16 @@ class Playback:
         if isinstance(message, Response):
             asking = (self.exchange, *self.exchange.inner)
             return replay.respond(next(it for it in asking if it.response is message), message)
-        params = replay.mapping.apply(message.params, self.exchange.session)
+        params = replay.names.apply(message.params, self.exchange.session)
         id_ = at(params, "requestId")
         if message.method == CANCEL_REQUEST and not (is_id(id_) and id_ in self._requests):
             return None
         if message.method == "elicitation/create" and id_ is not None:
-            params["requestId"] = replay.mapping.request_id(id_)
+            params["requestId"] = replay.names.request_id(id_)
         objection = replay.guard.objection(message.method, params)
         if self._was_refused and message.method in EFFECTS:
             objection = "the client did not give the recorded permission"
-        elif text_at(params, "terminalId") in replay.mapping.missing_terminals:
+        elif text_at(params, "terminalId") in replay.names.missing_terminals:
             objection = "its terminal was not created"
         if objection:
             if isinstance(message, Request):
@@ -117,24 +117,24 @@ class Playback:
             self._was_refused |= request.method == "session/request_permission"
 
     def _agrees(self, line: Line, method: str, recorded: Response, live: Response | None) -> bool:
-        mapping, report = self._replay.mapping, self._replay.report
+        names, report = self._replay.names, self._replay.report
         if live is None:
             report.departed(line, f"The client did not answer {method}.")
             return False
         if method == "terminal/create":
-            mapping.learn_id("terminalId", recorded.result, live.result)
+            names.learn_id("terminalId", recorded.result, live.result)
             if live.error:
                 self._lose_terminal(recorded)
         old, new = (
             {"error": {"code": each.error.code}} if each.error else {"result": each.result or {}}
             for each in (recorded, live)
         )
-        old = mapping.apply(old, self.exchange.session)
+        old = names.apply(old, self.exchange.session)
         return report.compare(line, f"The answer to {method}", old, new)
 
     def _lose_terminal(self, recorded: Response) -> None:
         if terminal := text_at(recorded.result, "terminalId"):
-            self._replay.mapping.missing_terminals.add(terminal)
+            self._replay.names.missing_terminals.add(terminal)
 
     def _finish(self) -> None:
         """Leave the client waiting for nothing."""
@@ -160,5 +160,5 @@ class Playback:
             {"stopReason": "cancelled"} if was_stopped else {"stopReason": "error", "error": error}
         )
         update = {"sessionUpdate": "state_update", "state": "idle", **why}
-        session = self._replay.mapping.session(self.exchange.session)
+        session = self._replay.names.session(self.exchange.session)
         self._replay.send(Notification("session/update", {"sessionId": session, "update": update}))

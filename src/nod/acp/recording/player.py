@@ -8,7 +8,7 @@ from anyio.abc import ByteReceiveStream, TaskGroup
 
 from nod.acp.recording.exchanges import PROMPT, Exchange
 from nod.acp.recording.json_walk import at, text_at
-from nod.acp.recording.mapping import OPENING, REOPENING, folders_of
+from nod.acp.recording.live_names import OPENING, REOPENING, folders_of
 from nod.acp.recording.playback import Playback
 from nod.acp.recording.replay import Replay
 from nod.rpc.framing import Framer, Oversize
@@ -101,7 +101,7 @@ class Player:
             for each in self._unplayed
             if each.call.method == live.method and type(each.call) is type(live)
         ]
-        mapped = self._replay.mapping.session
+        mapped = self._replay.names.session
         same = [each for each in alike if mapped(text_at(each.call.params, "sessionId")) == session]
         candidates = [
             each
@@ -121,7 +121,7 @@ class Player:
         working = [
             each
             for each in self._playbacks
-            if each.is_work and self._replay.mapping.session(each.exchange.session) == session
+            if each.is_work and self._replay.names.session(each.exchange.session) == session
         ]
         for each in working:
             each.scope.cancel()
@@ -148,12 +148,12 @@ class Player:
         replay.arrived[exchange] = live
         if isinstance(recorded, Request) and isinstance(live, Request):
             replay.open_requests.add(exchange)
-            replay.mapping.request_ids[recorded.id] = live.id
+            replay.names.request_ids[recorded.id] = live.id
         if live.method in OPENING:
             replay.guard.roots += folders_of(live.params)
-            replay.mapping.learn_id("sessionId", recorded.params, live.params)
-            replay.mapping.learn_folders(exchange.session, recorded.params, live.params)
-        expected = replay.mapping.apply(recorded.params, exchange.session)
+            replay.names.learn_id("sessionId", recorded.params, live.params)
+            replay.names.learn_folders(exchange.session, recorded.params, live.params)
+        expected = replay.names.apply(recorded.params, exchange.session)
         replay.report.compare(exchange.line, live.method, expected or {}, live.params or {})
 
     def _start(self, exchange: Exchange, tasks: TaskGroup) -> None:

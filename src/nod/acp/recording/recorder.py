@@ -90,13 +90,13 @@ class Recorder:
             return
         if isinstance(line, Oversize):
             if line.tail is None:
-                self._fall_short(
+                self._report_gap(
                     f"A line over {MAX_LINE_BYTES >> 20} MiB was passed on, not saved."
                 )
             return
         self._bytes += len(line) + _LINE_OVERHEAD_BYTES
         if self._bytes > MAX_RECORDING_BYTES:
-            self._fall_short(f"The recording stops at {MAX_RECORDING_BYTES >> 20} MiB.")
+            self._report_gap(f"The recording stops at {MAX_RECORDING_BYTES >> 20} MiB.")
         else:
             self._lines.append((sender, round(time.monotonic() - self._began, 3), line))
             self._notifier.notify()
@@ -120,9 +120,9 @@ class Recorder:
         try:
             writer.save(recorded)
         except OSError as error:
-            self._fall_short(f"Cannot write {self._path}: {error.strerror}")
+            self._report_gap(f"Cannot write {self._path}: {error.strerror}")
 
-    def _fall_short(self, why: str) -> None:
+    def _report_gap(self, why: str) -> None:
         self.status = 1
         with suppress(OSError):
             sys.stderr.write(f"nod record: {why}\n")

@@ -1,4 +1,4 @@
-"""What all the parts of one replay share."""
+"""The state of one replay, shared by the player and its playbacks."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -7,7 +7,7 @@ import anyio
 
 from nod.acp.recording.exchanges import Exchange
 from nod.acp.recording.guard import Guard
-from nod.acp.recording.mapping import Mapping
+from nod.acp.recording.live_names import LiveNames
 from nod.acp.recording.report import Report
 from nod.base.notifier import Notifier
 from nod.rpc.messages import Id, Message, Notification, Request, Response, encode
@@ -26,11 +26,11 @@ class Replay:
     """The longest wait between two messages of the agent."""
     patience: float
     """How long work waits for a message that the recorded client sent during it."""
-    mapping: Mapping = field(default_factory=Mapping)
+    names: LiveNames = field(default_factory=LiveNames)
     arrived: dict[Exchange, Request | Notification] = field(default_factory=dict)
     """The live message for each recorded one."""
     missed: set[Exchange] = field(default_factory=set)
-    """Those that work waited for in vain."""
+    """The client's messages that did not come while their work waited."""
     open_requests: set[Exchange] = field(default_factory=set)
     asked: dict[Id, Response | None] = field(default_factory=dict)
     """The requests that went to the client, and its answers."""
@@ -54,10 +54,10 @@ class Replay:
         if isinstance(live, Request) and exchange in self.open_requests:
             self.open_requests.remove(exchange)
             error = response.error
-            answer = self.mapping.apply(error.data if error else response.result, exchange.session)
+            answer = self.names.apply(error.data if error else response.result, exchange.session)
             self.guard.trim(answer, live.params)
             if error:
-                told = self.mapping.apply(error.message, exchange.session)
+                told = self.names.apply(error.message, exchange.session)
                 self.send(Response(live.id, error=RpcError(error.code, told, answer)))
             else:
                 self.send(Response(live.id, answer))

@@ -78,7 +78,8 @@ def kind(request: ApprovalRequest) -> acp.ToolKind:
 
 
 async def failed(what: str, error: RpcError) -> None:
-    """A client that has gone has not passed. Its question is withdrawn when it is detached."""
+    """Log a failed request. If the client has gone, wait until its detach cancels the question,
+    since returning would count as declining it."""
     if isinstance(error, ConnectionClosed):
         _log.info("%s failed: %s", what, error)
         await anyio.sleep_forever()

@@ -1,7 +1,6 @@
 """ACP's content blocks, to and from the parts of a recorded message."""
 
 import base64
-import binascii
 from collections.abc import Sequence
 from typing import Any
 
@@ -40,7 +39,7 @@ def _base64(text: str, field: str) -> str:
     data = "".join(text.split())
     try:
         base64.b64decode(data, validate=True)
-    except (binascii.Error, ValueError):
+    except ValueError:
         raise invalid(field, "is not base64.") from None
     return data
 

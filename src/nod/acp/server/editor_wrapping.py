@@ -16,7 +16,7 @@ _CONTEXT = re.compile(
 
 
 def own_texts(parts: list[Part]) -> list[int]:
-    """The places of the texts that are neither blank nor an editor's known addition."""
+    """The indexes of the texts that are neither blank nor an editor's known addition."""
     return [at for at, text in _texts(parts).items() if text.strip() and not _CONTEXT.match(text)]
 
 
@@ -36,7 +36,7 @@ def with_words_first(parts: list[Part]) -> list[Part]:
 
 
 def without_resent(parts: list[Part], stopped: list[Part]) -> list[Part]:
-    """Otherwise a stop and then `/undo` would set the model to the stopped work again."""
+    """Drop a stopped prompt that the editor sends again, or `/undo` would restart that work."""
     old, new = parts[: len(stopped)], parts[len(stopped) :]
     return new if old == stopped and own_texts(new) else parts
 

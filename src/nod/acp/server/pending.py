@@ -10,7 +10,7 @@ Approve = Callable[[ApprovalRequest], Awaitable[Approval | None]]
 
 
 async def answer_pending(session: Session, approve: Approve) -> None:
-    """Until none waits, or the user passes. Raises what `Session.answer` does."""
+    """Ask until no call waits, or the user gives no answer. Raises what `Session.answer` does."""
     while (pending := session.pending) and (approval := await _ask(session, pending[0], approve)):
         with suppress(NotPending):
             await session.enqueue_answer(pending[0].call_id, approval).result()

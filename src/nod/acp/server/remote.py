@@ -1,4 +1,4 @@
-"""What a network server gives to one connection, in place of the agent's own sessions."""
+"""The interfaces through which `nod.serve` restricts a connection's sessions and requests."""
 
 from typing import Protocol, Unpack
 

@@ -97,7 +97,8 @@ class Runner:
         return bool(command and command.waits)
 
     def _give_back(self, lines: list[str]) -> None:
-        """Onto the input line. A command is not joined to other lines, which it would swallow."""
+        """Return unsent lines to the draft. A command among several would swallow the rest, so
+        it is dropped."""
         editor = self._chat.editor
         draft = [editor.draft.text] * bool(editor.draft.text)
         if len(lines + draft) > 1:
@@ -167,7 +168,7 @@ class Runner:
             self._chat.editor.app.invalidate()
 
     async def _run_shell(self, command: str) -> None:
-        """Its end is shown from the record, as on a resume, so also if it is stopped."""
+        """The result is shown from the record, so a command that was stopped is shown too."""
         if not command:
             raise NodError("Give a command after the !, as in: !git status")
         chat, call = self._chat, events.user_call(command)

@@ -24,7 +24,7 @@ Updates = Iterator[acp.SessionUpdate]
 class OpenCall:
     request: RequestedCall
     parent_id: str | None
-    """Of an inner call."""
+    """For an inner call, the id of the call that made it."""
     started: ToolCall | None = None
     links: list[acp.ToolCallContent] = field(default_factory=list)
     """Its terminal or its children."""
@@ -56,7 +56,7 @@ class Calls:
             yield from self._running(call)
 
     def set_status(self, call_id: str, status: str) -> Updates:
-        """Of one that has started and has not ended."""
+        """Only a call that is running gets the update."""
         if (call := self.open.get(call_id)) and call.started:
             yield acp.ToolCallUpdate(tool_call_id=call_id, status=status)
 

@@ -1,4 +1,4 @@
-"""The shared modules build version 1's models. This gives version 2's for them."""
+"""Converts the v1 models that the shared modules build into their v2 counterparts."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache

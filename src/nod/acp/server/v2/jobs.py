@@ -13,7 +13,7 @@ Send = Callable[[Notifications], Awaitable[None]]
 
 @dataclass
 class Jobs:
-    """Each is known by the id of its session, which may be a child, and that of its call."""
+    """Keyed by the id of the job's session, which may be a child, and the id of its call."""
 
     session: Session
     live: dict[tuple[str, str], Process] = field(default_factory=dict)
@@ -21,7 +21,7 @@ class Jobs:
     unwatched: list[tuple[str, str]] = field(default_factory=list)
 
     def add(self, session_id: str, call_id: str) -> bool:
-        """False for one that ended when its session was last closed."""
+        """Track a job. False if it has no process, as after its session was closed and reopened."""
         if process := self.session.process(call_id, session_id):
             self.live[session_id, call_id] = process
             self.unwatched.append((session_id, call_id))

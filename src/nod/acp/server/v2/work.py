@@ -1,4 +1,4 @@
-"""The work whose states no entry tells of, and the stopping of all work."""
+"""Runs slash commands outside any turn, and stops a session's work."""
 
 from functools import partial
 
@@ -41,7 +41,7 @@ async def _run_command(view: AcpSession, run: Work, scope: anyio.CancelScope) ->
 
 
 async def cancelled_work_ended(view: AcpSession, *, is_command: bool) -> None:
-    """Its `idle` must come before later work. Between two turns, the record sees to that."""
+    """Wait for cancelled work to report `idle`. Two turns need no wait: the record orders them."""
     tree = view.tree
 
     def is_ending() -> bool:

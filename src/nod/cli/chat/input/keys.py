@@ -76,10 +76,8 @@ def key_bindings(
 
     @keys.add("<bracketed-paste>")
     def paste(event: KeyPressEvent) -> None:
-        text, buffer = (
-            plain(event.data.replace("\r\n", "\n").replace("\r", "\n")),
-            event.current_buffer,
-        )
+        text = plain(event.data.replace("\r\n", "\n").replace("\r", "\n"))
+        buffer = event.current_buffer
         if buffer is draft and not draft.text.startswith("!") and (paths := dropped_images(text)):
             gap = " " * bool(draft.document.char_before_cursor.strip())
             buffer.insert_text(gap + "".join(f"{pastes.image(each)} " for each in paths))

@@ -39,9 +39,8 @@ def render_html(entries: Sequence[Entry[Model]], lines: Sequence[bytes]) -> str:
         loader=PackageLoader(__package__, ""),
         autoescape=True,
         undefined=StrictUndefined,
-        finalize=lambda value: (
-            escape_invisible(value) if type(value) is str else value
-        ),  # Not markup.
+        # `Markup` is a subclass of `str`, and stays as it is.
+        finalize=lambda value: escape_invisible(value) if type(value) is str else value,
         trim_blocks=True,
         lstrip_blocks=True,
     )

@@ -62,10 +62,8 @@ def _row(of: SessionSummary, seq: int | None = None, excerpt: str | None = None)
 
 
 def _format_row(row: SessionRow) -> str:
-    short, title = (
-        one_line(row.session_id[: saved.SHORT_ID_LENGTH]),
-        one_line(row.title or "(no prompt)"),
-    )
+    short = one_line(row.session_id[: saved.SHORT_ID_LENGTH])
+    title = one_line(row.title or "(no prompt)")
     cost = "" if row.cost is None else f"  {format_cost(row.cost)}"
     line = f"{short}  {format_age(row.updated):>10}  {title}{cost}"
     return f"{line}\n    {one_line(row.excerpt)}" if row.excerpt else line

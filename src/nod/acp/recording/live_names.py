@@ -18,14 +18,14 @@ def folders_of(params: Any) -> list[str]:
     return [os.path.normpath(it) for it in named if isinstance(it, str) and os.path.isabs(it)]
 
 
-class Mapping:
+class LiveNames:
     def __init__(self) -> None:
         self.request_ids: dict[Id, Id] = {}
-        """Of the client's requests."""
+        """The live id of each request of the client, by its recorded id."""
         self.ids: dict[tuple[str, str], str] = {}
-        """By the name of a field and its recorded value."""
+        """Live session and terminal ids, by the field's name and its recorded value."""
         self.missing_terminals: set[str] = set()
-        """Those that the live client never made."""
+        """The recorded terminals that the live client never created."""
         self._folders: dict[str | None, dict[str, str]] = {}
 
     def session(self, recorded: str | None) -> str | None:
