@@ -7,8 +7,8 @@ of a path is checked.
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from io import BufferedReader
 from pathlib import Path
-from typing import BinaryIO
 
 _CAN_HOLD = hasattr(os, "O_PATH") and os.path.isdir("/proc/self/fd")
 
@@ -35,7 +35,7 @@ def held_folder(folder: Path, *, create: bool = False) -> Iterator[Path]:
         os.close(held)
 
 
-def open_resolved(path: Path) -> BinaryIO:
+def open_resolved(path: Path) -> BufferedReader:
     """For reading. A pipe that has taken the file's place does not block."""
 
     def opener(name: str, flags: int) -> int:

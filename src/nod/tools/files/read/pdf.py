@@ -16,17 +16,11 @@ from nod.system.processes import guarded
 from nod.tools.files import limits
 from nod.tools.files.context import FileContext
 from nod.tools.files.read.sections import SectionPager
-from nod.tools.files.text.encoding import PDF_MAGIC
 from nod_protocol.tools.files import ReadArguments, ReadResult
 
 _EXTRACTOR = Path(__file__).with_name("pdf_extractor.py")
 _DAMAGED = "[This page cannot be read.]"
 _NO_TEXT = "[This page has no text. It may be a scan or a picture.]"
-
-
-def is_pdf(path: Location) -> bool:
-    with open_resolved(path.real) as file:
-        return file.read(len(PDF_MAGIC)) == PDF_MAGIC
 
 
 async def read(

@@ -27,12 +27,18 @@ class Read(FileTool, ReadTool[Call]):
         return await read_access(self.files, call, arguments.file_path)
 
     async def run(self, arguments: ReadArguments, call: Call) -> ReadResult:
-        files, path = self.files, call.locate(arguments.file_path)
-        room = max_page_bytes(call) - NOTE_BYTES
+        path, room = call.locate(arguments.file_path), max_page_bytes(call) - NOTE_BYTES
+        try:
+            return await self._read_text(path, arguments, call, room)
+        except encoding.IsPdfError:
+            return await pdf.read(self.files, path, arguments, room)
+
+    async def _read_text(
+        self, path: Location, arguments: ReadArguments, call: Call, room: int
+    ) -> ReadResult:
+        files = self.files
         async with with_path_hints(files):
             size = disk.size_of(path)
-            if size and pdf.is_pdf(path):
-                return await pdf.read(files, path, arguments, room)
             if size is not None and size > limits.MAX_IN_MEMORY_BYTES:
                 data, digest, copy = None, read_tracking.stat_digest(path), None
             else:

@@ -27,7 +27,7 @@ from nod_protocol.record import ReadAccess
 async def read_access(files: FileContext, call: Call, given: str) -> ReadAccess:
     """A missing path outside the roots that resembles a real one fails without asking the user."""
     path = call.locate(given)
-    is_made_up = not is_in_roots(path) and not os.path.lexists(path.real)
+    is_made_up = not os.path.lexists(path.real) and not is_in_roots(path)
     if is_made_up and not files.gate.restricts_read(path.given):
         await _suggest_similar(path, await project_paths(files))
     return ReadAccess(path=str(path))

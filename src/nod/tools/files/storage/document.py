@@ -91,8 +91,7 @@ async def _write(files: FileContext, document: Document, data: bytes) -> str | N
 
 
 def _read(path: Location) -> tuple[bytes, bytes]:
-    encoding.sniff_text(path)
-    saved = read_resolved(path.real)
+    saved = encoding.read_text_bytes(path)
     return saved, encoding.as_utf8(saved)
 
 

@@ -11,8 +11,15 @@ from nod.tools.files import limits
 
 _SNIFFED_BYTES = 8 * limits.KIB
 UTF8 = "utf-8"
-PDF_MAGIC = b"%PDF-"
+_PDF_MAGIC = b"%PDF-"
 _CODEC_BY_BOM = {BOM_UTF16_LE: "utf-16-le", BOM_UTF16_BE: "utf-16-be"}
+
+
+class IsPdfError(ToolError):
+    def __init__(self, path: Location) -> None:
+        super().__init__(
+            f"{path} is a PDF. Use read for its text, and a command for anything else."
+        )
 
 
 def detect(start: bytes) -> str:
@@ -22,9 +29,19 @@ def detect(start: bytes) -> str:
 def sniff_text(path: Location) -> bytes:
     """The first bytes of a text file. Raises `ToolError` for a PDF or a binary file."""
     with open_resolved(path.real) as file:
-        start = file.read(_SNIFFED_BYTES)
-    if start.startswith(PDF_MAGIC):
-        raise ToolError(f"{path} is a PDF. Use read for its text, and a command for anything else.")
+        return _sniff(path, file)
+
+
+def read_text_bytes(path: Location) -> bytes:
+    """All the bytes of a text file. Raises as `sniff_text` does."""
+    with open_resolved(path.real) as file:
+        return _sniff(path, file) + file.read()
+
+
+def _sniff(path: Location, file: IO[bytes]) -> bytes:
+    start = file.read(_SNIFFED_BYTES)
+    if start.startswith(_PDF_MAGIC):
+        raise IsPdfError(path)
     if b"\0" in as_utf8(start):
         raise ToolError(
             f"{path} is a binary file, or text that is not UTF-8. "
@@ -59,7 +76,7 @@ def encode_like(saved: bytes, data: bytes) -> bytes:
 
 def open_as_utf8(path: Location) -> io.BufferedReader:
     """The streaming form of `as_utf8`, for a file that is too large to load."""
-    file: io.BufferedReader = io.BufferedReader(io.FileIO(path.real), limits.SMALL_FILE_BYTES)
+    file = io.BufferedReader(open_resolved(path.real).detach(), limits.SMALL_FILE_BYTES)
     name = detect(file.peek(2))
     if name == UTF8:
         return file

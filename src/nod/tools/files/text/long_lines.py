@@ -39,9 +39,13 @@ class LineReader:
 
     def read(self, columns: list[int], characters: int, max_bytes: int) -> list[LinePart]:
         """Parts of the next line, one for each of `columns` that it reaches. They must ascend."""
+        if not (held := self._file.readline(limits.MAX_PAGE_BYTES)):
+            return []
+        start, has_ended = 0, held.endswith(b"\n")
+        if has_ended and columns == [1] and len(held) <= min(characters, max_bytes):
+            return [LinePart(held[:-1].removesuffix(b"\r").decode(errors="replace"), None)]
         parts: list[LinePart] = []
-        held, start, has_ended = b"", 0, not self._file.peek()
-        for column in columns if not has_ended else ():
+        for column in columns:
             reach = column + min(4 * characters, max_bytes) + self._margin
             while not has_ended and start + len(held) < reach:
                 held += (block := self._file.readline(limits.MAX_PAGE_BYTES))
