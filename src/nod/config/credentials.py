@@ -4,6 +4,7 @@ import fcntl
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import anyio
@@ -56,7 +57,7 @@ class CredentialFile:
                 document = Credentials(format=FORMAT, providers=after)
                 replace_file(self._path, document.model_dump_json(indent=2))
 
-    @property
+    @cached_property
     def _path(self) -> Path:
         assert self.home is not None
         return self.home / "credentials.json"

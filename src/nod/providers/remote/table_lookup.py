@@ -1,5 +1,7 @@
 """A remote model's row in the table of prices and windows, which is looked up at most once."""
 
+from functools import cached_property
+
 from nod.providers.auth.provider import Provider
 from nod.providers.prices import ListedModel, listed_model
 from nod.providers.registry.model_rows import default_row
@@ -28,8 +30,10 @@ class TableLookup:
 
     def _is_hosted(self, address: Address) -> bool:
         """A local address that serves a vendor's closed model is a gateway to that vendor."""
+        return self._is_closed_model if address.is_local else self._provider != CUSTOM
+
+    @cached_property
+    def _is_closed_model(self) -> bool:
         provider, model = self._provider, self._model
-        if not address.is_local:
-            return provider != CUSTOM
         is_vendors = default_row(provider, model).window is not None
         return is_vendors and not could_be_local(f"{provider}/{model}")

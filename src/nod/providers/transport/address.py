@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from dataclasses import dataclass, field
+from functools import lru_cache
 from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlencode, urlsplit
 
 from nod.base.errors import SettingsError
@@ -15,6 +16,7 @@ class Address:
     _parts: SplitResult = field(repr=False)
 
     @classmethod
+    @lru_cache(maxsize=32)
     def parse(cls, url: str, variable: str | None = None) -> "Address":
         try:
             parts = urlsplit(url.strip())

@@ -11,6 +11,7 @@ from nod.base import json_limits
 from nod.base.errors import ungrouped
 from nod.providers.registry.local_servers import ServedModel
 from nod.providers.transport.address import Address
+from nod.providers.transport.body import Body
 
 if TYPE_CHECKING:
     from httpx import AsyncHTTPTransport
@@ -39,7 +40,7 @@ class Connections:
         self,
         address: Address,
         path: str,
-        body: bytes | None,
+        body: Body | None,
         headers: Mapping[str, str],
         idle_seconds: float,
     ) -> AsyncIterator["HttpExchange"]:
@@ -54,7 +55,8 @@ class Connections:
                     tasks.start_soon(exchange.run, path, body, headers)
                     await exchange.wait_for_response()
                     yield exchange
-                    tasks.cancel_scope.cancel()
+                    if not exchange.has_ended:
+                        tasks.cancel_scope.cancel()
         finally:
             if transport := exchange.transport:
                 is_reusable = exchange.has_ended and not exchange.failure
@@ -73,7 +75,8 @@ class Connections:
         seconds: float = _FETCH_SECONDS,
     ) -> tuple[int, Any]:
         """A small request. Returns the status, and the JSON body or None."""
-        async with self.exchange(address, path, body, headers, seconds) as response:
+        sent = None if body is None else Body.of(body)
+        async with self.exchange(address, path, sent, headers, seconds) as response:
             answer = await response.read_up_to(_MAX_FETCH_BYTES, seconds)
         try:
             return response.status, json_limits.loads(answer)

@@ -6,6 +6,7 @@ its own gathers them, and the reader takes all that have come as one piece.
 
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import aclosing
+from functools import lru_cache
 
 import anyio
 import httpx
@@ -13,6 +14,7 @@ import httpx
 from nod.base.notifier import Notifier
 from nod.providers.model import ModelError
 from nod.providers.transport.address import Address
+from nod.providers.transport.body import Body
 from nod.system.http import USER_AGENT, describe, new_transport
 from nod.system.network import NetworkSetupError, proxy_for
 from nod_protocol.record import Code
@@ -41,7 +43,7 @@ class HttpExchange:
         self._buffer = bytearray()
         self._notifier = Notifier()
 
-    async def run(self, path: str, body: bytes | None, headers: Mapping[str, str]) -> None:
+    async def run(self, path: str, body: Body | None, headers: Mapping[str, str]) -> None:
         proxy = None
         try:
             request = _request(self._address, path, body, headers)
@@ -49,13 +51,16 @@ class HttpExchange:
                 proxy = proxy_for(str(request.url))
                 self.transport = await new_transport(request.url, proxy)
             async with aclosing(await self.transport.handle_async_request(request)) as response:
-                self.status, self.headers = response.status_code, dict(response.headers)
+                self.status, self.headers = response.status_code, dict(response.headers.items())
                 self._notifier.notify()
-                async for chunk in response.aiter_raw():
+                assert isinstance(response.stream, httpx.AsyncByteStream)
+                async for chunk in response.stream:
                     self._buffer += chunk
                     self._notifier.notify()
                     if len(self._buffer) > _PIECE_BYTES:
                         await self._notifier.until(lambda: not self._buffer)
+                self.has_ended = True  # Already, so that the reader need not wait for the close.
+                self._notifier.notify()
         except Exception as error:  # TLS and SOCKS raise errors that httpx does not wrap.
             self.failure = _failure(self._address, error, is_proxied=proxy is not None)
         self.has_ended = True
@@ -93,30 +98,38 @@ class HttpExchange:
             raise self.failure
 
 
+class _BodyStream(httpx.AsyncByteStream):
+    """It lets go of what it has sent, since httpx keeps a request in a reference cycle."""
+
+    def __init__(self, body: Body) -> None:
+        self._blocks = iter(body.blocks)
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        for block in self._blocks:
+            yield block
+
+
 def _request(
-    address: Address, path: str, body: bytes | None, headers: Mapping[str, str]
+    address: Address, path: str, body: Body | None, headers: Mapping[str, str]
 ) -> httpx.Request:
+    url, host, extensions = _route(address, path)
+    sent = {"host": host, **_HEADERS, **address.headers, **headers}
+    if body is None:
+        return httpx.Request("GET", url, headers=sent, extensions=extensions)
+    sent["content-length"] = str(body.size)
+    return httpx.Request("POST", url, headers=sent, stream=_BodyStream(body), extensions=extensions)
+
+
+@lru_cache(maxsize=32)
+def _route(address: Address, path: str) -> tuple[httpx.URL, str, Mapping[str, object]]:
+    """The URL to connect to, the `host` header and httpx's extensions."""
     url = httpx.URL(address.url(path))
-    sent = {"host": url.netloc.decode(), **_HEADERS, **address.headers, **headers}
-    if body is not None:
-        sent["content-length"] = str(len(body))
+    host = url.netloc.decode()
     extensions: dict[str, object] = {"timeout": {"connect": CONNECT_SECONDS}}
     if url.host.endswith(".localhost"):  # Not every resolver maps it to loopback.
         extensions["sni_hostname"] = url.raw_host.decode()
         url = url.copy_with(host="localhost")
-    return httpx.Request(
-        "GET" if body is None else "POST",
-        url,
-        headers=sent,
-        content=None if body is None else _pieces(body),
-        extensions=extensions,
-    )
-
-
-async def _pieces(body: bytes) -> AsyncIterator[bytes]:
-    """An iterator, since httpx would keep a bytes body alive in a reference cycle."""
-    for start in range(0, len(body), _PIECE_BYTES):
-        yield body[start : start + _PIECE_BYTES]
+    return url, host, extensions
 
 
 def _failure(address: Address, error: Exception, *, is_proxied: bool) -> ModelError:
