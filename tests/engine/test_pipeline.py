@@ -6,6 +6,7 @@ import pytest
 import nod
 from nod_protocol.record import Approval, ToolCall, ToolResult
 from tests.support.models import codes, facts, in_order
+from tests.support.stores import WatchedStore
 from tests.support.world import call
 
 
@@ -141,3 +142,24 @@ async def test_a_key_in_a_result_is_blanked_out(world, monkeypatch):
     session, messages = await run(world, call("leak"), tools=[leak])
     assert messages[-1].text == "key=[secret]"
     assert b"sk-very-secret" not in world.record_path(session.id).read_bytes()
+
+
+async def test_only_a_tool_that_shares_a_commit_starts_before_its_call_is_written(world):
+    written, was_written = [], {}
+
+    @nod.tool(kind="read")
+    async def look() -> str:
+        return "seen"
+
+    class Witness(nod.Watcher):
+        async def on_tool_after(self, fact, session):
+            calls = (line for line in written if b'"tool/call"' in line)
+            was_written[fact.name] = any(fact.call_id.encode() in line for line in calls)
+            return fact
+
+    world.write("notes", "Tusks")
+    store = WatchedStore(lambda name, *given: name == "append" and written.extend(given))
+    steps = call("read", file_path="notes"), call("look")
+    await run(world, *steps, tools=[look], watchers=[Witness()], store=store)
+    assert was_written == {"read": False, "look": True}
+    assert sum(b'"tool/call"' in line for line in written) == 2

@@ -878,12 +878,21 @@ SPECS: dict[str, ToolSpec[Any, Any]] = {
     ),
     "append": _BuiltInSpec(
         name="append",
-        description="Add a line to the end of a file.",
+        description="Add a line to a file.",
         parameters={
             "type": "object",
             "properties": {
                 "file_path": {"type": "string", "minLength": 1},
                 "line": {"type": "string", "minLength": 1},
+                "place": {
+                    "type": "string",
+                    "enum": ["top", "end", "before", "after"],
+                    "default": "end",
+                },
+                "other_line": {
+                    "type": "string",
+                    "description": "The line that it goes before or after.",
+                },
             },
             "required": ["file_path", "line"],
             "additionalProperties": False,

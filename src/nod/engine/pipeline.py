@@ -106,9 +106,8 @@ class _Pipeline:
                 self._record_stop(call)
             raise
         finally:
-            del (
-                self._call
-            )  # It refers back here, and the results are too large to leave to the collector.
+            # It refers back here, and the results are too large to leave to the collector.
+            del self._call
         result = self._record(code, report)
         if code or not self.inner:
             return Outcome(result)
@@ -151,8 +150,8 @@ class _Pipeline:
         if tool.spec.kind not in _WITHOUT_SIDE_EFFECTS:
             for session in self.session.ancestry:  # A parent's call has this effect too.
                 await session.record.sync()
-        elif not (tool.spec.capability == "files" and self.session.record.takes_batches):
-            await self.session.flush()  # Only a look at files may share its result's commit.
+        elif not tool.spec.shares_commit:
+            await self.session.flush()
         await anyio.lowlevel.checkpoint_if_cancelled()
 
     async def _after(self, arguments: dict[str, Any], code: str | None, report: Report) -> Report:

@@ -26,7 +26,7 @@ __all__ = [
 
 
 class AppendTool(Tool[models.AppendArguments, models.AppendResult, Call]):
-    """Add a line to the end of a file."""
+    """Add a line to a file."""
 
     spec: ToolSpec[models.AppendArguments, models.AppendResult] = SPECS["append"]
 

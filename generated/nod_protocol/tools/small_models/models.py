@@ -1,7 +1,7 @@
 # Generated from the JSON Schemas. Do not edit.
 """Offered only to small models: arguments and results."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
 
@@ -16,6 +16,9 @@ class AppendArguments(SchemaModel):
     model_config = ConfigDict(extra="forbid")
     file_path: Annotated[str, Field(min_length=1)]
     line: Annotated[str, Field(min_length=1)]
+    place: Literal["top", "end", "before", "after"] = "end"
+    other_line: str | None = None
+    """The line that it goes before or after."""
 
 
 class AppendResult(SchemaModel):
