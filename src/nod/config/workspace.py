@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 from nod.system.boundary import NO_BOUNDARY, Boundary
@@ -26,7 +27,7 @@ class Workspace:
 
     def absolute(self, path: str) -> Path:
         """Make a path absolute and remove each `..`. Only a link before a `..` is resolved."""
-        whole = self.cwd / os.path.expanduser(path)
+        whole = _joined(self.cwd, os.path.expanduser(path))
         if ".." not in whole.parts:
             return whole
         done = "/"
@@ -36,3 +37,9 @@ class Workspace:
             else:
                 done = os.path.join(done, name)
         return Path(done)
+
+
+@lru_cache(maxsize=8)
+def _joined(folder: Path, path: str) -> Path:
+    """A call's card, its watchers and its tool all ask for the same path."""
+    return folder / path

@@ -26,7 +26,7 @@ def _follow(folder: str, name: str) -> str | None:
         if name == "..":
             resolved = os.path.dirname(resolved)
         elif name not in ("", "."):
-            candidate = os.path.join(resolved, name)
+            candidate = f"{resolved.removesuffix('/')}/{name}"
             try:
                 target = os.readlink(candidate)
             except (OSError, ValueError):  # Not a link.

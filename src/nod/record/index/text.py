@@ -51,7 +51,7 @@ def _texts(value: Any) -> Iterator[str]:
         yield from _texts(value.data)
     elif isinstance(value, Model) and not isinstance(value, Native | ToolOffer):
         for name, field in vars(value).items():
-            if name not in _SKIPPED:
+            if field and name not in _SKIPPED:
                 yield from _texts(field)
 
 
