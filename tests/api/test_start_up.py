@@ -15,7 +15,7 @@ LIBRARIES_OF_OTHER_WORK = {
     *("tree_sitter", "truststore", "typer", "yaml"),
 }
 PARTS_OF_OTHER_WORK = {
-    *("nod.permissions.suggestions", "nod.runtime.forks", "nod.sandbox.protection"),
+    *("nod.permissions.shell", "nod.runtime.forks", "nod.sandbox.protection"),
     *("nod.snapshots.capture", "nod.tools.commands.jobs", "nod.tools.files.context"),
     *("nod.tools.mcp.server", "nod.tools.small_models.next_call", "nod.tools.web.fetching"),
     *("nod_protocol.acp.v2", "nod_protocol.tools.files", "nod_protocol.tools.teams"),

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from nod.base.errors import ToolError
 from nod.base.redaction import PLACEHOLDER, loses_secret
-from nod.permissions.files.command_files import CommandFiles
 from nod.system.boundary import Boundary
 from nod.system.no_links import open_resolved
 from nod.system.threads import in_thread
@@ -30,6 +29,8 @@ async def require_no_write_back(
 
 
 def _at_risk(access: CommandAccess, secrets: Collection[str], boundary: Boundary) -> str | None:
+    from nod.permissions.files.command_files import CommandFiles
+
     command = access.command.encode(errors="replace")
     paths = (each.real.removesuffix("/") for each in CommandFiles(access.command, access.cwd).named)
     for path in filter(os.path.isfile, paths):

@@ -1,33 +1,38 @@
-"""A command line, as rules and grants see it."""
+"""A command line, as rules and grants see it. The shell parser is imported when one is judged."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from nod.config.rules import Rule
 from nod.permissions.actions import Action, Grant
-from nod.permissions.files.command_files import CommandFiles
 from nod.permissions.paths import SessionDirs, real_path
-from nod.permissions.patterns.commands import CommandPattern
 from nod.permissions.patterns.wildcards import matches
-from nod.permissions.shell import Analysis, Words, analyse
 from nod_protocol.record import CommandAccess
+
+if TYPE_CHECKING:
+    from nod.permissions.files.command_files import CommandFiles
+    from nod.permissions.patterns.commands import CommandPattern
+    from nod.permissions.shell import Analysis, Words
 
 
 @dataclass(frozen=True)
 class CommandAction(Action):
     access: CommandAccess
     dirs: SessionDirs
-    find_harmless: Callable[[Analysis, CommandAccess], list[bool]]
+    find_harmless: Callable[["Analysis", CommandAccess], list[bool]]
     rule_tools = ("bash", "pwsh")
 
     @cached_property
-    def analysis(self) -> Analysis:
+    def analysis(self) -> "Analysis":
+        from nod.permissions.shell import Analysis, analyse
+
         return analyse(self.access.command) if self.access.shell == "bash" else Analysis()
 
     @cached_property
-    def _by_program(self) -> dict[str, list[Words]]:
+    def _by_program(self) -> dict[str, list["Words"]]:
         commands: dict[str, list[Words]] = {}
         for words in self.analysis.reachable:
             commands.setdefault(words[0], []).append(words)
@@ -51,7 +56,9 @@ class CommandAction(Action):
         return f"{leaves}Runs in {Path(self.folder)}{outside}."
 
     @cached_property
-    def files(self) -> CommandFiles:
+    def files(self) -> "CommandFiles":
+        from nod.permissions.files.command_files import CommandFiles
+
         return CommandFiles(self.access.command, self.access.cwd)
 
     def contains(self, text: str) -> bool:
@@ -62,14 +69,14 @@ class CommandAction(Action):
         return is_own_shell or matches(rule.tool, self.tool.lower())
 
     def restricted_by_pattern(self, pattern: str) -> bool:
-        wanted = CommandPattern(pattern)
+        wanted = _pattern(pattern)
         as_text = wanted.restricts_text(self.access.command)
         return as_text or any(map(wanted.restricts, wanted.candidates(self._by_program)))
 
     def might_be_restricted_by(self, rule: Rule) -> bool:
         if not self.is_subject_to(rule) or rule.pattern is None:
             return rule.tool in self.rule_tools and not self.analysis.is_complete
-        wanted = CommandPattern(rule.pattern)
+        wanted = _pattern(rule.pattern)
         return any(map(wanted.might_restrict, wanted.candidates(self._by_program)))
 
     def allowed_by_patterns(self, patterns: Sequence[str]) -> list[str]:
@@ -79,7 +86,7 @@ class CommandAction(Action):
         used = [each for each in self._covering(patterns) if each] if patterns else []
         return used if used and not self.uncovered(patterns) else []
 
-    def uncovered(self, patterns: Sequence[str]) -> list[Words]:
+    def uncovered(self, patterns: Sequence[str]) -> list["Words"]:
         """The commands of the line that do more than read, and that no pattern allows."""
         pairs = enumerate(zip(self.analysis.parts, self._covering(patterns), strict=True))
         return [part.words for at, (part, found) in pairs if not (found or self._harmless[at])]
@@ -95,8 +102,14 @@ class CommandAction(Action):
 
     def _covering(self, patterns: Sequence[str]) -> list[str | None]:
         """For each part, the first pattern that allows it."""
-        wanted = {each: CommandPattern(each) for each in patterns}
+        wanted = {each: _pattern(each) for each in patterns}
         return [
             next((each for each in wanted if wanted[each].allows(part.words)), None)
             for part in self.analysis.parts
         ]
+
+
+def _pattern(text: str) -> "CommandPattern":
+    from nod.permissions.patterns.commands import CommandPattern
+
+    return CommandPattern(text)
