@@ -17,7 +17,7 @@ from contextvars import ContextVar
 from typing import Any, Protocol
 
 import anyio
-from anyio.abc import ByteReceiveStream, ByteSendStream, TaskGroup, TaskStatus
+from anyio.abc import ByteReceiveStream, ByteSendStream, TaskGroup
 
 from nod.base import json_limits
 from nod.base.notifier import Notifier
@@ -33,6 +33,7 @@ from nod.rpc.messages import (
     encode,
     is_id,
 )
+from nod.rpc.open_requests import OpenRequests, follow_ups
 from nod.rpc.outbox import Outbox
 from nod_protocol import ErrorCode, RpcError
 from nod_protocol.calling import routing_lock
@@ -51,7 +52,6 @@ _STREAM_ERRORS = (anyio.BrokenResourceError, anyio.ClosedResourceError, OSError)
 
 _log = logging.getLogger("nod.rpc")
 _in_notification: ContextVar[Notification | None] = ContextVar("notification", default=None)
-_follow_ups: ContextVar[list[Notification]] = ContextVar("follow_ups")
 
 
 class Handler(Protocol):
@@ -81,8 +81,7 @@ class Peer:
         self._ids = itertools.count(1)
         self._pending: dict[Id, Response | None] = {}
         self._priority: set[Id] = set()
-        self._open_requests: dict[anyio.CancelScope, Id] = {}
-        self._open_request_bytes = 0
+        self._open = OpenRequests(self._outbox, MAX_OPEN_REQUESTS, MAX_BUFFERED_BYTES)
         self._notifier = Notifier()
         self._responses = Notifier()
         self._ended = False
@@ -127,7 +126,7 @@ class Peer:
 
     def notify_after_response(self, method: str, params: Any = None) -> None:
         """From a request's handler: queue a notification to follow a successful response."""
-        _follow_ups.get().append(Notification(method, params))
+        follow_ups.get().append(Notification(method, params))
 
     async def ended(self) -> None:
         """Return once the other side will send nothing more."""
@@ -220,25 +219,17 @@ class Peer:
                 case Response():
                     self._resolve(message)
                     await anyio.lowlevel.checkpoint()  # The caller resumes before the next message.
-                case Request() if limit := self._exceeded_limit(size):
+                case Request() if limit := self._open.exceeded_limit(size):
                     busy = f"More than {limit} are open. Wait for answers."
                     error = RpcError(ErrorCode.INVALID_REQUEST, busy)
                     await self._send(Response(message.id, error=error))
                 case Request():
-                    await requests.start(self._handle_request, message, size, handler)
+                    await requests.start(self._open.serve, message, size, handler.handle_request)
                     async with routing:  # Released just before the request's handler starts.
                         pass
                 case Invalid():
                     _log.info("Refused a line: %s", message.error.message)
                     await self._send(Response(message.id, error=message.error))
-
-    def _exceeded_limit(self, size: int) -> str | None:
-        """The limit that one more open request would exceed."""
-        if len(self._open_requests) == MAX_OPEN_REQUESTS:
-            return f"{MAX_OPEN_REQUESTS:,} requests"
-        if self._open_request_bytes + size > MAX_BUFFERED_BYTES:
-            return f"{MAX_BUFFERED_BYTES >> 20} MiB of requests"
-        return None
 
     def _resolve(self, response: Response) -> None:
         if self._pending.get(response.id, response) is None:
@@ -248,9 +239,7 @@ class Peer:
     async def _handle_notification(self, notification: Notification, handler: Handler) -> None:
         match notification:
             case Notification(method, {"requestId": id_}) if method == _CANCEL and is_id(id_):
-                for scope, request_id in self._open_requests.items():
-                    if request_id == id_:
-                        scope.cancel()
+                self._open.cancel(id_)
                 return
         self._notification = notification
         token = _in_notification.set(notification)
@@ -262,25 +251,6 @@ class Peer:
             _in_notification.reset(token)
             self._notification = None
 
-    async def _handle_request(
-        self, request: Request, size: int, handler: Handler, *, task_status: TaskStatus
-    ) -> None:
-        follow_ups: list[Notification] = []
-        _follow_ups.set(follow_ups)
-        lines = _error_line(request, ErrorCode.REQUEST_CANCELLED, "The request was cancelled.")
-        scope = anyio.CancelScope()
-        self._open_requests[scope] = request.id
-        self._open_request_bytes += size
-        task_status.started()
-        try:
-            with scope:
-                lines = await _respond(request, handler, follow_ups)
-        finally:
-            self._outbox.put(lines)
-        await self._outbox.drain()
-        del self._open_requests[scope]
-        self._open_request_bytes -= size
-
 
 def _estimated_bytes(line: bytes) -> int:
     """About how much memory a line's message takes."""
@@ -289,20 +259,3 @@ def _estimated_bytes(line: bytes) -> int:
     return len(line) + _BYTES_PER_VALUE * min(
         json_limits.count_values(line), json_limits.MAX_VALUES
     )
-
-
-async def _respond(request: Request, handler: Handler, follow_ups: list[Notification]) -> bytes:
-    try:
-        result = await handler.handle_request(request.method, request.params)
-        return encode(Response(request.id, result)) + b"".join(map(encode, follow_ups))
-    except RpcError as error:
-        return encode(Response(request.id, error=error))
-    except Exception:
-        _log.exception("The handler of %.200s failed", request.method)
-        return _error_line(
-            request, ErrorCode.INTERNAL_ERROR, "Internal error. The log has details."
-        )
-
-
-def _error_line(request: Request, code: ErrorCode, message: str) -> bytes:
-    return encode(Response(request.id, error=RpcError(code, message)))
