@@ -76,7 +76,8 @@ def encode_like(saved: bytes, data: bytes) -> bytes:
 
 def open_as_utf8(path: Location) -> io.BufferedReader:
     """The streaming form of `as_utf8`, for a file that is too large to load."""
-    file = io.BufferedReader(open_resolved(path.real).detach(), limits.SMALL_FILE_BYTES)
+    raw = open_resolved(path.real).detach()
+    file: io.BufferedReader = io.BufferedReader(raw, limits.SMALL_FILE_BYTES)
     name = detect(file.peek(2))
     if name == UTF8:
         return file
