@@ -29,7 +29,7 @@ class SessionTree:
     def __init__(self, id_: str, jobs: Jobs, parent: "SessionTree | None" = None) -> None:
         self.id = id_
         self.calls = Calls(self.id, jobs)
-        self.updates = Updates(
+        self.updates: Updates = Updates(
             self.calls, parent.id if parent else None, bool(parent and parent.updates.is_live)
         )
         self.children: dict[str, SessionTree] = {}
