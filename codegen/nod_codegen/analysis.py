@@ -31,6 +31,12 @@ def local_parts(schema: Json) -> list[Json]:
     return [schema, *(part for each in members for part in local_parts(each))]
 
 
+def property_names(parts: list[Json]) -> list[str]:
+    """Those that any part defines or requires, each once."""
+    names = (name for it in parts for name in (*it.get("properties", ()), *it.get("required", ())))
+    return list(dict.fromkeys(names))
+
+
 class Analysis:
     def __init__(self, schemas: Mapping[str, Json]) -> None:
         self._schemas = schemas

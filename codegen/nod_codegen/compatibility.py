@@ -9,11 +9,10 @@ import operator
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from jsonschema.protocols import Validator
 
-from nod_codegen.analysis import Analysis, listed_values
+from nod_codegen.analysis import Analysis, listed_values, property_names
 from nod_codegen.scalar_types import assertions
 from nod_codegen.subschemas import Json, Schema, as_object, map_subschemas, reference_to, target
 from nod_protocol.patterns import matcher
@@ -164,15 +163,16 @@ class _Comparison:
             yield from min(safe, key=len) if safe else tried[0]
 
     def _find_in_members(self, olds: list[Json], new: Json) -> Iterator[Change]:
-        old_names = _property_names(olds)
-        for name in {**old_names, **new.get("properties", {})}:
+        old_names = property_names(olds)
+        for name in dict.fromkeys([*old_names, *new.get("properties", ())]):
             if name in old_names or _keeps_extra_properties(olds):
                 held = [each for old in olds for each in _member_schemas(old, name)]
                 for schema in _member_schemas(new, name):
                     yield from self._inside(name, held, schema)
         if _keeps_extra_properties(olds):
+            old_patterns = [old.get("patternProperties", {}) for old in olds]
             for pattern, schema in new.get("patternProperties", {}).items():
-                known = [it for old in olds if (it := _pattern_schema(old, pattern)) is not None]
+                known = [it[pattern] for it in old_patterns if pattern in it]
                 yield from self._inside("*", known or _extra_schemas(olds, ()), schema)
             held = _extra_schemas(olds, new.get("patternProperties", ()))
             yield from self._inside("*", held, new.get("additionalProperties", True))
@@ -193,8 +193,8 @@ class _Comparison:
 
     def _dropped_properties(self, olds: list[Json], news: list[Json]) -> Iterator[Change]:
         if not _keeps_extra_properties(news) and not any(map(_is_closed, news)):
-            kept = _property_names(news)
-            for name in _property_names(olds):
+            kept = property_names(news)
+            for name in property_names(olds):
                 if name not in kept:
                     yield Change((name,), "is gone", is_breaking=False)
 
@@ -256,11 +256,6 @@ def _without_targets(schema: Json) -> tuple[str, list[str]]:
     return json.dumps(blank(ordered)), targets
 
 
-def _property_names(parts: list[Json]) -> dict[str, Any]:
-    names = (name for it in parts for name in (*it.get("properties", ()), *it.get("required", ())))
-    return dict.fromkeys(names)
-
-
 def _is_closed(schema: Json) -> bool:
     return schema.get("additionalProperties") is False
 
@@ -277,11 +272,6 @@ def _member_schemas(schema: Json, name: str) -> list[Schema]:
     found = [each for pattern, each in patterns.items() if matcher(pattern)(name)]
     found += [schema["properties"][name]] if name in schema.get("properties", ()) else []
     return found or [schema.get("additionalProperties", True)]
-
-
-def _pattern_schema(schema: Json, pattern: str) -> Schema | None:
-    found: Schema | None = schema.get("patternProperties", {}).get(pattern)
-    return found
 
 
 def _extra_schemas(olds: list[Json], patterns: Container[str]) -> list[Schema]:

@@ -1,21 +1,14 @@
-"""The `nod_protocol.conformance` module, and the catalog of what is required of a client."""
+"""The reference pages of the conformance kit: its requirements, and its report."""
 
 import tomllib
 from functools import partial
 from pathlib import Path
 
 from nod_codegen.catalog import Catalog
-from nod_codegen.models import plain_models
 from nod_codegen.output import render
-from nod_codegen.python_types import PythonTypes
 from nod_codegen.subschemas import Json
 
 CLIENTS = Path("conformance/nod_conformance/clients")
-
-
-def package(catalog: Catalog) -> dict[str, str]:
-    about = "What the conformance kit requires of a client, and what it reports."
-    return {"conformance.py": plain_models(PythonTypes(catalog), about)}
 
 
 def reference(catalog: Catalog, checkout: Path) -> dict[str, str]:

@@ -77,9 +77,8 @@ class Linker:
             raise SchemaError(location.place.at(*mistake[0]), mistake[1])
         self._checked.update(map(id, walk(schema)))
         for each in walk(schema) if location.draft.is_legacy else ():
-            for definition in subschemas(
-                {"$defs": each.get("$defs")}
-            ):  # Its metaschema skips them.
+            # The metaschema of an old draft skips `$defs`.
+            for definition in subschemas({"$defs": each.get("$defs")}):
                 self._checked.discard(id(definition))
                 self.check(definition)
 

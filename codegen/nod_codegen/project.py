@@ -24,41 +24,39 @@ _RUNTIME = (
     "schema_model",
     "validation",
 )
+_STANDALONE = ("acp/v1", "acp/v2", "acp/recording", "record", "conformance")
+"""The folders of schemas that refer to no other."""
+_PLAIN = {
+    "acp/recording": "The lines of a recording.",
+    "conformance": "What the conformance kit requires of a client, and what it reports.",
+    "settings": "What the user can set.",
+}
+"""The folders that become one module of models, each with its docstring."""
 
 
 def generate(schemas: Path) -> tuple[Files, list[str]]:
     """The files, and the warnings about the schemas."""
-    v1, v2, entries, kit = (
-        Catalog.read(schemas / name) for name in ("acp/v1", "acp/v2", "record", "conformance")
-    )
-    recording = Catalog.read(schemas / "acp/recording")
-    imports = {"nod_protocol.record": entries}
-    catalog, settings = (Catalog.read(schemas / name, imports) for name in ("tools", "settings"))
+    catalogs = {name: Catalog.read(schemas / name) for name in _STANDALONE}
+    imports = {"nod_protocol.record": catalogs["record"]}
+    catalogs |= {name: Catalog.read(schemas / name, imports) for name in ("tools", "settings")}
+    versions, entries = {1: catalogs["acp/v1"], 2: catalogs["acp/v2"]}, catalogs["record"]
     package = {
         **{f"{name}.py": render(f"{name}.py") for name in _RUNTIME},
-        **acp.package({1: v1, 2: v2}),
+        **acp.package(versions),
         **record.package(entries, PACKAGE),
-        **tools.package(catalog),
-        **conformance.package(kit),
-        "acp/recording.py": plain_models(PythonTypes(recording), "The lines of a recording."),
-        "settings.py": plain_models(PythonTypes(settings), "What the user can set."),
-        "schemas/acp-v1.json": _bundle(v1),
-        "schemas/acp-v2.json": _bundle(v2),
-        "schemas/acp-recording.json": _bundle(recording),
-        "schemas/conformance.json": _bundle(kit),
-        "schemas/record.json": _bundle(entries),
-        "schemas/settings.json": _bundle(settings),
-        "schemas/tools.json": _bundle(catalog),
+        **tools.package(catalogs["tools"]),
+        **{f"{it}.py": plain_models(PythonTypes(catalogs[it]), _PLAIN[it]) for it in _PLAIN},
+        **{f"schemas/{it.replace('/', '-')}.json": _bundle(catalogs[it]) for it in catalogs},
         "py.typed": "",
     }
     reference = {
-        "methods.md": acp.reference(1, v1),
-        "methods-v2.md": acp.reference(2, v2),
-        "entries.md": record.reference(entries),
+        "methods.md": acp.reference(1, versions[1]),
+        "methods-v2.md": acp.reference(2, versions[2]),
+        "entries.md": render("reference/entries.md", topics=entries.documents),
         "codes.md": render("reference/codes.md", codes=entries.documents["codes"]),
-        "tools.md": tools.reference(catalog),
-        "settings.md": render("reference/settings.md", shapes=settings.definitions),
-        **conformance.reference(kit, checkout=schemas.parent),
+        "tools.md": tools.reference(catalogs["tools"]),
+        "settings.md": render("reference/settings.md", shapes=catalogs["settings"].definitions),
+        **conformance.reference(catalogs["conformance"], checkout=schemas.parent),
     }
     files = formatted(
         {PACKAGE / name: text for name, text in package.items()}
@@ -69,9 +67,7 @@ def generate(schemas: Path) -> tuple[Files, list[str]]:
         PACKAGE / "acp/steering",
         imports={"nod_protocol.acp.v1": schemas / "acp/v1"},
     )
-    files |= steering.files
-    catalogs = (v1, v2, recording, entries, kit, catalog, settings)
-    return files, [it for each in catalogs for it in each.warnings]
+    return files | steering.files, [it for each in catalogs.values() for it in each.warnings]
 
 
 def _bundle(catalog: Catalog) -> str:

@@ -14,7 +14,15 @@ from typing import Any
 
 from datamodel_code_generator.reference import get_singular_name
 
-from nod_codegen.analysis import ANY_TYPE, JSON_TYPES, Analysis, listed_values, local_parts, type_of
+from nod_codegen.analysis import (
+    ANY_TYPE,
+    JSON_TYPES,
+    Analysis,
+    listed_values,
+    local_parts,
+    property_names,
+    type_of,
+)
 from nod_codegen.catalog import Catalog
 from nod_codegen.documents import Place
 from nod_codegen.names import Namespace, class_name
@@ -139,7 +147,7 @@ class PythonTypes:
         required = list(dict.fromkeys(name for part in own for name in part.get("required", ())))
         fields = self.field_schemas[self._current] = self._field_schemas(own)
         for name in required:
-            if name in _property_names(inherited):
+            if name in property_names(inherited):
                 self._leave_to_jsonschema()
             elif name not in fields:
                 fields[name] = {}
@@ -174,9 +182,9 @@ class PythonTypes:
             if self.is_class(name) and not self.catalog.linked[name].imported:
                 inherited = self.analysis.parts(self.schemas[name])
                 own = [it for it in parts if not any(it is each for each in inherited)]
-                theirs = _property_names(inherited)
+                theirs = property_names(inherited)
                 ours = {each for it in own for each in it.get("properties", ())}
-                ours |= _property_names(own) - theirs
+                ours |= set(property_names(own)) - set(theirs)
                 if not set(map(_spelling, theirs)) & set(map(_spelling, ours)):
                     return name
         return None
@@ -296,10 +304,8 @@ class PythonTypes:
         if title := class_name(variant.get("title", "")):
             return title
         tags, required = self.analysis.tags(variant), variant.get("required", ())
-        return (
-            class_name(next(iter([*tags.values(), *required, *variant.get("properties", ())]), ""))
-            + hint
-        )
+        words = [*tags.values(), *required, *variant.get("properties", ())]
+        return class_name(words[0]) + hint if words else hint
 
     def _items(self, schema: Json, hint: str) -> Json:
         singular = get_singular_name(hint) if hint else "Item"
@@ -362,11 +368,9 @@ def _merged(parts: list[Json]) -> Json:
 def _kinds(types: Iterable[str]) -> list[str]:
     """In a fixed order. `float` covers the integers, unless it is one type among several."""
     kinds = [kind for kind in JSON_TYPES if kind in types]
-    return (
-        [it for it in kinds if it != "integer"]
-        if set(kinds) - {"null"} == {"integer", "number"}
-        else kinds
-    )
+    if set(kinds) - {"null"} == {"integer", "number"}:
+        kinds.remove("integer")
+    return kinds
 
 
 def _unconstrained(types: Iterable[str]) -> list[Json]:
@@ -377,10 +381,6 @@ def _unconstrained(types: Iterable[str]) -> list[Json]:
 def _type_word(shape: Json) -> str:
     kind = shape.get("type", "")
     return class_name(kind if isinstance(kind, str) else kind[0])
-
-
-def _property_names(parts: list[Json]) -> set[str]:
-    return {it for part in parts for it in (*part.get("properties", ()), *part.get("required", ()))}
 
 
 def _spelling(name: str) -> str:

@@ -20,7 +20,3 @@ def package(catalog: Catalog, out: Path) -> dict[str, str]:
         "record/codes.py": render("record/codes.py", codes=catalog.documents["codes"]),
         "record/watcher.py": render("record/watcher.py", facts=catalog.having("x-fact")),
     }
-
-
-def reference(catalog: Catalog) -> str:
-    return render("reference/entries.md", topics=catalog.documents)

@@ -94,9 +94,3 @@ def reachable(roots: Iterable[str], definitions: Mapping[str, Json]) -> dict[str
             found[name] = definitions[name]
             pending += references(found[name])[::-1]
     return found
-
-
-def properties(shape: Json) -> Iterator[tuple[str, Json, bool]]:
-    """Each property's name and schema, and whether it is required."""
-    for name, schema in shape.get("properties", {}).items():
-        yield name, as_object(schema), name in shape.get("required", ())

@@ -2,7 +2,7 @@
 
 import json
 
-from nod_codegen.subschemas import Json, properties, target
+from nod_codegen.subschemas import Json, as_object, target
 
 _BOUNDS = {"minimum": "At least", "maximum": "At most", "default": "Default:"}
 
@@ -15,10 +15,11 @@ def fields(shape: Json) -> str:
     """An object's properties as a table; any other shape as one line."""
     if "properties" not in shape:
         return f"Type: {_type(shape)}."
+    required = shape.get("required", ())
+    schemas = {name: as_object(it) for name, it in shape["properties"].items() if name != "_meta"}
     rows = [
-        f"| `{name}`{'' if required else '?'} | {_type(schema)} | {cell(_meaning(schema))} |"
-        for name, schema, required in properties(shape)
-        if name != "_meta"
+        f"| `{name}`{'' if name in required else '?'} | {_type(it)} | {cell(_meaning(it))} |"
+        for name, it in schemas.items()
     ]
     return "\n".join(["| Field | Type | |", "|---|---|---|", *rows]) if rows else "No fields."
 
