@@ -9,7 +9,7 @@ from typing import Literal
 
 from nod.base.terminal_text import escaped_line
 from nod.config.settings.editing import editing_settings
-from nod.config.settings.layers import project_hooks
+from nod.config.settings.layers import SettingsFiles
 from nod_protocol.settings import Hook, Hooks, McpApproval, Settings
 
 
@@ -32,13 +32,13 @@ class HookSource:
         return hashlib.sha256(given.encode()).hexdigest()
 
 
-def hook_sources(home: Path | None, cwd: Path, settings: Settings) -> list[HookSource]:
+def hook_sources(files: SettingsFiles, cwd: Path, settings: Settings) -> list[HookSource]:
     """The user's come last, so that they see what a project's have done.
 
     A confined user's projects have none, since that user could approve them.
     """
     sources = []
-    for folder, hooks in () if settings.sandbox.roots else project_hooks(home, cwd):
+    for folder, hooks in () if settings.sandbox.roots else files.project_hooks():
         source = HookSource(hooks, folder, is_project=True, status="pending")
         answer = settings.hook_approvals.get(str(folder))
         if answer is not None and answer.digest == source.digest:

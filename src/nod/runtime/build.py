@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from nod.base.notifier import Notifier
 from nod.base.version import __version__
-from nod.config import Workspace, settings_warnings
+from nod.config import Workspace
 from nod.engine import Services
 from nod.engine.children import Children
 from nod.engine.event_stream import EventStream
@@ -95,7 +95,8 @@ class SessionBuilder:
         return resolve_config(agent, config, agent.workspace, record.fold(State).preset)
 
     async def build_root(self, record: Record, resolved: ResolvedConfig) -> RootSession:
-        shared, agent, (config, workspace, settings) = self.shared, self.shared.config, resolved
+        shared, agent = self.shared, self.shared.config
+        config, workspace, settings, files = resolved
         catalog = Catalog(settings, agent.home, agent.environ, shared.connections)
         models = ModelSelection(record, catalog, config.overrides.model or agent.model)
         options = {**agent.settings, **config.overrides.settings}
@@ -133,7 +134,7 @@ class SessionBuilder:
             await open_sandbox(session)
             start_planning(session, options)
             dead_rules = gate.dead_rules(tools := {*TOOLS, *session.registry.tools})
-            ignored = settings_warnings(agent.home, workspace.cwd, workspace.boundary)
+            ignored = files.warnings(workspace.boundary)
             for warning in (*ignored, *dead_rules, *hook_warnings(inputs.hooks, tools)):
                 session.warn(warning)
             await record.flush()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from nod.config import Workspace, load_settings
+from nod.config import SettingsFiles, Workspace
 from nod.config.confinement import checked_workspace
 from nod.engine import Extension
 from nod.providers import LanguageModel
@@ -88,6 +88,7 @@ class ResolvedConfig(NamedTuple):
     config: SessionConfig
     workspace: Workspace
     settings: Settings
+    files: SettingsFiles
 
 
 def resolve_config(
@@ -103,10 +104,11 @@ def resolve_config(
     cwd, own = config.cwd or default_cwd, config.overrides.settings
     confining = {"sandbox": {"roots": list(map(str, config.roots))}} if config.roots else {}
     folder = cwd if os.path.isdir(cwd) else Path("/")  # The settings say how to word its refusal.
+    files = SettingsFiles(agent.home, folder)
 
     def load(options: Mapping[str, Any]) -> Settings:
-        return load_settings(agent.home, folder, agent.environ, options, own, confining)
+        return files.load(agent.environ, options, own, confining)
 
     settings = settings_with_preset(load, agent.settings, None if "preset" in own else saved_preset)
     workspace = checked_workspace(cwd, config.directories, agent.directories, settings, agent.home)
-    return ResolvedConfig(replace(config, cwd=cwd), workspace, settings)
+    return ResolvedConfig(replace(config, cwd=cwd), workspace, settings, files)

@@ -19,6 +19,7 @@ from nod.base.background_tasks import BackgroundTasks
 from nod.base.errors import NodError, RecordError, SettingsError
 from nod.base.keyed_locks import KeyedLocks
 from nod.base.secret_values import secrets_of
+from nod.config import SettingsFiles
 from nod.providers import Connections
 from nod.record import (
     Codec,
@@ -118,7 +119,9 @@ class Host:
         from nod.runtime.forks import fill_fork, fork_entries
 
         entries, builder = await fork_entries(live), SessionBuilder(self._resources(), live.caller)
-        resolved = ResolvedConfig(live.config, live.session.workspace, live.session.settings)
+        workspace = live.session.workspace
+        files = SettingsFiles(self.config.home, workspace.cwd)
+        resolved = ResolvedConfig(live.config, workspace, live.session.settings, files)
         record = await builder.create_record(resolved.workspace, live.caller)
         try:
             async with _closed_on_failure(record):

@@ -59,7 +59,7 @@ def tree_inputs(
     tasks: BackgroundTasks,
 ) -> TreeInputs:
     """What a root shares with all its children."""
-    agent, (config, workspace, settings) = shared.config, resolved
+    agent, (config, workspace, settings, files) = shared.config, resolved
     outputs = shared.data / "outputs" / record.start.session_id
     workspace = workspace.reaching(outputs)
     owner = record.start.owner or session_owner(caller, record.start.session_id)
@@ -96,5 +96,5 @@ def tree_inputs(
         outputs=outputs,
     )
     storage = Storage(owner, agent.home, shared.data, shared.index)
-    hooks = hook_sources(agent.home, workspace.cwd, settings)
+    hooks = hook_sources(files, workspace.cwd, settings)
     return TreeInputs(tree, config, environment, storage, hooks)

@@ -1,9 +1,11 @@
 import json
+from unittest import mock
 
 import pytest
 
 from nod.base.errors import SettingsError
-from nod.config import load_settings, settings_warnings
+from nod.config import SettingsFiles, load_settings
+from nod.config.settings import layers
 from nod_protocol.settings import Settings
 from nod_protocol.tools import CAPABILITIES
 
@@ -24,7 +26,7 @@ def here(world, **settings):
 
 def test_without_files_the_defaults_hold(world):
     assert load(world) == Settings()
-    assert settings_warnings(world.home, world.workspace) == []
+    assert SettingsFiles(world.home, world.workspace).warnings() == []
 
 
 def test_each_layer_beats_the_one_below(world):
@@ -79,7 +81,7 @@ def test_a_workspace_is_found_however_its_path_is_spelt(world):
 def test_what_a_project_may_not_set_is_ignored_and_reported(world, settings, place):
     project(world, **settings)
     assert load(world) == Settings()
-    [warning] = settings_warnings(world.home, world.workspace)
+    [warning] = SettingsFiles(world.home, world.workspace).warnings()
     assert warning.startswith(f"{world.workspace}/.nod/settings.json: {place} is ignored.")
 
 
@@ -88,18 +90,18 @@ def test_a_project_may_restrict(world):
     settings = load(world)
     assert settings.capabilities == {"web": False}
     assert (settings.read_only, settings.limits.tool_result) == (True, 10)
-    assert settings_warnings(world.home, world.workspace) == []
+    assert SettingsFiles(world.home, world.workspace).warnings() == []
 
 
 def test_the_users_file_is_no_project_file_when_they_work_in_their_home(world):
     world.settings(model="mine")
-    assert settings_warnings(world.home, world.user_home) == []
+    assert SettingsFiles(world.home, world.user_home).warnings() == []
 
 
 def test_approvals_count_only_under_their_workspace(world):
     world.settings(mcp_approvals=APPROVAL)
     assert load(world, mcp_approvals=APPROVAL).mcp_approvals == {}
-    assert "mcp_approvals is ignored" in settings_warnings(world.home, world.workspace)[0]
+    assert "mcp_approvals is ignored" in SettingsFiles(world.home, world.workspace).warnings()[0]
     world.settings(workspaces=here(world, mcp_approvals=APPROVAL))
     assert load(world).mcp_approvals["db"].approved
 
@@ -126,3 +128,15 @@ def test_a_preset_lies_just_below_the_layer_that_chose_it(world):
 def test_an_unknown_preset_gets_the_nearest(world):
     with pytest.raises(SettingsError, match=r"no preset 'readonly'\. Did you mean 'read-only'"):
         load(world, preset="readonly")
+
+
+async def test_opening_a_session_reads_each_settings_file_once(world):
+    world.settings(permissions={"deny": ["bash(rm *)"]})
+    project = world.write(".nod/settings.json", '{"permissions": {"ask": ["bash(git *)"]}}')
+    with mock.patch.object(layers, "read_document", wraps=layers.read_document) as reads:
+        async with world.agent("unused") as agent:
+            await agent.new_session()
+    assert [each.args[0] for each in reads.call_args_list] == [
+        world.home / "settings.json",
+        project,
+    ]

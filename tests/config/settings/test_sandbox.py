@@ -2,7 +2,7 @@
 
 import json
 
-from nod.config import load_settings, settings_warnings
+from nod.config import SettingsFiles, load_settings
 
 
 def sandbox(world, *, project, own=None, flag=None, cwd=None):
@@ -16,7 +16,7 @@ def test_what_would_loosen_it_is_ignored_with_a_warning(world):
     loose = {"enabled": False, "network": True, "writable": ["~"], "ask": False}
     found = sandbox(world, project=loose, own={"enabled": True, "ask": True})
     assert (found.enabled, found.network, found.writable, found.ask) == (True, False, [], True)
-    assert len(settings_warnings(world.home, world.workspace)) == 4
+    assert len(SettingsFiles(world.home, world.workspace).warnings()) == 4
 
 
 def test_its_restrictions_beat_the_users_own_settings(world):

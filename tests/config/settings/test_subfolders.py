@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from nod.config import load_settings, settings_warnings
+from nod.config import SettingsFiles, load_settings
 from tests.support.models import codes
 from tests.support.world import call
 
@@ -70,7 +70,7 @@ def test_the_users_own_folder_is_no_project(world, monkeypatch):
     monkeypatch.setenv("HOME", str(world.user_home))
     world.settings(model="mine", read_only=True)
     assert not load_settings(None, world.user_home / "work", {}, {}).read_only
-    assert settings_warnings(world.home, world.user_home / "work") == []
+    assert SettingsFiles(world.home, world.user_home / "work").warnings() == []
 
 
 @pytest.mark.anyio

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from nod.base.errors import NodError
-from nod.config import load_settings
+from nod.config import SettingsFiles
 from nod.config.home import default_home
 from nod.config.hooks import describe, hook_sources, save_approvals
 
@@ -23,7 +23,8 @@ def hooks(
 ) -> None:
     """Show the hooks of the current folder, or decide on the project's."""
     home, cwd = default_home(), Path.cwd()
-    sources = hook_sources(home, cwd, load_settings(home, cwd, os.environ))
+    files = SettingsFiles(home, cwd)
+    sources = hook_sources(files, cwd, files.load(os.environ))
     if decision is not None:
         if not any(each.is_project for each in sources):
             raise NodError("No project has hooks here, in a .nod/settings.json.")

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -36,45 +37,72 @@ class _Layer:
     """Only what the layer itself sets."""
     warnings: tuple[str, ...] = ()
     is_project: bool = False
+    hooks: dict[str, Any] | None = None
+    """A project's, which are kept out of its `values`."""
+
+
+class SettingsFiles:
+    """The files that hold in `cwd`, each read once. Without a `home`, none is the user's."""
+
+    def __init__(self, home: Path | None, cwd: Path) -> None:
+        self._home, self._cwd = home, cwd
+        self._projects: dict[Boundary, dict[Path, _Layer]] = {}
+
+    def load(self, environ: Mapping[str, str], *flags: Mapping[str, Any]) -> Settings:
+        """The settings in force."""
+        given = [_values(dict(each), "The options") for each in flags]
+        own = [
+            *self._user_layers,
+            _Layer("NOD_MODEL", {"model": model} if (model := environ.get("NOD_MODEL")) else {}),
+            *(
+                _Layer("The options", {it: each[it] for it in each if it not in _FILE_ONLY})
+                for each in given
+            ),
+        ]
+        if roots := _merged(each.values for each in own).get("sandbox", {}).get("roots", ()):
+            own.append(_Layer("sandbox.roots", _CONFINED))
+        layers = [*self._project_layers(Boundary().widened(*roots)).values(), *own]
+        return Settings.model_validate(_with_preset([*layers, *_sandbox_restrictions(layers)]))
+
+    def warnings(self, boundary: Boundary = NO_BOUNDARY) -> list[str]:
+        """One for each setting in the files that `load` ignores."""
+        layers = (*self._project_layers(boundary).values(), *self._user_layers)
+        return [warning for layer in layers for warning in layer.warnings]
+
+    def project_hooks(self) -> Iterator[tuple[Path, Hooks]]:
+        """The hooks of each enclosing project. They are not merged, since they need approval."""
+        for folder, layer in self._project_layers(NO_BOUNDARY).items():
+            if layer.hooks:
+                yield folder, Hooks.model_validate(layer.hooks)
+
+    @cached_property
+    def _user_layers(self) -> list[_Layer]:
+        return list(_read_user_layers(self._home, self._cwd)) if self._home else []
+
+    def _project_layers(self, boundary: Boundary) -> dict[Path, _Layer]:
+        """Weakest first. A folder's settings hold in every folder below it."""
+        if boundary not in self._projects:
+            lowest: dict[str, Any] = {}
+            self._projects[boundary] = {
+                folder: _project_layer(folder, subpath, lowest, boundary)
+                for folder, subpath in ancestors(self._cwd, as_spelt=True).items()
+                if _is_project(folder, self._home, is_cwd=not subpath)
+                and boundary.holds(resolve(folder))
+            }
+        return self._projects[boundary]
 
 
 def load_settings(
     home: Path | None, cwd: Path, environ: Mapping[str, str], *flags: Mapping[str, Any]
 ) -> Settings:
-    """The settings in force in `cwd`. Without a `home`, none of the user's files is read."""
-    given = [_values(dict(each), "The options") for each in flags]
-    own = [
-        *_user_layers(home, cwd),
-        _Layer("NOD_MODEL", {"model": environ["NOD_MODEL"]} if environ.get("NOD_MODEL") else {}),
-        *(
-            _Layer("The options", {it: each[it] for it in each if it not in _FILE_ONLY})
-            for each in given
-        ),
-    ]
-    if roots := _merged(each.values for each in own).get("sandbox", {}).get("roots", ()):
-        own.append(_Layer("sandbox.roots", _CONFINED))
-    layers = [*_project_layers(home, cwd, Boundary().widened(*roots)), *own]
-    return Settings.model_validate(_with_preset([*layers, *_sandbox_restrictions(layers)]))
-
-
-def settings_warnings(home: Path | None, cwd: Path, boundary: Boundary = NO_BOUNDARY) -> list[str]:
-    """A warning for each setting in the files that `load_settings` ignores."""
-    layers = (*_project_layers(home, cwd, boundary), *_user_layers(home, cwd))
-    return [warning for layer in layers for warning in layer.warnings]
+    """The settings in force in `cwd`, for a caller that needs nothing else of the files."""
+    return SettingsFiles(home, cwd).load(environ, *flags)
 
 
 def project_permissions(folder: Path, home: Path | None, boundary: Boundary) -> Permissions:
     """The deny and ask rules of the project in `folder`, if there is one."""
     values = _project_layer(folder, (), {}, boundary).values if _is_project(folder, home) else {}
     return Permissions.model_validate(values.get("permissions", {}))
-
-
-def project_hooks(home: Path | None, cwd: Path) -> Iterator[tuple[Path, Hooks]]:
-    """The hooks of each enclosing project. They are no layer, since they need approval."""
-    for folder, _ in _projects(home, cwd):
-        path = settings_file(folder / ".nod")
-        if document := read_document(path):
-            yield folder, validate_layer(document, source=str(path)).hooks
 
 
 def _sandbox_restrictions(layers: list[_Layer]) -> Iterator[_Layer]:
@@ -84,20 +112,6 @@ def _sandbox_restrictions(layers: list[_Layer]) -> Iterator[_Layer]:
         if layer.is_project and (sandbox := layer.values.get("sandbox")):
             asks = {"ask": True} if sandbox.get("enabled") and not own.get("enabled") else {}
             yield _Layer(layer.source, {"sandbox": sandbox | asks})
-
-
-def _projects(home: Path | None, cwd: Path) -> Iterator[tuple[Path, tuple[str, ...]]]:
-    for folder, subpath in ancestors(os.path.realpath(cwd), os.path.abspath(cwd)).items():
-        if _is_project(folder, home, is_cwd=not subpath):
-            yield folder, subpath
-
-
-def _project_layers(home: Path | None, cwd: Path, boundary: Boundary) -> Iterator[_Layer]:
-    """Weakest first. A folder's settings hold in every folder below it."""
-    lowest: dict[str, Any] = {}
-    for folder, subpath in _projects(home, cwd):
-        if boundary.holds(resolve(folder)):
-            yield _project_layer(folder, subpath, lowest, boundary)
 
 
 def _is_project(folder: Path, home: Path | None, *, is_cwd: bool = False) -> bool:
@@ -113,7 +127,7 @@ def _project_layer(
     """A project's restrictions. `lowest` has the enclosing projects' limits, which cap its own."""
     path = settings_file(folder / ".nod")
     values = _values(read_document(path, boundary) or {}, str(path))
-    values.pop("hooks", None)
+    hooks = values.pop("hooks", None)
     kept, ignored = split_restrictions(values)
     for name, value in kept.get("limits", {}).items():
         kept["limits"][name] = lowest[name] = min(value, lowest.get(name, value))
@@ -123,13 +137,11 @@ def _project_layer(
         "own settings.json."
         for place in ignored
     )
-    return _Layer(str(path), rebase_settings(kept, folder, subpath), tuple(warnings), True)
+    return _Layer(str(path), rebase_settings(kept, folder, subpath), tuple(warnings), True, hooks)
 
 
-def _user_layers(home: Path | None, cwd: Path) -> Iterator[_Layer]:
-    if home is None:
-        return
-    path, above = settings_file(home), ancestors(os.path.realpath(cwd))
+def _read_user_layers(home: Path, cwd: Path) -> Iterator[_Layer]:
+    path, above = settings_file(home), ancestors(cwd)
     values = _values(read_document(path) or {}, str(path))
     workspaces = values.pop("workspaces", {})
     warning = f'{path}: mcp_approvals is ignored here. It counts only under workspaces["<path>"].'

@@ -10,12 +10,16 @@ from typing import Any
 from nod.config.rules import FILE_TOOLS, Rule, is_unanchored_pattern
 
 
-def ancestors(*spellings: str) -> dict[Path, tuple[str, ...]]:
-    """The folder and its resolved ancestors, outermost first, each with the subpath back down."""
-    found: dict[Path, tuple[str, ...]] = {}
-    for spelling in map(Path, spellings):
-        for folder in (spelling, *spelling.parents):
-            found.setdefault(Path(os.path.realpath(folder)), spelling.relative_to(folder).parts)
+def ancestors(cwd: Path, *, as_spelt: bool = False) -> dict[Path, tuple[str, ...]]:
+    """The folder and its resolved ancestors, outermost first, each with the subpath back down.
+
+    With `as_spelt`, the folders above a link on the way to `cwd` count too.
+    """
+    real, spelt = Path(os.path.realpath(cwd)), Path(os.path.abspath(cwd))
+    found = {folder: real.parts[len(folder.parts) :] for folder in (real, *real.parents)}
+    if as_spelt and spelt != real:
+        for folder in (spelt, *spelt.parents):
+            found.setdefault(Path(os.path.realpath(folder)), spelt.parts[len(folder.parts) :])
     return dict(sorted(found.items(), key=lambda item: -len(item[1])))
 
 

@@ -13,7 +13,7 @@ from nod.cli.commands.doctor.agent_files import check_agent_files
 from nod.cli.commands.doctor.check import Check
 from nod.cli.display.formatting import format_path, plural
 from nod.cli.flags import Flags
-from nod.config import load_settings, settings_warnings
+from nod.config import SettingsFiles
 from nod.config.credentials import CredentialFile
 from nod.config.home import default_home
 from nod.config.mcp import configured_servers, passed_over
@@ -31,9 +31,10 @@ async def run_checks(flags: Flags) -> list[Check]:
     home, cwd = default_home(), Path.cwd()
     checks = [*_check_home(home), *await _check_saved_data(home)]
     try:
-        settings = load_settings(home, cwd, os.environ, flags.settings_layer(cwd))
+        files = SettingsFiles(home, cwd)
+        settings = files.load(os.environ, flags.settings_layer(cwd))
         checks.append(Check("fine", "Settings", "They are valid."))
-        checks += [Check("warning", "Settings", each) for each in settings_warnings(home, cwd)]
+        checks += [Check("warning", "Settings", each) for each in files.warnings()]
     except SettingsError as error:
         rest = "Correct that, and run this again to check the rest."
         return [*checks, Check("problem", "Settings", f"{error}\n{rest}"), *_check_programs()]
