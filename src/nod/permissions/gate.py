@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import anyio
 
@@ -31,7 +32,6 @@ from nod.permissions.restrictions import Restrictions
 from nod.permissions.review import RememberedAnswers
 from nod.permissions.saved_rules import SavedRules
 from nod.permissions.search_filter import SearchFilter
-from nod.permissions.shell import Analysis
 from nod.system.boundary import OUTSIDE
 from nod_protocol.record import (
     ApprovalRequest,
@@ -43,6 +43,9 @@ from nod_protocol.record import (
     ReadAccess,
 )
 from nod_protocol.settings import Settings
+
+if TYPE_CHECKING:
+    from nod.permissions.shell import Analysis
 
 SECRET_FILE = "it is a secret file, or a link to one"
 
@@ -163,7 +166,7 @@ class Gate:
                 return ToolAction(request.tool, access.subject, request.arguments)
 
     def _harmless(
-        self, restrictions: Restrictions, line: Analysis, access: CommandAccess
+        self, restrictions: Restrictions, line: "Analysis", access: CommandAccess
     ) -> list[bool]:
         from nod.permissions.reading.lines import ReadOnlyCheck
 

@@ -19,7 +19,6 @@ from nod.permissions.actions import (
     SecretReadAction,
 )
 from nod.permissions.command_action import CommandAction
-from nod.permissions.files.command_files import CommandFiles
 from nod.permissions.files.protected import ProtectedPaths
 from nod.permissions.files.secret_files import (
     SecretFiles,
@@ -32,7 +31,6 @@ from nod.permissions.other_projects import OtherProjects, ProjectRule
 from nod.permissions.paths import ResolvedPath, SessionDirs, real_path
 from nod.permissions.patterns.paths import PathPattern
 from nod.permissions.policy import Policy
-from nod.permissions.shell import scan_paths
 from nod.system.boundary import OUTSIDE
 
 _REDACTED_REASON = f"It holds {PLACEHOLDER}, which may stand for text that was redacted."
@@ -97,6 +95,8 @@ class Restrictions:
 
     def secrets_to_redact(self, command: str, cwd: Path) -> set[str]:
         """The values of nearby secret files, except those that the command names for approval."""
+        from nod.permissions.files.command_files import CommandFiles
+
         files = CommandFiles(command, str(cwd))
         asked = {each.real for each in files.named if each.name in command}
         holds = self.dirs.boundary.holds  # Or what is redacted would confirm a guess.
@@ -175,6 +175,8 @@ def _rule_reason(target: ResolvedPath, rule: Rule | ProjectRule) -> str:
 
 def _rules_name(rules: Sequence[Rule], target: ResolvedPath) -> bool:
     """Whether one of the rules that allow a command has the file's name in it."""
+    from nod.permissions.shell import scan_paths
+
     spelt = (each for rule in rules for each in scan_paths(rule.pattern or "").fragments)
     return target.name in map(os.path.basename, spelt)
 
