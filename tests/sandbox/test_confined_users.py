@@ -280,9 +280,9 @@ def test_a_resolved_path_is_not_opened_through_a_new_link(machine, bob):
 
 async def test_judging_a_command_starts_no_program_outside_the_sandbox(machine, bob, monkeypatch):
     machine.git("init", "-q")
-    started, start = [], place.guarded
+    started, start = [], place.capture
     monkeypatch.setattr(
-        place, "guarded", lambda it, **rest: started.append(it) or start(it, **rest)
+        place, "capture", lambda it, **rest: started.append(it) or start(it, **rest)
     )
     commands = call("bash", command="git status"), call("bash", command="ls")
     done = await results(machine, *commands, settings={"planning": True})

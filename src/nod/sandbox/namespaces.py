@@ -22,7 +22,13 @@ from typing import Any
 from nod.sandbox.landlock import Landlock, open_landlock, packed
 from nod.sandbox.mounts import Access, is_within, mount_options
 from nod.sandbox.seccomp import MACHINES, seccomp_filter
-from nod.system.processes import Guarded, find_bash, find_program, guarded, system_program
+from nod.system.processes import (
+    Guarded,
+    find_program,
+    guarded,
+    system_bash,
+    system_program,
+)
 
 _READY = "nod-sandbox-ready"
 _HOLD = f"trap '' HUP INT TERM; echo {_READY} >&2; read"  # bubblewrap closes its status fd.
@@ -124,7 +130,7 @@ async def open_namespaces(
         *("--dev-bind", "/dev", "/dev", "--proc", "/proc", "--tmpfs", "/tmp"),
         *mount_options(plan),
         *(() if shows_all else ("--remount-ro", "/")),
-        *("--", system_program("bash") or find_bash(), "--norc", "-c", _HOLD),
+        *("--", system_bash(), "--norc", "-c", _HOLD),
     ]
     is_tmp_own = not any(is_within(it, ["/tmp"]) for it in plan if plan[it] != "hidden")
     async with guarded(argv, cwd=Path("/"), env={}, stdin=PIPE, stderr=STDOUT) as holder:
@@ -141,7 +147,7 @@ async def open_namespaces(
 
 async def sandbox_problem(environ: Mapping[str, str] = os.environ) -> str | None:
     """Why the sandbox cannot run here, and how to mend that. None if it can: it has just run."""
-    command = [system_program("bash") or find_bash(), "--norc", "-c", f"echo {_READY}"]
+    command = [system_bash(), "--norc", "-c", f"echo {_READY}"]
     try:
         async with (
             open_namespaces({}, environ.get("PATH", os.defpath), network=False) as inside,
@@ -175,9 +181,8 @@ def _find_programs(path: str) -> dict[str, str]:
 
 
 async def _read_until_ready(run: Guarded, bwrap: str) -> bytes:
-    assert run.process.stdout is not None
     said = b""
-    async for piece in run.process.stdout:
+    async for piece in run.stdout:
         if _READY.encode() in (said := said + piece):
             return said
     lines = said.decode(errors="replace").splitlines()

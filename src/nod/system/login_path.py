@@ -39,8 +39,7 @@ async def _login_folders(shell: str, environ: Mapping[str, str]) -> list[str]:
     output = b""
     with suppress(OSError), anyio.move_on_after(MAX_LOGIN_SECONDS):
         async with guarded([shell, "-l", "-i", "-c", _SCRIPT], cwd=Path("/"), env=environ) as run:
-            assert run.process.stdout
-            async for chunk in run.process.stdout:
+            async for chunk in run.stdout:
                 output = output[-_MAX_OUTPUT_BYTES:] + chunk
                 if found := _PATH_LINE.search(output):
                     return list(filter(os.path.isabs, os.fsdecode(found[1]).split(os.pathsep)))

@@ -27,7 +27,7 @@ from subprocess import DEVNULL, PIPE, Popen
 from typing import IO, Any
 
 import anyio
-from anyio.abc import Process
+from anyio.abc import ByteReceiveStream, Process
 
 from nod.system.open_files import raise_open_file_limit
 
@@ -83,6 +83,11 @@ class Guarded:
 
     process: Process
     _guard_socket: socket.socket
+
+    @property
+    def stdout(self) -> ByteReceiveStream:
+        assert self.process.stdout is not None
+        return self.process.stdout
 
     async def shut_down(self, grace: float) -> None:
         """Close stdin, then `terminate`, with `grace` seconds for each. Cannot be cancelled."""
@@ -183,6 +188,19 @@ async def guarded(
                 await process.aclose()
 
 
+async def capture(
+    command: Sequence[str], *, max_bytes: int, **options: Any
+) -> tuple[int | None, bytes]:
+    """A `guarded` program's exit status and output. Past `max_bytes` it is killed, and has none."""
+    output = bytearray()
+    async with guarded(command, **options) as run:
+        async for chunk in run.stdout:
+            output += chunk
+            if len(output) > max_bytes:
+                return None, bytes(output)
+        return await run.process.wait(), bytes(output)
+
+
 @contextmanager
 def cleanup_guard(command: str, argument: str, *pass_fds: int) -> Iterator[Callable[[], None]]:
     """Run a bash command, with `argument` as $1, if the block raises or nod dies in it.
@@ -215,7 +233,7 @@ def guarded_pid(pid: int) -> Iterator[None]:
 
 def _bash_command(script: str) -> list[str]:
     """With these options, bash reads none of the user's start-up files or functions."""
-    return [system_program("bash") or find_bash(), "--norc", "-p", "-c", script, "nod-guard"]
+    return [system_bash(), "--norc", "-p", "-c", script, "nod-guard"]
 
 
 def find_program(name: str, path: str) -> str | None:
@@ -225,6 +243,10 @@ def find_program(name: str, path: str) -> str | None:
 
 def find_bash() -> str:
     return find_program("bash", os.environ.get("PATH", os.defpath)) or "/bin/bash"
+
+
+def system_bash() -> str:
+    return system_program("bash") or find_bash()
 
 
 def system_program(name: str) -> str | None:

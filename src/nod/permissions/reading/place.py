@@ -16,7 +16,7 @@ from nod.permissions.paths import SessionDirs, real_path, with_slash
 from nod.permissions.reading.options import GlobMatch, MayDoMore
 from nod.permissions.shell import GLOB, UNKNOWN
 from nod.system.paths import resolve
-from nod.system.processes import guarded
+from nod.system.processes import capture
 
 MAX_CHECKED_PATHS = 50_000
 MAX_PROBE_SECONDS = 10
@@ -95,17 +95,11 @@ class Place:
         return os.fsdecode(anyio.from_thread.run(self._probe, command, codes))
 
     async def _probe(self, command: tuple[str, ...], codes: tuple[int, ...]) -> bytes:
-        output, environ = bytearray(), {**self.environ, "GIT_OPTIONAL_LOCKS": "0"}
+        cwd, env = Path(self.folder), {**self.environ, "GIT_OPTIONAL_LOCKS": "0"}
         with anyio.move_on_after(MAX_PROBE_SECONDS):
-            async with guarded(command, cwd=Path(self.folder), env=environ) as running:
-                assert running.process.stdout is not None
-                async for block in running.process.stdout:
-                    output += block
-                    if len(output) > MAX_PROBE_BYTES:
-                        break
-                else:
-                    if await running.process.wait() in codes:
-                        return bytes(output)
+            status, output = await capture(command, cwd=cwd, env=env, max_bytes=MAX_PROBE_BYTES)
+            if status in codes:
+                return output
         raise MayDoMore(f"{command[0]} did not tell what it would read")
 
     def _expanded(self, word: str) -> Iterator[str]:

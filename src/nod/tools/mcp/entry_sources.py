@@ -8,7 +8,7 @@ from pathlib import Path
 from nod.base import json_limits
 from nod.config.files import MAX_FILE_BYTES
 from nod.config.mcp import helper_variables
-from nod.system.processes import find_bash, guarded
+from nod.system.processes import capture, find_bash
 from nod.system.threads import in_thread
 from nod_protocol.settings import McpServer, StdioServer
 
@@ -38,13 +38,10 @@ def _read_env_file(path: Path) -> dict[str, str]:
 
 
 async def _run_helper(script: str, cwd: Path, environ: Mapping[str, str]) -> dict[str, str]:
-    output = b""
-    async with guarded([find_bash(), "-c", script], cwd=cwd, env=environ) as run:
-        assert run.process.stdout
-        async for chunk in run.process.stdout:
-            if len(output := output + chunk) > MAX_FILE_BYTES:
-                raise ValueError("Its headersHelper prints too much")
-        status = await run.process.wait()
+    command = [find_bash(), "-c", script]
+    status, output = await capture(command, cwd=cwd, env=environ, max_bytes=MAX_FILE_BYTES)
+    if status is None:
+        raise ValueError("Its headersHelper prints too much")
     if status:
         raise ValueError(f"Its headersHelper exited with status {status}")
     try:

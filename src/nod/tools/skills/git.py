@@ -11,10 +11,10 @@ from pathlib import Path
 
 import anyio
 
-from nod.system.processes import guarded
+from nod.system.processes import capture
 from nod.system.threads import in_thread
 from nod.tools.skills.folders import folders_to_unpack
-from nod.tools.skills.limits import InstallError, Quota
+from nod.tools.skills.limits import MAX_SOURCE_BYTES, InstallError, Quota
 
 HttpRequest = Callable[[str, bytes | None], Awaitable[tuple[str, bytes]]]
 """Takes a URL and an optional POST body. Returns the final URL and the response body."""
@@ -84,12 +84,9 @@ async def _git(git_dir: Path, *arguments: str) -> bytes:
         "GIT_DIR": str(git_dir),
         "GIT_ALLOC_LIMIT": "256m",  # A small pack can describe an object of any size.
     }
-    output, quota = bytearray(), Quota()
-    async with guarded(["git", *arguments], cwd=git_dir, env=env) as run:
-        assert run.process.stdout
-        async for chunk in run.process.stdout:
-            quota.charge(len(chunk), entries=0)
-            output += chunk
-        if await run.process.wait() != 0:
-            raise InstallError("what the git server sent is damaged or too large")
-    return bytes(output)
+    command = ["git", *arguments]
+    status, output = await capture(command, cwd=git_dir, env=env, max_bytes=MAX_SOURCE_BYTES)
+    Quota().charge(len(output))
+    if status != 0:
+        raise InstallError("what the git server sent is damaged or too large")
+    return output

@@ -11,7 +11,7 @@ from pathlib import Path
 import anyio
 
 from nod.base.errors import ToolError
-from nod.system.processes import guarded
+from nod.system.processes import capture
 from nod.system.threads import in_thread
 from nod.tools.web import limits
 from nod.tools.web.download import Download
@@ -42,23 +42,18 @@ async def _as_markdown(page: Download, environ: Mapping[str, str]) -> str | None
     """None if the converter fails or exceeds a limit."""
     command = [sys.executable, "-P", str(_CONVERTER), page.url]
     env = {**environ, "PYTHONPATH": os.pathsep.join(sys.path)}
-    markdown = bytearray()
     with tempfile.TemporaryFile() as source:
         source.write(page.text.encode())
         source.seek(0)
-        async with guarded(
+        status, markdown = await capture(
             command,
             cwd=Path("/"),
             env=env,
             stdin=source.fileno(),
             memory=limits.MAX_CONVERT_MEMORY_BYTES,
-        ) as converter:
-            assert converter.process.stdout is not None
-            async for piece in converter.process.stdout:
-                markdown += piece
-                if len(markdown) > limits.MAX_MARKDOWN_BYTES:
-                    return None
-            return markdown.decode() if await converter.process.wait() == 0 else None
+            max_bytes=limits.MAX_MARKDOWN_BYTES,
+        )
+    return markdown.decode() if status == 0 else None
 
 
 def _strip_tags(page: Download) -> str:

@@ -50,9 +50,8 @@ async def tracked_files(
         async with files.guarded(
             _LIST_TRACKED, cwd=folder, env=files.environment.for_commands | _NO_FETCH
         ) as git:
-            assert git.process.stdout is not None
             rest = b""
-            async for block in git.process.stdout:
+            async for block in git.stdout:
                 *listed, rest = (rest + block).split(b"\0")
                 for name in filter(wanted, map(os.fsdecode, listed)):
                     if os.path.isfile(path := folder / name) and resolve(path) == str(path):

@@ -65,9 +65,8 @@ async def run(
             stderr=errors,
             memory=limits.MAX_SEARCH_MEMORY_BYTES,
         ) as rg:
-            assert rg.process.stdout is not None
             rest = b""
-            async for block in rg.process.stdout:
+            async for block in rg.stdout:
                 *pieces, rest = (rest + block).split(separator)
                 if not all(map(take, pieces)):
                     return True
