@@ -181,7 +181,6 @@ class _PermissionContext:
             return None
 
     async def review(self, system: str, prompt: str) -> str:
-        prompt = redact(
-            prompt, self.session.tree.secrets, urls=False
-        )  # A watcher may have added one.
+        # A watcher may have added a secret.
+        prompt = redact(prompt, self.session.tree.secrets, urls=False)
         return await side_request(self.session, "review", system, prompt)

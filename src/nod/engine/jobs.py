@@ -1,10 +1,10 @@
 """The background jobs of a root session and its children, as the user sees them."""
 
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
 from nod.base.errors import NodError
 from nod.engine.processes import Process
+from nod_protocol.record import CommandResult
 
 
 @dataclass(frozen=True)
@@ -22,22 +22,32 @@ class Job:
     confined: bool
     """Whether it runs in the sandbox."""
 
+    @classmethod
+    def of(cls, job_id: str, process: Process) -> "Job":
+        facts, running = process.result(), process.running
+        status = status_of(facts, running=running)
+        return cls(job_id, facts.command, running, facts.exit_code, status, bool(facts.confined))
 
-@dataclass(frozen=True)
-class JobControl:
-    describe: Callable[[], Job]
-    stop: Callable[[], Awaitable[None]]
+
+def status_of(facts: CommandResult, *, running: bool) -> str:
+    if running:
+        return "running"
+    if facts.timed_out:
+        return f"timed out, and was stopped after {facts.duration_ms / 1000:.1f} s"
+    if facts.exit_code is not None:
+        return f"exit code {facts.exit_code}"
+    return f"ended by {facts.signal}" if facts.signal else "stopped"
 
 
 @dataclass
 class JobTable:
-    by_id: dict[str, JobControl] = field(default_factory=dict)
+    by_id: dict[str, Process] = field(default_factory=dict)
     processes: dict[tuple[str, str], Process] = field(default_factory=dict)
     """The jobs and the running commands, by the ids of their session and their call."""
 
     def all(self) -> list[Job]:
         """Oldest first."""
-        return [job.describe() for job in self.by_id.values()]
+        return [Job.of(job_id, process) for job_id, process in self.by_id.items()]
 
     async def stop(self, job_id: str) -> None:
         if job_id not in self.by_id:

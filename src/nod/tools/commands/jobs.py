@@ -10,7 +10,7 @@ import anyio
 
 from nod.base.errors import ToolError
 from nod.engine import Call, SessionContext
-from nod.engine.jobs import Job, JobControl, JobTable
+from nod.engine.jobs import Job, JobTable, status_of
 from nod.tools.commands import limits, reports
 from nod.tools.commands.context import CommandContext
 from nod.tools.commands.execution import Execution
@@ -74,10 +74,7 @@ class Jobs:
         await call.session.flush()
         await job.start(program, timeout)
         self.by_id[job_id] = job
-        name = self.id_prefix + job_id
-        self.table.by_id[name] = JobControl(
-            partial(_describe, name, job), partial(job.stop, limits.GRACE_SECONDS)
-        )
+        self.table.by_id[self.id_prefix + job_id] = job
         self.watcher.start()
         self.context.tasks.start(partial(self._announce_end, call.session, job_id, job))
         return job
@@ -85,12 +82,11 @@ class Jobs:
     async def _announce_end(self, session: SessionContext, job_id: str, job: Execution) -> None:
         """A job that ends with its session is not announced."""
         await job.wait()
-        ended = _describe(job_id, job)
+        ended = Job.of(job_id, job)
         title = f"{job_id} ended: {ended.status.removeprefix('ended by ')}"
         session.append(Notice(severity="info", title=title, detail=reports.brief(ended.command)))
-        news = (
-            f"A background job has ended: {reports.job_line(job_id, ended.status, ended.command)}"
-        )
+        line = reports.job_line(job_id, ended.status, ended.command)
+        news = f"A background job has ended: {line}"
         if job_id not in self.awaited:
             self.watcher.tell(lambda: None if job.is_end_reported else news)
 
@@ -146,7 +142,7 @@ class JobList(JobListTool[Call]):
 
     def report(self, result: JobListResult) -> Report:
         lines = [
-            reports.job_line(job.job_id, reports.state(facts, running=job.running), facts.command)
+            reports.job_line(job.job_id, status_of(facts, running=job.running), facts.command)
             for job in result.jobs
             for facts in [job.command_result]
         ]
@@ -157,11 +153,5 @@ class JobKill(CommandTool, JobKillTool[Call]):
     async def run(self, arguments: JobKillArguments, call: Call) -> CommandOutput:
         job = self.jobs.find(call, arguments.job_id)
         with self.jobs.awaiting(arguments.job_id):
-            await job.stop(limits.GRACE_SECONDS)
+            await job.stop()
         return job.take_output()
-
-
-def _describe(name: str, job: Execution) -> Job:
-    facts = job.result()
-    status = reports.state(facts, running=job.running)
-    return Job(name, facts.command, job.running, facts.exit_code, status, bool(facts.confined))

@@ -1,6 +1,7 @@
 """Formats a command's output and status for the model."""
 
-from nod_protocol.record import CommandResult, Report
+from nod.engine.jobs import status_of
+from nod_protocol.record import Report
 from nod_protocol.tools.commands import CommandOutput
 
 _EXIT_COMMAND_NOT_FOUND = 127
@@ -17,7 +18,7 @@ def report(result: CommandOutput) -> Report:
     if result.output:
         lines.append(result.output.removesuffix("\n"))
     lines += (f"[{note}]" for note in result.notes or ())
-    status = state(facts, running=result.running)
+    status = status_of(facts, running=result.running)
     if result.job_id:
         advice = " Use job_output or job_kill." if result.running else ""
         lines.append(f"[{result.job_id}: {status}.{advice}]")
@@ -28,16 +29,6 @@ def report(result: CommandOutput) -> Report:
     else:
         lines.append(f"[{status}]")
     return Report(text="\n".join(lines), details={"command_result": facts.model_dump()})
-
-
-def state(facts: CommandResult, *, running: bool) -> str:
-    if running:
-        return "running"
-    if facts.timed_out:
-        return f"timed out, and was stopped after {facts.duration_ms / 1000:.1f} s"
-    if facts.exit_code is not None:
-        return f"exit code {facts.exit_code}"
-    return f"ended by {facts.signal}" if facts.signal else "stopped"
 
 
 def job_line(job_id: str, status: str, command: str) -> str:
