@@ -5,9 +5,7 @@ import os
 import re
 import sys
 import sysconfig
-from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 
@@ -21,6 +19,7 @@ from nod.sandbox.git_paths import common_folder, named_by_git
 from nod.sandbox.mounts import Access, Mount, folders_above, is_within
 from nod.sandbox.path_rules import PathRules
 from nod.system.boundary import SYSTEM_PATHS
+from nod.system.folders import breadth_first
 from nod.system.paths import resolve
 from nod_protocol.settings import Settings
 
@@ -132,15 +131,13 @@ class Layout:
 
     def _walk(self, top: str, *, dotted: bool) -> Iterator[str]:
         """Breadth first, around the roots. Without `dotted`, it passes over tools' folders."""
-        waiting = deque([] if is_within(top, self.roots) else [top])
-        while waiting:
-            with suppress(OSError), os.scandir(waiting.popleft()) as entries:
-                for entry in entries:
-                    yield entry.path
-                    is_tools = entry.name.startswith(".") or entry.name == "node_modules"
-                    is_wanted = (dotted or not is_tools) and entry.path not in self.roots
-                    if is_wanted and entry.is_dir(follow_symlinks=False):
-                        waiting.append(entry.path)
+
+        def enters(folder: os.DirEntry[str]) -> bool:
+            is_tools = folder.name.startswith(".") or folder.name == "node_modules"
+            return (dotted or not is_tools) and folder.path not in self.roots
+
+        tops = [] if is_within(top, self.roots) else [top]
+        return (entry.path for entry in breadth_first(tops, enters))
 
     @property
     def writable_folders(self) -> list[str]:

@@ -11,6 +11,7 @@ from itertools import islice
 from typing import BinaryIO
 
 from nod.snapshots.repository import Repository, Version
+from nod.system.folders import breadth_first
 
 MIB = 1024 * 1024
 MAX_SCANNED_FILE_BYTES = 10 * MIB
@@ -80,14 +81,11 @@ def save_version(
 def sample_of(folder: str) -> Version:
     """A placeholder for an ignored folder, from the statuses of the paths nearest its top."""
     marks: list[tuple[str, int, int]] = []
-    for each in (pending := [] if os.path.islink(folder) else [folder]):
-        with suppress(OSError), os.scandir(each) as entries:
-            for entry in islice(entries, _MAX_SAMPLED_PATHS - len(marks)):
-                status = entry.stat(follow_symlinks=False)
-                marks.append((entry.path, status.st_size, status.st_mtime_ns))
-                pending += [entry.path] * stat.S_ISDIR(status.st_mode)
-        if len(marks) == _MAX_SAMPLED_PATHS:
-            break
+    entries = breadth_first([] if os.path.islink(folder) else [folder])
+    for entry in islice(entries, _MAX_SAMPLED_PATHS):
+        with suppress(OSError):
+            status = entry.stat(follow_symlinks=False)
+            marks.append((entry.path, status.st_size, status.st_mtime_ns))
     return LeftOut.IGNORED.placeholder(marks)
 
 

@@ -2,12 +2,12 @@
 
 import os
 import re
-from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 
 from nod.base.secret_values import could_be_secret, is_placeholder, secrets_of
+from nod.system.folders import breadth_first
 
 MAX_SECRET_FILE_BYTES = 256 * 1024
 MAX_SCANNED_PATHS = 20_000
@@ -25,7 +25,13 @@ _PGPASS_LINE = re.compile(r"^(?:[^:\s]*:){4}(\S+)$", re.MULTILINE)
 
 def paths_below(folders: Iterable[str]) -> Iterator[str]:
     """Breadth first, up to a limit."""
-    return islice(_walk(folders), MAX_SCANNED_PATHS)
+    tops = [each for each in dict.fromkeys(folders) if not each.startswith(_KERNEL_FOLDERS)]
+    known = {*tops, *_KERNEL_FOLDERS}
+
+    def enters(folder: os.DirEntry[str]) -> bool:
+        return folder.name not in _SKIPPED_FOLDERS and f"{folder.path}/" not in known
+
+    return (entry.path for entry in islice(breadth_first(tops, enters), MAX_SCANNED_PATHS))
 
 
 def file_secrets(paths: Iterable[str]) -> set[str]:
@@ -37,18 +43,6 @@ def file_secrets(paths: Iterable[str]) -> set[str]:
         if len(found) == MAX_FILE_SECRETS:
             break
     return found
-
-
-def _walk(folders: Iterable[str]) -> Iterator[str]:
-    waiting = deque(each for each in dict.fromkeys(folders) if not each.startswith(_KERNEL_FOLDERS))
-    known = {*waiting, *_KERNEL_FOLDERS}
-    while waiting:
-        with suppress(OSError), os.scandir(waiting.popleft()) as entries:
-            for entry in entries:
-                is_wanted = entry.name not in _SKIPPED_FOLDERS and f"{entry.path}/" not in known
-                if is_wanted and entry.is_dir(follow_symlinks=False):
-                    waiting.append(entry.path)
-                yield entry.path
 
 
 def secrets_in(name: str, text: str) -> set[str]:
