@@ -50,7 +50,7 @@ async def plan_edit(
     if not arguments.replace_all and (count > 1 or before.find(old, len(lead) + 1) >= 0):
         raise replacing.ambiguous_error(f"{line} and later")
     replacing.check_growth(real.stat().st_size, count * (len(new) - len(old)))
-    secret_checks.require_secrets_kept(files, path, before, after)
+    await in_thread(secret_checks.require_secrets_kept, files, path, before, after)
     change = diffs.describe(path.given, before, after, files.secrets)
     line += (change.line or 1) - 1 - lead.count(LF)
 
