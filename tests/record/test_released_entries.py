@@ -100,6 +100,17 @@ async def test_what_a_summary_hides_is_freed_and_reads_back_whole(world):
         entries[len(seen)]
 
 
+async def test_postgres_gives_them_back_until_the_session_is_deleted(world, postgres_url):
+    with nod.PostgresStore(postgres_url) as store:
+        async with long_session(world, store) as (agent, session, _):
+            for each in (session, await reopened(agent, session)):
+                assert each.entries.first_held > 0
+                assert list(each.entries) == Codec().decode(store.read(each.id), each.id)[0]
+            await agent.delete_session(session.id)
+            with pytest.raises(nod.SessionNotFound):
+                list(session.entries)
+
+
 async def test_a_store_that_reads_no_slices_has_every_entry_held(world):
     class PlainStore:
         def __init__(self, inner):

@@ -72,7 +72,8 @@ class Codec:
             return Entry(seq, time, kind.name, data, kind.ignorable, kind.version), line + b"\n"
         if kind in self._more:
             kind.data.model_validate_json(json_text.dumps(data))  # Against its whole schema.
-        return self._entry(line, seq), line + b"\n"
+        entry = _decode_fast(line, seq) if _is_finite(line) else None
+        return entry or self._decode_checked(line, seq), line + b"\n"
 
     def decode(
         self,
@@ -87,21 +88,22 @@ class Codec:
         """
         lines, tail = split_lines(content)
         entries: list[Entry[Model]] = []
+        seq, is_finite = first_seq, _is_finite(content)
         for number, line in enumerate(lines, start=first_seq + 1):
             if number % _LINES_PER_CHECKPOINT == 0:
                 checkpoint()
+            entry = _decode_fast(line, seq) if is_finite or _is_finite(line) else None
+            if entry is None and not line.strip():
+                continue
             try:
-                if line.strip():
-                    entries.append(self._entry(line, first_seq + len(entries)))
+                entries.append(entry or self._decode_checked(line, seq))
             except ValueError as error:
                 cause = problems(error) if isinstance(error, ValidationError) else error
                 raise RecordError(f"Cannot open {source}: line {number}: {cause}") from None
+            seq += 1
         if first_seq == 0 and not (entries and isinstance(entries[0].data, SessionStart)):
             raise RecordError(f"Cannot open {source}: line 1: it is not a whole session/start.")
         return entries, tail
-
-    def _entry(self, line: bytes, seq: int) -> Entry[Model]:
-        return _decode_fast(line, seq) or self._decode_checked(line, seq)
 
     def _decode_checked(self, line: bytes, seq: int) -> Entry[Model]:
         body = _parsed(line)
@@ -143,18 +145,21 @@ def first_line(lines: Iterable[bytes]) -> bytes:
     return next((each for each in lines if each.removeprefix(codecs.BOM_UTF8).strip()), b"")
 
 
+def _is_finite(text: bytes) -> bool:
+    """False for words that the fast path's parser would take for numbers."""
+    return b"NaN" not in text and b"Infinity" not in text
+
+
 def _decode_fast(line: bytes, seq: int) -> Entry[Model] | None:
     """The fast path, for a sound line of one of nod's kinds that is laid out as `encode` does."""
     head = _OWN_LAYOUT.match(line)
     if head is None or (kind := _OWN_KINDS.get(head[1])) is None:
         return None
-    if b"NaN" in line or b"Infinity" in line:  # This parser would take them for numbers.
-        return None
     try:
         entry = _reader(kind.data)(line, strict=True)
     except ValidationError:
         return None
-    is_plain = entry.kind == kind.name and vars(entry.data).get("code") not in ALIASES
+    is_plain = entry.kind == kind.name and entry.data.__dict__.get("code") not in ALIASES
     return entry if entry.seq == seq and entry.version == kind.version and is_plain else None
 
 

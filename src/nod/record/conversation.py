@@ -1,6 +1,6 @@
 """The messages that the model reads back, in the order that it needs them."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from nod.record.openings import opening_json
 from nod_protocol import Model
@@ -26,8 +26,7 @@ CHARACTERS_PER_TOKEN = 4
 _TOKENS_PER_ATTACHMENT = 1500
 
 
-@dataclass(frozen=True, slots=True)
-class Place:
+class Place(NamedTuple):
     """Where a message stands in the record, and roughly what it costs."""
 
     seq: int
@@ -62,21 +61,18 @@ class Conversation:
 
     def apply(self, entry: Entry[Model]) -> None:
         match entry.data:
-            case UserMessage(supersedes=Span() as span) as summary:
-                placed = zip(self.messages, self.places, strict=True)
-                self._keep([each for each in placed if not span.first <= each[1].seq <= span.last])
-                self._add(span.first, summary, at=0)
-            case UserMessage() | ToolResult() as message if self._waiting is not None:
-                self._waiting.append((entry.seq, message))
-            case UserMessage() | ToolResult() as message:
-                self._add(entry.seq, message)
-                self.unanswered = True
-            case AssistantMessage() as reply if not reply.discarded:
-                self._add_reply(entry.seq, reply)
             case StepStart():
                 self._waiting = []
             case StepEnd():
                 self._end_step()
+            case AssistantMessage() as reply if not reply.discarded:
+                self._add_reply(entry.seq, reply)
+            case UserMessage(supersedes=Span() as span) as summary:
+                placed = zip(self.messages, self.places, strict=True)
+                self._keep([each for each in placed if not span.first <= each[1].seq <= span.last])
+                self._add(span.first, summary, at=0)
+            case ToolResult() | UserMessage() as message:
+                self._add_or_hold(entry.seq, message)
             case TurnStart():
                 self._before_turn = self.messages.copy(), self.places.copy()
                 self._was_refused = False
@@ -85,6 +81,13 @@ class Conversation:
                 self._keep(list(zip(*self._before_turn, strict=True)))
             case Opening() as opening:
                 self.opening_tokens = len(opening_json(opening).decode()) // CHARACTERS_PER_TOKEN
+
+    def _add_or_hold(self, seq: int, message: Message) -> None:
+        if self._waiting is not None:
+            self._waiting.append((seq, message))
+        else:
+            self._add(seq, message)
+            self.unanswered = True
 
     def _add_reply(self, seq: int, reply: AssistantMessage) -> None:
         self._calls = {call.id: index for index, call in enumerate(reply.calls)}
@@ -101,10 +104,9 @@ class Conversation:
         def rank(waiting: tuple[int, Message]) -> int:
             return self._calls.get(getattr(waiting[1], "call_id", ""), len(self._calls))
 
-        for seq, message in sorted(self._waiting or (), key=rank):
-            self._add(seq, message)
-            self.unanswered = True
-        self._waiting = None
+        waiting, self._waiting = self._waiting or [], None
+        for seq, message in sorted(waiting, key=rank) if len(waiting) > 1 else waiting:
+            self._add_or_hold(seq, message)
 
     def _add(self, seq: int, message: Message, at: int | None = None) -> None:
         place = Place(seq, guess_tokens(message))
@@ -128,14 +130,14 @@ def counted(usage: Usage) -> int:
 
 def guess_tokens(message: Message) -> int:
     match message:
+        case ToolResult():
+            images = sum(map(_guess_part, message.images)) if message.images else 0
+            return 4 + len(message.text) // CHARACTERS_PER_TOKEN + images
+        case AssistantMessage():
+            size = len(message.text) + sum([len(call.arguments) + 40 for call in message.calls])
+            return 4 + size // CHARACTERS_PER_TOKEN
         case UserMessage():
             return 4 + sum(map(_guess_part, message.content))
-        case AssistantMessage():
-            size = len(message.text) + sum(len(call.arguments) + 40 for call in message.calls)
-            return 4 + size // CHARACTERS_PER_TOKEN
-        case ToolResult():
-            images = sum(map(_guess_part, message.images))
-            return 4 + len(message.text) // CHARACTERS_PER_TOKEN + images
 
 
 def _guess_part(part: Part) -> int:

@@ -1,6 +1,5 @@
 """What entries have cost. Each reply is priced when it is recorded, so this needs no prices."""
 
-from collections import Counter
 from collections.abc import Iterable
 from typing import ClassVar
 
@@ -19,7 +18,7 @@ class Spending:
     def __init__(self) -> None:
         self._sum: float | None = None
         self._has_unpriced = False
-        self._tokens: Counter[str] = Counter()
+        self._tokens = dict.fromkeys(Usage.model_fields, 0)
 
     @property
     def usage(self) -> Usage:
@@ -31,8 +30,9 @@ class Spending:
         return None if self._sum is None or self._has_unpriced else round(self._sum, _DECIMALS)
 
     def apply(self, entry: Entry[Model]) -> None:
-        if isinstance(data := entry.data, AssistantMessage | SideUsage):
-            self._tokens.update(vars(data.usage))
+        if isinstance(data := entry.data, (AssistantMessage, SideUsage)):
+            for name, count in vars(data.usage).items():
+                self._tokens[name] += count
             if data.cost is not None:
                 self._sum = (self._sum or 0) + data.cost
             elif counted(data.usage):

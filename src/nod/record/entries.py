@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import AsyncIterator, Iterator, Sequence
+from itertools import chain
 from operator import attrgetter, eq
 from typing import Self, overload
 
@@ -71,9 +72,10 @@ class Entries(Sequence[Entry[Model]]):
         return f"<{len(self):,} entries>" if self.first_held else repr(tuple(self))
 
     def between(self, first: int, end: int) -> Iterator[Entry[Model]]:
-        while first < end and (run := self._run(first, end)):
-            yield from run
-            first += len(run)
+        start, held = self._held
+        if start <= first <= end:  # As for every fold at every step.
+            return iter(held[first - start : end - start])
+        return chain.from_iterable(self._runs(first, end))
 
     def counted(self, first: int = 0) -> Iterator[Entry[Model]]:
         """Those from `first` on that no rewind skips."""
@@ -140,6 +142,11 @@ class Entries(Sequence[Entry[Model]]):
 
     def release(self, end: int) -> None:
         self._held = end, self._held[1][end - self.first_held :]
+
+    def _runs(self, first: int, end: int) -> Iterator[list[Entry[Model]]]:
+        while first < end and (run := self._run(first, end)):
+            yield run
+            first += len(run)
 
     def _run(self, first: int, end: int) -> list[Entry[Model]]:
         """The entries from `first` towards `end`, as far as they are held or on one page."""

@@ -83,27 +83,37 @@ class TurnProgress:
         return [call.request for call in self.calls.values() if not (call.started or call.inner)]
 
     def apply(self, entry: Entry[Model]) -> None:
-        match entry.data:
-            case StepStart(step=step):
-                self.step, self.in_step = step, True
+        match entry.kind.partition("/")[0]:
+            case "step":
+                self._follow_step(entry.data)
+            case "turn" | "summary" | "user":
+                self._follow_turn(entry.seq, entry.data)
+            case _:
+                self._follow_calls(entry.data)
+        if self.deferred or type(entry.data) is Deferral:
+            self._follow_deferrals(entry.data)
+
+    def _follow_step(self, data: Model) -> None:
+        match data:
+            case StepStart():
+                self.step, self.in_step = data.step, True
             case StepEnd():
                 self.in_step = False
-            case TurnStart(turn=turn) as start:
-                self.turn, self.turn_seq, self.step, self.in_turn = turn, entry.seq, 0, True
-                self.summary_failed, self.reply, self.wait, self.mark = False, None, None, start
+
+    def _follow_turn(self, seq: int, data: Model) -> None:
+        match data:
+            case TurnStart(turn=turn):
+                self.turn, self.turn_seq, self.step, self.in_turn = turn, seq, 0, True
+                self.summary_failed, self.reply, self.wait, self.mark = False, None, None, data
                 self.calls, self.deferred = {}, {}  # What a damaged record left open must not run.
             case TurnEnd():
                 self.in_turn = False
             case SummaryStart():
-                self.summary, self.summary_landed = entry.seq, False
+                self.summary, self.summary_landed = seq, False
             case UserMessage(source="summary"):
                 self.summary_landed = True
             case SummaryEnd(status=status):
                 self.summary, self.summary_failed = None, status == "failed"
-            case other:
-                self._follow_calls(other)
-                if self.deferred or type(other) is Deferral:
-                    self._follow_deferrals(other)
 
     def _follow_calls(self, data: Model) -> None:
         match data:
@@ -133,5 +143,6 @@ class TurnProgress:
                 self.mark = data
 
     def _open(self, calls: list[RequestedCall], *, inner: bool) -> None:
-        self.calls |= {call.id: OpenCall(call, inner) for call in calls}
-        self.call_ids.update(call.id for call in calls)
+        for call in calls:
+            self.calls[call.id] = OpenCall(call, inner)
+            self.call_ids.add(call.id)

@@ -16,7 +16,7 @@ from nod.record.entries import Entries
 from nod.record.folds import F, Fold, Folds, OwnFolds
 from nod.record.outputs import MirroringLog
 from nod.record.pages import PageReader
-from nod.record.store import FencedLog, Log, ReadsSlices, Store, takes_batches
+from nod.record.store import FencedLog, Log, ReadsSlices, Store
 from nod.record.writer import QueuedLine, Writer
 from nod.system.threads import in_thread
 from nod_protocol import Model
@@ -59,7 +59,6 @@ class Record:
         self, log: Log, codec: Codec, writer: Writer, entries: Entries, own_folds: OwnFolds
     ) -> None:
         self._log: Log | None = log
-        self.takes_batches = takes_batches(log)
         self._codec, self._writer = codec, writer
         self._folds = Folds(entries, own_folds)
         self._start: Model | None = None

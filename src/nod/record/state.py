@@ -85,7 +85,9 @@ class State:
                 self._hear(entry.seq, message)
             case Reminder(text=text):
                 self.reminders.setdefault(text, entry.seq)
-            case choice:
+            case Opening() as opening:
+                self.opening = opening
+            case choice if entry.kind.startswith("session/"):
                 self._choose(choice)
 
     def _choose(self, data: Model) -> None:
@@ -102,8 +104,6 @@ class State:
                 self.directories = paths
             case SystemPrompt() as system_prompt:
                 self.system_prompt = system_prompt
-            case Opening() as opening:
-                self.opening = opening
             case SessionStart() | FolderMove():
                 self.folder = data
 

@@ -13,6 +13,8 @@ class Switches:
     guards: frozenset[str] = frozenset()
 
     def apply(self, entry: Entry[Model]) -> None:
+        if not entry.kind.startswith("session/"):
+            return
         match entry.data:
             case PlanningChoice(on=on):
                 self.planning = on

@@ -35,25 +35,36 @@ def start(call: RequestedCall) -> acp.ToolCallStart:
 
 
 def end(result: ToolResult, card: Card | None) -> acp.ToolCallProgress:
-    content: list[acp.ToolCallContent] = list(map(diff, result.changes))
-    if result.text and not content:
-        is_verbatim = card is not None and card.kind in _VERBATIM
-        words = plain(_for_the_user(result))
-        content.append(verbatim(words) if is_verbatim else text(words))
-    if sum(len(image.data) for image in result.images) < MAX_LINE_BYTES // 2:
-        # Larger ones go to the model alone: a client may have the same limit on a line as nod.
-        content += [acp.ToolContent(content=to_block(image)) for image in result.images]
-    changed = [acp.ToolCallLocation(path=each.path, line=each.line) for each in result.changes]
-    told = {"code": result.code, "note": result.note}
-    facts = (result.details or {}) | {name: it for name, it in told.items() if it is not None}
+    changes, facts = result.changes, result.details or {}
+    if result.code is not None:
+        facts = facts | {"code": result.code}
+    if result.note is not None:
+        facts = facts | {"note": result.note}
     return acp.ToolCallProgress(
         tool_call_id=result.call_id,
         status="failed" if result.code else "completed",
-        title=_title_with_exit(result, card),
-        content=content,
-        locations=changed or None,
+        title=_title_with_exit(result, card) if facts else None,
+        content=_content(result, card),
+        locations=list(map(_location, changes)) if changes else None,
         raw_output=facts or None,
     )
+
+
+def _content(result: ToolResult, card: Card | None) -> list[acp.ToolCallContent]:
+    content: list[acp.ToolCallContent] = []
+    if result.changes:
+        content += map(diff, result.changes)
+    elif result.text:
+        words = plain(_for_the_user(result) if result.code else result.text)
+        content.append(text(fenced(words) if card and card.kind in _VERBATIM else words))
+    # Larger images go to the model alone: a client may have the same limit on a line as nod.
+    if result.images and sum(len(image.data) for image in result.images) < MAX_LINE_BYTES // 2:
+        content += [acp.ToolContent(content=to_block(image)) for image in result.images]
+    return content
+
+
+def _location(change: FileChange) -> acp.ToolCallLocation:
+    return acp.ToolCallLocation(path=change.path, line=change.line)
 
 
 def running_output(shown: str, more: str) -> str:
@@ -97,7 +108,8 @@ def verbatim(words: str, language: str = "") -> acp.ToolContent:
 
 def fenced(words: str, language: str = "") -> str:
     """A code block whose fence is longer than any run of backticks in it."""
-    runs = re.findall("`{3,}", words) if "```" in words else ()
-    fence = max(runs, key=len, default="``") + "`"
+    fence = "```"
+    if "`" in words:
+        fence = max(re.findall("`{3,}", words), key=len, default="``") + "`"
     body = words.removesuffix("\n")
     return f"{fence}{language}\n{body}\n{fence}"

@@ -41,7 +41,7 @@ from nod_protocol.record import (
 )
 
 _SLICE_SECONDS = 0.2  # How long to read records between two transactions.
-_SLICE_BYTES = 2**20  # Of one record, in one transaction.
+_SLICE_BYTES = 256 * 1024  # Of one record, in one transaction.
 _FULL_SCAN_SECONDS = 30
 _RECENT = timedelta(hours=1)
 _MAX_RECENT_SESSIONS = 16

@@ -6,6 +6,7 @@ of progress on the call that started the child, and a card for each call that it
 
 from collections import defaultdict, deque
 from collections.abc import Iterator
+from typing import TypedDict
 
 from nod.acp.server import cards
 from nod.acp.server.handshake import ClientFeatures
@@ -18,6 +19,13 @@ from nod_protocol.tools import TOOLS
 
 _PROGRESS_LINES = 10
 _OF_CHILDREN = record.ChildStart, record.ChildEnd
+
+
+class Notification(TypedDict):
+    """An `acp.SessionNotification` around an update that has been validated already."""
+
+    sessionId: str
+    update: Update
 
 
 class ChildSessions:
@@ -35,7 +43,7 @@ class ChildSessions:
         self._team_calls: set[str] = set()
         self._results: dict[str, acp.ToolCallProgress] = {}
 
-    def of(self, event: Event) -> Iterator[acp.SessionNotification]:
+    def of(self, event: Event) -> Iterator[Notification]:
         if not isinstance(event, ChildEvent):
             for update in self._updates.of(event):
                 yield self._wrap(self._remember(update) if self._live else update)
@@ -48,14 +56,12 @@ class ChildSessions:
         else:
             yield from map(self._wrap, self._flattened(start, event))
 
-    def leftovers(self) -> Iterator[acp.SessionNotification]:
+    def leftovers(self) -> Iterator[Notification]:
         for child in self._children.values():
             yield from child.leftovers()
         yield from map(self._wrap, self._updates.leftovers())
 
-    def surface(
-        self, request: record.ApprovalRequest
-    ) -> tuple[str, str, list[acp.SessionNotification]]:
+    def surface(self, request: record.ApprovalRequest) -> tuple[str, str, list[Notification]]:
         """The client's ids for a call's session and for the call, and the updates due first."""
         if request.session_id == self._session_id or self._features.subagents:
             return request.session_id, request.call_id, []
@@ -66,7 +72,7 @@ class ChildSessions:
         )
         return self._session_id, id_, [self._wrap(self._updates.start(call))]
 
-    def _child_start_or_end(self, data: Model) -> Iterator[acp.SessionNotification]:
+    def _child_start_or_end(self, data: Model) -> Iterator[Notification]:
         match data:
             case record.ChildStart(session_id=child):
                 self._working[child] = data
@@ -124,5 +130,5 @@ class ChildSessions:
                 self._team_calls.add(update.tool_call_id)
         return update
 
-    def _wrap(self, update: Update) -> acp.SessionNotification:
-        return acp.SessionNotification(session_id=self._session_id, update=update)
+    def _wrap(self, update: Update) -> Notification:
+        return {"sessionId": self._session_id, "update": update}

@@ -15,7 +15,7 @@ from nod.acp.server.line_limit import within_limit
 from nod.acp.server.pending import Approve, answer_pending
 from nod.acp.server.selector_updates import SelectorUpdates
 from nod.acp.server.selectors import CHOICES
-from nod.acp.server.v1.child_sessions import ChildSessions
+from nod.acp.server.v1.child_sessions import ChildSessions, Notification
 from nod.acp.server.v1.updates import notice_update
 from nod.acp.server.view import is_new_entry
 from nod.base.background_tasks import BackgroundTasks
@@ -111,8 +111,10 @@ class AcpSession:
         """From any entry but the first, the messages are left out."""
 
         async def send(events: Iterable[Event]) -> None:
-            updates = chain.from_iterable(map(self._updates.of, events))
-            await self._send(it for it in updates if not (first and isinstance(it.update, _CHUNKS)))
+            updates: Iterable[Notification] = chain.from_iterable(map(self._updates.of, events))
+            if first:
+                updates = (each for each in updates if not isinstance(each["update"], _CHUNKS))
+            await self._send(updates)
 
         if with_children is None:
             async for batch in entries.batches(first):
@@ -261,9 +263,9 @@ class AcpSession:
     def _is_new(self, event: Event) -> bool:
         return is_new_entry(event, self.session.id, self._last_seqs)
 
-    async def _send(self, notifications: Iterable[acp.SessionNotification]) -> None:
+    async def _send(self, notifications: Iterable[Notification]) -> None:
         if not self._has_left:
             await self._peer.notify_all(SESSION_UPDATE.name, notifications, within_limit)
 
-    def _wrap(self, update: acp.SessionUpdate) -> acp.SessionNotification:
-        return acp.SessionNotification(session_id=self.session.id, update=update)
+    def _wrap(self, update: acp.SessionUpdate) -> Notification:
+        return {"sessionId": self.session.id, "update": update}

@@ -98,8 +98,9 @@ class Updates:
         return ()
 
     def _reply(self, reply: record.AssistantMessage) -> Iterator[Update]:
-        if not self._live:
+        if reply.reasoning and not self._live:
             yield from map(self._thought, _unsent(reply.reasoning, self._streamed[ReasoningDelta]))
+        if reply.text and not self._live:
             yield from map(self._said, _unsent(reply.text, self._streamed[TextDelta]))
         if reply.text and reply.discarded:  # ACP has no way to take text back.
             yield self._said("\n\n[That reply broke off, and is discarded.]\n\n")
