@@ -28,11 +28,24 @@ FILES = {"a.py", "test_a.py", "src/b.py", "list.txt", "Makefile"}
         ("The limit in a.py should be 5.", [("change", "a.py")]),
         ("Set it to 5 in both a.py and b.py.", [("change", "a.py", "src/b.py")]),
         ("Change a.py to look like b.py.", [("change", "a.py")]),
-        ("test_a.py fails in a.py. Please fix it.", [("change", "a.py")]),
+        ("test_a.py fails in a.py. Please fix it.", [("fix", "a.py")]),
         ("Now double it.", [("change", "Makefile")]),
         ("Add tea to list.txt, then run a.py.", [("append", "list.txt"), ("run",)]),
-        ("Add a title at the top of list.txt.", [("change", "list.txt")]),
-        ("Add an import to a.py.", [("change", "a.py")]),
+        ("Add a title at the top of list.txt.", [("append", "list.txt")]),
+        ("Add an import to a.py.", [("append", "a.py")]),
+        ("Add a parameter to f in a.py.", [("change", "a.py")]),
+        ("Add a function g to a.py.", [("append", "a.py")]),
+        ("Fix the typo in a.py.", [("change", "a.py")]),
+        ("The tests are red. Could you get them green?", [("fix", "Makefile")]),
+        ("We need a Dockerfile.", [("create", "Dockerfile")]),
+        ("I'd like you to drop the last line of a.py.", [("change", "a.py")]),
+        ("Make a copy of a.py called c.py.", [("copy",)]),
+        ("Copy the port from a.py into b.py.", [("change", "src/b.py")]),
+        ("list.txt is Python. Rename it to c.py.", [("move", "list.txt")]),
+        ("The x in a.py is unclear. Call it total.", [("change", "a.py")]),
+        ("OK, get rid of list.txt.", [("delete", "list.txt")]),
+        ("How many lines has a.py?", [("run",)]),
+        ("What files are in src?", [("run",)]),
         ("Could you add docs/c.md?", [("create", "docs/c.md")]),
         ("Make a folder out.", [("folder",)]),
         ("Rename a.py to c.py.", [("move", "a.py")]),
@@ -45,12 +58,12 @@ FILES = {"a.py", "test_a.py", "src/b.py", "list.txt", "Makefile"}
         ("Delete a.py's first line.", [("change", "a.py")]),
         ("Add example.com to list.txt.", [("append", "list.txt")]),
         ("I need a file c.md.", [("create", "c.md")]),
-        ("Why does a.py fail? Fix it.", [("change", "a.py")]),
+        ("Why does a.py fail? Fix it.", [("fix", "a.py")]),
         ("a.py does not work, fix it.", [("change", "a.py")]),
         ("a.py gives an error: no x. Fix it.", [("change", "a.py")]),
         ("Create c.py.\n\nThen run it.", [("create", "c.py"), ("run",)]),
         ("Do these:\n1. Create c.py.\n2. Run it.", [("create", "c.py"), ("run",)]),
-        ("Fix the bug. Do not change b.py.", [("change", "Makefile")]),
+        ("Fix the bug. Do not change b.py.", [("fix", "Makefile")]),
         ("Don't touch b.py, just fix a.py.", [("change", "a.py")]),
         ("Fix it without changing b.py.", [("change", "Makefile")]),
         ("Add 'wash, then delete a.py' to list.txt.", [("append", "list.txt")]),
@@ -76,6 +89,8 @@ def test_orders_are_read_from_the_verbs_that_start_clauses(prompt, orders):
         "I need to know why Node.js fails.",
         "Add up the numbers in list.txt.",
         "Double check a.py.",
+        "How many retries does a.py allow?",
+        "How do I get rid of a.py?",
         'Ann wrote "Stop. Delete a.py." Is she right?',
         "Translate to French: Stop. Delete a.py.",
         "Any idea?\nerror: it is stale. Remove a.py and retry.",
@@ -156,6 +171,7 @@ async def test_the_second_of_two_files_gets_the_same_change(world):
     [
         ("Rename the function get() to fetch in a.py.", ["fetch"]),
         ("In a.py, replace 'get' with 'fetch'.", ["fetch"]),
+        ("In a.py, get is unclear. Call it fetch.", ["unclear", "fetch"]),
         ("Replace get with a better name in a.py.", None),
         ("Fix a.py. Do not rename get to fetch.", None),
     ],
@@ -171,6 +187,8 @@ async def test_a_replacement_that_the_prompt_spells_is_the_only_choice(world, pr
     [
         ("debug: True\n", "debug: True", "False", "debug: False\n"),
         ('v = "1.2"\n', 'v = "1.2"', "1.3", 'v = "1.3"\n'),
+        ("a = [\n  f(1),\n  2,\n]\n", "f(1),", "f(3)", "a = [\n  f(3),\n  2,\n]\n"),
+        ("a = [1,]\n", "1,", "1", "a = [1]\n"),
         ("class Usr: ...\na = Usr()\n", "class Usr", "class User", "class User: ...\na = User()\n"),
     ],
 )
@@ -178,6 +196,89 @@ async def test_an_edit_keeps_a_settings_key_and_a_names_uses(world, before, old,
     path = world.write("a.py", before)
     await run(world, edit(old, new, "a.py"), "Done.")
     assert path.read_text() == after
+
+
+@pytest.mark.parametrize(
+    ("name", "function", "rest"),
+    [
+        ("a.py", "def area(w):\n    x = w\n\n    return x", "\n\n\ndef other():\n    pass\n"),
+        ("a.js", "function area(w) {\n  return w;\n}", "\nexports.area = area;\n"),
+    ],
+)
+async def test_a_fix_rewrites_a_whole_function(world, name, function, rest):
+    world.write(name, function + rest), world.write("test.js", "")
+    prompt = f"test.js fails on area. Fix {name}."
+    _, requests = await run(world, call("read", file_path=name), "No.", "No.", prompt=prompt)
+    assert list(map(required, requests[:2])) == [
+        ("read", {"file_path": [name]}),
+        ("edit", {"file_path": [name], "old": [function]}),
+    ]
+
+
+@pytest.mark.parametrize(("what", "updated"), [("the print line", [""]), ("print's flag", None)])
+async def test_only_the_removal_of_a_whole_line_leaves_nothing(world, what, updated):
+    world.write("a.py", "x = 1\nprint(x, flag)\n")
+    steps = call("read", file_path="a.py"), "No.", "No."
+    _, requests = await run(world, *steps, prompt=f"Remove {what} from a.py.")
+    choices = required(requests[-1])[1]
+    assert (choices["old"], choices.get("updated")) == (["print(x, flag)"], updated)
+
+
+@pytest.mark.parametrize(("more", "calls"), [(" and its callers", ["grep", "read"]), ("", [])])
+async def test_a_rename_reaches_other_files_only_if_the_prompt_says_so(world, more, calls):
+    world.write("a.py", "def get(): ...\n"), world.write("c.py", "getter()\n")
+    world.write("b.py", "get()\n")
+    search = [call("grep", pattern="get"), "Done.", "Done."] if calls else []
+    steps = edit("get", "fetch", "a.py"), *search, "Done."
+    _, requests = await run(world, *steps, prompt=f"Rename get to fetch in a.py{more}.")
+    found = [*filter(None, map(required, requests))]
+    assert [name for name, _ in found] == calls
+    assert all(choices in ({"pattern": ["get"]}, {"file_path": ["b.py"]}) for _, choices in found)
+
+
+async def test_a_file_to_take_from_is_read_first(world):
+    world.write("a.cfg", "x\n")
+    steps = call("read", file_path="a.cfg"), call("write", file_path="b.cfg", text="x"), "Done."
+    _, requests = await run(world, *steps, prompt="Look at a.cfg, and write its key to b.cfg.")
+    assert [each and each[0] for each in map(required, requests)] == ["read", "write", None]
+
+
+async def test_a_later_order_is_repeated_after_the_last_result(world):
+    world.write("a.cfg", "x\n"), world.write("list.txt", "a\n")
+    steps = edit("x", "y"), call("append", file_path="list.txt", line="b"), "Done."
+    _, requests = await run(world, *steps, prompt="Set a.cfg to y, then add b to list.txt.")
+    assert requests[1].messages[-1].text.endswith("\n\nNext: add b to list.txt.")
+
+
+async def test_a_question_is_repeated_after_a_result_unless_the_call_was_a_repeat(world):
+    world.write("a.cfg", "x\n")
+    read = call("read", file_path="a.cfg")
+    session, requests = await run(world, read, read, "x", prompt="What is in a.cfg?")
+    assert requests[1].messages[-1].text == "1\tx\n\nQuestion: What is in a.cfg?\nAnswer:"
+    assert "Question" not in repr(requests[2].messages) + repr(world.results(session.id))
+
+
+async def test_a_call_that_fails_twice_alike_is_no_longer_required(world):
+    write = call("write", file_path="a.json", text="{")
+    _, requests = await run(world, write, write, "I cannot.", prompt="Create a.json.")
+    assert [bool(required(each)) for each in requests] == [False, True, False]
+
+
+async def test_a_move_into_a_new_folder_makes_it(world):
+    world.write("a.py", "")
+    steps = "", call("rename", path="a.py", to="lib/"), "Moved."
+    _, requests = await run(world, *steps, prompt="Move a.py into the lib folder.")
+    assert required(requests[1]) == ("rename", {"path": ["a.py"], "to": ["lib/"]})
+    assert (world.workspace / "lib/a.py").exists()
+
+
+@pytest.mark.parametrize(
+    ("prompt", "left"), [("Rename src/a.py to b.py.", "b.py"), ("Bump src/a.py to 2.", "a.py")]
+)
+async def test_a_rename_keeps_the_folder_and_must_have_been_asked_for(world, prompt, left):
+    folder = world.write("src/a.py", "").parent
+    await run(world, call("rename", path="src/a.py", to="b.py"), "No.", "No.", prompt=prompt)
+    assert [each.name for each in folder.iterdir()] == [left]
 
 
 async def test_a_false_claim_starts_no_change_that_nobody_asked_for(world):
@@ -229,6 +330,21 @@ async def test_append_keeps_what_the_file_holds(world, before, after):
     session, requests = await run(world, append, "Added.", prompt="Add b to list.txt.")
     assert (codes(session), path.read_bytes()) == ([None], after)
     assert required(requests[0]) == ("append", {"file_path": ["list.txt"]})
+
+
+@pytest.mark.parametrize(
+    ("where", "after"),
+    [
+        ({"place": "top"}, "#!sh\nnew\nif a\n  b\n"),
+        ({"place": "before", "other_line": "b"}, "#!sh\nif a\n  new\n  b\n"),
+        ({"place": "after", "other_line": "if a"}, "#!sh\nif a\nnew\n  b\n"),
+        ({"place": "after", "other_line": "absent"}, "#!sh\nif a\n  b\n"),
+    ],
+)
+async def test_append_puts_a_line_where_it_is_told(world, where, after):
+    path = world.write("a.sh", "#!sh\nif a\n  b\n")
+    await run(world, call("append", file_path="a.sh", line="new", **where), "Added.")
+    assert path.read_text() == after
 
 
 async def test_append_does_not_save_a_line_as_it_was_cut(world):

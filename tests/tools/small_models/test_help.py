@@ -192,12 +192,19 @@ async def test_a_change_that_breaks_a_file_s_syntax_is_refused(world):
     session, _ = await run(
         world,
         edit("LIMIT", "60", "a.py"),
-        call("write", file_path="new.json", text="{'a': 1}"),
+        call("write", file_path="new.json", text="{a: 1}"),
         edit("1", "2", "b.json"),
         "done",
     )
     assert codes(session) == ["TOOL_FAILED", "TOOL_FAILED", None]
     assert (code.read_text(), notes.read_text()) == ("LIMIT = 1\n", "// note\n[2]\n")
+
+
+@pytest.mark.parametrize(("is_small", "saved"), [(True, '{"a": true}'), (False, "{'a': true}")])
+async def test_json_in_single_quotes_gets_double_ones(world, is_small, saved):
+    write = call("write", file_path="a.json", content="{'a': true}")
+    await run(world, write, "done", is_small=is_small)
+    assert (world.workspace / "a.json").read_text() == saved
 
 
 async def test_a_failed_call_becomes_a_note_until_fresh_tries_run_out(world):

@@ -6,6 +6,7 @@ from nod.tools.files.context import FileContext
 from nod.tools.small_models.append import Append
 from nod.tools.small_models.example_choice import example_messages
 from nod.tools.small_models.follow_up import FollowUp
+from nod.tools.small_models.json_repair import JsonRepair
 from nod.tools.small_models.next_call import Guide
 from nod.tools.small_models.path_repair import PathRepair
 from nod.tools.small_models.rename import Rename
@@ -22,13 +23,14 @@ class SmallModelHelp(Watcher[SessionContext]):
         files = FileContext.of(services)
         guide = Guide(files, services.planning)
         self._unregistered = [RequestRewrite(guide), FollowUp(guide, registry.tools)]
-        self._path_repair = PathRepair(files)
+        self._repairs = PathRepair(files), JsonRepair(turn)
         if services.is_child and turn.model.is_small:  # A child never assembles its own prompt.
             self._register_watchers()
 
     def _register_watchers(self) -> None:
-        if self._unregistered:  # Hooks and a program's guards must judge the repaired path.
-            self._registry.watchers.add(self._path_repair, first=True)
+        if self._unregistered:  # Hooks and a program's guards must judge the repaired call.
+            for each in self._repairs:
+                self._registry.watchers.add(each, first=True)
         self._registry.register(*self._unregistered)
         self._unregistered.clear()
 

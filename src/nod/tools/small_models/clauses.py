@@ -7,20 +7,28 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
-Kind = Literal["run", "create", "append", "change", "move", "copy", "delete", "folder"]
+Kind = Literal["run", "create", "append", "change", "fix", "move", "copy", "delete", "folder"]
 
 _VERBS: dict[Kind, str] = {
-    "run": "run(?! through)|execute|rerun",
-    "create": "create|write|save|generate|store|(?:i )?need(?! help| to (?:know|see|understand))",
-    "append": "append|add(?! up)",
-    "change": "change|set|update|fix|correct|repair|replace|edit|modify|insert|bump|raise|lower"
-    "|increase|decrease|double(?! check)|halve|turn|switch|enable|disable|make(?! sure)|put|swap",
-    "move": "rename|move",
-    "copy": "copy|duplicate",
-    "delete": "delete|remove",
+    "run": "run(?! through)|execute|rerun|compile",
+    "copy": "copy|duplicate|back up|(?:make|create|save) an? (?:backup )?(?:copy|backup|duplicate)",
+    "create": "create|write|save|generate|store|draft|start an?|set up an?"
+    "|(?:i |we )?need(?! help| to (?:know|see|understand))",
+    "append": "append|prepend|insert|add(?! up)",
+    "fix": r"fix|correct|repair|debug (?:it|the|this)|get(?= (?:\S+ ){1,3}(?:green|pass|to pass))",
+    "change": "change|set|update|replace|edit|modify|bump|raise|lower|increase|decrease|reduce"
+    "|double(?! check)|halve|turn|switch|toggle|flip|enable|disable|make(?! sure)|put|swap|adjust"
+    "|rewrite|upgrade|downgrade|pin|implement|comment out|uncomment|fill in",
+    "move": "rename|move|call it",
+    "delete": "delete|remove|drop|erase|get rid of|take out",
 }
-_FILLERS = r"(?:(?:please|now|also|then|just|next|first),?\s+)*"
-_CLAUSE_START = rf"(?:^|[.,;:!?]\s+|\b(?:and|then|(?:can|could|would) you)\s+){_FILLERS}"
+_FILLERS = (
+    r"(?:(?:please|kindly|now|also|then|just|next|first|finally|so|ok|okay|actually|let's|help me"
+    r"|(?:i|we)(?:'d| would)? (?:need|want|like)(?: you)? to),?\s+)*"
+)
+_CLAUSE_START = (
+    rf"(?:^|[.,;:!?)]\s+|\w [-\u2013\u2014] |\b(?:and|then|(?:can|could|would) you)\s+){_FILLERS}"
+)
 _SENTENCE_START = rf"(?:^|(?<=[.;!?]\s)|(?<=\n)){_FILLERS}"
 _REST_OF_SENTENCE = r".*?(?=[.;!?](?:\s|$)|\n|$|, (?:but|just|please)\b|\band c\w+ you\b)"
 _ANY_VERB = "|".join(f"(?P<{kind}>{verbs})" for kind, verbs in _VERBS.items())
@@ -31,7 +39,11 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
 
 
 _ORDER = _any_of(rf"{_CLAUSE_START}(?:{_ANY_VERB})\s")
-_WISH = re.compile(r"^[^?]*\w (?:should|must|needs to) (?:be|return|say|have|use)\b[^?]*$")
+_WISH = re.compile(r"^[^?]*\w (?:should|must|needs to) (?:be|return|say|read|have|use)\b[^?]*$")
+_NEEDS_A_COMMAND = _any_of(
+    r"\b(?:how many|count(?: the)?(?: number of)?) (?:\S+ )?(?:lines|words|rows|files)\b",
+    r"\b(?:(?:what|which) files are(?: there)?|list(?: all)?(?: the)? files) (?:in|under)\b",
+)
 _QUOTED = _any_of(
     r"```.*?(?:```|$)",
     r"`[^`]*`",
@@ -70,6 +82,8 @@ def order_clauses(prompt: str) -> Iterator[tuple[Kind, str]]:
     matches = list(_ORDER.finditer(own_words))
     if not matches and _WISH.search(own_words):
         yield "change", prompt
+    elif not matches and _NEEDS_A_COMMAND.search(_masked(prompt, _QUOTED, _PASTED)):
+        yield "run", prompt  # A small model cannot count what it reads, or choose a glob.
     ends = [*(each.start() for each in matches[1:]), len(prompt)]
     for match, end in zip(matches, ends, strict=False):
         kind = next(each for each in _VERBS if match[each])

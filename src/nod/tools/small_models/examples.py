@@ -83,7 +83,19 @@ OPTIONAL_EXAMPLES = [
     ),
     Example("Copy demo.db to demo_2.db.", [_bash("cp demo.db demo_2.db")], "I copied it."),
     Example("Delete demo_junk.tmp.", [_bash("rm demo_junk.tmp")], "I deleted it."),
-    Example("How many lines: demo.csv?", [_bash("wc -l demo.csv", "58 demo.csv")], "58 lines."),
+    Example(
+        "How many lines are in demo.csv?", [_bash("wc -l demo.csv", "58 demo.csv")], "58 lines."
+    ),
+    Example(
+        "Count the lines that contain WARN in demo.log.",
+        [_bash("grep -c WARN demo.log", "26")],
+        "26 lines.",
+    ),
+    Example(
+        "What does node demo.js print as output?",
+        [_bash("node demo.js", "ready in 3 steps")],
+        "The output is:\nready in 3 steps",
+    ),
     Example(
         "Run npm test, and count how many tests fail.",
         [_bash("npm test", "5 passed, 2 failed")],

@@ -2,53 +2,63 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import PurePath
 
 from nod.config import Workspace
 from nod.system.threads import in_thread
 from nod.tools.files.context import FileContext
 from nod.tools.files.search.path_hints import project_paths
 from nod.tools.small_models.clauses import order_clauses
+from nod.tools.small_models.edit_choices import (
+    Choices,
+    edit_choices,
+    made_replacements,
+    related_lines,
+)
 from nod.tools.small_models.orders import Order, is_test, orders_in
-from nod.tools.small_models.turn_so_far import MadeCall, TurnSoFar
+from nod.tools.small_models.turn_so_far import TurnSoFar
 from nod_protocol.record import ToolOffer
 
 MAX_GUIDED_REPLIES = 10
 """In one turn. After that the model is left to itself."""
 
-_MAX_CHOICES = 200
 _MAX_GUESSED_FILES = 5
-_NUMBERED_LINE = re.compile(r"^\d+\t[^\S\n]*+(.*\S)", re.MULTILINE)
-_VALUE = re.compile(r"\w+(?:(?<=\d)\.\d+)*")
-_SPELT_REPLACEMENT = re.compile(
-    rf"\b(?:rename|replace|from) (?:the \w+ )?\W?({_VALUE.pattern})\W{{0,2}} "
-    rf"(?:in \S+ )?(?:to|with) \W?({_VALUE.pattern})\W*?(?: in\b| everywhere|[,.]?$|[,.] | and)",
+_INTO_A_FOLDER = re.compile(
+    r"^move .*\b(?:into|to|under) (?:the |a )?(?:new )?"
+    r"(?:(?:folder|directory) (?:called |named )?)?\W?([\w-]+(?:/[\w-]+)*)/?\W?"
+    r"(?: folder| directory|\.?$)",
     re.IGNORECASE,
 )
-_WORD = re.compile(r"[^\W_]{3,}")
-_COMMON_WORDS = {"the", "and", "for", "from", "with", "that", "this", "not", "def", "return"}
-_EDIT_ARGUMENTS = ("old_string", "new_string")
+_EVERY_FILE = re.compile(
+    r"\b(?:callers?|call sites?|usages?|references?|(?:every|all(?: the)?) files?|codebase"
+    r"|(?:across|throughout|in) (?:the|this) (?:whole )?(?:project|repo))\b",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
 class NextCall:
     order: Order
     tool: str
-    choices: dict[str, list[str]]
-    """For each argument, its possible values. None are given if any text will do."""
+    choices: Choices
+    is_later: bool = False
+    """Whether other orders came before its own."""
 
     @property
     def is_urgent(self) -> bool:
-        """Whether the model's own first try tends to lose a file's text."""
-        return self.order.kind in ("append", "copy") or (
-            self.order.kind == "delete" and not self.order.is_guess
-        )
+        """Whether the model's own first try tends to succeed at the wrong thing."""
+        order = self.order
+        if order.kind == "delete":
+            return not order.is_guess
+        is_search = self.tool == "grep"
+        return order.kind in ("append", "copy", "fix", "run") or bool(order.sources) or is_search
 
     @property
     def offer(self) -> ToolOffer:
         members = {
-            name: {"type": "string"} | ({"enum": values} if values else {})
+            name: {"type": "string"} | ({"enum": values} if values else {"minLength": 1})
             for name, values in self.choices.items()
         }
         parameters = {"type": "object", "properties": members, "required": [*members]}
@@ -66,6 +76,8 @@ class Guide:
             return None
         if turn.replies >= MAX_GUIDED_REPLIES or not any(order_clauses(turn.task)):
             return None
+        if turn.failed[1:] and turn.failed[-1] == turn.failed[-2]:  # It has no other call to give.
+            return None
         paths, workspace = await project_paths(self.files), self.files.session.workspace
         return await in_thread(_first_call, turn, paths, workspace, abandon_on_cancel=True)
 
@@ -77,8 +89,27 @@ def _first_call(turn: TurnSoFar, paths: list[str], workspace: Workspace) -> Next
     for order in orders:
         follows_the_rest = len(orders) > 1 and order is orders[-1]
         if found := _call_for(order, turn, known, workspace, follows_the_rest=follows_the_rest):
-            return found
+            return replace(found, is_later=order is not orders[0])
+    change = next((order for order in orders if order.kind == "change"), None)
+    if change and (
+        _EVERY_FILE.search(turn.task) or ("everywhere" in turn.task and not change.files)
+    ):
+        return _in_other_files(change, turn, files)
     return None
+
+
+def _in_other_files(order: Order, turn: TurnSoFar, files: list[str]) -> NextCall | None:
+    """A search for the value that the model has replaced, and then an edit of each file found."""
+    if (made := next(made_replacements(turn), None)) is None:
+        return None
+    searches = [it for it in (*turn.done, *turn.failed) if it.arguments.get("pattern") == made[0]]
+    if not searches:
+        return NextCall(order, "grep", {"pattern": [made[0]]})
+    whole_word = rf"^(.+?):\d+:.*\b{re.escape(made[0])}\b"
+    found = set(re.findall(whole_word, searches[-1].text, re.MULTILINE))
+    edited = [each for each in turn.done if each.changes]
+    left = [it for it in files if it in found and not any(each.names(it) for each in edited)]
+    return _change(order, turn, left[:1]) if left else None
 
 
 def _call_for(
@@ -92,7 +123,8 @@ def _call_for(
             since = turn.done.index(changes[-1]) if changes and follows_the_rest else 0
             return None if any(each.tool == "bash" for each in turn.done[since:]) else command
         case "move":
-            move = NextCall(order, "rename", {"path": untouched, "to": []})
+            folders = [f"{name}/" for name in _INTO_A_FOLDER.findall(order.text) if untouched]
+            move = NextCall(order, "rename", {"path": untouched, "to": folders})
             return None if changes else move
         case "copy" | "delete" | "folder":
             return command if untouched or not changes else None
@@ -102,52 +134,44 @@ def _call_for(
                 written = (str(it.arguments.get("file_path", "")) for it in changes)
                 suffixes = {os.path.splitext(each)[1] for each in written}
                 missing = [each for each in missing if os.path.splitext(each)[1] in suffixes]
-            return NextCall(order, "write", {"file_path": missing, "text": []}) if missing else None
+            write = NextCall(order, "write", {"file_path": missing, "text": []})
+            return (_read_source(order, turn) or write) if missing else None
     if changes and (order.is_guess or not untouched):
         return None
     if not order.files:
         untouched = _guessed_files(turn, known)
-    if order.kind == "append" and untouched:
-        return NextCall(order, "append", {"file_path": untouched[:1], "line": []})
-    return _edit(order, turn, untouched if order.is_guess else untouched[:1]) if untouched else None
+    if not untouched:
+        return None
+    return _read_source(order, turn) or _change(
+        order, turn, untouched if order.is_guess else untouched[:1]
+    )
+
+
+def _read_source(order: Order, turn: TurnSoFar) -> NextCall | None:
+    calls = [*turn.done, *turn.failed]
+    unread = [path for path in order.sources if not any(it.names(path) for it in calls)]
+    return NextCall(order, "read", {"file_path": unread}) if unread else None
 
 
 def _guessed_files(turn: TurnSoFar, known: set[str]) -> list[str]:
     """For an order that names none: those that its calls have shown, or else a tiny project's."""
     sources = sorted(each for each in known if not is_test(each))
     shown = [it for it in sources if any(done.names(it) or it in done.text for done in turn.done)]
-    return found if len(found := shown or sources) <= _MAX_GUESSED_FILES else []
+    words = set(re.findall(r"[^\W_]+", " ".join([turn.task, *filter(is_test, known)])))
+    alike = [it for it in sources if PurePath(it).stem in words]  # As a.py is to test_a.py.
+    return found if len(found := shown or alike or sources) <= _MAX_GUESSED_FILES else []
 
 
-def _edit(order: Order, turn: TurnSoFar, paths: list[str]) -> NextCall:
+def _change(order: Order, turn: TurnSoFar, paths: list[str]) -> NextCall | None:
+    if order.kind == "append" and order.place in ("top", "end"):
+        top: Choices = {"place": ["top"]} if order.place == "top" else {}
+        return NextCall(order, "append", {"file_path": paths, "line": [], **top})
     reads = (it for it in reversed(turn.done) if it.tool == "read" and any(map(it.names, paths)))
     if (read := next(reads, None)) is None:
         return NextCall(order, "read", {"file_path": paths})
-    path = next(filter(read.names, paths))
-    return NextCall(order, "edit", {"file_path": [path], **_edit_choices(turn, read)})
-
-
-def _edit_choices(turn: TurnSoFar, read: MadeCall) -> dict[str, list[str]]:
-    """A replacement that is known, or else a line, if possible one with a word of the prompt.
-
-    Nothing is tried twice.
-    """
-    lines = list(dict.fromkeys(_NUMBERED_LINE.findall(read.text)))
-    values = set(_VALUE.findall("\n".join(lines)))
-    tried = [it.arguments.get("old_string") for it in turn.failed if "new_string" in it.arguments]
-    for old, new in _replacements(turn):
-        if old in values and old not in tried:
-            return {"old": [old], "updated": [new]}
-    fresh = [each for each in lines if each not in tried]
-    asked = {word.lower() for word in _WORD.findall(turn.task)} - _COMMON_WORDS
-    fresh = [each for each in fresh if asked & {*_WORD.findall(each.lower())}] or fresh
-    return {"old": fresh if len(lines) <= _MAX_CHOICES else [], "updated": []}
-
-
-def _replacements(turn: TurnSoFar) -> Iterator[tuple[str, str]]:
-    """One value for another: as the prompt spells it, or as an edit of another file had it."""
-    yield from _SPELT_REPLACEMENT.findall(turn.task)
-    for edit in (each for each in turn.done if each.tool == "edit"):
-        old, new = (set(_VALUE.findall(edit.arguments.get(key, ""))) for key in _EDIT_ARGUMENTS)
-        if len(old - new) == len(new - old) == 1:
-            yield (old - new).pop(), (new - old).pop()
+    file: Choices = {"file_path": [next(filter(read.names, paths))]}
+    if order.kind == "append":
+        beside = {"line": [], "place": [order.place], "other_line": related_lines(turn, read)}
+        return NextCall(order, "append", file | beside)
+    choices = edit_choices(order, turn, read)
+    return NextCall(order, "edit", file | choices) if choices else None

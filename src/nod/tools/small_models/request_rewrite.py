@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from nod.engine import SessionContext
 from nod.tools.small_models.fresh_tries import has_failed, steps, without_failures
 from nod.tools.small_models.next_call import Guide
+from nod.tools.small_models.question import with_question, with_reminder
 from nod.tools.small_models.relative_paths import with_relative_path
 from nod.tools.small_models.turn_so_far import turn_so_far
 from nod_protocol.record import AssistantMessage, Message, RequestPrepare, UserMessage, Watcher
@@ -33,9 +34,14 @@ class RequestRewrite(Watcher[SessionContext]):
         # `append` is only ever required. With one more tool in view, it picks the others worse.
         fact = fact.model_copy(update={"tools": [it for it in fact.tools if it.name != "append"]})
         if turn and wanted and is_offered and (turn.has_stumbled or wanted.is_urgent):
-            update = {"messages": _only_progress(messages), "required_call": wanted.offer}
-            return fact.model_copy(update=update)
-        return fact.model_copy(update={"messages": without_failures(messages)})
+            messages = _only_progress(messages)
+            if wanted.is_later:
+                messages = with_reminder(messages, f"Next: {wanted.order.text}")
+            return fact.model_copy(update={"messages": messages, "required_call": wanted.offer})
+        messages = without_failures(messages)
+        if turn and not wanted:
+            messages = with_question(messages, turn)
+        return fact.model_copy(update={"messages": messages})
 
 
 def _only_progress(messages: Sequence[Message]) -> list[Message]:

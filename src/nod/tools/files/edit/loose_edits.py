@@ -13,6 +13,7 @@ _BARE_VALUE = re.compile(r"\d[\d. *+]*|[Tt]rue|[Ff]alse")
 _SETTING = re.compile(
     r"""(["']?[A-Za-z_][\w.-]*["']? ?[=:] ?["']?)(?:\d[\d.]*|[Tt]rue|[Ff]alse)(["']?,?)"""
 )
+_UNTERMINATED = re.compile(r"""(?!.*(?: #| //)).*[\w"')\]]""")
 _MAX_NAME_CHARACTERS = 200
 _LITERALS = {"true", "false", "none", "null"}
 
@@ -24,6 +25,7 @@ def exact_edit(data: bytes, old: bytes, new: bytes) -> tuple[bytes, bytes]:
     text, before, after = (normalize(each).decode(errors="replace") for each in (data, old, new))
     if before in text:
         found = _rename_identifier(text, before, after) or _keep_key(before, after)
+        found = found or _keep_terminator(before, after)
     else:
         found = _match_ignoring_whitespace(text, before, after) or _change_value(
             text, before, after
@@ -53,6 +55,14 @@ def _keep_key(old: str, new: str) -> tuple[str, str] | None:
     return (
         (old, f"{setting[1]}{new}{setting[2]}") if setting and _BARE_VALUE.fullmatch(new) else None
     )
+
+
+def _keep_terminator(old: str, new: str) -> tuple[str, str] | None:
+    """A line that is rewritten from the same first word keeps its final comma or semicolon."""
+    if not old.endswith((",", ";")) or "\n" in old + new or new == old[:-1]:
+        return None
+    is_rewritten = _VALUE.findall(old)[:1] == _VALUE.findall(new)[:1]
+    return (old, new + old[-1]) if is_rewritten and _UNTERMINATED.fullmatch(new) else None
 
 
 def _match_ignoring_whitespace(text: str, old: str, new: str) -> tuple[str, str] | None:
