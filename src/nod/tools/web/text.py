@@ -1,7 +1,6 @@
 """Turns a downloaded page into text for the model."""
 
 import html
-import os
 import re
 import sys
 import tempfile
@@ -11,6 +10,7 @@ from pathlib import Path
 import anyio
 
 from nod.base.errors import ToolError
+from nod.system.import_guard import child_import_path
 from nod.system.processes import capture
 from nod.system.threads import in_thread
 from nod.tools.web import limits
@@ -40,8 +40,8 @@ async def as_text(page: Download, environ: Mapping[str, str]) -> str:
 
 async def _as_markdown(page: Download, environ: Mapping[str, str]) -> str | None:
     """None if the converter fails or exceeds a limit."""
-    command = [sys.executable, "-P", str(_CONVERTER), page.url]
-    env = {**environ, "PYTHONPATH": os.pathsep.join(sys.path)}
+    command = [sys.executable, "-P", "-S", str(_CONVERTER), page.url]
+    env = {**environ, "PYTHONPATH": child_import_path()}
     with tempfile.TemporaryFile() as source:
         source.write(page.text.encode())
         source.seek(0)
