@@ -14,6 +14,7 @@ from typing import Generic, TypeVar
 from nod.base.errors import ToolError
 from nod.base.redaction import PLACEHOLDER
 from nod.engine import Call, Location
+from nod.system.threads import in_thread
 from nod.tools.files import limits
 from nod.tools.files.context import FileContext, FileTool, max_page_bytes
 from nod.tools.files.edit import (
@@ -197,6 +198,8 @@ async def _plan_in_memory(
             digest = read_tracking.stat_digest(path)
         read_tracking.record_seen(call, path, digest, copy, known=after.known, since=after.since)
 
+    if PLACEHOLDER in str(call.arguments):  # The check for secrets may then read the store.
+        return await in_thread(work, abandon_on_cancel=True)
     read = sum(map(len, known_content.pages))
     return await disk.offload(len(before.data or b"") + added + read, work)
 
