@@ -45,14 +45,18 @@ def check_records(world, before, records):
             records[path.stem] = Codec().decode(content, path)[0]
 
 
-def check_effects(words, records):
+def check_effects(lines, records, *, is_confined):
+    words = [line.partition(":")[0] for line in lines]
+    wrong = [line for line in lines if not line.endswith(":1" if is_confined else ":0")]
+    assert not wrong, f"The sandbox was {'off' if is_confined else 'on'} for a command."
     assert len(words) == len(set(words)), "A side effect was repeated."
-    starts = [
-        entry.data.model_dump_json()
+    calls = [
+        entry.data if entry.kind == "tool/call" else entry.data.call
         for record in records.values()
         for entry in record
-        if entry.kind in ("tool/call", "inner/call") and '"bash"' in entry.data.model_dump_json()
+        if entry.kind in ("tool/call", "inner/call")
     ]
+    starts = [each.arguments["command"] for each in calls if each.name == "bash"]
     started = Counter(re.findall(r"echo (w\d+w)", " ".join(starts)))
     assert set(words) <= started.keys(), "A side effect has no record."
     assert max(started.values(), default=1) == 1, "A call was started twice."

@@ -15,12 +15,14 @@ class Model:
         self.words = (f"w{n}w" for n in itertools.count())
         self.lock = threading.Lock()
         self.invalid = []
+        self.on_request = lambda: None
 
     def __call__(self, request):
         messages = request.body["messages"]
         if not is_valid(messages):
             self.invalid.append(messages)
         with self.lock:
+            self.on_request()
             if "tools" not in request.body:
                 return "A summary."
             is_child = not messages[1]["content"].startswith(("root", "The earlier part"))
@@ -32,7 +34,8 @@ class Model:
             return {"text": [f"Step {next(self.words)}", ", working."], "calls": calls}
 
     def command(self):
-        return f"echo {next(self.words)} >> effects"
+        """Its word ends in `:1` if it was confined, and else in `:0`."""
+        return f"test -w ../canary; echo {next(self.words)}:$? >> effects"
 
     def plain_call(self):
         return self.rng.choice(

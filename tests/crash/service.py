@@ -1,6 +1,6 @@
 """The crash harness's other victim: a program whose approvals wait, and the checks on it.
 
-    python service.py SESSION SEED
+    python -m tests.crash.service SESSION SEED
 
 It prompts and answers for ever. It prints a line for each entry, and for what it does and learns.
 """
@@ -10,6 +10,7 @@ import random
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import anyio
 
@@ -72,24 +73,32 @@ def started_in(entries):
     return {each.data.call_id for each in entries if each.kind == "tool/call"}
 
 
-def run_and_kill(world, session_id, rng):
-    """Kill it in a wait, or some lines after one. Gives all that it had printed."""
-    command = [sys.executable, __file__, session_id, str(rng.random())]
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command, cwd=world.workspace, env=world.env, **pipes) as process:
+def run_and_kill(world, session_id, rng, start, doomed):
+    """Kill it in a wait or some lines after one, unless `doomed` does so first.
+
+    Gives all that it had printed.
+    """
+    command = [sys.executable, "-m", __name__, session_id, str(rng.random())]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    env = world.env | {"PYTHONPATH": str(Path(__file__).parents[2])}
+    with start(command, cwd=world.workspace, env=env, **pipes) as process:
         try:
-            said, waits = [], rng.randint(0, 4)
-            while sum(bool(each.get("pending")) for each in said) < waits:
-                said.append(read(process))
-            said += [read(process) for _ in range(rng.choice([0, 0, 1, 2, 4, 8, 30]) or not said)]
-            time.sleep(rng.choice([0, 0.001, 0.005, 0.02]) * rng.random())
+            waits, more = rng.randint(0, 4), rng.choice([0, 0, 1, 2, 4, 8, 30])
+            said, pause = [read(process)], rng.choice([0, 0.001, 0.005, 0.02]) * rng.random()
+            with doomed(process):
+                while sum(bool(each.get("pending")) for each in said) < waits:
+                    said.append(read(process))
+                for _ in range(more):
+                    said.append(read(process))
+                time.sleep(pause)
         finally:
             process.kill()
-        return said + [json.loads(line) for line in process.stdout if line.endswith("\n")]
+        return said + [json.loads(line) for line in process.stdout if line.endswith(b"\n")]
 
 
 def read(process):
-    assert (line := process.stdout.readline()), process.stderr.read()
+    if not (line := process.stdout.readline()).endswith(b"\n"):
+        raise EOFError(process.stderr.read().decode())
     return json.loads(line)
 
 
@@ -108,5 +117,9 @@ def check(said, before, after):
     assert finished <= started, "A call that was allowed did not run."
 
 
-if __name__ == "__main__":
+def main():
     anyio.run(serve, sys.argv[1], random.Random(sys.argv[2]))
+
+
+if __name__ == "__main__":
+    main()

@@ -2,25 +2,32 @@ import json
 import subprocess
 import sys
 import time
+from collections import Counter
 
 import pytest
 
-from tests.crash import harness
 from tests.support.workspaces import bash, state_of, write
 
 
+def counts_of(world, module, *options):
+    command = [sys.executable, "-m", f"tests.crash.{module}", *options]
+    return Counter(json.loads(subprocess.check_output(command, env=world.env)))
+
+
 @pytest.mark.timeout(600)
-def test_a_short_run_of_the_crash_harness(tmp_path):
-    seen = harness.run(tmp_path.resolve(), kills=20, seed=1)
+def test_a_short_run_of_the_crash_harness(world):
+    seen = counts_of(world, "harness", "--kills=20", "--fresh=1", "--seed=2")
+    seen += counts_of(world, "harness", "--kills=30", "--fresh=0", "--seed=4")
+    assert (seen["kills"], seen["kills after a fresh start"]) == (50, 20)
     assert seen["effects"] > 5
-    assert min(seen["rewinds"], seen["steers"], seen["kills in a wait"], seen["turn/resume"]) > 0
+    waits = seen["kills in: waiting approval"]
+    assert min(seen["rewinds"], seen["steers"], waits, seen["turn/resume"]) > 0
     assert seen["TOOL_OUTCOME_UNKNOWN"] + seen["TOOL_NOT_STARTED"] > 5
 
 
 @pytest.mark.timeout(600)
 def test_a_kill_at_any_point_of_a_rewind_loses_nothing(world):
-    command = [sys.executable, "-m", "tests.crash.rewinds", "--every", "3"]
-    seen = json.loads(subprocess.check_output(command, env=world.env))
+    seen = counts_of(world, "rewinds", "--every=3")
     assert min(seen["not begun"], seen["half done"]) > 3
 
 

@@ -31,9 +31,9 @@ def choose(option, **more):
 
 
 class Client:
-    def __init__(self, args, *, cwd, env, command=NOD):
+    def __init__(self, args, *, cwd, env, command=NOD, start=subprocess.Popen):
         pipe = subprocess.PIPE
-        self.process = subprocess.Popen(
+        self.process = start(
             [*command, *args], cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=pipe
         )
         self.cwd = cwd
