@@ -22,13 +22,16 @@ from nod.runtime.config import (
 )
 from nod.runtime.questions import AttachedUsers
 from nod.sandbox import Sandbox
+from nod.sandbox.mounts import is_within
 from nod.snapshots import Snapshots
+from nod.system.import_guard import guard_imports
+from nod.system.paths import resolve
 from nod_protocol.record import (
     Owner,
 )
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class SharedResources:
     """What all the sessions of one open host use."""
 
@@ -67,6 +70,8 @@ def tree_inputs(
     gate = Gate(
         settings, workspace, agent.home, outputs, environ=agent.environ, personal=is_personal
     )
+    roots = list(map(resolve, workspace.roots))
+    guard_imports(lambda folder: is_within(folder, roots))
     environment = Environment(agent.environ, catalog.key_variables())
     secrets = secrets_of(agent.environ.items()) | passwords_of(shared.records.store)
     sandbox = Sandbox(

@@ -1,4 +1,4 @@
-"""Protected paths: those with a protected name, and the targets of links with such a name."""
+"""Protected paths: those with a protected name, the targets of such links, and nod's libraries."""
 
 import os
 from collections.abc import Iterator
@@ -6,7 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from nod.config.imports import imported_instructions
-from nod.permissions.paths import PROTECTED, ResolvedPath, SessionDirs, real_path
+from nod.permissions.paths import PROTECTED, ResolvedPath, SessionDirs, real_path, with_slash
+from nod.system.import_guard import library_folders
 
 _SEARCHED_FOR_LINKS = (
     ".git",
@@ -32,10 +33,18 @@ class ProtectedPaths:
     def includes(self, target: ResolvedPath) -> bool:
         if any(map(self._dirs.names_protected, (target.given, target.real))):
             return True
+        if self._is_library(target.real.casefold()):
+            return True
         starts = map(Path, (*self._dirs.roots, target.real))
         folders = {folder for start in starts for folder in (start, *start.parents)}
         path = target.real.casefold()
         return any(path.startswith(self._link_targets(folder)) for folder in folders)
+
+    def _is_library(self, path: str) -> bool:
+        """Whether nod may yet import it, as from `.venv`. A session that starts there edits it."""
+        folders = (with_slash(folder).casefold() for folder in library_folders())
+        cwd = self._dirs.roots[0].casefold()
+        return any(path.startswith(folder) and not cwd.startswith(folder) for folder in folders)
 
     def _link_targets(self, folder: Path) -> tuple[str, ...]:
         """Where the links and imports in `folder` lead. Those of nod's home are added at `/`."""
