@@ -7,6 +7,7 @@ from nod_codegen.method_table import read_methods
 from nod_codegen.models import plain_models
 from nod_codegen.output import header, render
 from nod_codegen.python_types import PythonTypes
+from nod_codegen.topic_modules import names_by_topic, topic_modules
 
 
 def package(versions: Mapping[int, Catalog]) -> dict[str, str]:
@@ -30,12 +31,7 @@ def _modules(version: int, catalog: Catalog) -> dict[str, str]:
     return {
         "__init__.py": render("acp/__init__.py", version=version, names=list(catalog.definitions)),
         "base.py": render("acp/base.py", version=version),
-        "models.py": plain_models(
-            PythonTypes(catalog),
-            f"The messages of ACP v{version}.",
-            base=f"nod_protocol.acp.v{version}.base.AcpModel",
-            aliases=False,
-        ),
+        **_models(version, catalog),
         "methods.py": render("acp/methods.py", version=version, methods=methods),
     } | {
         f"{side}.py": render(
@@ -46,3 +42,11 @@ def _modules(version: int, catalog: Catalog) -> dict[str, str]:
         )
         for side in ("agent", "client")
     }
+
+
+def _models(version: int, catalog: Catalog) -> dict[str, str]:
+    types, package = PythonTypes(catalog), f"nod_protocol.acp.v{version}"
+    source = plain_models(types, "All models.", base=f"{package}.base.AcpModel", aliases=False)
+    modules = topic_modules(types, source, f"{package}.models")
+    modules["__init__"] = render("acp/models.py", version=version, topics=names_by_topic(types))
+    return {f"models/{name}.py": text for name, text in modules.items()}

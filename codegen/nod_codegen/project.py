@@ -20,6 +20,7 @@ _RUNTIME = (
     "calling",
     "defaults",
     "errors",
+    "lazy",
     "patterns",
     "schema_model",
     "validation",

@@ -56,10 +56,19 @@ class Method(Generic[P, R]):
     name: str
     side: str
     """Who handles it: `agent`, `client`, or `protocol` for both."""
-    params: Any
-    result: Any = None
+    get_params: Callable[[], Any]
+    """Gives `params`, so that a table of methods imports none of their models."""
+    get_result: Callable[[], Any] | None = None
     capability: str | None = None
     """The path, in the `initialize` exchange, of the capability that advertises it."""
+
+    @property
+    def params(self) -> Any:
+        return self.get_params()
+
+    @property
+    def result(self) -> Any:
+        return self.get_result() if self.get_result else None
 
     def parse_params(self, value: Any, *, lenient: bool = True) -> P:
         """Validate params. If `lenient`, drop invalid fields where the schema allows it."""
@@ -142,8 +151,8 @@ class Dispatcher:
 
     def __init__(self, extensions: Extensions, *routes: Route[Any, Any]) -> None:
         self._extensions = extensions
-        self._requests = {each.method.name: each for each in routes if each.method.result}
-        self._notifications = {each.method.name: each for each in routes if not each.method.result}
+        self._requests = {it.method.name: it for it in routes if it.method.get_result}
+        self._notifications = {it.method.name: it for it in routes if not it.method.get_result}
 
     async def handle_request(self, method: str, params: Any) -> Any:
         if method not in self._requests:

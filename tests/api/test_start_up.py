@@ -19,6 +19,7 @@ PARTS_OF_OTHER_WORK = {
     *("nod.snapshots.capture", "nod.tools.commands.jobs", "nod.tools.files.context"),
     *("nod.tools.mcp.server", "nod.tools.small_models.next_call", "nod.tools.web.fetching"),
     *("nod_protocol.acp.v2", "nod_protocol.tools.files", "nod_protocol.tools.teams"),
+    *(f"nod_protocol.acp.v1.models.{it}" for it in ("elicitation", "files", "forms", "terminals")),
 }
 COMMAND_LINE_OF_HTTPX = {"click", "pygments", "rich"}
 

@@ -170,7 +170,9 @@ class ExtensionConnection:
 
     def _route(self, served: Served) -> Route[Any, Any]:
         own = served.method
-        method: Method[Any, Any] = Method(own.name, self._extensions.side, own.params, own.result)
+        get_result: Callable[[], Any] | None = None if own.result is None else lambda: own.result
+        side = self._extensions.side
+        method: Method[Any, Any] = Method(own.name, side, lambda: own.params, get_result)
         return Route(method, partial(self._run, served), own.parse_params)
 
     async def _run(self, served: Served, params: Any) -> Any:

@@ -1,6 +1,8 @@
 # Generated from the JSON Schemas. Do not edit.
 """The agent's side of the protocol: its stubs, its dispatcher, and a typed caller for it."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 
 from nod_protocol.acp.v1 import methods, models

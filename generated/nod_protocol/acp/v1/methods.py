@@ -1,130 +1,135 @@
 # Generated from the JSON Schemas. Do not edit.
 """The table of methods."""
 
+from __future__ import annotations
+
 from typing import Any
 
 from nod_protocol.acp.v1 import models
 from nod_protocol.calling import Method
 
 INITIALIZE: Method[models.InitializeRequest, models.InitializeResponse] = Method(
-    "initialize", "agent", models.InitializeRequest, models.InitializeResponse
+    "initialize", "agent", lambda: models.InitializeRequest, lambda: models.InitializeResponse
 )
 AUTHENTICATE: Method[models.AuthenticateRequest, models.AuthenticateResponse] = Method(
-    "authenticate", "agent", models.AuthenticateRequest, models.AuthenticateResponse
+    "authenticate", "agent", lambda: models.AuthenticateRequest, lambda: models.AuthenticateResponse
 )
 AUTH_STATUS: Method[models.AuthStatusRequest, models.AuthStatusResponse] = Method(
     "auth/status",
     "agent",
-    models.AuthStatusRequest,
-    models.AuthStatusResponse,
+    lambda: models.AuthStatusRequest,
+    lambda: models.AuthStatusResponse,
     capability="agentCapabilities.auth.status",
 )
 LOGOUT: Method[models.LogoutRequest, models.LogoutResponse] = Method(
     "logout",
     "agent",
-    models.LogoutRequest,
-    models.LogoutResponse,
+    lambda: models.LogoutRequest,
+    lambda: models.LogoutResponse,
     capability="agentCapabilities.auth.logout",
 )
 NEW_SESSION: Method[models.NewSessionRequest, models.NewSessionResponse] = Method(
-    "session/new", "agent", models.NewSessionRequest, models.NewSessionResponse
+    "session/new", "agent", lambda: models.NewSessionRequest, lambda: models.NewSessionResponse
 )
 LOAD_SESSION: Method[models.LoadSessionRequest, models.LoadSessionResponse] = Method(
     "session/load",
     "agent",
-    models.LoadSessionRequest,
-    models.LoadSessionResponse,
+    lambda: models.LoadSessionRequest,
+    lambda: models.LoadSessionResponse,
     capability="agentCapabilities.loadSession",
 )
 RESUME_SESSION: Method[models.ResumeSessionRequest, models.ResumeSessionResponse] = Method(
     "session/resume",
     "agent",
-    models.ResumeSessionRequest,
-    models.ResumeSessionResponse,
+    lambda: models.ResumeSessionRequest,
+    lambda: models.ResumeSessionResponse,
     capability="agentCapabilities.sessionCapabilities.resume",
 )
 LIST_SESSIONS: Method[models.ListSessionsRequest, models.ListSessionsResponse] = Method(
     "session/list",
     "agent",
-    models.ListSessionsRequest,
-    models.ListSessionsResponse,
+    lambda: models.ListSessionsRequest,
+    lambda: models.ListSessionsResponse,
     capability="agentCapabilities.sessionCapabilities.list",
 )
 CLOSE_SESSION: Method[models.CloseSessionRequest, models.CloseSessionResponse] = Method(
     "session/close",
     "agent",
-    models.CloseSessionRequest,
-    models.CloseSessionResponse,
+    lambda: models.CloseSessionRequest,
+    lambda: models.CloseSessionResponse,
     capability="agentCapabilities.sessionCapabilities.close",
 )
 DELETE_SESSION: Method[models.DeleteSessionRequest, models.DeleteSessionResponse] = Method(
     "session/delete",
     "agent",
-    models.DeleteSessionRequest,
-    models.DeleteSessionResponse,
+    lambda: models.DeleteSessionRequest,
+    lambda: models.DeleteSessionResponse,
     capability="agentCapabilities.sessionCapabilities.delete",
 )
 SET_TITLE: Method[models.SetSessionTitleRequest, models.SetSessionTitleResponse] = Method(
     "session/set_title",
     "agent",
-    models.SetSessionTitleRequest,
-    models.SetSessionTitleResponse,
+    lambda: models.SetSessionTitleRequest,
+    lambda: models.SetSessionTitleResponse,
     capability="agentCapabilities.sessionCapabilities.title",
 )
 SET_MODE: Method[models.SetSessionModeRequest, models.SetSessionModeResponse] = Method(
-    "session/set_mode", "agent", models.SetSessionModeRequest, models.SetSessionModeResponse
+    "session/set_mode",
+    "agent",
+    lambda: models.SetSessionModeRequest,
+    lambda: models.SetSessionModeResponse,
 )
 SET_CONFIG_OPTION: Method[
     models.SetSessionConfigOptionRequest, models.SetSessionConfigOptionResponse
 ] = Method(
     "session/set_config_option",
     "agent",
-    models.SetSessionConfigOptionRequest,
-    models.SetSessionConfigOptionResponse,
+    lambda: models.SetSessionConfigOptionRequest,
+    lambda: models.SetSessionConfigOptionResponse,
 )
 PROMPT: Method[models.PromptRequest, models.PromptResponse] = Method(
-    "session/prompt", "agent", models.PromptRequest, models.PromptResponse
+    "session/prompt", "agent", lambda: models.PromptRequest, lambda: models.PromptResponse
 )
 CANCEL: Method[models.CancelNotification, None] = Method(
-    "session/cancel", "agent", models.CancelNotification
+    "session/cancel", "agent", lambda: models.CancelNotification
 )
 SESSION_UPDATE: Method[models.SessionNotification, None] = Method(
-    "session/update", "client", models.SessionNotification
+    "session/update", "client", lambda: models.SessionNotification
 )
 REQUEST_PERMISSION: Method[models.RequestPermissionRequest, models.RequestPermissionResponse] = (
     Method(
         "session/request_permission",
         "client",
-        models.RequestPermissionRequest,
-        models.RequestPermissionResponse,
+        lambda: models.RequestPermissionRequest,
+        lambda: models.RequestPermissionResponse,
     )
 )
 READ_TEXT_FILE: Method[models.ReadTextFileRequest, models.ReadTextFileResponse] = Method(
     "fs/read_text_file",
     "client",
-    models.ReadTextFileRequest,
-    models.ReadTextFileResponse,
+    lambda: models.ReadTextFileRequest,
+    lambda: models.ReadTextFileResponse,
     capability="clientCapabilities.fs.readTextFile",
 )
 WRITE_TEXT_FILE: Method[models.WriteTextFileRequest, models.WriteTextFileResponse] = Method(
     "fs/write_text_file",
     "client",
-    models.WriteTextFileRequest,
-    models.WriteTextFileResponse,
+    lambda: models.WriteTextFileRequest,
+    lambda: models.WriteTextFileResponse,
     capability="clientCapabilities.fs.writeTextFile",
 )
 CREATE_TERMINAL: Method[models.CreateTerminalRequest, models.CreateTerminalResponse] = Method(
     "terminal/create",
     "client",
-    models.CreateTerminalRequest,
-    models.CreateTerminalResponse,
+    lambda: models.CreateTerminalRequest,
+    lambda: models.CreateTerminalResponse,
     capability="clientCapabilities.terminal",
 )
 TERMINAL_OUTPUT: Method[models.TerminalOutputRequest, models.TerminalOutputResponse] = Method(
     "terminal/output",
     "client",
-    models.TerminalOutputRequest,
-    models.TerminalOutputResponse,
+    lambda: models.TerminalOutputRequest,
+    lambda: models.TerminalOutputResponse,
     capability="clientCapabilities.terminal",
 )
 WAIT_FOR_TERMINAL_EXIT: Method[
@@ -132,47 +137,47 @@ WAIT_FOR_TERMINAL_EXIT: Method[
 ] = Method(
     "terminal/wait_for_exit",
     "client",
-    models.WaitForTerminalExitRequest,
-    models.WaitForTerminalExitResponse,
+    lambda: models.WaitForTerminalExitRequest,
+    lambda: models.WaitForTerminalExitResponse,
     capability="clientCapabilities.terminal",
 )
 KILL_TERMINAL: Method[models.KillTerminalRequest, models.KillTerminalResponse] = Method(
     "terminal/kill",
     "client",
-    models.KillTerminalRequest,
-    models.KillTerminalResponse,
+    lambda: models.KillTerminalRequest,
+    lambda: models.KillTerminalResponse,
     capability="clientCapabilities.terminal",
 )
 RELEASE_TERMINAL: Method[models.ReleaseTerminalRequest, models.ReleaseTerminalResponse] = Method(
     "terminal/release",
     "client",
-    models.ReleaseTerminalRequest,
-    models.ReleaseTerminalResponse,
+    lambda: models.ReleaseTerminalRequest,
+    lambda: models.ReleaseTerminalResponse,
     capability="clientCapabilities.terminal",
 )
 CREATE_ELICITATION: Method[models.CreateElicitationRequest, models.CreateElicitationResponse] = (
     Method(
         "elicitation/create",
         "client",
-        models.CreateElicitationRequest,
-        models.CreateElicitationResponse,
+        lambda: models.CreateElicitationRequest,
+        lambda: models.CreateElicitationResponse,
         capability="clientCapabilities.elicitation",
     )
 )
 COMPLETE_ELICITATION: Method[models.CompleteElicitationNotification, None] = Method(
     "elicitation/complete",
     "client",
-    models.CompleteElicitationNotification,
+    lambda: models.CompleteElicitationNotification,
     capability="clientCapabilities.elicitation.url",
 )
 AUTH_STATUS_UPDATE: Method[models.AuthStatusUpdateNotification, None] = Method(
     "auth/status_update",
     "client",
-    models.AuthStatusUpdateNotification,
+    lambda: models.AuthStatusUpdateNotification,
     capability="agentCapabilities.auth.status",
 )
 CANCEL_REQUEST: Method[models.CancelRequestNotification, None] = Method(
-    "$/cancel_request", "protocol", models.CancelRequestNotification
+    "$/cancel_request", "protocol", lambda: models.CancelRequestNotification
 )
 
 METHODS: dict[str, Method[Any, Any]] = {

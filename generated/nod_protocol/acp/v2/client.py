@@ -1,6 +1,8 @@
 # Generated from the JSON Schemas. Do not edit.
 """The client's side of the protocol: its stubs, its dispatcher, and a typed caller for it."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 
 from nod_protocol.acp.v2 import methods, models

@@ -1,75 +1,77 @@
 # Generated from the JSON Schemas. Do not edit.
 """The table of methods."""
 
+from __future__ import annotations
+
 from typing import Any
 
 from nod_protocol.acp.v2 import models
 from nod_protocol.calling import Method
 
 INITIALIZE: Method[models.InitializeRequest, models.InitializeResponse] = Method(
-    "initialize", "agent", models.InitializeRequest, models.InitializeResponse
+    "initialize", "agent", lambda: models.InitializeRequest, lambda: models.InitializeResponse
 )
 LOGIN: Method[models.LoginAuthRequest, models.LoginAuthResponse] = Method(
     "auth/login",
     "agent",
-    models.LoginAuthRequest,
-    models.LoginAuthResponse,
+    lambda: models.LoginAuthRequest,
+    lambda: models.LoginAuthResponse,
     capability="authMethods",
 )
 LOGOUT: Method[models.LogoutAuthRequest, models.LogoutAuthResponse] = Method(
     "auth/logout",
     "agent",
-    models.LogoutAuthRequest,
-    models.LogoutAuthResponse,
+    lambda: models.LogoutAuthRequest,
+    lambda: models.LogoutAuthResponse,
     capability="authMethods",
 )
 AUTH_STATUS: Method[models.AuthStatusRequest, models.AuthStatusResponse] = Method(
     "auth/status",
     "agent",
-    models.AuthStatusRequest,
-    models.AuthStatusResponse,
+    lambda: models.AuthStatusRequest,
+    lambda: models.AuthStatusResponse,
     capability="capabilities.auth.status",
 )
 NEW_SESSION: Method[models.NewSessionRequest, models.NewSessionResponse] = Method(
     "session/new",
     "agent",
-    models.NewSessionRequest,
-    models.NewSessionResponse,
+    lambda: models.NewSessionRequest,
+    lambda: models.NewSessionResponse,
     capability="capabilities.session",
 )
 RESUME_SESSION: Method[models.ResumeSessionRequest, models.ResumeSessionResponse] = Method(
     "session/resume",
     "agent",
-    models.ResumeSessionRequest,
-    models.ResumeSessionResponse,
+    lambda: models.ResumeSessionRequest,
+    lambda: models.ResumeSessionResponse,
     capability="capabilities.session",
 )
 LIST_SESSIONS: Method[models.ListSessionsRequest, models.ListSessionsResponse] = Method(
     "session/list",
     "agent",
-    models.ListSessionsRequest,
-    models.ListSessionsResponse,
+    lambda: models.ListSessionsRequest,
+    lambda: models.ListSessionsResponse,
     capability="capabilities.session",
 )
 CLOSE_SESSION: Method[models.CloseSessionRequest, models.CloseSessionResponse] = Method(
     "session/close",
     "agent",
-    models.CloseSessionRequest,
-    models.CloseSessionResponse,
+    lambda: models.CloseSessionRequest,
+    lambda: models.CloseSessionResponse,
     capability="capabilities.session",
 )
 DELETE_SESSION: Method[models.DeleteSessionRequest, models.DeleteSessionResponse] = Method(
     "session/delete",
     "agent",
-    models.DeleteSessionRequest,
-    models.DeleteSessionResponse,
+    lambda: models.DeleteSessionRequest,
+    lambda: models.DeleteSessionResponse,
     capability="capabilities.session.delete",
 )
 SET_TITLE: Method[models.SetSessionTitleRequest, models.SetSessionTitleResponse] = Method(
     "session/set_title",
     "agent",
-    models.SetSessionTitleRequest,
-    models.SetSessionTitleResponse,
+    lambda: models.SetSessionTitleRequest,
+    lambda: models.SetSessionTitleResponse,
     capability="capabilities.session.title",
 )
 SET_CONFIG_OPTION: Method[
@@ -77,59 +79,68 @@ SET_CONFIG_OPTION: Method[
 ] = Method(
     "session/set_config_option",
     "agent",
-    models.SetSessionConfigOptionRequest,
-    models.SetSessionConfigOptionResponse,
+    lambda: models.SetSessionConfigOptionRequest,
+    lambda: models.SetSessionConfigOptionResponse,
 )
 PROMPT: Method[models.PromptRequest, models.PromptResponse] = Method(
     "session/prompt",
     "agent",
-    models.PromptRequest,
-    models.PromptResponse,
+    lambda: models.PromptRequest,
+    lambda: models.PromptResponse,
     capability="capabilities.session",
 )
 CANCEL: Method[models.CancelSessionNotification, None] = Method(
-    "session/cancel", "agent", models.CancelSessionNotification, capability="capabilities.session"
+    "session/cancel",
+    "agent",
+    lambda: models.CancelSessionNotification,
+    capability="capabilities.session",
 )
 CANCEL_TOOL_CALL: Method[models.CancelToolCallRequest, models.CancelToolCallResponse] = Method(
-    "tool_call/cancel", "agent", models.CancelToolCallRequest, models.CancelToolCallResponse
+    "tool_call/cancel",
+    "agent",
+    lambda: models.CancelToolCallRequest,
+    lambda: models.CancelToolCallResponse,
 )
 CANCEL_TERMINAL: Method[models.CancelTerminalRequest, models.CancelTerminalResponse] = Method(
-    "terminal/cancel", "agent", models.CancelTerminalRequest, models.CancelTerminalResponse
+    "terminal/cancel",
+    "agent",
+    lambda: models.CancelTerminalRequest,
+    lambda: models.CancelTerminalResponse,
 )
 SESSION_UPDATE: Method[models.UpdateSessionNotification, None] = Method(
-    "session/update", "client", models.UpdateSessionNotification
+    "session/update", "client", lambda: models.UpdateSessionNotification
 )
 REQUEST_PERMISSION: Method[models.RequestPermissionRequest, models.RequestPermissionResponse] = (
     Method(
         "session/request_permission",
         "client",
-        models.RequestPermissionRequest,
-        models.RequestPermissionResponse,
+        lambda: models.RequestPermissionRequest,
+        lambda: models.RequestPermissionResponse,
     )
 )
 CREATE_ELICITATION: Method[models.CreateElicitationRequest, models.CreateElicitationResponse] = (
     Method(
         "elicitation/create",
         "client",
-        models.CreateElicitationRequest,
-        models.CreateElicitationResponse,
+        lambda: models.CreateElicitationRequest,
+        lambda: models.CreateElicitationResponse,
         capability="capabilities.elicitation",
     )
 )
 COMPLETE_ELICITATION: Method[models.CompleteElicitationNotification, None] = Method(
     "elicitation/complete",
     "client",
-    models.CompleteElicitationNotification,
+    lambda: models.CompleteElicitationNotification,
     capability="capabilities.elicitation.url",
 )
 AUTH_STATUS_UPDATE: Method[models.AuthStatusUpdateNotification, None] = Method(
     "auth/status_update",
     "client",
-    models.AuthStatusUpdateNotification,
+    lambda: models.AuthStatusUpdateNotification,
     capability="capabilities.auth.status",
 )
 CANCEL_REQUEST: Method[models.CancelRequestNotification, None] = Method(
-    "$/cancel_request", "protocol", models.CancelRequestNotification
+    "$/cancel_request", "protocol", lambda: models.CancelRequestNotification
 )
 
 METHODS: dict[str, Method[Any, Any]] = {

@@ -29,7 +29,7 @@ async def by_form(client: acp.Client, session_id: str, asked: Questionnaire) -> 
     }
 
 
-def _field(question: Question) -> acp.ElicitationPropertySchema:
+def _field(question: Question) -> "acp.ElicitationPropertySchema":
     options = [
         acp.EnumOption(const=option.label, title=option.label, description=option.description)
         for option in question.options
