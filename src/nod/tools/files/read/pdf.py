@@ -1,7 +1,6 @@
 """The text of a PDF, by page."""
 
 import json
-import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ from anyio.streams.buffered import BufferedByteReceiveStream
 
 from nod.base.errors import ToolError
 from nod.engine import Location
+from nod.system.import_guard import child_import_path
 from nod.system.no_links import open_resolved
 from nod.system.processes import guarded
 from nod.tools.files import limits
@@ -28,8 +28,8 @@ async def read(
 ) -> ReadResult:
     """The pages extracted within the limits. Raises `ToolError` if there are none."""
     pages, count = SectionPager(path, "page", arguments, room), 0
-    command = [sys.executable, "-P", str(_EXTRACTOR), str(pages.first)]
-    env = {**files.environment.for_commands, "PYTHONPATH": os.pathsep.join(sys.path)}
+    command = [sys.executable, "-P", "-S", str(_EXTRACTOR), str(pages.first)]
+    env = {**files.environment.for_commands, "PYTHONPATH": child_import_path()}
     with open_resolved(path.real) as file, anyio.move_on_after(limits.MAX_PDF_SECONDS):
         async with guarded(
             command, cwd=Path("/"), env=env, stdin=file.fileno(), memory=limits.MAX_PDF_MEMORY_BYTES
