@@ -233,6 +233,17 @@ async def test_after_failed_writes_the_session_goes_on_from_what_is_stored(world
         assert store.reads_on_loop == 0
 
 
+async def test_a_choice_that_could_not_be_written_does_not_come_back_behind_a_summary(world):
+    async with long_session(world, store := Store()) as (_, session, model):
+        store.before = full_disk
+        session.set_model(world.script("From another model."))
+        with pytest.raises(nod.TurnError, match="No space left"):
+            await session.flush()
+        store.before, count = lambda *_: None, len(session.entries)
+        await talk(session, range(TURNS))
+        assert (session.entries.first_held > count, session.model) == (True, model.id)
+
+
 async def test_earlier_entries_that_another_program_changed_are_refused(world):
     async with long_session(world) as (_, session, _):
         path = world.record_path(session.id)

@@ -63,6 +63,7 @@ class Record:
         self._folds = Folds(entries, own_folds)
         self._start: Model | None = None
         self._is_rewinding = False
+        self._taken_back: set[tuple[int, str]] = set()
         self._synced = 0
         self._failure: Exception | None = None
         self._last_error: Exception | None = None
@@ -135,7 +136,7 @@ class Record:
         """False for an entry that has been taken back."""
         entries = self.entries
         if entry.seq < entries.first_held:
-            return True
+            return (entry.seq, entry.time) not in self._taken_back
         return entry.seq < len(entries) and entries[entry.seq] is entry
 
     async def sync(self) -> None:
@@ -174,6 +175,7 @@ class Record:
 
     def _on_done(self, line: bytes, error: Exception | None) -> None:
         if error is not None:
+            self._taken_back.update((it.seq, it.time) for it in self.entries[self.written :])
             self.entries.take_back(self.written)
             self._folds.clear()
             self._failure = self._last_error = error
