@@ -144,7 +144,7 @@ async def test_a_key_in_a_result_is_blanked_out(world, monkeypatch):
     assert b"sk-very-secret" not in world.record_path(session.id).read_bytes()
 
 
-async def test_only_a_tool_that_shares_a_commit_starts_before_its_call_is_written(world):
+async def test_even_a_tool_without_side_effects_starts_after_its_call_is_written(world):
     written, was_written = [], {}
 
     @nod.tool(kind="read")
@@ -161,5 +161,5 @@ async def test_only_a_tool_that_shares_a_commit_starts_before_its_call_is_writte
     store = WatchedStore(lambda name, *given: name == "append" and written.extend(given))
     steps = call("read", file_path="notes"), call("look")
     await run(world, *steps, tools=[look], watchers=[Witness()], store=store)
-    assert was_written == {"read": False, "look": True}
+    assert was_written == {"read": True, "look": True}
     assert sum(b'"tool/call"' in line for line in written) == 2

@@ -150,7 +150,7 @@ class _Pipeline:
         if tool.spec.kind not in _WITHOUT_SIDE_EFFECTS:
             for session in self.session.ancestry:  # A parent's call has this effect too.
                 await session.record.sync()
-        elif not tool.spec.shares_commit:
+        else:
             await self.session.flush()
         await anyio.lowlevel.checkpoint_if_cancelled()
 

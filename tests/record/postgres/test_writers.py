@@ -114,7 +114,7 @@ def test_a_writer_that_lost_its_record_replaces_no_output(connect, postgres_url,
     assert list(second.saved_outputs("a")) == [("a/result-9.txt", b"theirs")]
 
 
-async def test_a_look_at_files_shares_its_results_commit_and_no_other_call_does(
+async def test_every_call_is_committed_before_it_starts(
     world, store, postgres_url, monkeypatch
 ):
     monkeypatch.setattr(writer, "_GATHER_SECONDS", 10 * PATIENCE)
@@ -128,7 +128,7 @@ async def test_a_look_at_files_shares_its_results_commit_and_no_other_call_does(
                     assert store.read(session.id).count(b"\n") > event.seq
     commits = sql(postgres_url, "SELECT data FROM nod_store.chunks ORDER BY stop")
     with_calls = [data for (data,) in commits if b'"tool/call"' in data]
-    assert [b'"tool/result"' in data for data in with_calls] == [True, False, False]
+    assert [b'"tool/result"' in data for data in with_calls] == [False, False, False]
 
 
 def test_processes_that_start_at_once_make_the_tables_once(connect, postgres_url):
