@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from benchmarks import homes
 from benchmarks.agents import ECHO, FLOOR, NOD, PEERS
-from benchmarks.measuring import Figures, Spread, at_rest, settle
+from benchmarks.measuring import Figures, Spread, at_rest, rest, settle
 from benchmarks.model import STALL
 from benchmarks.reading import read_files
 from benchmarks.trial import TEXT, Process, Trial, require
@@ -161,6 +161,7 @@ def _load(trial: Trial, session: str, steps: int) -> Figures:
     """Load a short session, so that the code for it is warm, and then measure this one."""
     process = trial.warm
     process.load(trial.stage.saved[trial.agent.name, FIRST_LOAD_STEPS])
+    rest(process.pid)  # Or the indexing of an earlier turn would count.
     watch = process.stopwatch()
     process.load(session)
     figures = watch.read()
