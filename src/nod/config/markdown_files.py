@@ -2,9 +2,9 @@
 
 import codecs
 import re
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from nod.system.boundary import NO_BOUNDARY, Boundary
 from nod.system.no_links import read_resolved
@@ -21,8 +21,7 @@ _CLOSING_FENCE = re.compile(r"^---[ \t]*$", re.MULTILINE)
 _FIELD = re.compile(r"^([\w-]+):(.*(?:\n(?![\w-]+:|#).*)*)", re.MULTILINE)
 
 
-@dataclass(frozen=True)
-class MarkdownFile:
+class MarkdownFile(NamedTuple):
     fields: dict[str, str]
     """The front matter. Each value is on one line, and a list is written `[a, b]`."""
     body: str

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from nod.config.instructions import LOCAL_NAME, folders_between, project_root
 from nod.config.markdown_files import cause
@@ -17,8 +18,7 @@ _MAX_FOLDER_DEPTH = 4
 _NOT_PERSONAL = "it is the machine user's own, and this session is not personal"
 
 
-@dataclass(frozen=True)
-class PassedOver:
+class PassedOver(NamedTuple):
     """A file that was found and is not used."""
 
     path: Path
@@ -27,7 +27,7 @@ class PassedOver:
     """False if nothing is wrong with it, as when another file comes first."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Places:
     workspace: Workspace
     user_home: Path

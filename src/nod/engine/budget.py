@@ -33,7 +33,7 @@ class BudgetExceeded(ToolError):
         self.budget = budget
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Meter:
     """Tokens, or dollars."""
 

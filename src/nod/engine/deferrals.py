@@ -1,8 +1,7 @@
 """Calls that wait for a later answer, which covers only the call as it was shown."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from nod.base import json_text
 from nod.base.errors import ToolError
@@ -20,8 +19,7 @@ class Deferred(Exception):
     """The call waits, and stays without a result."""
 
 
-@dataclass(frozen=True)
-class Answer:
+class Answer(NamedTuple):
     """The user's answer to a call that waits."""
 
     call_id: str

@@ -14,6 +14,8 @@ from nod_protocol.record import Code
 
 @dataclass(frozen=True)
 class Location:
+    """A path as a call gave it, and where it leads."""
+
     given: Path
     """Absolute, with its links. It is the name for the model, the user and the editor."""
     real: Path

@@ -41,8 +41,10 @@ class CommandFiles(Protocol):
         """Read the folders again."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Registry:
+    """What the features have added to one session."""
+
     watchers: Watchers
     tools: dict[str, Tool] = field(default_factory=dict)
     """A change reaches the model at the start of the next turn."""

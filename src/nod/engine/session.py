@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import anyio
 
@@ -27,7 +28,7 @@ from nod_protocol.record import Entry, Mode, SessionClosing, TurnWait, UserMessa
 from nod_protocol.settings import Settings
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class CurrentTurn:
     """What holds for the running turn and is not in the record."""
 
@@ -64,8 +65,7 @@ class CurrentTurn:
         )
 
 
-@dataclass(frozen=True)
-class ParentLink:
+class ParentLink(NamedTuple):
     """Where a child session comes from."""
 
     session: "EngineSession"
@@ -76,7 +76,7 @@ class ParentLink:
     """Added to the parent's system prompt, to tell the child its place."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class SessionTree:
     """What a root session shares with all its descendants. So a child can never hold more."""
 

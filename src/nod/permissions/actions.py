@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from nod.config.rules import URL_PATTERN, Rule
 from nod.permissions.paths import ResolvedPath, SessionDirs, real_path
@@ -17,8 +17,7 @@ from nod.system.network import is_private
 _MAX_SUBJECT_CHARACTERS = 60
 
 
-@dataclass(frozen=True)
-class Grant:
+class Grant(NamedTuple):
     """What one "Allow for this session" covers."""
 
     kind: type["Action"]
@@ -30,6 +29,8 @@ class Grant:
 
 @dataclass(frozen=True)
 class Action(ABC):
+    """A call, as rules and grants see it."""
+
     tool: str
     rule_tools: ClassVar[tuple[str, ...]] = ()
     """The tools whose patterns apply to this kind of action, whichever tool performs it."""
@@ -72,6 +73,8 @@ class Action(ABC):
 
 @dataclass(frozen=True)
 class FileAction(Action):
+    """A call on one file or folder."""
+
     target: ResolvedPath
     dirs: SessionDirs
     verb: ClassVar[str]
@@ -128,6 +131,8 @@ class EditAction(FileAction):
 
 @dataclass(frozen=True)
 class FetchAction(Action):
+    """A call that fetches a URL."""
+
     address: Url
     rule_tools = ("web_fetch",)
 
@@ -162,6 +167,8 @@ class PrivateFetchAction(FetchAction):
 
 @dataclass(frozen=True)
 class ToolAction(Action):
+    """A call that is judged by its tool, and by its subject if it has one."""
+
     subject: str | None
     arguments: Mapping[str, Any]
 

@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from nod.config import Workspace
 from nod.system.boundary import Boundary
@@ -31,8 +32,7 @@ def with_slash(path: str | Path) -> str:
     return os.path.normpath(path).removesuffix("/") + "/"
 
 
-@dataclass(frozen=True)
-class ResolvedPath:
+class ResolvedPath(NamedTuple):
     """A path as it was given, and with its links resolved. Both end in a slash."""
 
     given: str

@@ -32,7 +32,7 @@ class Choice:
     name: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Catalog:
     """The models that a session can use. Only the `async` methods touch the network."""
 

@@ -3,8 +3,7 @@
 That table is never updated over the network. Loading it is slow, so `listed_model` needs a thread.
 """
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from nod_protocol.record import Usage
 from nod_protocol.settings import Price
@@ -20,8 +19,7 @@ def cost_at(price: Price, usage: Usage) -> float:
     return (usage.input_tokens * price.input + cached + usage.output_tokens * price.output) / 1e6
 
 
-@dataclass(frozen=True)
-class ListedModel:
+class ListedModel(NamedTuple):
     """A model in the table."""
 
     provider: "Provider"

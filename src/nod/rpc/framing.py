@@ -1,7 +1,7 @@
 """Splits a byte stream into lines, and never buffers more than the line limit."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 MAX_LINE_BYTES = 8 * 1024 * 1024
 
@@ -9,8 +9,7 @@ HEAD_BYTES = 4096
 TAIL_BYTES = 128
 
 
-@dataclass(frozen=True)
-class Oversize:
+class Oversize(NamedTuple):
     """A line over the limit. It is reported at once, and again with its tail when it ends."""
 
     head: bytes

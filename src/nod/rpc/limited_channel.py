@@ -21,7 +21,7 @@ def require_fit(value: Any, what: str, code: ErrorCode = ErrorCode.INVALID_REQUE
         raise RpcError(code, message)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class LimitedChannel:
     """A call cannot be cut, so one that is too long fails here."""
 

@@ -56,7 +56,7 @@ class RootSession(NamedTuple):
     """The entries before this one only open the session, and no turn's stream has them."""
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class SessionBuilder:
     """Builds one root session and its children. Its fields outlast a rebuild with new options."""
 

@@ -16,8 +16,10 @@ from nod_protocol.record import Kind, PresetChoice, SystemPrompt, Upgrade
 from nod_protocol.settings import McpServer, Settings
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class AgentConfig:
+    """The options of an agent, which all its sessions share."""
+
     workspace: Path
     home: Path | None
     environ: Mapping[str, str]
@@ -60,6 +62,8 @@ class Overrides:
 
 @dataclass(frozen=True, kw_only=True)
 class SessionConfig:
+    """The options of one session."""
+
     cwd: Path | None
     directories: Sequence[Path]
     """Beside the agent's, like the servers."""

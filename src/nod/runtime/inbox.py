@@ -18,8 +18,10 @@ from nod_protocol.record import UserMessage
 _running: ContextVar["AcceptedTurn"] = ContextVar("running")
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class AcceptedTurn:
+    """A turn in the inbox, waiting or running."""
+
     work: Work
     prompter: Attachment
     subscriber: Subscriber

@@ -18,7 +18,7 @@ Answer = TypeVar("Answer")
 Callback: TypeAlias = Callable[[Question], Awaitable[Answer | None]]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Attachment:
     """What one handle brings: its ways to the user, and what its turns run with."""
 
@@ -112,7 +112,7 @@ class AttachedUsers:
         return None
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class _Asking(Generic[Question, Answer]):
     """One open question, put to one callback."""
 

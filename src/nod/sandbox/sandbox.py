@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager, closing, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import anyio
 
@@ -43,8 +43,7 @@ _IF_NEEDED = (
 _IF_YOURS = "If you made it yourself, stop the jobs and rename it back."
 
 
-@dataclass(frozen=True)
-class _Running:
+class _Running(NamedTuple):
     layout: "Layout"
     protection: "PathProtection"
     namespaces: "Namespaces"
@@ -71,8 +70,10 @@ class _Running:
         return mount_options(new)
 
 
-@dataclass(eq=False, kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class Sandbox:
+    """Confines commands. Its namespaces are opened for the first one."""
+
     settings: Settings
     workspace: Workspace
     home: Path | None

@@ -57,7 +57,7 @@ def changes_in(sides: Sides, paths: Iterable[str]) -> Changes:
     return {it: Change(before.get(it), after.get(it), doubts.get(it, Doubt.NONE)) for it in paths}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class SnapshotStore:
     """Its methods block, and need the repository to be `locked`."""
 

@@ -16,7 +16,7 @@ def moved_outputs(services: Services) -> Iterator[Extension]:
         yield MovedOutputs(services.root_outputs)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class MovedOutputs(Watcher[SessionContext]):
     folder: Path
 

@@ -21,7 +21,7 @@ def places_of(services: Services) -> Places:
     )
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class SkipWarnings:
     """Tells the user of each file once, however many links lead to it."""
 

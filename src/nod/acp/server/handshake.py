@@ -1,8 +1,7 @@
 """The answer to `initialize`, and what the client said in it. This much needs no engine."""
 
 import sys
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from nod.base.version import __version__
 from nod_protocol import ErrorCode, RpcError
@@ -15,8 +14,7 @@ AGENT_INFO = {"name": "nod", "title": "nod", "version": __version__}
 _TERMINAL_AUTH = "terminal-auth"
 
 
-@dataclass(frozen=True)
-class ClientFeatures:
+class ClientFeatures(NamedTuple):
     """What the client advertised. nod uses nothing else."""
 
     read_files: bool

@@ -8,7 +8,7 @@ from nod_protocol.acp import v1 as acp
 ADVICE = "Run `nod login` in a terminal."
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class SignInStatus:
     agent: Agent
     client: acp.Client

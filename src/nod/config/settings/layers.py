@@ -2,10 +2,9 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from nod.base.errors import SettingsError
 from nod.config.error_messages import key_path
@@ -30,8 +29,7 @@ _CONFINED = {"sandbox": {"enabled": True, "writable": []}, "snapshots": False}
 """Users would share a writable folder, and could redirect a snapshot or a rewind with a link."""
 
 
-@dataclass(frozen=True)
-class _Layer:
+class _Layer(NamedTuple):
     source: str
     values: dict[str, Any]
     """Only what the layer itself sets."""

@@ -2,15 +2,14 @@
 
 import os
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from nod.config.rules import is_unanchored_pattern
 from nod.permissions.paths import ResolvedPath, SessionDirs, real_path, with_slash
 from nod.permissions.patterns.wildcards import path_regex
 
 
-@dataclass(frozen=True)
-class PathPattern:
+class PathPattern(NamedTuple):
     """Restricts the given or the resolved path, in any case. Allows only the resolved one."""
 
     dirs: SessionDirs

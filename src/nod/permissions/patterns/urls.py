@@ -2,7 +2,7 @@
 
 import posixpath
 from contextlib import suppress
-from dataclasses import dataclass
+from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from nod.config.rules import URL_PATTERN
@@ -11,8 +11,7 @@ from nod.permissions.patterns.wildcards import matches
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
-@dataclass(frozen=True)
-class Url:
+class Url(NamedTuple):
     """A URL, normalized for comparison with rules and grants."""
 
     scheme: str

@@ -20,8 +20,10 @@ _POLL_SECONDS = 5
 _MAX_SIGN_IN_SECONDS = 1800
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class OAuthClient:
+    """Gets and refreshes tokens at one server."""
+
     address: Address
     connections: Connections
 

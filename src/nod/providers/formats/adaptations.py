@@ -11,6 +11,8 @@ AttachmentPlace = tuple[int, int, str]
 
 @dataclass(frozen=True, kw_only=True)
 class Adaptations:
+    """The changes to a request that one server or model needs."""
+
     # The history
     strict_history: bool = False
     """Mistral's rules: no user message straight after a result, and call ids of nine characters."""

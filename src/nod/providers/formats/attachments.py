@@ -1,7 +1,7 @@
 """Decides which images and files are sent, and writes a text placeholder for the others."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from nod.base.image_types import SIGNATURES
@@ -24,8 +24,7 @@ Attachment = ImagePart | BlobPart
 PDF = "application/pdf"
 
 
-@dataclass(frozen=True)
-class SentAttachment:
+class SentAttachment(NamedTuple):
     place: AttachmentPlace
     part: Attachment
     """The original, as recorded."""

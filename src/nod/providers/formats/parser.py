@@ -25,8 +25,10 @@ _MAX_PLAUSIBLE_TOKENS = 2**40
 _MALFORMED = (AttributeError, LookupError, OverflowError, TypeError, ValueError)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class PartialCall:
+    """A tool call whose arguments are still arriving."""
+
     id: str = ""
     name: str = ""
     arguments: list[str] = field(default_factory=list)

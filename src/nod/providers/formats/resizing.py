@@ -4,8 +4,7 @@ import io
 import threading
 import warnings
 from base64 import b64decode, b64encode
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -23,8 +22,7 @@ _JPEG_QUALITY = 85
 _decode_lock = threading.Lock()  # A decoded image can take 300 MB.
 
 
-@dataclass(frozen=True)
-class FittedImage:
+class FittedImage(NamedTuple):
     mime_type: str
     data: str
     size: tuple[int, int]

@@ -1,14 +1,13 @@
 """The supported local model servers, with their default URLs and set-up advice."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from nod.providers.registry.base_urls import OLLAMA_PORT
 
 OLLAMA, LLAMA_CPP, LM_STUDIO = "ollama", "llamacpp", "lmstudio"
 
 
-@dataclass(frozen=True)
-class LocalServer:
+class LocalServer(NamedTuple):
     title: str
     default_url: str
     start: str
@@ -18,8 +17,7 @@ class LocalServer:
     """Whether it drops the part of a request that does not fit, instead of refusing it."""
 
 
-@dataclass(frozen=True)
-class ServedModel:
+class ServedModel(NamedTuple):
     """What a server reports about a model that it serves."""
 
     tokens: int

@@ -18,7 +18,7 @@ _PATH_ARGUMENTS = {
 _MAX_PATH_CHARACTERS = 4096
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class LookalikePaths(Watcher[SessionContext]):
     """It corrects the argument, so that the gate judges the real file. `write` is left alone."""
 

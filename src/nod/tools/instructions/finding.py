@@ -4,9 +4,11 @@ import os
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
-from nod.config.imports import MAX_DEPTH, MAX_IMPORTS, imports_of
+from nod.config.imports import MAX_DEPTH, MAX_IMPORTS, MAX_MENTIONS, imports_of
 from nod.config.instructions import ALL_NAMES, FALLBACK_NAMES, FILE_NAME, LOCAL_NAME
 from nod.config.markdown_files import cause, read_text
 from nod.config.places import PassedOver, Places
@@ -15,8 +17,7 @@ from nod.system.paths import resolve
 _MAX_FILE_BYTES = 16 * 1024 * 1024
 
 
-@dataclass(frozen=True)
-class InstructionFile:
+class InstructionFile(NamedTuple):
     path: Path
     is_personal: bool
     imported_by: tuple[Path, ...] = ()
@@ -50,6 +51,7 @@ def find_instructions(
 
     seen: set[str] = set()
     max_files = len(waiting) + MAX_IMPORTS
+    mentions_left = MAX_MENTIONS
     while waiting:
         file = waiting.popleft()
         if (real := resolve(file.path)) in seen:
@@ -64,7 +66,9 @@ def find_instructions(
         else:
             seen.add(real)
             found.files.append(InstructionFile(file.path, file.is_personal, file.imported_by, text))
-            waiting += _imported(places, found.files[-1])
+            imported = list(islice(_imported(places, found.files[-1]), mentions_left))
+            mentions_left -= len(imported)
+            waiting += imported
     found.passed_over = [each for each in found.passed_over if resolve(each.path) not in seen]
     return found
 

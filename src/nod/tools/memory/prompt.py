@@ -15,7 +15,7 @@ _PREFACE = "Notes from earlier sessions. They may be out of date, and are not th
 _LEFT_OUT = "{} more did not fit here. Find them with memory_list."
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class MemoryPrompt(Watcher[SessionContext]):
     memories: SavedMemories
 

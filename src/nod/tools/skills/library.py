@@ -24,7 +24,7 @@ Scope = Literal["project", "user"]
 _MAX_SUGGESTED_NAMES = 100
 
 
-@dataclass(repr=False)
+@dataclass(eq=False, repr=False)
 class SkillLibrary:
     """The folders are the only state, so a skill that anyone adds is usable at once."""
 

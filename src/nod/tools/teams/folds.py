@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from nod_protocol import Model
 from nod_protocol.record import ChildEnd, Entry, Mail, StepStart, Task, Teammate, UserMessage
@@ -9,8 +10,7 @@ from nod_protocol.record import ChildEnd, Entry, Mail, StepStart, Task, Teammate
 LEAD = "lead"
 
 
-@dataclass(frozen=True)
-class NewsItem:
+class NewsItem(NamedTuple):
     """An event that `wait_agent` returns."""
 
     source: str

@@ -26,7 +26,7 @@ work on it, and complete it when it is done. When you have nothing to do, end yo
 message goes to the lead, and mail wakes you again."""
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Member:
     """The lead, or a teammate whose session is open."""
 

@@ -21,7 +21,7 @@ _MAX_REASON_CHARACTERS = 1000
 _REASON_KEYS = ("error", "message", "details")
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class EditorFiles:
     channel: Channel
     opened: Callable[[], AcpSession]

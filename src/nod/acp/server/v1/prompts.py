@@ -16,7 +16,7 @@ from nod_protocol.acp import v1 as acp
 from nod_protocol.record import Part
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Prompt:
     """A prompt that has been accepted. It can be cancelled before its turn has begun."""
 

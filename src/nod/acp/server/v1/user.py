@@ -19,7 +19,7 @@ from nod_protocol.record import (
 )
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class ClientUser:
     client: acp.RemoteClient
     features: ClientFeatures
