@@ -258,6 +258,12 @@ async def test_a_question_is_repeated_after_a_result_unless_the_call_was_a_repea
     assert "Question" not in repr(requests[2].messages) + repr(world.results(session.id))
 
 
+@pytest.mark.parametrize(("more", "has_hint"), [("", True), (" with an x", False)])
+async def test_a_count_is_held_to_a_command(world, more, has_hint):
+    _, [first, *_] = await run(world, "3", "3", prompt=f"How many lines{more} has a.cfg?")
+    assert (required(first), "with wc" in repr(first.messages[-1])) == (("bash", {}), has_hint)
+
+
 async def test_a_call_that_fails_twice_alike_is_no_longer_required(world):
     write = call("write", file_path="a.json", text="{")
     _, requests = await run(world, write, write, "I cannot.", prompt="Create a.json.")

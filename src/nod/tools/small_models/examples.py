@@ -132,7 +132,7 @@ OPTIONAL_EXAMPLES = [
     ),
     Example(
         "Add plums to the end of demo_list.txt.",
-        [_bash("echo plums >> demo_list.txt")],
+        [Step("append", {"file_path": "demo_list.txt", "line": "plums"}, "Added the line.")],
         "I added plums as its last line.",
     ),
     Example(

@@ -31,6 +31,10 @@ _INTO_A_FOLDER = re.compile(
     r"(?: folder| directory|\.?$)",
     re.IGNORECASE,
 )
+_PLAIN_COUNT = re.compile(
+    r"\b(?:how many|count the|number of) (?:lines|words|rows)\b(?!.*\b(?:contain|with|match|ment))",
+    re.IGNORECASE,
+)
 _EVERY_FILE = re.compile(
     r"\b(?:callers?|call sites?|usages?|references?|(?:every|all(?: the)?) files?|codebase"
     r"|(?:across|throughout|in) (?:the|this) (?:whole )?(?:project|repo))\b",
@@ -43,8 +47,8 @@ class NextCall:
     order: Order
     tool: str
     choices: Choices
-    is_later: bool = False
-    """Whether other orders came before its own."""
+    reminder: str = ""
+    """What the model is told last, before it makes the call."""
 
     @property
     def is_urgent(self) -> bool:
@@ -89,7 +93,7 @@ def _first_call(turn: TurnSoFar, paths: list[str], workspace: Workspace) -> Next
     for order in orders:
         follows_the_rest = len(orders) > 1 and order is orders[-1]
         if found := _call_for(order, turn, known, workspace, follows_the_rest=follows_the_rest):
-            return replace(found, is_later=order is not orders[0])
+            return found if order is orders[0] else replace(found, reminder=f"Next: {order.text}")
     change = next((order for order in orders if order.kind == "change"), None)
     if change and (
         _EVERY_FILE.search(turn.task) or ("everywhere" in turn.task and not change.files)
@@ -117,7 +121,8 @@ def _call_for(
 ) -> NextCall | None:
     changes = [each for each in turn.done if each.changes]
     untouched = [path for path in order.files if not any(it.names(path) for it in changes)]
-    command = NextCall(order, "bash", {"command": []})
+    hint = "Count with wc." if _PLAIN_COUNT.search(order.text) else ""
+    command = NextCall(order, "bash", {"command": []}, hint)
     match order.kind:
         case "run":
             since = turn.done.index(changes[-1]) if changes and follows_the_rest else 0
@@ -171,7 +176,8 @@ def _change(order: Order, turn: TurnSoFar, paths: list[str]) -> NextCall | None:
         return NextCall(order, "read", {"file_path": paths})
     file: Choices = {"file_path": [next(filter(read.names, paths))]}
     if order.kind == "append":
-        beside = {"line": [], "place": [order.place], "other_line": related_lines(turn, read)}
+        lines = related_lines(turn, read)
+        beside: Choices = {"line": [], "place": [order.place], "other_line": lines}
         return NextCall(order, "append", file | beside)
     choices = edit_choices(order, turn, read)
     return NextCall(order, "edit", file | choices) if choices else None

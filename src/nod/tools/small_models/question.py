@@ -7,7 +7,7 @@ it did, or gives the first line of the result.
 import re
 
 from nod.tools.small_models.turn_so_far import TurnSoFar
-from nod_protocol.record import Message, ToolResult
+from nod_protocol.record import Message, TextPart, ToolResult, UserMessage
 
 _ASKS = re.compile(r"\b(?:what|which|where|who|when|why|how|whether|tell|report)\b", re.IGNORECASE)
 
@@ -24,8 +24,10 @@ def with_question(messages: list[Message], turn: TurnSoFar) -> list[Message]:
 
 
 def with_reminder(messages: list[Message], text: str) -> list[Message]:
-    """In the last result. As a message of its own, it would start the task again."""
+    """In the last message. As a message of its own, it would start the task again."""
     *before, last = messages
-    if not isinstance(last, ToolResult):
-        return messages
-    return [*before, last.model_copy(update={"text": f"{last.text}\n\n{text}"})]
+    if isinstance(last, ToolResult):
+        last = last.model_copy(update={"text": f"{last.text}\n\n{text}"})
+    elif isinstance(last, UserMessage):
+        last = last.model_copy(update={"content": [*last.content, TextPart(text=text)]})
+    return [*before, last]

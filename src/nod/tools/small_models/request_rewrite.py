@@ -35,8 +35,8 @@ class RequestRewrite(Watcher[SessionContext]):
         fact = fact.model_copy(update={"tools": [it for it in fact.tools if it.name != "append"]})
         if turn and wanted and is_offered and (turn.has_stumbled or wanted.is_urgent):
             messages = _only_progress(messages)
-            if wanted.is_later:
-                messages = with_reminder(messages, f"Next: {wanted.order.text}")
+            if wanted.reminder:
+                messages = with_reminder(messages, wanted.reminder)
             return fact.model_copy(update={"messages": messages, "required_call": wanted.offer})
         messages = without_failures(messages)
         if turn and not wanted:
