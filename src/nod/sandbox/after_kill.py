@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import nod_protocol
 from nod.sandbox.layout import Layout
 from nod.sandbox.protection import Baseline, PathProtection
 from nod.system.processes import cleanup_guard
@@ -36,9 +37,11 @@ def guard_against_kill(layout: Layout, holder: int) -> Iterator[Remember]:
             os.pwrite(state, pickled_layout + pickle.dumps(baseline), 0)
 
     imports = [it for it in sys.path if not layout.is_writable(it)]
-    import_path = os.pathsep.join([*imports, str(Path(__file__).parents[2])])
+    own = Path(__file__).parents[2], Path(nod_protocol.__file__).parents[1]
+    import_path = os.pathsep.join([*imports, *map(str, own)])
     with open(state := os.memfd_create("baseline"), "rb"):
-        run = shlex.join([sys.executable, "-P", "-m", __name__, str(state), str(holder)])
+        # Without `-S`, an editable project's `.pth` would put a writable folder back on the path.
+        run = shlex.join([sys.executable, "-P", "-S", "-m", __name__, str(state), str(holder)])
         command = f'[ ! -s /dev/fd/{state} ] || PYTHONPATH="$1" {run}'
         with cleanup_guard(command, import_path, state, holder) as disarm:
             try:
