@@ -22,7 +22,6 @@ _X_TOOL: Json = {
         "kind": {"enum": list(get_args(ToolKind.__value__))},
         "sensitive": _FLAG,
         "parallel": _FLAG,
-        "shares_commit": _FLAG,
         "title": _OPTIONAL_TEXT,
         "location": _OPTIONAL_TEXT,
         "brief": {
@@ -60,7 +59,6 @@ class ToolDeclaration:
     kind: str = "other"
     sensitive: bool = True
     parallel: bool = False
-    shares_commit: bool = False
     title: str | None = None
     location: str | None = None
     brief: Json | None = None

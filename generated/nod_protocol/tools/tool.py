@@ -45,8 +45,6 @@ class ToolSpec(Generic[Arguments, Result]):
     """Whether a call needs permission, unless `Tool.access` says otherwise."""
     parallel: bool = False
     """Whether a call may overlap its neighbours."""
-    shares_commit: bool = False
-    """Whether a call that has no side effects may start before its `tool/call` is written."""
     title: str | None = None
     """A call's title, with `{name}` for each argument to show."""
     location: str | None = None
