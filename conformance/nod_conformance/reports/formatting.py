@@ -49,11 +49,12 @@ def summary(report: Report) -> str:
     passed = sum(grade.status == "pass" for grade in grades)
     missed = sum(map(is_unexercised_must, grades))
     strict = ", which --strict fails" if any(g.failed_by == "strict" for g in grades) else ""
+    others = len(failed) - counted
     sentences = [
         (counted, f"{counted} {'requirement' if counted == 1 else 'requirements'} failed."),
         (lost := len(regressions(report)), f"{lost} passed in the baseline, and no longer."),
+        (others, f"{others}{' more' if counted else ''} failed without affecting the verdict."),
         (True, f"{passed} of {len(grades)} requirements were seen to pass."),
-        (others := len(failed) - counted, f"{others} failed, which the verdict leaves out."),
         (missed, f"{missed} {'must was' if missed == 1 else 'musts were'} not exercised{strict}."),
     ]
     return " ".join(sentence for is_shown, sentence in sentences if is_shown)

@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from nod_conformance.reports.formatting import summary
 from nod_conformance.reports.gates import Gates, read_baseline
 from nod_conformance.reports.html import as_html
 from nod_conformance.reports.junit import as_junit
@@ -32,6 +33,13 @@ def test_a_feature_that_is_no_longer_used_is_a_regression_in_each_format(status)
     failed = ElementTree.fromstring(as_junit(report)).findall(".//failure/..")
     assert [case.get("name") for case in failed] == ["extension-method-not-found"]
     assert "<h2>Passed in the baseline" in as_html(report)
+
+
+def test_the_summary_tells_the_failures_that_decide_the_verdict_from_the_rest():
+    assert summary(BASELINE).startswith("1 failed without affecting the verdict.")
+    assert summary(with_status("init-first", "fail")).startswith(
+        "1 requirement failed. 1 more failed without affecting the verdict."
+    )
 
 
 def test_a_report_that_replaces_its_baseline_hides_no_regression():
