@@ -188,7 +188,9 @@ async def test_the_terminal_and_editors_list_only_the_machine_users_sessions(wor
     [listed] = world.connect().call("session/list")["sessions"]
     assert listed["sessionId"] == ids["personal"]
     for command in ("show", "delete"):
-        assert "No session" in world.run("sessions", command, ids["alice"]).stderr
+        refusal = world.run("sessions", command, ids["alice"]).stderr
+        assert "No session" in refusal
+        assert "is among yours" in refusal
         assert world.run("sessions", command, ids["nobody"]).returncode == 0
 
 

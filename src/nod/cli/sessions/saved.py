@@ -48,7 +48,7 @@ def resolve_id(given: str) -> str:
         raise SessionNotFound(f"{given!r} is the start of several ids: {', '.join(matches[:5])}.")
     if not matches:
         raise SessionNotFound(
-            f"No session {given[:200]!r} is saved. `nod sessions list` shows those that are."
+            f"No session {given[:200]!r} is among yours. `nod sessions list` shows them."
         )
     return matches[0]
 
