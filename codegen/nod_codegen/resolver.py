@@ -26,6 +26,7 @@ Fetch = Callable[[str], bytes]
 
 RECORD_URI = "nod:record"
 
+_BAD_NAME = "An `$id`, a `$schema` or an anchor in it is not valid. Give each as a string."
 _NOTHING_THERE = (PointerToNowhere, NoSuchAnchor, InvalidAnchor, ValueError, TypeError)
 
 
@@ -58,7 +59,12 @@ class Resolver:
         )
         resource = document.draft.specification.create_resource(document.contents)
         own: Registry[Any] = Registry().with_resource(document.uri, resource)
-        self._registries[document] = own.crawl() if isinstance(document.contents, dict) else own
+        try:
+            self._registries[document] = own.crawl() if isinstance(document.contents, dict) else own
+        except (AttributeError, TypeError, ValueError):  # `referencing` expects a valid schema.
+            unnamed: list[str | int] = []
+            path, advice = document.draft.first_mistake(document.contents) or (unnamed, _BAD_NAME)
+            raise SchemaError(document.place.at(*path), advice) from None
         if isinstance(document.contents, dict):
             self._shared = self._shared.combine(self._registries[document])
 
@@ -154,8 +160,8 @@ class Resolver:
             file = os.path.relpath(document.place.source, Path(home.place.source).parent)
             prefix = "" if document in (home, referrer) else Path(file).as_posix()
             for keyword in DEFINITION_KEYWORDS if isinstance(document.contents, dict) else ():
-                names = document.contents.get(keyword, ())
-                spelled |= {name: f"{prefix}#/{keyword}/{name}" for name in names}
+                if isinstance(names := document.contents.get(keyword), dict):
+                    spelled |= {name: f"{prefix}#/{keyword}/{name}" for name in names}
         wanted = reference.rpartition("/")[2]
         built_in = () if self._is_self_contained else nod_protocol.schema("record")["$defs"]
         if wanted not in spelled and wanted in built_in:

@@ -1,6 +1,7 @@
 """What the other tests here have found, each as one plain case."""
 
 import json
+from contextlib import suppress
 
 import pytest
 
@@ -9,9 +10,14 @@ from nod.providers import ModelError
 from nod.providers.errors.api_error import ApiError
 from nod.providers.formats.history import Exchange
 from nod.rpc.messages import decode, refusal
+from nod.snapshots.ignore_rules import IgnoreRules
+from nod_codegen.errors import SchemaError
+from nod_codegen.single_schema import SingleSchema
 from nod_protocol.record import Usage
 from tests.fuzz.drawing import deep
+from tests.fuzz.parsers import PARSERS
 from tests.fuzz.test_replies import events_in, read, wire_of
+from tests.limits.capped import cpu_limit
 from tests.providers import streams
 from tests.support.model_server import chunk
 
@@ -60,3 +66,44 @@ async def test_signed_state_that_is_too_deep_to_record_fails_its_reply():
 
 def test_an_escape_that_only_begins_like_half_a_pair_is_not_json():
     assert decode(rb'{"jsonrpc": "2.0", "method": "\ud83\d"}').error.code == -32700
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("json_with_comments", "\u2028//"),
+        ("mcp_variables", "${A:-" * 20_000),
+        ("mcp_variables", "?" * 100_000 + "}"),
+        ("paths_in_commands", "a <<E " * 20_000),
+        ("ignore_rules", "a\n" * 100_000),
+        ("ignore_rules", "*a*a*a*a*a*b"),
+        ("git_settings", "\n" * 100_000),
+        ("git_settings", "a/" * 100_000),
+        ("expected_failures", "[" * 100_000),
+    ],
+    ids=lambda text: ascii(text[:20]),
+)
+def test_a_text_that_broke_or_stalled_its_parser(name, text, tmp_path):
+    with cpu_limit(name), suppress(*PARSERS[name].errors):
+        PARSERS[name].parse(text, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("rule", "ignored"), [(b"a/**/", [b"a/c/d"]), (b"*\x0c", []), (b"**/*c*/**", [b"a/c/d"])]
+)
+def test_a_rule_ignores_what_git_ignores(rule, ignored):
+    rules = IgnoreRules(b"", rule, IgnoreRules())
+    assert list(filter(rules.ignores, [b"a/b", b"a/c/d"])) == ignored
+
+
+@pytest.mark.parametrize(
+    "schema",
+    [
+        {"properties": {"a": {"$schema": 2}}},
+        {"properties": {"a": {"$id": -1}}, "items": [], "minLength": 1},
+        {"properties": {"a": {"$ref": "#/$defs/a"}}, "$defs": 1.0},
+    ],
+)
+def test_a_keyword_of_the_wrong_type_is_an_error_of_its_schema(schema):
+    with pytest.raises(SchemaError, match="^a.json"):
+        SingleSchema.read(schema, "a.json")

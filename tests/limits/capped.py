@@ -3,7 +3,11 @@
 import itertools
 import os
 import resource
+import signal
+from contextlib import contextmanager
 from pathlib import Path
+
+import pytest
 
 from tests.support.model_server import ModelServer
 from tests.support.world import World, call
@@ -25,6 +29,25 @@ def nested(depth):
 def cpu_seconds(pid):
     fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def cap(pid):
+    seconds = round(cpu_seconds(pid)) + SECONDS
+    for limit, most in (("DATA", MEMORY), ("CPU", seconds), ("CORE", 0)):
+        name = getattr(resource, f"RLIMIT_{limit}")
+        resource.prlimit(pid, name, (most, resource.getrlimit(name)[1]))
+
+
+@contextmanager
+def cpu_limit(what, seconds=3):
+    """Stops the block, in this process, once it has used that much CPU."""
+    before = signal.signal(signal.SIGPROF, lambda *_: pytest.fail(f"Too much CPU for {what}"))
+    signal.setitimer(signal.ITIMER_PROF, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.signal(signal.SIGPROF, before)
 
 
 def status(pid, name):
@@ -51,11 +74,7 @@ class Capped:
         self.world.settings(**self.settings)
         if self.client is None or self.client.process.poll() is not None:
             self.client = self.world.connect()
-        pid = self.client.process.pid
-        seconds = round(cpu_seconds(pid)) + SECONDS
-        for limit, most in (("DATA", MEMORY), ("CPU", seconds), ("CORE", 0)):
-            name = getattr(resource, f"RLIMIT_{limit}")
-            resource.prlimit(pid, name, (most, resource.getrlimit(name)[1]))
+        cap(self.client.process.pid)
         self.client.new()
 
     def end(self):

@@ -21,7 +21,7 @@ from nod.system.private_files import open_private
 
 MAX_FILE_BYTES = 1024 * 1024
 
-_ONLY_COMMENTS = re.compile(r"(?>\s+|//[^\n]*|/\*.*?\*/)*+", re.DOTALL)
+_ONLY_COMMENTS = re.compile(r"(?>[ \t\r\n]+|//[^\n]*|/\*.*?\*/)*+", re.DOTALL)
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 
 from nod.config.instructions import ALL_NAMES
@@ -13,6 +14,8 @@ from nod.system.paths import resolve
 
 MAX_DEPTH = 5
 MAX_IMPORTS = 200
+MAX_MENTIONS = 1000
+"""Of all files together, with those that name a file again or name none."""
 
 _MAX_SCANNED_CHARACTERS = 128 * 1024
 _TEXT_SUFFIXES = (".md", ".mdc", ".mdx", ".markdown", ".txt", ".rst")
@@ -23,10 +26,11 @@ _PUNCTUATION = ".,;:!?)*\"'"
 
 def imports_of(file: Path, text: str, user_home: Path) -> Iterator[Path]:
     """The files that `text` imports. `@alice` is none, unless there is such a file."""
-    for mention in _mentions(text[:_MAX_SCANNED_CHARACTERS]):
+    mentions = _mentions(text[:_MAX_SCANNED_CHARACTERS])
+    folders = (file.parent, Path(resolve(file)).parent) if mentions else ()
+    for mention in mentions:
         names = [mention.rstrip(_PUNCTUATION), mention]
         names = [f"{user_home}{name[1:]}" if name.startswith("~/") else name for name in names]
-        folders = (file.parent, Path(resolve(file)).parent)
         paths = [Path(os.path.normpath(folder / name)) for folder in folders for name in names]
         if path := next(filter(os.path.isfile, paths), None):
             yield path
@@ -42,7 +46,8 @@ def imported_instructions(folder: Path) -> set[Path]:
         imported: list[Path] = []
         for file in level:
             with suppress(ValueError, OSError):
-                imported += imports_of(file, read_text(file), Path.home())
+                mentioned = imports_of(file, read_text(file), Path.home())
+                imported += islice(mentioned, MAX_MENTIONS - len(imported))
         level = [each for each in dict.fromkeys(imported) if each not in found][:MAX_IMPORTS]
         found.update(level)
     return {each for each in found if each.suffix in _TEXT_SUFFIXES}

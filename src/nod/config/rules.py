@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from nod_protocol.tools import TOOLS
 
+MAX_PATTERN_CHARACTERS = 100_000
+
 _RULE = re.compile(r"([\w*.-]+)\s*(?:\((.*)\))?", re.ASCII | re.DOTALL)
 FILE_TOOLS = {name for name, capability in TOOLS.items() if capability == "files"}
 """The tools whose rules take a path pattern."""
@@ -48,6 +50,8 @@ def _check(tool: str, pattern: str) -> None:
     """Refuse a pattern that could never match, since a deny rule would then fail silently."""
     if not pattern:
         raise ValueError(f"The pattern is empty. Write {tool} alone to mean every call.")
+    if len(pattern) > MAX_PATTERN_CHARACTERS:
+        raise ValueError(f"The pattern is over {MAX_PATTERN_CHARACTERS:,} characters. Use a *.")
     if re.search(r"[\x00-\x1f\ud800-\udfff]", pattern):
         raise ValueError("The pattern holds a control character. Write * in its place.")
     if tool in FILE_TOOLS and re.search(r"\{[^{},]*,[^{}]*\}", pattern):

@@ -8,16 +8,23 @@ from bisect import bisect_left
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from nod.system.git import repository_root, tracked_paths
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
-_MAX_FILE_BYTES = 1024 * 1024
-_MAX_WILDCARDS = 6  # A pattern with more could take hours to fail, and is skipped.
+MAX_FILE_BYTES = 1024 * 1024
+MAX_RULES = 5000
+MAX_RULE_CHARACTERS = 500
+MAX_WILDCARDS = 3
+"""A pattern with more could take hours to fail. One at its end, and a first `**/`, are free."""
+
+_MISREAD = re.compile(r"\[[^\]]*(?:\[|--|&&|~~|\|\|)|[^\S ] *$")
+"""What pathspec does not read as git does, such as `[[:digit:]]` or a tab at the end."""
 
 
 @dataclass
@@ -58,7 +65,7 @@ class IgnoreRules:
         with suppress(OSError):
             if stat.S_ISREG(os.lstat(path).st_mode):
                 with open(path, "rb") as file:
-                    return IgnoreRules(os.path.join(folder, b""), file.read(_MAX_FILE_BYTES), self)
+                    return IgnoreRules(os.path.join(folder, b""), file.read(MAX_FILE_BYTES), self)
         return self
 
     @cached_property
@@ -91,9 +98,19 @@ class IgnoreRules:
     def _spec(self) -> "GitIgnoreSpec":
         from pathspec import GitIgnoreSpec
 
-        spec = GitIgnoreSpec.from_lines([])
-        for line in self.text.decode("utf-8-sig", "surrogateescape").splitlines():
-            if len(re.findall(r"\*+", line)) <= _MAX_WILDCARDS:
-                with suppress(ValueError, re.error):  # Git passes over a bad pattern too.
-                    spec += GitIgnoreSpec.from_lines([line])
-        return spec
+        lines = re.split(r"\r?\n", self.text.decode("utf-8-sig", "surrogateescape"))
+        patterns: list[Any] = []
+        for line in islice(filter(_is_usable, lines), MAX_RULES):
+            with suppress(ValueError, re.error):  # Git passes over a bad pattern too.
+                # pathspec would take `a/**/`, which names only folders, for all of `a/`.
+                patterns += GitIgnoreSpec.from_lines([re.sub(r"/\*\*/ *$", "/*/", line)]).patterns
+        return GitIgnoreSpec(patterns)
+
+
+def _is_usable(line: str) -> bool:
+    """The files that only another line would ignore are saved."""
+    if not 0 < len(line) <= MAX_RULE_CHARACTERS or line.startswith("#"):
+        return False
+    counted = re.sub(r"^!?\*\*/|\*?(?:/\*\*)?/?$", "", line)
+    wildcards = counted.count("*") - counted.split("/").count("**")
+    return wildcards <= MAX_WILDCARDS and not _MISREAD.search(line)

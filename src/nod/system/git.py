@@ -9,6 +9,8 @@ from pathlib import Path
 from nod.system.boundary import NO_BOUNDARY, Boundary
 from nod.system.no_links import open_resolved
 
+MAX_PATH_BYTES = 4096
+
 _HEAD = re.compile(r"ref: refs/heads/([^\s.][^\s]{0,199})\s*")
 _SHA256 = re.compile(r"objectformat\s*=\s*sha256", re.IGNORECASE)
 
@@ -39,7 +41,9 @@ def tracked_paths(root: Path) -> list[bytes]:
             if version == 4:  # A name follows the count of bytes to drop from the last one.
                 dropped, start = _varint(index, start)
             end = index.index(0, start)
-            paths.append(name := name[: len(name) - dropped] + index[start:end])
+            if len(name := name[: len(name) - dropped] + index[start:end]) > MAX_PATH_BYTES:
+                break  # Each could repeat the last, so a small file could fill the memory.
+            paths.append(name)
             at = end + 1 if version == 4 else end + 8 - (end - at) % 8
     return paths
 

@@ -21,7 +21,8 @@ ApprovalStatus = Literal["approved", "pending", "rejected"]
 _EDITORS_FILES = (".vscode/mcp.json", ".cursor/mcp.json")
 _CALL_LIMITS = ("include_tools", "exclude_tools", "timeout")
 # A host must not pass for a password (`//evil#@good`), nor hide behind `${NAME:-?}`.
-_URL_SECRETS = re.compile(r"(?<=://)[^/?#\\{@]*(?=@)|(?<=\?)(?![^{]*\}).+")
+_URL_USER = re.compile(r"(?<=://)[^/?#\\{@]*(?=@)")
+_URL_QUERY = re.compile(r"((?:^|[{}])[^{}?]*+\?)(?![^{}]*+\}).+")
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,8 @@ class ConfiguredServer:
             target = shlex.join([entry.command, *entry.args])
             more = {"env": ", ".join(entry.env), "envFile": entry.env_file, "cwd": entry.cwd}
         else:
-            target = f"{entry.type} {_URL_SECRETS.sub('…', entry.url)}"
+            url = _URL_QUERY.sub(r"\1…", _URL_USER.sub("…", entry.url))
+            target = f"{entry.type} {url}"
             more = {"headers": ", ".join(entry.headers), "headersHelper": entry.headers_helper}
             if oauth := entry.oauth:
                 more |= {"issuer": oauth.issuer, "privateKeyFile": oauth.private_key_file}

@@ -11,7 +11,7 @@ from nod.base.errors import SettingsError
 from nod.base.secret_values import is_secret_variable
 from nod_protocol.settings import McpServer, StdioServer
 
-_VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*|/)(?::-((?:\$\{[^{}]*\}|[^}])*))?\}")
+_VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*|/)(?::-((?:\$\{[^{}]*\}|(?!\$\{)[^}])*+))?\}")
 
 
 def referenced_variables(entry: McpServer, environ: Mapping[str, str]) -> list[str]:

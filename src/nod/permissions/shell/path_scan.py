@@ -56,7 +56,7 @@ def _scan(text: str, found: PathScan, depth: int) -> None:
     words: list[str] = []
     delimiters: list[str] = []
     lines = {line.lstrip("\t") for line in text.split("\n")}
-    redirect, position = "", 0
+    redirect, position, has_shell = "", 0, False
     while token := _TOKEN.search(text, position):
         position = token.end()
         if raw := token["word"]:
@@ -66,16 +66,17 @@ def _scan(text: str, found: PathScan, depth: int) -> None:
                 _scan(word, found, depth - 1)
             if ">" in redirect and not (redirect.endswith("&") and re.fullmatch(r"\d+|-", word)):
                 found.written.add(word)
-            elif redirect in ("<<", "<<-") and _SHELLS.isdisjoint(map(_name, words)):
+            elif redirect in ("<<", "<<-") and not has_shell:
                 delimiters += {word} & lines  # With no closing line, it is a shift: `$((1<<2))`.
             elif not redirect:
                 words.append(word)
+                has_shell |= _name(word) in _SHELLS
             redirect = ""
         elif token["redirect"]:
             redirect = token["redirect"].lstrip("0123456789")
         elif token["end"]:
             _note_command(words, found)
-            words, redirect = [], ""
+            words, redirect, has_shell = [], "", False
             while delimiters and token["end"] == "\n":
                 position = _after_here_document(text, position, delimiters.pop(0))
     _note_command(words, found)

@@ -13,6 +13,7 @@ from nod.providers.transport.address import Address
 from nod.providers.transport.connections import Connections
 
 PROBE_SECONDS = 5
+MAX_WINDOW_TOKENS = 10**9
 
 _LISTING = "listing"
 # vLLM and SGLang; OpenRouter and Together; Groq; Mistral.
@@ -63,7 +64,7 @@ class WindowProbe:
             for kind, query in kinds.items():
                 with suppress(*_SHAPE_ERRORS):
                     tokens, size = await query()
-                    if type(tokens) is int and tokens > 0:
+                    if type(tokens) is int and 0 < tokens <= MAX_WINDOW_TOKENS:
                         served = ServedModel(tokens, kind, _parameter_count(size))
                         break
             self.connections.served_windows[self.address, self.model] = served
