@@ -19,7 +19,6 @@ SHAPES = {
 NOT_LIMITS = {
     "tools.files.limits.KIB",
     "tools.files.limits.MIB",
-    "tools.files.limits.SMALL_FILE_BYTES",
 }
 
 

@@ -7,6 +7,7 @@ import pytest
 
 from tests.limits.bombs import gzipped
 from tests.limits.capped import GIB, MIB, nested
+from tests.support.client import Failed
 from tests.support.model_server import Events, Json, ModelServer
 from tests.tools.mcp.small import given, notices
 
@@ -39,19 +40,19 @@ def test_a_local_servers_answer_past_a_limit_fails_only_its_call(nod):
 def far(nod):
     """Opens a session with a server over HTTP, which answers a call with `answer(id)`."""
 
-    def respond(request, answer, tools):
+    def respond(request, answer, tools, more):
         if not request.raw:
             return Json(b"", 405)
         id_, method = request.body.get("id"), request.body["method"]
         if method == "tools/call":
             return answer(id_)
-        if known := {"initialize": HELLO, "tools/list": {"tools": tools}}.get(method):
+        if known := {"initialize": HELLO, "tools/list": {"tools": tools}, **more}.get(method):
             return Json({"jsonrpc": "2.0", "id": id_, "result": known})
         error = {"jsonrpc": "2.0", "id": id_, "error": {"code": -32601, "message": "No."}}
         return Json(b"", 202) if id_ is None else Json(error)
 
-    def far(answer=None, tools=(TOOL,)):
-        server.play(lambda request: respond(request, answer, tools))
+    def far(answer=None, tools=(TOOL,), **more):
+        server.play(lambda request: respond(request, answer, tools, more))
         entry = {"type": "http", "name": "s", "url": server.base_url, "headers": []}
         nod.client.new(mcpServers=[entry])
 
@@ -95,3 +96,14 @@ def test_a_list_of_tools_past_a_limit_is_reported(nod, far, tools, words):
     far(tools=tools)
     assert nod.use("mcp__s__t").startswith("UNKNOWN_TOOL")
     assert words in notices(nod.world, nod.client.session)[0]
+
+
+def test_a_servers_instructions_are_cut_and_its_long_prompt_is_refused(nod, far):
+    long = "Words. " * MIB
+    hello = HELLO | {"capabilities": {"tools": {}, "prompts": {}}, "instructions": long}
+    prompt = {"messages": [{"role": "user", "content": {"type": "text", "text": long}}]}
+    far(initialize=hello, **{"prompts/list": {"prompts": [{"name": "p"}]}, "prompts/get": prompt})
+    nod.use("job_list")
+    assert 1000 < nod.model.requests[0].raw.count(b"Words. ") < 1200
+    with pytest.raises(Failed, match="over 200,000 bytes"):
+        nod.client.prompt("/mcp__s__p")
