@@ -217,6 +217,12 @@ async def test_a_failed_call_becomes_a_note_until_fresh_tries_run_out(world):
     assert list(last[len(first) + 1 :: 2]) == facts(session, ToolResult)
 
 
+async def test_a_search_of_the_tools_for_a_file_becomes_a_note(world):
+    _, (first, second) = await run(world, call("find_tools", query="*.bak"), "No.")
+    assert len(second.messages) == len(first.messages)
+    assert "use glob" in text_of(second.messages[-1])
+
+
 async def test_a_failed_edit_does_not_show_a_long_unsaved_buffer(world):
     async def read_buffer(path):
         return "unsaved\n" * 1000

@@ -15,12 +15,15 @@ _VERBS: dict[Kind, str] = {
     "create": "create|write|save|generate|store|draft|start an?|set up an?"
     "|(?:i |we )?need(?! help| to (?:know|see|understand))",
     "append": "append|prepend|insert|add(?! up)",
-    "fix": r"fix|correct|repair|debug (?:it|the|this)|get(?= (?:\S+ ){1,3}(?:green|pass|to pass))",
+    "fix": "fix|correct|repair|resolve|sort (?:it|this)(?= out)|debug (?:it|the|this)"
+    r"|get(?= (?:\S+ ){1,3}(?:green|pass|to pass))",
+    "move": r"rename|move|put(?= \S+\.\w+ (?:in|into|under) (?:the )?\S+(?: folder| directory|/))"
+    r"|call it(?= (?!again|twice|once)\W?\w+\W?(?: everywhere| instead|\.?$))",
     "change": "change|set|update|replace|edit|modify|bump|raise|lower|increase|decrease|reduce"
     "|double(?! check)|halve|turn|switch|toggle|flip|enable|disable|make(?! sure)|put|swap|adjust"
     "|rewrite|upgrade|downgrade|pin|implement|comment out|uncomment|fill in",
-    "move": "rename|move|call it",
-    "delete": "delete|remove|drop|erase|get rid of|take out",
+    "delete": r"delete|remove|erase|get rid of|take out"
+    r"|drop(?= (?:\S+ ){1,5}from | the (?:\S+ )?line)",
 }
 _FILLERS = (
     r"(?:(?:please|kindly|now|also|then|just|next|first|finally|so|ok|okay|actually|let's|help me"

@@ -14,6 +14,10 @@ RETRYABLE_CODES = (Code.TOOL_FAILED, Code.INVALID_ARGS, Code.UNKNOWN_TOOL)
 """Failures that another call can fix. A denied permission is not one."""
 
 _MAX_TASK_CHARACTERS = 1000
+_EMPTY_SEARCH_NOTES = {
+    "grep": "grep found nothing. To look at a file, use read.",
+    "find_tools": "No such tool. To list files by name, use glob.",
+}
 
 
 def without_failures(messages: Sequence[Message]) -> list[Message]:
@@ -68,13 +72,15 @@ def has_failed(result: Message) -> bool:
 
 
 def _is_empty_search(result: ToolResult) -> bool:
-    """A small model often searches for a file's name, or for a word of the question."""
+    """A small model often gives `grep` or `find_tools` the name of a file."""
+    if result.name == "find_tools":
+        return result.text.startswith("No tool fits")
     return result.name == "grep" and result.text == NO_MATCHES
 
 
 def _note(result: ToolResult) -> str:
     if _is_empty_search(result):
-        return "grep found nothing. To look at a file, use read."
+        return _EMPTY_SEARCH_NOTES[result.name]
     return result.text.removeprefix(f"{result.code}: ")
 
 

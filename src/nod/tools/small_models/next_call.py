@@ -26,7 +26,7 @@ MAX_GUIDED_REPLIES = 10
 
 _MAX_GUESSED_FILES = 5
 _INTO_A_FOLDER = re.compile(
-    r"^move .*\b(?:into|to|under) (?:the |a )?(?:new )?"
+    r"^(?:move|put) .*\b(?:in|into|to|under) (?:the |a )?(?:new )?"
     r"(?:(?:folder|directory) (?:called |named )?)?\W?([\w-]+(?:/[\w-]+)*)/?\W?"
     r"(?: folder| directory|\.?$)",
     re.IGNORECASE,

@@ -112,16 +112,18 @@ def _on_whole_files(
     text = order.text
     the_object = _BEFORE_THE_OBJECT.sub("", text)
     at = len(text) - len(the_object)
+    if _after("from|in", [each for each in paths if each[1] in known]):
+        return None
     if re.match(r"it\b", the_object):  # A file, or a part of one.
         if order.kind == "delete":
-            return Order("delete", text, is_guess=True)
+            is_a_part = re.search(r"\b(?:from|in)\b", text)
+            return None if is_a_part else Order("delete", text, is_guess=True)
         is_path = paths or re.search(r"/|\b(?:folder|directory)\b", text)
         return Order("move", text, tuple(around[:1])) if is_path else None
     is_on_files = re.search(r"\b(?:file|folder|directory)", text[:at], re.IGNORECASE) or any(
         word.start() == at and not text.startswith("'s", word.end()) for word, _ in paths
     )
-    holders = _after("from|in", [each for each in paths if each[1] in known])
-    return order if is_on_files and not holders else None
+    return order if is_on_files else None
 
 
 def _place(text: str, files: tuple[str, ...]) -> Place | None:

@@ -25,7 +25,7 @@ def exact_edit(data: bytes, old: bytes, new: bytes) -> tuple[bytes, bytes]:
     text, before, after = (normalize(each).decode(errors="replace") for each in (data, old, new))
     if before in text:
         found = _rename_identifier(text, before, after) or _keep_key(before, after)
-        found = found or _keep_terminator(before, after)
+        found = found or _keep_terminator(before, after) or _drop_brace(text, before, after)
     else:
         found = _match_ignoring_whitespace(text, before, after) or _change_value(
             text, before, after
@@ -63,6 +63,12 @@ def _keep_terminator(old: str, new: str) -> tuple[str, str] | None:
         return None
     is_rewritten = _VALUE.findall(old)[:1] == _VALUE.findall(new)[:1]
     return (old, new + old[-1]) if is_rewritten and _UNTERMINATED.fullmatch(new) else None
+
+
+def _drop_brace(text: str, old: str, new: str) -> tuple[str, str] | None:
+    """In a file whose braces pair up, a last one too many belongs to the call's own JSON."""
+    in_file, in_old, in_new = (each.count("}") - each.count("{") for each in (text, old, new))
+    return (old, new[:-1]) if new.endswith("}") and (in_file, in_new) == (0, in_old + 1) else None
 
 
 def _match_ignoring_whitespace(text: str, old: str, new: str) -> tuple[str, str] | None:
