@@ -11,6 +11,7 @@ from importlib import import_module
 
 from nod.config.coding import is_coding_agent
 from nod.engine import Extension, Services
+from nod.permissions.resolver import READING_KINDS
 from nod.tools.hooks import hook_watchers
 from nod.tools.moved_outputs import moved_outputs
 from nod.tools.small_model_loader import small_model_watchers
@@ -18,7 +19,6 @@ from nod_protocol.tools import CAPABILITIES, Tool
 
 _SHARED_WITH_CHILDREN = ("mcp", "memory", "schedule", "skills", "teams", "web")
 """A child uses its root's tools of these, and builds the others for itself."""
-_READ_ONLY_KINDS = ("read", "search", "think", "fetch")
 
 
 def built_in_extensions(services: Services) -> Iterator[Extension]:
@@ -33,7 +33,7 @@ def built_in_extensions(services: Services) -> Iterator[Extension]:
         if is_inherited or not settings.capabilities.get(capability, True):
             continue
         for each in import_module(f"{__name__}.{capability}").register(services):
-            changes_things = isinstance(each, Tool) and each.spec.kind not in _READ_ONLY_KINDS
+            changes_things = isinstance(each, Tool) and each.spec.kind not in READING_KINDS
             if not (settings.read_only and changes_things):
                 yield each
     yield from moved_outputs(services)
