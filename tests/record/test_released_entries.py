@@ -3,7 +3,11 @@
 import ast
 import copy
 import gc
+import os
 import random
+import shutil
+import subprocess
+import sys
 import threading
 import weakref
 from collections import Counter
@@ -14,6 +18,7 @@ import anyio
 import pytest
 
 import nod
+from nod.cli.chat.status_line import status_lines
 from nod.permissions.review import MAX_USER_CHARACTERS, _within_budget
 from nod.record import Codec, Conversation
 from nod.record.rewinds import without_rewound
@@ -24,6 +29,7 @@ from tests.support.models import FunctionModel, facts, text_of
 from tests.support.stores import WatchedStore, full_disk
 from tests.support.workspaces import allow
 from tests.support.world import call
+from tests.tools.teams.test_team import mail, spawn
 
 pytestmark = pytest.mark.anyio
 
@@ -100,15 +106,59 @@ async def test_what_a_summary_hides_is_freed_and_reads_back_whole(world):
         entries[len(seen)]
 
 
+@pytest.mark.parametrize("store", [None, nod.MemoryStore()], ids=["files", "memory"])
+async def test_they_outlast_the_agent_the_session_and_its_home(world, store):
+    world.home.mkdir()
+    async with long_session(world, store) as (agent, session, _):
+        whole, late = tuple(session.entries), session.subscribe()
+        again = await reopened(agent, session)
+        await agent.delete_session(session.id)
+    shutil.rmtree(world.home)
+    assert min(session.entries.first_held, again.entries.first_held) > 0
+    assert session.entries == again.entries[: len(whole)] == whole
+    assert tuple([each async for each in late]) == whole
+    assert len(again.turns) == TURNS
+
+
+async def test_they_are_read_while_the_file_is_gone_and_after_it_is_saved_again(world):
+    async with long_session(world) as (_, session, _):
+        whole, path = tuple(session.entries), world.record_path(session.id)
+        path.unlink()
+        assert session.entries == whole
+        await talk(session, range(TURNS // 2))
+        assert session.entries.first_held > len(whole)
+        assert list(session.entries) == Codec().decode(path.read_bytes(), path)[0]
+
+
+async def test_the_file_is_closed_once_nobody_can_read_them(world):
+    def is_open():
+        paths = (f"/dev/fd/{each}" for each in os.listdir("/dev/fd"))
+        return any(os.path.exists(each) and os.path.samefile(each, path) for each in paths)
+
+    async def entries_of_a_closed_session():
+        async with long_session(world) as (_, session, _):
+            return session.entries, world.record_path(session.id)
+
+    entries, path = await entries_of_a_closed_session()
+    gc.collect()
+    assert is_open()
+    del entries
+    gc.collect()
+    assert not is_open()
+
+
 async def test_postgres_gives_them_back_until_the_session_is_deleted(world, postgres_url):
     with nod.PostgresStore(postgres_url) as store:
         async with long_session(world, store) as (agent, session, _):
             for each in (session, await reopened(agent, session)):
                 assert each.entries.first_held > 0
                 assert list(each.entries) == Codec().decode(store.read(each.id), each.id)[0]
+        store.close()
+        assert list(session.entries) == Codec().decode(store.read(session.id), session.id)[0]
+        async with world.agent(store=store) as agent:
             await agent.delete_session(session.id)
-            with pytest.raises(nod.SessionNotFound):
-                list(session.entries)
+        with pytest.raises(nod.SessionNotFound):
+            list(session.entries)
 
 
 async def test_a_store_that_reads_no_slices_has_every_entry_held(world):
@@ -204,6 +254,62 @@ async def test_a_rewind_across_summaries_gives_the_request_of_that_time(world, t
         assert [each.prompt for each in session.turns] == [f"prompt {n + 1}" for n in range(TURNS)]
 
 
+async def test_the_status_line_says_how_full_after_a_rewind_across_summaries(world):
+    async with long_session(world) as (_, session, model):
+        for tokens in (4000, 8000):
+            model.due = [{"text": "Counted", "usage": {"input_tokens": tokens}}]
+            await session.prompt("count")
+        await talk(session, range(TURNS // 2))
+        assert "20% full" in status_lines(session, 200)[0]
+        await session.rewind(TURNS + 2)
+        assert "10% full" in status_lines(session, 200)[0]
+
+
+async def test_waking_a_teammate_reads_no_earlier_entries_unless_there_was_a_rewind(world):
+    async with long_session(world, store := Store()) as (_, session, model):
+        model.due = [spawn("ann")]
+        await session.prompt("hire")
+        await talk(session, range(TURNS // 2))
+        reads = []
+        store.before = lambda *it: it[:2] == ("read_slice", session.id) and reads.append(it[2:])
+        assert session.entries[0].kind == "session/start"
+        first_page, reads[:] = min(reads), []
+        model.due = [mail("ann", "Wake up")]
+        result = await session.prompt("wake")
+        assert [each.code for each in result.calls] == [None]
+        assert first_page not in reads
+        await session.rewind(session.turns[-1].number)
+        model.due, model.sent = [mail("ann", "Again")], []
+        await session.prompt("wake again")
+        [told] = [each for each in model.sent if each[0] == "Hello ann"]
+        assert told[2:] == ["[From lead] Again"]
+
+
+def test_the_first_release_imports_nothing_on_the_event_loop(world):
+    program = """
+import sys, threading, anyio, nod
+from nod.testing import ScriptedModel
+
+def tell(event, arguments):
+    if event == "import" and arguments[0] == "nod.runtime.own_folds":
+        print(threading.current_thread() is threading.main_thread())
+
+async def main():
+    model = ScriptedModel([{"text": "word " * 8000}] * 9)
+    async with nod.Agent(model=model, home=None) as agent:
+        session = await agent.new_session()
+        for prompt in ("one", "two", "three", "/compact", "four"):
+            await session.prompt(prompt)
+        assert session.entries.first_held
+
+sys.addaudithook(tell)
+anyio.run(main)
+"""
+    place = {"cwd": world.workspace, "env": world.env}
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, **place)
+    assert (done.stdout, done.stderr) == (b"False\n", b"")
+
+
 async def test_a_fork_has_the_whole_conversation_and_can_go_back_behind_a_summary(world):
     async with long_session(world) as (_, session, model):
         fork = await session.fork()
@@ -266,6 +372,16 @@ async def test_a_record_with_blank_lines_and_a_broken_end_is_paged_rightly(world
         assert list(session.entries) == Codec().decode(path.read_bytes(), path)[0]
 
 
+async def test_a_damaged_line_far_down_is_named_by_its_number_in_the_file(world):
+    async with long_session(world) as (agent, session, _):
+        await session.close()
+        path = world.record_path(session.id)
+        lines = path.read_bytes().replace(b"\n", b"\n\n").splitlines(keepends=True)
+        path.write_bytes(b"".join([*lines[:-2], b"damaged\n", *lines[-2:]]))
+        with pytest.raises(nod.RecordError, match=f"line {len(lines) - 1}: it is damaged"):
+            await agent.open_session(session.id)
+
+
 async def test_a_record_of_several_slices_is_indexed_whole(world, monkeypatch):
     monkeypatch.setattr("nod.record.index.indexer._SLICE_BYTES", 30_000)
     async with long_session(world, store := Store()) as (agent, session, model):
@@ -289,6 +405,22 @@ async def test_an_editor_that_loads_the_session_gets_all_of_it(world):
     client.load(session.id)
     prompts = [each["content"]["text"] for each in client.updates("user_message_chunk")]
     assert prompts == [f"prompt {number}" for number in range(1, TURNS - 1)]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It lists another process's files in /proc.")
+async def test_a_server_keeps_no_file_open_for_a_closed_session(world):
+    def is_open():
+        files = Path(f"/proc/{client.process.pid}/fd").iterdir()
+        return any(os.path.realpath(each).endswith(".jsonl") for each in files)
+
+    async with long_session(world) as (_, session, _):
+        pass
+    world.script("Hello")
+    client = world.connect()
+    client.load(session.id)
+    assert is_open()
+    client.call("session/close", sessionId=session.id)
+    assert not is_open()
 
 
 def test_every_fold_of_a_whole_record_is_among_the_own_folds():

@@ -223,6 +223,10 @@ class Session(SessionState):
         if error := await self._live.close():
             raise error
 
+    def free_on_close(self) -> None:
+        """Keep no file open for `entries` once the session has closed. They come from the store."""
+        self._live.record.frees_on_close = True
+
     async def discard_if_unused(self) -> bool:
         """Delete the session if it has had no turn and has no other handle. True if it did."""
         live = self._live

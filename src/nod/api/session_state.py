@@ -8,7 +8,7 @@ from nod.engine import Command
 from nod.engine.jobs import Job
 from nod.engine.registry import CUSTOM_PREFIX
 from nod.providers import Choice
-from nod.record import Entries, TurnProgress
+from nod.record import Entries, State, TurnProgress
 from nod.record.cost import Spending
 from nod.record.turns import TurnSummary
 from nod.runtime import rewinds
@@ -65,6 +65,11 @@ class SessionState:
     def usage(self) -> Usage:
         """The tokens so far, with children and rewound turns."""
         return self._live.record.fold(Spending).usage
+
+    @property
+    def window_used(self) -> float | None:
+        """The share of the model's window that the last reply took. None if that is unknown."""
+        return self._live.record.fold(State).window_used
 
     @property
     def mode(self) -> Mode:

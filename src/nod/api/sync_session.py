@@ -60,6 +60,7 @@ class SyncSession(BlockingContext[Session]):
     efforts: tuple[str, ...]
     cost: float | None
     usage: Usage
+    window_used: float | None
     mode: Mode
     planning: bool
     sandboxed: bool
@@ -82,6 +83,7 @@ class SyncSession(BlockingContext[Session]):
     diff = blocking(Session.diff)
     discard_if_unused = blocking(Session.discard_if_unused)
     flush = blocking(Session.flush)
+    free_on_close = blocking(Session.free_on_close)
     list_models = blocking(Session.list_models)
     process = blocking(Session.process)
     read_restriction = blocking(Session.read_restriction)

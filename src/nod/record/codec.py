@@ -81,15 +81,18 @@ class Codec:
         source: object,
         first_seq: int = 0,
         checkpoint: Callable[[], None] = lambda: None,
+        *,
+        line_number: int | None = None,
     ) -> tuple[list[Entry[Model]], bytes]:
         """The entries in `content`, and the half-written line after them, if there is one.
 
-        `checkpoint` is called now and then, and may raise to stop the work.
+        `checkpoint` is called now and then, and may raise to stop the work. `line_number` is
+        that of the first line, which is not `first_seq + 1` if blank lines came before it.
         """
         lines, tail = split_lines(content)
         entries: list[Entry[Model]] = []
         seq, is_finite = first_seq, _is_finite(content)
-        for number, line in enumerate(lines, start=first_seq + 1):
+        for number, line in enumerate(lines, start=line_number or first_seq + 1):
             if number % _LINES_PER_CHECKPOINT == 0:
                 checkpoint()
             entry = _decode_fast(line, seq) if is_finite or _is_finite(line) else None

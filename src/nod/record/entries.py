@@ -2,12 +2,14 @@
 
 from bisect import bisect_right
 from collections.abc import AsyncIterator, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 from operator import attrgetter, eq
 from typing import Self, overload
 
 from nod.record.pages import MIN_PAGE_BYTES, Page, PageReader
 from nod.record.rewinds import Rewinds
+from nod.record.store import ReadSlice
 from nod.system.threads import in_thread
 from nod_protocol import Model
 from nod_protocol.record import Entry, TurnStart, UserMessage
@@ -39,6 +41,10 @@ class Entries(Sequence[Entry[Model]]):
     @property
     def first_held(self) -> int:
         return self._held[0]
+
+    @property
+    def has_summary(self) -> bool:
+        return self._has_new_summary or self._turn_after_summary >= 0
 
     def __len__(self) -> int:
         first, held = self._held
@@ -139,6 +145,10 @@ class Entries(Sequence[Entry[Model]]):
             return None
         page = self._page_of(self.first_held)
         return page.end if page and page.end <= self._turn_seq else None
+
+    def read_with(self, lasting: ReadSlice | None) -> None:
+        """With None, pages come from the store."""
+        self._reader = self._reader and replace(self._reader, lasting=lasting)
 
     def release(self, end: int) -> None:
         self._held = end, self._held[1][end - self.first_held :]

@@ -7,13 +7,14 @@ import os
 import re
 import threading
 import time
+import weakref
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from nod.base.errors import NodError
-from nod.record.store import SESSION_ID, busy, not_saved
+from nod.record.store import SESSION_ID, ReadSlice, busy, not_saved
 from nod.system.private_files import make_private_folder, open_private
 
 _SUFFIX = ".jsonl"
@@ -37,6 +38,7 @@ class FileLog:
         self._fd = _open_locked(path, flags)
         self._size = os.fstat(self._fd).st_size
         self._is_listed = False
+        self._has_reader = False
         self._writing = threading.Lock()  # `sync` may copy the file, and can overlap `append`.
 
     def __str__(self) -> str:
@@ -44,6 +46,10 @@ class FileLog:
 
     def read(self) -> bytes:
         return _read_all(self._fd)
+
+    def lasting_reader(self) -> ReadSlice:
+        self._has_reader = True
+        return lambda offset, size: os.pread(self._fd, size, offset)
 
     def append(self, data: bytes) -> None:
         with self._writing:
@@ -73,7 +79,11 @@ class FileLog:
         os.ftruncate(self._fd, self._size)
 
     def close(self) -> None:
-        os.close(self._fd)
+        if self._has_reader:
+            fcntl.flock(self._fd, fcntl.LOCK_UN)
+            weakref.finalize(self, os.close, self._fd).atexit = False
+        else:
+            os.close(self._fd)
 
     def _save_again(self) -> None:
         """Move on to the file that is at the path now, if there is none or an earlier copy."""

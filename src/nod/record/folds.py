@@ -2,7 +2,7 @@
 
 A fold needs every entry, and the early ones may be in the store only. So nod's own folds are also
 kept as they stood at the first held entry, in a checkpoint, and start again from there. A program's
-own fold reads the store when it is first asked for.
+own fold reads the store when it is first asked for, and again after a rewind.
 """
 
 from collections.abc import Callable, Iterable
@@ -69,6 +69,10 @@ class Folds:
     def clear(self) -> None:
         """Entries that were applied no longer count."""
         self._current.clear()
+
+    def import_own(self) -> None:
+        """For a worker thread, ahead of the first release."""
+        self._own()
 
     def prepare_release(self, end: int) -> None:
         """Apply the entries before `end`, which are about to leave memory."""

@@ -4,7 +4,7 @@ import threading
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from nod.record.store import busy, not_saved
+from nod.record.store import ReadSlice, busy, not_saved
 
 
 @dataclass
@@ -14,6 +14,9 @@ class _MemoryLog:
 
     def read(self) -> bytes:
         return bytes(self.data)
+
+    def lasting_reader(self) -> ReadSlice:
+        return lambda offset, size: bytes(self.data[offset : offset + size])
 
     def append(self, data: bytes) -> None:
         self.data += data

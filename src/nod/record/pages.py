@@ -4,11 +4,12 @@ import codecs
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from nod.base.errors import RecordError
 from nod.record.codec import Codec
-from nod.record.store import ReadsSlices, Store
+from nod.record.store import ReadSlice, ReadsSlices, Store
 from nod_protocol import Model
 from nod_protocol.record import Entry
 
@@ -38,6 +39,8 @@ class PageReader:
     store: ReadsSlices
     codec: Codec
     session_id: str
+    lasting: ReadSlice | None = None
+    """Reads the pages in place of the store."""
 
     def chunks(self) -> Iterator[bytes]:
         """All the record's bytes. Only the last chunk can end in the middle of a line."""
@@ -49,8 +52,9 @@ class PageReader:
 
     def read(self, page: Page) -> list[Entry[Model]]:
         problem = f"Cannot read the earlier entries of the session {self.session_id}"
+        read_slice = self.lasting or partial(self.store.read_slice, self.session_id)
         try:
-            content = self.store.read_slice(self.session_id, page.offset, page.size)
+            content = read_slice(page.offset, page.size)
         except OSError as error:
             raise RecordError(f"{problem}: {error}") from error
         if zlib.crc32(content) != page.checksum:

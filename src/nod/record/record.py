@@ -16,7 +16,7 @@ from nod.record.entries import Entries
 from nod.record.folds import F, Fold, Folds, OwnFolds
 from nod.record.outputs import MirroringLog
 from nod.record.pages import PageReader
-from nod.record.store import FencedLog, Log, ReadsSlices, Store
+from nod.record.store import FencedLog, LastingLog, Log, ReadsSlices, Store
 from nod.record.writer import QueuedLine, Writer
 from nod.system.threads import in_thread
 from nod_protocol import Model
@@ -73,6 +73,8 @@ class Record:
         """How many of the entries the store has."""
         self.first_new_seq = 0
         """Watchers hear the entries from this one on."""
+        self.frees_on_close = False
+        """Whether closing lets go of the log, so that only the store has the earlier entries."""
         self.on_written: Callable[[Entry[Model]], None] | None = None
 
     @property
@@ -91,6 +93,7 @@ class Record:
 
     def prepare_folds(self, shapes: Iterable[type[Fold]]) -> None:
         """In a thread, once it has been read, so that the event loop need not compute them."""
+        self._expect_release()
         if self._folds.lacks_checkpoint(self.entries.rewinds):
             self._folds.add_checkpoint(self.entries.rewinds)
         for shape in shapes:
@@ -144,7 +147,7 @@ class Record:
         await self.flush()
         if self._synced < (written := self.written):
             with _as_write_error():
-                await in_thread(self._open_log().sync)
+                await in_thread(self._sync_log, self._open_log())
             self._synced = written
 
     async def is_current(self) -> bool:
@@ -170,6 +173,8 @@ class Record:
         with anyio.CancelScope(shield=True):
             await self._writer.write_until(lambda: self.written == len(self.entries))
             log, self._log, self.on_written = self._log, None, None
+            if self.frees_on_close:
+                self.entries.read_with(None)
             if log is not None:
                 await in_thread(log.close)
 
@@ -186,12 +191,31 @@ class Record:
             self.on_written(self.entries[self.written - 1])
         self._release_page()  # One for each entry, so that the event loop is never held for long.
 
+    def _sync_log(self, log: Log) -> None:
+        log.sync()
+        self._expect_release()
+
+    def _expect_release(self) -> None:
+        """In a thread. After a summary, the next turn releases entries on the event loop."""
+        if self.entries.has_summary:
+            self._folds.import_own()
+
     def _release_page(self) -> bool:
         if (end := self.entries.releasable_end()) is None or self._is_rewinding:
             return False
+        if not self.entries.first_held:
+            self._keep_readable()
         self._folds.prepare_release(end)
         self.entries.release(end)
         return True
+
+    def _keep_readable(self) -> None:
+        """A program may read a root's entries after the record, or its whole home, is gone."""
+        log = self._log
+        # A log that only forwards unknown names to ours may also change the bytes.
+        is_own = hasattr(type(log), "lasting_reader")
+        if is_own and isinstance(log, LastingLog) and self.start.parent is None:
+            self.entries.read_with(log.lasting_reader())
 
     def _raise_failure(self) -> None:
         if (error := self._failure) is not None:
@@ -241,8 +265,12 @@ class Records:
             if isinstance(log, MirroringLog):
                 log.restore_outputs()
             record, reader = self._empty(log, session_id, writer), self._reader(session_id)
+            line_count = 0
             for chunk in reader.chunks() if reader else [log.read()]:
-                entries, tail = self.codec.decode(chunk, log, record.written, check_cancelled)
+                entries, tail = self.codec.decode(
+                    chunk, log, record.written, check_cancelled, line_number=line_count + 1
+                )
+                line_count += chunk.count(b"\n")
                 lines = chunk.removesuffix(tail)
                 if tail:
                     log.set_aside(tail)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
+from typing import Protocol
 
 from nod_protocol import Model
 from nod_protocol.record import KINDS, ChildStart, Entry, Rewind, SessionStart, Span, TurnEnd
@@ -72,14 +73,18 @@ def without_rewound(entries: Sequence[Entry[Model]]) -> list[Entry[Model]]:
     return list(Rewinds().after(entries).filter(entries))
 
 
-def rewind_for_child(
-    parent: Sequence[Entry[Model]], child: Sequence[Entry[Model]]
-) -> Rewind | None:
+class _Entries(Iterable[Entry[Model]], Protocol):
+    rewinds: Rewinds
+
+
+def rewind_for_child(lead: _Entries, teammate: _Entries) -> Rewind | None:
     """What takes a teammate to where its lead now stands, if it is not there.
 
     Its turns are, one for one, those that the lead's record starts.
     """
-    parent, child = list(parent), list(child)  # Each is read from its store once.
+    if not (lead.rewinds.spans or teammate.rewinds.spans):
+        return None
+    parent, child = list(lead), list(teammate)  # Each is read from its store once.
     own = child[0].data
     assert isinstance(own, SessionStart)
     starts = [

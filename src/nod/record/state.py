@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from nod.record.conversation import counted
 from nod_protocol import Model
 from nod_protocol.record import (
     AssistantMessage,
@@ -63,6 +64,8 @@ class State:
     system_prompt: SystemPrompt | None = None
     opening: Opening | None = None
     replies: int = 0
+    window_used: float | None = None
+    """The share of the window that the last reply with a count of tokens took."""
     reminders: dict[str, int] = field(default_factory=dict)
     """The text of each, with the `seq` at which it first came."""
     _user_words: UserWords = field(default_factory=UserWords)
@@ -76,9 +79,8 @@ class State:
 
     def apply(self, entry: Entry[Model]) -> None:
         match entry.data:
-            case AssistantMessage() as reply if not reply.discarded:
-                self.replies += 1
-                self._is_beginning = False
+            case AssistantMessage() as reply:
+                self._count(reply)
             case TurnStart():
                 self.asked, self._is_beginning = [], True
             case UserMessage(supersedes=None) as message:
@@ -89,6 +91,13 @@ class State:
                 self.opening = opening
             case choice if entry.kind.startswith("session/"):
                 self._choose(choice)
+
+    def _count(self, reply: AssistantMessage) -> None:
+        if tokens := counted(reply.usage):
+            self.window_used = tokens / reply.context_window if reply.context_window else None
+        if not reply.discarded:
+            self.replies += 1
+            self._is_beginning = False
 
     def _choose(self, data: Model) -> None:
         match data:

@@ -1,7 +1,7 @@
 """Where records are kept. A store deals in bytes, and knows nothing of entries."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
@@ -84,6 +84,18 @@ class ReadsSlices(Protocol):
 
         It is called in whatever thread a program reads an earlier one of `session.entries`.
         """
+
+
+ReadSlice = Callable[[int, int], bytes]
+"""Takes an offset and a size."""
+
+
+@runtime_checkable
+class LastingLog(Protocol):
+    """A log whose bytes can still be read once it is closed, and its record is deleted."""
+
+    def lasting_reader(self) -> ReadSlice:
+        """It works for as long as it is kept. Asking for it does not block."""
 
 
 @runtime_checkable

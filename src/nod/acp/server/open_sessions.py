@@ -62,6 +62,7 @@ class OpenSessions(Generic[V]):
                 session = await self.source.open_session(session_id, **options)
         finally:
             self._opening -= 1
+        session.free_on_close()
         view = self.views[session.id] = view_of(session)
         if old is not None:
             with anyio.CancelScope(shield=True):
