@@ -32,6 +32,22 @@ async def test_git_applies_the_diff_to_the_folder_as_it_was(world):
     assert state_of(copy) == state_of(world.workspace)
 
 
+async def test_a_binary_file_does_not_keep_git_from_applying_the_rest(world):
+    for name in ("changed", "gone", "run"):
+        world.write(name, "\0")
+    copy = shutil.copytree(world.workspace, world.root / "copy")
+    command = r"printf '\377' > new; echo >> changed; rm gone; chmod 755 run; echo 1 > text"
+    async with directed(world) as (agent, model):
+        session = await agent.new_session()
+        await model.turn(session, bash(command))
+        patch = await session.diff()
+    subprocess.run(["git", "apply"], input=patch.encode(), cwd=copy, check=True)
+    assert (copy / "text").read_text() == "1\n"
+    assert (copy / "run").stat().st_mode & 0o100
+    notes = [f"# Not shown: {name} (not UTF-8 text)" for name in ("changed", "gone", "new")]
+    assert patch.splitlines()[:3] == notes
+
+
 async def test_the_users_own_changes_are_not_in_it(world):
     path = world.write("a", "one\n")
     async with directed(world) as (agent, model):
@@ -42,7 +58,7 @@ async def test_the_users_own_changes_are_not_in_it(world):
         await model.turn(session, bash(r"echo three >> a; printf '\0' > binary"))
         lines = (await session.diff()).splitlines()
     assert [it for it in lines if it[0] in "+-" and it[1] not in "+-"] == ["+two", "+three"]
-    assert lines[-1] == "Binary files /dev/null and b/binary differ"
+    assert lines[0] == "# Not shown: binary (not UTF-8 text)"
 
 
 async def test_it_shows_no_secret_file_or_value(world, monkeypatch):

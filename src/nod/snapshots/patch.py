@@ -91,6 +91,10 @@ class _Patch:
         if max(len(before), len(after)) > MAX_COMPARED_BYTES and before != after:
             self.unshown[path] = "too large to compare"
             return
+        old_lines, new_lines = ([], []) if before == after else map(self._lines, (before, after))
+        if old_lines is None or new_lines is None:
+            self.unshown[path] = "not UTF-8 text"
+            return
         name = self._store.short(path).lstrip("/")
         left, right = quoted(f"a/{name}"), quoted(f"b/{name}")
         yield f"diff --git {left} {right}\n"
@@ -99,12 +103,6 @@ class _Patch:
         elif not (old and new) and (only := old or new):
             yield f"{'new' if new else 'deleted'} file mode {only.mode:o}\n"
         left, right = left if old else "/dev/null", right if new else "/dev/null"
-        if before == after:
-            return
-        old_lines, new_lines = self._lines(before), self._lines(after)
-        if old_lines is None or new_lines is None:
-            yield f"Binary files {left} and {right} differ\n"
-            return
         left, right = (each + "\t" * (" " in each) for each in (left, right))
         for line in difflib.unified_diff(old_lines, new_lines, left, right):
             yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
