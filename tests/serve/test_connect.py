@@ -36,7 +36,7 @@ def test_a_refusal_is_explained_and_a_redirect_is_not_followed(server, world):
     world.env["NOD_SERVE_TOKEN"] = "wrong"
     refused = world.run("connect", server.url)
     assert (refused.returncode, refused.stdout) == (1, "")
-    assert "401. The token is missing or wrong" in refused.stderr
+    assert "401. The token is missing or wrong. Check $NOD_SERVE_TOKEN" in refused.stderr
     moved = Json({}, 307, {"location": server.url.replace("http", "ws", 1)})
     server.model.pages["/v1"] = moved
     assert "answered 307" in world.run("connect", server.model.base_url).stderr

@@ -334,7 +334,7 @@ async def test_with_snapshots_off_only_the_conversation_can_go_back(world):
     async with directed(world, settings={"snapshots": False}) as (agent, model):
         session = await agent.new_session()
         await model.turn(session, write("a", "x"), bash("touch b"))
-        with pytest.raises(nod.RewindRefused, match="no snapshot of turn 1"):
+        with pytest.raises(nod.RewindRefused, match=r"no snapshot of turn 1.*--conversation"):
             await session.rewind(1)
         assert await session.diff() == "# Turn 1 has no snapshot.\n"
         await session.rewind(1, files=False)

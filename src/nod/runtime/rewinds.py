@@ -175,7 +175,8 @@ def _prepare(
             if net.missing and not force:
                 raise RewindRefused(
                     f"{_no_snapshot(net.missing)} Snapshots were off, or it has been pruned. "
-                    "Nothing was changed. With --force, what is saved is restored."
+                    "Nothing was changed. With --force, what is saved is restored. "
+                    "With --conversation, only the conversation goes back."
                 )
             plan = plan_restore(store, net)
             if not force:

@@ -18,6 +18,7 @@ from nod_protocol import ErrorCode, RpcError
 
 _SCHEMES = {"http": "ws", "https": "wss", "ws": "ws", "wss": "wss"}
 _GRACE_SECONDS = 5  # For requests that are still open when the input ends.
+_WRONG_TOKEN = "The token is missing or wrong. Check $NOD_SERVE_TOKEN, or the file of --token-from."
 
 
 def websocket_url(url: str, *, allow_plain: bool) -> str:
@@ -60,7 +61,8 @@ async def pipe(url: str, token: str, replacements: dict[str, object]) -> None:
         )
     except InvalidStatus as error:
         status, body = error.response.status_code, bytes(error.response.body[:300])
-        raise NodError(f"{host} answered {status}. {body.decode(errors='replace')}") from None
+        cause = _WRONG_TOKEN if status == 401 else body.decode(errors="replace")
+        raise NodError(f"{host} answered {status}. {cause}") from None
     except (OSError, WebSocketException) as error:
         raise NodError(f"Cannot connect to {host}: {describe(error)}.") from None
     async with socket, Stdio() as stdio:
