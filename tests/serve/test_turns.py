@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from tests.support.client import Failed
-from tests.support.serve import eventually, recorded_stop_reason
+from tests.support.serve import TOKEN, TRANSPORTS, eventually, recorded_stop_reason
 from tests.support.world import call
 
 pytestmark = pytest.mark.parametrize("transport", ["ws", "http"])
@@ -65,6 +65,29 @@ def test_loading_in_mid_turn_gives_the_history_the_question_and_the_rest(server,
     assert second.text() == "First. Last."
     assert [each["status"] for each in second.calls()] == ["completed"]
     assert log.read_text() == "ran\n"
+
+
+def test_a_prompt_of_codecompanion_stops_a_turn_whose_question_it_cannot_show(server, transport):
+    server.model.play(call("bash", command="touch unasked"), "Here.")
+    first = server.session(transport)
+    first.handlers["session/request_permission"] = lambda _: None
+    first.start_prompt()
+    first.until(is_question)
+    first.drop()
+
+    def reopened(name):
+        server.clients.append(client := TRANSPORTS[transport](server.url, TOKEN, server.cwd))
+        client.handlers["session/request_permission"] = lambda _: None
+        client.call("initialize", protocolVersion=1, clientInfo={"name": name, "version": "1"})
+        client.load(first.session)
+        return client
+
+    with pytest.raises(Failed, match="busy with a turn"):
+        reopened("another editor").prompt()
+    editor = reopened("CodeCompanion.nvim")
+    assert (editor.prompt(), editor.text()) == ("end_turn", "Here.")
+    assert recorded_stop_reason(server.world, first.session) == "cancelled"
+    assert not (server.cwd / "unasked").exists()
 
 
 def test_after_a_load_the_next_message_streams_and_none_comes_twice(server, transport):

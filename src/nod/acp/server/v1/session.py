@@ -129,6 +129,8 @@ class AcpSession:
     async def prompt(self, parts: list[Part]) -> AsyncIterator[Turn]:
         """Start a turn for the client, which `relay` then sends."""
         await self.caught_up()
+        if not self.features.idle_chunks and self.session.is_busy and self.session.questions:
+            self.session.cancel()  # The client can neither answer that turn nor stop it.
         self._follows_wait = bool(self.session.pending)
         turn = self.session.stream(parts)
         assert self._following is not None
