@@ -62,7 +62,7 @@ class NextCall:
     @property
     def offer(self) -> ToolOffer:
         members = {
-            name: {"type": "string"} | ({"enum": values} if values else {"minLength": 1})
+            name: {"type": "string"} | ({"enum": values} if values else {})
             for name, values in self.choices.items()
         }
         parameters = {"type": "object", "properties": members, "required": [*members]}
