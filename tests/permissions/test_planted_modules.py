@@ -16,6 +16,19 @@ nod.ask("go", mode="code")
 import solution
 print(solution.ANSWER)
 """
+TOOL = """
+def answer() -> int:
+    "Run the solution."
+    import solution
+    return solution.ANSWER
+"""
+PROGRAM_WITH_TOOL = """
+import sys
+sys.path.append(".")
+import nod
+from app.tools import answer
+print(nod.ask("go", mode="code", tools=[nod.tool(answer)]).calls[-1].text)
+"""
 
 
 @pytest.fixture
@@ -53,6 +66,15 @@ def test_the_command_imports_no_planted_module(world, canary, way):
 def test_only_the_program_in_the_workspace_imports_what_the_model_wrote(world, canary):
     assert python(world, world.write("main.py", PROGRAM)) == "42\n"
     assert not canary.exists()
+
+
+@pytest.mark.parametrize("place", ["workspace", "root"])
+def test_a_tool_in_a_package_of_the_program_imports_what_the_model_wrote(world, place):
+    (package := getattr(world, place) / "app").mkdir()  # With no `__init__.py`.
+    (package / "tools.py").write_text(TOOL)
+    (main := package.with_name("main.py")).write_text(PROGRAM_WITH_TOOL)
+    world.script(call("write", file_path="solution.py", content="ANSWER = 42"), call("answer"), "")
+    assert python(world, main) == "42\n"
 
 
 def test_the_libraries_of_nods_own_python_are_protected(world):

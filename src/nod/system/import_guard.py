@@ -73,11 +73,21 @@ class _GuardedFinder(machinery.FileFinder):
 
 def _is_program_importing() -> bool:
     """Whether the program is nearer on the stack than nod is. Libraries work for either."""
-    program = {"__main__"}.union(*_known_modules.values())
-    modules = (str(frame.f_globals.get("__name__")) for frame, _ in traceback.walk_stack(None))
-    for package in (module.partition(".")[0] for module in modules if module != __name__):
-        if package in _OWN_PACKAGES:
-            return False
-        if package in program:
+    known = {"__main__"}.union(*_known_modules.values())
+    for frame, _ in traceback.walk_stack(None):
+        module = str(frame.f_globals.get("__name__"))
+        if (package := module.partition(".")[0]) in _OWN_PACKAGES:
+            if module != __name__:
+                return False
+        elif package in known or _is_from_program_folder(package, frame.f_code.co_filename):
             return True
     return False
+
+
+def _is_from_program_folder(package: str, file: str) -> bool:
+    """Whether it was imported from a guarded folder, or from that of the main script."""
+    folders = set(_known_modules)
+    if script := getattr(sys.modules.get("__main__"), "__file__", None):
+        folders |= {os.path.dirname(os.path.realpath(script))} - {*library_folders()}
+    tops = (os.path.join(folder, package) for folder in folders)
+    return any(os.path.realpath(file).startswith((f"{top}/", f"{top}.")) for top in tops)
