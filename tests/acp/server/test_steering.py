@@ -117,11 +117,16 @@ def test_a_slash_command_is_never_passed_to_the_running_model(world):
 
 
 @pytest.mark.parametrize(
-    ("is_cancelled", "outcome", "recorded"),
-    [(False, "injected", ["First", "Two"]), (True, "failed", [])],
+    ("first", "is_cancelled", "outcome", "recorded"),
+    [
+        ("First", False, "injected", ["First", "Two"]),
+        ("First", True, "failed", []),
+        ("/compact", False, "startedNewTurn", ["Two"]),
+        ("/compact", True, "failed", []),
+    ],
 )
 def test_a_message_for_a_turn_that_still_checks_its_model_is_answered_once_it_is_recorded(
-    world, is_cancelled, outcome, recorded
+    world, first, is_cancelled, outcome, recorded
 ):
     asked, loaded = threading.Event(), threading.Event()
 
@@ -132,7 +137,7 @@ def test_a_message_for_a_turn_that_still_checks_its_model_is_answered_once_it_is
     with ModelServer("ok").serving(world) as model:
         model.pages["/v1/models"] = slow_list
         client = world.session()
-        client.start_prompt("First")
+        client.start_prompt(first)
         assert asked.wait(PATIENCE)
         client.send(early := steering_request(client, "Two"))
         client.call("session/list")

@@ -7,7 +7,7 @@ from functools import partial
 from nod import Turn
 from nod.acp.server.editor_wrapping import with_words_first, without_resent
 from nod.acp.server.errors import as_rpc_errors
-from nod.acp.server.run_commands import run_command_in
+from nod.acp.server.run_commands import run_command_in, typed_command
 from nod.acp.server.v1.session import AcpSession
 from nod.base.keyed_scopes import KeyedScopes
 from nod.base.notifier import Notifier
@@ -26,6 +26,8 @@ class Prompt:
     turn: Turn | None = None
     leave: Callable[[], None] = lambda: None
     """Lets its turn go on with no client."""
+    is_command: bool = False
+    """Whether it is a slash command that takes a turn, such as `/compact`."""
     has_begun: bool = False
     """Whether its turn is in the record."""
     cancelled: bool = False
@@ -101,6 +103,7 @@ class Prompts:
         command = run_command_in(opened, parts)
         try:
             if command is None:
+                prompt.is_command = typed_command(opened.session, parts)[0] is not None
                 return await self._take_turn(prompt, opened, parts)
             with self.scopes.open(prompt.session_id):
                 await command()

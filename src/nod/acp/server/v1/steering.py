@@ -43,11 +43,16 @@ class Steering(AgentExtension[Session]):
             if command and session.is_busy:
                 await command()
                 return True
-            if is_for_the_model and session.steer(parts):
+            can_steer = is_for_the_model and not self._is_command_starting(session.id)
+            if can_steer and session.steer(parts):
                 return True
             if not self.prompts.of(session.id):
                 return False
             await self.prompts.progress.wait()
+
+    def _is_command_starting(self, session_id: str) -> bool:
+        """A turn such as `/compact` would hold a message unrecorded until its work is done."""
+        return any(it.is_command and not it.has_begun for it in self.prompts.of(session_id))
 
     async def _turn_begins(self, session_id: str) -> bool:
         """Until then a message is only in memory, and a cancel, an error or a crash loses it."""
