@@ -70,7 +70,7 @@ IGNORING = {
 @pytest.mark.parametrize("name", IGNORING)
 def test_a_snapshot_is_taken_whatever_git_is_told_to_ignore(nod, tmp_path, name):
     opened(nod, tmp_path, IGNORING[name])
-    assert "Restored 1 file: made" in undone(nod)
+    assert "Removed 1 file: made" in undone(nod)
 
 
 def test_a_snapshot_names_what_is_too_large_or_too_deep_to_save(nod, tmp_path):

@@ -135,7 +135,7 @@ async def test_the_commands_list_the_turns_and_name_bad_input(world):
         for rest, cause in {"7": "no turn 7", "one": "number of a turn", "1 -f": "'-f'"}.items():
             with pytest.raises(nod.NodError, match=cause):
                 await run(rest)
-        assert await run("1") == "Went back to before turn 1.\nRestored 1 file: a"
+        assert await run("1") == "Went back to before turn 1.\nRemoved 1 file: a"
 
 
 async def test_replay_and_the_session_tools_leave_it_out_with_its_children(world):

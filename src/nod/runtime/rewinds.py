@@ -19,7 +19,7 @@ from nod.engine.turn import end_wait
 from nod.record import Entries, TurnProgress, closing_entries
 from nod.record.turns import TurnSummary, summarise_turns
 from nod.runtime.live_session import LiveSession
-from nod.snapshots.changes import Doubt
+from nod.snapshots.changes import Change, Doubt
 from nod.snapshots.patch import quoted, session_patch
 from nod.snapshots.restore import RestorePlan, begin_restore, finish_restore, plan_restore
 from nod.snapshots.store import SnapshotStore
@@ -37,6 +37,7 @@ class RewindResult:
     prompt: str
     """What the user had asked in that turn, if the conversation went back."""
     restored: list[Path]
+    """The files that are as they were, with those that were removed for that."""
     left: dict[Path, str]
     """What changed and could not be restored, each with the reason."""
 
@@ -147,10 +148,11 @@ async def _go_back(
                 f"The rewind stopped half-way: {error}. Mend that, and open the session again."
             ) from error
     restored = [path for path, it in plan.changes.items() if it.is_of_file and path not in left]
+    removed = {path for path in restored if _removes_file(plan.changes[path])}
     lines = [said]
-    if target.files:
-        count = f"{len(restored):,} file{'s' * (len(restored) != 1)}"
-        lines.append(f"Restored {count}: {_names(store, restored)}" if restored else "")
+    for verb, paths in (("Restored", {*restored} - removed), ("Removed", removed)):
+        count = f"{len(paths):,} file{'s' * (len(paths) != 1)}"
+        lines.append(f"{verb} {count}: {_names(store, paths)}" if paths else "")
     if unsure := [path for path in restored if plan.doubts.get(path) == Doubt.COMMAND]:
         names = _names(store, unsure)
         lines.append(
@@ -164,6 +166,10 @@ async def _go_back(
     return RewindResult(
         text, prompt, [*map(Path, sorted(restored))], {Path(it): left[it] for it in left}
     )
+
+
+def _removes_file(change: Change) -> bool:
+    return change.after is None or change.after.is_folder
 
 
 def _prepare(

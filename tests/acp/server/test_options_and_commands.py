@@ -187,7 +187,7 @@ async def test_an_undo_that_is_cancelled_too_late_still_says_what_it_did(world, 
             await agent.auth_status(v1.AuthStatusRequest())
             cancelled.set()
     assert not (world.workspace / "new.txt").exists()
-    assert "Restored 1 file" in str(editor.updates)
+    assert "Removed 1 file" in str(editor.updates)
 
 
 def test_a_project_s_hooks_are_shown_and_approved_by_the_slash_command(world):

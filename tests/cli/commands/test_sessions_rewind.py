@@ -26,7 +26,8 @@ def test_diff_rewind_and_redo_of_a_saved_session(world):
     refused = sessions("rewind", "--turn", "2")
     assert (refused.returncode, state_of(world.workspace)) == (1, before)
     assert "has changed a since" in refused.stderr
-    assert "Restored 2 files" in sessions("rewind", "--turn", "2", "--force").stdout
+    forced = sessions("rewind", "--turn", "2", "--force")
+    assert "Restored 1 file: a\nRemoved 1 file: " in forced.stdout
     assert (path.read_text(), state_of(more)) == ("one\n", {})
     shown = sessions("show").stdout
     assert "turn 2 was rewound" in shown
