@@ -2,10 +2,12 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
 import nod
+from nod_protocol.tools.files import ReadArguments, ReadTool
 from tests.codegen.samples import (
     DRAFT_7,
     TEXT,
@@ -200,6 +202,11 @@ async def test_a_function_gets_the_defaults_of_a_schema_that_is_a_reference(worl
     schema = ref("Stay") | {"$defs": {"Stay": shape({"nights": WHOLE | {"default": 3}})}}
     own = nod.tool(name="book", schema=schema)(lambda nights: nights)
     assert await results(world, [own], call("book")) == [(None, "3")]
+
+
+def test_the_spec_of_a_built_in_tool_can_be_copied_with_a_change():
+    spec = replace(ReadTool.spec, description="Mine")
+    assert (spec.name, spec.description, spec.arguments) == ("read", "Mine", ReadArguments)
 
 
 def test_a_raw_schema_is_offered_as_it_was_written():

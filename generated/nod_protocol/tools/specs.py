@@ -11,18 +11,19 @@ from nod_protocol.tools.tool import Brief, ToolSpec
 class _BuiltInSpec(ToolSpec[Any, Any]):
     """It has the names of its two models, and imports them when they are first used."""
 
-    _models: tuple[str, str]
+    models: tuple[str, str]
 
-    def __init__(self, models: tuple[str, str], **fields: Any) -> None:
-        vars(self).update(fields, _models=models)
+    def __init__(self, **fields: Any) -> None:
+        """`dataclasses.replace` gives `arguments` and `result` in place of `models`."""
+        vars(self).update(fields)
 
     @cached_property
     def arguments(self) -> Any:
-        return self._model(self._models[0])
+        return self._model(self.models[0])
 
     @cached_property
     def result(self) -> Any:
-        return self._model(self._models[1])
+        return self._model(self.models[1])
 
     def _model(self, name: str) -> Any:
         return getattr(import_module(f"{__package__}.{self.capability}.models"), name)
