@@ -12,9 +12,9 @@ from pathlib import Path
 
 import anyio
 
-from nod.sandbox.git_paths import git_folder
 from nod.sandbox.mounts import folders_above
 from nod.sandbox.namespaces import Namespaces
+from nod.system.git import git_folder
 from nod.system.paths import resolve
 from nod.system.processes import find_bash
 

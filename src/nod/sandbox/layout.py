@@ -15,11 +15,12 @@ from nod.permissions.files.protected import links_of
 from nod.permissions.files.secret_files import SECRET_FILES, SECRET_FOLDERS, secret_files_in
 from nod.permissions.paths import PROTECTED, SessionDirs
 from nod.permissions.policy import Policy
-from nod.sandbox.git_paths import common_folder, named_by_git
+from nod.sandbox.git_paths import named_by_git
 from nod.sandbox.mounts import Access, Mount, folders_above, is_within
 from nod.sandbox.path_rules import PathRules
 from nod.system.boundary import SYSTEM_PATHS
 from nod.system.folders import breadth_first
+from nod.system.git import common_folder
 from nod.system.paths import resolve
 from nod_protocol.settings import Settings
 

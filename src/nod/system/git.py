@@ -8,11 +8,12 @@ from pathlib import Path
 
 from nod.system.boundary import NO_BOUNDARY, Boundary
 from nod.system.no_links import open_resolved
+from nod.system.paths import resolve
 
 MAX_PATH_BYTES = 4096
 
 _HEAD = re.compile(r"ref: refs/heads/([^\s.][^\s]{0,199})\s*")
-_SHA256 = re.compile(r"objectformat\s*=\s*sha256", re.IGNORECASE)
+_SHA256 = re.compile(rb"objectformat\s*=\s*sha256", re.IGNORECASE)
 
 
 def repository_root(folder: Path) -> Path | None:
@@ -20,15 +21,28 @@ def repository_root(folder: Path) -> Path | None:
     return next((it for it in (folder, *folder.parents) if os.path.exists(it / ".git")), None)
 
 
+def git_folder(root: Path | str) -> str:
+    """`.git`, or where it leads in a worktree or a submodule. Links are resolved."""
+    named = os.fsdecode(_read_start(Path(root, ".git"))).removeprefix("gitdir:").strip()
+    return resolve(os.path.join(root, named or ".git"))
+
+
+def common_folder(root: str) -> str:
+    """What all the worktrees of a repository share."""
+    own = git_folder(root)
+    return resolve(os.path.join(own, os.fsdecode(_read_start(Path(own, "commondir"))).strip()))
+
+
 def current_branch(root: Path, boundary: Boundary = NO_BOUNDARY) -> str | None:
     """The checked-out branch. None if `root` is not a repository, or its HEAD is detached."""
-    found = _HEAD.fullmatch(_read_start(_git_folder(root) / "HEAD", boundary))
+    head = _read_start(Path(git_folder(root), "HEAD"), boundary)
+    found = _HEAD.fullmatch(head.decode(errors="replace"))
     return found[1] if found else None
 
 
 def tracked_paths(root: Path) -> list[bytes]:
     """The paths in the index, sorted. As many as can be read, if it is damaged."""
-    git, paths, name = _git_folder(root), [], b""
+    git, paths, name = Path(git_folder(root)), [], b""
     with suppress(OSError, ValueError, IndexError, struct.error):
         index = (git / "index").read_bytes() if (git / "index").is_file() else b""
         version, count = struct.unpack_from(">II", index, 4)
@@ -55,15 +69,9 @@ def _varint(data: bytes, at: int) -> tuple[int, int]:
     return (data[at] - 127) * 128 + data[at + 1], at + 2
 
 
-def _git_folder(root: Path) -> Path:
-    if (link := _read_start(root / ".git")).startswith("gitdir:"):  # A worktree or a submodule.
-        return root / link.removeprefix("gitdir:").strip()
-    return root / ".git"
-
-
-def _read_start(path: Path, boundary: Boundary = NO_BOUNDARY) -> str:
+def _read_start(path: Path, boundary: Boundary = NO_BOUNDARY) -> bytes:
     with suppress(OSError, ValueError):
         if path.is_file():
             with open_resolved(boundary.resolve(path)) as file:
-                return file.read(4096).decode(errors="replace")
-    return ""
+                return file.read(MAX_PATH_BYTES)
+    return b""
