@@ -96,6 +96,11 @@ def test_a_rule_ignores_what_git_ignores(rule, ignored):
     assert list(filter(rules.ignores, [b"a/b", b"a/c/d"])) == ignored
 
 
+def test_rules_that_list_what_to_keep_leave_its_folders_in():
+    rules = IgnoreRules(b"", b"*\n!*/\n!*.md", IgnoreRules())
+    assert list(filter(rules.ignores, [b"a/", b"a/b/", b"a/b/c.md", b"a/b/c.o"])) == [b"a/b/c.o"]
+
+
 @pytest.mark.parametrize(
     "schema",
     [

@@ -38,11 +38,15 @@ def test_a_file_that_git_would_keep_is_never_ignored(world):
     pieces = ["a", "b", "c/", "/", "*", "**/", "?", ".", "[ab]", "[[:alpha:]]", " ", "\\#", "\x0c"]
     git(world, "init", check=True)
     paths = [os.fsencode(world.write(name, "")) for name in names]
+    folders = [os.fsencode(world.workspace / name) + b"/" for name in ("c", "c/c")]
     top, ignored = os.fsencode(world.workspace), 0
     for draw in draws(100):
-        rules = ["".join(draw.choices(pieces, k=draw.randint(1, 3))) for _ in range(2)]
+        rules = ["".join(draw.choices(pieces, k=draw.randint(1, 3))) for _ in range(3)]
+        rules[1:] = [draw.choice(["", "!"]) + rule for rule in rules[1:]]
         world.write(".gitignore", "\n".join(rules))
-        ours = list(filter(IgnoreRules().inside(top, [b".git", b".gitignore"]).ignores, paths))
+        ignores = IgnoreRules().inside(top, [b".git", b".gitignore"]).ignores
+        skipped = tuple(filter(ignores, folders))
+        ours = [path for path in paths if ignores(path) or path.startswith(skipped)]
         theirs = git(world, "check-ignore", "-z", "--stdin", input=b"\0".join(paths))
         assert set(ours) <= set(theirs), rules
         ignored += len(ours)

@@ -91,7 +91,12 @@ class IgnoreRules:
     def _matches(self, path: bytes) -> bool:
         if self.above is None:
             return False
-        verdict = self._spec.check_file(os.fsdecode(path.removeprefix(self.folder))).include
+        name = os.fsdecode(path.removeprefix(self.folder))
+        if name.endswith("/"):  # pathspec would let `*` outrank a later `!*/`.
+            rules = reversed(self._spec.patterns)
+            verdict = next((rule.include for rule in rules if rule.match_file(name)), None)
+        else:
+            verdict = self._spec.check_file(name).include
         return self.above._matches(path) if verdict is None else verdict
 
     @cached_property
@@ -99,11 +104,14 @@ class IgnoreRules:
         from pathspec import GitIgnoreSpec
 
         lines = re.split(r"\r?\n", self.text.decode("utf-8-sig", "surrogateescape"))
+        # An exception that cannot be read might keep any file.
+        lines = ["!*" if it.startswith("!") and not _is_usable(it) else it for it in lines]
         patterns: list[Any] = []
         for line in islice(filter(_is_usable, lines), MAX_RULES):
             with suppress(ValueError, re.error):  # Git passes over a bad pattern too.
-                # pathspec would take `a/**/`, which names only folders, for all of `a/`.
-                patterns += GitIgnoreSpec.from_lines([re.sub(r"/\*\*/ *$", "/*/", line)]).patterns
+                # pathspec would take `a/**` and `a/**/` to name the folder `a` too.
+                inside = line if line[0] == "!" else re.sub(r"/\*\*(/?) *$", r"/*\1", line)
+                patterns += GitIgnoreSpec.from_lines([inside]).patterns
         return GitIgnoreSpec(patterns)
 
 
