@@ -42,8 +42,10 @@ READS = {
     "commands_changed",
     "diff",
     "flush",
+    "free_on_close",
     "history",
     "read_restriction",
+    "sent_seq",
     "subscribe",
 }
 ENDS = {"cancel", "close", "detach", "discard_if_unused"}

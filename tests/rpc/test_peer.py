@@ -210,7 +210,7 @@ async def test_a_handler_does_not_wait_for_an_answer_behind_a_flood(monkeypatch,
 
 
 def dispatching(work):
-    route = Route(Method("work", "agent", dict, dict), work)
+    route = Route(Method("work", "agent", lambda: dict, lambda: dict), work)
     return lambda peer: Dispatcher(Extensions(), route)
 
 

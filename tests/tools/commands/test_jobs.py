@@ -67,8 +67,9 @@ def test_a_job_outlasts_a_cancel_but_not_its_session_and_its_id_is_not_reused(wo
     assert client.finish(prompt) == {"stopReason": "cancelled"}
     pid = (world.workspace / "pid").read_text().strip()
     assert is_alive(pid)
-    client.load(client.session)
+    client.call("session/close", sessionId=client.session)
     eventually(lambda: not is_alive(pid))
+    client.load(client.session)
     gone, new = turn(world, client)
     assert_failed([gone], "job-1 is gone")
     assert new["text"].startswith("[job-2:")

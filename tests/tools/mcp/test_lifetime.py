@@ -22,7 +22,7 @@ def test_without_a_server_the_package_is_not_loaded(world):
     world.script("done")
     world.env["PYTHONPROFILEIMPORTTIME"] = "1"
     loaded = {line.rpartition("|")[2].strip() for line in world.run("ask", "x").stderr.splitlines()}
-    assert "nod.tools.mcp.server" in loaded
+    assert "nod.config.mcp" in loaded
     assert not loaded & {"mcp", "jsonschema"}
 
 
