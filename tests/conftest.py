@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -10,6 +11,17 @@ settings.register_profile(
     "nod", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("nod")
+
+
+@pytest.hookimpl(tryfirst=True)  # Before `-m` selects.
+def pytest_collection_modifyitems(config, items):
+    lines = Path(__file__).with_name("slow.txt").read_text().splitlines()
+    suites = tuple(line for line in lines if line and not line.startswith("#"))
+    if gone := [suite for suite in suites if not (config.rootpath / suite).exists()]:
+        raise pytest.UsageError(f"tests/slow.txt names what does not exist: {', '.join(gone)}")
+    for item in items:
+        if item.nodeid.startswith(suites):
+            item.add_marker("slow")
 
 
 @pytest.fixture
