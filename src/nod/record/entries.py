@@ -65,6 +65,11 @@ class Entries(Sequence[Entry[Model]]):
     def __iter__(self) -> Iterator[Entry[Model]]:
         return self.between(0, len(self))
 
+    def __reversed__(self) -> Iterator[Entry[Model]]:
+        start, held = self._held
+        newest = map(held.__getitem__, reversed(range(len(self) - start)))
+        return chain(newest, map(self.__getitem__, reversed(range(start))))
+
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Entries | tuple):
             return NotImplemented
