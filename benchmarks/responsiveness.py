@@ -161,7 +161,7 @@ def output(scene: Scene, megabytes: int) -> list[float]:
         "bash", command=f"yes 'a frame of a bar' | tr '\\n' '\\r' | head -c {megabytes}00000"
     )
     waits = scene.in_a_turn()
-    scene.require("Only the end is shown")
+    scene.require("left out. ")
     scene.require("The command drew over")
     return waits
 
