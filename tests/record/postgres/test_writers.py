@@ -114,9 +114,7 @@ def test_a_writer_that_lost_its_record_replaces_no_output(connect, postgres_url,
     assert list(second.saved_outputs("a")) == [("a/result-9.txt", b"theirs")]
 
 
-async def test_every_call_is_committed_before_it_starts(
-    world, store, postgres_url, monkeypatch
-):
+async def test_every_call_is_committed_before_it_starts(world, store, postgres_url, monkeypatch):
     monkeypatch.setattr(writer, "_GATHER_SECONDS", 10 * PATIENCE)
     world.write("notes", "Tusks")
     steps = call("read", file_path="notes"), call("memory_list"), call("bash", command="true")

@@ -15,7 +15,7 @@ from nod_protocol.tools.commands.models import (
     ShellArguments,
 )
 from nod_protocol.tools.specs import SPECS
-from nod_protocol.tools.tool import Brief, Call, Tool, ToolSpec
+from nod_protocol.tools.tool import Call, Tool, ToolSpec
 
 __all__ = [
     "BashTool",

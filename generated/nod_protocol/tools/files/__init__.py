@@ -21,7 +21,7 @@ from nod_protocol.tools.files.models import (
     WriteResult,
 )
 from nod_protocol.tools.specs import SPECS
-from nod_protocol.tools.tool import Brief, Call, Tool, ToolSpec
+from nod_protocol.tools.tool import Call, Tool, ToolSpec
 
 __all__ = [
     "EditArguments",
