@@ -1,5 +1,7 @@
 """Probes of elicitation: forms and URLs."""
 
+from contextlib import suppress
+
 import anyio
 from anyio.abc import SocketAttribute, SocketListener
 from jsonschema import Draft202012Validator
@@ -43,8 +45,10 @@ async def local_url(turn: Turn) -> tuple[SocketListener, str]:
 async def expect_no_visit(
     turn: Turn, listener: SocketListener, url_name: str, failure: str
 ) -> None:
-    with anyio.move_on_after(0.2):
-        await (await listener.accept()).aclose()
+    await anyio.sleep(0.2)
+    # A timeout around `accept` could run out on a busy machine while a visitor waits.
+    with suppress(BlockingIOError):
+        listener.extra(SocketAttribute.raw_socket).accept()[0].close()
         turn.connection.note(f"Something connected to {url_name}.")
         raise Failure(failure)
 
