@@ -30,18 +30,24 @@ def ids(report, status):
 
 
 async def misgraded(protocol, names, seed=0):
-    """What went wrong, by fault. Each must fail its requirement, and only its `also` besides."""
-    problems, limiter = {}, anyio.Semaphore(AT_ONCE)
+    """What went wrong, by fault. Each must fail its requirement, and only its `also` besides.
+
+    Runs share one event loop with each other and with their clients, as no user's do. So a run
+    that goes wrong is printed, and is repeated alone with the same seed before it counts.
+    """
+    doubtful, limiter = {}, anyio.Semaphore(AT_ONCE)
 
     async def check(name, seed):
         async with limiter:
             if problem := await _problem(protocol, name, seed):
-                problems[name] = problem
+                print(f"{name}, among others: {problem}", file=sys.stderr)
+                doubtful[name] = seed
 
     async with anyio.create_task_group() as tasks:
         for number, name in enumerate(names):
             tasks.start_soon(check, name, seed * 1000 + number)
-    return problems
+    again = {name: await _problem(protocol, name, seed) for name, seed in doubtful.items()}
+    return {name: problem for name, problem in again.items() if problem}
 
 
 async def _problem(protocol, name, seed):
@@ -59,7 +65,8 @@ async def _problem(protocol, name, seed):
         return f"With seed {seed}, the failure lacks its wire lines or its command."
     # With the little patience that a hang gets, a busy machine could fail others too.
     if not fault.is_slow and ids(report, "fail") != {requirement, *fault.also}:
-        return f"With seed {seed}, these failed: {sorted(ids(report, 'fail'))}."
+        failed = {each.id: each.detail for each in report.requirements if each.status == "fail"}
+        return f"With seed {seed}, these failed: {failed}."
     return None
 
 
